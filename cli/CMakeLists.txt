@@ -1,0 +1,33 @@
+symdb_layer(cli
+  SOURCES
+    arguments.cc
+    commands.cc
+    inventory_commands.cc
+    lookup_commands.cc
+    main.cc
+    parser.cc
+  USES query report
+)
+set_source_files_properties(parser.cc PROPERTIES COMPILE_DEFINITIONS SYMDB_VERSION="${PROJECT_VERSION}")
+
+# See handlers.h for why there are two programs.
+set(full_folder ${CMAKE_INSTALL_LIBEXECDIR}/symdb)
+file(RELATIVE_PATH full_from_bin /${CMAKE_INSTALL_BINDIR} /${full_folder}/symdb-full)
+
+add_executable(symdb delegate.cc)
+target_compile_definitions(symdb PRIVATE SYMDB_FULL_FROM_BIN="${full_from_bin}")
+target_link_libraries(symdb PRIVATE symdb_cli)
+if(symdb_links_statically)
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -static SYMDB_CAN_LINK_STATICALLY)
+  if(SYMDB_CAN_LINK_STATICALLY)
+    target_link_options(symdb PRIVATE -static)
+  endif()
+endif()
+
+add_executable(symdb-full index_command.cc)
+target_link_libraries(symdb-full PRIVATE symdb_cli symdb_indexer)
+add_dependencies(symdb symdb-full)
+
+install(TARGETS symdb)
+install(TARGETS symdb-full DESTINATION ${full_folder})

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "cli/command.h"
+
+namespace symdb::cli {
+
+StatusOr<Exit> RunWhoExports(const Invocation& invocation);
+StatusOr<Exit> RunWhoImports(const Invocation& invocation);
+
+StatusOr<Exit> RunSymbols(const Invocation& invocation);
+StatusOr<Exit> RunShow(const Invocation& invocation);
+StatusOr<Exit> RunList(const Invocation& invocation);
+StatusOr<Exit> RunStats(const Invocation& invocation);
+StatusOr<Exit> RunRemove(const Invocation& invocation);
+StatusOr<Exit> RunVerify(const Invocation& invocation);
+
+// These need shared libraries that take longer to load than a lookup takes to run. So only the
+// program symdb-full has them, and in symdb itself delegate.cc hands them over.
+StatusOr<Exit> RunIndex(const Invocation& invocation);
+
+}  // namespace symdb::cli

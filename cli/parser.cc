@@ -1,0 +1,114 @@
+// The only file that includes CLI11.
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+
+#include "cli/command.h"
+#include "cli/output.h"
+
+namespace symdb::cli {
+namespace {
+
+using Bindings = std::vector<std::pair<std::string_view, const CLI::Option*>>;
+
+void AddOptions(CLI::App& app, std::span<const Option> options, Bindings& bindings) {
+  for (const Option& option : options) {
+    const std::string names =
+        Cat(option.letter != 0 ? Cat('-', option.letter, ',') : "", "--", option.name);
+    const std::string help = option.choices.empty()
+                                 ? std::string(option.help)
+                                 : Cat(option.help, ": ", ReplaceAll(option.choices, " ", ", "));
+    CLI::Option* added = option.value.empty()
+                             ? app.add_flag(names, help)->disable_flag_override()
+                             : app.add_option(names, help)->type_name(std::string(option.value));
+    bindings.emplace_back(option.name, added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll));
+  }
+}
+
+std::string Footer(const Command& command) {
+  std::string footer = "Examples:\n";
+  for (const std::string_view example : command.examples) Append(footer, "  ", example, '\n');
+  return Cat(footer, '\n', kExitStatusHelp);
+}
+
+void Define(CLI::App& app, const Command& command, Bindings& bindings) {
+  app.description(Cat(command.summary, ".\n\n", command.description, '\n'));
+  app.footer(Footer(command));
+  for (const Operand& operand : command.operands) {
+    CLI::Option* added =
+        app.add_option(std::string(operand.name))->description(std::string(operand.help));
+    added->type_name("")->expected(1, operand.most)->required(operand.least > 0);
+    if (operand.most < 0) added->allow_extra_args();
+    bindings.emplace_back(operand.name, added);
+  }
+  AddOptions(app, command.options, bindings);
+  AddOptions(app, GlobalOptions(), bindings);
+}
+
+// The first word that is neither an option nor the value of --db.
+char** FindCommandWord(char** begin, char** end) {
+  while (begin < end && **begin == '-') begin += std::string_view(*begin) == "--db" ? 2 : 1;
+  return std::min(begin, end);
+}
+
+std::string Overview() {
+  std::string out =
+      Cat("symdb: ", kTagline, ".\n\nUsage: symdb [--db DIR] [--json] COMMAND ...\n\nCommands:\n");
+  for (const Command& command : Commands()) {
+    Append(out, "  ", command.name, std::string(14 - command.name.size(), ' '), command.summary,
+           '\n');
+  }
+  return Cat(out,
+             "\nThe index is --db DIR, else $SYMDB_DB, else $XDG_DATA_HOME/symdb "
+             "(~/.local/share/symdb).\n",
+             "`symdb COMMAND --help` has each command's options and examples; `symdb --version` "
+             "the version.\n",
+             kExitStatusHelp, '\n');
+}
+
+}  // namespace
+
+// Only the command that is used gets a parser, since building them all shows in a lookup's time.
+StatusOr<Invocation> ParseCommandLine(int argc, char** argv) {
+  char** const end = argv + argc;
+  char** word = FindCommandWord(argv + 1, end);
+  std::vector<std::string> arguments(argv + 1, word);
+  if (word != end && std::string_view(*word) == "help") {
+    arguments.emplace_back("--help");
+    ++word;
+  }
+  const auto given = [&arguments](std::string_view flag) {
+    return std::ranges::count(arguments, flag) > 0;
+  };
+  if (given("--version") || (word == end && (given("--help") || given("-h")))) {
+    Print(given("--version") ? Cat("symdb ", SYMDB_VERSION, '\n') : Overview());
+    return Invocation();
+  }
+  if (word == end) {
+    if (!given("--json")) PrintError(Overview());
+    return Invalid("no command was given");
+  }
+  const auto command = std::ranges::find(Commands(), std::string_view(*word), &Command::name);
+  if (command == Commands().end())
+    return Invalid("'", *word, "' is not a command; `symdb --help` lists them");
+
+  arguments.insert(arguments.end(), word + 1, end);
+  std::ranges::reverse(arguments);  // As CLI11 wants them.
+  CLI::App app("", Cat("symdb ", command->name));
+  Bindings bindings;
+  Define(app, *command, bindings);
+  try {
+    app.parse(arguments);
+  } catch (const CLI::CallForHelp&) {
+    Print(app.help());
+    return Invocation();
+  } catch (const CLI::ParseError& error) {
+    return Invalid(error.what(), "; see `symdb ", command->name, " --help`");
+  }
+  Invocation invocation{&*command, argv};
+  for (const auto& [name, option] : bindings) invocation.values[name] = option->results();
+  return invocation;
+}
+
+}  // namespace symdb::cli

@@ -1,0 +1,22 @@
+symdb_layer(core
+  SOURCES
+    artifact.cc
+    binary.cc
+    conda_record.cc
+    conda_version.cc
+    file.cc
+    filter.cc
+    headers.cc
+    json_input.cc
+    names/demangle.cc
+    names/itanium_tree.cc
+    package_file_name.cc
+    pep440.cc
+    platform.cc
+    symbol.cc
+    symbol_table.cc
+    text.cc
+    totals.cc
+  LIBRARIES symdb::llvm_demangle symdb::xxhash
+)
+target_link_libraries(symdb_core PUBLIC symdb::absl)

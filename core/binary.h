@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/platform.h"
+#include "core/symbol_table.h"
+
+namespace symdb {
+
+enum class BinaryKind : uint8_t { kShared, kExecutable, kStatic };
+constexpr auto Spellings(BinaryKind) { return Spelled("shared", "executable", "static"); }
+
+// Which std::string a binary's symbols mention. libstdc++ itself has both.
+enum class StringAbi : uint8_t { kNone, kOld, kCxx11, kBoth, kLibcxx };
+constexpr auto Spellings(StringAbi) {
+  return Spelled("none", "pre-cxx11", "cxx11", "both", "libc++");
+}
+
+enum class BinaryFlag : uint8_t {
+  kBindNow,
+  kExecutableStack,
+  kStaticTls,
+  kSymbolic,
+  kNoDefaultPaths,
+  kNoOpen,
+  kPositionIndependent,
+  kVersionTables,
+};
+constexpr auto Spellings(BinaryFlag) {
+  return Spelled("bind-now", "executable-stack", "static-tls", "symbolic", "no-default-paths",
+                 "no-open", "pie", "version-tables");
+}
+
+struct VersionNeed {
+  std::string library;
+  std::string version;
+  bool weak = false;
+};
+
+// A library whose definitions the loader tries before the binary's own.
+struct Filtee {
+  std::string library;
+  bool optional = false;
+};
+
+// One shared object, executable or static archive.
+struct Binary {
+  std::string path;  // As stored in the package.
+  // Relative to the environment's prefix; a leading "site-packages/" stands for that folder.
+  std::string installed_path;
+  Platform platform;
+  BinaryKind kind = BinaryKind::kShared;
+  std::string soname;
+  std::vector<std::string> needed;
+  std::optional<std::string> rpath;
+  std::optional<std::string> runpath;  // Even an empty one turns RPATH off.
+  std::string interpreter;
+  std::vector<Filtee> filtees;
+  uint32_t flags = 0;                         // A bit for each BinaryFlag.
+  std::string build_id;                       // Raw bytes.
+  std::vector<std::string> versions_defined;  // In index order, without the base entry.
+  std::vector<VersionNeed> versions_needed;
+  StringAbi string_abi = StringAbi::kNone;
+  TableHash table_hash{};
+  uint32_t export_count = 0;
+  uint32_t import_count = 0;
+
+  // Set on a binary that was just read. Null on one that comes from an index.
+  std::shared_ptr<const SymbolTable> table;
+
+  bool Has(BinaryFlag flag) const { return (flags >> static_cast<int>(flag) & 1) != 0; }
+  void Set(BinaryFlag flag) { flags |= 1U << static_cast<int>(flag); }
+  uint32_t count(Side side) const { return side == Side::kExport ? export_count : import_count; }
+
+  // Seals `symbols` and sets the fields that derive from it.
+  void Attach(SymbolTable symbols);
+};
+
+// The part of a library's file name that its builds share: "libopenblas64_p-r0-0cf96a72.3.23.so"
+// and "_ufuncs.cpython-311-x86_64-linux-gnu.so" give "libopenblas64_p" and "_ufuncs".
+std::string_view LibraryStem(std::string_view path);
+
+}  // namespace symdb

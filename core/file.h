@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "core/status.h"
+
+namespace symdb {
+
+// Owns an open file descriptor.
+class File {
+ public:
+  File() = default;
+  File(File&& other) noexcept : fd_(std::exchange(other.fd_, -1)), path_(std::move(other.path_)) {}
+  File& operator=(File&& other) noexcept {
+    std::swap(fd_, other.fd_);
+    std::swap(path_, other.path_);
+    return *this;
+  }
+  ~File();
+
+  // `flags` are those of open(2).
+  static StatusOr<File> Open(const std::string& path, int flags);
+
+  // Returns how many bytes it read: fewer than `size` only at the end of the file.
+  StatusOr<size_t> Read(char* buffer, size_t size);
+  Status Write(std::string_view bytes);
+  Status Sync();
+
+  int fd() const { return fd_; }
+
+ private:
+  int fd_ = -1;
+  std::string path_;
+};
+
+// The whole of a file or pipe; "-" is standard input. Fails if it is longer than `limit` bytes.
+StatusOr<std::string> ReadFile(const std::string& path, uint64_t limit);
+
+// Gives `path` its new content all at once and durably, by way of `path`.tmp.
+Status ReplaceFile(const std::string& path, std::string_view content);
+
+// Makes a file's content, or a folder's entries, durable.
+Status SyncPath(const std::string& path);
+
+}  // namespace symdb

@@ -1,0 +1,37 @@
+// What symdb refuses to read. docs/indexing.md lists the same figures for users.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace symdb::limits {
+
+inline constexpr uint64_t kMiB = uint64_t{1} << 20;
+
+// For one package.
+inline constexpr uint64_t kMembers = 1'000'000;
+inline constexpr uint64_t kMemberPathBytes = 4096;
+inline constexpr uint64_t kMetadataBytes = 16 * kMiB;
+inline constexpr uint64_t kIdentityBytes = 256;  // A name, a version or a build string.
+inline constexpr uint64_t kPackageSymbolBytes = 2048 * kMiB;
+inline constexpr int kZstdWindowLog = 28;
+constexpr uint64_t UnpackedBytes(uint64_t packed_bytes) {
+  return std::min(65536 * kMiB, 1024 * kMiB + 200 * packed_bytes);
+}
+
+// For one binary.
+inline constexpr uint64_t kSymbols = 4'000'000;
+inline constexpr uint64_t kNameBytes = kMiB;
+inline constexpr uint64_t kAllNameBytes = 512 * kMiB;
+inline constexpr uint64_t kLinkNameBytes =
+    4 * kMiB;  // All library names, search paths and versions.
+inline constexpr uint64_t kLinkNames = 65536;
+inline constexpr uint64_t kTableBytes = 512 * kMiB;  // Held in memory while it is parsed.
+
+// For demangling one name. A name past these is still stored, and found by its raw text.
+inline constexpr uint64_t kMangledBytes = 65536;
+inline constexpr uint64_t kDemangledBytes =
+    4 * kMiB;  // An upper bound that is taken before printing.
+inline constexpr uint64_t kNameDepth = 512;
+
+}  // namespace symdb::limits

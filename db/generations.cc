@@ -1,0 +1,162 @@
+#include "db/generations.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "db/coding.h"
+#include "db/keys.h"
+
+namespace symdb::db {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kHeadFile = "symdb.head";
+constexpr std::string_view kLockFile = "symdb.lock";
+constexpr std::string_view kGenerationPrefix = "generation-";
+
+std::string GenerationFolder(const std::string& folder, uint64_t number) {
+  return Cat(folder, '/', kGenerationPrefix, number);
+}
+
+Status WriteHead(const std::string& folder, uint64_t generation) {
+  // The number is written twice, so that damage cannot pass for another generation.
+  return ReplaceFile(Cat(folder, '/', kHeadFile),
+                     Cat("symdb index\nformat ", kFormatVersion, "\ngeneration ", generation, ' ',
+                         generation, '\n'));
+}
+
+// Why `folder` has no head file.
+Status WhyNoHead(const std::string& folder) {
+  std::error_code error;
+  fs::directory_iterator file(folder, error);
+  for (const fs::directory_iterator end; !error && file != end; file.increment(error)) {
+    const std::string name = file->path().filename();
+    if (name == kHeadFile) return absl::AbortedError(Cat("cannot open ", file->path().string()));
+    if (name.starts_with(kGenerationPrefix) && fs::exists(fs::path(folder) / kLockFile, error)) {
+      return IndexDamaged(folder, '/', kHeadFile, " is missing");
+    }
+    // A first run that was interrupted leaves the first two.
+    if (name != kLockFile && name != Cat(kHeadFile, ".tmp") && name != "lost+found") {
+      return absl::FailedPreconditionError(
+          Cat(folder, " is not a symdb index: it holds other files, such as ", name));
+    }
+  }
+  if (error && error != std::errc::no_such_file_or_directory) {
+    return absl::FailedPreconditionError(
+        Cat("cannot use ", folder, " as an index: ", error.message()));
+  }
+  return absl::NotFoundError(Cat("there is no index at ", folder));
+}
+
+StatusOr<uint64_t> ReadHead(const std::string& folder) {
+  constexpr uint64_t kLongestHead = 4096;
+  const std::string path = Cat(folder, '/', kHeadFile);
+  StatusOr<std::string> text = ReadFile(path, kLongestHead);
+  if (!text.ok() && access(path.c_str(), F_OK) != 0) {
+    const Status why = WhyNoHead(folder);
+    if (access(path.c_str(), F_OK) != 0) return why;
+    text = ReadFile(path, kLongestHead);  // A writer has just made it.
+  }
+  RETURN_IF_ERROR(text.status());
+  const std::vector<std::string_view> words = Words(*text);
+  const bool labelled = words.size() >= 4 && words[0] == "symdb" && words[2] == "format";
+  const std::optional<uint64_t> format = labelled ? ParseUnsigned(words[3]) : std::nullopt;
+  if (format && format != kFormatVersion) {
+    return absl::FailedPreconditionError(Cat("the index at ", folder, " has format ", *format,
+                                             " and this symdb reads format ", kFormatVersion,
+                                             ": use a newer symdb"));
+  }
+  const std::optional<uint64_t> generation =
+      format && words.size() == 7 && words[5] == words[6] ? ParseUnsigned(words[5]) : std::nullopt;
+  if (!generation) return IndexDamaged(path, " is malformed");
+  return *generation;
+}
+
+StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number) {
+  if (number == 0) return Generation{folder, {}, std::make_shared<const Store>()};
+  const std::string path = GenerationFolder(folder, number);
+  if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) return IndexDamaged(path, " is missing");
+  ASSIGN_OR_RETURN(File pin, File::Open(path, O_RDONLY | O_DIRECTORY));
+  // Where locks are not supported this fails, and the checks below catch a sweep in mid-open.
+  flock(pin.fd(), LOCK_SH);
+  ASSIGN_OR_RETURN(std::shared_ptr<const Store> store, Store::Open(path, std::move(pin)));
+  std::string value;
+  ASSIGN_OR_RETURN(const bool found, store->Get(keys::kMeta, value));
+  if (!found) return IndexDamaged(path, " has lost its files");
+  ASSIGN_OR_RETURN(Meta meta, Decode<Meta>(value));
+  // RocksDB accepts a manifest whose end is cut off, and then shows an earlier state.
+  if (meta.generation != number) return IndexDamaged(path, " has lost its newest file");
+  return Generation{folder, std::move(meta), std::move(store)};
+}
+
+}  // namespace
+
+StatusOr<Generation> OpenCurrent(const std::string& folder) {
+  ASSIGN_OR_RETURN(uint64_t number, ReadHead(folder));
+  while (true) {
+    StatusOr<Generation> generation = OpenGeneration(folder, number);
+    if (generation.ok()) return generation;
+    // A writer may have published and swept since the head was read.
+    ASSIGN_OR_RETURN(const uint64_t newer, ReadHead(folder));
+    if (newer == number) return generation;
+    number = newer;
+  }
+}
+
+StatusOr<Publisher> Publisher::Acquire(const std::string& folder, bool create) {
+  const Status head = ReadHead(folder).status();
+  if (!head.ok() && !(create && absl::IsNotFound(head))) return head;
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) return absl::UnknownError(Cat("cannot create ", folder, ": ", error.message()));
+
+  Publisher publisher;
+  publisher.folder_ = folder;
+  const std::string lock_path = Cat(folder, '/', kLockFile);
+  StatusOr<File> lock = File::Open(lock_path, O_RDWR | O_CREAT);
+  RETURN_IF_ERROR(InContext("the index cannot be written", lock.status()));
+  publisher.lock_ = *std::move(lock);
+  if (flock(publisher.lock_.fd(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK) return SystemError("cannot lock ", lock_path);
+    return absl::UnavailableError(Cat("another symdb process is writing the index at ", folder,
+                                      ": wait for it to finish (queries work meanwhile)"));
+  }
+  if (absl::IsNotFound(ReadHead(folder).status())) RETURN_IF_ERROR(WriteHead(folder, 0));
+  return publisher;
+}
+
+Status Publisher::Publish(uint64_t base, Batch& batch) {
+  Sweep();
+  Status status = Store::Derive(base == 0 ? "" : GenerationFolder(folder_, base), batch,
+                                GenerationFolder(folder_, base + 1));
+  if (status.ok()) status = SyncPath(folder_);
+  if (status.ok()) status = WriteHead(folder_, base + 1);
+  if (!status.ok()) Sweep();
+  return InContext(Cat("cannot write the index at ", folder_), status);
+}
+
+void Publisher::Sweep() {
+  const StatusOr<uint64_t> current = ReadHead(folder_);
+  if (!current.ok()) return;
+  std::error_code error;
+  for (fs::directory_iterator file(folder_, error), end; !error && file != end;
+       file.increment(error)) {
+    const std::string name = file->path().filename();
+    std::string_view number = name;
+    if (!ConsumePrefix(number, kGenerationPrefix) || !AllDigits(number) ||
+        ParseUnsigned(number) == *current) {
+      continue;
+    }
+    const StatusOr<File> old = File::Open(file->path(), O_RDONLY | O_DIRECTORY);
+    if (old.ok() && (flock(old->fd(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)) {
+      std::error_code ignored;  // The next sweep tries again.
+      fs::remove_all(file->path(), ignored);
+    }
+  }
+}
+
+}  // namespace symdb::db

@@ -1,0 +1,48 @@
+// An index folder: a head file that names the current generation, and a folder for each generation.
+//
+// Opening RocksDB read-only beside a writer can succeed with keys missing. So a generation never
+// changes. The writer builds the next one beside it and then replaces the head file, which
+// publishes the whole commit at once. A reader holds a shared lock on its generation's folder, and
+// the writer deletes the old ones that it can lock for itself.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/file.h"
+#include "db/records.h"
+#include "db/store.h"
+
+namespace symdb::db {
+
+inline constexpr uint64_t kFormatVersion = 1;
+
+// An open generation. Cheap to copy, and thread-safe.
+struct Generation {
+  std::string index_folder;
+  Meta meta;
+  std::shared_ptr<const Store> store;
+};
+
+// NotFound if there is no index yet, FailedPrecondition if `folder` is something else.
+StatusOr<Generation> OpenCurrent(const std::string& folder);
+
+// The right to write an index, which one process has at a time.
+class Publisher {
+ public:
+  // With `create`, makes an absent or empty folder an index. Writes into no other folder.
+  static StatusOr<Publisher> Acquire(const std::string& folder, bool create);
+
+  // Publishes generation `base` + 1. On failure the index is as it was.
+  Status Publish(uint64_t base, Batch& batch);
+
+  // Deletes what interrupted commits left, and the generations that are neither current nor being
+  // read.
+  void Sweep();
+
+ private:
+  std::string folder_;
+  File lock_;
+};
+
+}  // namespace symdb::db

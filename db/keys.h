@@ -1,0 +1,86 @@
+// Every key of an index. The first byte tells the kind; docs/format.md explains each.
+// Text in a key holds no NUL and ends with one. Numbers are big-endian, so that they sort.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/symbol.h"
+#include "core/text.h"
+#include "db/records.h"
+
+namespace symdb::db::keys {
+
+inline std::string Number(uint64_t value, int bytes = 4) {
+  std::string out;
+  while (bytes-- > 0) out.push_back(static_cast<char>(value >> (8 * bytes)));
+  return out;
+}
+
+// The number that a key ends with.
+inline uint64_t LastNumber(std::string_view key, size_t bytes = 4) {
+  uint64_t value = 0;
+  for (const char c : key.substr(key.size() - std::min(bytes, key.size()))) {
+    value = value << 8 | static_cast<uint8_t>(c);
+  }
+  return value;
+}
+
+inline char SideByte(Side side) { return side == Side::kExport ? 'e' : 'i'; }
+
+inline constexpr std::string_view kMeta = "m";
+inline constexpr std::string_view kHashes = "h";
+inline constexpr std::string_view kNameBlocks = "b";
+inline constexpr std::string_view kPackages = "p";
+inline constexpr std::string_view kRows = "n";
+
+inline std::string Hash(std::string_view sha256) { return Cat(kHashes, sha256); }
+inline std::string Seen(std::string_view path) { return Cat('f', path); }
+inline std::string NameBlock(uint64_t block) { return Cat(kNameBlocks, Number(block)); }
+
+// The small records of a package lie together, so that a lookup finds them in a block or two.
+inline std::string Package(std::string_view package) { return Cat(kPackages, package, '\0'); }
+inline std::string Infos(std::string_view package) { return Package(package) + 'a'; }
+inline std::string Info(const ArtifactRef& ref) { return Infos(ref.package) + Number(ref.number); }
+inline std::string Band(std::string_view package, uint32_t family, uint32_t band) {
+  return Cat(Package(package), 'b', Number(family), Number(band));
+}
+inline std::string Directory(std::string_view package) { return Package(package) + 'd'; }
+
+inline std::string Contents(const ArtifactRef& ref) {
+  return Cat('c', ref.package, '\0', Number(ref.number));
+}
+
+// Followed by a chunk's number.
+inline std::string Entries(std::string_view package, uint32_t family, uint32_t band, Side side) {
+  return Cat('e', package, '\0', Number(family), Number(band), SideByte(side));
+}
+
+// A row says that some table of a family has a name. Its value is the name's id.
+inline std::string Rows(std::string_view name) { return Cat(kRows, name, '\0'); }
+inline std::string Rows(std::string_view name, Side side) {
+  return Cat(kRows, name, '\0', SideByte(side));
+}
+inline constexpr int kRowFamilyBytes = 3;
+inline void AppendRow(std::string& out, std::string_view name, Side side, std::string_view package,
+                      uint32_t family) {
+  Append(out, kRows, name, '\0', SideByte(side), package, '\0', Number(family, kRowFamilyBytes));
+}
+
+struct Row {
+  std::string_view name;
+  Side side;
+  std::string_view package;
+  uint32_t family;
+};
+
+inline std::optional<Row> ParseRow(std::string_view key) {
+  const size_t end = key.find('\0');
+  constexpr size_t kTail = 1 + kRowFamilyBytes;
+  if (end == std::string_view::npos || key.size() < end + 2 + kTail) return std::nullopt;
+  return Row{key.substr(1, end - 1), key[end + 1] == 'e' ? Side::kExport : Side::kImport,
+             key.substr(end + 2, key.size() - end - 2 - kTail),
+             static_cast<uint32_t>(LastNumber(key, kRowFamilyBytes))};
+}
+
+}  // namespace symdb::db::keys

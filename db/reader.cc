@@ -1,0 +1,145 @@
+#include "db/reader.h"
+
+#include "db/coding.h"
+#include "db/keys.h"
+
+namespace symdb::db {
+namespace {
+
+std::string EntriesPrefix(const BandRef& band) {
+  return keys::Entries(band.package, band.family, band.band, band.side);
+}
+
+}  // namespace
+
+Reader::Reader(Generation generation)
+    : generation_(std::move(generation)), rows_(generation_.store->NewCursor()) {}
+
+template <class Record>
+StatusOr<std::optional<Record>> Reader::Find(std::string_view key) const {
+  std::string value;
+  ASSIGN_OR_RETURN(const bool found, store().Get(key, value));
+  if (!found) return std::optional<Record>();
+  ASSIGN_OR_RETURN(Record record, Decode<Record>(value));
+  return std::optional(std::move(record));
+}
+
+template <class Record>
+StatusOr<Record> Reader::Read(std::string_view key, std::string_view what) const {
+  ASSIGN_OR_RETURN(std::optional<Record> record, Find<Record>(key));
+  if (!record) return IndexDamaged(what, " is missing");
+  return *std::move(record);
+}
+
+StatusOr<std::optional<ArtifactRef>> Reader::FindArtifact(std::string_view sha256) const {
+  return Find<ArtifactRef>(keys::Hash(sha256));
+}
+
+StatusOr<std::optional<SeenFile>> Reader::FindSeenFile(std::string_view path) const {
+  return Find<SeenFile>(keys::Seen(path));
+}
+
+StatusOr<Directory> Reader::ReadDirectory(std::string_view package) const {
+  ASSIGN_OR_RETURN(std::optional<Directory> directory, Find<Directory>(keys::Directory(package)));
+  return std::move(directory).value_or(Directory());
+}
+
+StatusOr<std::vector<std::pair<uint32_t, ArtifactInfo>>> Reader::ReadInfos(
+    std::string_view package) const {
+  std::vector<std::pair<uint32_t, ArtifactInfo>> infos;
+  RETURN_IF_ERROR(store().Scan(keys::Infos(package), [&](auto key, auto value) -> Status {
+    ASSIGN_OR_RETURN(ArtifactInfo info, Decode<ArtifactInfo>(value));
+    infos.emplace_back(keys::LastNumber(key), std::move(info));
+    return OkStatus();
+  }));
+  return infos;
+}
+
+StatusOr<ArtifactInfo> Reader::ReadInfo(const ArtifactRef& ref) const {
+  return Read<ArtifactInfo>(keys::Info(ref), "an artifact's record");
+}
+
+StatusOr<ArtifactContents> Reader::ReadContents(const ArtifactRef& ref) const {
+  return Read<ArtifactContents>(keys::Contents(ref), "an artifact's list of contents");
+}
+
+StatusOr<Band> Reader::ReadBand(std::string_view package, uint32_t family, uint32_t band) const {
+  ASSIGN_OR_RETURN(Band record,
+                   Read<Band>(keys::Band(package, family, band), "a family's list of tables"));
+  if (record.tables.size() > kBandTables) return IndexDamaged("a band has too many tables");
+  return record;
+}
+
+StatusOr<std::optional<PackageKey>> Reader::NextPackage(std::string_view from) {
+  rows_.Seek(Cat(keys::kPackages, from));
+  RETURN_IF_ERROR(rows_.status());
+  if (!rows_.Within(keys::kPackages)) return std::optional<PackageKey>();
+  return std::optional(PackageKey(rows_.key().substr(1, rows_.key().find('\0') - 1)));
+}
+
+Status Reader::ForEachRow(std::string_view name, Side side, std::string_view first_package,
+                          const RowVisitor& visit) {
+  if (Contains(name, std::string_view("\0", 1))) return OkStatus();
+  const std::string prefix = keys::Rows(name, side);
+  PackageRows rows;
+  for (rows_.Seek(Cat(prefix, first_package)); rows_.Within(prefix); rows_.Next()) {
+    const std::optional<keys::Row> row = keys::ParseRow(rows_.key());
+    if (!row) return IndexDamaged("a name's key is malformed");
+    if (row->package != rows.package && !rows.families.empty()) {
+      ASSIGN_OR_RETURN(const bool more, visit(rows));
+      if (!more) return OkStatus();
+      rows.families.clear();
+    }
+    rows.package = row->package;
+    rows.name = Decoder(rows_.value()).Varint();
+    rows.families.push_back(row->family);
+  }
+  RETURN_IF_ERROR(rows_.status());
+  return rows.families.empty() ? OkStatus() : visit(rows).status();
+}
+
+StatusOr<std::optional<NameId>> Reader::FindName(std::string_view name) {
+  if (Contains(name, std::string_view("\0", 1))) return std::optional<NameId>();
+  const std::string prefix = keys::Rows(name);
+  rows_.Seek(prefix);
+  RETURN_IF_ERROR(rows_.status());
+  return rows_.Within(prefix) ? std::optional(Decoder(rows_.value()).Varint()) : std::nullopt;
+}
+
+StatusOr<const NameBlock*> Reader::ReadNameBlock(uint64_t number) {
+  if (block_number_ != number) {
+    block_number_.reset();
+    ASSIGN_OR_RETURN(const bool found, store().Get(keys::NameBlock(number), value_));
+    RETURN_IF_ERROR(block_.Decode(found ? std::string_view(value_) : ""));
+    block_number_ = number;
+  }
+  return &block_;
+}
+
+StatusOr<std::string_view> Reader::ReadName(NameId id) {
+  ASSIGN_OR_RETURN(const NameBlock* block, ReadNameBlock(id / kBlockNames));
+  return (*block)[id % kBlockNames];
+}
+
+Status Reader::ReadEntries(const BandRef& band, NameId name, Arena& arena,
+                           std::vector<Entry>& entries) {
+  const uint64_t chunk = name / kChunkIds;
+  ASSIGN_OR_RETURN(const bool found,
+                   store().Get(EntriesPrefix(band) + keys::Number(chunk), value_));
+  if (!found) return OkStatus();
+  const size_t first = entries.size();
+  RETURN_IF_ERROR(DecodeChunk(value_, chunk, name, entries));
+  for (Entry& entry : std::span(entries).subspan(first)) {
+    entry.attributes.version = arena.Copy(entry.attributes.version);
+    entry.attributes.origin = arena.Copy(entry.attributes.origin);
+  }
+  return OkStatus();
+}
+
+Status Reader::ReadEntries(const BandRef& band, Arena& arena, std::vector<Entry>& entries) const {
+  return store().Scan(EntriesPrefix(band), [&](std::string_view key, std::string_view value) {
+    return DecodeChunk(arena.Copy(value), keys::LastNumber(key), std::nullopt, entries);
+  });
+}
+
+}  // namespace symdb::db

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/arena.h"
+#include "db/entry_chunk.h"
+#include "db/generations.h"
+#include "db/name_block.h"
+
+namespace symdb::db {
+
+// One side of one band of a family.
+struct BandRef {
+  std::string_view package;
+  uint32_t family;
+  uint32_t band;
+  Side side;
+};
+
+// The families of one package that have some name.
+struct PackageRows {
+  PackageKey package;
+  NameId name = 0;
+  std::vector<uint32_t> families;
+};
+
+// The records of one generation. Cheap to make, and not thread-safe: use one for each thread.
+class Reader {
+ public:
+  explicit Reader(Generation generation);
+
+  const Generation& generation() const { return generation_; }
+  const Store& store() const { return *generation_.store; }
+  const Totals& totals() const { return generation_.meta.totals; }
+
+  StatusOr<std::optional<ArtifactRef>> FindArtifact(std::string_view sha256) const;
+  StatusOr<std::optional<SeenFile>> FindSeenFile(std::string_view path) const;
+  // Empty for a package that is not indexed.
+  StatusOr<Directory> ReadDirectory(std::string_view package) const;
+  StatusOr<std::vector<std::pair<uint32_t, ArtifactInfo>>> ReadInfos(
+      std::string_view package) const;
+
+  // These take references that the index gave, so a missing record is damage.
+  StatusOr<ArtifactInfo> ReadInfo(const ArtifactRef& ref) const;
+  StatusOr<ArtifactContents> ReadContents(const ArtifactRef& ref) const;
+  StatusOr<Band> ReadBand(std::string_view package, uint32_t family, uint32_t band) const;
+
+  // The first package whose key is `from` or later.
+  StatusOr<std::optional<PackageKey>> NextPackage(std::string_view from);
+
+  // Calls `visit` for each package from `first_package` on that has `name`, until it returns false.
+  // `visit` must not look up other names with this reader.
+  using RowVisitor = std::function<StatusOr<bool>(const PackageRows&)>;
+  Status ForEachRow(std::string_view name, Side side, std::string_view first_package,
+                    const RowVisitor& visit);
+
+  StatusOr<std::optional<NameId>> FindName(std::string_view name);
+  // Empty if it was removed. Valid until the next call; ascending ids are the fastest.
+  StatusOr<std::string_view> ReadName(NameId id);
+  StatusOr<const NameBlock*> ReadNameBlock(uint64_t number);
+
+  // Append entries, whose text is kept in `arena`: those of one name, or all of them by name id.
+  Status ReadEntries(const BandRef& band, NameId name, Arena& arena, std::vector<Entry>& entries);
+  Status ReadEntries(const BandRef& band, Arena& arena, std::vector<Entry>& entries) const;
+
+ private:
+  template <class Record>
+  StatusOr<std::optional<Record>> Find(std::string_view key) const;
+  template <class Record>
+  StatusOr<Record> Read(std::string_view key, std::string_view what) const;
+
+  Generation generation_;
+  Cursor rows_;
+  std::string value_;
+  NameBlock block_;
+  std::optional<uint64_t> block_number_;
+};
+
+}  // namespace symdb::db

@@ -1,0 +1,88 @@
+#include "db/records.h"
+
+#include "db/coding.h"
+
+namespace symdb {
+
+// In the records' own namespace, where the Encoder and the Decoder look for them.
+// NOLINTBEGIN(misc-use-anonymous-namespace, misc-use-internal-linkage)
+void Fields(auto& io, Platform& r) { io(r.os, r.arch); }
+void Fields(auto& io, VersionNeed& r) { io(r.library, r.version, r.weak); }
+void Fields(auto& io, Filtee& r) { io(r.library, r.optional); }
+void Fields(auto& io, Symlink& r) { io(r.path, r.target); }
+void Fields(auto& io, UnreadableBinary& r) { io(r.path, r.cause); }
+void Fields(auto& io, SkipCount& r) { io(r.reason, r.count); }
+void Fields(auto& io, PlatformCount& r) { io(r.ecosystem, r.platform, r.artifacts); }
+
+void Fields(auto& io, Binary& r) {
+  io(r.path, r.installed_path, r.platform, r.kind, r.soname, r.needed, r.rpath, r.runpath,
+     r.interpreter, r.filtees, r.flags, r.build_id, r.versions_defined, r.versions_needed,
+     r.string_abi, r.table_hash, r.export_count, r.import_count);
+}
+
+void Fields(auto& io, ArtifactInfo& r) {
+  io(r.ecosystem, r.name, r.version, r.build, r.build_number, r.file_name, r.sha256, r.size,
+     r.source, r.tags, r.subdir, r.requires_python, r.yanked, r.platforms, r.portable,
+     r.binary_count, r.unreadable_count, r.reader_version, r.observed);
+}
+
+void Fields(auto& io, ArtifactContents& r) {
+  io(r.dependencies, r.constraints, r.binaries, r.symlinks, r.unreadable, r.skipped);
+}
+
+void Fields(auto& io, Totals& r) {
+  io(r.packages, r.artifacts, r.wheels, r.packed_bytes, r.binaries, r.static_archives, r.unreadable,
+     r.skipped, r.exports, r.imports, r.tables, r.names, r.platforms);
+}
+
+namespace db {
+
+void Fields(auto& io, Family& r) { io(r.platform, r.stem, r.table_count); }
+void Fields(auto& io, Directory& r) { io(r.next_artifact, r.artifact_count, r.families); }
+void Fields(auto& io, Placement& r) { io(r.artifact, r.kind, r.path); }
+void Fields(auto& io, TableSlot& r) { io(r.hash, r.placements); }
+void Fields(auto& io, Band& r) { io(r.tables); }
+void Fields(auto& io, ArtifactRef& r) { io(r.package, r.number); }
+void Fields(auto& io, SeenFile& r) { io(r.size, r.modified_ns, r.sha256); }
+void Fields(auto& io, Meta& r) { io(r.generation, r.derived_version, r.next_name, r.totals); }
+// NOLINTEND(misc-use-anonymous-namespace, misc-use-internal-linkage)
+
+PackageKey MakePackageKey(Ecosystem ecosystem, std::string_view name) {
+  return Cat(Name(ecosystem).front(), NormalizeName(name));
+}
+
+Ecosystem EcosystemOf(std::string_view package_key) {
+  return package_key.starts_with('c') ? Ecosystem::kConda : Ecosystem::kWheel;
+}
+
+template <class Record>
+std::string Encode(const Record& record) {
+  Encoder encoder;
+  encoder(record);
+  return std::move(encoder.bytes());
+}
+
+template <class Record>
+StatusOr<Record> Decode(std::string_view bytes) {
+  Record record;
+  Decoder decoder(bytes);
+  decoder(record);
+  if (!decoder.ok() || !decoder.done()) return IndexDamaged("a record cannot be decoded");
+  return record;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define SYMDB_RECORD(Record)                  \
+  template std::string Encode(const Record&); \
+  template StatusOr<Record> Decode(std::string_view)
+// NOLINTEND(bugprone-macro-parentheses)
+SYMDB_RECORD(ArtifactContents);
+SYMDB_RECORD(ArtifactInfo);
+SYMDB_RECORD(ArtifactRef);
+SYMDB_RECORD(Band);
+SYMDB_RECORD(Directory);
+SYMDB_RECORD(Meta);
+SYMDB_RECORD(SeenFile);
+
+}  // namespace db
+}  // namespace symdb

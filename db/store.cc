@@ -1,0 +1,256 @@
+// Each commit arrives as one sorted file, so there is no log to replay and no memtable. The
+// database has one level, in which each file is a sorted run, and the writer itself picks the runs
+// to merge.
+#include "db/store.h"
+
+#include <rocksdb/cache.h>
+#include <rocksdb/db.h>
+#include <rocksdb/merge_operator.h>
+#include <rocksdb/sst_file_writer.h>
+#include <rocksdb/table.h>
+
+#include <filesystem>
+
+#include "db/id_list.h"
+
+namespace symdb::db {
+namespace {
+
+namespace fs = std::filesystem;
+
+class IdListOperator : public rocksdb::MergeOperator {
+ public:
+  const char* Name() const override { return "symdb.IdList"; }
+
+  bool FullMergeV2(const MergeOperationInput& input, MergeOperationOutput* output) const override {
+    return Join(input.existing_value, input.operand_list, output->new_value);
+  }
+
+  bool PartialMergeMulti(const rocksdb::Slice& /*key*/, const std::deque<rocksdb::Slice>& operands,
+                         std::string* merged, rocksdb::Logger* /*logger*/) const override {
+    return Join(nullptr, operands, *merged);
+  }
+
+ private:
+  static bool Join(const rocksdb::Slice* first, const auto& operands, std::string& merged) {
+    std::vector<std::string_view> lists;
+    if (first != nullptr) lists.push_back(first->ToStringView());
+    for (const rocksdb::Slice& operand : operands) lists.push_back(operand.ToStringView());
+    if (lists.size() > 1) return MergeIdLists(lists, merged);
+    merged = lists.front();
+    return true;
+  }
+};
+
+class SilentLogger : public rocksdb::Logger {
+ public:
+  using rocksdb::Logger::Logv;
+  SilentLogger() : rocksdb::Logger(rocksdb::NUM_INFO_LOG_LEVELS) {}
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
+// Readers and the writer must agree on these.
+rocksdb::Options StoreOptions() {
+  rocksdb::BlockBasedTableOptions table;
+  table.format_version = 5;
+  table.checksum = rocksdb::kXXH3;
+  table.block_size = size_t{16} << 10;
+  table.block_restart_interval = 32;
+  table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;  // Loaded on demand.
+  table.block_cache = rocksdb::NewLRUCache(size_t{96} << 20, /*num_shard_bits=*/2);
+  table.metadata_cache_options.unpartitioned_pinning = rocksdb::PinningTier::kNone;
+  table.metadata_cache_options.partition_pinning = rocksdb::PinningTier::kNone;
+
+  rocksdb::Options options;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+  options.merge_operator = std::make_shared<IdListOperator>();
+  options.info_log = std::make_shared<SilentLogger>();
+  options.compression = rocksdb::kZSTD;
+  options.compaction_style = rocksdb::kCompactionStyleUniversal;
+  options.num_levels = 1;
+  options.disable_auto_compactions = true;
+  options.max_open_files = -1;
+  options.max_file_opening_threads = 1;
+  options.table_cache_numshardbits = 0;
+  options.skip_stats_update_on_db_open = true;
+  options.skip_checking_sst_file_sizes_on_db_open = true;
+  options.stats_dump_period_sec = 0;
+  options.stats_persist_period_sec = 0;
+  options.allow_fallocate = false;
+  options.max_bgerror_resume_count = 0;
+  options.advise_random_on_open = false;
+  return options;
+}
+
+Status Convert(const rocksdb::Status& status) {
+  if (status.ok()) return OkStatus();
+  if (status.IsCorruption() || status.IsPathNotFound() || status.IsNotFound()) {
+    return IndexDamaged(status.ToString());
+  }
+  return absl::UnknownError(status.ToString());
+}
+
+std::vector<rocksdb::SstFileMetaData> Runs(rocksdb::DB& db) {
+  rocksdb::ColumnFamilyMetaData files;
+  db.GetColumnFamilyMetaData(&files);
+  return files.levels.front().files;  // Newest first.
+}
+
+// Sorted files never change, so they are linked where the file system allows it.
+Status CopyDatabase(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  for (fs::directory_iterator file(from, error), end; !error && file != end;
+       file.increment(error)) {
+    const fs::path copy = to / file->path().filename();
+    const bool sorted_file = copy.extension() == ".sst";
+    if (sorted_file) fs::create_hard_link(file->path(), copy, error);
+    if (!sorted_file || error) {
+      if (!fs::copy_file(file->path(), copy, error)) break;
+      RETURN_IF_ERROR(SyncPath(copy));
+    }
+  }
+  if (error) return absl::UnknownError(Cat("cannot copy ", from.string(), ": ", error.message()));
+  return OkStatus();
+}
+
+Status WriteSortedFile(const rocksdb::Options& options, Batch& batch, const std::string& path) {
+  rocksdb::SstFileWriter file(rocksdb::EnvOptions(), options, nullptr,
+                              /*invalidate_page_cache=*/false);
+  rocksdb::Status status = file.Open(path);
+  RETURN_IF_ERROR(Convert(status));
+  batch.ForEach([&](const Batch::Change& change) {
+    switch (change.action) {
+      case Batch::Action::kPut:
+        status = file.Put(change.key, change.value);
+        break;
+      case Batch::Action::kMerge:
+        status = file.Merge(change.key, change.value);
+        break;
+      case Batch::Action::kDelete:
+        status = file.Delete(change.key);
+        break;
+    }
+    return status.ok();
+  });
+  return Convert(status.ok() ? file.Finish() : status);
+}
+
+// A lookup visits every run, and a merge rewrites what it takes in. Merging the newest runs once
+// they are half the size of the next keeps both the number of runs and the rewrites logarithmic.
+// Deletions are small and free much, so they weigh by their number.
+Status MergeRuns(rocksdb::DB& db) {
+  constexpr size_t kRunsLeftAlone = 4;
+  const std::vector<rocksdb::SstFileMetaData> runs = Runs(db);
+  rocksdb::TablePropertiesCollection properties;
+  RETURN_IF_ERROR(Convert(db.GetPropertiesOfAllTables(&properties)));
+  uint64_t entries = 0;
+  uint64_t deletions = 0;
+  for (const auto& [path, table] : properties) {
+    entries += table->num_entries;
+    deletions += table->num_deletions;
+  }
+  size_t count = 0;
+  uint64_t newer_bytes = 0;
+  for (size_t i = 0; i < runs.size() && runs.size() > kRunsLeftAlone; ++i) {
+    if (runs[i].size <= 2 * newer_bytes) count = i + 1;
+    newer_bytes += runs[i].size;
+  }
+  if (deletions > entries / 16) count = runs.size();
+  if (count < 2) return OkStatus();
+  std::vector<std::string> names(count);
+  for (size_t i = 0; i < count; ++i) names[i] = runs[i].name;
+  rocksdb::CompactionOptions options;
+  options.compression = rocksdb::kZSTD;
+  return Convert(db.CompactFiles(options, names, /*output_level=*/0));
+}
+
+}  // namespace
+
+Cursor::Cursor(rocksdb::Iterator* iterator) : iterator_(iterator) {}
+Cursor::Cursor(Cursor&&) noexcept = default;
+Cursor::~Cursor() = default;
+
+void Cursor::Seek(std::string_view key) {
+  if (iterator_) iterator_->Seek(key);
+}
+void Cursor::Next() { iterator_->Next(); }
+bool Cursor::Within(std::string_view prefix) const {
+  return iterator_ && iterator_->Valid() && key().starts_with(prefix);
+}
+std::string_view Cursor::key() const { return iterator_->key().ToStringView(); }
+std::string_view Cursor::value() const { return iterator_->value().ToStringView(); }
+Status Cursor::status() const { return iterator_ ? Convert(iterator_->status()) : OkStatus(); }
+
+Store::Store() = default;
+Store::~Store() = default;
+
+StatusOr<std::shared_ptr<const Store>> Store::Open(const std::string& folder, File pin) {
+  rocksdb::DB* db = nullptr;
+  RETURN_IF_ERROR(Convert(rocksdb::DB::OpenForReadOnly(StoreOptions(), folder, &db)));
+  auto store = std::make_shared<Store>();
+  store->pin_ = std::move(pin);
+  store->db_.reset(db);
+  return store;
+}
+
+Status Store::Derive(const std::string& from, Batch& batch, const std::string& to) {
+  std::error_code error;
+  if (!fs::create_directory(to, error)) {
+    return absl::UnknownError(Cat("cannot create ", to, ": ", error.message()));
+  }
+  rocksdb::Options options = StoreOptions();
+  options.create_if_missing = from.empty();
+  if (!from.empty()) RETURN_IF_ERROR(CopyDatabase(from, to));
+  const std::string incoming = to + "/incoming";
+  RETURN_IF_ERROR(WriteSortedFile(options, batch, incoming));
+
+  rocksdb::DB* opened = nullptr;
+  RETURN_IF_ERROR(Convert(rocksdb::DB::Open(options, to, &opened)));
+  const std::unique_ptr<rocksdb::DB> db(opened);
+  rocksdb::IngestExternalFileOptions ingest;
+  ingest.move_files = true;
+  ingest.write_global_seqno = false;
+  RETURN_IF_ERROR(Convert(db->IngestExternalFile({incoming}, ingest)));
+  RETURN_IF_ERROR(MergeRuns(*db));
+  RETURN_IF_ERROR(Convert(db->Close()));
+
+  // Readers need neither the empty log nor the record of options.
+  for (fs::directory_iterator file(to, error), end; !error && file != end; file.increment(error)) {
+    const std::string name = file->path().filename();
+    if (name.ends_with(".log") || name.starts_with("OPTIONS") || name == "LOCK") {
+      fs::remove(file->path(), error);
+    }
+  }
+  return SyncPath(to);
+}
+
+StatusOr<bool> Store::Get(std::string_view key, std::string& value) const {
+  if (!db_) return false;
+  const rocksdb::Status status = db_->Get(rocksdb::ReadOptions(), key, &value);
+  if (status.IsNotFound()) return false;
+  RETURN_IF_ERROR(Convert(status));
+  return true;
+}
+
+Cursor Store::NewCursor() const {
+  return Cursor(db_ ? db_->NewIterator(rocksdb::ReadOptions()) : nullptr);
+}
+
+Status Store::Scan(std::string_view prefix, const Visitor& visit) const {
+  Cursor cursor = NewCursor();
+  for (cursor.Seek(prefix); cursor.Within(prefix); cursor.Next()) {
+    RETURN_IF_ERROR(visit(cursor.key(), cursor.value()));
+  }
+  return cursor.status();
+}
+
+Status Store::VerifyChecksums() const { return db_ ? Convert(db_->VerifyChecksum()) : OkStatus(); }
+
+std::vector<uint64_t> Store::RunSizes() const {
+  std::vector<uint64_t> sizes;
+  if (!db_) return sizes;
+  for (const rocksdb::SstFileMetaData& run : Runs(*db_)) sizes.push_back(run.size);
+  return sizes;
+}
+
+}  // namespace symdb::db

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "core/results.h"
+#include "core/status.h"
+
+namespace symdb::db {
+
+// Reads the whole index: every block's checksum, and whether the records agree with each other.
+// Each symbol table is rebuilt and compared with the hash that it had when its package was read.
+// Damage is a result; an error means that there is no index to check.
+StatusOr<VerifyResult> Verify(const std::string& folder);
+
+}  // namespace symdb::db

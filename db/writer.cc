@@ -1,0 +1,215 @@
+#include "db/writer.h"
+
+#include <map>
+#include <set>
+
+#include "core/limits.h"
+#include "db/family_edit.h"
+#include "db/keys.h"
+
+namespace symdb::db {
+namespace {
+
+constexpr size_t kNameCacheBytes = 128 * limits::kMiB;
+constexpr size_t kBytesPerEntry = 200;  // In a FamilyEdit and then in the batch.
+
+struct PackageEdit {
+  Directory directory;
+  bool stored = false;
+  std::map<std::pair<Platform, std::string>, uint32_t> family_numbers;
+  std::map<uint32_t, FamilyEdit> families;
+};
+
+}  // namespace
+
+class Writer::State {
+ public:
+  State(std::string folder, Publisher publisher)
+      : folder_(std::move(folder)), publisher_(std::move(publisher)) {}
+
+  ~State() {
+    reader_.reset();
+    publisher_.Sweep();
+  }
+
+  Status Reopen() {
+    reader_.reset();
+    ASSIGN_OR_RETURN(Generation generation, OpenCurrent(folder_));
+    meta_ = generation.meta;
+    reader_ = std::make_unique<Reader>(std::move(generation));
+    if (!names_) names_ = std::make_unique<NameTable>(meta_.totals.names == 0);
+    publisher_.Sweep();
+    return OkStatus();
+  }
+
+  Status Add(const Artifact& artifact) {
+    RETURN_IF_ERROR(Remove(artifact.info.sha256));
+    ArtifactRef ref{MakePackageKey(artifact.info.ecosystem, artifact.info.name)};
+    ASSIGN_OR_RETURN(const auto package, EditPackage(ref.package));
+    Directory& directory = package->second.directory;
+    ref.number = directory.next_artifact++;
+    ++directory.artifact_count;
+    for (const Binary& binary : artifact.contents.binaries) {
+      const uint32_t number = FamilyNumber(package->second, binary);
+      ASSIGN_OR_RETURN(FamilyEdit * family, EditFamily(package, number));
+      if (preloaded_.emplace(ref.package, number).second) {
+        RETURN_IF_ERROR(family->Preload(*reader_, *names_));
+      }
+      const size_t name_bytes = names_->memory_bytes();
+      pending_bytes_ +=
+          kBytesPerEntry * family->Add(binary, ref.number, *names_, directory.families[number]);
+      pending_bytes_ += names_->memory_bytes() - name_bytes;
+    }
+    Set(keys::Hash(artifact.info.sha256), Encode(ref));
+    Set(keys::Info(ref), Encode(artifact.info));
+    Set(keys::Contents(ref), Encode(artifact.contents));
+    meta_.totals.Count(artifact, +1);
+    return OkStatus();
+  }
+
+  Status Remove(std::string_view sha256) {
+    if (const auto pending = records_.find(keys::Hash(sha256)); pending != records_.end()) {
+      if (!pending->second) return OkStatus();
+      RETURN_IF_ERROR(Commit());  // So that only stored artifacts are ever taken apart.
+    }
+    ASSIGN_OR_RETURN(const std::optional<ArtifactRef> ref, reader_->FindArtifact(sha256));
+    if (!ref) return OkStatus();
+    Artifact artifact;
+    ASSIGN_OR_RETURN(artifact.info, reader_->ReadInfo(*ref));
+    ASSIGN_OR_RETURN(artifact.contents, reader_->ReadContents(*ref));
+    ASSIGN_OR_RETURN(const auto package, EditPackage(ref->package));
+    --package->second.directory.artifact_count;
+    for (const Binary& binary : artifact.contents.binaries) {
+      ASSIGN_OR_RETURN(FamilyEdit * family,
+                       EditFamily(package, FamilyNumber(package->second, binary)));
+      family->RemoveArtifact(ref->number);
+    }
+    for (const std::string& key : {keys::Hash(sha256), keys::Info(*ref), keys::Contents(*ref)}) {
+      Set(key, std::nullopt);
+    }
+    meta_.totals.Count(artifact, -1);
+    return OkStatus();
+  }
+
+  void Set(const std::string& key, std::optional<std::string> value) {
+    pending_bytes_ += 2 * (key.size() + (value ? value->size() : 0));
+    records_[key] = std::move(value);
+  }
+
+  Status Commit() {
+    if (records_.empty()) return OkStatus();
+    Batch batch;
+    const NameId first_new_name = meta_.next_name;
+    ASSIGN_OR_RETURN(const std::vector<std::string_view> added, names_->Resolve(*reader_, meta_));
+    RowChanges rows;
+    for (auto package = packages_.begin(); package != packages_.end(); ++package) {
+      RETURN_IF_ERROR(WritePackage(package, rows, batch));
+    }
+    ASSIGN_OR_RETURN(const std::vector<NameId> unused,
+                     rows.Write(*names_, reader_->store(), batch));
+    meta_.totals.names -= unused.size();
+    RETURN_IF_ERROR(WriteNameBlocks(*reader_, first_new_name, added, unused, batch));
+    for (const auto& [key, value] : records_) value ? batch.Put(key, *value) : batch.Delete(key);
+    const uint64_t base = meta_.generation++;
+    batch.Put(keys::kMeta, Encode(meta_));
+
+    packages_.clear();
+    records_.clear();
+    pending_bytes_ = 0;
+    if (!unused.empty() || names_->memory_bytes() > kNameCacheBytes) {
+      names_.reset();
+      preloaded_.clear();
+    }
+    RETURN_IF_ERROR(publisher_.Publish(base, batch));
+    return Reopen();
+  }
+
+  const Generation& generation() const { return reader_->generation(); }
+  size_t pending_bytes() const { return pending_bytes_; }
+
+ private:
+  using Package = std::map<PackageKey, PackageEdit>::iterator;
+
+  StatusOr<Package> EditPackage(const PackageKey& key) {
+    const auto [package, first_edit] = packages_.try_emplace(key);
+    if (!first_edit) return package;
+    PackageEdit& edit = package->second;
+    ASSIGN_OR_RETURN(edit.directory, reader_->ReadDirectory(key));
+    edit.stored = edit.directory.artifact_count > 0;
+    for (uint32_t i = 0; i < edit.directory.families.size(); ++i) {
+      const Family& family = edit.directory.families[i];
+      edit.family_numbers[{family.platform, family.stem}] = i;
+    }
+    return package;
+  }
+
+  static uint32_t FamilyNumber(PackageEdit& edit, const Binary& binary) {
+    const std::string stem(LibraryStem(binary.path));
+    const auto [at, added] =
+        edit.family_numbers.try_emplace({binary.platform, stem}, edit.directory.families.size());
+    if (added) edit.directory.families.push_back({binary.platform, stem});
+    return at->second;
+  }
+
+  StatusOr<FamilyEdit*> EditFamily(Package package, uint32_t number) {
+    auto& [key, edit] = *package;
+    if (!edit.families.contains(number)) {
+      ASSIGN_OR_RETURN(edit.families[number],
+                       FamilyEdit::Load(*reader_, key, number, edit.directory.families[number]));
+    }
+    return &edit.families[number];
+  }
+
+  Status WritePackage(Package package, RowChanges& rows, Batch& batch) {
+    auto& [key, edit] = *package;
+    const bool gone = edit.directory.artifact_count == 0;
+    for (uint32_t number = 0; gone && number < edit.directory.families.size(); ++number) {
+      RETURN_IF_ERROR(EditFamily(package, number).status());
+    }
+    for (auto& [number, family] : edit.families) {
+      RETURN_IF_ERROR(family.Write(*reader_, *names_, gone, meta_.totals, rows, batch));
+    }
+    if (gone) {
+      batch.Delete(keys::Directory(key));
+      --meta_.totals.packages;
+    } else {
+      batch.Put(keys::Directory(key), Encode(edit.directory));
+      if (!edit.stored) ++meta_.totals.packages;
+    }
+    return OkStatus();
+  }
+
+  const std::string folder_;
+  Publisher publisher_;
+  std::unique_ptr<Reader> reader_;
+  Meta meta_;
+
+  std::unique_ptr<NameTable> names_;
+  std::set<std::pair<PackageKey, uint32_t>>
+      preloaded_;  // The families whose names are in `names_`.
+  std::map<PackageKey, PackageEdit> packages_;
+  std::map<std::string, std::optional<std::string>> records_;  // No value means deleted.
+  size_t pending_bytes_ = 0;
+};
+
+StatusOr<std::unique_ptr<Writer>> Writer::Open(const std::string& folder, bool create) {
+  ASSIGN_OR_RETURN(Publisher publisher, Publisher::Acquire(folder, create));
+  RETURN_IF_ERROR(OpenCurrent(folder).status());  // Nothing is swept from an index that is damaged.
+  auto state = std::make_unique<State>(folder, std::move(publisher));
+  RETURN_IF_ERROR(state->Reopen());
+  return std::unique_ptr<Writer>(new Writer(std::move(state)));
+}
+
+Writer::Writer(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Writer::~Writer() = default;
+
+Status Writer::Add(const Artifact& artifact) { return state_->Add(artifact); }
+Status Writer::Remove(std::string_view sha256) { return state_->Remove(sha256); }
+void Writer::NoteFile(const std::string& path, const SeenFile& seen) {
+  state_->Set(keys::Seen(path), Encode(seen));
+}
+Status Writer::Commit() { return state_->Commit(); }
+const Generation& Writer::generation() const { return state_->generation(); }
+size_t Writer::pending_bytes() const { return state_->pending_bytes(); }
+
+}  // namespace symdb::db

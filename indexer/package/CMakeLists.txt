@@ -1,0 +1,14 @@
+symdb_layer(package
+  SOURCES
+    collector.cc
+    conda.cc
+    decompress.cc
+    package_reader.cc
+    tar_reader.cc
+    wheel.cc
+    wheel_metadata.cc
+    zip_archive.cc
+  USES core object
+  LIBRARIES BZip2::BZip2 LibArchive::LibArchive OpenSSL::Crypto PkgConfig::isal PkgConfig::libzip
+    symdb::zstd TBB::tbb
+)

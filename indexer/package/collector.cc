@@ -1,0 +1,96 @@
+#include "indexer/package/collector.h"
+
+#include <set>
+
+#include "core/limits.h"
+
+namespace symdb {
+
+Status CheckPackageSize(uint64_t packed_size, uint64_t members, uint64_t unpacked_bytes) {
+  if (members > limits::kMembers) {
+    return OverLimit("it has more than the limit of ", Grouped(limits::kMembers), " members");
+  }
+  if (unpacked_bytes > limits::UnpackedBytes(packed_size)) {
+    return OverLimit("it unpacks to more than ", Grouped(limits::UnpackedBytes(packed_size)),
+                     " bytes, the limit for a package of its size");
+  }
+  return OkStatus();
+}
+
+bool NamedLikeBinary(std::string_view path) {
+  const std::string_view name = BaseName(path);
+  return name.ends_with(".so") || name.ends_with(".a") || Contains(name, ".so.");
+}
+
+Status Collector::AddFile(const std::string& path, MemberScan scan) {
+  const std::lock_guard lock(mutex_);
+  symlinks_.erase(path);
+  if (scan.binaries.empty() && !scan.skipped && scan.problem.ok()) {
+    files_.erase(path);
+    return OkStatus();
+  }
+  for (const Binary& binary : scan.binaries) symbol_bytes_ += binary.table->memory_bytes();
+  if (symbol_bytes_ > limits::kPackageSymbolBytes) {
+    return OverLimit("its symbol tables pass the limit of ", Grouped(limits::kPackageSymbolBytes),
+                     " bytes");
+  }
+  files_[path] = std::move(scan);
+  return OkStatus();
+}
+
+void Collector::AddSymlink(const std::string& path, std::string target) {
+  const std::lock_guard lock(mutex_);
+  files_.erase(path);
+  symlinks_[path] = std::move(target);
+}
+
+void Collector::AddHardLink(const std::string& path, const std::string& target) {
+  const std::lock_guard lock(mutex_);
+  if (const auto file = files_.find(target); file != files_.end()) files_[path] = file->second;
+  if (const auto link = symlinks_.find(target); link != symlinks_.end()) {
+    symlinks_[path] = link->second;
+  }
+}
+
+std::map<std::string, std::vector<ByteRange>> Collector::Unfinished() const {
+  const std::lock_guard lock(mutex_);
+  std::map<std::string, std::vector<ByteRange>> unfinished;
+  for (const auto& [path, scan] : files_) {
+    if (!scan.missing.empty()) unfinished[path] = scan.missing;
+  }
+  return unfinished;
+}
+
+void Collector::Finish(const InstalledPath& installed_path, const std::vector<std::string>& claimed,
+                       Artifact& artifact) {
+  const std::lock_guard lock(mutex_);
+  ArtifactContents& contents = artifact.contents;
+  std::map<SkipReason, uint64_t> skipped;
+  std::set<Platform> platforms;
+  for (auto& [path, scan] : files_) {
+    if (!scan.problem.ok()) contents.unreadable.push_back({path, Message(scan.problem)});
+    if (scan.skipped) ++skipped[*scan.skipped];
+    for (Binary& binary : scan.binaries) {
+      binary.path = path;
+      binary.installed_path = installed_path(path);
+      platforms.insert(binary.platform);
+      contents.binaries.push_back(std::move(binary));
+    }
+  }
+  for (const auto& [reason, count] : skipped) contents.skipped.push_back({reason, count});
+  for (const auto& [path, target] : symlinks_) contents.symlinks.push_back({path, target});
+
+  ArtifactInfo& info = artifact.info;
+  if (contents.binaries.empty()) {
+    for (const std::string& claim : claimed) {
+      if (const std::optional<Platform> platform = ClaimedPlatform(claim))
+        platforms.insert(*platform);
+      info.portable = info.portable || claim == "noarch" || claim.ends_with("-any");
+    }
+  }
+  info.platforms.assign(platforms.begin(), platforms.end());
+  info.binary_count = static_cast<uint32_t>(contents.binaries.size());
+  info.unreadable_count = static_cast<uint32_t>(contents.unreadable.size());
+}
+
+}  // namespace symdb

@@ -1,0 +1,84 @@
+#include "indexer/package/package_reader.h"
+
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <sys/stat.h>
+
+#include <ctime>
+#include <memory>
+#include <vector>
+
+#include "core/file.h"
+#include "core/limits.h"
+#include "indexer/package/conda.h"
+#include "indexer/package/wheel.h"
+#include "indexer/package/zip_archive.h"
+
+namespace symdb {
+namespace {
+
+StatusOr<Artifact> ReadByContent(const PackageInput& input, std::string_view head) {
+  if (head.starts_with("BZh")) return ReadCondaTarball(input);
+  if (head.empty()) return Damaged("the file is empty");
+  if (Trim(head).starts_with('<')) {
+    return Damaged("it holds HTML or XML, not a package (a failed download?)");
+  }
+  if (head.starts_with("version https:")) return Damaged("it is a Git LFS pointer, not a package");
+  if (!head.starts_with("PK")) return Damaged("it is neither a zip archive nor bzip2 data");
+  ASSIGN_OR_RETURN(ZipArchive zip, ZipArchive::Open(input.path));
+  ASSIGN_OR_RETURN(const std::vector<ZipEntry> entries, zip.List());
+  return IsCondaZip(entries) ? ReadCondaZip(input, zip, entries) : ReadWheel(input, zip, entries);
+}
+
+Status CheckIdentity(const ArtifactInfo& info) {
+  for (const auto& [field, text] : {std::pair{"name", &info.name}, {"version", &info.version}}) {
+    if (text->empty()) return Damaged("its metadata gives no ", field);
+  }
+  for (const std::string* text : {&info.name, &info.version, &info.build, &info.subdir}) {
+    if (text->size() > limits::kIdentityBytes) {
+      return OverLimit("its name, version or build passes the limit of ", limits::kIdentityBytes,
+                       " bytes");
+    }
+    if (Contains(*text, std::string_view("\0", 1))) return Damaged("its metadata holds a NUL byte");
+  }
+  return OkStatus();
+}
+
+}  // namespace
+
+StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor) {
+  ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(),
+                                                                        EVP_MD_CTX_free);
+  bool ok = context && EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr) == 1;
+  std::vector<char> buffer(size_t{128} << 10);
+  while (ok) {
+    RETURN_IF_ERROR(monitor.Advance(0));
+    ASSIGN_OR_RETURN(const size_t count, file.Read(buffer.data(), buffer.size()));
+    if (count == 0) break;
+    ok = EVP_DigestUpdate(context.get(), buffer.data(), count) == 1;
+  }
+  unsigned char digest[32];
+  if (!ok || EVP_DigestFinal_ex(context.get(), digest, nullptr) != 1) {
+    return absl::InternalError("OpenSSL cannot compute SHA-256");
+  }
+  return std::string(std::begin(digest), std::end(digest));
+}
+
+StatusOr<Artifact> ReadPackage(const std::string& path, std::string sha256, ReadMonitor& monitor) {
+  ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
+  struct stat facts{};
+  if (fstat(file.fd(), &facts) != 0) return SystemError("cannot read ", path);
+  char head[64];
+  ASSIGN_OR_RETURN(const size_t head_size, file.Read(head, sizeof head));
+
+  const PackageInput input{path, static_cast<uint64_t>(facts.st_size), monitor};
+  ASSIGN_OR_RETURN(Artifact artifact, ReadByContent(input, {head, head_size}));
+  RETURN_IF_ERROR(CheckIdentity(artifact.info));
+  artifact.info.sha256 = std::move(sha256);
+  artifact.info.size = input.size;
+  artifact.info.observed = std::time(nullptr);
+  return artifact;
+}
+
+}  // namespace symdb

@@ -1,0 +1,33 @@
+// The entry to the package readers: one file to one Artifact, without unpacking anything to disk.
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "core/artifact.h"
+#include "core/status.h"
+
+namespace symdb {
+
+// Lets another thread watch a read and stop it.
+struct ReadMonitor {
+  std::atomic<uint64_t> packed_bytes{0};  // Consumed so far.
+  const std::atomic<bool>* stop = nullptr;
+
+  // Counts `bytes`, and fails with Cancelled once `stop` is set.
+  Status Advance(uint64_t bytes) {
+    packed_bytes.fetch_add(bytes, std::memory_order_relaxed);
+    if (stop != nullptr && stop->load()) return absl::CancelledError("interrupted");
+    return OkStatus();
+  }
+};
+
+// The raw SHA-256 of a file.
+StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor);
+
+// Reads a wheel, a .conda or a .tar.bz2, told apart by content. `sha256` comes from HashFile. Uses
+// the idle threads of the caller's oneTBB arena. InvalidArgument means a sound archive of something
+// else; any other error means a damaged package.
+StatusOr<Artifact> ReadPackage(const std::string& path, std::string sha256, ReadMonitor& monitor);
+
+}  // namespace symdb

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "indexer/object/byte_stream.h"
+#include "indexer/package/package_reader.h"
+
+struct zip;
+
+namespace symdb {
+
+struct ZipEntry {
+  uint64_t index;
+  std::string name;
+  uint64_t size;
+  uint64_t packed_size;
+  uint32_t crc;
+  uint16_t method;
+};
+
+// A zip file, by its central directory. libzip finds the members, and ISA-L inflates them.
+// Not thread-safe: each thread opens its own.
+class ZipArchive {
+ public:
+  static StatusOr<ZipArchive> Open(const std::string& path);
+
+  // The files, without the folders.
+  StatusOr<std::vector<ZipEntry>> List() const;
+
+  // The member's content; its size and CRC are checked at the end. The stream starts with a small
+  // read, so that a look at its first bytes is cheap. It must not outlive the archive or `entry`,
+  // and a thread may have only one deflated member open.
+  StatusOr<std::unique_ptr<ByteStream>> Read(const ZipEntry& entry, ReadMonitor& monitor);
+
+ private:
+  struct Closer {
+    void operator()(zip* archive) const;
+  };
+  std::unique_ptr<zip, Closer> zip_;
+};
+
+}  // namespace symdb

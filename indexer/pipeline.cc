@@ -1,0 +1,197 @@
+#include "indexer/pipeline.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/limits.h"
+#include "db/reader.h"
+#include "db/writer.h"
+#include "indexer/read_pool.h"
+
+namespace symdb {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Kind = FileOutcome::Kind;
+
+// The first commit comes soon, so that a new index answers. No more than this much work is lost to
+// a crash.
+constexpr std::chrono::seconds kFirstCommitAfter{2};
+constexpr std::chrono::seconds kCommitInterval{5};
+constexpr size_t kCommitBytes = 192 * limits::kMiB;
+constexpr std::chrono::milliseconds kTick{100};
+
+// Whether the index has the artifact, as today's readers would record it.
+StatusOr<bool> IsCurrent(const db::Reader& reader, std::string_view sha256) {
+  ASSIGN_OR_RETURN(const std::optional<db::ArtifactRef> ref, reader.FindArtifact(sha256));
+  if (!ref) return false;
+  ASSIGN_OR_RETURN(const ArtifactInfo info, reader.ReadInfo(*ref));
+  return info.reader_version >= kReaderVersion;
+}
+
+class Run {
+ public:
+  Run(db::Writer& writer, const IndexOptions& options) : writer_(writer), options_(options) {}
+
+  StatusOr<IndexResult> Execute(Discovery discovery) {
+    result_.passed_over = discovery.other_files;
+    ASSIGN_OR_RETURN(std::vector<PackageFile> files, DropSeen(std::move(discovery.files)));
+    progress_.files = files.size() + discovery.failed.size();
+    for (FileOutcome& failure : discovery.failed) Report(std::move(failure));
+    if (!files.empty()) RETURN_IF_ERROR(ReadAll(std::move(files)));
+
+    for (const auto& [reason, count] : skipped_) result_.skipped.push_back({reason, count});
+    std::ranges::sort(result_.failed, {}, &FileOutcome::path);
+    std::ranges::sort(result_.incomplete, {}, &FileOutcome::path);
+    result_.totals = writer_.generation().meta.totals;
+    result_.seconds = Seconds();
+    return result_;
+  }
+
+ private:
+  double Seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+  // Leaves out the files that have the path, size and time of an earlier run.
+  StatusOr<std::vector<PackageFile>> DropSeen(std::vector<PackageFile> files) {
+    const db::Reader reader(writer_.generation());
+    std::vector<PackageFile> left;
+    for (PackageFile& file : files) {
+      ASSIGN_OR_RETURN(const std::optional<db::SeenFile> seen, reader.FindSeenFile(file.real_path));
+      if (seen && seen->size == file.size && seen->modified_ns == file.modified_ns) {
+        const bool other = seen->sha256.empty() && !file.named;
+        ASSIGN_OR_RETURN(const bool current, IsCurrent(reader, seen->sha256));
+        if (other || current) {
+          ++(other ? result_.passed_over : result_.unchanged);
+          continue;
+        }
+      }
+      left.push_back(std::move(file));
+    }
+    return left;
+  }
+
+  Status ReadAll(std::vector<PackageFile> files) {
+    // Of several copies of one file, the first to be hashed is read.
+    const auto wanted = [this, before = writer_.generation()](const std::string& sha256) {
+      if (IsCurrent(db::Reader(before), sha256).value_or(false)) return false;
+      const std::lock_guard lock(mutex_);
+      return claimed_.try_emplace(sha256).second;
+    };
+    ReadPool pool(std::move(files), options_.threads, wanted);
+    std::vector<ReadPool::Result> copies;
+    Clock::time_point next_commit = Clock::now() + kFirstCommitAfter;
+    while (!pool.Finished()) {
+      if (options_.interrupt != nullptr && *options_.interrupt) {
+        result_.interrupted = true;
+        pool.Stop();
+      }
+      std::optional<ReadPool::Result> read = pool.Pop(kTick);
+      UpdateProgress(pool);
+      if (read && read->status.ok() && !read->artifact && IsClaimed(read->sha256)) {
+        copies.push_back(*std::move(read));
+      } else if (read) {
+        RETURN_IF_ERROR(Record(*read));
+      }
+      read.reset();
+      const size_t pending = writer_.pending_bytes();
+      if (pending > kCommitBytes || (pending > 0 && Clock::now() >= next_commit)) {
+        RETURN_IF_ERROR(writer_.Commit());
+        next_commit = Clock::now() + kCommitInterval;
+      }
+    }
+    for (ReadPool::Result& copy : copies) {
+      const std::optional<Status>& original = claimed_[copy.sha256];
+      if (!original) continue;  // Interrupted.
+      copy.status = *original;
+      RETURN_IF_ERROR(Record(copy));
+    }
+    return writer_.Commit();
+  }
+
+  bool IsClaimed(const std::string& sha256) {
+    const std::lock_guard lock(mutex_);
+    return claimed_.contains(sha256);
+  }
+
+  Status Record(const ReadPool::Result& read) {
+    const PackageFile& file = *read.file;
+    if (IsClaimed(read.sha256)) {
+      const std::lock_guard lock(mutex_);
+      claimed_[read.sha256] = read.status;
+    }
+    FileOutcome outcome{Kind::kUnchanged, file.path, Message(read.status)};
+    if (absl::IsInvalidArgument(read.status) && !file.named) {
+      outcome.kind = Kind::kNoPackage;
+      writer_.NoteFile(file.real_path, {file.size, file.modified_ns, ""});
+    } else if (!read.status.ok()) {
+      outcome.kind = Kind::kFailed;
+    } else {
+      writer_.NoteFile(file.real_path, {file.size, file.modified_ns, read.sha256});
+    }
+    if (read.artifact) {
+      RETURN_IF_ERROR(writer_.Add(*read.artifact));
+      const ArtifactContents& contents = read.artifact->contents;
+      result_.added.Count(*read.artifact, +1);
+      for (const SkipCount& skip : contents.skipped) skipped_[skip.reason] += skip.count;
+      for (const Binary& binary : contents.binaries) outcome.symbols += binary.table->size();
+      outcome.kind = Kind::kIndexed;
+      outcome.binaries = contents.binaries.size();
+      outcome.unreadable = contents.unreadable;
+    }
+    Report(std::move(outcome));
+    return OkStatus();
+  }
+
+  void Report(FileOutcome outcome) {
+    ++progress_.files_done;
+    if (options_.on_file) options_.on_file(outcome, progress_);
+    switch (outcome.kind) {
+      case Kind::kUnchanged:
+        ++result_.unchanged;
+        break;
+      case Kind::kNoPackage:
+        ++result_.passed_over;
+        break;
+      case Kind::kFailed:
+        result_.failed.push_back(std::move(outcome));
+        break;
+      case Kind::kIndexed:
+        ++result_.indexed;
+        if (!outcome.unreadable.empty()) result_.incomplete.push_back(std::move(outcome));
+        break;
+    }
+  }
+
+  void UpdateProgress(const ReadPool& pool) {
+    if (Clock::now() < next_progress_) return;
+    next_progress_ = Clock::now() + kTick;
+    const auto [bytes, fraction] = pool.Progress();
+    const double seconds = Seconds();
+    progress_.fraction = fraction;
+    progress_.bytes_per_second = static_cast<double>(bytes) / seconds;
+    if (seconds > 1 && fraction > 0) progress_.seconds_left = seconds * (1 - fraction) / fraction;
+    if (options_.on_progress) options_.on_progress(progress_);
+  }
+
+  db::Writer& writer_;
+  const IndexOptions& options_;
+  const Clock::time_point start_ = Clock::now();
+  Clock::time_point next_progress_ = start_;
+  IndexResult result_;
+  IndexProgress progress_;
+  std::map<SkipReason, uint64_t> skipped_;
+
+  std::mutex mutex_;
+  std::map<std::string, std::optional<Status>> claimed_;  // By hash: how its read ended.
+};
+
+}  // namespace
+
+StatusOr<IndexResult> IndexPackages(const std::string& folder, const IndexOptions& options) {
+  ASSIGN_OR_RETURN(Discovery discovery, Discover(options.paths, folder));
+  ASSIGN_OR_RETURN(const std::unique_ptr<db::Writer> writer,
+                   db::Writer::Open(folder, /*create=*/true));
+  return Run(*writer, options).Execute(std::move(discovery));
+}
+
+}  // namespace symdb

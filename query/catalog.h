@@ -1,0 +1,65 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <map>
+#include <memory>
+
+#include "core/filter.h"
+#include "core/results.h"
+#include "db/reader.h"
+
+namespace symdb {
+
+// One package's records, decoded and put in order.
+struct PackageView {
+  db::PackageKey key;
+  db::Directory directory;
+  std::vector<uint32_t> family_ranks;  // By family number: its place by platform and stem.
+  std::vector<ArtifactPtr> artifacts;  // Oldest first. An artifact's "rank" is its position here.
+  std::vector<uint32_t> numbers;       // By rank.
+  absl::flat_hash_map<uint32_t, uint32_t> ranks;            // By number.
+  std::map<std::pair<uint32_t, uint32_t>, db::Band> bands;  // Those that were read so far.
+
+  db::ArtifactRef Ref(uint32_t rank) const { return {key, numbers[rank]}; }
+};
+
+// The artifacts of one package that a filter lets through.
+struct Selection {
+  std::shared_ptr<PackageView> package;
+  std::vector<bool> chosen;  // By rank.
+
+  std::vector<uint32_t> Ranks() const;
+};
+
+// What every query starts from: a generation's packages, with a bounded cache of them.
+// Not thread-safe: use one for each thread.
+class Catalog {
+ public:
+  explicit Catalog(db::Generation generation) : reader_(std::move(generation)) {}
+
+  db::Reader& reader() { return reader_; }
+
+  StatusOr<Selection> Select(const db::PackageKey& key, const Filter& filter);
+  // Valid for as long as `package`.
+  StatusOr<const db::Band*> Band(PackageView& package, uint32_t family, uint32_t band);
+
+  // The indexed packages that `filter.packages` names, in order.
+  StatusOr<std::vector<db::PackageKey>> NamedPackages(const Filter& filter);
+
+  // Visits, in order from `first` on, each package with some artifact that the filter lets through,
+  // until `visit` returns false.
+  using Visitor = std::function<StatusOr<bool>(const Selection&)>;
+  Status ForEachPackage(const Filter& filter, std::string_view first, const Visitor& visit);
+
+  StatusOr<Searched> Describe(const Filter& filter);
+
+ private:
+  StatusOr<std::shared_ptr<PackageView>> View(const db::PackageKey& key);
+
+  db::Reader reader_;
+  absl::flat_hash_map<db::PackageKey, std::shared_ptr<PackageView>, TextHash> views_;
+  size_t cached_records_ = 0;
+};
+
+}  // namespace symdb

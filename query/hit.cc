@@ -1,0 +1,83 @@
+#include "query/hit.h"
+
+#include <algorithm>
+
+namespace symdb {
+namespace {
+
+template <class T>
+void AddOnce(std::vector<T>& items, const T& item) {
+  if (std::find(items.rbegin(), items.rend(), item) == items.rend()) items.push_back(item);
+}
+
+// `ranks` are the selected artifacts that have one name.
+void SummarizePlatform(const PackageView& package, std::span<const uint32_t> ranks,
+                       Platform platform, std::span<const Hit> hits, Side side,
+                       std::vector<Availability>& out) {
+  const auto here = [&](const Hit& hit) {
+    return package.directory.families[hit.family].platform == platform &&
+           hit.artifact >= ranks.front() && hit.artifact <= ranks.back();
+  };
+  std::vector<bool> has(package.artifacts.size());
+  for (const Hit& hit : hits) {
+    if (here(hit)) has[hit.artifact] = true;
+  }
+
+  const ArtifactInfo& first = *package.artifacts[ranks.front()];
+  Availability& summary = out.emplace_back(Availability{first.ecosystem, first.name, platform});
+  std::vector<uint32_t> version_of(package.artifacts.size());
+  for (const uint32_t rank : ranks) {
+    const ArtifactInfo& artifact = *package.artifacts[rank];
+    if (!artifact.portable && std::ranges::count(artifact.platforms, platform) == 0) continue;
+    if (summary.versions.empty() || summary.versions.back().version != artifact.version) {
+      summary.versions.push_back({artifact.version});
+    }
+    version_of[rank] = static_cast<uint32_t>(summary.versions.size() - 1);
+    VersionStatus& status = summary.versions.back();
+    ++status.builds;
+    if (has[rank]) {
+      ++status.with;
+    } else if (artifact.unreadable_count > 0) {
+      ++status.unsure;
+    }
+  }
+
+  std::optional<uint32_t> family;
+  size_t family_start = 0;
+  for (const Hit& hit : hits) {
+    if (!here(hit)) continue;
+    if (std::exchange(family, hit.family) != hit.family) family_start = summary.places.size();
+    auto place = std::find_if(
+        summary.places.begin() + static_cast<ptrdiff_t>(family_start), summary.places.end(),
+        [&](const Place& other) { return other.kind == hit.placement->kind; });
+    if (place == summary.places.end())
+      place = summary.places.insert(place, {.kind = hit.placement->kind});
+    AddOnce(place->paths, hit.placement->path);
+    AddOnce(place->versions, version_of[hit.artifact]);
+    AddOnce(summary.symbol_versions, VersionSuffix(hit.attributes, side));
+  }
+}
+
+}  // namespace
+
+void SummarizeHits(const Selection& selection, std::span<const Hit> hits, Side side,
+                   const Filter& filter, std::vector<Availability>& out) {
+  const PackageView& package = *selection.package;
+  const std::vector<uint32_t> all = selection.Ranks();
+  // conda's "a_b" and "a-b" are two packages under one key.
+  for (auto begin = all.begin(), end = begin; begin != all.end(); begin = end) {
+    std::vector<Platform> platforms;
+    for (; end != all.end() && package.artifacts[*end]->name == package.artifacts[*begin]->name;
+         ++end) {
+      for (const Platform platform : package.artifacts[*end]->platforms) {
+        if (filter.Allows(platform)) AddOnce(platforms, platform);
+      }
+    }
+    std::ranges::sort(platforms);
+    for (const Platform platform : platforms) {
+      SummarizePlatform(package, {begin, end}, platform, hits, side, out);
+    }
+  }
+}
+
+}  // namespace symdb

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+
+#include "db/coding.h"
+#include "query/catalog.h"
+
+namespace symdb {
+
+// One symbol in one binary of a package, before any text is copied.
+struct Hit {
+  uint32_t family;
+  uint32_t artifact;  // Its rank.
+  const db::Placement* placement;
+  SymbolAttributes attributes;
+};
+
+inline StatusOr<uint32_t> RankOf(const PackageView& package, const db::Placement& placement) {
+  const auto rank = package.ranks.find(placement.artifact);
+  if (rank == package.ranks.end()) return db::IndexDamaged("a table belongs to no artifact");
+  return rank->second;
+}
+
+inline Match MakeMatch(const PackageView& package, const Hit& hit, std::string_view name,
+                       Side side) {
+  return {.artifact = package.artifacts[hit.artifact],
+          .platform = package.directory.families[hit.family].platform,
+          .kind = hit.placement->kind,
+          .side = side,
+          .path = hit.placement->path,
+          .name = std::string(name),
+          .version = std::string(hit.attributes.version),
+          .origin = std::string(hit.attributes.origin),
+          .traits = hit.attributes.traits};
+}
+
+// By family, version and path.
+inline bool HitBefore(const PackageView& package, const Hit& a, const Hit& b) {
+  if (a.family != b.family) return package.family_ranks[a.family] < package.family_ranks[b.family];
+  return std::tie(a.artifact, a.placement->path, a.attributes.origin, a.attributes.version,
+                  a.attributes.traits) < std::tie(b.artifact, b.placement->path,
+                                                  b.attributes.origin, b.attributes.version,
+                                                  b.attributes.traits);
+}
+
+// Appends, for each platform of the selected artifacts, which versions have `hits` (sorted).
+void SummarizeHits(const Selection& selection, std::span<const Hit> hits, Side side,
+                   const Filter& filter, std::vector<Availability>& out);
+
+}  // namespace symdb

@@ -1,0 +1,51 @@
+#include "report/json_writer.h"
+#include "report/report.h"
+
+namespace symdb {
+namespace {
+
+struct ErrorKind {
+  std::string_view code;
+  std::string_view hint;
+};
+
+ErrorKind KindOf(const Status& error) {
+  switch (error.code()) {
+    case absl::StatusCode::kInvalidArgument:
+      return {"usage", ""};
+    case absl::StatusCode::kNotFound:
+      return {"no-index",
+              "make one with `symdb index PATH`, or name another with --db or SYMDB_DB"};
+    case absl::StatusCode::kFailedPrecondition:
+      return {"not-an-index", "name another folder with --db or SYMDB_DB"};
+    case absl::StatusCode::kUnavailable:
+      return {"busy", ""};
+    case absl::StatusCode::kResourceExhausted:
+      return {"limit", ""};
+    case absl::StatusCode::kDataLoss:
+      return {"damaged", Contains(Message(error), "the index is damaged")
+                             ? "`symdb verify` checks the index and says what to do"
+                             : ""};
+    default:
+      return {"io", ""};
+  }
+}
+
+}  // namespace
+
+std::string ToText(const Status& error) {
+  const std::string_view hint = KindOf(error).hint;
+  return Cat("error: ", Printable(Message(error)), '\n',
+             hint.empty() ? "" : Cat("hint: ", hint, '\n'));
+}
+
+std::string ToJson(const Status& error) {
+  JsonWriter json;
+  json.Object("error", [&] {
+    json.Field("code", KindOf(error).code);
+    json.Field("message", Message(error));
+  });
+  return json.Finish();
+}
+
+}  // namespace symdb

@@ -1,0 +1,50 @@
+#include "report/escape.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "core/utf8.h"
+
+namespace symdb {
+namespace {
+
+bool IsUnsafeToShow(char32_t c) {
+  return c < 0x20 || (c >= 0x7f && c <= 0x9f) || c == 0x61c || (c >= 0x200b && c <= 0x200f) ||
+         (c >= 0x2028 && c <= 0x202e) || (c >= 0x2060 && c <= 0x2069) || c == 0xfeff;
+}
+
+std::string Escape(std::string_view text, bool for_terminal) {
+  if (IsPrintableAscii(text)) return std::string(text);
+  std::string out;
+  while (!text.empty()) {
+    const Utf8Char next = DecodeUtf8(text);
+    const std::string_view bytes = text.substr(0, next.size);
+    if (next.valid && !(for_terminal && IsUnsafeToShow(next.code))) {
+      out.append(bytes);
+    } else {
+      for (const char& byte : bytes) Append(out, "\\x", ToHex({&byte, 1}));
+    }
+    text.remove_prefix(next.size);
+  }
+  return out;
+}
+
+}  // namespace
+
+bool IsPrintableAscii(std::string_view text) {
+  uint8_t other = 0;  // No early exit, so that the loop is vectorised.
+  for (const char c : text)
+    other |= static_cast<uint8_t>(static_cast<uint8_t>(c - ' ') > '~' - ' ');
+  return other == 0;
+}
+
+std::string ValidUtf8(std::string_view text) { return Escape(text, false); }
+std::string Printable(std::string_view text) { return Escape(text, true); }
+
+std::string ShellWord(std::string_view text) {
+  const auto plain = [](char c) { return IsWordChar(c) || Contains("@%+=:,./-", {&c, 1}); };
+  if (!text.empty() && std::all_of(text.begin(), text.end(), plain)) return std::string(text);
+  return Cat('\'', ReplaceAll(Printable(text), "'", "'\\''"), '\'');
+}
+
+}  // namespace symdb

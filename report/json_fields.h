@@ -1,0 +1,22 @@
+// The parts that several replies share. docs/json.md describes every field.
+#pragma once
+
+#include "core/results.h"
+#include "report/json_writer.h"
+
+namespace symdb {
+
+void JsonFields(JsonWriter& json, const Platform& platform);
+void JsonFields(JsonWriter& json, const Paging& paging);
+void JsonFields(JsonWriter& json, const PlatformCount& count);
+void JsonFields(JsonWriter& json, const Totals& totals);
+void JsonFields(JsonWriter& json, const Searched& searched);
+void JsonFields(JsonWriter& json, const Match& match);
+void JsonFields(JsonWriter& json, const ArtifactInfo& artifact);
+void JsonFields(JsonWriter& json, const UnreadableBinary& binary);
+void JsonFields(JsonWriter& json, const SkipCount& skip);
+
+// The fields that name an artifact in every row about it.
+void JsonIdentity(JsonWriter& json, const ArtifactInfo& artifact);
+
+}  // namespace symdb

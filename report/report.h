@@ -1,0 +1,31 @@
+// Results as text for people and as JSON for programs. Both end with a newline; JSON is one line.
+#pragma once
+
+#include <string>
+
+#include "core/results.h"
+#include "core/status.h"
+
+namespace symdb {
+
+std::string ToText(const LookupResult& result);
+std::string ToText(const SymbolsResult& result, bool demangle);
+std::string ToText(const ArtifactsResult& result);
+std::string ToText(const StatsResult& result);
+std::string ToText(const RemoveResult& result);
+std::string ToText(const VerifyResult& result);
+std::string ToText(const IndexResult& result);
+std::string ToText(const FileOutcome& outcome);
+std::string ToText(const IndexProgress& progress);  // Without a newline.
+std::string ToText(const Status& error);            // With a hint, if there is one.
+
+std::string ToJson(const LookupResult& result);
+std::string ToJson(const SymbolsResult& result);
+std::string ToJson(const ArtifactsResult& result);
+std::string ToJson(const StatsResult& result);
+std::string ToJson(const RemoveResult& result);
+std::string ToJson(const VerifyResult& result);
+std::string ToJson(const IndexResult& result);
+std::string ToJson(const Status& error);
+
+}  // namespace symdb

@@ -1,0 +1,42 @@
+# Sourced by the other scripts, from the project's root.
+# shellcheck shell=bash disable=SC2034
+
+BUILD_PACKAGES=(
+  ca-certificates ccache clang-19 cmake g++ lld-19 ninja-build pkg-config
+  libabsl-dev libarchive-dev libbz2-dev libcli11-dev libisal-dev liblz4-dev libre2-dev
+  librocksdb-dev libsnappy-dev libssl-dev libtbb-dev libxxhash-dev libzip-dev libzstd-dev
+  llvm-19-dev rapidjson-dev zlib1g-dev
+)
+PYTHON_PACKAGES=(python3 python3-venv)
+TEST_PACKAGES=(binutils bzip2 libbenchmark-dev libgmock-dev libgtest-dev llvm-19 patchelf zstd)
+LINT_PACKAGES=(clang-format-19 clang-tidy-19 git shellcheck)
+BENCH_PACKAGES=(hyperfine ripgrep sqlite3 unzip)
+
+# Installs those of the given Debian packages that are missing.
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian: assuming that the equivalents of these are installed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Makes build/venv, with the packages of the requirements file $1 if one is given.
+need_venv() {
+  need_packages "${PYTHON_PACKAGES[@]}"
+  [[ -x build/venv/bin/pip ]] || python3 -m venv build/venv
+  if (($#)) && ! cmp -s "$1" build/venv/installed.txt; then
+    build/venv/bin/pip install -q --disable-pip-version-check -r "$1"
+    cp "$1" build/venv/installed.txt
+  fi
+}
