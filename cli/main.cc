@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 
 #include "cli/command.h"
 #include "cli/output.h"
@@ -30,4 +31,5 @@ Exit Main(int argc, char** argv) {
 }  // namespace
 }  // namespace symdb::cli
 
-int main(int argc, char** argv) { return static_cast<int>(symdb::cli::Main(argc, argv)); }
+// The output is flushed by now, and taking RocksDB's globals apart would add a tenth to a lookup.
+int main(int argc, char** argv) { std::_Exit(static_cast<int>(symdb::cli::Main(argc, argv))); }

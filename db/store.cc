@@ -1,6 +1,7 @@
-// Each commit arrives as one sorted file, so there is no log to replay and no memtable. The
-// database has one level, in which each file is a sorted run, and the writer itself picks the runs
-// to merge.
+// Each commit arrives as one sorted file, so there is no log to replay and no memtable. It overlaps
+// all earlier ones, so RocksDB puts it on the level above them: each level is one sorted run, and
+// the writer itself picks the runs to merge. Level 0 stays empty, because RocksDB reads the whole
+// block index of a file there when it opens it.
 #include "db/store.h"
 
 #include <rocksdb/cache.h>
@@ -49,6 +50,13 @@ class SilentLogger : public rocksdb::Logger {
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
 
+// Opening a database starts background threads, which a reader never uses.
+class ReaderEnv : public rocksdb::EnvWrapper {
+ public:
+  ReaderEnv() : rocksdb::EnvWrapper(rocksdb::Env::Default()) {}
+  void IncBackgroundThreadsIfNeeded(int /*count*/, Priority /*priority*/) override {}
+};
+
 // Readers and the writer must agree on these.
 rocksdb::Options StoreOptions() {
   rocksdb::BlockBasedTableOptions table;
@@ -58,16 +66,16 @@ rocksdb::Options StoreOptions() {
   table.block_restart_interval = 32;
   table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;  // Loaded on demand.
   table.block_cache = rocksdb::NewLRUCache(size_t{96} << 20, /*num_shard_bits=*/2);
-  table.metadata_cache_options.unpartitioned_pinning = rocksdb::PinningTier::kNone;
-  table.metadata_cache_options.partition_pinning = rocksdb::PinningTier::kNone;
+  table.cache_index_and_filter_blocks = true;
 
   rocksdb::Options options;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   options.merge_operator = std::make_shared<IdListOperator>();
   options.info_log = std::make_shared<SilentLogger>();
   options.compression = rocksdb::kZSTD;
-  options.compaction_style = rocksdb::kCompactionStyleUniversal;
-  options.num_levels = 1;
+  options.num_levels = 32;
+  options.max_bytes_for_level_multiplier = 1;
+  options.max_compaction_bytes = uint64_t{1} << 60;
   options.disable_auto_compactions = true;
   options.max_open_files = -1;
   options.max_file_opening_threads = 1;
@@ -90,10 +98,15 @@ Status Convert(const rocksdb::Status& status) {
   return absl::UnknownError(status.ToString());
 }
 
-std::vector<rocksdb::SstFileMetaData> Runs(rocksdb::DB& db) {
-  rocksdb::ColumnFamilyMetaData files;
-  db.GetColumnFamilyMetaData(&files);
-  return files.levels.front().files;  // Newest first.
+// Newest first.
+std::vector<rocksdb::LevelMetaData> Runs(rocksdb::DB& db) {
+  rocksdb::ColumnFamilyMetaData all;
+  db.GetColumnFamilyMetaData(&all);
+  std::vector<rocksdb::LevelMetaData> runs;
+  for (const rocksdb::LevelMetaData& level : all.levels) {
+    if (!level.files.empty()) runs.push_back(level);
+  }
+  return runs;
 }
 
 // Sorted files never change, so they are linked where the file system allows it.
@@ -140,7 +153,7 @@ Status WriteSortedFile(const rocksdb::Options& options, Batch& batch, const std:
 // Deletions are small and free much, so they weigh by their number.
 Status MergeRuns(rocksdb::DB& db) {
   constexpr size_t kRunsLeftAlone = 4;
-  const std::vector<rocksdb::SstFileMetaData> runs = Runs(db);
+  const std::vector<rocksdb::LevelMetaData> runs = Runs(db);
   rocksdb::TablePropertiesCollection properties;
   RETURN_IF_ERROR(Convert(db.GetPropertiesOfAllTables(&properties)));
   uint64_t entries = 0;
@@ -157,11 +170,13 @@ Status MergeRuns(rocksdb::DB& db) {
   }
   if (deletions > entries / 16) count = runs.size();
   if (count < 2) return OkStatus();
-  std::vector<std::string> names(count);
-  for (size_t i = 0; i < count; ++i) names[i] = runs[i].name;
+  std::vector<std::string> names;
+  for (size_t i = 0; i < count; ++i) {
+    for (const rocksdb::SstFileMetaData& file : runs[i].files) names.push_back(file.name);
+  }
   rocksdb::CompactionOptions options;
   options.compression = rocksdb::kZSTD;
-  return Convert(db.CompactFiles(options, names, /*output_level=*/0));
+  return Convert(db.CompactFiles(options, names, runs[count - 1].level));
 }
 
 }  // namespace
@@ -185,8 +200,11 @@ Store::Store() = default;
 Store::~Store() = default;
 
 StatusOr<std::shared_ptr<const Store>> Store::Open(const std::string& folder, File pin) {
+  static auto* const kEnv = new ReaderEnv();  // Never destroyed: a store may be open at exit.
+  rocksdb::Options options = StoreOptions();
+  options.env = kEnv;
   rocksdb::DB* db = nullptr;
-  RETURN_IF_ERROR(Convert(rocksdb::DB::OpenForReadOnly(StoreOptions(), folder, &db)));
+  RETURN_IF_ERROR(Convert(rocksdb::DB::OpenForReadOnly(options, folder, &db)));
   auto store = std::make_shared<Store>();
   store->pin_ = std::move(pin);
   store->db_.reset(db);
@@ -249,7 +267,7 @@ Status Store::VerifyChecksums() const { return db_ ? Convert(db_->VerifyChecksum
 std::vector<uint64_t> Store::RunSizes() const {
   std::vector<uint64_t> sizes;
   if (!db_) return sizes;
-  for (const rocksdb::SstFileMetaData& run : Runs(*db_)) sizes.push_back(run.size);
+  for (const rocksdb::LevelMetaData& run : Runs(*db_)) sizes.push_back(run.size);
   return sizes;
 }
 

@@ -1,0 +1,115 @@
+#!/usr/bin/env python3
+"""Measure symdb against its peers on the corpus, on two cores, and print a Markdown table.
+
+Exits 1 if a target is missed. Later parts use the indexes that earlier ones leave in --work.
+"""
+
+import argparse
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import sqlite_peer
+from measure import CORES, Command, Table, for_each_file, medians, once, warm
+
+BUILD = Path(__file__).resolve().parents[1] / "build"
+HIT = "iJIT_NotifyEvent"
+
+
+@dataclass
+class Bench:
+    corpus: Path
+    work: Path
+    table: Table
+
+    def files(self, *patterns: str) -> list[Path]:
+        folders = (self.corpus / "conda", self.corpus / "wheels")
+        return sorted(f for folder in folders for pattern in patterns for f in folder.rglob(pattern))
+
+    def symdb(self, index: str, fresh: bool = False) -> Command:
+        if fresh:
+            shutil.rmtree(self.work / index, ignore_errors=True)
+        return [BUILD / "symdb", "--db", self.work / index]
+
+
+def zstd_payloads(bench: Bench, packages: list[Path]) -> list[Path]:
+    payloads = []
+    for package in packages:
+        with zipfile.ZipFile(package) as archive:
+            (name,) = (name for name in archive.namelist() if name.startswith("pkg-"))
+            payloads.append(bench.work / "payloads" / package.parent.name / name)
+            if not payloads[-1].exists():
+                archive.extract(name, payloads[-1].parent)
+    return payloads
+
+
+def indexing(bench: Bench) -> None:
+    for extension, peer, limit in (
+        ("conda", ["zstd", "-tq"], 1.25),
+        ("tar.bz2", ["bzip2", "-t"], 1.1),
+        ("whl", ["unzip", "-tq"], 0.45),
+    ):
+        packages = bench.files(f"*.{extension}")
+        peer_files = zstd_payloads(bench, packages) if extension == "conda" else packages
+        warm(packages + peer_files)
+        os.sync()
+        command = [*bench.symdb(f"only.{extension}", fresh=True), "index", "-q", *packages]
+        first, again = once(command), once(command)
+        name = f"index the {len(packages)} `.{extension}` files"
+        peer_seconds = for_each_file(peer, peer_files)
+        bench.table.ratio(f"{name}, to `{' '.join(peer)}`", first.seconds, peer_seconds, limit, "s")
+        bench.table.at_most("its peak memory", first.peak_mb, 1000, "MB")
+        bench.table.ratio("the same again, to the first run", again.seconds, first.seconds, 0.02, "s")
+
+
+def build_indexes(bench: Bench) -> None:
+    packages = bench.files("*.conda", "*.tar.bz2")
+    once([*bench.symdb("at-once", fresh=True), "index", "-q", *packages])
+    random.Random(1).shuffle(packages)
+    symdb = bench.symdb("one-by-one", fresh=True)
+    for package in packages:
+        once([*symdb, "index", "-q", package])
+
+
+def lookups(bench: Bench) -> None:
+    peer = bench.work / "peer.sqlite"
+    if not peer.exists():
+        sqlite_peer.build(bench.symdb("at-once"), peer)
+    for index in ("at-once", "one-by-one"):
+        size = sum(file.stat().st_size for file in (bench.work / index).rglob("*"))
+        bench.table.at_most(f"size of the conda index, built {index}", size / 1e6, 25, "MB")
+        ours, theirs = medians(
+            [*bench.symdb(index), "who-exports", HIT], ["sqlite3", peer, sqlite_peer.query(HIT)]
+        )
+        bench.table.ratio("`who-exports` on it, to `sqlite3`", ours, theirs, 2.5, "ms")
+        micro: Command = [BUILD / "symdb-bench", "--benchmark_format=json", bench.work / index]
+        results = json.loads(subprocess.check_output([*micro, "--benchmark_filter=Uniform"]))
+        p99 = results["benchmarks"][0]["p99_us"]
+        bench.table.at_most("a lookup with it open, 99th percentile", p99, 300, "us")
+
+
+PARTS = {"indexing": indexing, "build-indexes": build_indexes, "lookups": lookups}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="the DEST of fetch_corpus.py")
+    parser.add_argument("--work", type=Path, default=BUILD / "bench-work")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments = parser.parse_args()
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    bench = Bench(arguments.corpus, arguments.work, Table())
+    for part in arguments.only:
+        PARTS[part](bench)
+    return 1 if bench.table.missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,62 @@
+"""Run clang-tidy on every file of the build, except those that passed before as they are now.
+
+A pass is remembered under a hash of the tool, its settings, the compile command and the content of
+each file that the compiler read, as Ninja recorded them. So the build must be up to date.
+"""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = ROOT / "build"
+PASSES = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "symdb-tidy"
+TOOL = "clang-tidy-19"
+
+
+@cache
+def content_hash(path: str) -> bytes:
+    return hashlib.sha256((BUILD / path).read_bytes()).digest()
+
+
+def inputs_by_object() -> dict[str, list[str]]:
+    listing = subprocess.check_output(["ninja", "-C", BUILD, "-t", "deps"], text=True)
+    records = (record.splitlines() for record in listing.split("\n\n") if record.strip())
+    return {lines[0].split(":")[0]: [line.strip() for line in lines[1:]] for lines in records}
+
+
+def check(source: str, marker: Path) -> bool:
+    if marker.exists():
+        return True
+    result = subprocess.run([TOOL, "--quiet", "-p", BUILD, source], capture_output=True, text=True)
+    if result.returncode != 0:
+        print(result.stdout or result.stderr, flush=True)
+        return False
+    marker.touch()
+    return True
+
+
+def main() -> int:
+    PASSES.mkdir(parents=True, exist_ok=True)
+    settings = subprocess.check_output([TOOL, "--version"]) + (ROOT / ".clang-tidy").read_bytes()
+    inputs = inputs_by_object()
+    markers = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        command = entry["command"].replace(str(ROOT), "")
+        digest = hashlib.sha256(settings + command.encode())
+        for path in inputs[command.split(" -o ")[1].split()[0]]:
+            digest.update(content_hash(path))
+        markers[entry["file"]] = PASSES / digest.hexdigest()
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        passed = list(pool.map(check, markers, markers.values()))
+    print(f"clang-tidy: {sum(passed)} of {len(passed)} files are clean")
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

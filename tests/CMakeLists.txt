@@ -1,0 +1,6 @@
+find_package(GTest CONFIG REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cc)
+add_executable(symdb-tests ${sources})
+target_compile_options(symdb-tests PRIVATE -O1)
+target_link_libraries(symdb-tests PRIVATE symdb_query symdb_report GTest::gmock GTest::gtest_main)
+add_test(NAME unit COMMAND symdb-tests)

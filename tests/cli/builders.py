@@ -1,0 +1,137 @@
+"""Makes the binaries and packages that tests index."""
+
+import bz2
+import io
+import json
+import struct
+import subprocess
+import tarfile
+import tempfile
+import zipfile
+from functools import cache
+from pathlib import Path
+
+AARCH64 = ("clang-19", "--target=aarch64-linux-gnu", "-nostdlib", "-fuse-ld=lld")
+
+
+def run(*command, **options):
+    return subprocess.run([str(word) for word in command], check=True, capture_output=True, **options)
+
+
+@cache
+def compiled(source, *flags, compiler=("gcc",), language="c", script=None):
+    with tempfile.TemporaryDirectory() as folder:
+        if script:
+            Path(folder, "map").write_text(script)
+            flags += ("-Wl,--version-script=map",)
+        command = [*compiler, "-w", "-x", language, "-", "-x", "none", "-o", "out", *flags]
+        run(*command, input=source.encode(), cwd=folder)
+        return Path(folder, "out").read_bytes()
+
+
+def library(source, *flags, **options):
+    return compiled(source, "-shared", "-fPIC", *flags, **options)
+
+
+def exporting(*names, imports=(), flags=(), **options):
+    """A library with a function of each raw name, which calls each of `imports`."""
+    source = "".join(f'void i{n}(void) __asm__("{name}");' for n, name in enumerate(imports))
+    calls = "".join(f"i{n}();" for n in range(len(imports)))
+    for n, name in enumerate(names):
+        source += f'void e{n}(void) __asm__("{name}"); void e{n}(void) {{ {calls} }}'
+    return library(source, "-nostdlib", *flags, **options)
+
+
+def archive(members, ar=("ar", "qcs")):
+    """A static archive of (name, bytes) pairs."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, str(n), name) for n, (name, _) in enumerate(members)]
+        for path, (_, content) in zip(paths, members, strict=True):
+            path.parent.mkdir()
+            path.write_bytes(content)
+        run(*ar, "out.a", *paths, cwd=folder)
+        return Path(folder, "out.a").read_bytes()
+
+
+def edited(content, *command):
+    """The bytes after a tool has changed them in place."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "file")
+        path.write_bytes(content)
+        run(*command, path)
+        return path.read_bytes()
+
+
+def patched(content, offset, layout, *values):
+    content = bytearray(content)
+    struct.pack_into(layout, content, offset, *values)
+    return bytes(content)
+
+
+def without_sections(content):
+    return patched(patched(content, 0x28, "<Q", 0), 0x3C, "<HH", 0, 0)
+
+
+def wheel(folder, name, version, files, tag="cp311-cp311-linux_x86_64", metadata="", method=8):
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"{name}-{version}-{tag}.whl"
+    info = f"{name}-{version}.dist-info"
+    with zipfile.ZipFile(path, "w", method) as out:
+        for member, content in files.items():
+            out.writestr(member, content)
+        head = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+        out.writestr(f"{info}/METADATA", head + metadata)
+        out.writestr(f"{info}/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n")
+        out.writestr(f"{info}/RECORD", "")
+    return path
+
+
+class Symlink(str):
+    type = tarfile.SYMTYPE
+
+
+class HardLink(str):
+    type = tarfile.LNKTYPE
+
+
+def tarball(files):
+    out = io.BytesIO()
+    with tarfile.open(fileobj=out, mode="w") as tar:
+        for name, content in files.items():
+            entry = tarfile.TarInfo(name)
+            if isinstance(content, str):
+                entry.type, entry.linkname = content.type, content
+                tar.addfile(entry)
+            else:
+                entry.size = len(content)
+                tar.addfile(entry, io.BytesIO(content))
+    return out.getvalue()
+
+
+def zstd(content):
+    return run("zstd", "-c", input=content).stdout
+
+
+def conda(folder, name, version, files, build="0", extension=".conda", compress=None, **record):
+    folder.mkdir(parents=True, exist_ok=True)
+    stem = f"{name}-{version}-{build}"
+    record = {"name": name, "version": version, "build": build, "subdir": "linux-64", **record}
+    info = {"info/index.json": json.dumps(record).encode()}
+    path = folder / (stem + extension)
+    if extension == ".tar.bz2":
+        path.write_bytes((compress or bz2.compress)(tarball(files | info)))
+        return path
+    with zipfile.ZipFile(path, "w") as out:
+        out.writestr("metadata.json", '{"conda_pkg_format_version": 2}')
+        out.writestr(f"pkg-{stem}.tar.zst", (compress or zstd)(tarball(files)))
+        out.writestr(f"info-{stem}.tar.zst", zstd(tarball(info)))
+    return path
+
+
+def package(extension, folder, name, version, files):
+    if extension == ".whl":
+        return wheel(folder, name, version, files)
+    return conda(folder, name, version, files, extension=extension)
+
+
+EXTENSIONS = (".whl", ".conda", ".tar.bz2")

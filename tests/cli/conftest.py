@@ -1,0 +1,78 @@
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import fetch_corpus
+
+BUILD = Path(os.environ.get("SYMDB_BUILD", Path(__file__).parents[2] / "build")).resolve()
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "symdb-tests"
+
+
+class Symdb:
+    """Runs the program on one index, and checks its exit status."""
+
+    def __init__(self, db):
+        self.db = db
+        self.command = [str(BUILD / "symdb"), "--db", str(db)]
+
+    def run(self, *arguments, status=0, **options):
+        command = [*self.command, *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+        assert result.returncode == status, result.stdout + result.stderr
+        return result
+
+    def text(self, *arguments, **options):
+        return self.run(*arguments, **options).stdout
+
+    def json(self, *arguments, **options):
+        reply = json.loads(self.text(*arguments, "--json", **options))
+        assert reply["schema"] == 1
+        return reply
+
+    def index(self, *paths, **options):
+        return self.json("index", *paths, **options)
+
+    def versions(self, *arguments, **options):
+        """The package versions that export a symbol."""
+        return [m["version"] for m in self.json("who-exports", *arguments, **options)["matches"]]
+
+
+@pytest.fixture
+def symdb(tmp_path):
+    return Symdb(tmp_path / "db")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "packages").mkdir()
+    return tmp_path / "packages"
+
+
+def need_micromamba():
+    if not shutil.which("micromamba"):
+        pytest.skip("needs micromamba on PATH, to download conda packages")
+
+
+def real_packages(ecosystem, *patterns):
+    """Pinned packages of the corpus, which are downloaded once."""
+    if ecosystem == "conda":
+        need_micromamba()
+    pins = fetch_corpus.pins(ecosystem, patterns)
+    assert len(pins) >= len(patterns)
+    return [fetch_corpus.fetch(ecosystem, pin, CACHE) for pin in pins]
+
+
+def conda_environment(name, *specs):
+    """A real conda prefix, which is made once."""
+    need_micromamba()
+    prefix = CACHE / "envs" / name
+    if not (prefix / "complete").exists():
+        shutil.rmtree(prefix, ignore_errors=True)
+        command = ["micromamba", "create", "-y", "-q", "-c", "conda-forge", "-p", prefix, *specs]
+        subprocess.run(command, check=True)
+        (prefix / "complete").touch()
+    return prefix
