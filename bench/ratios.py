@@ -30,7 +30,9 @@ class Bench:
 
     def files(self, *patterns: str) -> list[Path]:
         folders = (self.corpus / "conda", self.corpus / "wheels")
-        return sorted(f for folder in folders for pattern in patterns for f in folder.rglob(pattern))
+        return sorted(
+            f for folder in folders for pattern in patterns for f in folder.rglob(pattern)
+        )
 
     def symdb(self, index: str, fresh: bool = False) -> Command:
         if fresh:
@@ -65,7 +67,9 @@ def indexing(bench: Bench) -> None:
         peer_seconds = for_each_file(peer, peer_files)
         bench.table.ratio(f"{name}, to `{' '.join(peer)}`", first.seconds, peer_seconds, limit, "s")
         bench.table.at_most("its peak memory", first.peak_mb, 1000, "MB")
-        bench.table.ratio("the same again, to the first run", again.seconds, first.seconds, 0.02, "s")
+        bench.table.ratio(
+            "the same again, to the first run", again.seconds, first.seconds, 0.02, "s"
+        )
 
 
 def build_indexes(bench: Bench) -> None:

@@ -15,7 +15,9 @@ AARCH64 = ("clang-19", "--target=aarch64-linux-gnu", "-nostdlib", "-fuse-ld=lld"
 
 
 def run(*command, **options):
-    return subprocess.run([str(word) for word in command], check=True, capture_output=True, **options)
+    return subprocess.run(
+        [str(word) for word in command], check=True, capture_output=True, **options
+    )
 
 
 @cache

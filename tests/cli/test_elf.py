@@ -56,7 +56,9 @@ def symbols(symdb, path, *options):
 def test_every_kind_of_binary_equals_readelf(symdb, folder, extension):
     program = "extern char **environ; int main(void) { return !environ; }"
     unique = "inline int &n() { static int v; return v; } int g() { return n(); }"
-    member = compiled("int in_archive; int common; static int no; void u(); void v() { u(); }", "-c")
+    member = compiled(
+        "int in_archive; int common; static int no; void u(); void v() { u(); }", "-c"
+    )
     files = {
         "gnu.so": rich(),
         "sysv.so": rich("-Wl,--hash-style=sysv"),
@@ -129,7 +131,9 @@ def test_link_facts_are_recorded(symdb, folder):
     source = '#include <stdio.h>\n__thread int t; int f(void) { return puts("") + t; }'
     flags = ["-Wl,-soname,libx.so.2,-z,now,-z,execstack,--build-id=0xabcd"]
     flags += ["-Wl,--disable-new-dtags,-rpath,$ORIGIN/..", "-ftls-model=initial-exec"]
-    _, found = binaries(symdb, folder, {"p-1.data/data/lib/x": library(source, *flags), "y": rich()})
+    _, found = binaries(
+        symdb, folder, {"p-1.data/data/lib/x": library(source, *flags), "y": rich()}
+    )
     x, y = found["p-1.data/data/lib/x"], found["y"]
     assert (x["soname"], x["rpath"], x["runpath"]) == ("libx.so.2", "$ORIGIN/..", None)
     assert (x["needed"], x["build_id"], x["kind"]) == (["libc.so.6"], "abcd", "shared")
@@ -172,7 +176,9 @@ def test_mutated_binaries_never_end_the_run(symdb, folder):
     for n in range(1500):
         content = bytearray(seeds[n % 2])
         for _ in range(generator.randint(1, 12)):
-            content[generator.randrange(8, len(content))] = generator.choice([0, 1, 127, 255, n % 256])
+            content[generator.randrange(8, len(content))] = generator.choice(
+                [0, 1, 127, 255, n % 256]
+            )
         files[f"m{n}"] = bytes(content)
     artifact, found = binaries(symdb, folder, files)
     assert len(artifact["unreadable"]) > 50 and len(found) > 50

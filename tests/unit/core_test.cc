@@ -11,14 +11,18 @@ namespace symdb {
 namespace {
 
 TEST(PackageFileName, UndoesWhatSavingDoes) {
-  const auto published = [](std::string_view name) { return ParsePackageFileName(name).value_or(PackageFileName()).Published(); };
+  const auto published = [](std::string_view name) {
+    return ParsePackageFileName(name).value_or(PackageFileName()).Published();
+  };
   for (const std::string_view name :
-       {"t-2.1%2Bcpu-py3-none-any (1).whl", "a/t-2.1 cpu-py3-none-any(12).WHL", "t-2.1+cpu-py3-none-any - Copy (2).whl",
-        "t-2.1+cpu-py3-none-any copy 2.whl", "t-2.1+cpu-py3-none-any.whl.1", "t-2.1+cpu-py3-none-any.whl.zip"}) {
+       {"t-2.1%2Bcpu-py3-none-any (1).whl", "a/t-2.1 cpu-py3-none-any(12).WHL",
+        "t-2.1+cpu-py3-none-any - Copy (2).whl", "t-2.1+cpu-py3-none-any copy 2.whl",
+        "t-2.1+cpu-py3-none-any.whl.1", "t-2.1+cpu-py3-none-any.whl.zip"}) {
     EXPECT_EQ(published(name), "t-2.1+cpu-py3-none-any.whl") << name;
   }
   EXPECT_EQ(published("a-1-0.tar (1).bz2"), "a-1-0.tar.bz2");
-  for (const std::string_view name : {"a.tar.gz", "a.whl.metadata", "a.whl.part", "repodata.json.bz2", "a.zip", ""}) {
+  for (const std::string_view name :
+       {"a.tar.gz", "a.whl.metadata", "a.whl.part", "repodata.json.bz2", "a.zip", ""}) {
     EXPECT_EQ(published(name), "") << name;
   }
 }
@@ -45,7 +49,8 @@ TEST(SymbolTable, HashIgnoresOrderAndRepeatsButNothingElse) {
 }
 
 TEST(Demangle, LeavesAloneWhatIsNotMangled) {
-  EXPECT_EQ(Demangle("_ZN5torch3jit17parseSchemaOrNameERKSs"), "torch::jit::parseSchemaOrName(std::string const&)");
+  EXPECT_EQ(Demangle("_ZN5torch3jit17parseSchemaOrNameERKSs"),
+            "torch::jit::parseSchemaOrName(std::string const&)");
   for (const std::string_view name : {"f", "i", "_Z", "_Z3fo", ""}) EXPECT_EQ(Demangle(name), name);
 }
 
@@ -54,7 +59,8 @@ TEST(Demangle, RefusesDeepAndExplosiveNames) {
   EXPECT_EQ(Demangle(deep), deep);
   // Each parameter is a template of the one before, twice.
   std::string doubling = "_Z1f1aIiiE";
-  for (const char id : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXY")) Append(doubling, "S_IS", id, "_S", id, "_E");
+  for (const char id : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"))
+    Append(doubling, "S_IS", id, "_S", id, "_E");
   EXPECT_EQ(Demangle(doubling), doubling);
   EXPECT_EQ(Demangle(doubling.substr(0, 20)), "f(a<int, int>, a<a<int, int>, a<int, int>>)");
 }
@@ -68,7 +74,9 @@ TEST(Escape, KeepsTextAndEscapesTheRest) {
 
 TEST(VisitJson, GivesPathsAndRefusesDeepNesting) {
   std::vector<std::string> seen;
-  const auto visit = [&](std::string_view path, std::string_view value) { seen.push_back(Cat(path, '=', value)); };
+  const auto visit = [&](std::string_view path, std::string_view value) {
+    seen.push_back(Cat(path, '=', value));
+  };
   Must(VisitJson(R"({"a": {"b": [1, {"c": true}], "n": null}, "d": "x"})", visit));
   EXPECT_THAT(seen, testing::ElementsAre("a.b[]=1", "a.b[].c=true", "a.b[]=", "d=x"));
   EXPECT_FALSE(VisitJson("{\"a\":" + std::string(1000000, '['), visit).ok());

@@ -10,7 +10,8 @@ constexpr std::string_view kPackages[] = {"big", "big", "big", "big", "big-ger",
 
 }  // namespace
 
-Model::Model(uint64_t seed, std::vector<std::string> names) : random_(seed), names_(std::move(names)) {}
+Model::Model(uint64_t seed, std::vector<std::string> names)
+    : random_(seed), names_(std::move(names)) {}
 
 Binary Model::RandomBinary(std::string path, Platform platform) {
   Binary binary{.path = std::move(path), .platform = platform};
@@ -42,7 +43,8 @@ Artifact Model::RandomArtifact() {
   info.sha256 = Cat("hash-", ++serial_);
   info.file_name = Cat(info.name, '-', info.version, '-', serial_, ".conda");
   info.platforms = {{Os::kLinux, Below(5) == 0 ? Arch::kArm : Arch::kX86}};
-  for (const std::string& path : {Cat("lib/liba.so.", Below(3)), Cat("lib/libb.a"), Cat("other/liba.so")}) {
+  for (const std::string& path :
+       {Cat("lib/liba.so.", Below(3)), Cat("lib/libb.a"), Cat("other/liba.so")}) {
     if (Below(3) != 0) artifact.contents.binaries.push_back(RandomBinary(path, info.platforms[0]));
   }
   info.binary_count = static_cast<uint32_t>(artifact.contents.binaries.size());
@@ -51,7 +53,9 @@ Artifact Model::RandomArtifact() {
 
 void Model::Churn(int steps) {
   std::unique_ptr<db::Writer> writer = Must(db::Writer::Open(folder(), true));
-  const auto any = [this] { return std::next(artifacts_.begin(), static_cast<ptrdiff_t>(Below(artifacts_.size()))); };
+  const auto any = [this] {
+    return std::next(artifacts_.begin(), static_cast<ptrdiff_t>(Below(artifacts_.size())));
+  };
   for (int step = 0; step < steps; ++step) {
     const size_t action = Below(100);
     if (action < 74 || artifacts_.empty()) {
@@ -77,7 +81,8 @@ Filter Model::RandomFilter() {
   Filter filter;
   while (Below(4) == 0) {
     const std::string_view name = kPackages[Below(std::size(kPackages))];
-    filter.packages.push_back(Must(PackageSpec::Parse(Below(2) == 0 ? Cat(name) : Cat(name, "==1.", 1 + Below(24)))));
+    filter.packages.push_back(
+        Must(PackageSpec::Parse(Below(2) == 0 ? Cat(name) : Cat(name, "==1.", 1 + Below(24)))));
   }
   if (Below(4) == 0) filter.ecosystem = kEcosystems[Below(2)];
   if (Below(4) == 0) filter.arch = Below(2) == 0 ? Arch::kArm : Arch::kX86;
@@ -89,7 +94,8 @@ bool Model::Chosen(const Filter& filter, const ArtifactInfo& artifact) {
   const auto names_it = [&](const PackageSpec& spec) {
     return spec.name == artifact.name && (spec.version.empty() || spec.version == artifact.version);
   };
-  return filter.Allows(artifact) && (filter.packages.empty() || std::ranges::any_of(filter.packages, names_it));
+  return filter.Allows(artifact) &&
+         (filter.packages.empty() || std::ranges::any_of(filter.packages, names_it));
 }
 
 }  // namespace symdb

@@ -21,13 +21,15 @@ std::vector<std::string> PlainNames() {
 }
 
 std::string Row(const ArtifactInfo& artifact, std::string_view path, const Symbol& symbol) {
-  return Cat(artifact.file_name, ' ', path, ' ', symbol.name, '@', symbol.attributes.version, ' ', symbol.attributes.traits.Pack());
+  return Cat(artifact.file_name, ' ', path, ' ', symbol.name, '@', symbol.attributes.version, ' ',
+             symbol.attributes.traits.Pack());
 }
 
 std::vector<std::string> RowsOf(const std::vector<Match>& matches) {
   std::vector<std::string> rows;
   rows.reserve(matches.size());
-  for (const Match& m : matches) rows.push_back(Row(*m.artifact, m.path, {m.name, {m.traits, m.version, ""}}));
+  for (const Match& m : matches)
+    rows.push_back(Row(*m.artifact, m.path, {m.name, {m.traits, m.version, ""}}));
   return rows;
 }
 
@@ -35,7 +37,8 @@ Rows AsSet(const std::vector<std::string>& rows) { return {rows.begin(), rows.en
 
 void CheckLookup(Model& model, Catalog& catalog) {
   constexpr std::string_view kSuffixes[] = {"", "", "@V1", "@@V2"};
-  const SymbolSpec spec = SymbolSpec::Parse(Cat(model.names()[model.Below(1 + model.Below(700))], kSuffixes[model.Below(4)]));
+  const SymbolSpec spec = SymbolSpec::Parse(
+      Cat(model.names()[model.Below(1 + model.Below(700))], kSuffixes[model.Below(4)]));
   const Side side = kSides[model.Below(2)];
   const Filter filter = model.RandomFilter();
   Rows expected;
@@ -56,13 +59,15 @@ void CheckLookup(Model& model, Catalog& catalog) {
     std::map<std::string, std::pair<uint32_t, uint32_t>> wanted;
     for (const auto& [sha256, artifact] : model.artifacts()) {
       const ArtifactInfo& info = artifact.info;
-      if (Model::Chosen(filter, info) && info.ecosystem == summary.ecosystem && info.name == summary.package && info.platforms[0] == summary.platform) {
+      if (Model::Chosen(filter, info) && info.ecosystem == summary.ecosystem &&
+          info.name == summary.package && info.platforms[0] == summary.platform) {
         ++wanted[info.version].first;
         wanted[info.version].second += having.count(sha256);
       }
     }
     decltype(wanted) given;
-    for (const VersionStatus& status : summary.versions) given[status.version] = {status.builds, status.with};
+    for (const VersionStatus& status : summary.versions)
+      given[status.version] = {status.builds, status.with};
     EXPECT_EQ(given, wanted);
   }
 
@@ -81,7 +86,8 @@ void CheckListings(Model& model, Catalog& catalog) {
   Filter filter = model.RandomFilter();
   Rows symbols;
   model.ForEachBinary(filter, [&](const ArtifactInfo& artifact, const Binary& binary) {
-    for (const Symbol& symbol : binary.table->symbols(side)) symbols.insert(Row(artifact, binary.path, symbol));
+    for (const Symbol& symbol : binary.table->symbols(side))
+      symbols.insert(Row(artifact, binary.path, symbol));
   });
   EXPECT_EQ(AsSet(RowsOf(Must(ListSymbols(catalog, side, filter, {.limit = 0})).matches)), symbols);
 
@@ -91,7 +97,8 @@ void CheckListings(Model& model, Catalog& catalog) {
     if (Model::Chosen(filter, artifact.info)) expected.insert(sha256);
   }
   Rows listed;
-  for (const Artifact& artifact : Must(ListArtifacts(catalog, false, filter, {.limit = 0})).artifacts) {
+  for (const Artifact& artifact :
+       Must(ListArtifacts(catalog, false, filter, {.limit = 0})).artifacts) {
     listed.insert(artifact.info.sha256);
   }
   EXPECT_EQ(listed, expected);
@@ -109,7 +116,8 @@ TEST_P(StoreModel, AnswersLikeThePlainModel) {
     for (int i = 0; i < 10; ++i) CheckListings(model, catalog);
   }
   const db::Directory directory = Must(model.Open().reader().ReadDirectory("cbig"));
-  EXPECT_TRUE(std::ranges::any_of(directory.families, [](const auto& f) { return f.band_count() > 1; }));
+  EXPECT_TRUE(
+      std::ranges::any_of(directory.families, [](const auto& f) { return f.band_count() > 1; }));
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, StoreModel, testing::Values(1, 2, 3));
@@ -133,7 +141,8 @@ TEST(Store, AnOpenGenerationOutlivesLaterCommits) {
   Model model(8, PlainNames());
   model.Churn(40);
   Catalog old = model.Open();
-  const std::string folder = Cat(model.folder(), "/generation-", old.reader().generation().meta.generation);
+  const std::string folder =
+      Cat(model.folder(), "/generation-", old.reader().generation().meta.generation);
   const size_t count = model.artifacts().size();
   model.Churn(200);
   EXPECT_TRUE(std::filesystem::exists(folder));
@@ -154,7 +163,8 @@ TEST(Store, VerifyFindsRecordsThatDisagree) {
     const uint64_t base = generation.meta.generation++;
     batch.Put("m", db::Encode(generation.meta));
     Must(Must(db::Publisher::Acquire(model.folder(), false)).Publish(base, batch));
-    EXPECT_THAT(Must(db::Verify(model.folder())).problems, testing::Not(testing::IsEmpty())) << kind;
+    EXPECT_THAT(Must(db::Verify(model.folder())).problems, testing::Not(testing::IsEmpty()))
+        << kind;
   }
 }
 
