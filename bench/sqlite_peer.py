@@ -11,7 +11,8 @@ from measure import Command
 SCHEMA = """
 create table names(id integer primary key, name text unique);
 create table files(id integer primary key, package text, path text);
-create table sym(name integer, file integer, type text, primary key(name, file, type)) without rowid;
+create table sym(name integer, file integer, type text, primary key(name, file, type))
+  without rowid;
 """
 
 

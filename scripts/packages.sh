@@ -31,11 +31,11 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Makes build/venv, with the packages of the requirements file $1 if one is given.
+# Makes build/venv, with the packages of the requirements file $1.
 need_venv() {
   need_packages "${PYTHON_PACKAGES[@]}"
   [[ -x build/venv/bin/pip ]] || python3 -m venv build/venv
-  if (($#)) && ! cmp -s "$1" build/venv/installed.txt; then
+  if [[ -s $1 ]] && ! cmp -s "$1" build/venv/installed.txt; then
     build/venv/bin/pip install -q --disable-pip-version-check -r "$1"
     cp "$1" build/venv/installed.txt
   fi

@@ -115,7 +115,8 @@ def test_section_headers_are_not_needed(symdb, folder, content):
 def test_tables_in_an_unlikely_place_take_another_pass(symdb, folder, extension):
     script = folder / "layout"
     script.write_text(
-        "SECTIONS { . = SIZEOF_HEADERS; .note : { *(.note*) } . = ALIGN(4096); .text : { *(.text*) }"
+        "SECTIONS { . = SIZEOF_HEADERS; .note : { *(.note*) }"
+        " . = ALIGN(4096); .text : { *(.text*) }"
         " . = ALIGN(4096); .rodata : { *(.rodata*) } .dynsym : { *(.dynsym) }"
         " .gnu.hash : { *(.gnu.hash) } .hash : { *(.hash) } .dynstr : { *(.dynstr) }"
         " . = ALIGN(4096); .dynamic : { *(.dynamic) } }"
