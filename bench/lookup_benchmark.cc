@@ -46,8 +46,8 @@ void UniformLookup(benchmark::State& state) {
   size_t matches = 0;
   while (state.KeepRunning()) {
     const auto start = std::chrono::steady_clock::now();
-    matches += OrExit(Lookup(catalog, names[micros.size()], Side::kExport, {}, {.limit = 0}))
-                   .found.matches.size();
+    matches +=
+        OrExit(Lookup(catalog, names[micros.size()], {.page = {.limit = 0}})).found.matches.size();
     micros.push_back(
         std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
             .count());

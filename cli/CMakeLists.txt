@@ -1,11 +1,7 @@
 symdb_layer(cli
   SOURCES
-    arguments.cc
-    commands.cc
-    inventory_commands.cc
-    lookup_commands.cc
-    main.cc
-    parser.cc
+    arguments.cc batch.cc commands.cc completion.cc inventory_commands.cc lookup_commands.cc
+    main.cc man_page.cc parser.cc
   USES query report
 )
 set_source_files_properties(parser.cc PROPERTIES COMPILE_DEFINITIONS SYMDB_VERSION="${PROJECT_VERSION}")
@@ -28,6 +24,20 @@ endif()
 add_executable(symdb-full index_command.cc)
 target_link_libraries(symdb-full PRIVATE symdb_cli symdb_indexer)
 add_dependencies(symdb symdb-full)
+
+# symdb_generate(FILE DESTINATION ARGUMENTS...): installs what symdb prints for these arguments.
+function(symdb_generate file destination)
+  set(path ${CMAKE_CURRENT_BINARY_DIR}/${file})
+  add_custom_command(TARGET symdb POST_BUILD COMMAND $<TARGET_FILE:symdb> ${ARGN} > ${path})
+  install(FILES ${path} DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/${destination})
+endfunction()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  symdb_generate(symdb.1 man/man1 man)
+  symdb_generate(symdb.bash bash-completion/completions completion bash)
+  symdb_generate(_symdb zsh/site-functions completion zsh)
+  symdb_generate(symdb.fish fish/vendor_completions.d completion fish)
+endif()
 
 install(TARGETS symdb)
 install(TARGETS symdb-full DESTINATION ${full_folder})

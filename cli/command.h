@@ -26,6 +26,7 @@ struct Operand {
   std::string_view help;
   int least = 1;
   int most = 1;  // -1 for any number.
+  std::string_view choices;
 };
 
 struct Invocation;
@@ -42,6 +43,8 @@ struct Command {
 
 std::span<const Command> Commands();
 std::span<const Option> GlobalOptions();
+std::vector<Option> AllOptions(const Command& command);  // With the global ones.
+std::string HelpOf(const Option& option);                // With its choices.
 inline constexpr std::string_view kTagline =
     "which Python and conda package versions export a native symbol";
 inline constexpr std::string_view kExitStatusHelp =

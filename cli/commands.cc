@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/command.h"
 #include "cli/handlers.h"
 
@@ -6,89 +8,147 @@ namespace {
 
 using Options = std::vector<Option>;
 
-Options operator+(Options left, const Options& right) {
-  left.insert(left.end(), right.begin(), right.end());
+template <class T>
+std::vector<T> operator+(std::vector<T> left, std::vector<T> right) {
+  std::ranges::move(right, std::back_inserter(left));
   return left;
 }
 
 constexpr std::string_view kPackageHelp =
     "A name, name==version, or an artifact's file name or SHA-256";
 constexpr std::string_view kSymbolHelp =
-    "name, name@VERSION (that version) or name@@VERSION (as the default)";
+    "Mangled, demangled or a qualified name; may end in @VERSION or @@VERSION";
+constexpr std::string_view kSymbolsHelp =
+    "Mangled, demangled or qualified, with @VERSION or not; - reads standard input";
+constexpr std::string_view kLibraryHelp = "A SONAME, a library's file name, or a version node";
 
-std::vector<Command> DefineCommands() {
-  const Options package = {{.name = "package",
-                            .value = "PACKAGE",
-                            .help = "Only this package; may be repeated",
-                            .repeats = true}};
-  const Options artifact = {
-      {.name = "ecosystem",
-       .value = "NAME",
-       .help = "Only this ecosystem",
-       .choices = "wheel conda"},
-      {.name = "os", .value = "OS", .help = "Only this system", .choices = "linux macos windows"},
-      {.name = "arch",
-       .value = "ARCH",
-       .help = "Only this architecture",
-       .choices = "x86_64 aarch64"},
-      {.name = "python", .value = "X.Y", .help = "Only artifacts that install for this Python"}};
-  const Options filters = artifact + Options{{.name = "kind",
-                                              .value = "KIND",
-                                              .help = "Only this kind of binary",
-                                              .choices = "shared executable static"}};
-  const Options paging = {{"limit", "N", "At most N rows (default 100; 0 for all)"},
-                          {"after", "CURSOR", "Go on where a cut list ended"}};
+Options PackageOption() {
+  return {{.name = "package",
+           .value = "PACKAGE",
+           .help = "Only this package; may be repeated",
+           .repeats = true}};
+}
+
+Options ArtifactOptions() {
+  return {{"ecosystem", "NAME", "Only this ecosystem", 0, "wheel conda"},
+          {"os", "OS", "Only this system", 0, "linux macos windows"},
+          {"arch", "ARCH", "Only this architecture", 0, "x86_64 aarch64"},
+          {"python", "X.Y", "Only artifacts that install for this Python"}};
+}
+
+Options Filters() {
+  return ArtifactOptions() +
+         Options{{"kind", "KIND", "Only this kind of binary", 0, "shared executable static"}};
+}
+
+Options Paging() {
+  return {{"limit", "N", "At most N rows (default 100; 0 for all)"},
+          {"after", "CURSOR", "Go on where a cut list ended"}};
+}
+
+std::vector<Command> LookupCommands() {
+  const Options narrowing = PackageOption() + Filters() + Paging();
+  return {
+      {"who-exports",
+       "Which package versions export a symbol",
+       "Also lists the versions of the same packages that do not, and the related names that they "
+       "have.",
+       {{"SYMBOL", kSymbolsHelp, 1, -1}},
+       narrowing,
+       {"symdb who-exports _ZN5torch3jit17parseSchemaOrNameERKSs",
+        "symdb who-exports torch::jit::parseSchemaOrName --arch aarch64",
+        "nm -Du ext.so | symdb who-exports -"},
+       RunWhoExports},
+      {"who-imports",
+       "Which package versions need a symbol",
+       "Data that an executable takes by copy relocation counts as an import.",
+       {{"SYMBOL", kSymbolsHelp, 1, -1}},
+       narrowing,
+       {"symdb who-imports iJIT_NotifyEvent",
+        "symdb who-imports memcpy@GLIBC_2.14 --package numpy"},
+       RunWhoImports},
+      {"who-provides",
+       "Which package versions hold a library or a version node",
+       "Also finds symlinks, and the copies that auditwheel has renamed.",
+       {{"NAME", kLibraryHelp}},
+       narrowing,
+       {"symdb who-provides libtiff.so.5", "symdb who-provides GLIBCXX_3.4.30"},
+       RunWhoProvides},
+      {"who-needs",
+       "Which package versions need a library or a version node",
+       "Also finds those that need a copy that auditwheel has renamed.",
+       {{"NAME", kLibraryHelp}},
+       narrowing,
+       {"symdb who-needs libmkl_core.so.2"},
+       RunWhoNeeds},
+      {"search",
+       "Find names by a part of their text",
+       "Looks at mangled and demangled names. A pattern with *, ? or [ also matches whole names as "
+       "a glob.",
+       {{"PATTERN", "A substring, a glob or a regular expression"}},
+       Options{{"regex", "", "Read the pattern as an RE2 regular expression", 'E'},
+               {"ignore-case", "", "Disregard upper and lower case", 'i'}} +
+           narrowing,
+       {"symdb search TensorImpl::size", "symdb search 'EVP_KDF*'",
+        "symdb search --regex '^cu.*_v2$'"},
+       RunSearch},
+      {"history",
+       "Follow a symbol through each package's versions",
+       "Shows which builds have it, which have a related name instead, and which leave it to a "
+       "dependency.",
+       {{"SYMBOL", kSymbolHelp}},
+       PackageOption() + Filters() +
+           Options{{"limit", "N", "At most N packages (default 100; 0 for all)"}},
+       {"symdb history torch::jit::parseSchemaOrName"},
+       RunHistory},
+      {"diff",
+       "Compare the exports of two versions",
+       "Lists removed, changed and added exports, SONAME changes, and who imports what is gone. "
+       "Of\nseveral builds it takes the two that are most alike.",
+       {{"OLD", kPackageHelp}, {"NEW", kPackageHelp}},
+       Filters() +
+           Options{{"limit", "N", "At most N exports in each list (default 100; 0 for all)"}},
+       {"symdb diff libtorch==2.3.1 libtorch==2.4.0"},
+       RunDiff},
+  };
+}
+
+std::vector<Command> IndexCommands() {
   return {
       {"index",
        "Add wheels and conda packages to the index",
-       "Reads .whl, .conda and .tar.bz2 files without unpacking them to disk or running them. "
-       "Packages\n"
-       "that the index has are skipped, so an interrupted run can simply be repeated.",
+       "Reads .whl, .conda and .tar.bz2 files without unpacking them to disk or running "
+       "them.\nPackages that the index has are skipped, so an interrupted run can simply be "
+       "repeated.",
        {{"PATH", "A package, or a folder to search recursively", 1, -1}},
        {{"jobs", "N", "Read on N threads (default: every core)", 'j'},
         {"quiet", "", "Show no progress", 'q'}},
        {"symdb index ./wheels", "symdb index -j 4 --db /srv/symdb /srv/mirror"},
        RunIndex},
-      {"who-exports",
-       "Which package versions export a symbol",
-       "Also lists the indexed versions of the same packages that do not.",
-       {{"SYMBOL", kSymbolHelp, 1, -1}},
-       package + filters + paging,
-       {"symdb who-exports _ZN5torch3jit17parseSchemaOrNameERKSs",
-        "symdb who-exports EVP_MD_fetch@OPENSSL_3.0.0 --arch aarch64"},
-       RunWhoExports},
-      {"who-imports",
-       "Which package versions need a symbol",
-       "Data that an executable takes by copy relocation counts as an import.",
-       {{"SYMBOL", kSymbolHelp, 1, -1}},
-       package + filters + paging,
-       {"symdb who-imports iJIT_NotifyEvent",
-        "symdb who-imports memcpy@GLIBC_2.14 --package numpy"},
-       RunWhoImports},
+      {"list",
+       "List the indexed artifacts",
+       "By ecosystem, package and version.",
+       {{"PACKAGE", kPackageHelp, 0, -1}},
+       PackageOption() + Filters() + Paging(),
+       {"symdb list", "symdb list torch --arch aarch64"},
+       RunList},
+      {"show",
+       "Describe a package's artifacts and binaries",
+       "Gives dependencies and symlinks, and each binary's SONAME, needed libraries, search "
+       "paths,\nversions, flags and string ABI.",
+       {{"PACKAGE", kPackageHelp}},
+       Filters() + Paging(),
+       {"symdb show mkl==2024.0.0"},
+       RunShow},
       {"symbols",
        "List a package's exports or imports",
        "Each line has the type, the binding, for an import when it is bound, and the name.",
        {{"PACKAGE", kPackageHelp}},
        Options{{"imports", "", "List imports instead of exports"},
                {"demangle", "", "Print C++ names demangled", 'C'}} +
-           filters + paging,
+           Filters() + Paging(),
        {"symdb symbols torch==2.3.1 --limit 0", "symdb symbols torchtext --imports -C"},
        RunSymbols},
-      {"show",
-       "Describe a package's artifacts and binaries",
-       "Gives dependencies and symlinks, and each binary's SONAME, needed libraries, search "
-       "paths,\nversions and flags.",
-       {{"PACKAGE", kPackageHelp}},
-       filters + paging,
-       {"symdb show mkl==2024.0.0"},
-       RunShow},
-      {"list",
-       "List the indexed artifacts",
-       "By ecosystem, package and version.",
-       {{"PACKAGE", kPackageHelp, 0, -1}},
-       package + filters + paging,
-       {"symdb list", "symdb list torch --arch aarch64"},
-       RunList},
       {"stats",
        "Count what the index holds",
        "Also gives its place, size and format.",
@@ -101,7 +161,7 @@ std::vector<Command> DefineCommands() {
        "Removes what `symdb list` shows for the same arguments, all at once. If one PACKAGE is "
        "not\nindexed, nothing is removed.",
        {{"PACKAGE", kPackageHelp, 1, -1}},
-       Options{{"dry-run", "", "Only say what would be removed", 'n'}} + artifact,
+       Options{{"dry-run", "", "Only say what would be removed", 'n'}} + ArtifactOptions(),
        {"symdb remove torch==1.0.0", "symdb remove numpy --arch aarch64 --dry-run"},
        RunRemove},
       {"verify",
@@ -115,10 +175,23 @@ std::vector<Command> DefineCommands() {
   };
 }
 
+std::vector<Command> HelpCommands() {
+  return {
+      {"completion",
+       "Print a shell's completion script",
+       "`cmake --install` installs these too.",
+       {{"SHELL", "bash, zsh or fish", 1, 1, "bash zsh fish"}},
+       {},
+       {"source <(symdb completion bash)"},
+       RunCompletion},
+      {"man", "Print the man page", "In roff.", {}, {}, {"symdb man | man -l -"}, RunManPage},
+  };
+}
+
 }  // namespace
 
 std::span<const Command> Commands() {
-  static const std::vector<Command> kCommands = DefineCommands();
+  static const std::vector<Command> kCommands = LookupCommands() + IndexCommands() + HelpCommands();
   return kCommands;
 }
 
@@ -127,6 +200,15 @@ std::span<const Option> GlobalOptions() {
       {"db", "DIR", "The index (default: $SYMDB_DB, else ~/.local/share/symdb)"},
       {"json", "", "Print JSON"}};
   return kOptions;
+}
+
+std::vector<Option> AllOptions(const Command& command) {
+  return command.options + Options(GlobalOptions().begin(), GlobalOptions().end());
+}
+
+std::string HelpOf(const Option& option) {
+  return Cat(option.help, option.choices.empty() ? "" : ": ",
+             ReplaceAll(option.choices, " ", ", "));
 }
 
 }  // namespace symdb::cli

@@ -6,6 +6,11 @@ namespace symdb::cli {
 
 StatusOr<Exit> RunWhoExports(const Invocation& invocation);
 StatusOr<Exit> RunWhoImports(const Invocation& invocation);
+StatusOr<Exit> RunWhoProvides(const Invocation& invocation);
+StatusOr<Exit> RunWhoNeeds(const Invocation& invocation);
+StatusOr<Exit> RunHistory(const Invocation& invocation);
+StatusOr<Exit> RunSearch(const Invocation& invocation);
+StatusOr<Exit> RunDiff(const Invocation& invocation);
 
 StatusOr<Exit> RunSymbols(const Invocation& invocation);
 StatusOr<Exit> RunShow(const Invocation& invocation);
@@ -13,6 +18,9 @@ StatusOr<Exit> RunList(const Invocation& invocation);
 StatusOr<Exit> RunStats(const Invocation& invocation);
 StatusOr<Exit> RunRemove(const Invocation& invocation);
 StatusOr<Exit> RunVerify(const Invocation& invocation);
+
+StatusOr<Exit> RunCompletion(const Invocation& invocation);
+StatusOr<Exit> RunManPage(const Invocation& invocation);
 
 // These need shared libraries that take longer to load than a lookup takes to run. So only the
 // program symdb-full has them, and in symdb itself delegate.cc hands them over.

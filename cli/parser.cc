@@ -16,9 +16,7 @@ void AddOptions(CLI::App& app, std::span<const Option> options, Bindings& bindin
   for (const Option& option : options) {
     const std::string names =
         Cat(option.letter != 0 ? Cat('-', option.letter, ',') : "", "--", option.name);
-    const std::string help = option.choices.empty()
-                                 ? std::string(option.help)
-                                 : Cat(option.help, ": ", ReplaceAll(option.choices, " ", ", "));
+    const std::string help = HelpOf(option);
     CLI::Option* added = option.value.empty()
                              ? app.add_flag(names, help)->disable_flag_override()
                              : app.add_option(names, help)->type_name(std::string(option.value));
@@ -42,8 +40,7 @@ void Define(CLI::App& app, const Command& command, Bindings& bindings) {
     if (operand.most < 0) added->allow_extra_args();
     bindings.emplace_back(operand.name, added);
   }
-  AddOptions(app, command.options, bindings);
-  AddOptions(app, GlobalOptions(), bindings);
+  AddOptions(app, AllOptions(command), bindings);
 }
 
 // The first word that is neither an option nor the value of --db.

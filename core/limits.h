@@ -28,6 +28,9 @@ inline constexpr uint64_t kLinkNameBytes =
 inline constexpr uint64_t kLinkNames = 65536;
 inline constexpr uint64_t kTableBytes = 512 * kMiB;  // Held in memory while it is parsed.
 
+// For a list of symbols on standard input.
+inline constexpr uint64_t kBatchBytes = 1024 * kMiB;
+
 // For demangling one name. A name past these is still stored, and found by its raw text.
 inline constexpr uint64_t kMangledBytes = 65536;
 inline constexpr uint64_t kDemangledBytes =

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "core/artifact.h"
+#include "core/library_name.h"
+#include "core/names/difference.h"
 #include "core/totals.h"
 
 namespace symdb {
@@ -76,16 +78,158 @@ struct Occurrences {
   bool more_packages = false;  // Beyond those in `availability`.
 };
 
+enum class Spelling : uint8_t { kRaw, kDeclaration, kQualifiedName };
+constexpr auto Spellings(Spelling) { return Spelled("raw", "demangled", "qualified-name"); }
+
+// What was taken off the text of a question. None of it can be part of a name.
+enum class Repair : uint8_t { kSpaces, kQuotes, kPunctuation };
+constexpr auto Spellings(Repair) { return Spelled("spaces", "quotes", "punctuation"); }
+
+// How the text of a question was understood.
+struct Reading {
+  std::string text;  // As it was given.
+  std::string cleaned;
+  std::string demangled;
+  Spelling spelling = Spelling::kRaw;
+  std::vector<Repair> repairs;
+  // The raw name or, for C++ text, the indexed names that it describes.
+  std::vector<std::string> names;
+};
+
+// Another name, which the one in question may have turned into or come from.
+struct Relative {
+  std::string name;
+  Comparison comparison;
+  Occurrences found;
+};
+
 // who-exports, who-imports.
 struct LookupResult {
   Side side = Side::kExport;
-  std::string symbol;  // As it was asked for.
-  std::string demangled;
+  Reading reading;
   Occurrences found;
+  std::vector<Relative> each_name;  // If the text describes several: the first of them, one by one.
+  std::vector<Relative> relatives;  // Nearest first.
   Searched searched;
   // For a miss.
   bool outside_filters = false;
   bool on_other_side = false;
+};
+
+// history: what some builds of one version have.
+struct BuildGroup {
+  std::vector<uint32_t> names;  // Positions in HistoryResult::names. Empty if they have none.
+  std::string dependency;       // The package that has those for them, if it is not their own.
+  // A binary could not be read, or the indexed builds of the dependency do not settle it.
+  bool unsure = false;
+  std::vector<std::string> artifacts;
+
+  bool SameState(const BuildGroup& other) const {
+    return names == other.names && dependency == other.dependency && unsure == other.unsure;
+  }
+};
+
+struct VersionHistory {
+  std::string version;
+  std::vector<BuildGroup> groups;
+};
+
+struct Timeline {
+  Ecosystem ecosystem = Ecosystem::kConda;
+  std::string package;
+  Platform platform;
+  std::vector<VersionHistory> versions;  // Every indexed one, oldest first.
+};
+
+struct HistoryResult {
+  Reading reading;
+  std::vector<Relative> names;  // Without occurrences. One that was asked for has no differences.
+  std::vector<Timeline> timelines;
+  bool found = false;  // Some build has a name that was asked for.
+  bool cut = false;    // There are more packages.
+  Searched searched;
+};
+
+// search.
+struct SearchResult {
+  std::string pattern;
+  Paging paging;
+  std::vector<std::string> names;  // Sorted.
+  Searched searched;
+};
+
+// One library or version node of one artifact.
+struct LibraryMatch {
+  ArtifactPtr artifact;
+  Platform platform;
+  BinaryKind kind = BinaryKind::kShared;
+  std::string path;
+  std::string name;
+  NameRole role = NameRole::kSoname;
+  bool vendored = false;  // It has the name only once auditwheel's hash is taken out.
+  std::string library;    // That a needed version is expected in.
+  std::string target;     // Of a symlink.
+  std::vector<std::string> target_packages;  // That hold the target, if this artifact does not.
+};
+
+// who-provides, who-needs.
+struct LibraryResult {
+  Side side = Side::kExport;
+  std::string name;
+  Paging paging;
+  std::vector<LibraryMatch> matches;
+  std::vector<Availability> availability;
+  std::vector<std::string> other_names;  // For a miss: those of other releases of the library.
+  Searched searched;
+};
+
+// diff.
+struct ExportChange {
+  std::string name;
+  std::string version;
+  std::string path;
+  // For one that changed.
+  std::string new_name;
+  std::string new_version;
+  Comparison comparison;
+};
+
+struct LibraryChange {
+  std::string old_path;  // Empty for a library that is new, and the next for one that is gone.
+  std::string new_path;
+  std::string old_soname;
+  std::string new_soname;
+  uint64_t lost_exports = 0;  // Removed or changed.
+  std::string dependency;     // Of the new artifact, that has a library which is gone.
+
+  bool BreaksSoname() const {
+    return lost_exports > 0 && !old_soname.empty() && old_soname == new_soname;
+  }
+};
+
+// A package that imports what is gone.
+struct Importer {
+  Ecosystem ecosystem = Ecosystem::kConda;
+  std::string package;
+  std::vector<std::string> versions;
+  std::vector<std::string> symbols;
+};
+
+struct DiffResult {
+  ArtifactPtr old_artifact;
+  ArtifactPtr new_artifact;
+  Platform platform;
+  uint64_t other_builds = 0;  // That the two specifications also match.
+  // The lists are cut at the limit; the counts are whole.
+  uint64_t removed_count = 0;
+  uint64_t added_count = 0;
+  uint64_t changed_count = 0;
+  uint64_t kept_count = 0;
+  std::vector<ExportChange> removed;
+  std::vector<ExportChange> added;
+  std::vector<ExportChange> changed;
+  std::vector<LibraryChange> libraries;  // Those with a change.
+  std::vector<Importer> importers;
 };
 
 // symbols.

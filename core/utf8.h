@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace symdb {
@@ -26,6 +27,13 @@ constexpr Utf8Char DecodeUtf8(std::string_view text) {
   constexpr char32_t kSmallest[] = {0, 0, 0x80, 0x800, 0x10000};
   if (code < kSmallest[size] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) return {};
   return {code, size, true};
+}
+
+inline void AppendUtf8(std::string& out, char32_t code) {
+  const int more = int{code >= 0x80} + int{code >= 0x800} + int{code >= 0x10000};
+  constexpr uint8_t kLead[] = {0, 0xc0, 0xe0, 0xf0};
+  out += static_cast<char>(kLead[more] | code >> (6 * more));
+  for (int i = more; i-- > 0;) out += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
 }
 
 }  // namespace symdb

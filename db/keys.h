@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "core/names/signature.h"
 #include "core/symbol.h"
 #include "core/text.h"
 #include "db/records.h"
@@ -33,6 +34,7 @@ inline constexpr std::string_view kHashes = "h";
 inline constexpr std::string_view kNameBlocks = "b";
 inline constexpr std::string_view kPackages = "p";
 inline constexpr std::string_view kRows = "n";
+inline constexpr std::string_view kContents = "c";
 
 inline std::string Hash(std::string_view sha256) { return Cat(kHashes, sha256); }
 inline std::string Seen(std::string_view path) { return Cat('f', path); }
@@ -48,7 +50,7 @@ inline std::string Band(std::string_view package, uint32_t family, uint32_t band
 inline std::string Directory(std::string_view package) { return Package(package) + 'd'; }
 
 inline std::string Contents(const ArtifactRef& ref) {
-  return Cat('c', ref.package, '\0', Number(ref.number));
+  return Cat(kContents, ref.package, '\0', Number(ref.number));
 }
 
 // Followed by a chunk's number.
@@ -81,6 +83,29 @@ inline std::optional<Row> ParseRow(std::string_view key) {
   return Row{key.substr(1, end - 1), key[end + 1] == 'e' ? Side::kExport : Side::kImport,
              key.substr(end + 2, key.size() - end - 2 - kTail),
              static_cast<uint32_t>(LastNumber(key, kRowFamilyBytes))};
+}
+
+// See derived_keys.h.
+inline constexpr std::string_view kDerivedKinds = "lrt";
+
+// Followed by a package's key.
+inline std::string Libraries(Side side, std::string_view library_key) {
+  return Cat('l', SideByte(side), library_key, '\0');
+}
+
+inline uint64_t PackRelativeKey(const RelativeKey& key) {
+  return uint64_t{key.base} << 32 | uint64_t{key.parent} << 16 | key.outer;
+}
+inline RelativeKey UnpackRelativeKey(uint64_t packed) {
+  return {static_cast<uint32_t>(packed >> 32), static_cast<uint16_t>(packed >> 16),
+          static_cast<uint16_t>(packed)};
+}
+inline std::string Relatives(uint64_t packed_key) { return Cat('r', Number(packed_key, 8)); }
+
+// A trigram's list is cut into segments, so that a commit adds to the last one only.
+inline constexpr uint64_t kSegmentBlocks = 65536;
+inline std::string Postings(uint64_t trigram, uint64_t segment) {
+  return Cat('t', Number(trigram, 3), Number(segment, 2));
 }
 
 }  // namespace symdb::db::keys

@@ -116,6 +116,29 @@ StatusOr<const NameBlock*> Reader::ReadNameBlock(uint64_t number) {
   return &block_;
 }
 
+Status Reader::ForEachName(const std::function<Status(NameId, std::string_view)>& visit) const {
+  NameBlock block;
+  return store().Scan(keys::kNameBlocks, [&](std::string_view key, std::string_view value) {
+    RETURN_IF_ERROR(block.Decode(value));
+    for (size_t i = 0; i < block.size(); ++i) {
+      if (!block[i].empty())
+        RETURN_IF_ERROR(visit(keys::LastNumber(key) * kBlockNames + i, block[i]));
+    }
+    return OkStatus();
+  });
+}
+
+StatusOr<std::vector<std::string>> Reader::NamesStartingWith(std::string_view prefix, size_t most) {
+  std::vector<std::string> names;
+  const std::string start = Cat(keys::kRows, prefix);
+  for (rows_.Seek(start); rows_.Within(start) && names.size() < most;) {
+    names.emplace_back(rows_.key().substr(1, rows_.key().find('\0', start.size()) - 1));
+    rows_.Seek(Cat(keys::kRows, names.back(), '\1'));
+  }
+  RETURN_IF_ERROR(rows_.status());
+  return names;
+}
+
 StatusOr<std::string_view> Reader::ReadName(NameId id) {
   ASSIGN_OR_RETURN(const NameBlock* block, ReadNameBlock(id / kBlockNames));
   return (*block)[id % kBlockNames];

@@ -61,6 +61,10 @@ class Reader {
   // Empty if it was removed. Valid until the next call; ascending ids are the fastest.
   StatusOr<std::string_view> ReadName(NameId id);
   StatusOr<const NameBlock*> ReadNameBlock(uint64_t number);
+  // By id.
+  Status ForEachName(const std::function<Status(NameId, std::string_view)>& visit) const;
+  // The first `most` names that start with `prefix`, in order.
+  StatusOr<std::vector<std::string>> NamesStartingWith(std::string_view prefix, size_t most);
 
   // Append entries, whose text is kept in `arena`: those of one name, or all of them by name id.
   Status ReadEntries(const BandRef& band, NameId name, Arena& arena, std::vector<Entry>& entries);

@@ -44,7 +44,9 @@ void Fields(auto& io, TableSlot& r) { io(r.hash, r.placements); }
 void Fields(auto& io, Band& r) { io(r.tables); }
 void Fields(auto& io, ArtifactRef& r) { io(r.package, r.number); }
 void Fields(auto& io, SeenFile& r) { io(r.size, r.modified_ns, r.sha256); }
-void Fields(auto& io, Meta& r) { io(r.generation, r.derived_version, r.next_name, r.totals); }
+void Fields(auto& io, Meta& r) {
+  io(r.generation, r.derived_version, r.stale, r.next_name, r.totals);
+}
 // NOLINTEND(misc-use-anonymous-namespace, misc-use-internal-linkage)
 
 PackageKey MakePackageKey(Ecosystem ecosystem, std::string_view name) {

@@ -70,6 +70,7 @@ struct SeenFile {
 struct Meta {
   uint64_t generation = 0;
   uint32_t derived_version = 0;
+  uint64_t stale = 0;  // Names and artifacts removed since the derived keys were made.
   NameId next_name = 0;
   Totals totals;
 };

@@ -134,15 +134,10 @@ class Verifier {
     if (rows != expected_rows_) return IndexDamaged("its lookup by name disagrees with its tables");
 
     SetDigest names;
-    NameBlock block;
-    RETURN_IF_ERROR(
-        reader_.store().Scan(keys::kNameBlocks, [&](std::string_view key, std::string_view value) {
-          RETURN_IF_ERROR(block.Decode(value));
-          for (size_t i = 0; i < block.size(); ++i) {
-            if (!block[i].empty()) names.Add(block[i], keys::LastNumber(key) * kBlockNames + i);
-          }
-          return OkStatus();
-        }));
+    RETURN_IF_ERROR(reader_.ForEachName([&names](NameId id, std::string_view name) {
+      names.Add(name, id);
+      return OkStatus();
+    }));
     totals_.names = names.count;
     return names == names_in_rows ? OkStatus() : IndexDamaged("its list of names is wrong");
   }

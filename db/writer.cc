@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/limits.h"
+#include "db/derived_keys.h"
 #include "db/family_edit.h"
 #include "db/keys.h"
 
@@ -63,6 +64,7 @@ class Writer::State {
     Set(keys::Hash(artifact.info.sha256), Encode(ref));
     Set(keys::Info(ref), Encode(artifact.info));
     Set(keys::Contents(ref), Encode(artifact.contents));
+    derived_.AddArtifact(ref.package, artifact.contents);
     meta_.totals.Count(artifact, +1);
     return OkStatus();
   }
@@ -88,6 +90,7 @@ class Writer::State {
       Set(key, std::nullopt);
     }
     meta_.totals.Count(artifact, -1);
+    ++meta_.stale;
     return OkStatus();
   }
 
@@ -97,7 +100,7 @@ class Writer::State {
   }
 
   Status Commit() {
-    if (records_.empty()) return OkStatus();
+    if (records_.empty()) return RefreshDerivedKeys();
     Batch batch;
     const NameId first_new_name = meta_.next_name;
     ASSIGN_OR_RETURN(const std::vector<std::string_view> added, names_->Resolve(*reader_, meta_));
@@ -108,10 +111,12 @@ class Writer::State {
     ASSIGN_OR_RETURN(const std::vector<NameId> unused,
                      rows.Write(*names_, reader_->store(), batch));
     meta_.totals.names -= unused.size();
+    meta_.stale += unused.size();
+    for (size_t i = 0; i < added.size(); ++i) derived_.AddName(first_new_name + i, added[i]);
+    std::exchange(derived_, {}).Write(batch);
+    if (meta_.generation == 0) meta_.derived_version = DerivedVersion();
     RETURN_IF_ERROR(WriteNameBlocks(*reader_, first_new_name, added, unused, batch));
     for (const auto& [key, value] : records_) value ? batch.Put(key, *value) : batch.Delete(key);
-    const uint64_t base = meta_.generation++;
-    batch.Put(keys::kMeta, Encode(meta_));
 
     packages_.clear();
     records_.clear();
@@ -120,8 +125,8 @@ class Writer::State {
       names_.reset();
       preloaded_.clear();
     }
-    RETURN_IF_ERROR(publisher_.Publish(base, batch));
-    return Reopen();
+    RETURN_IF_ERROR(Publish(batch));
+    return RefreshDerivedKeys();
   }
 
   const Generation& generation() const { return reader_->generation(); }
@@ -129,6 +134,27 @@ class Writer::State {
 
  private:
   using Package = std::map<PackageKey, PackageEdit>::iterator;
+
+  Status Publish(Batch& batch) {
+    const uint64_t base = meta_.generation++;
+    batch.Put(keys::kMeta, Encode(meta_));
+    RETURN_IF_ERROR(publisher_.Publish(base, batch));
+    return Reopen();
+  }
+
+  // Makes them anew if they are another version's, or if much of what they point at is gone.
+  Status RefreshDerivedKeys() {
+    const bool current = meta_.derived_version == DerivedVersion() || meta_.generation == 0;
+    if (current && meta_.stale <= (meta_.totals.names + meta_.totals.artifacts) / 4)
+      return OkStatus();
+    DerivedKeys keys;
+    Batch batch;
+    RETURN_IF_ERROR(keys.AddStored(*reader_));
+    RETURN_IF_ERROR(keys.Replace(reader_->store(), batch));
+    meta_.derived_version = DerivedVersion();
+    meta_.stale = 0;
+    return Publish(batch);
+  }
 
   StatusOr<Package> EditPackage(const PackageKey& key) {
     const auto [package, first_edit] = packages_.try_emplace(key);
@@ -188,6 +214,7 @@ class Writer::State {
   std::set<std::pair<PackageKey, uint32_t>>
       preloaded_;  // The families whose names are in `names_`.
   std::map<PackageKey, PackageEdit> packages_;
+  DerivedKeys derived_;
   std::map<std::string, std::optional<std::string>> records_;  // No value means deleted.
   size_t pending_bytes_ = 0;
 };

@@ -39,6 +39,7 @@ class Run {
     progress_.files = files.size() + discovery.failed.size();
     for (FileOutcome& failure : discovery.failed) Report(std::move(failure));
     if (!files.empty()) RETURN_IF_ERROR(ReadAll(std::move(files)));
+    RETURN_IF_ERROR(writer_.Commit());
 
     for (const auto& [reason, count] : skipped_) result_.skipped.push_back({reason, count});
     std::ranges::sort(result_.failed, {}, &FileOutcome::path);
@@ -88,7 +89,7 @@ class Run {
       std::optional<ReadPool::Result> read = pool.Pop(kTick);
       UpdateProgress(pool);
       if (read && read->status.ok() && !read->artifact && IsClaimed(read->sha256)) {
-        copies.push_back(*std::move(read));
+        copies.push_back(std::move(*read));
       } else if (read) {
         RETURN_IF_ERROR(Record(*read));
       }
@@ -105,7 +106,7 @@ class Run {
       copy.status = *original;
       RETURN_IF_ERROR(Record(copy));
     }
-    return writer_.Commit();
+    return OkStatus();
   }
 
   bool IsClaimed(const std::string& sha256) {

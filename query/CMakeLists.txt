@@ -1,12 +1,7 @@
 symdb_layer(query
   SOURCES
-    catalog.cc
-    hit.cc
-    inventory.cc
-    lookup.cc
-    occurrences.cc
-    pager.cc
-    remove.cc
-    tables.cc
+    catalog.cc diff.cc history.cc hit.cc hit_finder.cc inventory.cc libraries.cc lookup.cc
+    occurrences.cc pager.cc pairing.cc relatives.cc remove.cc search.cc subject.cc tables.cc
   USES core db
+  LIBRARIES symdb::re2
 )

@@ -10,13 +10,12 @@ void AddOnce(std::vector<T>& items, const T& item) {
   if (std::find(items.rbegin(), items.rend(), item) == items.rend()) items.push_back(item);
 }
 
-// `ranks` are the selected artifacts that have one name.
 void SummarizePlatform(const PackageView& package, std::span<const uint32_t> ranks,
                        Platform platform, std::span<const Hit> hits, Side side,
                        std::vector<Availability>& out) {
   const auto here = [&](const Hit& hit) {
-    return package.directory.families[hit.family].platform == platform &&
-           hit.artifact >= ranks.front() && hit.artifact <= ranks.back();
+    return hit.platform == platform && hit.artifact >= ranks.front() &&
+           hit.artifact <= ranks.back();
   };
   std::vector<bool> has(package.artifacts.size());
   for (const Hit& hit : hits) {
@@ -28,7 +27,7 @@ void SummarizePlatform(const PackageView& package, std::span<const uint32_t> ran
   std::vector<uint32_t> version_of(package.artifacts.size());
   for (const uint32_t rank : ranks) {
     const ArtifactInfo& artifact = *package.artifacts[rank];
-    if (!artifact.portable && std::ranges::count(artifact.platforms, platform) == 0) continue;
+
     if (summary.versions.empty() || summary.versions.back().version != artifact.version) {
       summary.versions.push_back({artifact.version});
     }
@@ -60,8 +59,8 @@ void SummarizePlatform(const PackageView& package, std::span<const uint32_t> ran
 
 }  // namespace
 
-void SummarizeHits(const Selection& selection, std::span<const Hit> hits, Side side,
-                   const Filter& filter, std::vector<Availability>& out) {
+void ForEachPlatform(const Selection& selection, const Filter& filter,
+                     const PlatformVisitor& visit) {
   const PackageView& package = *selection.package;
   const std::vector<uint32_t> all = selection.Ranks();
   // conda's "a_b" and "a-b" are two packages under one key.
@@ -75,9 +74,22 @@ void SummarizeHits(const Selection& selection, std::span<const Hit> hits, Side s
     }
     std::ranges::sort(platforms);
     for (const Platform platform : platforms) {
-      SummarizePlatform(package, {begin, end}, platform, hits, side, out);
+      std::vector<uint32_t> ranks;
+      ranks.reserve(end - begin);
+      std::copy_if(begin, end, std::back_inserter(ranks), [&](uint32_t rank) {
+        const ArtifactInfo& artifact = *package.artifacts[rank];
+        return artifact.portable || std::ranges::count(artifact.platforms, platform) > 0;
+      });
+      visit(platform, ranks);
     }
   }
+}
+
+void SummarizeHits(const Selection& selection, std::span<const Hit> hits, Side side,
+                   const Filter& filter, std::vector<Availability>& out) {
+  ForEachPlatform(selection, filter, [&](Platform platform, std::span<const uint32_t> ranks) {
+    SummarizePlatform(*selection.package, ranks, platform, hits, side, out);
+  });
 }
 
 }  // namespace symdb

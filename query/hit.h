@@ -13,6 +13,8 @@ struct Hit {
   uint32_t artifact;  // Its rank.
   const db::Placement* placement;
   SymbolAttributes attributes;
+  Platform platform;
+  std::string_view name;
 };
 
 inline StatusOr<uint32_t> RankOf(const PackageView& package, const db::Placement& placement) {
@@ -21,14 +23,13 @@ inline StatusOr<uint32_t> RankOf(const PackageView& package, const db::Placement
   return rank->second;
 }
 
-inline Match MakeMatch(const PackageView& package, const Hit& hit, std::string_view name,
-                       Side side) {
+inline Match MakeMatch(const PackageView& package, const Hit& hit, Side side) {
   return {.artifact = package.artifacts[hit.artifact],
-          .platform = package.directory.families[hit.family].platform,
+          .platform = hit.platform,
           .kind = hit.placement->kind,
           .side = side,
           .path = hit.placement->path,
-          .name = std::string(name),
+          .name = std::string(hit.name),
           .version = std::string(hit.attributes.version),
           .origin = std::string(hit.attributes.origin),
           .traits = hit.attributes.traits};
@@ -37,11 +38,17 @@ inline Match MakeMatch(const PackageView& package, const Hit& hit, std::string_v
 // By family, version and path.
 inline bool HitBefore(const PackageView& package, const Hit& a, const Hit& b) {
   if (a.family != b.family) return package.family_ranks[a.family] < package.family_ranks[b.family];
-  return std::tie(a.artifact, a.placement->path, a.attributes.origin, a.attributes.version,
-                  a.attributes.traits) < std::tie(b.artifact, b.placement->path,
-                                                  b.attributes.origin, b.attributes.version,
-                                                  b.attributes.traits);
+  const auto rest = [](const Hit& hit) {
+    return std::tie(hit.artifact, hit.placement->path, hit.name, hit.attributes.origin,
+                    hit.attributes.version, hit.attributes.traits);
+  };
+  return rest(a) < rest(b);
 }
+
+// Calls `visit` for each platform of the selected artifacts, with those that install there.
+using PlatformVisitor = std::function<void(Platform, std::span<const uint32_t> ranks)>;
+void ForEachPlatform(const Selection& selection, const Filter& filter,
+                     const PlatformVisitor& visit);
 
 // Appends, for each platform of the selected artifacts, which versions have `hits` (sorted).
 void SummarizeHits(const Selection& selection, std::span<const Hit> hits, Side side,

@@ -1,23 +1,113 @@
 #include "query/lookup.h"
 
-#include "core/names/demangle.h"
+#include <algorithm>
+#include <set>
+
 #include "query/occurrences.h"
+#include "query/relatives.h"
 
 namespace symdb {
+namespace {
 
-StatusOr<LookupResult> Lookup(Catalog& catalog, std::string_view symbol, Side side,
-                              const Filter& filter, const Page& page) {
-  if (symbol.empty()) return Invalid("the symbol is empty");
-  LookupResult result{.side = side, .symbol = std::string(symbol)};
-  const SymbolSpec spec = SymbolSpec::Parse(symbol);
-  result.demangled = Demangle(spec.name);
+constexpr size_t kMostRelatives = 12;
+constexpr size_t kMostNamesApart = 12;
+
+// The versions that lack a symbol, in packages of which others have it.
+class Gaps {
+ public:
+  Gaps(const std::vector<Availability>& availability, const Filter& filter) : filter_(filter) {
+    filter_.packages.clear();
+    for (const Availability& package : availability) {
+      const size_t before = gaps_.size();
+      for (const VersionStatus& status : package.versions) {
+        if (status.with < status.builds)
+          gaps_.emplace(package.ecosystem, package.package, package.platform, status.version);
+      }
+      if (gaps_.size() > before && filter.packages.empty()) {
+        filter_.packages.push_back({.ecosystem = package.ecosystem, .name = package.package});
+      }
+    }
+    if (!filter.packages.empty()) filter_.packages = filter.packages;
+  }
+
+  bool empty() const { return gaps_.empty(); }
+  const Filter& filter() const { return filter_; }
+
+  void Narrow(Occurrences& found, const Page& page) const {
+    std::erase_if(found.matches, [this](const Match& match) {
+      const ArtifactInfo& artifact = *match.artifact;
+      return !gaps_.contains({artifact.ecosystem, artifact.name, match.platform, artifact.version});
+    });
+    found.paging = {found.matches.size()};
+    if (found.matches.size() > page.capacity()) found.matches.resize(page.capacity());
+    for (Availability& package : found.availability) {
+      for (VersionStatus& status : package.versions) {
+        if (!gaps_.contains({package.ecosystem, package.package, package.platform, status.version}))
+          status.with = 0;
+      }
+    }
+  }
+
+ private:
+  Filter filter_;
+  std::set<std::tuple<Ecosystem, std::string, Platform, std::string>> gaps_;
+};
+
+Status AddRelatives(Catalog& catalog, const Subject& subject, const LookupOptions& options,
+                    LookupResult& result) {
+  const bool hit = result.found.paging.total > 0;
+  const Gaps gaps(result.found.availability, options.filter);
+  if (hit && gaps.empty()) return OkStatus();
+  const bool unknown = !hit && !result.outside_filters && !result.on_other_side;
+  ASSIGN_OR_RETURN(std::vector<Relative> candidates, FindRelatives(catalog, subject, unknown));
+  if (subject.spec.version && subject.spec.names.size() == 1) {
+    Relative& same = *candidates.insert(candidates.begin(), {subject.spec.names[0]});
+    same.comparison.Add(Difference::kSymbolVersion, 4, "has another symbol version, or none");
+  }
+  for (Relative& relative : candidates) {
+    if (result.relatives.size() == kMostRelatives) break;
+    ASSIGN_OR_RETURN(relative.found, FindOccurrences(catalog, {{relative.name}}, options.side,
+                                                     hit ? gaps.filter() : options.filter,
+                                                     {.limit = hit ? 0 : options.page.limit}));
+    if (hit) gaps.Narrow(relative.found, options.page);
+    const auto is_marker = [](const Match& match) { return match.traits.version_node; };
+    if (!std::ranges::all_of(relative.found.matches, is_marker))
+      result.relatives.push_back(std::move(relative));
+  }
+  return OkStatus();
+}
+
+}  // namespace
+
+StatusOr<LookupResult> Lookup(Catalog& catalog, std::string_view symbol,
+                              const LookupOptions& options) {
+  const auto& [side, filter, page, relatives_of_hits] = options;
+  ASSIGN_OR_RETURN(Subject subject, Understand(catalog, symbol));
+  const SymbolSpec& spec = subject.spec;
+  LookupResult result{.side = side};
   ASSIGN_OR_RETURN(result.found, FindOccurrences(catalog, spec, side, filter, page));
   ASSIGN_OR_RETURN(result.searched, catalog.Describe(filter));
-  if (result.found.paging.total == 0) {
+  const bool hit = result.found.paging.total > 0;
+  for (size_t i = 0; hit && spec.names.size() > 1 && i < spec.names.size() &&
+                     result.each_name.size() < kMostNamesApart;
+       ++i) {
+    Relative one{spec.names[i]};
+    ASSIGN_OR_RETURN(one.found,
+                     FindOccurrences(catalog, {{one.name}, spec.version, spec.default_only}, side,
+                                     filter, {.limit = page.limit}));
+    if (one.found.paging.total > 0) result.each_name.push_back(std::move(one));
+  }
+  if (!hit) {
     const Side other = side == Side::kExport ? Side::kImport : Side::kExport;
-    ASSIGN_OR_RETURN(result.outside_filters, Occurs(catalog, spec, side, {}));
+    if (!result.searched.filters.empty()) {
+      ASSIGN_OR_RETURN(result.outside_filters, Occurs(catalog, spec, side, {}));
+    }
     ASSIGN_OR_RETURN(result.on_other_side, Occurs(catalog, spec, other, {}));
   }
+  if (!hit || (relatives_of_hits && side == Side::kExport)) {
+    RETURN_IF_ERROR(AddRelatives(catalog, subject, options, result));
+  }
+  result.reading = std::move(subject.reading);
   return result;
 }
 

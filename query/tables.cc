@@ -32,8 +32,9 @@ Status ListPackage(Catalog& catalog, const Selection& selection, const Filter& f
     ASSIGN_OR_RETURN(const std::vector<Symbol> symbols, reader.Symbols(table, arena));
     if (symbols.size() != count) return db::IndexDamaged("a table has the wrong number of symbols");
     for (uint64_t i = slice.begin; i < slice.end; ++i) {
-      const Hit hit{table.family, table.artifact, table.placement, symbols[i].attributes};
-      result.matches.push_back(MakeMatch(package, hit, symbols[i].name, result.side));
+      const Hit hit{table.family,          table.artifact, table.placement,
+                    symbols[i].attributes, platform,       symbols[i].name};
+      result.matches.push_back(MakeMatch(package, hit, result.side));
     }
   }
   return OkStatus();

@@ -1,14 +1,6 @@
 symdb_layer(report
   SOURCES
-    artifacts.cc
-    availability.cc
-    error.cc
-    escape.cc
-    indexing.cc
-    json_fields.cc
-    lookup.cc
-    maintenance.cc
-    phrases.cc
-    symbols.cc
+    artifacts.cc availability.cc diff.cc error.cc escape.cc history.cc indexing.cc json_fields.cc
+    libraries.cc lookup.cc maintenance.cc names.cc phrases.cc search.cc symbols.cc
   USES core
 )

@@ -20,6 +20,7 @@ std::vector<uint32_t> Positions(const Availability& availability, Predicate want
   return positions;
 }
 
+bool IsPresent(const VersionStatus& status) { return status.with > 0; }
 bool IsAbsent(const VersionStatus& status) { return status.absent(); }
 bool IsUndetermined(const VersionStatus& status) { return status.with == 0 && status.unsure > 0; }
 bool IsPartial(const VersionStatus& status) {
@@ -64,7 +65,12 @@ std::string VersionList(std::span<const VersionStatus> versions,
   return Printable(Join(parts, ", "));
 }
 
-std::string AvailabilityText(const Availability& availability, std::string_view verb) {
+std::string VersionsWith(const Availability& availability) {
+  return VersionList(availability.versions, Positions(availability, IsPresent));
+}
+
+std::string AvailabilityText(const Availability& availability, std::string_view verb,
+                             std::string_view otherwise) {
   const std::vector<Place>& places = availability.places;
   std::string out = Cat("  ", PackageHeading(availability));
   if (places.size() == 1) Append(out, "  ", Printable(PlaceName(places[0])));
@@ -77,10 +83,9 @@ std::string AvailabilityText(const Availability& availability, std::string_view 
     rows.push_back(
         {std::string(label), Cat(VersionList(availability.versions, positions), remark)});
   };
-  const std::vector<uint32_t> with =
-      Positions(availability, [](const VersionStatus& s) { return s.with > 0; });
+  const std::vector<uint32_t> with = Positions(availability, IsPresent);
   add_row(verb, with);
-  add_row("absent from", Positions(availability, IsAbsent));
+  add_row(otherwise, Positions(availability, IsAbsent));
   add_row("unknown for", Positions(availability, IsUndetermined), " (a binary could not be read)");
   if (std::ranges::any_of(availability.symbol_versions,
                           [](const auto& suffix) { return !suffix.empty(); })) {

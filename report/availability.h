@@ -17,7 +17,11 @@ std::string VersionList(std::span<const VersionStatus> versions,
                         std::span<const uint32_t> positions);
 
 // A paragraph for one package. `verb` is like "exported by".
-std::string AvailabilityText(const Availability& availability, std::string_view verb);
+std::string AvailabilityText(const Availability& availability, std::string_view verb,
+                             std::string_view otherwise = "absent from");
+
+// Only the versions that have it.
+std::string VersionsWith(const Availability& availability);
 
 // The fields "absent" and "undetermined".
 void JsonAbsent(JsonWriter& json, const std::vector<Availability>& availability);

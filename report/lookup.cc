@@ -2,6 +2,7 @@
 
 #include "report/availability.h"
 #include "report/json_fields.h"
+#include "report/names.h"
 #include "report/phrases.h"
 #include "report/report.h"
 
@@ -31,10 +32,47 @@ std::string Title(const LookupResult& result) {
     const std::string_view type = TypeWord(match);
     if (!type.empty() && std::ranges::count(types, type) == 0) types.push_back(type);
   }
-  std::string out = Printable(result.symbol);
+  std::string out = Printable(result.reading.cleaned);
   if (!types.empty()) Append(out, " (", Join(types, " or "), ')');
-  if (!result.symbol.starts_with(result.demangled)) Append(out, '\n', Printable(result.demangled));
-  return out + "\n\n";
+  return Cat(out, '\n', ReadingLines(result.reading), '\n');
+}
+
+std::string Paragraphs(const Occurrences& found, Side side) {
+  std::string out;
+  for (const Availability& package : found.availability) {
+    Append(out, AvailabilityText(package, Cat(Name(side), "ed by")), '\n');
+  }
+  return out;
+}
+
+std::string RelativesText(const LookupResult& result) {
+  constexpr size_t kMostShown = 5;
+  constexpr size_t kMostPackages = 6;
+  if (result.relatives.empty()) return "";
+  std::string out =
+      result.found.paging.total > 0
+          ? "\nVersions without it have these related names, which cannot stand in for it:\n"
+          : "\nRelated names, nearest first. None is the symbol that was asked for:\n";
+  for (size_t i = 0; i < std::min(result.relatives.size(), kMostShown); ++i) {
+    const Relative& relative = result.relatives[i];
+    std::vector<std::vector<std::string>> rows;
+    for (const Availability& package : relative.found.availability) {
+      std::string versions = VersionsWith(package);
+      if (versions.empty()) continue;
+      if (relative.comparison.Has(Difference::kSymbolVersion))
+        Append(versions, "  ", Join(package.symbol_versions, " "));
+      rows.push_back({PackageHeading(package), versions});
+    }
+    if (rows.size() > kMostPackages || relative.found.more_packages) {
+      rows.resize(std::min(rows.size(), kMostPackages));
+      rows.push_back({"and more"});
+    }
+    Append(out, '\n', NameLines("  ", relative.name), "    ", DifferenceText(relative.comparison),
+           '\n', Columns(rows, "    "));
+  }
+  if (result.relatives.size() > kMostShown)
+    Append(out, "\n  and ", result.relatives.size() - kMostShown, " more, which --json lists\n");
+  return out;
 }
 
 std::string HitSummary(const LookupResult& result) {
@@ -65,20 +103,43 @@ std::string MissSummary(const LookupResult& result) {
 
 std::string ToText(const LookupResult& result) {
   std::string out = Title(result);
-  for (const Availability& package : result.found.availability) {
-    Append(out, AvailabilityText(package, Cat(Name(result.side), "ed by")), '\n');
+  if (result.each_name.empty()) out += Paragraphs(result.found, result.side);
+  for (const Relative& one : result.each_name)
+    Append(out, NameLines("", one.name), '\n', Paragraphs(one.found, result.side));
+  if (!result.each_name.empty() && result.each_name.size() < result.reading.names.size()) {
+    Append(out, "Shown are ", result.each_name.size(),
+           " of the names; --json has the matches of all.\n");
   }
-  return out + (result.found.paging.total > 0 ? HitSummary(result) : MissSummary(result));
+  return Cat(out, result.found.paging.total > 0 ? HitSummary(result) : MissSummary(result),
+             RelativesText(result));
+}
+
+std::string ToLine(const LookupResult& result) {
+  std::string out = Printable(result.reading.cleaned);
+  std::string_view separator = "\t";
+  for (const Availability& package : result.found.availability) {
+    if (package.places.empty()) continue;
+    Append(out, std::exchange(separator, "; "), Printable(package.package), " (",
+           Name(package.ecosystem), ' ', Name(package.platform.os), '-',
+           Name(package.platform.arch), ") ", VersionsWith(package));
+  }
+  if (result.found.more_packages) out += "; and more";
+  if (result.found.paging.total == 0) out += "\tnot found";
+  if (!result.relatives.empty()) {
+    Append(out, "; nearest is ", Printable(result.relatives[0].name), " (",
+           DifferenceText(result.relatives[0].comparison), ')');
+  }
+  out += '\n';
+  return out;
 }
 
 std::string ToJson(const LookupResult& result) {
   JsonWriter json;
-  json.Field("symbol", result.symbol);
-  json.Field("demangled", result.demangled);
+  JsonFields(json, result.reading);
   JsonFields(json, result.found.paging);
   json.Field("matches", result.found.matches);
   JsonAbsent(json, result.found.availability);
-  json.Array("relatives", [] {});
+  json.Field("relatives", result.relatives);
   json.Field("searched", result.searched);
   return json.Finish();
 }

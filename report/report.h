@@ -9,6 +9,11 @@
 namespace symdb {
 
 std::string ToText(const LookupResult& result);
+std::string ToLine(const LookupResult& result);  // For a batch.
+std::string ToText(const HistoryResult& result);
+std::string ToText(const SearchResult& result);
+std::string ToText(const LibraryResult& result);
+std::string ToText(const DiffResult& result);
 std::string ToText(const SymbolsResult& result, bool demangle);
 std::string ToText(const ArtifactsResult& result);
 std::string ToText(const StatsResult& result);
@@ -20,6 +25,10 @@ std::string ToText(const IndexProgress& progress);  // Without a newline.
 std::string ToText(const Status& error);            // With a hint, if there is one.
 
 std::string ToJson(const LookupResult& result);
+std::string ToJson(const HistoryResult& result);
+std::string ToJson(const SearchResult& result);
+std::string ToJson(const LibraryResult& result);
+std::string ToJson(const DiffResult& result);
 std::string ToJson(const SymbolsResult& result);
 std::string ToJson(const ArtifactsResult& result);
 std::string ToJson(const StatsResult& result);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -8,5 +9,14 @@ namespace symdb {
 // The name as LLVM prints it. A name that is not mangled, or does not demangle within the limits,
 // comes back unchanged.
 std::string Demangle(std::string_view name);
+
+// The same with std::string and the streams under their short names, for people to read.
+std::string DemangleBriefly(std::string_view name);
+
+// Whether the name mentions libstdc++'s std::string from before C++11.
+bool MentionsOldString(std::string_view name);
+
+// The major version of LLVM, on which the text depends.
+uint32_t DemanglerVersion();
 
 }  // namespace symdb

@@ -5,6 +5,7 @@
 #include <memory_resource>
 #include <utility>
 
+#include <vector>
 #include "core/limits.h"
 
 namespace symdb {
@@ -26,6 +27,8 @@ class CountingAllocator {
   void reset() {
     memory_.release();
     worst_ = Cost();
+    words.clear();
+    old_string = false;
     forward_references_ = 0;
   }
 
@@ -43,6 +46,10 @@ class CountingAllocator {
       cost.length *= std::exchange(cost.pack_size, 1);
     } else if constexpr (std::is_same_v<T, itanium::ForwardTemplateReference>) {
       ++forward_references_;
+    } else if constexpr (std::is_same_v<T, itanium::NameType>) {
+      words.emplace_back(args...);
+    } else if constexpr (std::is_same_v<T, itanium::SpecialSubstitution>) {
+      old_string = old_string || ((args == itanium::SpecialSubKind::string) && ...);
     }
     cost.length = std::min(cost.length, limits::kDemangledBytes + 1);
     worst_.length = std::max(worst_.length, cost.length);
@@ -62,6 +69,9 @@ class CountingAllocator {
     return length <= limits::kDemangledBytes &&
            uint64_t{worst_.height} * (forward_references_ + 1) <= limits::kNameDepth;
   }
+
+  std::vector<std::string_view> words;  // Identifiers, and the parser's own words such as "int".
+  bool old_string = false;
 
  private:
   template <class Arg>
@@ -93,14 +103,18 @@ class BoundedParser : public itanium::AbstractManglingParser<BoundedParser, Coun
  public:
   BoundedParser() : Base(nullptr, nullptr) {}
 
-  const Node* Run(std::string_view mangled) {
+  ItaniumTree Run(std::string_view mangled) {
     reset(mangled.data(), mangled.data() + mangled.size());
     // reset() leaves these as a failed parse left them.
     ForwardTemplateRefs.clear();
     OuterTemplateParams.clear();
     steps_left_ = 8 * mangled.size();
     const Node* root = parse();
-    return steps_left_ > 0 && ASTAllocator.WithinLimits() ? root : nullptr;
+    if (root == nullptr || steps_left_ == 0 || !ASTAllocator.WithinLimits()) return {};
+    std::erase_if(ASTAllocator.words, [mangled](std::string_view word) {
+      return std::less()(word.data(), mangled.data()) || std::less()(&mangled.back(), word.data());
+    });
+    return {root, ASTAllocator.words, ASTAllocator.old_string};
   }
 
   // NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
@@ -133,9 +147,9 @@ class BoundedParser : public itanium::AbstractManglingParser<BoundedParser, Coun
 
 }  // namespace
 
-const Node* ParseItanium(std::string_view mangled) {
+ItaniumTree ParseItanium(std::string_view mangled) {
   // Without "_Z" LLVM would read the name as a type, and turn the C function "f" into "float".
-  if (!mangled.starts_with("_Z") || mangled.size() > limits::kMangledBytes) return nullptr;
+  if (!mangled.starts_with("_Z") || mangled.size() > limits::kMangledBytes) return {};
   thread_local const auto kParser = std::make_unique<BoundedParser>();
   return kParser->Run(mangled);
 }

@@ -8,6 +8,7 @@
 
 #include <llvm/Demangle/ItaniumDemangle.h>
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -15,9 +16,14 @@ namespace symdb {
 
 namespace itanium = llvm::itanium_demangle;
 
-// The tree of `mangled`, or null. It points into `mangled`, and lasts until this thread's next
-// call.
-const itanium::Node* ParseItanium(std::string_view mangled);
+// Points into the mangled name, and lasts until this thread parses another.
+struct ItaniumTree {
+  const itanium::Node* root = nullptr;            // Null if the name does not demangle.
+  std::span<const std::string_view> identifiers;  // Those that the name spells out.
+  bool old_string = false;                        // It has the abbreviation for std::string.
+};
+
+ItaniumTree ParseItanium(std::string_view mangled);
 
 std::string PrintNode(const itanium::Node& node);
 

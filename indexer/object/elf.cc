@@ -56,7 +56,7 @@ std::string BuildId(std::string_view notes, uint64_t alignment) {
     const uint64_t content = llvm::alignTo(sizeof(Elf::Nhdr) + note.n_namesz, step);
     if (content + note.n_descsz > notes.size()) break;
     if (note.n_type == elf::NT_GNU_BUILD_ID && note.n_descsz <= kLongestId &&
-        notes.substr(sizeof(Elf::Nhdr), note.n_namesz) == std::string_view("GNU", 4)) {
+        notes.substr(sizeof(Elf::Nhdr), note.n_namesz) == std::string_view("GNU\0", 4)) {
       return std::string(notes.substr(content, note.n_descsz));
     }
     notes.remove_prefix(

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/library_name.h"
 #include "core/limits.h"
 
 namespace symdb {
@@ -18,8 +19,7 @@ Status CheckPackageSize(uint64_t packed_size, uint64_t members, uint64_t unpacke
 }
 
 bool NamedLikeBinary(std::string_view path) {
-  const std::string_view name = BaseName(path);
-  return name.ends_with(".so") || name.ends_with(".a") || Contains(name, ".so.");
+  return NamedLikeSharedLibrary(path) || path.ends_with(".a");
 }
 
 Status Collector::AddFile(const std::string& path, MemberScan scan) {

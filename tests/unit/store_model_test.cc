@@ -45,13 +45,13 @@ void CheckLookup(Model& model, Catalog& catalog) {
   std::set<std::string> having;
   model.ForEachBinary(filter, [&](const ArtifactInfo& artifact, const Binary& binary) {
     for (const Symbol& symbol : binary.table->symbols(side)) {
-      if (symbol.name != spec.name || !spec.Allows(symbol.attributes, side)) continue;
+      if (symbol.name != spec.names[0] || !spec.Allows(symbol.attributes, side)) continue;
       expected.insert(Row(artifact, binary.path, symbol));
       having.insert(artifact.sha256);
     }
   });
   const Occurrences found = Must(FindOccurrences(catalog, spec, side, filter, {.limit = 0}));
-  ASSERT_EQ(AsSet(RowsOf(found.matches)), expected) << spec.name;
+  ASSERT_EQ(AsSet(RowsOf(found.matches)), expected) << spec.names[0];
   EXPECT_EQ(found.paging.total, expected.size());
   EXPECT_EQ(found.artifacts, having.size());
 

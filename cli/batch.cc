@@ -1,0 +1,73 @@
+#include "cli/batch.h"
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+#include <thread>
+
+#include "cli/output.h"
+
+namespace symdb::cli {
+namespace {
+
+constexpr size_t kRoundSymbols = 32768;  // Their lines are held until the round is printed.
+constexpr size_t kTaskSymbols = 256;
+
+struct Worker {
+  Catalog catalog;
+  Status status;
+  size_t found = 0;
+};
+
+}  // namespace
+
+StatusOr<Exit> RunBatch(const db::Generation& generation, std::span<const std::string> symbols,
+                        const LookupOptions& options, bool json) {
+  const size_t total = symbols.size();
+  std::vector<Worker> workers;
+  const size_t threads =
+      std::clamp<size_t>(std::thread::hardware_concurrency(), 1, 1 + total / kTaskSymbols);
+  while (workers.size() < std::min<size_t>(threads, 16)) workers.push_back({Catalog(generation)});
+
+  while (!symbols.empty()) {
+    const std::span<const std::string> round =
+        symbols.first(std::min(symbols.size(), kRoundSymbols));
+    symbols = symbols.subspan(round.size());
+    // Neighbours in sorted order lie in the same blocks of the index.
+    std::vector<uint32_t> order(round.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, [round](uint32_t a, uint32_t b) { return round[a] < round[b]; });
+    std::vector<std::string> lines(round.size());
+    std::atomic<size_t> next = 0;
+    const auto work = [&](Worker& worker) {
+      for (size_t begin = 0; (begin = next.fetch_add(kTaskSymbols)) < order.size();) {
+        for (size_t i = begin; i < std::min(begin + kTaskSymbols, order.size()); ++i) {
+          const StatusOr<LookupResult> result = Lookup(worker.catalog, round[order[i]], options);
+          if (result.ok()) {
+            worker.found += size_t{result->found.paging.total > 0};
+            lines[order[i]] = json ? ToJson(*result) : ToLine(*result);
+          } else if (absl::IsInvalidArgument(result.status()) ||
+                     absl::IsResourceExhausted(result.status())) {
+            lines[order[i]] = json ? ToJson(result.status()) : ToText(result.status());
+          } else {
+            return worker.status.Update(result.status());
+          }
+        }
+      }
+    };
+    {
+      std::vector<std::jthread> others;
+      for (size_t i = 1; i < workers.size(); ++i) others.emplace_back(work, std::ref(workers[i]));
+      work(workers[0]);
+    }
+    for (const Worker& worker : workers) RETURN_IF_ERROR(worker.status);
+    for (const std::string& line : lines) Print(line);
+  }
+  size_t found = 0;
+  for (const Worker& worker : workers) found += worker.found;
+  std::fflush(stdout);
+  if (!json) PrintError(Cat(Grouped(found), " of ", Counted(total, "symbol"), " found.\n"));
+  return found == total && total > 0 ? Exit::kSuccess : Exit::kNegative;
+}
+
+}  // namespace symdb::cli

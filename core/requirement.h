@@ -1,0 +1,34 @@
+// A declared dependency: PEP 508 for wheels, a MatchSpec for conda.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/artifact.h"
+
+namespace symdb {
+
+struct Requirement {
+  Ecosystem ecosystem = Ecosystem::kWheel;
+  std::string text;  // As declared.
+  std::string name;  // Normalised for a wheel.
+  std::vector<std::string> extras;
+  std::string versions;      // Empty for any.
+  std::string build;         // conda's pattern. Empty for any.
+  std::string build_number;  // conda's, such as ">=3".
+  std::string marker;        // PEP 508's; see marker.h.
+  bool by_url = false;
+
+  // Empty if it cannot be read.
+  static std::optional<Requirement> Parse(Ecosystem ecosystem, std::string_view text);
+
+  // Regardless of the name and the marker.
+  bool Allows(const ArtifactInfo& artifact) const;
+};
+
+// Those that can be read.
+std::vector<Requirement> ParseRequirements(Ecosystem ecosystem,
+                                           const std::vector<std::string>& texts);
+
+}  // namespace symdb

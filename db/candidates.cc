@@ -1,0 +1,113 @@
+#include "db/candidates.h"
+
+#include <map>
+#include <numeric>
+
+#include "db/derived_keys.h"
+#include "db/keys.h"
+
+namespace symdb::db {
+namespace {
+
+Status Malformed() { return IndexDamaged("a list of candidates is malformed"); }
+
+// Narrows `blocks`, which are those of one segment, to the ones that have every trigram.
+Status Intersect(const Store& store, std::span<const uint32_t> trigrams, uint64_t segment,
+                 std::vector<uint64_t>& blocks) {
+  std::vector<std::string> lists(trigrams.size());
+  for (size_t i = 0; i < trigrams.size(); ++i) {
+    ASSIGN_OR_RETURN(const bool found, store.Get(keys::Postings(trigrams[i], segment), lists[i]));
+    if (!found) return OkStatus();
+  }
+  std::ranges::sort(lists, {}, &std::string::size);
+  if (!DecodeIdList(lists.front(), blocks)) return Malformed();
+  std::vector<uint64_t> other;
+  for (size_t i = 1; i < lists.size() && !blocks.empty(); ++i) {
+    other.clear();
+    if (!DecodeIdList(lists[i], other)) return Malformed();
+    std::erase_if(blocks,
+                  [&](uint64_t block) { return !std::ranges::binary_search(other, block); });
+  }
+  return OkStatus();
+}
+
+Kin MakeKin(std::string_view key, std::span<const uint64_t> tagged_ids) {
+  Kin kin{keys::UnpackRelativeKey(keys::LastNumber(key, 8))};
+  kin.names.reserve(tagged_ids.size());
+  for (const uint64_t id : tagged_ids) kin.names.push_back({id >> 8, static_cast<uint8_t>(id)});
+  return kin;
+}
+
+StatusOr<std::vector<Kin>> ScanForKin(Reader& reader, std::string_view prefix, size_t most_scopes) {
+  std::map<std::string, std::vector<uint64_t>> lists;
+  RETURN_IF_ERROR(reader.ForEachName([&](NameId id, std::string_view name) {
+    const RelativeKey own = AnalyzeName(name).key;
+    const std::string key = keys::Relatives(keys::PackRelativeKey(own));
+    if (key.starts_with(prefix)) lists[key].push_back(id << 8 | own.tag);
+    return OkStatus();
+  }));
+  std::vector<Kin> found;
+  for (const auto& [key, ids] : lists) {
+    if (found.size() < most_scopes) found.push_back(MakeKin(key, ids));
+  }
+  return found;
+}
+
+}  // namespace
+
+bool HasDerivedKeys(const Reader& reader) {
+  return reader.generation().meta.derived_version == DerivedVersion();
+}
+
+StatusOr<std::vector<uint64_t>> BlocksThatMayHold(Reader& reader, std::string_view text) {
+  constexpr size_t kEnoughTrigrams = 24;
+  const uint64_t block_count = (reader.generation().meta.next_name + kBlockNames - 1) / kBlockNames;
+  std::vector<uint32_t> trigrams = TrigramsOf(text);
+  std::vector<uint64_t> blocks;
+  if (trigrams.empty() || !HasDerivedKeys(reader)) {
+    blocks.resize(block_count);
+    std::iota(blocks.begin(), blocks.end(), 0);
+    return blocks;
+  }
+  if (trigrams.size() > kEnoughTrigrams) {
+    for (size_t i = 0; i < kEnoughTrigrams; ++i)
+      trigrams[i] = trigrams[i * trigrams.size() / kEnoughTrigrams];
+    trigrams.resize(kEnoughTrigrams);
+  }
+  for (uint64_t segment = 0; segment * keys::kSegmentBlocks < block_count; ++segment) {
+    std::vector<uint64_t> within;
+    RETURN_IF_ERROR(Intersect(reader.store(), trigrams, segment, within));
+    for (const uint64_t block : within) blocks.push_back(segment * keys::kSegmentBlocks + block);
+  }
+  return blocks;
+}
+
+StatusOr<std::vector<Kin>> FindKin(Reader& reader, const RelativeKey& key, Nearness nearness,
+                                   size_t most_scopes) {
+  std::string prefix = keys::Relatives(keys::PackRelativeKey(key));
+  prefix.resize(prefix.size() - 2 * static_cast<size_t>(nearness));
+  if (!HasDerivedKeys(reader)) return ScanForKin(reader, prefix, most_scopes);
+  std::vector<Kin> found;
+  Cursor cursor = reader.store().NewCursor();
+  for (cursor.Seek(prefix); cursor.Within(prefix) && found.size() < most_scopes; cursor.Next()) {
+    std::vector<uint64_t> ids;
+    if (!DecodeIdList(cursor.value(), ids)) return Malformed();
+    found.push_back(MakeKin(cursor.key(), ids));
+  }
+  RETURN_IF_ERROR(cursor.status());
+  return found;
+}
+
+StatusOr<std::optional<PackageKey>> NextLibraryPackage(Reader& reader, Side side,
+                                                       std::string_view library_key,
+                                                       std::string_view from) {
+  if (!HasDerivedKeys(reader)) return reader.NextPackage(from);
+  const std::string prefix = keys::Libraries(side, library_key);
+  Cursor cursor = reader.store().NewCursor();
+  cursor.Seek(Cat(prefix, from));
+  RETURN_IF_ERROR(cursor.status());
+  if (!cursor.Within(prefix)) return std::optional<PackageKey>();
+  return std::optional(PackageKey(cursor.key().substr(prefix.size())));
+}
+
+}  // namespace symdb::db

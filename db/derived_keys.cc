@@ -1,0 +1,140 @@
+#include "db/derived_keys.h"
+
+#include "core/library_name.h"
+#include "core/names/demangle.h"
+#include "db/keys.h"
+
+namespace symdb::db {
+namespace {
+
+constexpr uint32_t kTrigrams = 1U << 18;
+
+// Six bits a character. Those that are not listed share 0.
+constexpr std::array<uint8_t, 256> kClasses = [] {
+  constexpr std::string_view kListed = "abcdefghijklmnopqrstuvwxyz0123456789_ :<>(),*&[]~.-=+!'$@?";
+  std::array<uint8_t, 256> classes{};
+  for (size_t c = 0; c < classes.size(); ++c) {
+    classes[c] = static_cast<uint8_t>(kListed.find(Lower(static_cast<char>(c))) + 1);
+  }
+  return classes;
+}();
+
+template <class Visit>
+void ForEachTrigram(std::string_view text, Visit visit) {
+  uint32_t trigram = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    trigram = (trigram << 6 | kClasses[static_cast<uint8_t>(text[i])]) & (kTrigrams - 1);
+    if (i >= 2) visit(trigram);
+  }
+}
+
+}  // namespace
+
+uint32_t DerivedVersion() {
+  constexpr uint32_t kGenerator = 1;
+  return 1000 * kGenerator + DemanglerVersion();
+}
+
+std::vector<uint32_t> TrigramsOf(std::string_view text) {
+  std::set<uint32_t> trigrams;
+  ForEachTrigram(text, [&](uint32_t trigram) { trigrams.insert(trigram); });
+  return {trigrams.begin(), trigrams.end()};
+}
+
+void DerivedKeys::AddTrigrams(uint64_t block, std::string_view text, std::string& previous) {
+  // Neighbours in a block share long prefixes, whose trigrams are known.
+  const size_t shared = std::ranges::mismatch(text, previous).in1 - text.begin();
+  ForEachTrigram(text.substr(std::max<size_t>(shared, 2) - 2), [&](uint32_t trigram) {
+    if (last_block_[trigram] == block + 1) [[likely]]
+      return;
+    last_block_[trigram] = static_cast<uint32_t>(block + 1);
+    postings_[uint64_t{trigram} << 32 | block / keys::kSegmentBlocks].Add(block %
+                                                                          keys::kSegmentBlocks);
+  });
+  previous = text;
+}
+
+void DerivedKeys::AddName(NameId id, std::string_view name) {
+  last_block_.resize(kTrigrams);
+  if (std::exchange(block_, id / kBlockNames) != id / kBlockNames) {
+    previous_name_.clear();
+    previous_text_.clear();
+  }
+  const NameFacts facts = AnalyzeName(name);
+  AddTrigrams(block_, name, previous_name_);
+  if (!facts.demangled.empty()) AddTrigrams(block_, facts.demangled, previous_text_);
+  // A plain C name is its own key: it is found by an exact lookup.
+  if (!facts.demangled.empty() || WithoutNameVersion(name) != name) {
+    relatives_.emplace_back(keys::PackRelativeKey(facts.key), id << 8 | facts.key.tag);
+  }
+}
+
+void DerivedKeys::AddArtifact(const PackageKey& package, const ArtifactContents& contents) {
+  std::set<std::pair<Side, std::string_view>> names;
+  ForEachLibraryName(contents, [&](const LibraryName& one) { names.emplace(one.side, one.name); });
+  for (const auto& [side, name] : names) {
+    libraries_.insert(keys::Libraries(side, LibraryKey(name)) + package);
+  }
+}
+
+Status DerivedKeys::AddStored(Reader& reader) {
+  RETURN_IF_ERROR(reader.ForEachName([this](NameId id, std::string_view name) {
+    AddName(id, name);
+    return OkStatus();
+  }));
+  return reader.store().Scan(keys::kContents, [this](auto key, auto value) -> Status {
+    ASSIGN_OR_RETURN(const ArtifactContents contents, Decode<ArtifactContents>(value));
+    AddArtifact(PackageKey(key.substr(1, key.find('\0') - 1)), contents);
+    return OkStatus();
+  });
+}
+
+// In the order of the keys.
+template <class Visit>
+void DerivedKeys::ForEach(Visit visit) {
+  for (const std::string& key : libraries_) visit(key, "");
+  std::sort(relatives_.begin(), relatives_.end());
+  for (auto next = relatives_.begin(); next != relatives_.end();) {
+    const uint64_t key = next->first;
+    IdListBuilder ids;
+    for (; next != relatives_.end() && next->first == key; ++next) ids.Add(next->second);
+    visit(keys::Relatives(key), ids.bytes());
+  }
+  std::vector<uint64_t> order;
+  order.reserve(postings_.size());
+  for (const auto& [key, blocks] : postings_) order.push_back(key);
+  std::sort(order.begin(), order.end());
+  for (const uint64_t key : order) {
+    visit(keys::Postings(key >> 32, static_cast<uint32_t>(key)), postings_[key].bytes());
+  }
+}
+
+void DerivedKeys::Write(Batch& batch) {
+  ForEach([&batch](std::string_view key, std::string_view ids) {
+    ids.empty() ? batch.Put(key, "") : batch.Merge(key, ids);
+  });
+}
+
+Status DerivedKeys::Replace(const Store& store, Batch& batch) {
+  Cursor stored = store.NewCursor();
+  stored.Seek(keys::kDerivedKinds.substr(0, 1));
+  const auto delete_before = [&](std::string_view end) {
+    while (stored.Within("") && stored.key() < end) {
+      if (Contains(keys::kDerivedKinds, stored.key().substr(0, 1))) {
+        batch.Delete(stored.key());
+        stored.Next();
+      } else {
+        stored.Seek(std::string(1, static_cast<char>(stored.key().front() + 1)));
+      }
+    }
+  };
+  ForEach([&](std::string_view key, std::string_view ids) {
+    delete_before(key);
+    if (stored.Within("") && stored.key() == key) stored.Next();
+    batch.Put(key, ids);
+  });
+  delete_before("\x7f");
+  return stored.status();
+}
+
+}  // namespace symdb::db

@@ -1,0 +1,51 @@
+// The keys that only speed questions up: search postings, relatives and library names. They can be
+// made again from the rest of the index, and may point at what was removed, so a query checks each
+// candidate that they give.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <set>
+
+#include "core/names/signature.h"
+#include "db/batch.h"
+#include "db/id_list.h"
+#include "db/reader.h"
+
+namespace symdb::db {
+
+// Changes with the way in which keys are derived, and with LLVM, whose text is searched.
+uint32_t DerivedVersion();
+
+// The distinct trigrams of `text`, in which case is not regarded.
+std::vector<uint32_t> TrigramsOf(std::string_view text);
+
+class DerivedKeys {
+ public:
+  // Ids come in ascending order.
+  void AddName(NameId id, std::string_view name);
+  void AddArtifact(const PackageKey& package, const ArtifactContents& contents);
+
+  // Joins the keys with the stored ones.
+  void Write(Batch& batch);
+  // Replaces the stored ones.
+  Status Replace(const Store& store, Batch& batch);
+
+  // Adds all that the index holds.
+  Status AddStored(Reader& reader);
+
+ private:
+  void AddTrigrams(uint64_t block, std::string_view text, std::string& previous);
+  template <class Visit>
+  void ForEach(Visit visit);
+
+  std::vector<uint32_t> last_block_;                       // By trigram; one more than its number.
+  absl::flat_hash_map<uint64_t, IdListBuilder> postings_;  // By trigram and segment.
+  std::string previous_name_;
+  std::string previous_text_;
+  uint64_t block_ = UINT64_MAX;
+  std::vector<std::pair<uint64_t, uint64_t>> relatives_;  // A packed key, and an id with its tag.
+  std::set<std::string> libraries_;
+};
+
+}  // namespace symdb::db

@@ -1,0 +1,106 @@
+#include "query/hit_finder.h"
+
+#include <bit>
+
+namespace symdb {
+
+SymbolSpec SymbolSpec::Parse(std::string_view text) {
+  const size_t at = text.find('@', 1);
+  if (at == std::string_view::npos) return {{std::string(text)}};
+  std::string_view version = text.substr(at + 1);
+  const bool default_only = ConsumePrefix(version, "@");
+  return {{std::string(text.substr(0, at))}, std::string(version), default_only};
+}
+
+bool SymbolSpec::Allows(const SymbolAttributes& attributes, Side side) const {
+  if (!version) return true;
+  return attributes.version == *version &&
+         !(default_only && side == Side::kExport && attributes.traits.hidden_version);
+}
+
+Status HitFinder::ForEachRow(std::string_view name, const db::PackageKey& first,
+                             const db::Reader::RowVisitor& visit) {
+  db::Reader& reader = catalog_.reader();
+  if (filter_.packages.empty()) {
+    const std::optional<Ecosystem> only = filter_.ecosystem;
+    return reader.ForEachRow(name, side_,
+                             only ? std::max(first, db::MakePackageKey(*only, "")) : first,
+                             [&](const db::PackageRows& rows) -> StatusOr<bool> {
+                               if (only && db::EcosystemOf(rows.package) != *only) return false;
+                               return visit(rows);
+                             });
+  }
+  return catalog_.ForEachPackage(filter_, first, [&](const Selection& selection) -> StatusOr<bool> {
+    db::PackageRows own{selection.package->key};
+    RETURN_IF_ERROR(
+        reader.ForEachRow(name, side_, own.package, [&own](const db::PackageRows& rows) {
+          if (rows.package == own.package) own = rows;
+          return false;
+        }));
+    return visit(own);
+  });
+}
+
+Status HitFinder::ForEachPackage(const db::PackageKey& first, const Visitor& visit) {
+  if (symbol_.names.size() == 1) {  // The name may be hot, so its rows are read only as needed.
+    rows_.resize(1);
+    return ForEachRow(symbol_.names[0], first, [&](const db::PackageRows& rows) {
+      rows_[0].first = symbol_.names[0];
+      rows_[0].second = rows;
+      return visit({rows.package, 1 + rows.families.size()});
+    });
+  }
+  std::map<db::PackageKey, NamedRows> packages;
+  for (const std::string& name : symbol_.names) {
+    RETURN_IF_ERROR(ForEachRow(name, first, [&](const db::PackageRows& rows) {
+      packages[rows.package].emplace_back(name, rows);
+      return true;
+    }));
+  }
+  for (auto& [key, rows] : packages) {
+    rows_ = std::move(rows);
+    ASSIGN_OR_RETURN(const bool more, visit({key, 1 + rows_.size()}));
+    if (!more) break;
+  }
+  return OkStatus();
+}
+
+StatusOr<std::span<Hit>> HitFinder::Hits(const Selection& selection) {
+  hits_.clear();
+  const std::vector<db::Family>& families = selection.package->directory.families;
+  for (const auto& [name, rows] : rows_) {
+    for (const uint32_t family : rows.families) {
+      if (family >= families.size()) return db::IndexDamaged("a name belongs to no family");
+      if (!filter_.Allows(families[family].platform)) continue;
+      for (uint32_t band = 0; band < families[family].band_count(); ++band) {
+        RETURN_IF_ERROR(AddBand(selection, {rows.package, family, band, side_}, rows.name, name));
+      }
+    }
+  }
+  return std::span(hits_);
+}
+
+Status HitFinder::AddBand(const Selection& selection, const db::BandRef& ref, db::NameId id,
+                          std::string_view name) {
+  entries_.clear();
+  RETURN_IF_ERROR(catalog_.reader().ReadEntries(ref, id, arena_, entries_));
+  const Platform platform = selection.package->directory.families[ref.family].platform;
+  for (const db::Entry& entry : entries_) {
+    if (!symbol_.Allows(entry.attributes, side_)) continue;
+    ASSIGN_OR_RETURN(const db::Band* band, catalog_.Band(*selection.package, ref.family, ref.band));
+    if (static_cast<size_t>(std::bit_width(entry.tables)) > band->tables.size()) {
+      return db::IndexDamaged("a symbol belongs to no table");
+    }
+    for (uint64_t bits = entry.tables; bits != 0; bits &= bits - 1) {
+      for (const db::Placement& placement : band->tables[std::countr_zero(bits)].placements) {
+        ASSIGN_OR_RETURN(const uint32_t rank, RankOf(*selection.package, placement));
+        if (selection.chosen[rank] && filter_.Allows(placement.kind)) {
+          hits_.push_back({ref.family, rank, &placement, entry.attributes, platform, name});
+        }
+      }
+    }
+  }
+  return OkStatus();
+}
+
+}  // namespace symdb

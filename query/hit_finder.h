@@ -1,0 +1,54 @@
+#pragma once
+
+#include "query/hit.h"
+
+namespace symdb {
+
+// Raw names, and perhaps a version: "@VERSION" (default or not) or "@@VERSION" (only as the
+// default).
+struct SymbolSpec {
+  std::vector<std::string> names;
+  std::optional<std::string> version;
+  bool default_only = false;
+
+  static SymbolSpec Parse(std::string_view text);  // Of one name.
+  bool Allows(const SymbolAttributes& attributes, Side side) const;
+};
+
+// Walks the packages that have some names, and turns their rows into hits. Its arguments must
+// outlive it, and it must outlive its hits.
+class HitFinder {
+ public:
+  HitFinder(Catalog& catalog, const SymbolSpec& symbol, Side side, const Filter& filter)
+      : catalog_(catalog), symbol_(symbol), side_(side), filter_(filter) {}
+
+  // `cost` is how many reads its hits take.
+  // A package that the filter names is visited even if it lacks the names.
+  struct Package {
+    const db::PackageKey& key;
+    size_t cost;
+  };
+  using Visitor = std::function<StatusOr<bool>(const Package&)>;
+  Status ForEachPackage(const db::PackageKey& first, const Visitor& visit);
+
+  // Those of the package that is being visited, in no order. Valid until the next call.
+  StatusOr<std::span<Hit>> Hits(const Selection& selection);
+
+ private:
+  Status ForEachRow(std::string_view name, const db::PackageKey& first,
+                    const db::Reader::RowVisitor& visit);
+  Status AddBand(const Selection& selection, const db::BandRef& ref, db::NameId id,
+                 std::string_view name);
+
+  Catalog& catalog_;
+  const SymbolSpec& symbol_;
+  const Side side_;
+  const Filter& filter_;
+  using NamedRows = std::vector<std::pair<std::string_view, db::PackageRows>>;
+  NamedRows rows_;
+  Arena arena_;
+  std::vector<db::Entry> entries_;
+  std::vector<Hit> hits_;
+};
+
+}  // namespace symdb

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "query/catalog.h"
+
+namespace symdb {
+
+// who-provides (kExport) and who-needs, for a library's name or a version node.
+StatusOr<LibraryResult> FindLibrary(Catalog& catalog, std::string_view name, Side side,
+                                    const Filter& filter, const Page& page);
+
+}  // namespace symdb

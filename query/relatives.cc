@@ -1,0 +1,207 @@
+#include "query/relatives.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/limits.h"
+#include "core/names/demangle.h"
+#include "core/names/spelling.h"
+#include "db/candidates.h"
+#include "query/search.h"
+
+namespace symdb {
+namespace {
+
+// Comparing a candidate means demangling it, and `call` has thousands.
+constexpr size_t kMostCompared = 64;
+// A base name that more scopes than this have is a common word, and says nothing about a move.
+constexpr size_t kMostScopes = 16;
+constexpr size_t kMostCompletions = 8;
+constexpr size_t kShortestCompleted = 8;
+
+class Finder {
+ public:
+  Finder(Catalog& catalog, const Subject& subject)
+      : reader_(catalog.reader()),
+        subject_(subject),
+        seen_(subject.spec.names.begin(), subject.spec.names.end()) {}
+
+  StatusOr<std::vector<Relative>> Run(bool unknown) {
+    if (subject_.typed) {
+      signature_ = *subject_.typed;
+    } else if (subject_.reading.spelling == Spelling::kRaw) {
+      std::string name = subject_.spec.names[0];
+      if (unknown) RETURN_IF_ERROR(AddRepairs(name));
+      signature_ = Signature::Of(name);
+      tag_ = AnalyzeName(name).key.tag;
+    } else {
+      return found_;
+    }
+    RETURN_IF_ERROR(AddKin(unknown));
+    if (unknown && found_.empty()) RETURN_IF_ERROR(AddOtherCase());
+    std::ranges::sort(found_, [](const Relative& a, const Relative& b) {
+      return std::tie(a.comparison.distance, a.name) < std::tie(b.comparison.distance, b.name);
+    });
+    return std::move(found_);
+  }
+
+ private:
+  void AddDamaged(std::string_view name, Difference difference, uint32_t cost, std::string detail) {
+    if (!seen_.emplace(name).second) return;
+    found_.push_back({std::string(name), mended_});
+    found_.back().comparison.Add(difference, cost, std::move(detail));
+  }
+
+  // Markdown eats underscores, and macOS adds one. Leaves in `name` the form that demangles.
+  Status AddRepairs(std::string& name) {
+    const std::string given = name;
+    std::vector<std::string> forms = {Cat('_', given), Cat(given, '_'), Cat('_', given, '_'),
+                                      Cat("__", given), Cat("__", given, "__")};
+    if (given.starts_with('_')) forms.push_back(given.substr(1));
+    for (const std::string& form : forms) {
+      const bool lost = form.size() > given.size();
+      const Difference difference =
+          lost ? Difference::kLostUnderscore : Difference::kExtraUnderscore;
+      const std::string detail = lost ? "has an underscore that the question may have lost"
+                                      : "has one underscore less in front";
+      ASSIGN_OR_RETURN(const auto id, reader_.FindName(form));
+      if (id) {
+        found_.push_back({form});
+        found_.back().comparison.Add(difference, 1, detail);
+        seen_.insert(form);
+      }
+      if (Demangle(name) == name && Demangle(form) != form) {
+        name = form;
+        mended_.Add(difference, 1, detail);
+      }
+    }
+    if (name.starts_with("ZN")) {
+      name.insert(0, "_");
+      mended_.Add(Difference::kLostUnderscore, 1,
+                  "has an underscore that the question may have lost");
+    }
+    if (name.size() < kShortestCompleted) return OkStatus();
+    ASSIGN_OR_RETURN(const auto longer, reader_.NamesStartingWith(name, kMostCompletions + 1));
+    // A name that demangles whole may still be cut short, but then it is also a relative by
+    // structure.
+    const bool whole = Signature::Of(name).parameters.has_value();
+    for (size_t i = 0; i < std::min(longer.size(), kMostCompletions); ++i) {
+      if (!name.starts_with("_Z") && WithoutNameVersion(longer[i]) == WithoutNameVersion(name))
+        continue;
+      if (whole && Signature::Of(longer[i]).cxx) continue;
+      AddDamaged(longer[i], Difference::kTruncated, longer.size() == 1 ? 2 : 8,
+                 "starts with the text of the question, which may be cut short");
+    }
+    return OkStatus();
+  }
+
+  Status AddOtherCase() {
+    const std::string detail = "differs in upper and lower case";
+    const std::string wanted =
+        Lower(subject_.typed ? signature_.Scope(signature_.path.size()) : subject_.spec.names[0]);
+    const std::string_view word = subject_.typed ? signature_.path.back().name : wanted;
+    if (word.size() < 3) return OkStatus();
+    mended_ = {};
+    return ForEachNameHolding(reader_, {&word, 1}, [&](std::string_view name) {
+      if (subject_.typed) {
+        const Signature other = Signature::Of(name);
+        const std::string scope = other.Scope(other.path.size());
+        if (other.special == signature_.special && Lower(scope) == wanted &&
+            found_.size() < kMostCompared) {
+          AddDamaged(name, Difference::kLetterCase, 3, detail);
+        }
+      } else if (name.size() == wanted.size() ||
+                 (name.size() == wanted.size() + 1 && name[0] == '_')) {
+        AddDamaged(name, Difference::kLetterCase, 3, detail);
+      }
+    });
+  }
+
+  void Consider(std::string_view name, db::Nearness nearness) {
+    if (name.empty() || !seen_.emplace(name).second) return;
+    const Signature other = Signature::Of(name);
+    const auto word = [](const Signature& s) { return WithoutNameVersion(s.path.back().name); };
+    const bool same_word = word(other) == word(signature_) ||
+                           word(other).starts_with("operator ") || word(other).starts_with('\'');
+    if (other.special != signature_.special || !same_word) return;  // Two keys' hashes collide.
+    if (nearness == db::Nearness::kBase && !SameParametersUnqualified(signature_, other)) return;
+    if (subject_.typed && Describes(signature_, other)) return;
+    Comparison comparison = Compare(signature_, other);
+    for (size_t i = 0; i < mended_.differences.size(); ++i) {
+      comparison.Add(mended_.differences[i], 1, mended_.details[i]);
+    }
+    found_.push_back({std::string(name), std::move(comparison)});
+  }
+
+  // Those with the subject's tag come first. If there are too many, the rest are left out whole, so
+  // that the choice does not depend on the order of indexing.
+  Status ConsiderScope(const db::Kin& kin, db::Nearness nearness, size_t budget) {
+    const std::vector<std::string_view> words =
+        subject_.typed ? IdentifiersOf(subject_.reading.cleaned) : std::vector<std::string_view>();
+    std::vector<std::string> names;
+    for (const db::Kin::Name& candidate : kin.names) {
+      const bool all = kin.names.size() <= budget;
+      if (!all && tag_ && candidate.tag != tag_) continue;
+      ASSIGN_OR_RETURN(const std::string_view name, reader_.ReadName(candidate.id));
+      if (all || std::ranges::all_of(words, [name](auto word) { return Contains(name, word); })) {
+        names.emplace_back(name);
+      }
+    }
+    std::ranges::sort(names, [this](const std::string& a, const std::string& b) {
+      const auto gap = [this](const std::string& name) {
+        return std::abs(std::ssize(name) - std::ssize(subject_.reading.cleaned));
+      };
+      return std::pair(gap(a), std::string_view(a)) < std::pair(gap(b), std::string_view(b));
+    });
+    for (size_t i = 0; i < std::min(names.size(), budget); ++i) Consider(names[i], nearness);
+    return OkStatus();
+  }
+
+  Status AddKin(bool unknown) {
+    const RelativeKey key = RelativeKey::Of(signature_);
+    if (signature_.path.size() == 1 && signature_.special.empty()) {
+      const std::string plain(WithoutNameVersion(signature_.path[0].name));
+      ASSIGN_OR_RETURN(const auto id, reader_.FindName(plain));
+      if (id) Consider(plain, db::Nearness::kScope);
+    }
+    // A C name is in no scope that it could have left. But it may be a C++ name typed without one.
+    const bool movable = signature_.cxx || unknown;
+    std::vector<db::Kin> kin;
+    for (const db::Nearness nearness :
+         {db::Nearness::kBase, db::Nearness::kParent, db::Nearness::kScope}) {
+      if (!movable && nearness != db::Nearness::kScope) continue;
+      ASSIGN_OR_RETURN(kin, db::FindKin(reader_, key, nearness, kMostScopes + 1));
+      if (kin.size() <= kMostScopes) break;
+    }
+    for (const db::Kin& scope : kin) {
+      const db::Nearness nearness = scope.key.parent != key.parent ? db::Nearness::kBase
+                                    : scope.key.outer != key.outer ? db::Nearness::kParent
+                                                                   : db::Nearness::kScope;
+      RETURN_IF_ERROR(ConsiderScope(
+          scope, nearness, nearness == db::Nearness::kScope ? kMostCompared : kMostCompared / 8));
+    }
+    return OkStatus();
+  }
+
+  db::Reader& reader_;
+  const Subject& subject_;
+  Signature signature_;
+  std::optional<uint8_t> tag_;
+  Comparison mended_;  // What it took to make the subject demangle.
+  std::set<std::string, std::less<>> seen_;
+  std::vector<Relative> found_;
+};
+
+}  // namespace
+
+StatusOr<std::vector<Relative>> FindRelatives(Catalog& catalog, const Subject& subject,
+                                              bool unknown) {
+  if (subject.reading.cleaned.size() > limits::kMangledBytes) return std::vector<Relative>();
+  return Finder(catalog, subject).Run(unknown);
+}
+
+StatusOr<std::vector<Relative>> FindRelatives(Catalog& catalog, const std::string& name) {
+  return FindRelatives(catalog, {{name, name}, {{name}}}, false);
+}
+
+}  // namespace symdb

@@ -1,0 +1,165 @@
+#include "query/subject.h"
+
+#include <algorithm>
+
+#include "core/limits.h"
+#include "core/names/demangle.h"
+#include "core/names/spelling.h"
+#include "core/pasted_text.h"
+#include "db/candidates.h"
+#include "query/search.h"
+
+namespace symdb {
+namespace {
+
+bool LooksLikeCxx(std::string_view text) {
+  return text.find_first_of(":(< ") != std::string_view::npos;
+}
+
+bool LooksPlain(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return IsWordChar(c) || c == '@'; });
+}
+
+std::string Clean(std::string_view given, std::vector<Repair>& repairs) {
+  const std::string ascii = CleanPastedText(given);
+  std::string_view text = ascii;
+  const auto note = [&repairs](Repair repair) {
+    if (std::ranges::count(repairs, repair) == 0) repairs.push_back(repair);
+    return true;
+  };
+  if (ascii != given) note(Repair::kSpaces);
+  const auto is_quote = [](char c) { return c == '\'' || c == '"' || c == '`'; };
+  while (!text.empty()) {
+    const bool closure = text.ends_with("'unnamed'") || text.starts_with("'lambda");
+    if (IsSpace(text.front()) || IsSpace(text.back())) {
+      text = Trim(text);
+      note(Repair::kSpaces);
+    } else if (!closure && (is_quote(text.front()) || is_quote(text.back()))) {
+      is_quote(text.front()) ? text.remove_prefix(1) : text.remove_suffix(1);
+      note(Repair::kQuotes);
+    } else if (ConsumeSuffix(text, ".") || ConsumeSuffix(text, ",") || ConsumeSuffix(text, ";") ||
+               ConsumeSuffix(text, ":") || ConsumeSuffix(text, "\\n") ||
+               (!Contains(text, "(") && ConsumeSuffix(text, ")")) ||
+               (text.starts_with("**") && ConsumeSuffix(text, "**") && ConsumePrefix(text, "**")) ||
+               (text.starts_with("(_") && ConsumeSuffix(text, ")") && ConsumePrefix(text, "("))) {
+      note(Repair::kPunctuation);
+    } else {
+      break;
+    }
+  }
+  std::string cleaned(text);
+  // A mangled name holds no space, so one in it comes from a wrapped line.
+  if ((text.starts_with("_Z") || text.starts_with("ZN")) && std::erase_if(cleaned, IsSpace) > 0) {
+    note(Repair::kSpaces);
+  }
+  std::ranges::sort(repairs);
+  return cleaned;
+}
+
+StatusOr<std::vector<std::string>> DescribedNames(Catalog& catalog, std::string_view text,
+                                                  const std::optional<Signature>& typed) {
+  db::Reader& reader = catalog.reader();
+  const std::string canonical = CanonicalText(text);
+  std::vector<std::string> same_text;
+  std::vector<std::string> described;
+  const auto consider = [&](std::string_view name) {
+    if (typed && !typed->parameters && Describes(*typed, Signature::Of(name))) {
+      same_text.emplace_back(name);
+    } else if (CanonicalText(Demangle(name)) == canonical) {
+      same_text.emplace_back(name);
+    } else if (typed && same_text.empty() && Describes(*typed, Signature::Of(name))) {
+      described.emplace_back(name);
+    }
+  };
+  // Most of a large template's instances fail this cheap test.
+  const std::vector<std::string_view> words = IdentifiersOf(canonical);
+  const auto plausible = [&words](std::string_view name) {
+    return std::ranges::all_of(words, [name](auto word) { return Contains(name, word); });
+  };
+  if (typed) {
+    ASSIGN_OR_RETURN(const std::vector<db::Kin> kin,
+                     db::FindKin(reader, RelativeKey::Of(*typed), db::Nearness::kScope, 1));
+    for (const db::Kin& scope : kin) {
+      for (const db::Kin::Name& candidate : scope.names) {
+        ASSIGN_OR_RETURN(const std::string_view name, reader.ReadName(candidate.id));
+        if (!name.empty() && plausible(name)) consider(name);
+      }
+    }
+  }
+  // Text that was not taken apart rightly can still equal a name's own.
+  if (same_text.empty() && described.empty() && !words.empty() &&
+      (!typed || !typed->result.empty())) {
+    RETURN_IF_ERROR(ForEachNameHolding(reader, words, consider));
+  }
+  std::vector<std::string> names = same_text.empty() ? described : same_text;
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string_view SymbolOfLine(std::string_view line) {
+  const std::vector<std::string_view> words = Words(line);
+  if (words.empty() || line.starts_with('#') || line.ends_with(':') || words[0] == "Num:" ||
+      Contains(line, " file format ") || line.ends_with(": no symbols")) {
+    return "";
+  }
+  const auto from = [&](size_t i) {
+    return i < words.size() ? line.substr(words[i].data() - line.data()) : "";
+  };
+  const auto is_type = [&](size_t i) {
+    return i < words.size() && words[i].size() == 1 && !IsDigit(words[i][0]);
+  };
+  const auto is_address = [&](size_t i) {
+    return i < words.size() && words[i].size() == 16 && FromHex(words[i]);
+  };
+  if (words[0].ends_with(':') && is_address(1) && words.size() >= 7) {  // readelf
+    return words.size() > 7 ? words[7] : "";
+  }
+  if (is_address(0) && Contains(line, "\t")) return words.back();              // objdump
+  size_t at = words[0].ends_with(':') || Contains(words[0], ":0000") ? 1 : 0;  // nm -A
+  while (is_address(at)) ++at;
+  if (is_type(at) && words.size() > at + 1) return from(at + 1);
+  return is_type(1) && LooksPlain(words[0].substr(0, 1)) ? words[0] : line;  // nm -P, or alone.
+}
+
+}  // namespace
+
+StatusOr<Subject> Understand(Catalog& catalog, std::string_view text) {
+  if (text.size() > limits::kNameBytes) {
+    return OverLimit("the symbol is longer than the limit of ", Grouped(limits::kNameBytes),
+                     " bytes");
+  }
+  Subject subject{{std::string(text), std::string(text)}, SymbolSpec::Parse(text)};
+  Reading& reading = subject.reading;
+  if (!LooksPlain(text)) {
+    ASSIGN_OR_RETURN(const auto id, catalog.reader().FindName(subject.spec.names[0]));
+    if (!id || IsSpace(text.back()) || Contains(text, "@")) {
+      reading.cleaned = Clean(text, reading.repairs);
+      subject.spec = SymbolSpec::Parse(reading.cleaned);
+    }
+    const std::string name = subject.spec.names[0];
+    if (!id && LooksLikeCxx(name) && name.size() <= limits::kMangledBytes) {
+      subject.typed = ParseSpelling(name);
+      const bool bare =
+          subject.typed && !subject.typed->parameters && subject.typed->special.empty();
+      reading.spelling = bare ? Spelling::kQualifiedName : Spelling::kDeclaration;
+      ASSIGN_OR_RETURN(subject.spec.names, DescribedNames(catalog, name, subject.typed));
+      reading.demangled = name;
+    }
+  }
+  if (reading.cleaned.empty()) return Invalid("the symbol is empty");
+  reading.names = subject.spec.names;
+  if (reading.names.size() == 1) reading.demangled = Demangle(reading.names[0]);
+  return subject;
+}
+
+std::vector<std::string> SymbolsInListing(std::string_view bytes) {
+  const std::string text = CleanPastedText(bytes);
+  std::vector<std::string> symbols;
+  for (const std::string_view line : Split(text, '\n')) {
+    const std::string_view symbol = LooksPlain(line) ? line : SymbolOfLine(Trim(line));
+    if (!symbol.empty()) symbols.emplace_back(symbol);
+  }
+  return symbols;
+}
+
+}  // namespace symdb

@@ -1,0 +1,21 @@
+// From the text of a question to the names that it means.
+#pragma once
+
+#include "query/hit_finder.h"
+
+namespace symdb {
+
+struct Subject {
+  Reading reading;
+  SymbolSpec spec;
+  std::optional<Signature> typed;  // For C++ text.
+};
+
+// Text that is an indexed name is taken as it is. Otherwise quotes and the like come off, and C++
+// text stands for the indexed names that it describes.
+StatusOr<Subject> Understand(Catalog& catalog, std::string_view text);
+
+// The symbols in a list with one a line, alone or as nm, objdump -T or readelf print them.
+std::vector<std::string> SymbolsInListing(std::string_view bytes);
+
+}  // namespace symdb
