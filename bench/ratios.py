@@ -9,17 +9,20 @@ import json
 import os
 import random
 import shutil
+import statistics
 import subprocess
 import sys
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import round_trip
 import sqlite_peer
 from measure import CORES, Command, Table, for_each_file, medians, once, warm
 
 BUILD = Path(__file__).resolve().parents[1] / "build"
 HIT = "iJIT_NotifyEvent"
+MISS = "_ZN5torch3jit17parseSchemaOrNameERKSs"
 
 
 @dataclass
@@ -98,7 +101,33 @@ def lookups(bench: Bench) -> None:
         bench.table.at_most("a lookup with it open, 99th percentile", p99, 300, "us")
 
 
-PARTS = {"indexing": indexing, "build-indexes": build_indexes, "lookups": lookups}
+def queries(bench: Bench) -> None:
+    symdb = bench.symdb("at-once")
+    others = [("who-exports", MISS), ("history", HIT), ("history", MISS), ("who-imports", "malloc")]
+    hit, *times = medians([*symdb, "who-exports", HIT], *([*symdb, *words] for words in others))
+    for words, time in zip(others, times, strict=True):
+        bench.table.ratio(f"`{' '.join(words)}`, to an exact hit", time, hit, 2, "ms")
+
+    symbols = round_trip.all_names(symdb)
+    listing = bench.work / "names.txt"
+    listing.write_text("".join(f"{t}\n" for s in symbols for t in dict.fromkeys(s.values())))
+    for pattern in ("parseSchema", "TensorImpl::size", "EVP_KDF*"):
+        regex = f"^{pattern[:-1]}" if pattern.endswith("*") else pattern
+        ours, theirs = medians([*symdb, "search", pattern], ["rg", regex, listing], runs=10)
+        bench.table.ratio(f"`search {pattern}`, to ripgrep", ours, theirs, 1, "ms")
+
+    names = [symbol["name"] for symbol in symbols]
+    random.Random(1).shuffle(names)
+    listing.write_text("\n".join(names))
+    for flags in ("", " --json"):
+        batch = f'"$@" who-exports -{flags} <"$0" 2>/dev/null || [ $? = 1 ]'
+        seconds = statistics.median(once(["sh", "-c", batch, listing, *symdb]).seconds for _ in range(3))
+        rate = len(names) / seconds
+        name = f"`who-exports -{flags}` of all {len(names):,} names, shuffled"
+        bench.table.row(name, f"{rate:,.0f} a second", "100,000", rate >= 100_000)
+
+
+PARTS = {"indexing": indexing, "build-indexes": build_indexes, "lookups": lookups, "queries": queries}
 
 
 def main() -> int:

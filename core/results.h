@@ -169,7 +169,8 @@ struct LibraryMatch {
   bool vendored = false;  // It has the name only once auditwheel's hash is taken out.
   std::string library;    // That a needed version is expected in.
   std::string target;     // Of a symlink.
-  std::vector<std::string> target_packages;  // That hold the target, if this artifact does not.
+  bool outside = false;   // The target is no binary of this artifact.
+  std::vector<std::string> target_packages;  // That hold such a target.
 };
 
 // who-provides, who-needs.

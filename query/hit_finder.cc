@@ -15,7 +15,7 @@ SymbolSpec SymbolSpec::Parse(std::string_view text) {
 bool SymbolSpec::Allows(const SymbolAttributes& attributes, Side side) const {
   if (!version) return true;
   return attributes.version == *version &&
-         !(default_only && side == Side::kExport && attributes.traits.hidden_version);
+         (!default_only || side == Side::kImport || !attributes.traits.hidden_version);
 }
 
 Status HitFinder::ForEachRow(std::string_view name, const db::PackageKey& first,

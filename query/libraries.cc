@@ -62,7 +62,8 @@ class LibraryFinder {
                        catalog_.reader().ReadContents(package.Ref(rank)));
       const ArtifactPtr& artifact = package.artifacts[rank];
       ForEachLibraryName(contents, [&](const LibraryName& one) {
-        if (one.side != result_.side || !one.name.starts_with(key)) return;
+        if (one.side != result_.side || !one.name.starts_with(key) || LibraryKey(one.name) != key)
+          return;
         if (one.binary == nullptr && artifact->platforms.empty()) return;
         LibraryMatch match{artifact,
                            one.binary != nullptr ? one.binary->platform : artifact->platforms[0]};
@@ -70,7 +71,8 @@ class LibraryFinder {
         if (!filter_.Allows(match.platform) || !filter_.Allows(match.kind)) return;
         match.vendored = one.name != result_.name && IsVendoredCopy(one.name);
         if (one.name != result_.name && !match.vendored) {
-          if (LibraryKey(one.name) == key) other_names_.emplace(one.name);
+          if (one.role == NameRole::kSoname || one.role == NameRole::kNeeded)
+            other_names_.emplace(one.name);
           return;
         }
         match.path = one.binary != nullptr ? one.binary->path : one.link->path;
@@ -80,7 +82,7 @@ class LibraryFinder {
         if (one.link != nullptr) {
           const auto [target, inside] = Follow(contents, *one.link);
           match.target = target;
-          if (!inside) outside_targets_.emplace(artifact->sha256, target);
+          match.outside = !inside;
         }
         rows.emplace_back(rank, std::move(match));
       });
@@ -103,7 +105,7 @@ class LibraryFinder {
   Status FindTargets() {
     std::map<std::pair<std::string, Platform>, std::vector<std::string>> known;
     for (LibraryMatch& match : result_.matches) {
-      if (!outside_targets_.contains({match.artifact->sha256, match.target})) continue;
+      if (!match.outside) continue;
       const auto [packages, first] = known.try_emplace({match.target, match.platform});
       if (first) {
         const Filter same{.ecosystem = match.artifact->ecosystem,
@@ -128,7 +130,6 @@ class LibraryFinder {
   const Filter& filter_;
   LibraryResult result_;
   std::set<std::string> other_names_;
-  std::set<std::pair<std::string, std::string>> outside_targets_;
 };
 
 }  // namespace

@@ -106,7 +106,7 @@ std::string_view SymbolOfLine(std::string_view line) {
     return i < words.size() ? line.substr(words[i].data() - line.data()) : "";
   };
   const auto is_type = [&](size_t i) {
-    return i < words.size() && words[i].size() == 1 && !IsDigit(words[i][0]);
+    return i < words.size() && words[i].size() == 1 && (IsLetter(words[i][0]) || words[i] == "?");
   };
   const auto is_address = [&](size_t i) {
     return i < words.size() && words[i].size() == 16 && FromHex(words[i]);
@@ -115,10 +115,11 @@ std::string_view SymbolOfLine(std::string_view line) {
     return words.size() > 7 ? words[7] : "";
   }
   if (is_address(0) && Contains(line, "\t")) return words.back();              // objdump
+  if (words[0].ends_with(':') && is_type(2)) return words[1];                  // nm -AP
   size_t at = words[0].ends_with(':') || Contains(words[0], ":0000") ? 1 : 0;  // nm -A
   while (is_address(at)) ++at;
   if (is_type(at) && words.size() > at + 1) return from(at + 1);
-  return is_type(1) && LooksPlain(words[0].substr(0, 1)) ? words[0] : line;  // nm -P, or alone.
+  return is_type(1) && !LooksLikeCxx(words[0]) ? words[0] : line;  // nm -P, or alone.
 }
 
 }  // namespace

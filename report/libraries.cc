@@ -22,8 +22,8 @@ std::string Remarks(const LibraryResult& result, const Availability& package) {
           Cat("as the private copy ", match.name, ", which does not answer to the plain name"));
     if (!match.target_packages.empty())
       remarks.insert(Cat("a symlink to ", match.target, " of ", Listed(match.target_packages)));
-    if (match.role == NameRole::kSymlink && match.target_packages.empty())
-      remarks.insert("a symlink to " + match.target);
+    if (match.outside && match.target_packages.empty())
+      remarks.insert(Cat("a symlink to ", match.target, ", which no indexed package holds"));
   }
   std::string out;
   size_t count = 0;

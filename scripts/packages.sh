@@ -8,7 +8,9 @@ BUILD_PACKAGES=(
   llvm-19-dev rapidjson-dev zlib1g-dev
 )
 PYTHON_PACKAGES=(python3 python3-venv)
-TEST_PACKAGES=(binutils bzip2 libbenchmark-dev libgmock-dev libgtest-dev llvm-19 patchelf zstd)
+TEST_PACKAGES=(
+  binutils bzip2 fish groff-base libbenchmark-dev libgmock-dev libgtest-dev llvm-19 patchelf zsh zstd
+)
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git shellcheck)
 BENCH_PACKAGES=(hyperfine ripgrep sqlite3 unzip)
 
