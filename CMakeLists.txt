@@ -29,6 +29,7 @@ add_subdirectory(core)
 add_subdirectory(db)
 add_subdirectory(indexer)
 add_subdirectory(query)
+add_subdirectory(diagnose)
 add_subdirectory(report)
 add_subdirectory(cli)
 

@@ -121,13 +121,20 @@ def queries(bench: Bench) -> None:
     listing.write_text("\n".join(names))
     for flags in ("", " --json"):
         batch = f'"$@" who-exports -{flags} <"$0" 2>/dev/null || [ $? = 1 ]'
-        seconds = statistics.median(once(["sh", "-c", batch, listing, *symdb]).seconds for _ in range(3))
+        seconds = statistics.median(
+            once(["sh", "-c", batch, listing, *symdb]).seconds for _ in range(3)
+        )
         rate = len(names) / seconds
         name = f"`who-exports -{flags}` of all {len(names):,} names, shuffled"
         bench.table.row(name, f"{rate:,.0f} a second", "100,000", rate >= 100_000)
 
 
-PARTS = {"indexing": indexing, "build-indexes": build_indexes, "lookups": lookups, "queries": queries}
+PARTS = {
+    "indexing": indexing,
+    "build-indexes": build_indexes,
+    "lookups": lookups,
+    "queries": queries,
+}
 
 
 def main() -> int:

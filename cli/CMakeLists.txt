@@ -21,8 +21,8 @@ if(symdb_links_statically)
   endif()
 endif()
 
-add_executable(symdb-full index_command.cc)
-target_link_libraries(symdb-full PRIVATE symdb_cli symdb_indexer)
+add_executable(symdb-full diagnose_commands.cc index_command.cc)
+target_link_libraries(symdb-full PRIVATE symdb_cli symdb_diagnose symdb_indexer)
 add_dependencies(symdb symdb-full)
 
 # symdb_generate(FILE DESTINATION ARGUMENTS...): installs what symdb prints for these arguments.

@@ -113,6 +113,42 @@ std::vector<Command> LookupCommands() {
   };
 }
 
+std::vector<Command> DiagnosisCommands() {
+  const Option root = {
+      "root", "DIR", "Take DIR for the root of the file system, as of an image or another machine"};
+  const Option verbose = {
+      "verbose", "", "Cut no list short; for doctor, show each library and the rule that found it",
+      'v'};
+  return {
+      {"doctor",
+       "Find what will fail to load in an environment, why, and the fix",
+       "Loads every extension module in a model of the Linux loader. Runs nothing from the "
+       "environment,\nand changes nothing. An index adds versions to install.",
+       {{"ENV",
+         "A prefix, an interpreter, a conda environment's name or a report (default: the active "
+         "one)",
+         0, 1}},
+       {{.name = "load",
+         .value = "FILE",
+         .help = "Check only this library, after the packages that it needs",
+         .repeats = true},
+        {"report", "FILE", "Save the environment's link facts, for a bug report"},
+        root,
+        verbose},
+       {"symdb doctor", "symdb doctor .venv --load build/ext.so",
+        "symdb doctor --report report.gz"},
+       RunDoctor},
+      {"explain",
+       "Find the cause of a pasted error",
+       "Takes a traceback, a build log or a whole post. If its environment is on this machine, "
+       "proves\nthe cause there; otherwise ranks causes from the text and the index.",
+       {{"FILE", "The text (default: standard input)", 0, 1}},
+       {{"env", "ENV", "Where it happened: as for doctor"}, root, verbose},
+       {"python -c 'import torch' 2>&1 | symdb explain", "symdb explain post.txt --env report.gz"},
+       RunExplain},
+  };
+}
+
 std::vector<Command> IndexCommands() {
   return {
       {"index",
@@ -191,7 +227,8 @@ std::vector<Command> HelpCommands() {
 }  // namespace
 
 std::span<const Command> Commands() {
-  static const std::vector<Command> kCommands = LookupCommands() + IndexCommands() + HelpCommands();
+  static const std::vector<Command> kCommands =
+      DiagnosisCommands() + LookupCommands() + IndexCommands() + HelpCommands();
   return kCommands;
 }
 

@@ -20,8 +20,23 @@ Status RunInFullProgram(const Invocation& invocation) {
                      program.lexically_normal().string());
 }
 
+// The variables that break a user's Python could break symdb-full too. It reads them from aside.
+Status RunApartFromLoaderVariables(const Invocation& invocation) {
+  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD"}) {
+    if (const char* value = std::getenv(name)) setenv(Cat("SYMDB_SAVED_", name).c_str(), value, 1);
+    unsetenv(name);
+  }
+  return RunInFullProgram(invocation);
+}
+
 }  // namespace
 
 StatusOr<Exit> RunIndex(const Invocation& invocation) { return RunInFullProgram(invocation); }
+StatusOr<Exit> RunDoctor(const Invocation& invocation) {
+  return RunApartFromLoaderVariables(invocation);
+}
+StatusOr<Exit> RunExplain(const Invocation& invocation) {
+  return RunApartFromLoaderVariables(invocation);
+}
 
 }  // namespace symdb::cli

@@ -25,5 +25,7 @@ StatusOr<Exit> RunManPage(const Invocation& invocation);
 // These need shared libraries that take longer to load than a lookup takes to run. So only the
 // program symdb-full has them, and in symdb itself delegate.cc hands them over.
 StatusOr<Exit> RunIndex(const Invocation& invocation);
+StatusOr<Exit> RunDoctor(const Invocation& invocation);
+StatusOr<Exit> RunExplain(const Invocation& invocation);
 
 }  // namespace symdb::cli

@@ -1,5 +1,6 @@
 symdb_layer(core
   SOURCES
+    url.cc
     artifact.cc binary.cc conda_record.cc conda_version.cc file.cc filter.cc headers.cc
     json_input.cc library_name.cc marker.cc names/demangle.cc names/difference.cc
     names/itanium_tree.cc names/signature.cc names/spelling.cc package_file_name.cc pasted_text.cc

@@ -45,6 +45,13 @@ struct Filtee {
   bool optional = false;
 };
 
+// The first relocation of one kind that refers to an import.
+struct Reference {
+  enum class Kind : uint8_t { kData, kAddressSlot, kCallSlot };
+  Symbol symbol;
+  Kind kind = Kind::kData;
+};
+
 // One shared object, executable or static archive.
 struct Binary {
   std::string path;  // As stored in the package.
@@ -62,6 +69,7 @@ struct Binary {
   std::string build_id;                       // Raw bytes.
   std::vector<std::string> versions_defined;  // In index order, without the base entry.
   std::vector<VersionNeed> versions_needed;
+  uint64_t static_tls_bytes = 0;  // Of its own thread-local data, if that needs a fixed offset.
   StringAbi string_abi = StringAbi::kNone;
   TableHash table_hash{};
   uint32_t export_count = 0;
@@ -69,6 +77,9 @@ struct Binary {
 
   // Set on a binary that was just read. Null on one that comes from an index.
   std::shared_ptr<const SymbolTable> table;
+
+  // In the order of the file. Set only on a binary that was read for loading.
+  std::vector<Reference> references;
 
   bool Has(BinaryFlag flag) const { return (flags >> static_cast<int>(flag) & 1) != 0; }
   void Set(BinaryFlag flag) { flags |= 1U << static_cast<int>(flag); }
@@ -81,5 +92,7 @@ struct Binary {
 // The part of a library's file name that its builds share: "libopenblas64_p-r0-0cf96a72.3.23.so"
 // and "_ufuncs.cpython-311-x86_64-linux-gnu.so" give "libopenblas64_p" and "_ufuncs".
 std::string_view LibraryStem(std::string_view path);
+
+StringAbi StringAbiOf(const SymbolTable& table);
 
 }  // namespace symdb

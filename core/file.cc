@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <cstdio>
 
 namespace symdb {
@@ -40,6 +42,21 @@ Status File::Write(std::string_view bytes) {
 }
 
 Status File::Sync() { return fsync(fd_) == 0 ? OkStatus() : SystemError("cannot write ", path_); }
+
+StatusOr<std::shared_ptr<const MappedFile>> MappedFile::Open(const std::string& path) {
+  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY | O_NONBLOCK));
+  struct stat facts{};
+  if (fstat(file.fd(), &facts) != 0) return SystemError("cannot read ", path);
+  if (!S_ISREG(facts.st_mode)) return Invalid(path, " is not a regular file");
+  const auto size = static_cast<size_t>(facts.st_size);
+  void* start = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.fd(), 0);
+  if (start == MAP_FAILED) return SystemError("cannot read ", path);
+  return std::make_shared<const MappedFile>(std::string_view(static_cast<char*>(start), size));
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
 
 StatusOr<std::string> ReadFile(const std::string& path, uint64_t limit) {
   std::string content;

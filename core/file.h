@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include <memory>
 #include "core/status.h"
 
 namespace symdb {
@@ -32,6 +33,20 @@ class File {
  private:
   int fd_ = -1;
   std::string path_;
+};
+
+// A regular file's bytes, mapped for reading.
+class MappedFile {
+ public:
+  static StatusOr<std::shared_ptr<const MappedFile>> Open(const std::string& path);
+  explicit MappedFile(std::string_view bytes) : bytes_(bytes) {}
+  MappedFile(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return bytes_; }
+
+ private:
+  std::string_view bytes_;
 };
 
 // The whole of a file or pipe; "-" is standard input. Fails if it is longer than `limit` bytes.

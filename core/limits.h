@@ -31,6 +31,12 @@ inline constexpr uint64_t kTableBytes = 512 * kMiB;  // Held in memory while it 
 // For a list of symbols on standard input.
 inline constexpr uint64_t kBatchBytes = 1024 * kMiB;
 
+// For diagnosis.
+inline constexpr uint64_t kRecordBytes = 256 * kMiB;   // An installed package's record.
+inline constexpr uint64_t kReportBytes = 1024 * kMiB;  // A saved environment, unpacked.
+inline constexpr uint64_t kPastedBytes = 16 * kMiB;
+inline constexpr uint64_t kPastedErrors = 50;
+
 // For demangling one name. A name past these is still stored, and found by its raw text.
 inline constexpr uint64_t kMangledBytes = 65536;
 inline constexpr uint64_t kDemangledBytes =

@@ -209,7 +209,7 @@ struct LibraryChange {
 };
 
 // A package that imports what is gone.
-struct Importer {
+struct DiffImporter {
   Ecosystem ecosystem = Ecosystem::kConda;
   std::string package;
   std::vector<std::string> versions;
@@ -230,7 +230,7 @@ struct DiffResult {
   std::vector<ExportChange> added;
   std::vector<ExportChange> changed;
   std::vector<LibraryChange> libraries;  // Those with a change.
-  std::vector<Importer> importers;
+  std::vector<DiffImporter> importers;
 };
 
 // symbols.

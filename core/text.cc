@@ -77,6 +77,11 @@ std::optional<uint64_t> ParseInBase(std::string_view text, int base) {
 
 }  // namespace
 
+std::string_view DirName(std::string_view path) {
+  const size_t slash = path.rfind('/');
+  return slash == std::string_view::npos ? "." : path.substr(0, std::max<size_t>(slash, 1));
+}
+
 std::optional<uint64_t> ParseUnsigned(std::string_view text) { return ParseInBase(text, 10); }
 
 std::string ToHex(std::string_view bytes) {

@@ -81,6 +81,9 @@ std::string ReplaceAll(std::string_view text, std::string_view from, std::string
 // What follows the last slash.
 std::string_view BaseName(std::string_view path);
 
+// What precedes it: "/" for a file there, and "." if there is no slash.
+std::string_view DirName(std::string_view path);
+
 std::optional<uint64_t> ParseUnsigned(std::string_view text);
 std::string ToHex(std::string_view bytes);
 std::optional<std::string> FromHex(std::string_view hex);

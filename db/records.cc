@@ -17,7 +17,7 @@ void Fields(auto& io, PlatformCount& r) { io(r.ecosystem, r.platform, r.artifact
 void Fields(auto& io, Binary& r) {
   io(r.path, r.installed_path, r.platform, r.kind, r.soname, r.needed, r.rpath, r.runpath,
      r.interpreter, r.filtees, r.flags, r.build_id, r.versions_defined, r.versions_needed,
-     r.string_abi, r.table_hash, r.export_count, r.import_count);
+     r.static_tls_bytes, r.string_abi, r.table_hash, r.export_count, r.import_count);
 }
 
 void Fields(auto& io, ArtifactInfo& r) {

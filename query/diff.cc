@@ -212,7 +212,7 @@ class Differ {
 
   Status FindImporters() {
     const Filter same{.os = filter_.os, .arch = filter_.arch};
-    std::map<std::pair<Ecosystem, std::string>, Importer> importers;
+    std::map<std::pair<Ecosystem, std::string>, DiffImporter> importers;
     for (const ExportChange& gone : result_.removed) {
       ASSIGN_OR_RETURN(const Occurrences found,
                        FindOccurrences(catalog_, {{gone.name}}, Side::kImport, same, {.limit = 0}));
@@ -225,10 +225,10 @@ class Differ {
             match.traits.binding == Binding::kWeak) {
           continue;
         }
-        Importer& importer = importers
-                                 .try_emplace({artifact.ecosystem, artifact.name},
-                                              Importer{artifact.ecosystem, artifact.name})
-                                 .first->second;
+        DiffImporter& importer = importers
+                                     .try_emplace({artifact.ecosystem, artifact.name},
+                                                  DiffImporter{artifact.ecosystem, artifact.name})
+                                     .first->second;
         if (std::ranges::count(importer.versions, artifact.version) == 0)
           importer.versions.push_back(artifact.version);
         if (importer.symbols.empty() || importer.symbols.back() != gone.name)

@@ -56,6 +56,29 @@ std::string Clean(std::string_view given, std::vector<Repair>& repairs) {
   return cleaned;
 }
 
+// The mangled names that spell all of `words`.
+Status ForEachLookalike(db::Reader& reader, std::string_view canonical,
+                        const std::optional<Signature>& typed,
+                        std::span<const std::string_view> words,
+                        const std::function<void(std::string_view)>& visit) {
+  constexpr std::pair<std::string_view, std::string_view> kPrefixes[] = {
+      {"typeinfo for ", "_ZTI"},
+      {"typeinfo name for ", "_ZTS"},
+      {"vtable for ", "_ZTV"},
+      {"guard variable for ", "_ZGV"}};
+  std::string_view prefix = "_Z";
+  for (const auto& [phrase, mangled] : kPrefixes) {
+    if (canonical.starts_with(phrase)) prefix = mangled;
+  }
+  const auto narrowed = [&](std::string_view name) {
+    if (name.starts_with(prefix)) visit(name);
+  };
+  if (!words.empty()) return ForEachNameHolding(reader, words, narrowed);
+  if (prefix == "_Z" || (typed && !typed->parameters)) return OkStatus();
+  return ForEachNameHolding(reader, std::vector<std::string_view>{Cat(prefix, 'F')},
+                            narrowed);  // A function type.
+}
+
 StatusOr<std::vector<std::string>> DescribedNames(Catalog& catalog, std::string_view text,
                                                   const std::optional<Signature>& typed) {
   db::Reader& reader = catalog.reader();
@@ -86,10 +109,16 @@ StatusOr<std::vector<std::string>> DescribedNames(Catalog& catalog, std::string_
       }
     }
   }
-  // Text that was not taken apart rightly can still equal a name's own.
-  if (same_text.empty() && described.empty() && !words.empty() &&
-      (!typed || !typed->result.empty())) {
-    RETURN_IF_ERROR(ForEachNameHolding(reader, words, consider));
+  // Text that was not taken apart rightly can still equal a name's own, in LLVM's or GNU's form.
+  const bool simple = typed && typed->result.empty() && typed->special.empty() &&
+                      !Contains(canonical, "'") && !Contains(canonical, ")::");
+  if (same_text.empty() && described.empty() && !simple) {
+    const auto compare = [&](std::string_view name) {
+      if (CanonicalText(Demangle(name)) == canonical ||
+          CanonicalText(DemangleAsRuntime(name)) == canonical)
+        same_text.emplace_back(name);
+    };
+    RETURN_IF_ERROR(ForEachLookalike(reader, canonical, typed, words, compare));
   }
   std::vector<std::string> names = same_text.empty() ? described : same_text;
   std::ranges::sort(names);

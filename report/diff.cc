@@ -95,7 +95,7 @@ std::string ToText(const DiffResult& result) {
          Section("Added", '+', result.added, result.added_count));
   std::vector<std::vector<std::string>> rows;
   rows.reserve(result.importers.size());
-  for (const Importer& importer : result.importers) {
+  for (const DiffImporter& importer : result.importers) {
     rows.push_back({importer.package, std::string(Name(importer.ecosystem)),
                     Join(importer.versions, ", "), Counted(importer.symbols.size(), "symbol")});
   }
@@ -137,7 +137,7 @@ std::string ToJson(const DiffResult& result) {
     }
   });
   json.Array("importers", [&] {
-    for (const Importer& importer : result.importers) {
+    for (const DiffImporter& importer : result.importers) {
       json.Item([&] {
         json.Field("ecosystem", importer.ecosystem);
         json.Field("package", importer.package);

@@ -14,7 +14,7 @@ bool IsUnsafeToShow(char32_t c) {
 }
 
 std::string Escape(std::string_view text, bool for_terminal) {
-  if (IsPrintableAscii(text)) return std::string(text);
+  if (IsPlainAscii(text)) return std::string(text);
   std::string out;
   while (!text.empty()) {
     const Utf8Char next = DecodeUtf8(text);
@@ -30,13 +30,6 @@ std::string Escape(std::string_view text, bool for_terminal) {
 }
 
 }  // namespace
-
-bool IsPrintableAscii(std::string_view text) {
-  uint8_t other = 0;  // No early exit, so that the loop is vectorised.
-  for (const char c : text)
-    other |= static_cast<uint8_t>(static_cast<uint8_t>(c - ' ') > '~' - ' ');
-  return other == 0;
-}
 
 std::string ValidUtf8(std::string_view text) { return Escape(text, false); }
 std::string Printable(std::string_view text) { return Escape(text, true); }

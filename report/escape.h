@@ -1,6 +1,7 @@
 // Text from packages is untrusted. It passes through one of these before it is shown.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,14 @@ std::string Printable(std::string_view text);
 // One word of a POSIX shell command, printable.
 std::string ShellWord(std::string_view text);
 
-bool IsPrintableAscii(std::string_view text);
+// Whether it is printable ASCII, without double quotes and backslashes.
+inline bool IsPlainAscii(std::string_view text) {
+  uint8_t other = 0;  // No early exit, so that the loop is vectorised.
+  for (const char c : text) {
+    other |=
+        uint8_t{static_cast<uint8_t>(c - ' ') > '~' - ' '} | uint8_t{c == '"'} | uint8_t{c == '\\'};
+  }
+  return other == 0;
+}
 
 }  // namespace symdb

@@ -87,12 +87,20 @@ class JsonWriter {
   }
 
  private:
-  void Key(std::string_view key) { writer_.Key(key.data(), static_cast<unsigned>(key.size())); }
+  void Key(std::string_view key) { Plain(key); }
+
+  // Text that needs no escapes, which is nearly all, is copied and not encoded byte by byte.
+  void Plain(std::string_view text) {
+    writer_.RawValue("", 0, rapidjson::kStringType);
+    char* out = buffer_.Push(text.size() + 2);
+    out[0] = out[text.size() + 1] = '"';
+    text.copy(out + 1, text.size());
+  }
 
   void Text(std::string_view text) {
-    const std::string valid = IsPrintableAscii(text) ? std::string() : ValidUtf8(text);
-    if (!valid.empty()) text = valid;
-    writer_.String(text.empty() ? "" : text.data(), static_cast<unsigned>(text.size()));
+    if (IsPlainAscii(text)) return Plain(text);
+    const std::string valid = ValidUtf8(text);
+    writer_.String(valid.data(), static_cast<unsigned>(valid.size()));
   }
 
   rapidjson::StringBuffer buffer_;

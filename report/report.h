@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "core/diagnosis.h"
 #include "core/results.h"
 #include "core/status.h"
 
@@ -15,6 +16,7 @@ std::string ToText(const SearchResult& result);
 std::string ToText(const LibraryResult& result);
 std::string ToText(const DiffResult& result);
 std::string ToText(const SymbolsResult& result, bool demangle);
+std::string ToText(const Diagnosis& result, bool verbose);
 std::string ToText(const ArtifactsResult& result);
 std::string ToText(const StatsResult& result);
 std::string ToText(const RemoveResult& result);
@@ -30,6 +32,7 @@ std::string ToJson(const SearchResult& result);
 std::string ToJson(const LibraryResult& result);
 std::string ToJson(const DiffResult& result);
 std::string ToJson(const SymbolsResult& result);
+std::string ToJson(const Diagnosis& result);
 std::string ToJson(const ArtifactsResult& result);
 std::string ToJson(const StatsResult& result);
 std::string ToJson(const RemoveResult& result);

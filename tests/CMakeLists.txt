@@ -4,3 +4,6 @@ add_executable(symdb-tests ${sources})
 target_compile_options(symdb-tests PRIVATE -O1)
 target_link_libraries(symdb-tests PRIVATE symdb_query symdb_report GTest::gmock GTest::gtest_main)
 add_test(NAME unit COMMAND symdb-tests)
+
+add_executable(symdb-loader-probe tools/loader_probe.cc)
+target_link_libraries(symdb-loader-probe PRIVATE symdb_diagnose)

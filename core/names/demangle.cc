@@ -2,6 +2,8 @@
 
 #include <llvm/Config/llvm-config.h>
 
+#include <cxxabi.h>
+#include <memory>
 #include "core/names/itanium_tree.h"
 #include "core/text.h"
 
@@ -10,6 +12,24 @@ namespace symdb {
 std::string Demangle(std::string_view name) {
   const itanium::Node* root = ParseItanium(name).root;
   return root != nullptr ? PrintNode(*root) : std::string(name);
+}
+
+std::string DemangleAsRuntime(std::string_view name) {
+  std::string raw(name);
+  // The runtime has no limits of its own. LLVM refuses some names of older compilers, and those
+  // are safe if they have few back references, each of which can at most double the text.
+  constexpr int kMostReferences = 20;
+  int references = 0;
+  for (size_t i = 2; i < name.size(); ++i) {
+    references += int{name[i] == '_' && (name[i - 1] == 'S' || name[i - 2] == 'S')};
+  }
+  if (!name.starts_with("_Z") ||
+      (ParseItanium(name).root == nullptr && (references > kMostReferences || name.size() > 512)))
+    return raw;
+  int status = 0;
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      abi::__cxa_demangle(raw.c_str(), nullptr, nullptr, &status), std::free);
+  return text ? text.get() : raw;
 }
 
 std::string DemangleBriefly(std::string_view name) {

@@ -10,6 +10,10 @@ namespace symdb {
 // comes back unchanged.
 std::string Demangle(std::string_view name);
 
+// As the C++ runtime prints it, which for libstdc++ is c++filt's text. GNU and LLVM differ in
+// structure for expressions and for some local names.
+std::string DemangleAsRuntime(std::string_view name);
+
 // The same with std::string and the streams under their short names, for people to read.
 std::string DemangleBriefly(std::string_view name);
 

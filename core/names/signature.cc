@@ -106,6 +106,11 @@ class Dissector {
         return As<itanium::CtorDtorName>(node).match([&](const Node* owner, bool destructor, int) {
           Add(Cat(destructor ? "~" : "", owner->getBaseName()));
         });
+      case Node::KClosureTypeName: {
+        const std::string text = CanonicalText(PrintNode(node));
+        const size_t open = std::min(text.find_first_of("<("), text.size());
+        return out_.path.push_back({text.substr(0, open), "", text.substr(open)});
+      }
       default:
         return Add(CanonicalText(PrintNode(node)));
     }

@@ -89,7 +89,7 @@ Status ReadSegments(Image& image, std::span<const Elf::Phdr> segments, Binary& b
   return OkStatus();
 }
 
-Status Scan(Image& image, MemberScan& scan) {
+Status Scan(Image& image, Purpose purpose, MemberScan& scan) {
   ASSIGN_OR_RETURN(const std::string_view head,
                    image.Get(0, std::min<uint64_t>(image.size(), sizeof(Elf::Ehdr)), "the header"));
   ASSIGN_OR_RETURN(const ElfTarget target, ReadElfTarget(head));
@@ -117,7 +117,7 @@ Status Scan(Image& image, MemberScan& scan) {
   binary.kind = header.e_type == elf::ET_EXEC ? BinaryKind::kExecutable : BinaryKind::kShared;
   RETURN_IF_ERROR(ReadSegments(image, segments, binary));
   if (dynamic != segments.end()) {
-    RETURN_IF_ERROR(ReadElfDynamic(image, segments, *dynamic, binary));
+    RETURN_IF_ERROR(ReadElfDynamic(image, segments, *dynamic, purpose, binary));
   } else if (binary.kind == BinaryKind::kExecutable) {
     binary.Attach({});
   } else {
@@ -155,9 +155,9 @@ StatusOr<ElfTarget> ReadElfTarget(std::string_view head) {
   return ElfTarget(machine == elf::EM_X86_64 ? Arch::kX86 : Arch::kArm);
 }
 
-MemberScan ScanElfImage(Image& image) {
+MemberScan ScanElfImage(Image& image, Purpose purpose) {
   MemberScan scan;
-  scan.problem = Scan(image, scan);
+  scan.problem = Scan(image, purpose, scan);
   if (!scan.problem.ok()) scan.missing = image.missing();
   return scan;
 }

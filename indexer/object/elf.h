@@ -14,7 +14,7 @@ using ElfTarget = std::variant<Arch, SkipReason>;
 StatusOr<ElfTarget> ReadElfTarget(std::string_view head);
 
 MemberScan ScanElfStream(StreamReader& reader, uint64_t size, const std::vector<ByteRange>& extra);
-MemberScan ScanElfImage(Image& image);
+MemberScan ScanElfImage(Image& image, Purpose purpose = Purpose::kIndexing);
 
 // Adds the global and weak definitions of a relocatable object to `table`, with `member` (text that
 // the table keeps) as their origin. Returns false, adding nothing, for an object that holds only

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "absl/container/flat_hash_map.h"
 #include "core/limits.h"
 
 namespace symdb {
@@ -19,15 +20,18 @@ constexpr RelocationTags kRelocationTables[] = {{elf::DT_RELA, elf::DT_RELASZ},
 
 class DynamicReader {
  public:
-  DynamicReader(Image& image, std::span<const Elf::Phdr> segments, Binary& binary)
-      : image_(image), segments_(segments), binary_(binary) {}
+  DynamicReader(Image& image, std::span<const Elf::Phdr> segments, Purpose purpose, Binary& binary)
+      : image_(image),
+        segments_(segments),
+        loading_(purpose == Purpose::kLoading),
+        binary_(binary) {}
 
   Status Read(const Elf::Phdr& dynamic) {
     RETURN_IF_ERROR(ReadTags(dynamic));
     WantTables();
     ASSIGN_OR_RETURN(const std::string_view strings,
                      Bytes(Tag(elf::DT_STRTAB), Tag(elf::DT_STRSZ), "the dynamic string table"));
-    strings_ = table_.Keep(strings);
+    strings_ = loading_ ? strings : table_.Keep(strings);
     RETURN_IF_ERROR(ReadLinkNames());
     ReadFlags();
     RETURN_IF_ERROR(ReadVersionDefinitions());
@@ -35,7 +39,14 @@ class DynamicReader {
     RETURN_IF_ERROR(ReadRelocations());
     RETURN_IF_ERROR(ReadHashRange());
     RETURN_IF_ERROR(ReadSymbols());
-    binary_.Attach(std::move(table_));
+    if (loading_) {
+      for (const auto& [index, kind] : references_) {
+        if (imports_.contains(index)) binary_.references.push_back({imports_[index], kind});
+      }
+      binary_.table = std::make_shared<const SymbolTable>(std::move(table_));
+    } else {
+      binary_.Attach(std::move(table_));
+    }
     return OkStatus();
   }
 
@@ -200,6 +211,8 @@ class DynamicReader {
     const uint32_t slot = arm ? uint32_t{elf::R_AARCH64_JUMP_SLOT} : elf::R_X86_64_JUMP_SLOT;
     const uint32_t copy = arm ? uint32_t{elf::R_AARCH64_COPY} : elf::R_X86_64_COPY;
     const uint32_t static_tls = arm ? uint32_t{elf::R_AARCH64_TLS_TPREL64} : elf::R_X86_64_TPOFF64;
+    const uint32_t address_slot = arm ? uint32_t{elf::R_AARCH64_GLOB_DAT} : elf::R_X86_64_GLOB_DAT;
+    std::vector<uint8_t> kinds_seen;  // By symbol index.
     for (const RelocationTags& tags : kRelocationTables) {
       if (!Has(tags.address)) continue;
       ASSIGN_OR_RETURN(const auto relocations,
@@ -209,12 +222,22 @@ class DynamicReader {
         const uint32_t index = relocation.getSymbol(false);
         const uint32_t type = relocation.getType(false);
         // Not every linker sets DF_STATIC_TLS; this relocation is what takes the space.
-        if (type == static_tls) binary_.Set(BinaryFlag::kStaticTls);
+        if (type == static_tls) {
+          binary_.Set(BinaryFlag::kStaticTls);
+          static_tls_symbols_.insert(index);
+        }
         if (index == 0 || type == 0) continue;
         RETURN_IF_ERROR(CheckSymbolCount(index));
         if (index >= uses_.size()) uses_.resize(index + 1, Use::kNever);
         uses_[index] = std::max(uses_[index], type == slot ? Use::kLazy : Use::kEager);
         if (type == copy) copies_.insert(relocation.r_offset);
+        if (!loading_) continue;
+        Reference::Kind kind = type == slot ? Reference::Kind::kCallSlot : Reference::Kind::kData;
+        if (type == address_slot) kind = Reference::Kind::kAddressSlot;
+        kinds_seen.resize(uses_.size());
+        const uint8_t bit = 1U << static_cast<int>(kind);
+        if ((kinds_seen[index] & bit) == 0) references_.emplace_back(index, kind);
+        kinds_seen[index] |= bit;
       }
     }
     return OkStatus();
@@ -264,6 +287,13 @@ class DynamicReader {
                      Array<Elf::Versym>(Tag(elf::DT_VERSYM), Has(elf::DT_VERSYM) ? count_ : 0,
                                         "the symbol version table"));
     uses_.resize(count_, Use::kNever);
+    const auto is_own = [&](uint32_t index) {
+      return index == 0 || (index < symbols.size() && symbols[index].isDefined());
+    };
+    for (const Elf::Phdr& segment : segments_) {
+      if (segment.p_type == elf::PT_TLS && std::ranges::any_of(static_tls_symbols_, is_own))
+        binary_.static_tls_bytes = segment.p_memsz;
+    }
     for (size_t i = 1; i < symbols.size(); ++i) {
       RETURN_IF_ERROR(
           ReadSymbol(i, symbols[i], versions.empty() ? 1 : uint16_t{versions[i].vs_index}));
@@ -302,7 +332,9 @@ class DynamicReader {
       const bool never_lazy =
           binary_.platform.arch == Arch::kArm && (entry.st_other & kVariantCallingConvention) != 0;
       traits->use = never_lazy && uses_[index] == Use::kLazy ? Use::kEager : uses_[index];
-      return table_.Add(Side::kImport, {name, {*traits, version.name, version.library}});
+      const Symbol symbol{name, {*traits, version.name, version.library}};
+      if (loading_) imports_[index] = symbol;
+      return table_.Add(Side::kImport, symbol);
     }
     if (!CanBeFound(index, entry)) return OkStatus();
     traits->version_node = entry.isAbsolute() && name == version.name;
@@ -311,6 +343,7 @@ class DynamicReader {
 
   Image& image_;
   const std::span<const Elf::Phdr> segments_;
+  const bool loading_;
   Binary& binary_;
   SymbolTable table_;
 
@@ -322,6 +355,9 @@ class DynamicReader {
   std::vector<std::optional<Version>> versions_;  // By version index.
   std::vector<Use> uses_;                         // By symbol index.
   std::set<uint64_t> copies_;                     // Addresses that copy relocations fill.
+  std::set<uint32_t> static_tls_symbols_;
+  std::vector<std::pair<uint32_t, Reference::Kind>> references_;
+  absl::flat_hash_map<uint32_t, Symbol> imports_;  // By symbol index.
   uint64_t first_hashed_ = 0;
   uint64_t hashed_end_ = 0;
   uint64_t count_ = 0;
@@ -330,8 +366,8 @@ class DynamicReader {
 }  // namespace
 
 Status ReadElfDynamic(Image& image, std::span<const Elf::Phdr> segments, const Elf::Phdr& dynamic,
-                      Binary& binary) {
-  return DynamicReader(image, segments, binary).Read(dynamic);
+                      Purpose purpose, Binary& binary) {
+  return DynamicReader(image, segments, purpose, binary).Read(dynamic);
 }
 
 }  // namespace symdb

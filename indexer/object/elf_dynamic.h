@@ -10,6 +10,6 @@ namespace symdb {
 // segments. Section headers are never consulted, since they may be absent or stale.
 // Fills in everything of `binary` that the dynamic table gives, and its symbols.
 Status ReadElfDynamic(Image& image, std::span<const Elf::Phdr> segments, const Elf::Phdr& dynamic,
-                      Binary& binary);
+                      Purpose purpose, Binary& binary);
 
 }  // namespace symdb

@@ -9,6 +9,10 @@
 
 namespace symdb {
 
+// A binary that is read for loading gets its references. Its symbols point into the image, and it
+// has no hash, counts or string ABI.
+enum class Purpose : uint8_t { kIndexing, kLoading };
+
 struct ByteRange {
   uint64_t offset = 0;
   uint64_t size = 0;

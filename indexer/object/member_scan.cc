@@ -40,10 +40,10 @@ MemberScan ScanMember(StreamReader& reader, uint64_t size, const std::vector<Byt
   return scan;
 }
 
-MemberScan ScanBytes(std::string_view bytes) {
+MemberScan ScanBytes(std::string_view bytes, Purpose purpose) {
   if (IsElf(bytes)) {
     Image image(bytes);
-    return ScanElfImage(image);
+    return ScanElfImage(image, purpose);
   }
   MemoryStream stream(bytes);
   StreamReader reader(stream);

@@ -27,6 +27,6 @@ struct MemberScan {
 MemberScan ScanMember(StreamReader& reader, uint64_t size, const std::vector<ByteRange>& extra);
 
 // The same for a file that is in memory.
-MemberScan ScanBytes(std::string_view bytes);
+MemberScan ScanBytes(std::string_view bytes, Purpose purpose = Purpose::kIndexing);
 
 }  // namespace symdb

@@ -1,6 +1,8 @@
 """Makes the binaries and packages that tests index."""
 
+import base64
 import bz2
+import hashlib
 import io
 import json
 import struct
@@ -74,6 +76,11 @@ def without_sections(content):
     return patched(patched(content, 0x28, "<Q", 0), 0x3C, "<HH", 0, 0)
 
 
+def record_row(member, content):
+    digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
+    return f"{member},sha256={digest},{len(content)}\n"
+
+
 def wheel(folder, name, version, files, tag="cp311-cp311-linux_x86_64", metadata="", method=8):
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{name}-{version}-{tag}.whl"
@@ -84,7 +91,8 @@ def wheel(folder, name, version, files, tag="cp311-cp311-linux_x86_64", metadata
         head = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
         out.writestr(f"{info}/METADATA", head + metadata)
         out.writestr(f"{info}/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n")
-        out.writestr(f"{info}/RECORD", "")
+        rows = [record_row(member, out.read(member)) for member in out.namelist()]
+        out.writestr(f"{info}/RECORD", "".join(rows) + f"{info}/RECORD,,\n")
     return path
 
 

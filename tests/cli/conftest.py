@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import fetch_corpus
+from venvs import Venv
 
 BUILD = Path(os.environ.get("SYMDB_BUILD", Path(__file__).parents[2] / "build")).resolve()
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "symdb-tests"
@@ -76,3 +77,8 @@ def conda_environment(name, *specs):
         subprocess.run(command, check=True)
         (prefix / "complete").touch()
     return prefix
+
+
+@pytest.fixture
+def venv(tmp_path, symdb):
+    return Venv(tmp_path, symdb)

@@ -87,7 +87,9 @@ def test_libraries_are_found_by_each_of_their_names(symdb, folder, tmp_path):
     symdb.index(folder)
 
     def found(command, name):
-        return [(m["package"], m["role"], m["vendored"]) for m in symdb.json(command, name)["matches"]]
+        return [
+            (m["package"], m["role"], m["vendored"]) for m in symdb.json(command, name)["matches"]
+        ]
 
     soname = [("blas", "soname", False), ("num", "soname", True)]
     assert found("who-provides", "libblas.so.3") == soname

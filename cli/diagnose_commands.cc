@@ -1,0 +1,76 @@
+#include <unistd.h>
+
+#include "cli/arguments.h"
+#include "cli/handlers.h"
+#include "cli/output.h"
+#include "core/file.h"
+#include "core/limits.h"
+#include "diagnose/environment/saved.h"
+#include "diagnose/explain.h"
+
+namespace symdb::cli {
+namespace {
+
+using Diagnose = std::function<StatusOr<Diagnosis>(Catalog*)>;
+
+// Having no index is no error here.
+StatusOr<Diagnosis> WithIndex(const Invocation& invocation, const Diagnose& diagnose) {
+  const StatusOr<std::string> folder = IndexFolder(invocation);
+  const StatusOr<db::Generation> generation =
+      folder.ok() ? db::OpenCurrent(*folder) : folder.status();
+  if (absl::IsNotFound(generation.status())) return diagnose(nullptr);
+  RETURN_IF_ERROR(generation.status());
+  Catalog catalog(*generation);
+  return diagnose(&catalog);
+}
+
+StatusOr<Exit> Conclude(const Invocation& invocation, const Diagnose& diagnose) {
+  ASSIGN_OR_RETURN(const Diagnosis result, WithIndex(invocation, diagnose));
+  const bool nothing_to_explain =
+      result.command == Diagnosis::Command::kExplain && result.errors.empty();
+  return Answer(invocation, result.findings.empty() && !nothing_to_explain, result,
+                invocation.Has("verbose"));
+}
+
+}  // namespace
+
+StatusOr<Exit> RunDoctor(const Invocation& invocation) {
+  const Variables variables = Variables::Current();
+  const std::string root = invocation.Value("root");
+  // Left to the end of the process: unmapping every library one by one takes a while.
+  static std::optional<Patient> patient;
+  ASSIGN_OR_RETURN(patient, OpenEnvironment(invocation.Value("ENV"), root, variables));
+  DoctorOptions options{.list_libraries = invocation.Has("verbose")};
+  for (std::string_view file : invocation.All("load")) {
+    if (IsUnder(file, root)) file.remove_prefix(root.find_last_not_of('/') + 1);
+    options.files.push_back(Absolute(patient->environment.host, file));
+  }
+  ASSIGN_OR_RETURN(const Exit exit, Conclude(invocation, [&](Catalog* catalog) {
+                     return Examine(*patient, catalog, options);
+                   }));
+  if (invocation.Has("report")) {
+    if (!options.files.empty()) RETURN_IF_ERROR(Examine(*patient, nullptr, {}).status());
+    RETURN_IF_ERROR(SaveEnvironment(patient->tree, patient->environment, variables.Get("HOME"),
+                                    invocation.Value("report")));
+    PrintError(
+        "The report is saved. It holds paths, package names and symbol names; `zless` shows it.\n");
+  }
+  return exit;
+}
+
+StatusOr<Exit> RunExplain(const Invocation& invocation) {
+  const std::string file = invocation.Has("FILE") ? invocation.Value("FILE") : "-";
+  if (file == "-" && isatty(STDIN_FILENO) == 1)
+    PrintError("Paste the error, then press Enter and Ctrl-D.\n");
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(file, limits::kPastedBytes));
+  const Variables variables = Variables::Current();
+  std::optional<Patient> patient;
+  if (invocation.Has("env") || invocation.Has("root")) {
+    ASSIGN_OR_RETURN(patient,
+                     OpenEnvironment(invocation.Value("env"), invocation.Value("root"), variables));
+  }
+  const ExplainOptions options{patient ? &*patient : nullptr, &variables};
+  return Conclude(invocation, [&](Catalog* catalog) { return Explain(text, catalog, options); });
+}
+
+}  // namespace symdb::cli

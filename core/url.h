@@ -1,0 +1,18 @@
+// Addresses of indexes and channels, as they may be stored and shown.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace symdb {
+
+// Without a user, a password, a conda token ("/t/TOKEN/"), a query and a fragment.
+std::string WithoutCredentials(std::string_view url);
+
+// A channel's name or address, without credentials and without a subdir at its end.
+std::string ChannelName(std::string_view channel);
+
+// Marks the source of a wheel that came from a page of links, and not from an index.
+inline constexpr std::string_view kFindLinksMark = "find-links+";
+
+}  // namespace symdb

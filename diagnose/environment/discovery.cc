@@ -1,0 +1,204 @@
+// Finds an environment's interpreter, its sys.path and its libraries, without running it.
+#include <algorithm>
+
+#include "core/library_name.h"
+#include "diagnose/environment/environment.h"
+#include "diagnose/environment/package_records.h"
+#include "diagnose/loader/search.h"
+
+namespace symdb {
+namespace {
+
+using Type = Tree::Type;
+
+bool IsPrefix(Tree& tree, const std::string& folder) {
+  return tree.Find(folder + "/pyvenv.cfg") != nullptr || tree.IsFolder(folder + "/conda-meta");
+}
+
+std::string ConfigValue(std::string_view config, std::string_view key) {
+  for (const std::string_view line : Split(config, '\n')) {
+    const size_t mark = line.find('=');
+    if (mark != std::string_view::npos && Trim(line.substr(0, mark)) == key)
+      return std::string(Trim(line.substr(mark + 1)));
+  }
+  return "";
+}
+
+// From "python3.11", "python3.13t" or "3.11.7".
+bool ReadVersion(std::string_view text, Environment& environment) {
+  ConsumePrefix(text, "python");
+  const std::optional<uint64_t> major = ParseUnsigned(ConsumeWhile(text, IsDigit));
+  const std::optional<uint64_t> minor =
+      ConsumePrefix(text, ".") ? ParseUnsigned(ConsumeWhile(text, IsDigit)) : std::nullopt;
+  if (!major || !minor) return false;
+  environment.version = {*major, *minor};
+  environment.free_threaded = text == "t";
+  return true;
+}
+
+// A prefix or an interpreter.
+StatusOr<std::string> Locate(Tree& tree, const std::string& name, const Variables& variables) {
+  if (name.empty()) {
+    for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+      if (!variables.Get(variable).empty()) return Locate(tree, variables.Get(variable), variables);
+    }
+    const std::string folders = variables.Get("PATH") + ":/usr/local/bin:/usr/bin";
+    for (const std::string_view folder : Split(folders, ':')) {
+      if (tree.Find(JoinPath(folder, "python3")) != nullptr) return JoinPath(folder, "python3");
+    }
+    return Invalid("no environment is active and there is no python3 on PATH: name one");
+  }
+  const std::string path =
+      NormalPath(name.starts_with('/') ? name : JoinPath(variables.Get("PWD"), name));
+  if (tree.Find(path) != nullptr || IsPrefix(tree, std::string(DirName(DirName(path)))))
+    return path;
+  const std::string known = Cat(variables.Get("MAMBA_ROOT_PREFIX"), "/envs/", name, '\n',
+                                tree.Text(variables.Get("HOME") + "/.conda/environments.txt"));
+  for (const std::string_view line : Split(known, '\n')) {
+    if (BaseName(Trim(line)) == name && tree.IsFolder(std::string(Trim(line))))
+      return std::string(Trim(line));
+  }
+  return Invalid("there is no environment, interpreter or report at ", name);
+}
+
+Status FindInterpreter(Tree& tree, const std::string& place, Environment& environment) {
+  if (tree.IsFolder(place)) {
+    environment.prefix = tree.RealPath(place);
+    environment.python = JoinPath(environment.prefix, "bin/python3");
+    if (tree.Find(environment.python) == nullptr) environment.python.pop_back();
+  } else {
+    const std::string around(DirName(DirName(place)));
+    environment.python = place;
+    environment.prefix = IsPrefix(tree, around)
+                             ? tree.RealPath(around)
+                             : std::string(DirName(DirName(tree.RealPath(place))));
+    const ObjectFile* file = tree.Object(place);
+    if (!IsPrefix(tree, around) && (file == nullptr || !file->sound())) {
+      return Invalid(place,
+                     " is no interpreter that can be read, perhaps a launcher script: name the "
+                     "environment's folder (`python -c 'import sys; print(sys.prefix)'`)");
+    }
+  }
+  const std::string config = tree.Text(environment.prefix + "/pyvenv.cfg");
+  if (ReadVersion(BaseName(tree.RealPath(environment.python)), environment)) return OkStatus();
+  for (const auto& [name, type] : tree.List(environment.prefix + "/lib")) {
+    if (type == Type::kFolder && name.starts_with("python") && ReadVersion(name, environment))
+      return OkStatus();
+  }
+  if (ReadVersion(ConfigValue(config, "version"), environment) ||
+      ReadVersion(ConfigValue(config, "version_info"), environment))
+    return OkStatus();
+  return Invalid(place,
+                 " is no Linux Python environment: it has neither bin/python nor lib/python3.X");
+}
+
+// Returns the sites that .pth files add.
+std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
+                                   Environment& environment) {
+  const std::string python = Cat("python", environment.version.major, '.',
+                                 environment.version.minor, environment.free_threaded ? "t" : "");
+  const auto add = [&](const std::string& folder) {
+    const std::string real = tree.RealPath(folder);
+    if (tree.IsFolder(real) && std::ranges::count(environment.sites, real) == 0)
+      environment.sites.push_back(real);
+  };
+  const auto add_prefix = [&](const std::string& prefix, std::string_view last) {
+    for (const char* lib : {"/lib/", "/lib64/"}) add(Cat(prefix, lib, python, '/', last));
+  };
+  const std::string real_python = tree.RealPath(environment.python);
+  const std::string base(real_python.empty() ? environment.prefix : DirName(DirName(real_python)));
+  const std::string config = tree.Text(environment.prefix + "/pyvenv.cfg");
+  const std::string python_path = variables.Get("PYTHONPATH");
+  for (const std::string_view folder : Split(python_path, ':')) add(std::string(folder));
+  std::vector<std::string> added = environment.sites;
+  add_prefix(base, "lib-dynload");
+  if (environment.kind == "venv") add_prefix(environment.prefix, "site-packages");
+  if (environment.kind != "venv" || ConfigValue(config, "include-system-site-packages") == "true") {
+    if (variables.Get("PYTHONNOUSERSITE").empty() && !variables.Get("HOME").empty())
+      add_prefix(variables.Get("HOME") + "/.local", "site-packages");
+    for (const std::string& prefix : {base == "/usr" ? "/usr/local" : base, base}) {
+      add_prefix(prefix, "site-packages");
+      add_prefix(prefix, "dist-packages");
+    }
+    add(base + "/lib/python3/dist-packages");
+  }
+  const size_t count = environment.sites.size();
+  for (size_t i = 0; i < count; ++i) {
+    const std::string site = environment.sites[i];
+    for (const Tree::Entry& entry : tree.List(site)) {
+      const std::string text =
+          entry.name.ends_with(".pth") ? tree.Text(JoinPath(site, entry.name)) : "";
+      for (const std::string_view line : Split(text, '\n')) {
+        if (!Trim(line).empty())
+          add(line.starts_with('/') ? std::string(Trim(line)) : JoinPath(site, Trim(line)));
+      }
+    }
+  }
+  added.insert(added.end(), environment.sites.begin() + static_cast<ptrdiff_t>(count),
+               environment.sites.end());
+  return added;
+}
+
+void FindLibraries(Tree& tree, const std::string& folder, int depth, bool packages_only,
+                   std::set<std::string>& found) {
+  for (const auto& [name, type] : tree.List(folder)) {
+    if (type != Type::kFolder) {
+      if (NamedLikeSharedLibrary(name) && (name.ends_with(".so") || IsDigit(name.back())))
+        found.insert(JoinPath(folder, name));
+    } else if (depth > 0 && name != "__pycache__" && name != "include" &&
+               !name.ends_with("-info") && !name.starts_with('~')) {
+      const std::string child = JoinPath(folder, name);
+      if (!packages_only || tree.Find(child + "/__init__.py") != nullptr)
+        FindLibraries(tree, child, depth - 1, false, found);
+    }
+  }
+}
+
+std::string CondaTool(std::string_view history) {
+  const size_t last = history.rfind("# cmd: ");
+  const std::vector<std::string_view> words =
+      Words(last == std::string_view::npos ? "" : history.substr(last + 7, 4096));
+  const std::string_view tool = words.empty() ? "" : BaseName(words[0]);
+  return std::string(tool == "micromamba" || tool == "mamba" ? tool : "conda");
+}
+
+}  // namespace
+
+StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
+                                      const Variables& variables) {
+  ASSIGN_OR_RETURN(const std::string place, Locate(tree, name, variables));
+  Environment environment;
+  RETURN_IF_ERROR(FindInterpreter(tree, place, environment));
+  const std::string& prefix = environment.prefix;
+  environment.kind = tree.Find(prefix + "/pyvenv.cfg") != nullptr ? "venv"
+                     : IsPrefix(tree, prefix)                     ? "conda"
+                                                                  : "system";
+  environment.conda_tool = CondaTool(tree.Text(prefix + "/conda-meta/history"));
+  environment.host = ReadHost(tree, environment.python, variables);
+
+  constexpr int kDeepest = 16;
+  const std::vector<std::string> checkouts = FindSites(tree, variables, environment);
+  std::set<std::string> libraries;
+  for (const std::string& site : environment.sites) {
+    FindLibraries(tree, site, kDeepest, std::ranges::count(checkouts, site) > 0, libraries);
+  }
+  if (environment.kind != "system") FindLibraries(tree, prefix + "/lib", 0, false, libraries);
+  environment.packages = ReadPackageRecords(tree, environment);
+  environment.libraries.assign(libraries.begin(), libraries.end());
+  return environment;
+}
+
+std::string PrefixAround(Tree& tree, const std::string& path) {
+  for (std::string folder(DirName(path)); folder.size() > 1;
+       folder = std::string(DirName(folder))) {
+    const std::string_view name = BaseName(folder);
+    if (IsPrefix(tree, folder)) return folder;
+    const std::string interpreter = Cat(DirName(DirName(folder)), "/bin/", name);
+    if (name.starts_with("python3") && !IsPrefix(tree, std::string(DirName(DirName(folder)))) &&
+        tree.Find(interpreter) != nullptr)
+      return interpreter;
+  }
+  return "";
+}
+
+}  // namespace symdb

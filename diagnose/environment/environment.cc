@@ -1,0 +1,130 @@
+#include "diagnose/environment/environment.h"
+
+#include <algorithm>
+
+#include "core/marker.h"
+#include "diagnose/environment/package_facts.h"
+
+namespace symdb {
+namespace {
+
+void ReadSource(std::string_view text, SourceFacts& facts) {
+  for (const std::string_view call :
+       {"CDLL(", "LoadLibrary(", "load_library(", "load_op_library(", "dlopen("}) {
+    facts.opens_libraries = facts.opens_libraries || Contains(text, call);
+  }
+  facts.opens_globally = facts.opens_globally || Contains(text, "RTLD_GLOBAL");
+  for (size_t at = 0; (at = text.find(".so", at + 1)) != std::string_view::npos;) {
+    const size_t end = text.find_first_not_of(".0123456789", at + 3);
+    if (end == std::string_view::npos || (text[end] != '"' && text[end] != '\'')) continue;
+    const size_t begin = text.find_last_of("\"'/ ", at) + 1;
+    if (end - begin < 256) facts.named_libraries.emplace(text.substr(begin, end - begin));
+  }
+}
+
+void ReadSources(Tree& tree, const std::string& folder, int depth, SourceFacts& facts) {
+  for (const auto& [name, type] : tree.List(folder)) {
+    const std::string path = JoinPath(folder, name);
+    if (type == Tree::Type::kFolder && depth > 0 && name != "include" && name != "tests" &&
+        name != "__pycache__") {
+      ReadSources(tree, path, depth - 1, facts);
+    } else if (name.ends_with(".py")) {
+      ReadSource(tree.Text(path), facts);
+    }
+  }
+}
+
+}  // namespace
+
+std::string_view Environment::SiteOf(std::string_view path) const {
+  std::string_view longest;
+  for (const std::string& site : sites) {
+    if (IsUnder(path, site) && site.size() > longest.size()) longest = site;
+  }
+  return longest;
+}
+
+std::string_view Environment::TopOf(std::string_view path) const {
+  const std::string_view site = SiteOf(path);
+  return site.empty() ? site : path.substr(0, path.find('/', site.size() + 1));
+}
+
+std::vector<Requirement> Environment::RequirementsOf(const InstalledPackage& package) const {
+  std::vector<Requirement> requirements =
+      ParseRequirements(package.info.ecosystem, package.dependencies);
+  std::erase_if(requirements, [this](const Requirement& one) {
+    return one.name.starts_with("__") ||
+           !EvaluateMarker(one.marker, {host.platform, version}).value_or(true);
+  });
+  return requirements;
+}
+
+const InstalledPackage* Environment::Find(Ecosystem ecosystem, std::string_view name) const {
+  for (const InstalledPackage& package : packages) {
+    if (package.info.name == name && package.info.ecosystem == ecosystem) return &package;
+  }
+  for (const InstalledPackage& package : packages) {
+    if (package.info.ecosystem != ecosystem && SameProject(package.info.name, name))
+      return &package;
+  }
+  return nullptr;
+}
+
+bool Environment::Requires(const InstalledPackage& package, const InstalledPackage& other) const {
+  std::vector<const InstalledPackage*> reached = {&package};
+  for (size_t next = 0; next < reached.size(); ++next) {
+    for (const Requirement& requirement : RequirementsOf(*reached[next])) {
+      const InstalledPackage* found = Find(requirement.ecosystem, requirement.name);
+      if (found == &other) return true;
+      if (found != nullptr && std::ranges::count(reached, found) == 0) reached.push_back(found);
+    }
+  }
+  return false;
+}
+
+const SourceFacts& Environment::SourceOf(Tree& tree, std::string_view path) {
+  constexpr int kDeepest = 4;
+  const auto [facts, first] = sources.try_emplace(std::string(TopOf(path)));
+  if (first && !facts->first.empty()) ReadSources(tree, facts->first, kDeepest, facts->second);
+  return facts->second;
+}
+
+Ownership::Ownership(Tree& tree, const Environment& environment)
+    : tree_(tree), environment_(environment) {
+  for (const InstalledPackage& package : environment.packages) {
+    for (const RecordedFile& file : package.libraries) {
+      // A package that has only a link to a file does not own the file.
+      claims_[JoinPath(tree.RealPath(std::string(DirName(file.path))), BaseName(file.path))]
+          .push_back({&package, &file});
+    }
+  }
+}
+
+std::span<const Ownership::Claim> Ownership::Claims(const std::string& path) const {
+  auto found = claims_.find(tree_.RealPath(path));
+  if (found == claims_.end())
+    found = claims_.find(NormalPath(path));  // Installers may link into a cache.
+  return found == claims_.end() ? std::span<const Claim>() : found->second;
+}
+
+const InstalledPackage* Ownership::Owner(const std::string& path) const {
+  const std::span<const Claim> claims = Claims(path);
+  return claims.empty() ? nullptr : claims.front().package;
+}
+
+const InstalledPackage* Ownership::Keeper(const std::string& path) const {
+  if (const InstalledPackage* owner = Owner(path)) return owner;
+  const std::string top(environment_.TopOf(NormalPath(path)));
+  for (const InstalledPackage& package : environment_.packages) {
+    if (package.folders.contains(top)) return &package;
+  }
+  return nullptr;
+}
+
+bool Ownership::InEnvironment(const std::string& path) const {
+  const std::string real = tree_.RealPath(path);
+  return Owner(path) != nullptr || !environment_.SiteOf(real).empty() ||
+         (environment_.kind != "system" && IsUnder(real, environment_.prefix));
+}
+
+}  // namespace symdb

@@ -1,0 +1,101 @@
+// A Python environment: its interpreter, its packages and their libraries.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/artifact.h"
+#include "core/filter.h"
+#include "core/requirement.h"
+#include "core/status.h"
+#include "diagnose/loader/host.h"
+
+namespace symdb {
+
+// A library as its package's record has it.
+struct RecordedFile {
+  std::string path;
+  std::string sha256;  // Empty if the record has none that holds for the installed file.
+  uint64_t size = 0;
+};
+
+struct InstalledPackage {
+  ArtifactInfo info;  // Its `source` is a conda channel, without credentials.
+  std::string installer;
+  std::string site;  // The site-packages folder that it installs into.
+  std::vector<std::string> dependencies;
+  std::vector<std::string> constraints;
+  std::vector<RecordedFile> libraries;
+  std::set<std::string> folders;  // The top ones in `site`, as whole paths.
+
+  std::string Label() const { return Cat(info.name, ' ', info.version); }
+};
+
+// What the Python code of one top folder seems to do. It is read as text, and never run.
+struct SourceFacts {
+  bool opens_libraries = false;
+  bool opens_globally = false;
+  std::set<std::string> named_libraries;  // File names in quotes.
+};
+
+struct Environment {
+  std::string prefix;
+  std::string kind;  // "conda", "venv" or "system".
+  std::string python;
+  PythonVersion version;
+  bool free_threaded = false;
+  std::string conda_tool;          // "conda", "mamba" or "micromamba".
+  std::vector<std::string> sites;  // Folders on sys.path that can hold modules, in order.
+  std::vector<std::string>
+      libraries;  // Files that are named like one, in `sites` and in the prefix's lib.
+  std::vector<InstalledPackage> packages;
+  std::map<std::string, SourceFacts> sources;  // By top folder; those that were read so far.
+  Host host;
+
+  // The site that holds `path`, and the folder or file directly in it. Empty if there is none.
+  std::string_view SiteOf(std::string_view path) const;
+  std::string_view TopOf(std::string_view path) const;
+
+  // Those of its dependencies that hold here, without extras.
+  std::vector<Requirement> RequirementsOf(const InstalledPackage& package) const;
+  // One of the same ecosystem if there is one: pip is also content with what conda installed.
+  const InstalledPackage* Find(Ecosystem ecosystem, std::string_view name) const;
+  bool Requires(const InstalledPackage& package,
+                const InstalledPackage& other) const;  // At any depth.
+
+  const SourceFacts& SourceOf(Tree& tree, std::string_view path);
+};
+
+// `name` is a prefix, an interpreter, a conda environment's name, or empty for the active one.
+StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
+                                      const Variables& variables);
+
+// The prefix that a file lies in, by the files around it. Empty if there is none.
+std::string PrefixAround(Tree& tree, const std::string& path);
+
+// Which packages claim which files.
+class Ownership {
+ public:
+  // Both must outlive it.
+  Ownership(Tree& tree, const Environment& environment);
+
+  struct Claim {
+    const InstalledPackage* package;
+    const RecordedFile* file;
+  };
+  // Of the file that `path` leads to.
+  std::span<const Claim> Claims(const std::string& path) const;
+  const InstalledPackage* Owner(const std::string& path) const;
+  // Or else the package whose folder it lies in.
+  const InstalledPackage* Keeper(const std::string& path) const;
+  bool InEnvironment(const std::string& path) const;
+
+ private:
+  Tree& tree_;
+  const Environment& environment_;
+  std::map<std::string, std::vector<Claim>> claims_;
+};
+
+}  // namespace symdb

@@ -1,0 +1,118 @@
+#include "diagnose/environment/package_facts.h"
+
+#include <algorithm>
+
+#include "core/artifact.h"
+
+namespace symdb {
+namespace {
+
+constexpr OpenMode kLocal;
+constexpr OpenMode kGlobal{.global = true};
+constexpr OpenMode kGlobalLazy{.global = true, .lazy = true};
+
+constexpr std::string_view kOptionalModules[] = {
+    "numba/np/ufunc/tbbpool.*",
+    "numba/np/ufunc/omppool.*",  // Threading layers, tried in turn.
+    "torio/lib/*ffmpeg*",
+    "torchaudio/lib/*ffmpeg*",
+    "torchcodec/*",  // One for each FFmpeg.
+    "torchaudio/lib/*sox*",
+    "torch/_nvrtc.*",
+    "bitsandbytes/*",
+    "debugpy/*",
+    "*pydevd*",
+    "mpi4py/MPI.*mpi*.so",  // One for each MPI.
+    "horovod/*"};
+
+constexpr std::string_view kAddOns[] = {
+    "pyarrow/_acero.*",  "pyarrow/_cuda.*",   "pyarrow/_dataset*",
+    "pyarrow/_flight.*", "pyarrow/_parquet*", "pyarrow/_substrait.*",
+    "pyarrow/gandiva.*", "PySide*/Qt*",       "PyQt*/Q*"};
+constexpr std::string_view kNoAddOns[] = {"Py*/QtCore.*", "Py*/QtGui.*", "Py*/QtWidgets.*"};
+
+constexpr std::string_view kDriver[] = {"libcuda.so*", "libnvidia-*", "libnvcuvid.so*",
+                                        "libnvoptix.so*"};
+
+constexpr std::string_view kGlibc[] = {"ld-linux*",    "libc.so.6",       "libm.so.6",
+                                       "libdl.so.2",   "libpthread.so.0", "librt.so.1",
+                                       "libutil.so.1", "libresolv.so.2",  "libanl.so.1",
+                                       "libmvec.so.1", "libnsl.so.1"};
+
+constexpr std::string_view kCompilerRuntimes[] = {"libstdc++.so*", "libgcc_s.so*"};
+
+// From auditwheel's manylinux policies.
+constexpr std::string_view kSystem[] = {
+    "libatomic.so.1",      "libexpat.so.1",       "libGL.so.1",      "libglib-2.0.so.0",
+    "libgobject-2.0.so.0", "libgthread-2.0.so.0", "libICE.so.6",     "libSM.so.6",
+    "libX11.so.6",         "libXext.so.6",        "libXrender.so.1", "libz.so.1"};
+
+constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
+    {"pytorch", "torch"},
+    {"libtorch", "torch"},
+    {"pytorch-scatter", "torch-scatter"},
+    {"pytorch-sparse", "torch-sparse"},
+    {"libstdcxx-ng", "libstdcxx"},
+    {"libgcc-ng", "libgcc"},
+    {"libarrow", "pyarrow"},
+    {"tensorflow-cpu", "tensorflow"},
+    {"tensorflow-base", "tensorflow"},
+    {"nvidia-nvjitlink-cu12", "libnvjitlink"},
+    {"nvidia-cuda-nvrtc-cu12", "cuda-nvrtc"}};
+
+bool MatchesAny(std::span<const std::string_view> patterns, std::string_view text) {
+  return std::ranges::any_of(patterns,
+                             [text](std::string_view pattern) { return StarMatch(pattern, text); });
+}
+
+std::string ProjectOf(std::string_view package) {
+  const std::string name = NormalizeName(package);
+  const auto* alias =
+      std::ranges::find(kAliases, name, [](const auto& pair) { return pair.first; });
+  return alias == std::end(kAliases) ? name : std::string(alias->second);
+}
+
+}  // namespace
+
+std::span<const ImportRecipe> ImportRecipes() {
+  static const std::vector<std::string_view> kTorch = {"libc10*.so", "libtorch*.so*",
+                                                       "libcaffe2*.so"};
+  static const std::vector<std::string_view> kTensorflow = {"libtensorflow_framework.so*",
+                                                            "libtensorflow_cc.so*"};
+  static const std::vector<ImportRecipe> kRecipes = {
+      // From 1.5, only torch's third-party dependencies are global.
+      {"torch",
+       "torch/lib/libtorch_global_deps.so",
+       kTorch,
+       {{"torch/lib/libtorch_global_deps.so", kGlobal}, {"torch/_C.*so", kLocal}}},
+      {"torch",
+       "torch/_C.*so",
+       kTorch,
+       {{"torch/_nvrtc.*so", kGlobalLazy, true}, {"torch/_C.*so", kGlobalLazy}}},
+      {"tensorflow",
+       "tensorflow/python/pywrap_dlopen_global_flags.py",
+       kTensorflow,
+       {{"tensorflow/python/_pywrap_tensorflow_internal.so", kGlobal}}},
+      {"tensorflow",
+       "tensorflow/python/_pywrap_tensorflow_internal.so",
+       kTensorflow,
+       {{"tensorflow/python/_pywrap_tensorflow_internal.so", kLocal}}},
+  };
+  return kRecipes;
+}
+
+bool IsOptionalModule(std::string_view path) { return MatchesAny(kOptionalModules, path); }
+bool IsAddOnModule(std::string_view path) {
+  return MatchesAny(kAddOns, path) && !MatchesAny(kNoAddOns, path);
+}
+bool IsDriverLibrary(std::string_view name) { return MatchesAny(kDriver, name); }
+bool IsGlibcLibrary(std::string_view name) { return MatchesAny(kGlibc, name); }
+bool IsCompilerRuntime(std::string_view name) { return MatchesAny(kCompilerRuntimes, name); }
+
+bool IsSystemLibrary(std::string_view name) {
+  return IsGlibcLibrary(name) || IsCompilerRuntime(name) || MatchesAny(kSystem, name);
+}
+
+bool SameProject(std::string_view a, std::string_view b) { return ProjectOf(a) == ProjectOf(b); }
+
+}  // namespace symdb

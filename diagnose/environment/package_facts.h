@@ -1,0 +1,43 @@
+// How some packages load their libraries, and who supplies others. No binary says these things, so
+// they are kept as data, all in package_facts.cc. Nothing here is about a particular symbol.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "diagnose/loader/process.h"
+
+namespace symdb {
+
+// What importing a package opens. Patterns are relative to site-packages; `*` matches any text.
+struct ImportRecipe {
+  struct Step {
+    std::string_view pattern;
+    OpenMode mode;
+    bool may_fail = false;  // The package catches the error and goes on.
+  };
+  std::string_view folder;
+  std::string_view when;  // A file that tells this release's way from the next recipe's.
+  // A library that needs one of these is a plug-in: its package imports this one, then opens it.
+  std::vector<std::string_view> host_libraries;
+  std::vector<Step> steps;
+};
+
+std::span<const ImportRecipe> ImportRecipes();
+
+// A back end that its package tries, and can do without. `path` is relative to site-packages.
+bool IsOptionalModule(std::string_view path);
+// A part that is imported only on request, and whose libraries are often left uninstalled.
+bool IsAddOnModule(std::string_view path);
+
+// By a library's name.
+bool IsDriverLibrary(std::string_view name);
+bool IsGlibcLibrary(std::string_view name);
+bool IsCompilerRuntime(std::string_view name);
+bool IsSystemLibrary(std::string_view name);  // One that manylinux wheels may expect of a system.
+
+// Whether two package names, perhaps of two ecosystems, stand for one project with one numbering.
+bool SameProject(std::string_view a, std::string_view b);
+
+}  // namespace symdb

@@ -1,0 +1,153 @@
+#include "diagnose/environment/package_records.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "absl/strings/escaping.h"
+#include "core/headers.h"
+#include "core/json_input.h"
+#include "core/library_name.h"
+#include "core/limits.h"
+#include "core/url.h"
+
+namespace symdb {
+namespace {
+
+struct CondaRecord {
+  InstalledPackage package;
+  std::vector<std::string> dist_infos;  // Its own, which must not count a second time.
+};
+
+void NoteFolder(std::string_view in_site, InstalledPackage& package) {
+  const size_t slash = in_site.find('/');
+  if (slash == std::string_view::npos || in_site.starts_with("..")) return;
+  const std::string_view top = in_site.substr(0, slash);
+  if (top != "__pycache__" &&
+      (package.folders.empty() || BaseName(*package.folders.rbegin()) != top))
+    package.folders.insert(JoinPath(package.site, top));
+}
+
+CondaRecord ReadCondaRecord(std::string json, const std::string& prefix, const std::string& site) {
+  CondaRecord record{
+      {.info = {.ecosystem = Ecosystem::kConda}, .installer = "conda", .site = site}};
+  InstalledPackage& package = record.package;
+  const std::string in_prefix = site.substr(std::min(site.size(), prefix.size() + 1)) + '/';
+  std::map<std::string, RecordedFile> files;
+  struct {
+    std::string_view path, sha256, installed_sha256, size;
+    bool rewritten = false;
+    bool link = false;
+  } entry;
+  const Status status =
+      VisitJson(std::move(json), [&](std::string_view key, std::string_view value) {
+        if (ConsumePrefix(key, "paths_data.paths[]")) {
+          if (key == "._path") entry.path = value;
+          if (key == ".sha256") entry.sha256 = value;
+          if (key == ".sha256_in_prefix") entry.installed_sha256 = value;
+          if (key == ".size_in_bytes") entry.size = value;
+          if (key == ".prefix_placeholder") entry.rewritten = true;
+          if (key == ".path_type") entry.link = value == "softlink";
+          if (!key.empty()) return;
+          if (NamedLikeSharedLibrary(entry.path) && !entry.link) {
+            RecordedFile& file = files[JoinPath(prefix, entry.path)];
+            file.sha256 =
+                FromHex(entry.installed_sha256.empty() && !entry.rewritten ? entry.sha256
+                                                                           : entry.installed_sha256)
+                    .value_or("");
+            file.size = ParseUnsigned(entry.size).value_or(0);
+          }
+          entry = {};
+        } else if (key == "files[]") {
+          if (NamedLikeSharedLibrary(value) || value.starts_with("bin/python"))
+            files[JoinPath(prefix, value)];
+          if (value.ends_with(".dist-info/METADATA"))
+            record.dist_infos.push_back(JoinPath(prefix, DirName(value)));
+          if (ConsumePrefix(value, in_prefix)) NoteFolder(value, package);
+        } else {
+          if (key == "name") package.info.name = value;
+          if (key == "version") package.info.version = value;
+          if (key == "build") package.info.build = value;
+          if (key == "build_number") package.info.build_number = ParseUnsigned(value).value_or(0);
+          if (key == "channel") package.info.source = ChannelName(value);
+          if (key == "depends[]") package.dependencies.emplace_back(value);
+          if (key == "constrains[]") package.constraints.emplace_back(value);
+        }
+      });
+  if (!status.ok()) return {};
+  for (auto& [path, file] : files)
+    package.libraries.push_back({path, std::move(file.sha256), file.size});
+  return record;
+}
+
+// A line of RECORD is CSV, in which only the path can need quotes.
+void ReadRecordLine(std::string_view line, InstalledPackage& package) {
+  const size_t second = line.rfind(',');
+  const size_t first = second == 0 || second == std::string_view::npos
+                           ? std::string_view::npos
+                           : line.rfind(',', second - 1);
+  if (first == std::string_view::npos) return;
+  std::string_view path = line.substr(0, first);
+  if (ConsumePrefix(path, "\"")) ConsumeSuffix(path, "\"");
+  NoteFolder(path, package);
+  if (!NamedLikeSharedLibrary(path)) return;
+  RecordedFile file{NormalPath(JoinPath(package.site, ReplaceAll(path, "\"\"", "\""))), "",
+                    ParseUnsigned(line.substr(second + 1)).value_or(0)};
+  std::string_view hash = line.substr(first + 1, second - first - 1);
+  if (ConsumePrefix(hash, "sha256=") &&
+      (!absl::WebSafeBase64Unescape({hash.data(), hash.size()}, &file.sha256) ||
+       file.sha256.size() != 32))
+    file.sha256.clear();
+  package.libraries.push_back(std::move(file));
+}
+
+InstalledPackage ReadDistInfo(Tree& tree, const std::string& folder) {
+  const Headers metadata(tree.Text(folder + "/METADATA"));
+  InstalledPackage package{
+      .info = {.name = NormalizeName(metadata.First("name")), .version = metadata.First("version")},
+      .installer = std::string(Trim(tree.Text(folder + "/INSTALLER"))),
+      .site = std::string(DirName(folder)),
+      .dependencies = metadata.All("requires-dist")};
+  const std::string record = tree.Text(folder + "/RECORD");
+  for (const std::string_view line : Split(record, '\n')) ReadRecordLine(Trim(line), package);
+  return package;
+}
+
+}  // namespace
+
+std::vector<InstalledPackage> ReadPackageRecords(Tree& tree, const Environment& environment) {
+  const std::string folder = JoinPath(environment.prefix, "conda-meta");
+  std::vector<std::string> disk_paths;
+  for (const Tree::Entry& entry : tree.List(folder)) {
+    if (entry.name.ends_with(".json"))
+      disk_paths.push_back(tree.DiskPath(JoinPath(folder, entry.name)));
+  }
+  const std::string site =
+      JoinPath(environment.prefix,
+               Cat("lib/python", environment.version.major, '.', environment.version.minor,
+                   environment.free_threaded ? "t" : "", "/site-packages"));
+  std::vector<CondaRecord> records(disk_paths.size());
+  tbb::parallel_for(size_t{0}, records.size(), [&](size_t i) {
+    records[i] = ReadCondaRecord(ReadFile(disk_paths[i], limits::kRecordBytes).value_or(""),
+                                 environment.prefix, site);
+  });
+
+  std::vector<InstalledPackage> packages;
+  std::set<std::string> taken;
+  for (CondaRecord& record : records) {
+    packages.push_back(std::move(record.package));
+    taken.insert(record.dist_infos.begin(), record.dist_infos.end());
+  }
+  for (const std::string& one : environment.sites) {
+    for (const Tree::Entry& entry : tree.List(one)) {
+      const std::string path = JoinPath(one, entry.name);
+      if (path.ends_with(".dist-info") && !taken.contains(path))
+        packages.push_back(ReadDistInfo(tree, path));
+    }
+  }
+  std::erase_if(packages,
+                [](const InstalledPackage& package) { return package.info.name.empty(); });
+  return packages;
+}
+
+}  // namespace symdb

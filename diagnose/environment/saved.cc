@@ -1,0 +1,351 @@
+#include "diagnose/environment/saved.h"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/limits.h"
+
+namespace symdb {
+namespace {
+
+constexpr std::string_view kMagic = "symdb-report\t";
+constexpr uint64_t kVersion = 1;
+
+using GzipFile = std::unique_ptr<gzFile_s, decltype(&gzclose)>;
+
+// A field that may hold the user's name.
+struct Path {
+  std::string& text;
+};
+
+// The two directions share one description of each record: see Fields below.
+class Writer {
+ public:
+  explicit Writer(std::string_view user) : user_(user) {}
+
+  template <class... Values>
+  void operator()(Values&&... values) {
+    (Put(values), ...);
+  }
+  template <class Items, class Each>
+  void List(Items& items, Each each) {
+    Put(items.size());
+    for (auto& item : items) each(item);
+  }
+  void EndLine() { out_.back() = '\n'; }
+  std::string& out() { return out_; }
+
+ private:
+  void Put(std::string_view text) {
+    for (const char c : text) {
+      if (c == '%' || static_cast<uint8_t>(c) < ' ') {
+        Append(out_, '%', ToHex({&c, 1}));
+      } else {
+        out_ += c;
+      }
+    }
+    out_ += '\t';
+  }
+  void Put(const std::string& text) { Put(std::string_view(text)); }
+  // Replaces the name where it stands as a word in a folder's name.
+  void Put(const Path& path) {
+    std::string text = path.text;
+    for (size_t at = 0; !user_.empty() && (at = text.find(user_, at)) != std::string::npos;) {
+      const size_t end = at + user_.size();
+      const auto joined = [&text](size_t i) {
+        return i < text.size() && (IsLetter(text[i]) || IsDigit(text[i]));
+      };
+      const size_t start = text.find_last_of(": ", at) + 1;
+      const bool installed =
+          Contains(std::string_view(text).substr(start, at - start), "-packages/");
+      if (joined(at - 1) || joined(end) || installed) {
+        at = end;
+      } else {
+        text.replace(at, user_.size(), "user");
+        at += 4;
+      }
+    }
+    Put(text);
+  }
+  template <class T>
+  void Put(const T& number)
+    requires std::integral<T> || std::is_enum_v<T>
+  {
+    Append(out_, static_cast<uint64_t>(number), '\t');
+  }
+
+  std::string_view user_;
+  std::string out_;
+};
+
+class Reader {
+ public:
+  explicit Reader(std::string_view text) : text_(text) {}
+
+  template <class... Values>
+  void operator()(Values&&... values) {
+    (Get(values), ...);
+  }
+  template <class Items, class Each>
+  void List(Items& items, Each each) {
+    uint64_t count = 0;
+    for (Get(count); count > 0 && ok_; --count) each(items.emplace_back());
+  }
+  void EndLine() {}
+  void Fail() { ok_ = false; }
+  bool ok() const { return ok_; }
+
+ private:
+  std::string_view Next() {
+    const std::string_view field =
+        ConsumeWhile(text_, [](char c) { return static_cast<uint8_t>(c) >= ' '; });
+    ConsumePrefix(text_, "\r");
+    ok_ = ok_ && (ConsumePrefix(text_, "\t") || ConsumePrefix(text_, "\n"));
+    return field;
+  }
+  void Get(std::string& text) { text = PercentDecode(Next()); }
+  void Get(Path& path) { Get(path.text); }
+  template <class T>
+  void Get(T& value)
+    requires std::integral<T> || std::is_enum_v<T>
+  {
+    std::optional<uint64_t> number = ParseUnsigned(Next());
+    if constexpr (std::is_enum_v<T>) {
+      if (number >= ValueCount<T>()) number.reset();
+    }
+    ok_ = ok_ && number;
+    value = static_cast<T>(number.value_or(0));
+  }
+
+  std::string_view text_;
+  bool ok_ = true;
+};
+
+void Texts(auto& io, std::vector<std::string>& texts) {
+  io.List(texts, [&](std::string& text) { io(text); });
+}
+void Paths(auto& io, std::vector<std::string>& paths) {
+  io.List(paths, [&](std::string& path) { io(Path{path}); });
+}
+void Hex(auto& io, std::string& bytes) {
+  std::string hex = ToHex(bytes);
+  io(hex);
+  bytes = FromHex(hex).value_or("");
+}
+void Optional(auto& io, std::optional<std::string>& path) {
+  bool present = path.has_value();
+  io(present);
+  if (present) io(Path{path ? *path : path.emplace()});
+}
+
+void Fields(auto& io, InstalledPackage& package) {
+  ArtifactInfo& info = package.info;
+  io(info.ecosystem, info.name, info.version, info.build, info.build_number, Path{info.source},
+     package.installer, Path{package.site});
+  Paths(io, package.dependencies);  // One may be given by a file's address.
+  Texts(io, package.constraints);
+  std::vector<std::string> folders(package.folders.begin(), package.folders.end());
+  Paths(io, folders);
+  package.folders.insert(folders.begin(), folders.end());
+  io.List(package.libraries, [&](RecordedFile& file) {
+    io(Path{file.path}, file.size);
+    Hex(io, file.sha256);
+  });
+  io.EndLine();
+}
+
+void Fields(auto& io, Environment& environment) {
+  Host& host = environment.host;
+  io(Path{environment.prefix}, environment.kind, Path{environment.python},
+     environment.version.major, environment.version.minor, environment.free_threaded,
+     environment.conda_tool);
+  io(host.platform.arch, host.libc, host.glibc_minor, Path{host.linker}, Path{host.library_path},
+     Path{host.preload}, Path{host.system_preload}, Path{host.working_folder}, host.tuned_tls);
+  for (std::vector<std::string>* paths :
+       {&environment.sites, &environment.libraries, &host.default_folders, &host.subfolders})
+    Paths(io, *paths);
+  std::vector<std::pair<std::string, std::string>> cache(host.cache.begin(), host.cache.end());
+  io.List(cache, [&](auto& entry) { io(entry.first, Path{entry.second}); });
+  host.cache.insert(cache.begin(), cache.end());
+  io.EndLine();
+  std::vector<std::pair<std::string, SourceFacts>> sources(environment.sources.begin(),
+                                                           environment.sources.end());
+  io.List(sources, [&](auto& entry) {
+    SourceFacts& facts = entry.second;
+    std::vector<std::string> names(facts.named_libraries.begin(), facts.named_libraries.end());
+    io(Path{entry.first}, facts.opens_libraries, facts.opens_globally);
+    Texts(io, names);
+    facts.named_libraries.insert(names.begin(), names.end());
+  });
+  environment.sources.insert(sources.begin(), sources.end());
+  io.List(environment.packages, [&](InstalledPackage& package) { Fields(io, package); });
+}
+
+void Fields(auto& io, Binary& binary) {
+  io(binary.platform.arch, binary.kind, Path{binary.soname}, Path{binary.interpreter}, binary.flags,
+     binary.static_tls_bytes);
+  Paths(io, binary.needed);
+  Optional(io, binary.rpath);
+  Optional(io, binary.runpath);
+  io.List(binary.filtees, [&](Filtee& filtee) { io(Path{filtee.library}, filtee.optional); });
+  Hex(io, binary.build_id);
+  std::string hash(binary.table_hash.begin(), binary.table_hash.end());
+  Hex(io, hash);
+  hash.copy(binary.table_hash.data(), binary.table_hash.size());
+  Texts(io, binary.versions_defined);
+  io.List(binary.versions_needed,
+          [&](VersionNeed& need) { io(Path{need.library}, need.version, need.weak); });
+  io.EndLine();
+}
+
+// Sorted exports share long prefixes, which gzip's small window makes good use of.
+void WriteObject(Writer& io, const ObjectFile& file) {
+  io(file.state(), file.problem());
+  if (!file.sound()) return;
+  Binary binary = file.binary();
+  binary.table_hash = file.ComputeTableHash();
+  Fields(io, binary);
+  const auto write = [&io](const Symbol& symbol) {
+    std::string origin(symbol.attributes.origin);
+    io(symbol.name, symbol.attributes.traits.Pack(), symbol.attributes.version, Path{origin});
+    io.EndLine();
+  };
+  std::vector<Symbol> exports(file.exports().begin(), file.exports().end());
+  std::ranges::sort(exports);
+  io.List(exports, write);
+  io.List(binary.references, [&](const Reference& reference) {
+    io(reference.kind == Reference::Kind::kCallSlot,
+       reference.kind == Reference::Kind::kAddressSlot);
+    write(reference.symbol);
+  });
+}
+
+StatusOr<Tree::ObjectPtr> ReadObject(Reader& io) {
+  ObjectFile::State state{};
+  std::string problem;
+  io(state, problem);
+  if (state != ObjectFile::State::kSound) return std::make_shared<const ObjectFile>(state, problem);
+  Binary binary;
+  Fields(io, binary);
+  SymbolTable table;
+  for (const Side side : kSides) {
+    uint64_t count = 0;
+    for (io(count); count > 0 && io.ok(); --count) {
+      bool call = false;
+      bool address = false;
+      if (side == Side::kImport) io(call, address);
+      std::array<std::string, 3> texts;
+      uint64_t bits = 0;
+      io(texts[0], bits, texts[1], texts[2]);
+      const std::optional<SymbolTraits> traits = SymbolTraits::Unpack(bits);
+      if (!traits || texts[0].empty()) io.Fail();
+      const Symbol symbol{
+          table.Keep(texts[0]),
+          {traits.value_or(SymbolTraits()), table.Keep(texts[1]), table.Keep(texts[2])}};
+      RETURN_IF_ERROR(table.Add(side, symbol));
+      if (side == Side::kImport)
+        binary.references.push_back({symbol, call      ? Reference::Kind::kCallSlot
+                                             : address ? Reference::Kind::kAddressSlot
+                                                       : Reference::Kind::kData});
+    }
+  }
+  binary.table = std::make_shared<const SymbolTable>(std::move(table));
+  return std::make_shared<const ObjectFile>(std::move(binary));
+}
+
+void Fields(auto& io, std::string& path, Tree::Node& node, bool& has_object) {
+  std::string sha256 = node.sha256.value_or("");
+  io(Path{path}, node.type, Path{node.target}, node.size, node.identity.first, node.identity.second,
+     has_object);
+  Hex(io, sha256);
+  node.sha256 = sha256;
+}
+
+// zlib passes a file that is not gzip through as it is, so one that was unpacked is read too.
+StatusOr<std::string> Unpack(const std::string& path, uint64_t most) {
+  const GzipFile file(gzopen(path.c_str(), "rbe"), gzclose);
+  if (!file) return SystemError("cannot open ", path);
+  std::string text;
+  std::array<char, 65536> buffer{};
+  for (int count = 0;
+       text.size() < most && (count = gzread(file.get(), buffer.data(), buffer.size())) > 0;)
+    text.append(buffer.data(), count);
+  return text;
+}
+
+}  // namespace
+
+Status SaveEnvironment(Tree& tree, const Environment& environment, const std::string& home,
+                       const std::string& path) {
+  tree.Prefetch(environment.libraries);
+  const std::string folder = NormalPath(home);
+  const std::string_view user = BaseName(folder);
+  // These names say nothing of their owner, and the model goes by them.
+  Writer io(Contains(" lib lib64 bin usr etc ", Cat(' ', user, ' ')) ? "" : user);
+  io.out() = kMagic;
+  io(kVersion);
+  io.EndLine();
+  Environment copy = environment;
+  Fields(io, copy);
+  std::vector<std::pair<std::string, Tree::Node>> nodes;
+  std::ranges::copy_if(tree.nodes(), std::back_inserter(nodes), [](const auto& entry) {
+    return entry.second.type != Tree::Type::kMissing &&
+           (!entry.first.ends_with(".py") || entry.first.ends_with("__init__.py") ||
+            Contains(entry.first, "dlopen"));
+  });
+  std::ranges::sort(nodes, {}, [](const auto& entry) { return std::string_view(entry.first); });
+  io.List(nodes, [&io](auto& entry) {
+    bool has_object = entry.second.object != nullptr;
+    Fields(io, entry.first, entry.second, has_object);
+    if (has_object) WriteObject(io, *entry.second.object);
+    io.EndLine();
+  });
+
+  GzipFile file(gzopen(path.c_str(), "wb6e"), gzclose);
+  if (!file || gzfwrite(io.out().data(), 1, io.out().size(), file.get()) != io.out().size() ||
+      gzclose(file.release()) != Z_OK)
+    return SystemError("cannot write ", path);
+  return OkStatus();
+}
+
+bool IsSavedEnvironment(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) &&
+         Unpack(path, 1).value_or("").starts_with(kMagic);
+}
+
+Status LoadEnvironment(const std::string& path, Tree& tree, Environment& environment) {
+  ASSIGN_OR_RETURN(const std::string text, Unpack(path, limits::kReportBytes));
+  if (text.size() >= limits::kReportBytes)
+    return OverLimit(path, " unpacks to more than the limit of ", Grouped(limits::kReportBytes),
+                     " bytes");
+  Reader io(std::string_view(text).substr(std::min(text.size(), kMagic.size())));
+  uint64_t version = 0;
+  io(version);
+  if (version > kVersion)
+    return Invalid(path, " is a report of format ", version, ": use a newer symdb");
+  Fields(io, environment);
+  std::ranges::sort(environment.libraries);
+  if (environment.conda_tool != "mamba" && environment.conda_tool != "micromamba")
+    environment.conda_tool = "conda";
+  // Its name starts a suggested command.
+  if (!environment.python.starts_with('/') || !BaseName(environment.python).starts_with("python"))
+    environment.python = JoinPath(environment.prefix, "bin/python");
+  uint64_t count = 0;
+  for (io(count); count > 0 && io.ok(); --count) {
+    std::string name;
+    Tree::Node node;
+    bool has_object = false;
+    Fields(io, name, node, has_object);
+    if (has_object) {
+      ASSIGN_OR_RETURN(node.object, ReadObject(io));
+    }
+    if (!name.starts_with('/') || name.size() > limits::kMemberPathBytes) io.Fail();
+    if (io.ok()) tree.Put(name, std::move(node));
+  }
+  return io.ok() ? OkStatus() : Damaged(path, " is cut short or damaged");
+}
+
+}  // namespace symdb

@@ -1,0 +1,95 @@
+// Loads an environment's modules in the loader model, as Python would: each in a fresh process,
+// after whatever its package opens first.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "diagnose/environment/environment.h"
+#include "diagnose/environment/package_facts.h"
+#include "diagnose/loader/process.h"
+
+namespace symdb {
+
+// What became of one module or library.
+struct Attempt {
+  enum class Role : uint8_t {
+    kRequired,
+    kOptional,  // Its package can do without it.
+    kSpare,     // Nothing is known to load it.
+  };
+  std::string path;
+  Role role = Role::kRequired;
+  std::vector<Failure> failures;
+  std::vector<Failure> caught;       // Of preloads that its package lets fail.
+  std::vector<std::string> assumed;  // It loads only after these, which its package seems to open.
+  std::string after;                 // It fails only if this module was imported before it.
+};
+
+class Importer {
+ public:
+  // Both must outlive it.
+  Importer(Tree& tree, Environment& environment);
+
+  const std::vector<Failure>& start_failures() const { return start_failures_; }
+  const Ownership& ownership() const { return ownership_; }
+  const Process& started() const { return started_; }
+
+  // The modules, and the plug-ins that packages open, that this interpreter would pick.
+  std::vector<std::string> Roots();
+  // Modules for another interpreter, of packages that have none for this one.
+  std::vector<std::string> ForeignModules() const;
+  // The libraries in site-packages that no attempt so far has touched.
+  std::vector<std::string> Untouched();
+
+  // Leaves in `process` the state afterwards.
+  Attempt Import(const std::string& path, Process& process);
+  Attempt Import(const std::string& path);
+
+  // The imports that work alone and fail after one of another package.
+  std::vector<Attempt> FindOrderFailures();
+
+  // Each library once, in the order in which they were first loaded.
+  const std::vector<FoundLibrary>& found() const { return found_; }
+
+ private:
+  struct Context {
+    Process process;
+    Attempt attempt;
+  };
+
+  bool HasOwnSuffix(std::string_view path) const;
+  bool IsModule(const std::string& path);
+  std::vector<std::string> Matching(std::string_view pattern);
+  bool NeedsHost(const std::string& path, const ImportRecipe& recipe);
+  bool MayUse(const std::string& user, const std::string& library);
+  void Follow(const ImportRecipe& recipe, Process& process, Attempt& attempt);
+  std::vector<Failure> Open(const std::string& path, OpenMode mode, const std::string& user,
+                            Process& process, Attempt& attempt, int depth = 0);
+  bool Supply(const Failure& failure, const std::string& user, Process& process, Attempt& attempt,
+              int depth);
+  bool SupplyLibrary(const std::string& name, const std::string& user, Process& process,
+                     Attempt& attempt, int depth);
+  void Remember(std::span<const Loaded> objects);
+
+  Tree& tree_;
+  Environment& environment_;
+  const Ownership ownership_;
+  Process started_;
+  std::vector<Failure> start_failures_;
+  std::vector<const ImportRecipe*> recipes_;  // Of the packages that are installed.
+  std::map<const ImportRecipe*, Context> contexts_;
+  std::multimap<std::string, std::string, std::less<>> by_name_;  // Library paths, by file name.
+  std::map<std::pair<std::string, std::string>, bool> may_use_;   // By top folders.
+  std::set<std::string> touched_;                                 // Real paths.
+  std::vector<FoundLibrary> found_;
+  // For each name that was searched for: the files that it led to, and for each the importers.
+  std::map<std::string, std::map<std::string, std::vector<std::string>>> resolutions_;
+};
+
+// Like "cpython-311-x86_64-linux-gnu" or "abi3". Empty for a plain ".so".
+std::string_view ModuleTag(std::string_view path);
+
+}  // namespace symdb

@@ -1,0 +1,53 @@
+// What, apart from the files themselves, decides how a program's libraries are found.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/platform.h"
+#include "diagnose/loader/tree.h"
+
+namespace symdb {
+
+enum class Libc : uint8_t { kGlibc, kMusl };
+constexpr auto Spellings(Libc) { return Spelled("glibc", "musl"); }
+
+// A process's environment variables. PWD is its working folder.
+struct Variables {
+  std::map<std::string, std::string, std::less<>> values;
+
+  // This process's, of those that matter to Python and to the loader.
+  static Variables Current();
+  std::string Get(std::string_view name) const;
+};
+
+struct Host {
+  Platform platform;
+  Libc libc = Libc::kGlibc;
+  uint64_t glibc_minor = 0;  // 0 if it is not known.
+  std::string linker;        // ld.so itself.
+  std::string library_path;
+  std::string preload;         // LD_PRELOAD.
+  std::string system_preload;  // /etc/ld.so.preload.
+  std::string working_folder = "/";
+  bool tuned_tls = false;  // GLIBC_TUNABLES changes the room for static TLS.
+  std::vector<std::string> default_folders;
+  std::vector<std::string>
+      subfolders;  // For this processor. Tried before the folder that they are in.
+  std::map<std::string, std::string> cache;
+};
+
+Host ReadHost(Tree& tree, const std::string& program, const Variables& variables);
+
+// The entries of an ld.so.cache that a process on `host` would use. Skips what is malformed.
+std::map<std::string, std::string> ParseLoaderCache(std::string_view bytes, const Host& host);
+
+// Splits "GLIBCXX_3.4.30" into "GLIBCXX_" and "3.4.30". The second is empty if there is no number.
+std::pair<std::string_view, std::string_view> SplitVersionNode(std::string_view node);
+
+// Of the nodes of the same series as `node`. Empty if there is none.
+std::string NewestVersionNode(const std::vector<std::string>& nodes, std::string_view node);
+
+}  // namespace symdb

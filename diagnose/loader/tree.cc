@@ -1,0 +1,202 @@
+#include "diagnose/loader/tree.h"
+
+#include <dirent.h>
+#include <openssl/evp.h>
+#include <sys/stat.h>
+#include <tbb/parallel_for_each.h>
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+#include <map>
+
+#include "core/limits.h"
+
+namespace symdb {
+namespace {
+
+constexpr int kMostLinks = 40;
+
+Tree::Type TypeOf(mode_t mode) {
+  if (S_ISDIR(mode)) return Tree::Type::kFolder;
+  if (S_ISLNK(mode)) return Tree::Type::kLink;
+  return S_ISREG(mode) ? Tree::Type::kFile : Tree::Type::kMissing;
+}
+
+Tree::Node ReadNode(const std::string& disk_path) {
+  struct stat facts{};
+  if (Contains(disk_path, std::string_view("\0", 1)) || lstat(disk_path.c_str(), &facts) != 0)
+    return {};
+  Tree::Node node{TypeOf(facts.st_mode),
+                  "",
+                  static_cast<uint64_t>(facts.st_size),
+                  {facts.st_dev, facts.st_ino}};
+  std::error_code ignored;
+  if (node.type == Tree::Type::kLink)
+    node.target = std::filesystem::read_symlink(disk_path, ignored);
+  return node;
+}
+
+}  // namespace
+
+Tree Tree::OnDisk(std::string_view root) {
+  Tree tree;
+  tree.disk_root_ = root.substr(0, root.find_last_not_of('/') + 1);
+  return tree;
+}
+
+Tree Tree::Over(Tree& below) {
+  Tree tree;
+  tree.disk_root_ = below.disk_root_;
+  tree.below_ = &below;
+  return tree;
+}
+
+Tree::Node& Tree::At(const std::string& path) {
+  if (const auto known = nodes_.find(path); known != nodes_.end()) return known->second;
+  if (below_ != nullptr) return below_->At(path);
+  return nodes_[path] = disk_root_ ? ReadNode(*disk_root_ + path) : Node();
+}
+
+void Tree::Put(const std::string& path, Node node) {
+  static std::atomic<uint64_t> made = 0;
+  if (node.identity.second == 0) node.identity = {0, ++made};
+  const std::string folder(DirName(path));
+  if (folder != path && RealPath(folder).empty()) Put(folder, {Type::kFolder});
+  nodes_[JoinPath(RealPath(folder), BaseName(path))] = std::move(node);
+  real_paths_.clear();
+}
+
+std::string Tree::Resolve(const std::string& path, int& links_left) {
+  if (path == "/") return path;
+  if (!path.starts_with('/') || path.size() > limits::kMemberPathBytes) return "";
+  if (const auto known = real_paths_.find(path); known != real_paths_.end()) return known->second;
+  std::string real = Resolve(std::string(DirName(path)), links_left);
+  const std::string_view name = BaseName(path);
+  if (real.empty() || (real != "/" && At(real).type != Type::kFolder)) {
+    real.clear();
+  } else if (name == "..") {
+    real = std::string(DirName(real));
+  } else if (!name.empty() && name != ".") {
+    const std::string folder = std::exchange(real, JoinPath(real, name));
+    const Node& node = At(real);
+    if (node.type == Type::kMissing) real.clear();
+    if (node.type == Type::kLink) {
+      real =
+          --links_left < 0
+              ? ""
+              : Resolve(node.target.starts_with('/') ? node.target : JoinPath(folder, node.target),
+                        links_left);
+    }
+  }
+  return links_left < 0 ? real : real_paths_[path] = real;
+}
+
+const std::string& Tree::RealPath(const std::string& path) {
+  if (const auto known = real_paths_.find(path); known != real_paths_.end()) return known->second;
+  int links_left = kMostLinks;
+  std::string real = Resolve(path, links_left);
+  return real_paths_[path] = std::move(real);
+}
+
+Tree::Node* Tree::Find(const std::string& path) {
+  const std::string& real = RealPath(path);
+  return real.empty() ? nullptr : &At(real);
+}
+
+bool Tree::IsFolder(const std::string& path) {
+  const Node* node = Find(path);
+  return node != nullptr && (node->type == Type::kFolder || RealPath(path) == "/");
+}
+
+Tree::ObjectPtr Tree::Peek(const std::string& path) {
+  const Node* node = Find(path);
+  if (node == nullptr || node->type != Type::kFile) return nullptr;
+  if (node->object) return node->object;
+  if (node->make_object) return node->make_object();
+  return disk_root_ ? ObjectFile::Read(DiskPath(path))
+                    : std::make_shared<const ObjectFile>(ObjectFile::State::kUnreadable,
+                                                         "the report does not hold it");
+}
+
+const ObjectFile* Tree::Object(const std::string& path) {
+  Node* node = Find(path);
+  if (node == nullptr) return nullptr;
+  if (!node->object) node->object = Peek(path);
+  return node->object.get();
+}
+
+void Tree::Prefetch(std::span<const std::string> paths) {
+  std::map<Node*, std::string> unread;
+  for (const std::string& path : paths) {
+    Node* node = Find(path);
+    if (node != nullptr && !node->object && !node->make_object && !DiskPath(path).empty())
+      unread[node] = DiskPath(path);
+  }
+  std::vector<std::pair<Node*, std::string>> jobs(unread.begin(), unread.end());
+  std::ranges::sort(jobs, std::greater(), [](const auto& job) { return job.first->size; });
+  std::atomic<size_t> next = 0;  // The largest go first.
+  tbb::parallel_for_each(jobs, [&](const auto&) {
+    const auto& [node, disk_path] = jobs[next++];
+    node->object = ObjectFile::Read(disk_path);
+  });
+}
+
+std::string Tree::Sha256(const std::string& path) {
+  Node* node = Find(path);
+  if (node == nullptr || node->make_object) return "";
+  if (!node->sha256) {
+    const StatusOr<std::shared_ptr<const MappedFile>> file = MappedFile::Open(DiskPath(path));
+    unsigned char digest[32];
+    const bool ok = file.ok() && EVP_Digest((*file)->bytes().data(), (*file)->bytes().size(),
+                                            digest, nullptr, EVP_sha256(), nullptr) == 1;
+    node->sha256 = ok ? std::string(std::begin(digest), std::end(digest)) : "";
+  }
+  return *node->sha256;
+}
+
+std::vector<Tree::Entry> Tree::List(const std::string& folder) {
+  std::vector<Entry> entries;
+  if (!disk_root_ || !IsFolder(folder)) return entries;
+  const std::string disk_path = *disk_root_ + RealPath(folder);
+  DIR* listing = opendir(disk_path.c_str());
+  if (listing == nullptr) return entries;
+  while (const dirent* entry = readdir(listing)) {
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == "..") continue;
+    entries.push_back({std::string(name), entry->d_type == DT_UNKNOWN
+                                              ? ReadNode(JoinPath(disk_path, name)).type
+                                              : TypeOf(DTTOIF(entry->d_type))});
+  }
+  closedir(listing);
+  std::ranges::sort(entries, {}, &Entry::name);
+  return entries;
+}
+
+std::string Tree::DiskPath(const std::string& path) {
+  const Node* node = Find(path);
+  return disk_root_ && node != nullptr && node->type == Type::kFile ? *disk_root_ + RealPath(path)
+                                                                    : "";
+}
+
+std::string Tree::Text(const std::string& path) {
+  const std::string disk_path = DiskPath(path);
+  return disk_path.empty() ? "" : ReadFile(disk_path, limits::kRecordBytes).value_or("");
+}
+
+std::string JoinPath(std::string_view folder, std::string_view name) {
+  return Cat(folder, folder.ends_with('/') ? "" : "/", name);
+}
+
+std::string NormalPath(std::string_view path) {
+  std::string normal = std::filesystem::path(path).lexically_normal();
+  if (normal.size() > 1 && normal.ends_with('/')) normal.pop_back();
+  return normal;
+}
+
+bool IsUnder(std::string_view path, std::string_view folder) {
+  return !folder.empty() && ConsumePrefix(path, folder) &&
+         (path.starts_with('/') || folder.ends_with('/'));
+}
+
+}  // namespace symdb

@@ -1,0 +1,83 @@
+// The files that the loader model sees: a folder on disk, a saved report, or either with some files
+// replaced. Paths are absolute within the tree, and no symlink leads out of it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "diagnose/loader/object_file.h"
+
+namespace symdb {
+
+// Remembers all that it has seen. Not thread-safe.
+class Tree {
+ public:
+  enum class Type : uint8_t { kMissing, kFolder, kLink, kFile };
+  using ObjectPtr = std::shared_ptr<const ObjectFile>;
+  struct Node {
+    Type type = Type::kMissing;
+    std::string target;  // Of a link.
+    uint64_t size = 0;
+    std::pair<uint64_t, uint64_t> identity;  // Device and inode.
+    ObjectPtr object;                        // Once it was read.
+    std::function<ObjectPtr()> make_object;  // For a file that is not on disk.
+    std::optional<std::string> sha256;       // Once it was taken.
+  };
+  struct Entry {
+    std::string name;
+    Type type;
+  };
+  using Nodes = std::unordered_map<std::string, Node>;
+
+  Tree() = default;                           // Holds only what is put into it.
+  static Tree OnDisk(std::string_view root);  // "" for this machine's own root.
+  static Tree Over(Tree& below);              // Which must outlive it, and is not changed.
+
+  // Makes the folders above it as needed.
+  void Put(const std::string& path, Node node);
+
+  // Without symlinks; empty text if there is no such file.
+  const std::string& RealPath(const std::string& path);
+  Node* Find(const std::string& path);  // Follows symlinks. Null if there is no such file.
+  bool IsFolder(const std::string& path);
+
+  // Null unless it is a regular file.
+  const ObjectFile* Object(const std::string& path);
+  // The same, without being remembered: for looking through many files of which few matter.
+  ObjectPtr Peek(const std::string& path);
+  // Reads these objects on all cores.
+  void Prefetch(std::span<const std::string> paths);
+  std::string Sha256(const std::string& path);  // Empty if it cannot be taken.
+
+  // These see only the disk. `DiskPath` is empty unless it leads to a regular file.
+  std::vector<Entry> List(const std::string& folder);
+  std::string DiskPath(const std::string& path);
+  std::string Text(const std::string& path);
+
+  const Nodes& nodes() const { return nodes_; }
+
+ private:
+  Node& At(const std::string& path);  // Only its last component may be a symlink.
+  std::string Resolve(const std::string& path, int& links_left);
+
+  std::optional<std::string> disk_root_;
+  Tree* below_ = nullptr;
+  Nodes nodes_;
+  std::unordered_map<std::string, std::string> real_paths_;
+};
+
+constexpr auto Spellings(Tree::Type) { return Spelled("missing", "folder", "link", "file"); }
+
+// "a/b" and "a/" + "b" alike.
+std::string JoinPath(std::string_view folder, std::string_view name);
+std::string NormalPath(std::string_view path);  // By the text alone.
+bool IsUnder(std::string_view path, std::string_view folder);
+
+}  // namespace symdb

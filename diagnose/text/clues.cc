@@ -1,0 +1,99 @@
+#include "diagnose/text/clues.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "diagnose/environment/package_facts.h"
+
+namespace symdb {
+namespace {
+
+constexpr size_t kMostOfAKind = 5000;
+
+void ReadLine(std::string_view view, Clues& clues) {
+  static const RE2 kLdd(R"(^(\S+) => (/.*?)(?: \(0x[0-9a-f]+\))?$)");
+  static const RE2 kDefined(R"(^[0-9a-f]{16} (?:[TWVDBRiu] |[gwu].{6} \.\S+\s.*\s)(\S+)$)");
+  // pip list, conda list and torch's collect_env; then requirements files and environment.yml.
+  static const RE2 kListed(
+      R"(^(?:\[(?:conda|pip3?)\] )?([A-Za-z_][\w.-]*)\s+(\d[\w!+]*\.[\w.!+]+)(?:\s+(\w+)(?:\s+\S+)?)?$)");
+  static const RE2 kPinned(
+      R"(^(?:\[pip3?\] |[-+] )?(?:[\w-]+::)?([A-Za-z_][\w.-]*)\s?(==?)\s?(\d[\w.!+]*\w|\d)(?:\.\*)?(?:=(\w+))?$)");
+  static const RE2 kStated(
+      R"((?i)\b([a-z][\w-]+)(?:\.__version__| version|==)\W{0,4}(?:is )?v?(\d+\.\d[\w.+]*\w|\d+\.\d))");
+  const re2::StringPiece line(view.data(), view.size());
+  std::array<std::string, 4> parts;
+  auto& [a, b, c, d] = parts;
+  if (RE2::FullMatch(line, kLdd, &a, &b)) {
+    clues.resolutions.push_back({a, b});
+  } else if (RE2::FullMatch(line, kDefined, &a)) {
+    clues.exports.push_back(a.substr(0, a.find('@')));
+  } else if (RE2::FullMatch(line, kListed, &a, &b, &c)) {
+    const bool conda = !c.empty() && c != "pypi_0";
+    clues.packages.push_back({Lower(a), b, conda ? c : "",
+                              conda       ? std::optional(Ecosystem::kConda)
+                              : c.empty() ? std::nullopt
+                                          : std::optional(Ecosystem::kWheel)});
+  } else if (RE2::FullMatch(line, kPinned, &a, &b, &c, &d)) {
+    clues.packages.push_back(
+        {Lower(a), c, d, b == "=" ? std::optional(Ecosystem::kConda) : std::nullopt});
+  } else {
+    for (re2::StringPiece rest = line; RE2::FindAndConsume(&rest, kStated, &a, &b);)
+      clues.packages.push_back({Lower(a), b});
+  }
+}
+
+}  // namespace
+
+const Clues::Package* Clues::Find(std::string_view project) const {
+  // A list is surer than a sentence, and the last word on a package is the newest.
+  const Package* best = nullptr;
+  for (const Package& package : packages) {
+    const auto rank = [project](const Package& one) {
+      return std::pair(one.ecosystem.has_value(), one.name == project);
+    };
+    if (SameProject(package.name, project) && (best == nullptr || rank(package) >= rank(*best)))
+      best = &package;
+  }
+  return best;
+}
+
+Clues FindClues(std::string_view text) {
+  constexpr size_t kLongestLine = 8192;
+  Clues clues;
+  for (const std::string_view line : Split(text, '\n')) {
+    if (line.size() < kLongestLine &&
+        clues.packages.size() + clues.resolutions.size() + clues.exports.size() < kMostOfAKind)
+      ReadLine(Trim(line), clues);
+  }
+  const re2::StringPiece whole(text.data(), text.size());
+  static const RE2 kPrefix(R"((/[^\s'"`(),:]*?)/lib(?:64)?/python\d\.\d+)");
+  std::string found;
+  for (re2::StringPiece rest = whole;
+       clues.prefixes.size() < 8 && RE2::FindAndConsume(&rest, kPrefix, &found);) {
+    if (std::ranges::count(clues.prefixes, found) == 0) clues.prefixes.push_back(found);
+  }
+  static const RE2 kPython(
+      R"((?:/python(3\.\d+)t?/|cpython-(3\d+)|[Pp]ython(?: version)?[ =:]+(3\.\d+)))");
+  if (std::array<std::string, 3> parts;
+      RE2::PartialMatch(whole, kPython, parts.data(), &parts[1], &parts[2])) {
+    if (const StatusOr<PythonVersion> version = PythonVersion::Parse(Join(parts, "")); version.ok())
+      clues.python = *version;
+  }
+  static const RE2 kArm(R"((?i)aarch64|\barm64\b|jetson|jetpack|\btegra)");
+  static const RE2 kX86(R"((?i)x86[_-]64|amd64|\blinux-64\b)");
+  if (RE2::PartialMatch(whole, kArm) != RE2::PartialMatch(whole, kX86))
+    clues.arch = RE2::PartialMatch(whole, kArm) ? Arch::kArm : Arch::kX86;
+  static const RE2 kConda(R"((?i)conda|mamba|miniforge|\.pixi)");
+  if (RE2::PartialMatch(whole, kConda)) {
+    clues.ecosystem = Ecosystem::kConda;
+  } else if (!clues.prefixes.empty()) {
+    clues.ecosystem = Ecosystem::kWheel;
+  }
+  static const RE2 kBuilding(
+      R"(target_link_libraries|CMakeLists|pybind11_add_module|setup\.py (?:build|develop|install)|(?:Cpp|CUDA)Extension|Linking CXX|torch_extensions/)");
+  clues.builds_from_source = RE2::PartialMatch(whole, kBuilding);
+  return clues;
+}
+
+}  // namespace symdb

@@ -1,0 +1,40 @@
+// What a pasted text shows of its environment, apart from its errors.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/filter.h"
+
+namespace symdb {
+
+struct Clues {
+  struct Package {
+    std::string name;
+    std::string version;
+    std::string build;
+    std::optional<Ecosystem> ecosystem;
+  };
+  struct Resolution {  // A line of ldd.
+    std::string name;
+    std::string path;
+  };
+
+  std::vector<Package> packages;
+  std::vector<Resolution> resolutions;
+  std::vector<std::string> exports;   // From lines of nm or objdump.
+  std::vector<std::string> prefixes;  // Of Python environments.
+  std::optional<PythonVersion> python;
+  std::optional<Arch> arch;
+  std::optional<Ecosystem> ecosystem;
+  bool builds_from_source = false;
+
+  const Package* Find(std::string_view project) const;
+};
+
+// `text` comes from Unwrap.
+Clues FindClues(std::string_view text);
+
+}  // namespace symdb
