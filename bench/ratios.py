@@ -16,6 +16,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import environments
 import round_trip
 import sqlite_peer
 from measure import CORES, Command, Table, for_each_file, medians, once, warm
@@ -129,11 +130,33 @@ def queries(bench: Bench) -> None:
         bench.table.row(name, f"{rate:,.0f} a second", "100,000", rate >= 100_000)
 
 
+def compat(bench: Bench) -> None:
+    symdb = bench.symdb("at-once")
+    matrix = [*symdb, "compat", "pytorch_scatter", "libtorch"]
+    hit, grid = medians([*symdb, "who-exports", HIT], matrix, runs=10)
+    bench.table.ratio("`compat pytorch_scatter libtorch`, to an exact hit", grid, hit, 10, "ms")
+
+
+def doctor(bench: Bench) -> None:
+    prefix = environments.make("conda-torch", bench.work / "environments")
+    libraries = [f for f in prefix.rglob("*.so*") if f.is_file() and not f.is_symlink()]
+    warm(libraries)
+    peer: Command = ["sh", "-c", 'for f; do ldd -r "$f"; done 2>&1; :', "sh", *libraries]
+    ours, theirs = (
+        statistics.median(once(command).seconds for _ in range(3))
+        for command in ([*bench.symdb("at-once"), "doctor", prefix], peer)
+    )
+    name = f"`doctor`, to `ldd -r` over {len(libraries)} libraries"
+    bench.table.ratio(name, ours, theirs, 0.1, "s")
+
+
 PARTS = {
     "indexing": indexing,
     "build-indexes": build_indexes,
     "lookups": lookups,
     "queries": queries,
+    "compat": compat,
+    "doctor": doctor,
 }
 
 

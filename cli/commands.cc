@@ -146,6 +146,30 @@ std::vector<Command> DiagnosisCommands() {
        {{"env", "ENV", "Where it happened: as for doctor"}, root, verbose},
        {"python -c 'import torch' 2>&1 | symdb explain", "symdb explain post.txt --env report.gz"},
        RunExplain},
+      {"check",
+       "Find the builds of its dependencies that a package cannot load with",
+       "Also finds imports that nobody supplies, underlinking, undeclared providers, needs above "
+       "the\nplatform tag, a mixed string ABI and search paths that leave the installation.",
+       {{"PACKAGE-FILE", "A Linux wheel, conda package or library; it need not be indexed"}},
+       {{"python", "X.Y",
+         "Check for this Python (default: the one that the package is built for, or any)"},
+        {"baseline", "FILE", "Accept the findings that this file lists"},
+        {"update-baseline", "", "Write all findings to the baseline"},
+        verbose},
+       {"symdb check dist/ext-1.0-cp311-cp311-manylinux_2_28_x86_64.whl --baseline accepted.txt"},
+       RunCheck},
+      {"compat",
+       "Show which builds of a provider each build of a package can load with",
+       "A cell fails if the provider's build lacks a symbol, version or library that is needed of "
+       "it.",
+       {{"CONSUMER", "An indexed package, or the path of a package or library file"},
+        {"PROVIDER", kPackageHelp}},
+       ArtifactOptions() + Options{{"markdown", "", "Print Markdown"},
+                                   {"limit", "N",
+                                    "Describe the N symbols that are missed most (default 5, with "
+                                    "--json all; 0 for all)"}},
+       {"symdb compat pytorch_scatter libtorch", "symdb compat ./ext.so torch"},
+       RunCompat},
   };
 }
 

@@ -5,8 +5,10 @@
 #include "cli/output.h"
 #include "core/file.h"
 #include "core/limits.h"
+#include "diagnose/check/check.h"
 #include "diagnose/environment/saved.h"
 #include "diagnose/explain.h"
+#include "indexer/package/package_reader.h"
 
 namespace symdb::cli {
 namespace {
@@ -56,6 +58,30 @@ StatusOr<Exit> RunDoctor(const Invocation& invocation) {
         "The report is saved. It holds paths, package names and symbol names; `zless` shows it.\n");
   }
   return exit;
+}
+
+StatusOr<Artifact> ReadOperandFile(const Invocation& /*invocation*/, const std::string& path) {
+  return ReadPackageOrLibrary(path);
+}
+
+StatusOr<Exit> RunCheck(const Invocation& invocation) {
+  constexpr uint64_t kLongestBaseline = 16 * limits::kMiB;
+  ASSIGN_OR_RETURN(const Artifact artifact, ReadPackageOrLibrary(invocation.Value("PACKAGE-FILE")));
+  ASSIGN_OR_RETURN(const Filter filter, FilterOf(invocation));
+  const std::string baseline = invocation.Value("baseline");
+  const bool update = invocation.Has("update-baseline");
+  if (update && baseline.empty()) return Invalid("--update-baseline needs --baseline FILE");
+  CheckOptions options{filter.python};
+  if (!baseline.empty() && !update) {
+    ASSIGN_OR_RETURN(options.baseline, ReadFile(baseline, kLongestBaseline));
+  }
+  return Conclude(invocation, [&](Catalog* catalog) -> StatusOr<Diagnosis> {
+    ASSIGN_OR_RETURN(Diagnosis result, Check(artifact, catalog, options));
+    if (!update) return result;
+    const CheckOptions accepting{options.python, BaselineOf(result)};
+    RETURN_IF_ERROR(ReplaceFile(baseline, accepting.baseline));
+    return Check(artifact, catalog, accepting);
+  });
 }
 
 StatusOr<Exit> RunExplain(const Invocation& invocation) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "core/artifact.h"
 
 namespace symdb::cli {
 
@@ -12,6 +13,7 @@ StatusOr<Exit> RunHistory(const Invocation& invocation);
 StatusOr<Exit> RunSearch(const Invocation& invocation);
 StatusOr<Exit> RunDiff(const Invocation& invocation);
 
+StatusOr<Exit> RunCompat(const Invocation& invocation);
 StatusOr<Exit> RunSymbols(const Invocation& invocation);
 StatusOr<Exit> RunShow(const Invocation& invocation);
 StatusOr<Exit> RunList(const Invocation& invocation);
@@ -27,5 +29,7 @@ StatusOr<Exit> RunManPage(const Invocation& invocation);
 StatusOr<Exit> RunIndex(const Invocation& invocation);
 StatusOr<Exit> RunDoctor(const Invocation& invocation);
 StatusOr<Exit> RunExplain(const Invocation& invocation);
+StatusOr<Exit> RunCheck(const Invocation& invocation);
+StatusOr<Artifact> ReadOperandFile(const Invocation& invocation, const std::string& path);
 
 }  // namespace symdb::cli

@@ -1,8 +1,10 @@
+#include <filesystem>
 #include "cli/arguments.h"
 #include "cli/batch.h"
 #include "cli/handlers.h"
 #include "cli/output.h"
 #include "core/limits.h"
+#include "query/compat.h"
 #include "query/diff.h"
 #include "query/history.h"
 #include "query/libraries.h"
@@ -83,6 +85,31 @@ StatusOr<Exit> RunSearch(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const SearchResult result,
                    Search(catalog, pattern, question.filter, question.page));
   return Answer(invocation, !result.names.empty(), result);
+}
+
+StatusOr<Exit> RunCompat(const Invocation& invocation) {
+  const std::string consumer = invocation.Value("CONSUMER");
+  std::optional<Artifact> file;
+  if (std::error_code ignored;
+      Contains(consumer, "/") ||
+      (Contains(consumer, ".") && std::filesystem::is_regular_file(consumer, ignored))) {
+    ASSIGN_OR_RETURN(file, ReadOperandFile(invocation, consumer));
+  }
+  ASSIGN_OR_RETURN(const Question question, QuestionOf(invocation));
+  CompatQuestion compat{.file = file ? &*file : nullptr, .filter = question.filter};
+  if (!file) {
+    ASSIGN_OR_RETURN(compat.consumer, PackageSpec::Parse(consumer));
+  }
+  ASSIGN_OR_RETURN(compat.provider, PackageSpec::Parse(invocation.Value("PROVIDER")));
+  ASSIGN_OR_RETURN(compat.explained,
+                   NumberOption(invocation, "limit", invocation.Has("json") ? 0 : 5));
+  Catalog catalog(question.generation);
+  ASSIGN_OR_RETURN(const CompatResult result, Compat(catalog, compat));
+  const bool any = std::ranges::any_of(
+      result.cells, [](const CompatCell& cell) { return cell.state == CompatCell::State::kLoads; });
+  if (!invocation.Has("markdown") || invocation.Has("json")) return Answer(invocation, any, result);
+  Print(ToMarkdown(result));
+  return any ? Exit::kSuccess : Exit::kNegative;
 }
 
 StatusOr<Exit> RunDiff(const Invocation& invocation) {

@@ -71,13 +71,22 @@ struct Finding {
 };
 
 struct Note {
-  enum class Code : uint8_t { kOptional, kGpuDriver, kAssumed, kNotChecked, kAccepted, kNextStep };
+  enum class Code : uint8_t {
+    kOptional,
+    kGpuDriver,
+    kAssumed,
+    kNotChecked,
+    kAccepted,
+    kNextStep,
+    kHazard
+  };
   Code code = Code::kOptional;
   std::string summary;
   std::vector<std::string> details;
 };
 constexpr auto Spellings(Note::Code) {
-  return Spelled("optional", "gpu-driver", "assumed", "not-checked", "accepted", "next-step");
+  return Spelled("optional", "gpu-driver", "assumed", "not-checked", "accepted", "next-step",
+                 "hazard");
 }
 
 // One error in a pasted text.

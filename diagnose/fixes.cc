@@ -211,6 +211,11 @@ class Fixer {
     const InstalledPackage* installed = case_.environment.Find(ecosystem, name);
     if (installed != nullptr && (installed->info.ecosystem != ecosystem || name == "python"))
       builds.clear();
+    std::erase_if(builds, [installed](const Build& build) {
+      return installed != nullptr && build.info().ecosystem == Ecosystem::kConda &&
+             build.info().version == installed->info.version &&
+             build.info().build == installed->info.build;
+    });
     SortByNearness(builds, installed);
     return builds;
   }
@@ -272,7 +277,12 @@ class Fixer {
       ASSIGN_OR_RETURN(Trial trial, Try(plan, false));
       if (found && !trial.conflicts.empty()) continue;
       ASSIGN_OR_RETURN(trial, Try(plan, true));
-      if (!trial.trouble.empty() && !trial.conflicts.empty()) {
+      // A wheel of the installed version may be the very file, and then its companions are the fix.
+      const InstalledPackage* installed =
+          case_.environment.Find(build.info().ecosystem, build.info().name);
+      const bool same = installed != nullptr && installed->info.version == build.info().version &&
+                        installed->info.ecosystem == Ecosystem::kWheel;
+      if (!trial.trouble.empty() && !trial.conflicts.empty() && !same) {
         RETURN_IF_ERROR(AddCompanions(plan));
         if (plan.size() > 1) {
           ASSIGN_OR_RETURN(trial, Try(plan, true));

@@ -43,7 +43,7 @@ std::string_view ModuleTag(std::string_view path) {
   return ConsumeSuffix(rest, ".so") && ConsumePrefix(rest, ".") ? rest : "";
 }
 
-Importer::Importer(Tree& tree, Environment& environment)
+Importer::Importer(Tree& tree, Environment& environment, std::function<bool(const Symbol&)> assumed)
     : tree_(tree),
       environment_(environment),
       ownership_(tree, environment),
@@ -53,7 +53,11 @@ Importer::Importer(Tree& tree, Environment& environment)
   const auto has_api = [](const Loaded& object) {
     return object.file->Exports("PyModule_Create2");
   };
-  if (std::ranges::none_of(started_.objects(), has_api)) started_.AssumePythonApi();
+  if (std::ranges::none_of(started_.objects(), has_api)) {
+    started_.Assume([assumed = std::move(assumed)](const Symbol& symbol) {
+      return IsPythonApi(symbol.name) || (assumed && assumed(symbol));
+    });
+  }
   Remember(started_.objects());
   for (const ImportRecipe& recipe : ImportRecipes()) {
     const bool known = !recipes_.empty() && recipes_.back()->folder == recipe.folder;

@@ -30,8 +30,9 @@ struct Attempt {
 
 class Importer {
  public:
-  // Both must outlive it.
-  Importer(Tree& tree, Environment& environment);
+  // Both must outlive it. Without an interpreter, Python's API and `assumed` count as bound.
+  Importer(Tree& tree, Environment& environment,
+           std::function<bool(const Symbol&)> assumed = nullptr);
 
   const std::vector<Failure>& start_failures() const { return start_failures_; }
   const Ownership& ownership() const { return ownership_; }

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "core/compat.h"
 #include "core/diagnosis.h"
 #include "core/results.h"
 #include "core/status.h"
@@ -17,6 +18,8 @@ std::string ToText(const LibraryResult& result);
 std::string ToText(const DiffResult& result);
 std::string ToText(const SymbolsResult& result, bool demangle);
 std::string ToText(const Diagnosis& result, bool verbose);
+std::string ToText(const CompatResult& result);
+std::string ToMarkdown(const CompatResult& result);
 std::string ToText(const ArtifactsResult& result);
 std::string ToText(const StatsResult& result);
 std::string ToText(const RemoveResult& result);
@@ -33,6 +36,7 @@ std::string ToJson(const LibraryResult& result);
 std::string ToJson(const DiffResult& result);
 std::string ToJson(const SymbolsResult& result);
 std::string ToJson(const Diagnosis& result);
+std::string ToJson(const CompatResult& result);
 std::string ToJson(const ArtifactsResult& result);
 std::string ToJson(const StatsResult& result);
 std::string ToJson(const RemoveResult& result);

@@ -7,3 +7,5 @@ add_test(NAME unit COMMAND symdb-tests)
 
 add_executable(symdb-loader-probe tools/loader_probe.cc)
 target_link_libraries(symdb-loader-probe PRIVATE symdb_diagnose)
+add_executable(symdb-requirement-probe tools/requirement_probe.cc)
+target_link_libraries(symdb-requirement-probe PRIVATE symdb_core)

@@ -54,7 +54,9 @@ std::vector<Requirement> Environment::RequirementsOf(const InstalledPackage& pac
       ParseRequirements(package.info.ecosystem, package.dependencies);
   std::erase_if(requirements, [this](const Requirement& one) {
     return one.name.starts_with("__") ||
-           !EvaluateMarker(one.marker, {host.platform, version}).value_or(true);
+           !EvaluateMarker(one.marker, {host.platform,
+                                        version.minor == 0 ? std::nullopt : std::optional(version)})
+                .value_or(true);
   });
   return requirements;
 }

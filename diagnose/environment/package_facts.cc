@@ -47,6 +47,15 @@ constexpr std::string_view kSystem[] = {
     "libgobject-2.0.so.0", "libgthread-2.0.so.0", "libICE.so.6",     "libSM.so.6",
     "libX11.so.6",         "libXext.so.6",        "libXrender.so.1", "libz.so.1"};
 
+struct Policy {
+  uint64_t last_glibc;
+  int glibcxx;
+  int cxxabi;
+};
+constexpr Policy kPolicies[] = {{5, 8, 1},    {12, 13, 3},  {17, 19, 7},
+                                {26, 22, 10}, {28, 24, 11}, {31, 28, 12},
+                                {34, 29, 13}, {38, 30, 13}, {41, 33, 15}};
+
 constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
     {"pytorch", "torch"},
     {"libtorch", "torch"},
@@ -111,6 +120,16 @@ bool IsCompilerRuntime(std::string_view name) { return MatchesAny(kCompilerRunti
 
 bool IsSystemLibrary(std::string_view name) {
   return IsGlibcLibrary(name) || IsCompilerRuntime(name) || MatchesAny(kSystem, name);
+}
+
+std::vector<std::string> ManylinuxCeilings(uint64_t glibc_minor) {
+  std::vector<std::string> nodes = {Cat("GLIBC_2.", glibc_minor)};
+  const auto* policy = std::ranges::find_if(
+      kPolicies, [&](const Policy& one) { return one.last_glibc >= glibc_minor; });
+  if (policy != std::end(kPolicies))
+    nodes.insert(nodes.end(),
+                 {Cat("GLIBCXX_3.4.", policy->glibcxx), Cat("CXXABI_1.3.", policy->cxxabi)});
+  return nodes;
 }
 
 bool SameProject(std::string_view a, std::string_view b) { return ProjectOf(a) == ProjectOf(b); }

@@ -37,6 +37,9 @@ bool IsGlibcLibrary(std::string_view name);
 bool IsCompilerRuntime(std::string_view name);
 bool IsSystemLibrary(std::string_view name);  // One that manylinux wheels may expect of a system.
 
+// The newest version nodes that a manylinux wheel for this glibc may need of the system.
+std::vector<std::string> ManylinuxCeilings(uint64_t glibc_minor);
+
 // Whether two package names, perhaps of two ecosystems, stand for one project with one numbering.
 bool SameProject(std::string_view a, std::string_view b);
 

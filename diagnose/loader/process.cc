@@ -240,8 +240,7 @@ void Process::Relocate(uint32_t consumer, const std::vector<uint32_t>& scope, bo
     const auto provider = std::ranges::find_if(
         scope, [&](uint32_t i) { return Binds(symbol, hash, *objects_[i].file, host_->libc); });
     if (provider == scope.end())
-      return symbol.attributes.traits.binding == Binding::kWeak ||
-             (assume_python_ && IsPythonApi(symbol.name));
+      return symbol.attributes.traits.binding == Binding::kWeak || (assumed_ && assumed_(symbol));
     // Before 2.41, an assertion in ld.so fails if the library that a version names has none at all.
     if (musl() || host_->glibc_minor >= 41 || symbol.attributes.version.empty() ||
         objects_[*provider].binary().Has(BinaryFlag::kVersionTables) ||
@@ -293,10 +292,10 @@ std::vector<uint32_t> Process::RelocationOrder(const std::vector<uint32_t>& clos
   }
   std::vector<bool> visited(objects_.size());
   const std::function<void(uint32_t)> visit = [&](uint32_t index) {
-    if (visited[index]) return;
+    if (visited[index] || index == closure[0]) return;
     visited[index] = true;
     std::ranges::for_each(objects_[index].needs, visit);
-    if (index != closure[0]) order.push_back(index);
+    order.push_back(index);
   };
   std::for_each(closure.rbegin(), closure.rend(), visit);
   order.push_back(closure[0]);

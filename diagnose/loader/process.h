@@ -61,8 +61,8 @@ class Process {
   // Unloads what it brought in if it fails.
   std::vector<Failure> Open(const std::string& name, OpenMode mode = {});
 
-  // For a process whose program is missing or broken.
-  void AssumePythonApi() { assume_python_ = true; }
+  // Takes these for bound, where their provider is not at hand.
+  void Assume(std::function<bool(const Symbol&)> assumed) { assumed_ = std::move(assumed); }
 
   const std::vector<Loaded>& objects() const { return objects_; }
 
@@ -88,7 +88,7 @@ class Process {
   std::optional<uint32_t> linker_;
   uint64_t static_tls_bytes_ = 0;  // Taken since the start.
   bool starting_ = false;
-  bool assume_python_ = false;
+  std::function<bool(const Symbol&)> assumed_;
 };
 
 bool IsPythonApi(std::string_view name);

@@ -65,6 +65,27 @@ StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor) {
   return std::string(std::begin(digest), std::end(digest));
 }
 
+StatusOr<Artifact> ReadPackageOrLibrary(const std::string& path) {
+  ASSIGN_OR_RETURN(const std::shared_ptr<const MappedFile> file, MappedFile::Open(path));
+  MemberScan scan = ScanBytes(file->bytes());
+  if (scan.binaries.empty() && !scan.skipped && scan.problem.ok()) {
+    ReadMonitor monitor;
+    StatusOr<Artifact> package = ReadPackage(path, "", monitor);
+    return package.ok() ? package : InContext(path, package.status());
+  }
+  RETURN_IF_ERROR(InContext(path, scan.problem));
+  if (scan.binaries.empty() || scan.binaries[0].kind == BinaryKind::kStatic)
+    return Invalid(path, " is no library that loads on x86_64 or aarch64");
+  Artifact artifact{{.file_name = std::string(BaseName(path))}};
+  for (Binary& binary : scan.binaries) {
+    binary.path = artifact.info.file_name;
+    binary.installed_path = "site-packages/" + binary.path;
+    artifact.info.platforms.push_back(binary.platform);
+    artifact.contents.binaries.push_back(std::move(binary));
+  }
+  return artifact;
+}
+
 StatusOr<Artifact> ReadPackage(const std::string& path, std::string sha256, ReadMonitor& monitor) {
   ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
   struct stat facts{};

@@ -30,4 +30,7 @@ StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor);
 // else; any other error means a damaged package.
 StatusOr<Artifact> ReadPackage(const std::string& path, std::string sha256, ReadMonitor& monitor);
 
+// A library becomes an artifact of one binary, without a name.
+StatusOr<Artifact> ReadPackageOrLibrary(const std::string& path);
+
 }  // namespace symdb

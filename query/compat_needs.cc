@@ -1,0 +1,195 @@
+#include "query/compat_needs.h"
+
+#include <algorithm>
+
+#include "core/library_name.h"
+#include "core/requirement.h"
+
+namespace symdb::compat {
+namespace {
+
+bool MustBind(const SymbolAttributes& attributes) {
+  return attributes.traits.use != Use::kNever && attributes.traits.binding != Binding::kWeak;
+}
+
+Import MakeImport(Os os, db::NameId name, const SymbolAttributes& attributes) {
+  return {name, std::string(attributes.version),
+          attributes.origin.empty() ? "" : LibraryKey(LoadName(os, attributes.origin))};
+}
+
+void AddLibrary(Library library, std::span<const Symlink> links, Party& party) {
+  const Binary& binary = library.binary;
+  const auto add = [&](std::string_view name) {
+    party.names.emplace(LoadName(binary.platform.os, name), party.libraries.size());
+  };
+  add(binary.path);
+  if (!binary.soname.empty()) add(binary.soname);
+  for (const Symlink& link : links) {
+    if (LibraryStem(link.target) == LibraryStem(binary.path) &&
+        DirName(LinkTarget(link)) == DirName(binary.path))
+      add(link.path);
+  }
+  party.libraries.push_back(std::move(library));
+}
+
+Status AddBuild(Catalog& catalog, const std::shared_ptr<PackageView>& package, uint32_t rank,
+                std::span<const TableRef> tables, Party& party) {
+  ASSIGN_OR_RETURN(ArtifactContents contents, catalog.reader().ReadContents(package->Ref(rank)));
+  for (const TableRef& table : tables) {
+    if (table.artifact != rank || table.placement->kind == BinaryKind::kStatic ||
+        package->directory.families[table.family].platform != party.build.platform)
+      continue;
+    const auto binary = std::ranges::find_if(contents.binaries, [&](const Binary& one) {
+      return one.path == table.placement->path && one.platform == party.build.platform;
+    });
+    if (binary != contents.binaries.end())
+      AddLibrary({*binary, package, table}, contents.symlinks, party);
+  }
+  if (party.dependencies.empty()) party.dependencies = std::move(contents.dependencies);
+  party.incomplete = party.incomplete || !contents.unreadable.empty();
+  return OkStatus();
+}
+
+}  // namespace
+
+std::string LoadName(Os os, std::string_view name) {
+  return os == Os::kWindows ? Lower(BaseName(name)) : std::string(BaseName(name));
+}
+
+StatusOr<bool> ExportFinder::Has(const Library& library, const Import& import) {
+  if (import.name >= kFirstLocalId) return false;
+  const TableRef& table = library.table;
+  const auto [entries, first] =
+      entries_.try_emplace({library.package.get(), table.family, table.band, import.name});
+  if (first)
+    RETURN_IF_ERROR(
+        reader_.ReadEntries({library.package->key, table.family, table.band, Side::kExport},
+                            import.name, arena_, entries->second));
+  const std::vector<std::string>& nodes = library.binary.versions_defined;
+  return std::ranges::any_of(entries->second, [&](const db::Entry& entry) {
+    const SymbolAttributes& have = entry.attributes;
+    const bool visible = !have.traits.hidden_version;
+    return (entry.tables >> table.bit & 1) != 0 &&
+           (import.version.empty()
+                ? visible || (!nodes.empty() && have.version == nodes[0])
+                : have.version == import.version || (have.version.empty() && visible));
+  });
+}
+
+StatusOr<std::vector<Party>> ReadParties(Catalog& catalog, const Filter& filter) {
+  std::vector<Party> parties;
+  RETURN_IF_ERROR(
+      catalog.ForEachPackage(filter, "", [&](const Selection& selection) -> StatusOr<bool> {
+        ASSIGN_OR_RETURN(const std::vector<TableRef> tables,
+                         FindTables(catalog, selection, filter));
+        for (const uint32_t rank : selection.Ranks()) {
+          const ArtifactPtr& artifact = selection.package->artifacts[rank];
+          for (const Platform platform : artifact->platforms) {
+            if (filter.Allows(platform))
+              RETURN_IF_ERROR(AddBuild(catalog, selection.package, rank, tables,
+                                       parties.emplace_back(Party{{artifact, platform}})));
+          }
+        }
+        return true;
+      }));
+  return parties;
+}
+
+Status AddSplitParts(Catalog& catalog, const std::set<std::string>& wanted_keys, Party& provider) {
+  const ArtifactInfo& info = *provider.build.artifact;
+  const auto holds = [&provider](const std::string& key) {
+    return std::ranges::any_of(provider.names,
+                               [&](const auto& name) { return LibraryKey(name.first) == key; });
+  };
+  if (std::ranges::all_of(wanted_keys, holds)) return OkStatus();
+  const std::string_view series = std::string_view(info.version).substr(0, info.version.find('+'));
+  for (const Requirement& part : ParseRequirements(info.ecosystem, provider.dependencies)) {
+    if (!Contains(part.versions, series) ||
+        part.versions.find_first_of("<>") != std::string::npos || Contains(part.marker, "extra"))
+      continue;
+    const Filter same{.os = provider.build.platform.os, .arch = provider.build.platform.arch};
+    ASSIGN_OR_RETURN(const Selection selection,
+                     catalog.Select(db::MakePackageKey(info.ecosystem, part.name), same));
+    std::vector<uint32_t> ranks = selection.Ranks();
+    std::erase_if(ranks,
+                  [&](uint32_t rank) { return !part.Allows(*selection.package->artifacts[rank]); });
+    provider.incomplete = provider.incomplete || ranks.empty();
+    if (ranks.empty()) continue;
+    ASSIGN_OR_RETURN(const std::vector<TableRef> tables, FindTables(catalog, selection, same));
+    RETURN_IF_ERROR(AddBuild(catalog, selection.package, ranks.back(), tables, provider));
+  }
+  return OkStatus();
+}
+
+std::vector<size_t> Reachable(const Party& party, std::span<const std::string> start) {
+  std::vector<size_t> reached;
+  const auto add = [&](std::span<const std::string> needed) {
+    for (const std::string& name : needed) {
+      const auto found = party.names.find(LoadName(party.build.platform.os, name));
+      if (found != party.names.end() && std::ranges::count(reached, found->second) == 0)
+        reached.push_back(found->second);
+    }
+  };
+  add(start);
+  for (size_t next = 0; next < reached.size(); ++next)
+    add(party.libraries[reached[next]].binary.needed);  // NOLINT(modernize-loop-convert)
+  return reached;
+}
+
+Status ReadImports(Catalog& catalog, ExportFinder& finder, std::vector<Party>& consumers) {
+  std::map<std::tuple<const PackageView*, uint32_t, uint32_t>, TableReader> readers;
+  for (Party& party : consumers) {
+    for (Library& library : party.libraries) {
+      TableReader& reader =
+          readers
+              .try_emplace({library.package.get(), library.table.family, library.table.band},
+                           catalog, *library.package, Side::kImport)
+              .first->second;
+      ASSIGN_OR_RETURN(const std::vector<db::Entry> entries, reader.Entries(library.table));
+      const std::vector<size_t> own = Reachable(party, library.binary.needed);
+      for (const db::Entry& entry : entries) {
+        bool bound = !MustBind(entry.attributes);
+        Import import = MakeImport(party.build.platform.os, entry.name, entry.attributes);
+        for (size_t i = 0; i < own.size() && !bound; ++i) {
+          ASSIGN_OR_RETURN(bound, finder.Has(party.libraries[own[i]], import));
+        }
+        if (!bound) library.imports.push_back(std::move(import));
+      }
+    }
+  }
+  return OkStatus();
+}
+
+StatusOr<std::vector<Party>> PartiesOfFile(Catalog& catalog, const Artifact& file,
+                                           const Filter& filter,
+                                           std::vector<std::string>& local_names) {
+  std::vector<Party> parties;
+  std::map<std::string_view, db::NameId> ids;
+  for (const Platform platform : file.info.platforms) {
+    if (!filter.Allows(platform)) continue;
+    Party& party = parties.emplace_back(Party{
+        {std::make_shared<const ArtifactInfo>(file.info), platform}, file.contents.dependencies});
+    std::set<std::string_view> own;  // A library may also rely on the one that loads it.
+    for (const Binary& binary : file.contents.binaries) {
+      if (binary.platform != platform || binary.kind == BinaryKind::kStatic) continue;
+      AddLibrary({binary}, file.contents.symlinks, party);
+      for (const Symbol& symbol : binary.table->symbols(Side::kExport)) own.insert(symbol.name);
+    }
+    for (Library& library : party.libraries) {
+      for (const Symbol& symbol : library.binary.table->symbols(Side::kImport)) {
+        if (!MustBind(symbol.attributes) || own.contains(symbol.name)) continue;
+        const auto [id, first] = ids.try_emplace(symbol.name);
+        if (first) {
+          ASSIGN_OR_RETURN(const std::optional<db::NameId> indexed,
+                           catalog.reader().FindName(symbol.name));
+          id->second = indexed.value_or(kFirstLocalId + local_names.size());
+          if (!indexed) local_names.emplace_back(symbol.name);
+        }
+        library.imports.push_back(MakeImport(platform.os, id->second, symbol.attributes));
+      }
+    }
+  }
+  return parties;
+}
+
+}  // namespace symdb::compat

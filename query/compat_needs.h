@@ -1,0 +1,75 @@
+// The two sides of a compat matrix, as name ids and bits.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/compat.h"
+#include "query/catalog.h"
+#include "query/tables.h"
+
+namespace symdb::compat {
+
+// A name that the index lacks gets an id from here on.
+inline constexpr db::NameId kFirstLocalId = db::NameId{1} << 62;
+
+struct Import {
+  db::NameId name;
+  std::string version;
+  std::string library;  // As LibraryKey gives it; empty if the import names none.
+};
+
+struct Library {
+  Binary binary;
+  std::shared_ptr<PackageView> package;  // Null for one of a file.
+  TableRef table{};
+  std::vector<Import>
+      imports;  // Of a consumer: those that must be bound, and not by its own package.
+};
+
+// One build on one platform.
+struct Party {
+  CompatResult::Build build;
+  std::vector<std::string> dependencies;
+  std::vector<Library> libraries;
+  std::map<std::string, size_t> names;  // That its libraries answer to; see LoadName.
+  bool incomplete = false;              // A binary is unreadable, or a part is not indexed.
+};
+
+// A library's name as the platform's loader compares it.
+std::string LoadName(Os os, std::string_view name);
+
+// Remembers which tables have which names.
+class ExportFinder {
+ public:
+  explicit ExportFinder(Catalog& catalog) : reader_(catalog.reader()) {}
+  StatusOr<bool> Has(const Library& library, const Import& import);
+
+ private:
+  db::Reader& reader_;
+  Arena arena_;
+  absl::flat_hash_map<std::tuple<const PackageView*, uint32_t, uint32_t, db::NameId>,
+                      std::vector<db::Entry>>
+      entries_;
+};
+
+// The builds that the filter lets through, without their imports.
+StatusOr<std::vector<Party>> ReadParties(Catalog& catalog, const Filter& filter);
+
+// Adds the libraries of the dependencies that are released along with the provider, as libtorch is
+// with pytorch.
+Status AddSplitParts(Catalog& catalog, const std::set<std::string>& wanted_keys, Party& provider);
+
+Status ReadImports(Catalog& catalog, ExportFinder& finder, std::vector<Party>& consumers);
+
+// `local_names` takes the names that the index lacks.
+StatusOr<std::vector<Party>> PartiesOfFile(Catalog& catalog, const Artifact& file,
+                                           const Filter& filter,
+                                           std::vector<std::string>& local_names);
+
+// The party's libraries that `start` needs, at any depth.
+std::vector<size_t> Reachable(const Party& party, std::span<const std::string> start);
+
+}  // namespace symdb::compat
