@@ -21,7 +21,7 @@ if(symdb_links_statically)
   endif()
 endif()
 
-add_executable(symdb-full diagnose_commands.cc index_command.cc)
+add_executable(symdb-full diagnose_commands.cc index_command.cc progress.cc sync_command.cc)
 target_link_libraries(symdb-full PRIVATE symdb_cli symdb_diagnose symdb_indexer)
 add_dependencies(symdb symdb-full)
 

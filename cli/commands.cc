@@ -41,6 +41,36 @@ Options Filters() {
          Options{{"kind", "KIND", "Only this kind of binary", 0, "shared executable static"}};
 }
 
+Options NetworkOptions() {
+  return {{"connections", "N", "At most N connections at a time (default 4)"},
+          {"retries", "N", "Try a failed request N more times (default 5)"},
+          {"timeout", "SECONDS", "Give a silent connection up after so long (default 30)"}};
+}
+
+Options SourceOptions() {
+  return Options{
+             {.name = "index-url",
+              .value = "URL",
+              .help = "A Simple API index; may be repeated (default: pip's settings)",
+              .repeats = true},
+             {.name = "find-links",
+              .value = "URL",
+              .help = "A page of links to wheels, or a folder; may be repeated",
+              .repeats = true},
+             {.name = "channel",
+              .value = "URL",
+              .help =
+                  "A conda channel's address or name; may be repeated (default: conda's settings)",
+              .letter = 'c',
+              .repeats = true}} +
+         NetworkOptions();
+}
+
+Options Fetching() {
+  return Options{{"fetch", "", "First index the nearest builds of the packages in question"}} +
+         SourceOptions();
+}
+
 Options Paging() {
   return {{"limit", "N", "At most N rows (default 100; 0 for all)"},
           {"after", "CURSOR", "Go on where a cut list ended"}};
@@ -128,14 +158,15 @@ std::vector<Command> DiagnosisCommands() {
          "A prefix, an interpreter, a conda environment's name or a report (default: the active "
          "one)",
          0, 1}},
-       {{.name = "load",
-         .value = "FILE",
-         .help = "Check only this library, after the packages that it needs",
-         .repeats = true},
-        {"report", "FILE", "Save the environment's link facts, for a bug report"},
-        root,
-        verbose},
-       {"symdb doctor", "symdb doctor .venv --load build/ext.so",
+       Options{{.name = "load",
+                .value = "FILE",
+                .help = "Check only this library, after the packages that it needs",
+                .repeats = true},
+               {"report", "FILE", "Save the environment's link facts, for a bug report"},
+               root,
+               verbose} +
+           Fetching(),
+       {"symdb doctor", "symdb doctor --fetch", "symdb doctor .venv --load build/ext.so",
         "symdb doctor --report report.gz"},
        RunDoctor},
       {"explain",
@@ -143,7 +174,7 @@ std::vector<Command> DiagnosisCommands() {
        "Takes a traceback, a build log or a whole post. If its environment is on this machine, "
        "proves\nthe cause there; otherwise ranks causes from the text and the index.",
        {{"FILE", "The text (default: standard input)", 0, 1}},
-       {{"env", "ENV", "Where it happened: as for doctor"}, root, verbose},
+       Options{{"env", "ENV", "Where it happened: as for doctor"}, root, verbose} + Fetching(),
        {"python -c 'import torch' 2>&1 | symdb explain", "symdb explain post.txt --env report.gz"},
        RunExplain},
       {"check",
@@ -151,11 +182,12 @@ std::vector<Command> DiagnosisCommands() {
        "Also finds imports that nobody supplies, underlinking, undeclared providers, needs above "
        "the\nplatform tag, a mixed string ABI and search paths that leave the installation.",
        {{"PACKAGE-FILE", "A Linux wheel, conda package or library; it need not be indexed"}},
-       {{"python", "X.Y",
-         "Check for this Python (default: the one that the package is built for, or any)"},
-        {"baseline", "FILE", "Accept the findings that this file lists"},
-        {"update-baseline", "", "Write all findings to the baseline"},
-        verbose},
+       Options{{"python", "X.Y",
+                "Check for this Python (default: the one that the package is built for, or any)"},
+               {"baseline", "FILE", "Accept the findings that this file lists"},
+               {"update-baseline", "", "Write all findings to the baseline"},
+               verbose} +
+           Fetching(),
        {"symdb check dist/ext-1.0-cp311-cp311-manylinux_2_28_x86_64.whl --baseline accepted.txt"},
        RunCheck},
       {"compat",
@@ -185,6 +217,40 @@ std::vector<Command> IndexCommands() {
         {"quiet", "", "Show no progress", 'q'}},
        {"symdb index ./wheels", "symdb index -j 4 --db /srv/symdb /srv/mirror"},
        RunIndex},
+      {"sync",
+       "Add packages straight from an index or a channel",
+       "Keeps no packages. A second run fetches only what is new, and notes what was yanked. "
+       "Requirements\nare conda's if only --channel is given, or with --ecosystem conda.",
+       {{"REQUIREMENT", "As for pip or conda", 0, -1}},
+       Options{{.name = "requirements",
+                .value = "FILE",
+                .help = "A requirements or environment file; may be repeated",
+                .letter = 'r',
+                .repeats = true},
+               {"all", "", "Every package of the given index or channel"},
+               {"newest", "N", "Only the newest N versions of each package"},
+               {"shard", "I/N", "Only share I of N, from 1; a file's share never changes"},
+               {"dry-run", "", "Only count the files and bytes; --json lists them", 'n'},
+               {"jobs", "N", "Read on N threads (default: every core)", 'j'},
+               {"quiet", "", "Show no progress", 'q'}} +
+           ArtifactOptions() + SourceOptions(),
+       {"symdb sync 'torch>=2.1' --os linux --python 3.11 --dry-run",
+        "symdb sync -c conda-forge mkl --newest 5"},
+       RunSync},
+      {"export",
+       "Write a snapshot",
+       "One compact file with checksums, which `symdb merge` takes.",
+       {{"FILE", "The snapshot to write"}},
+       PackageOption() + ArtifactOptions(),
+       {"symdb export torch.symdb --package torch"},
+       RunExport},
+      {"merge",
+       "Add snapshots or other indexes",
+       "Adds all or, on any error, nothing. Their order changes no answer.",
+       {{"SOURCE", "A snapshot, its URL, or an index folder", 1, -1}},
+       NetworkOptions(),
+       {"symdb merge torch.symdb /srv/other-index"},
+       RunMerge},
       {"list",
        "List the indexed artifacts",
        "By ecosystem, package and version.",

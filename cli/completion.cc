@@ -8,7 +8,7 @@ namespace {
 
 bool TakesPath(std::string_view placeholder) {
   return placeholder == "PATH" || placeholder == "DIR" || placeholder == "ENV" ||
-         placeholder.ends_with("FILE");
+         placeholder == "SOURCE" || placeholder == "CONSUMER" || placeholder.ends_with("FILE");
 }
 
 bool TakesPaths(const Command& command) {

@@ -32,6 +32,10 @@ Status RunApartFromLoaderVariables(const Invocation& invocation) {
 }  // namespace
 
 StatusOr<Exit> RunIndex(const Invocation& invocation) { return RunInFullProgram(invocation); }
+StatusOr<Exit> RunSync(const Invocation& invocation) { return RunInFullProgram(invocation); }
+StatusOr<File> DownloadOperand(const Invocation& invocation, const std::string& /*url*/) {
+  return RunInFullProgram(invocation);
+}
 StatusOr<Exit> RunCheck(const Invocation& invocation) { return RunInFullProgram(invocation); }
 StatusOr<Artifact> ReadOperandFile(const Invocation& invocation, const std::string& /*path*/) {
   return RunInFullProgram(invocation);

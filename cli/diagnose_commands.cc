@@ -1,6 +1,8 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include "cli/arguments.h"
+#include "cli/fetch.h"
 #include "cli/handlers.h"
 #include "cli/output.h"
 #include "core/file.h"
@@ -27,7 +29,23 @@ StatusOr<Diagnosis> WithIndex(const Invocation& invocation, const Diagnose& diag
 }
 
 StatusOr<Exit> Conclude(const Invocation& invocation, const Diagnose& diagnose) {
-  ASSIGN_OR_RETURN(const Diagnosis result, WithIndex(invocation, diagnose));
+  ASSIGN_OR_RETURN(Diagnosis result, WithIndex(invocation, diagnose));
+  // The nearest versions first, and further ones only while there is no version to install.
+  for (const uint64_t versions : {3, 8, 20}) {
+    const auto settled = [](const Finding& finding) {
+      return !finding.fixes.empty() && !finding.fixes[0].version.empty();
+    };
+    const bool ranked =
+        versions > 3 && !result.environment && std::ranges::any_of(result.findings, settled);
+    const bool checking = result.command == Diagnosis::Command::kCheck;
+    if (!invocation.Has("fetch") || result.wanted.empty() || ranked || (checking && versions > 8))
+      break;
+    if (checking && versions < 8) continue;
+    ASSIGN_OR_RETURN(const bool listed, FetchWanted(invocation, result, versions));
+    if (!listed) break;
+    ASSIGN_OR_RETURN(result, WithIndex(invocation, diagnose));
+  }
+  if (invocation.Has("fetch")) result.wanted.clear();
   const bool nothing_to_explain =
       result.command == Diagnosis::Command::kExplain && result.errors.empty();
   return Answer(invocation, result.findings.empty() && !nothing_to_explain, result,

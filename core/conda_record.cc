@@ -3,9 +3,7 @@
 #include "core/json_input.h"
 
 namespace symdb {
-namespace {
 
-// The version fields of its dependencies on Python, as one specification.
 std::string RequiredPython(const std::vector<std::string>& dependencies) {
   std::vector<std::string> specs;
   for (const std::string& dependency : dependencies) {
@@ -22,8 +20,6 @@ std::string RequiredPython(const std::vector<std::string>& dependencies) {
   }
   return Join(specs, ",");
 }
-
-}  // namespace
 
 StatusOr<Artifact> ParseCondaRecord(std::string json) {
   Artifact artifact;

@@ -21,6 +21,30 @@ StatusOr<File> File::Open(const std::string& path, int flags) {
   return file;
 }
 
+StatusOr<File> File::Temporary(std::string folder) {
+  if (const char* usual = std::getenv("TMPDIR"); folder.empty())
+    folder = usual != nullptr && *usual != '\0' ? usual : "/tmp";
+  File file;
+  file.path_ = Cat("a temporary file in ", folder);
+  file.fd_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  if (file.fd_ >= 0) return file;
+  std::string name = folder + "/symdb-XXXXXX";  // Not every file system has O_TMPFILE.
+  file.fd_ = mkostemp(name.data(), O_CLOEXEC);
+  if (file.fd_ < 0) return SystemError("cannot make ", file.path_);
+  unlink(name.c_str());
+  return file;
+}
+
+Status File::WriteAt(uint64_t offset, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = pwrite(fd_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno != EINTR) return SystemError("cannot write ", path_);
+    bytes.remove_prefix(std::max<ssize_t>(count, 0));
+    offset += std::max<ssize_t>(count, 0);
+  }
+  return OkStatus();
+}
+
 StatusOr<size_t> File::Read(char* buffer, size_t size) {
   size_t done = 0;
   while (done < size) {
@@ -78,9 +102,15 @@ StatusOr<std::string> ReadFile(const std::string& path, uint64_t limit) {
 }
 
 Status ReplaceFile(const std::string& path, std::string_view content) {
+  return ReplaceFile(path, [content](File& file) { return file.Write(content); });
+}
+
+Status ReplaceFile(const std::string& path, const std::function<Status(File&)>& write) {
+  if (struct stat facts{}; stat(path.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode))
+    return Invalid(path, " is not a regular file");
   const std::string draft = path + ".tmp";
   ASSIGN_OR_RETURN(File file, File::Open(draft, O_WRONLY | O_CREAT | O_TRUNC));
-  Status status = file.Write(content);
+  Status status = write(file);
   if (status.ok()) status = file.Sync();
   if (status.ok() && std::rename(draft.c_str(), path.c_str()) != 0) {
     status = SystemError("cannot replace ", path);

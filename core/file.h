@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include <functional>
 #include <memory>
 #include "core/status.h"
 
@@ -22,13 +23,17 @@ class File {
 
   // `flags` are those of open(2).
   static StatusOr<File> Open(const std::string& path, int flags);
+  // A file without a name, in `folder` or, if that is empty, in $TMPDIR.
+  static StatusOr<File> Temporary(std::string folder);
 
   // Returns how many bytes it read: fewer than `size` only at the end of the file.
   StatusOr<size_t> Read(char* buffer, size_t size);
   Status Write(std::string_view bytes);
+  Status WriteAt(uint64_t offset, std::string_view bytes);
   Status Sync();
 
   int fd() const { return fd_; }
+  std::string DescriptorPath() const { return Cat("/proc/self/fd/", fd_); }  // Opens it again.
 
  private:
   int fd_ = -1;
@@ -54,6 +59,7 @@ StatusOr<std::string> ReadFile(const std::string& path, uint64_t limit);
 
 // Gives `path` its new content all at once and durably, by way of `path`.tmp.
 Status ReplaceFile(const std::string& path, std::string_view content);
+Status ReplaceFile(const std::string& path, const std::function<Status(File&)>& write);
 
 // Makes a file's content, or a folder's entries, durable.
 Status SyncPath(const std::string& path);

@@ -31,6 +31,11 @@ inline constexpr uint64_t kTableBytes = 512 * kMiB;  // Held in memory while it 
 // For a list of symbols on standard input.
 inline constexpr uint64_t kBatchBytes = 1024 * kMiB;
 
+// For what is fetched.
+inline constexpr uint64_t kDownloadBytes = 16384 * kMiB;
+inline constexpr uint64_t kListingBytes = 4096 * kMiB;  // A channel's, unpacked.
+inline constexpr uint64_t kPageBytes = 512 * kMiB;      // A page of an index.
+
 // For diagnosis.
 inline constexpr uint64_t kRecordBytes = 256 * kMiB;   // An installed package's record.
 inline constexpr uint64_t kReportBytes = 1024 * kMiB;  // A saved environment, unpacked.

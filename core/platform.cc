@@ -15,13 +15,21 @@ std::optional<Arch> ParseArch(std::string_view text) {
   return FromName<Arch>(name);
 }
 
-std::optional<Platform> ClaimedPlatform(std::string_view tag_or_subdir) {
-  if (!Contains(tag_or_subdir, "linux")) return std::nullopt;
-  if (tag_or_subdir.ends_with("x86_64") || tag_or_subdir == "linux-64") {
-    return Platform{Os::kLinux, Arch::kX86};
+std::vector<Platform> ClaimedPlatforms(std::string_view tag_or_subdir) {
+  const std::string_view claim = tag_or_subdir;
+  const bool macos = Contains(claim, "macosx_") || claim.starts_with("osx-");
+  const bool windows = Contains(claim, "win_") || claim.starts_with("win-");
+  if (!macos && !windows && !Contains(claim, "linux")) return {};
+  const Os os = macos ? Os::kMacos : windows ? Os::kWindows : Os::kLinux;
+  std::vector<Platform> platforms;
+  for (const std::string_view end :
+       {"x86_64", "amd64", "-64", "universal2", "universal", "intel"}) {
+    if (claim.ends_with(end)) platforms.push_back({os, Arch::kX86});
   }
-  if (tag_or_subdir.ends_with("aarch64")) return Platform{Os::kLinux, Arch::kArm};
-  return std::nullopt;
+  for (const std::string_view end : {"aarch64", "arm64", "universal2"}) {
+    if (claim.ends_with(end)) platforms.push_back({os, Arch::kArm});
+  }
+  return platforms;
 }
 
 }  // namespace symdb

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <vector>
 #include "core/enum_names.h"
 
 namespace symdb {
@@ -28,7 +29,7 @@ std::string PlatformName(Platform platform);
 // Also takes the other usual names: amd64, x64, arm64.
 std::optional<Arch> ParseArch(std::string_view text);
 
-// The platform that a wheel's platform tag or a conda subdir claims, if symdb reads its binaries.
-std::optional<Platform> ClaimedPlatform(std::string_view tag_or_subdir);
+// The platforms that a wheel's tag or a conda subdir claims, of those whose binaries symdb reads.
+std::vector<Platform> ClaimedPlatforms(std::string_view tag_or_subdir);
 
 }  // namespace symdb

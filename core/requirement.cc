@@ -58,11 +58,16 @@ void ParseVersionAndBuild(std::string_view text, Requirement& out) {
     }
   }
   out.versions = ReplaceAll(text, " ", "");
-  // "=1.8" alone means 1.8.*, and with a build it means 1.8.
+}
+
+// "=1.8" alone means 1.8.*, and with a build it means 1.8.
+void DropEquals(Requirement& out) {
   std::string_view plain = out.versions;
-  if (ConsumePrefix(plain, "==")) {
-    if (out.build.empty()) out.versions = std::string(plain);
-  } else if (ConsumePrefix(plain, "=") && plain.find_first_of("=,|") == std::string_view::npos) {
+  const size_t signs = ConsumeWhile(plain, [](char c) { return c == '='; }).size();
+  if (signs == 0 || plain.empty()) return;
+  if (signs > 1 && out.build.empty()) {
+    out.versions = std::string(plain);
+  } else if (plain.find_first_of("=,|") == std::string_view::npos) {
     out.versions = Cat(plain, out.build.empty() && !plain.ends_with('*') ? "*" : "");
   }
 }
@@ -80,6 +85,7 @@ bool ParseMatchSpec(std::string_view text, Requirement& out) {
   out.name = Lower(ConsumeWhile(text, IsNameChar));
   ParseVersionAndBuild(Trim(text), out);
   ParseBrackets(brackets, out);
+  DropEquals(out);
   return out.versions.empty() || MatchesCondaSpec(out.versions, "1").has_value();
 }
 

@@ -31,6 +31,24 @@ Status Intersect(const Store& store, std::span<const uint32_t> trigrams, uint64_
   return OkStatus();
 }
 
+// The blocks that have every junction of `text`. Nothing if it has none.
+StatusOr<std::optional<std::vector<uint64_t>>> ByJunctions(const Store& store,
+                                                           std::string_view text, size_t few) {
+  std::optional<std::vector<uint64_t>> blocks;
+  std::string list;
+  for (const uint32_t junction : JunctionsOf(text)) {
+    if (blocks && blocks->size() <= few) break;
+    ASSIGN_OR_RETURN(const bool found, store.Get(keys::Junction(junction), list));
+    std::vector<uint64_t> own;
+    if (found && !DecodeIdList(list, own)) return Malformed();
+    if (blocks)
+      std::erase_if(own,
+                    [&](uint64_t block) { return !std::ranges::binary_search(*blocks, block); });
+    blocks = std::move(own);
+  }
+  return blocks;
+}
+
 Kin MakeKin(std::string_view key, std::span<const uint64_t> tagged_ids) {
   Kin kin{keys::UnpackRelativeKey(keys::LastNumber(key, 8))};
   kin.names.reserve(tagged_ids.size());
@@ -74,10 +92,24 @@ StatusOr<std::vector<uint64_t>> BlocksThatMayHold(Reader& reader, std::string_vi
       trigrams[i] = trigrams[i * trigrams.size() / kEnoughTrigrams];
     trigrams.resize(kEnoughTrigrams);
   }
-  for (uint64_t segment = 0; segment * keys::kSegmentBlocks < block_count; ++segment) {
+  // Reading a few blocks costs less than the lists that might rule them out.
+  constexpr size_t kFewBlocks = 24;
+  ASSIGN_OR_RETURN(const auto joined, ByJunctions(reader.store(), text, kFewBlocks));
+  for (uint64_t first = 0; first < block_count; first += keys::kSegmentBlocks) {
+    std::span<const uint64_t> known;
+    if (joined)
+      known = {std::ranges::lower_bound(*joined, first),
+               std::ranges::lower_bound(*joined, first + keys::kSegmentBlocks)};
+    if (joined && known.size() <= kFewBlocks) {
+      blocks.insert(blocks.end(), known.begin(), known.end());
+      continue;
+    }
     std::vector<uint64_t> within;
-    RETURN_IF_ERROR(Intersect(reader.store(), trigrams, segment, within));
-    for (const uint64_t block : within) blocks.push_back(segment * keys::kSegmentBlocks + block);
+    RETURN_IF_ERROR(Intersect(reader.store(), trigrams, first / keys::kSegmentBlocks, within));
+    for (const uint64_t block : within) {
+      if (!joined || std::ranges::binary_search(known, first + block))
+        blocks.push_back(first + block);
+    }
   }
   return blocks;
 }

@@ -11,7 +11,8 @@ namespace symdb::db {
 
 bool HasDerivedKeys(const Reader& reader);
 
-// The blocks of names, ascending, that may hold `text`, mangled or demangled and in any case.
+// The blocks of names, ascending, that may hold `text`, mangled or demangled. Text in lower case
+// stands for any case.
 StatusOr<std::vector<uint64_t>> BlocksThatMayHold(Reader& reader, std::string_view text);
 
 struct Kin {

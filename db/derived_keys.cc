@@ -8,6 +8,7 @@ namespace symdb::db {
 namespace {
 
 constexpr uint32_t kTrigrams = 1U << 18;
+constexpr uint32_t kRecent = 4096;
 
 // Six bits a character. Those that are not listed share 0.
 constexpr std::array<uint8_t, 256> kClasses = [] {
@@ -28,7 +29,37 @@ void ForEachTrigram(std::string_view text, Visit visit) {
   }
 }
 
+template <class Visit>
+void ForEachJunction(std::string_view text, Visit visit) {
+  constexpr size_t kSide = 3;
+  for (size_t at = kSide; at + kSide <= text.size(); ++at) {
+    const char c = text[at];
+    size_t width = 0;
+    if (c >= 'A' && c <= 'Z') {
+      if (text[at - 1] >= 'a' && text[at - 1] <= 'z') width = kSide;
+    } else if (c == '_') {
+      width = kSide + 1;
+    } else if (c == ':' && text[at + 1] == ':') {
+      width = kSide + 2;
+    }
+    if (width == 0 || at + width > text.size()) continue;
+    uint64_t word = 0;
+    bool letters = true;  // Mangling puts digits and marks anywhere, and nobody searches for those.
+    for (const char one : text.substr(at - kSide, kSide + width)) {
+      word = word << 8 | static_cast<uint8_t>(Lower(one));
+      letters = letters && (IsLetter(one) || one == c);
+    }
+    if (letters) visit(static_cast<uint32_t>(word * 0x9e3779b97f4a7c15 >> 40));
+  }
+}
+
 }  // namespace
+
+std::vector<uint32_t> JunctionsOf(std::string_view text) {
+  std::set<uint32_t> junctions;
+  ForEachJunction(text, [&](uint32_t junction) { junctions.insert(junction); });
+  return {junctions.begin(), junctions.end()};
+}
 
 uint32_t DerivedVersion() {
   constexpr uint32_t kGenerator = 1;
@@ -51,11 +82,17 @@ void DerivedKeys::AddTrigrams(uint64_t block, std::string_view text, std::string
     postings_[uint64_t{trigram} << 32 | block / keys::kSegmentBlocks].Add(block %
                                                                           keys::kSegmentBlocks);
   });
+  ForEachJunction(text.substr(std::max<size_t>(shared, 8) - 8), [&](uint64_t junction) {
+    const uint64_t posting = junction << 40 | block;
+    if (std::exchange(recent_[junction % kRecent], posting) != posting)
+      junctions_.push_back(posting);
+  });
   previous = text;
 }
 
 void DerivedKeys::AddName(NameId id, std::string_view name) {
   last_block_.resize(kTrigrams);
+  recent_.resize(kRecent, UINT64_MAX);
   if (std::exchange(block_, id / kBlockNames) != id / kBlockNames) {
     previous_name_.clear();
     previous_text_.clear();
@@ -92,6 +129,14 @@ Status DerivedKeys::AddStored(Reader& reader) {
 // In the order of the keys.
 template <class Visit>
 void DerivedKeys::ForEach(Visit visit) {
+  std::sort(junctions_.begin(), junctions_.end());
+  for (auto next = junctions_.begin(); next != junctions_.end();) {
+    const uint64_t junction = *next >> 40;
+    IdListBuilder blocks;
+    for (; next != junctions_.end() && *next >> 40 == junction; ++next)
+      blocks.Add(*next - (junction << 40));
+    visit(keys::Junction(junction), blocks.bytes());
+  }
   for (const std::string& key : libraries_) visit(key, "");
   std::sort(relatives_.begin(), relatives_.end());
   for (auto next = relatives_.begin(); next != relatives_.end();) {

@@ -20,6 +20,11 @@ uint32_t DerivedVersion();
 // The distinct trigrams of `text`, in which case is not regarded.
 std::vector<uint32_t> TrigramsOf(std::string_view text);
 
+// Hashes of the few characters around each place where two words meet: "rseSch" in parseSchema,
+// and likewise at "_" and "::". Among millions of names every trigram is common, and these are not.
+// Which places count depends on case, and the hash does not.
+std::vector<uint32_t> JunctionsOf(std::string_view text);
+
 class DerivedKeys {
  public:
   // Ids come in ascending order.
@@ -41,6 +46,9 @@ class DerivedKeys {
 
   std::vector<uint32_t> last_block_;                       // By trigram; one more than its number.
   absl::flat_hash_map<uint64_t, IdListBuilder> postings_;  // By trigram and segment.
+  std::vector<uint64_t> junctions_;                        // A hash and a block.
+  std::vector<uint64_t>
+      recent_;  // By a hash's low bits: the last of `junctions_`, to skip repeats.
   std::string previous_name_;
   std::string previous_text_;
   uint64_t block_ = UINT64_MAX;

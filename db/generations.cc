@@ -52,6 +52,8 @@ Status WhyNoHead(const std::string& folder) {
   return absl::NotFoundError(Cat("there is no index at ", folder));
 }
 
+}  // namespace
+
 StatusOr<uint64_t> ReadHead(const std::string& folder) {
   constexpr uint64_t kLongestHead = 4096;
   const std::string path = Cat(folder, '/', kHeadFile);
@@ -93,8 +95,6 @@ StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number) 
   return Generation{folder, std::move(meta), std::move(store)};
 }
 
-}  // namespace
-
 StatusOr<Generation> OpenCurrent(const std::string& folder) {
   ASSIGN_OR_RETURN(uint64_t number, ReadHead(folder));
   while (true) {
@@ -129,14 +129,18 @@ StatusOr<Publisher> Publisher::Acquire(const std::string& folder, bool create) {
   return publisher;
 }
 
-Status Publisher::Publish(uint64_t base, Batch& batch) {
+Status Publisher::Prepare(uint64_t base, Batch& batch) {
   Sweep();
   Status status = Store::Derive(base == 0 ? "" : GenerationFolder(folder_, base), batch,
                                 GenerationFolder(folder_, base + 1));
   if (status.ok()) status = SyncPath(folder_);
-  if (status.ok()) status = WriteHead(folder_, base + 1);
+
   if (!status.ok()) Sweep();
   return InContext(Cat("cannot write the index at ", folder_), status);
+}
+
+Status Publisher::Publish(uint64_t generation) {
+  return InContext(Cat("cannot write the index at ", folder_), WriteHead(folder_, generation));
 }
 
 void Publisher::Sweep() {

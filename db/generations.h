@@ -26,6 +26,10 @@ struct Generation {
 
 // NotFound if there is no index yet, FailedPrecondition if `folder` is something else.
 StatusOr<Generation> OpenCurrent(const std::string& folder);
+StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number);
+
+// The current generation's number, at the cost of reading one small file.
+StatusOr<uint64_t> ReadHead(const std::string& folder);
 
 // The right to write an index, which one process has at a time.
 class Publisher {
@@ -33,8 +37,10 @@ class Publisher {
   // With `create`, makes an absent or empty folder an index. Writes into no other folder.
   static StatusOr<Publisher> Acquire(const std::string& folder, bool create);
 
-  // Publishes generation `base` + 1. On failure the index is as it was.
-  Status Publish(uint64_t base, Batch& batch);
+  // Makes generation `base` + 1, which lasts until the next sweep unless it is open or published.
+  Status Prepare(uint64_t base, Batch& batch);
+  // On failure the index is as it was.
+  Status Publish(uint64_t generation);
 
   // Deletes what interrupted commits left, and the generations that are neither current nor being
   // read.

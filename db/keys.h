@@ -86,7 +86,7 @@ inline std::optional<Row> ParseRow(std::string_view key) {
 }
 
 // See derived_keys.h.
-inline constexpr std::string_view kDerivedKinds = "lrt";
+inline constexpr std::string_view kDerivedKinds = "jlrt";
 
 // Followed by a package's key.
 inline std::string Libraries(Side side, std::string_view library_key) {
@@ -101,6 +101,8 @@ inline RelativeKey UnpackRelativeKey(uint64_t packed) {
           static_cast<uint16_t>(packed)};
 }
 inline std::string Relatives(uint64_t packed_key) { return Cat('r', Number(packed_key, 8)); }
+
+inline std::string Junction(uint64_t hash) { return Cat('j', Number(hash, 3)); }
 
 // A trigram's list is cut into segments, so that a commit adds to the last one only.
 inline constexpr uint64_t kSegmentBlocks = 65536;

@@ -22,7 +22,7 @@ void Fields(auto& io, Binary& r) {
 
 void Fields(auto& io, ArtifactInfo& r) {
   io(r.ecosystem, r.name, r.version, r.build, r.build_number, r.file_name, r.sha256, r.size,
-     r.source, r.tags, r.subdir, r.requires_python, r.yanked, r.platforms, r.portable,
+     r.source, r.tags, r.subdir, r.requires_python, r.yanked, r.ranged, r.platforms, r.portable,
      r.binary_count, r.unreadable_count, r.reader_version, r.observed);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/maintenance_results.h"
 #include "core/results.h"
 #include "core/status.h"
 

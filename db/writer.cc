@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include <ctime>
 #include "core/limits.h"
 #include "db/derived_keys.h"
 #include "db/family_edit.h"
@@ -35,7 +36,8 @@ class Writer::State {
 
   Status Reopen() {
     reader_.reset();
-    ASSIGN_OR_RETURN(Generation generation, OpenCurrent(folder_));
+    ASSIGN_OR_RETURN(Generation generation,
+                     withheld_ ? OpenGeneration(folder_, meta_.generation) : OpenCurrent(folder_));
     meta_ = generation.meta;
     reader_ = std::make_unique<Reader>(std::move(generation));
     if (!names_) names_ = std::make_unique<NameTable>(meta_.totals.names == 0);
@@ -129,6 +131,37 @@ class Writer::State {
     return RefreshDerivedKeys();
   }
 
+  template <class Record>
+  StatusOr<std::optional<Record>> Latest(const std::string& key) const {
+    std::string value;
+    if (const auto pending = records_.find(key); pending != records_.end()) {
+      if (!pending->second) return std::nullopt;
+      value = *pending->second;
+    } else {
+      ASSIGN_OR_RETURN(const bool found, reader_->store().Get(key, value));
+      if (!found) return std::nullopt;
+    }
+    return Decode<Record>(value);
+  }
+
+  StatusOr<std::optional<std::pair<ArtifactRef, Artifact>>> Find(std::string_view sha256) const {
+    ASSIGN_OR_RETURN(const std::optional<ArtifactRef> ref, Latest<ArtifactRef>(keys::Hash(sha256)));
+    if (!ref) return std::nullopt;
+    ASSIGN_OR_RETURN(const auto info, Latest<ArtifactInfo>(keys::Info(*ref)));
+    ASSIGN_OR_RETURN(const auto contents, Latest<ArtifactContents>(keys::Contents(*ref)));
+    if (!info || !contents) return IndexDamaged("an artifact's record is missing");
+    return std::pair(*ref, Artifact{*info, *contents});
+  }
+
+  void Withhold() { withheld_ = true; }
+
+  Status Release() {
+    RETURN_IF_ERROR(Commit());
+    withheld_ = false;
+    RETURN_IF_ERROR(publisher_.Publish(meta_.generation));
+    return Reopen();
+  }
+
   const Generation& generation() const { return reader_->generation(); }
   size_t pending_bytes() const { return pending_bytes_; }
 
@@ -138,7 +171,8 @@ class Writer::State {
   Status Publish(Batch& batch) {
     const uint64_t base = meta_.generation++;
     batch.Put(keys::kMeta, Encode(meta_));
-    RETURN_IF_ERROR(publisher_.Publish(base, batch));
+    RETURN_IF_ERROR(publisher_.Prepare(base, batch));
+    if (!withheld_) RETURN_IF_ERROR(publisher_.Publish(meta_.generation));
     return Reopen();
   }
 
@@ -216,6 +250,7 @@ class Writer::State {
   std::map<PackageKey, PackageEdit> packages_;
   DerivedKeys derived_;
   std::map<std::string, std::optional<std::string>> records_;  // No value means deleted.
+  bool withheld_ = false;
   size_t pending_bytes_ = 0;
 };
 
@@ -235,6 +270,23 @@ Status Writer::Remove(std::string_view sha256) { return state_->Remove(sha256); 
 void Writer::NoteFile(const std::string& path, const SeenFile& seen) {
   state_->Set(keys::Seen(path), Encode(seen));
 }
+StatusOr<std::optional<Artifact>> Writer::Find(std::string_view sha256) const {
+  ASSIGN_OR_RETURN(auto found, state_->Find(sha256));
+  return found ? std::optional(std::move(found->second)) : std::nullopt;
+}
+
+Status Writer::Amend(std::string_view sha256, const std::function<bool(Artifact&)>& change) {
+  ASSIGN_OR_RETURN(auto found, state_->Find(sha256));
+  if (!found || !change(found->second)) return OkStatus();
+  auto& [ref, artifact] = *found;
+  artifact.info.observed = std::max<uint64_t>(artifact.info.observed + 1, std::time(nullptr));
+  state_->Set(keys::Info(ref), Encode(artifact.info));
+  state_->Set(keys::Contents(ref), Encode(artifact.contents));
+  return OkStatus();
+}
+
+void Writer::Withhold() { state_->Withhold(); }
+Status Writer::Release() { return state_->Release(); }
 Status Writer::Commit() { return state_->Commit(); }
 const Generation& Writer::generation() const { return state_->generation(); }
 size_t Writer::pending_bytes() const { return state_->pending_bytes(); }

@@ -1,11 +1,9 @@
 add_subdirectory(object)
 add_subdirectory(package)
+add_subdirectory(remote)
 
 symdb_layer(indexer
-  SOURCES
-    discover.cc
-    pipeline.cc
-    read_pool.cc
-  USES db package
-  LIBRARIES TBB::tbb
+  SOURCES discover.cc download.cc pipeline.cc read_pool.cc sync.cc wishes.cc
+  USES db package remote
+  LIBRARIES symdb::xxhash TBB::tbb
 )

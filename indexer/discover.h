@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/maintenance_results.h"
 #include "core/results.h"
 #include "core/status.h"
 

@@ -18,35 +18,46 @@ using Kind = FileOutcome::Kind;
 // a crash.
 constexpr std::chrono::seconds kFirstCommitAfter{2};
 constexpr std::chrono::seconds kCommitInterval{5};
-constexpr size_t kCommitBytes = 192 * limits::kMiB;
+
 constexpr std::chrono::milliseconds kTick{100};
 
-// Whether the index has the artifact, as today's readers would record it.
-StatusOr<bool> IsCurrent(const db::Reader& reader, std::string_view sha256) {
-  ASSIGN_OR_RETURN(const std::optional<db::ArtifactRef> ref, reader.FindArtifact(sha256));
-  if (!ref) return false;
-  ASSIGN_OR_RETURN(const ArtifactInfo info, reader.ReadInfo(*ref));
-  return info.reader_version >= kReaderVersion;
+Status ReadFromDisk(const PackageFile& file, ReadMonitor& monitor, const Wanted& wanted,
+                    Obtained& out) {
+  ASSIGN_OR_RETURN(out.sha256, HashFile(file.path, monitor));
+  if (!wanted(out.sha256)) return OkStatus();
+  ASSIGN_OR_RETURN(Artifact artifact, ReadPackage(file.path, out.sha256, monitor));
+  if (!IsUnchanged(file)) return Damaged("it changed while it was being read");
+  out.artifact = std::move(artifact);
+  return OkStatus();
 }
 
 class Run {
  public:
-  Run(db::Writer& writer, const IndexOptions& options) : writer_(writer), options_(options) {}
+  Run(db::Writer& writer, const IndexOptions& options, IndexResult& result)
+      : writer_(writer), options_(options), result_(result) {
+    for (const SkipCount& skip : std::exchange(result.skipped, {}))
+      skipped_[skip.reason] = skip.count;
+  }
 
-  StatusOr<IndexResult> Execute(Discovery discovery) {
+  Status Execute(Discovery discovery) {
     result_.passed_over = discovery.other_files;
     ASSIGN_OR_RETURN(std::vector<PackageFile> files, DropSeen(std::move(discovery.files)));
     progress_.files = files.size() + discovery.failed.size();
     for (FileOutcome& failure : discovery.failed) Report(std::move(failure));
-    if (!files.empty()) RETURN_IF_ERROR(ReadAll(std::move(files)));
+    return Execute(std::move(files), ReadFromDisk);
+  }
+
+  Status Execute(std::vector<PackageFile> files, const Obtain& obtain) {
+    progress_.files = std::max<uint64_t>(progress_.files, files.size());
+    if (!files.empty()) RETURN_IF_ERROR(ReadAll(std::move(files), obtain));
     RETURN_IF_ERROR(writer_.Commit());
 
     for (const auto& [reason, count] : skipped_) result_.skipped.push_back({reason, count});
     std::ranges::sort(result_.failed, {}, &FileOutcome::path);
     std::ranges::sort(result_.incomplete, {}, &FileOutcome::path);
     result_.totals = writer_.generation().meta.totals;
-    result_.seconds = Seconds();
-    return result_;
+    result_.seconds += Seconds();
+    return OkStatus();
   }
 
  private:
@@ -71,14 +82,14 @@ class Run {
     return left;
   }
 
-  Status ReadAll(std::vector<PackageFile> files) {
+  Status ReadAll(std::vector<PackageFile> files, const Obtain& obtain) {
     // Of several copies of one file, the first to be hashed is read.
     const auto wanted = [this, before = writer_.generation()](const std::string& sha256) {
       if (IsCurrent(db::Reader(before), sha256).value_or(false)) return false;
       const std::lock_guard lock(mutex_);
       return claimed_.try_emplace(sha256).second;
     };
-    ReadPool pool(std::move(files), options_.threads, wanted);
+    ReadPool pool(std::move(files), options_.threads, obtain, wanted);
     std::vector<ReadPool::Result> copies;
     Clock::time_point next_commit = Clock::now() + kFirstCommitAfter;
     while (!pool.Finished()) {
@@ -95,7 +106,7 @@ class Run {
       }
       read.reset();
       const size_t pending = writer_.pending_bytes();
-      if (pending > kCommitBytes || (pending > 0 && Clock::now() >= next_commit)) {
+      if (pending > db::kCommitBytes || (pending > 0 && Clock::now() >= next_commit)) {
         RETURN_IF_ERROR(writer_.Commit());
         next_commit = Clock::now() + kCommitInterval;
       }
@@ -176,9 +187,9 @@ class Run {
 
   db::Writer& writer_;
   const IndexOptions& options_;
+  IndexResult& result_;
   const Clock::time_point start_ = Clock::now();
   Clock::time_point next_progress_ = start_;
-  IndexResult result_;
   IndexProgress progress_;
   std::map<SkipReason, uint64_t> skipped_;
 
@@ -192,7 +203,21 @@ StatusOr<IndexResult> IndexPackages(const std::string& folder, const IndexOption
   ASSIGN_OR_RETURN(Discovery discovery, Discover(options.paths, folder));
   ASSIGN_OR_RETURN(const std::unique_ptr<db::Writer> writer,
                    db::Writer::Open(folder, /*create=*/true));
-  return Run(*writer, options).Execute(std::move(discovery));
+  IndexResult result;
+  RETURN_IF_ERROR(Run(*writer, options, result).Execute(std::move(discovery)));
+  return result;
+}
+
+Status IndexFiles(db::Writer& writer, std::vector<PackageFile> files, const Obtain& obtain,
+                  const IndexOptions& options, IndexResult& result) {
+  return Run(writer, options, result).Execute(std::move(files), obtain);
+}
+
+StatusOr<bool> IsCurrent(const db::Reader& reader, std::string_view sha256) {
+  ASSIGN_OR_RETURN(const std::optional<db::ArtifactRef> ref, reader.FindArtifact(sha256));
+  if (!ref) return false;
+  ASSIGN_OR_RETURN(const ArtifactInfo info, reader.ReadInfo(*ref));
+  return info.reader_version >= kReaderVersion;
 }
 
 }  // namespace symdb

@@ -6,8 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "core/maintenance_results.h"
 #include "core/results.h"
 #include "core/status.h"
+#include "db/reader.h"
+#include "db/writer.h"
+#include "indexer/read_pool.h"
 
 namespace symdb {
 
@@ -24,5 +28,12 @@ struct IndexOptions {
 // Commits every few seconds. A package that cannot be read is part of the result; an error means
 // that the run could not start, or that the index could not be written.
 StatusOr<IndexResult> IndexPackages(const std::string& folder, const IndexOptions& options);
+
+// The same for files that `obtain` reads. Adds to `result`.
+Status IndexFiles(db::Writer& writer, std::vector<PackageFile> files, const Obtain& obtain,
+                  const IndexOptions& options, IndexResult& result);
+
+// Whether the index has the artifact, as today's readers would record it.
+StatusOr<bool> IsCurrent(const db::Reader& reader, std::string_view sha256);
 
 }  // namespace symdb

@@ -25,8 +25,8 @@ double Cost(const PackageFile& file) {
 
 }  // namespace
 
-ReadPool::ReadPool(std::vector<PackageFile> files, int threads, Wanted wanted)
-    : jobs_(files.size()), wanted_(std::move(wanted)) {
+ReadPool::ReadPool(std::vector<PackageFile> files, int threads, Obtain obtain, Wanted wanted)
+    : jobs_(files.size()), obtain_(std::move(obtain)), wanted_(std::move(wanted)) {
   std::vector<std::pair<double, size_t>> order;
   order.reserve(files.size());
   for (size_t i = 0; i < files.size(); ++i) order.emplace_back(-Cost(files[i]), i);
@@ -63,17 +63,11 @@ void ReadPool::Stop() {
 }
 
 ReadPool::Result ReadPool::Read(Job& job) {
-  Result result{&job.file};
-  result.status = [&]() -> Status {
-    ASSIGN_OR_RETURN(result.sha256, HashFile(job.file.path, job.monitor));
-    if (!wanted_(result.sha256)) return OkStatus();
-    ASSIGN_OR_RETURN(Artifact artifact, ReadPackage(job.file.path, result.sha256, job.monitor));
-    if (!IsUnchanged(job.file)) return Damaged("it changed while it was being read");
-    for (const Binary& binary : artifact.contents.binaries)
-      result.bytes += binary.table->memory_bytes();
-    result.artifact = std::move(artifact);
-    return OkStatus();
-  }();
+  Result result{{}, &job.file};
+  result.status = obtain_(job.file, job.monitor, wanted_, result);
+  for (const Binary& binary :
+       result.artifact ? std::span(result.artifact->contents.binaries) : std::span<Binary>())
+    result.bytes += binary.table->memory_bytes();
   return result;
 }
 

@@ -12,21 +12,28 @@
 
 namespace symdb {
 
+// Called with a file's hash: whether to unpack it.
+using Wanted = std::function<bool(const std::string& sha256)>;
+
+struct Obtained {
+  std::string sha256;
+  std::optional<Artifact> artifact;  // Not set if it failed, or was not wanted.
+};
+
+// Reads one file, from disk or from a server.
+using Obtain = std::function<Status(const PackageFile&, ReadMonitor&, const Wanted&, Obtained&)>;
+
 // Reads package files on several threads, the slowest first, and hands the results to one consumer.
 class ReadPool {
  public:
-  struct Result {
+  struct Result : Obtained {
     const PackageFile* file = nullptr;
     Status status;
-    std::string sha256;
-    std::optional<Artifact> artifact;  // Not set if it failed, or was not wanted.
-    size_t bytes = 0;                  // That it holds in memory.
+    size_t bytes = 0;  // That it holds in memory.
   };
 
-  // Called on the pool's threads, with a file's hash: whether to unpack it.
-  using Wanted = std::function<bool(const std::string& sha256)>;
-
-  ReadPool(std::vector<PackageFile> files, int threads, Wanted wanted);
+  // Both functions are called on the pool's threads.
+  ReadPool(std::vector<PackageFile> files, int threads, Obtain obtain, Wanted wanted);
   ~ReadPool();
 
   // Waits up to `patience` for a result.
@@ -51,6 +58,7 @@ class ReadPool {
   Result Read(Job& job);
 
   std::vector<Job> jobs_;
+  const Obtain obtain_;
   const Wanted wanted_;
   std::atomic<size_t> next_job_ = 0;
   std::atomic<bool> stop_ = false;

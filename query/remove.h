@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/filter.h"
+#include "core/maintenance_results.h"
 #include "core/results.h"
 
 namespace symdb {

@@ -152,7 +152,7 @@ Status ForEachNameHolding(db::Reader& reader, std::span<const std::string_view> 
                           const std::function<void(std::string_view)>& visit) {
   ASSIGN_OR_RETURN(
       const std::vector<uint64_t> blocks,
-      db::BlocksThatMayHold(reader, std::ranges::max(words, {}, &std::string_view::size)));
+      db::BlocksThatMayHold(reader, Lower(std::ranges::max(words, {}, &std::string_view::size))));
   for (const uint64_t number : blocks) {
     ASSIGN_OR_RETURN(const db::NameBlock* block, reader.ReadNameBlock(number));
     for (size_t i = 0; i < block->size(); ++i) {

@@ -1,5 +1,6 @@
 symdb_layer(report
   SOURCES
+    transfer.cc
     compat.cc
     diagnosis.cc
     artifacts.cc availability.cc diff.cc error.cc escape.cc history.cc indexing.cc json_fields.cc

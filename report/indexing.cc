@@ -63,8 +63,7 @@ std::string ToText(const IndexResult& result) {
   return Cat(out, "The index holds ", Counted(result.totals.artifacts, "artifact"), ".\n");
 }
 
-std::string ToJson(const IndexResult& result) {
-  JsonWriter json;
+void JsonFields(JsonWriter& json, const IndexResult& result) {
   json.Field("indexed", result.indexed);
   json.Field("already_indexed", result.unchanged);
   json.Field("passed_over", result.passed_over);
@@ -91,6 +90,11 @@ std::string ToJson(const IndexResult& result) {
   json.Field("seconds", result.seconds);
   json.Field("interrupted", result.interrupted);
   json.Field("artifacts", result.totals.artifacts);
+}
+
+std::string ToJson(const IndexResult& result) {
+  JsonWriter json;
+  JsonFields(json, result);
   return json.Finish();
 }
 

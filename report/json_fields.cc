@@ -67,6 +67,7 @@ void JsonFields(JsonWriter& json, const ArtifactInfo& artifact) {
   json.Field("binary_count", artifact.binary_count);
   json.Field("unreadable_count", artifact.unreadable_count);
   json.Field("reader_version", artifact.reader_version);
+  json.Field("read_by_ranges", artifact.ranged);
 }
 
 void JsonFields(JsonWriter& json, const Match& match) {

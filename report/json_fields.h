@@ -1,6 +1,7 @@
 // The parts that several replies share. docs/json.md describes every field.
 #pragma once
 
+#include "core/maintenance_results.h"
 #include "core/results.h"
 #include "report/json_writer.h"
 
@@ -15,6 +16,8 @@ void JsonFields(JsonWriter& json, const Match& match);
 void JsonFields(JsonWriter& json, const ArtifactInfo& artifact);
 void JsonFields(JsonWriter& json, const UnreadableBinary& binary);
 void JsonFields(JsonWriter& json, const SkipCount& skip);
+
+void JsonFields(JsonWriter& json, const IndexResult& result);
 
 // The fields that name an artifact in every row about it.
 void JsonIdentity(JsonWriter& json, const ArtifactInfo& artifact);

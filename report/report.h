@@ -5,6 +5,7 @@
 
 #include "core/compat.h"
 #include "core/diagnosis.h"
+#include "core/maintenance_results.h"
 #include "core/results.h"
 #include "core/status.h"
 
@@ -25,6 +26,10 @@ std::string ToText(const StatsResult& result);
 std::string ToText(const RemoveResult& result);
 std::string ToText(const VerifyResult& result);
 std::string ToText(const IndexResult& result);
+std::string ToText(const SyncResult& result);
+std::string ToText(const ExportResult& result);
+std::string ToText(const MergeResult& result);
+std::string ToText(const SyncPlan& plan);  // Without a newline.
 std::string ToText(const FileOutcome& outcome);
 std::string ToText(const IndexProgress& progress);  // Without a newline.
 std::string ToText(const Status& error);            // With a hint, if there is one.
@@ -42,6 +47,9 @@ std::string ToJson(const StatsResult& result);
 std::string ToJson(const RemoveResult& result);
 std::string ToJson(const VerifyResult& result);
 std::string ToJson(const IndexResult& result);
+std::string ToJson(const SyncResult& result);
+std::string ToJson(const ExportResult& result);
+std::string ToJson(const MergeResult& result);
 std::string ToJson(const Status& error);
 
 }  // namespace symdb

@@ -83,8 +83,7 @@ std::vector<const Binary*> Review::Loadable() const {
 
 StatusOr<Diagnosis> Check(const Artifact& artifact, Catalog* catalog, const CheckOptions& options) {
   const ArtifactInfo& info = artifact.info;
-  const std::optional<Platform> claimed =
-      ClaimedPlatform(info.tags.empty() ? info.subdir : info.tags[0]);
+  const std::optional<Platform> claimed = FirstClaim(info);
   const Platform platform = claimed && std::ranges::count(info.platforms, *claimed) > 0 ? *claimed
                             : info.platforms.empty()                                    ? Platform()
                                                      : info.platforms[0];

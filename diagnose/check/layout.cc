@@ -33,22 +33,20 @@ class Layout {
       for (const std::string& folder : package.folders)
         environment_.sources[folder].opens_libraries = !folder.ends_with(".libs");
     }
-    std::vector<Attempt> attempts;
-    for (bool more = true; more;) {
-      attempts = ImportAll();
-      more = false;
-      for (const Attempt& attempt : attempts) {
-        for (const Failure& failure : attempt.failures) {
-          if (failure.kind != Failure::Kind::kNotFound || Contains(failure.library, "/") ||
-              !absent_.insert(failure.library).second)
-            continue;
-          RETURN_IF_ERROR(JudgeLibrary(attempt, failure));
-          more = true;
-        }
-      }
-      for (const std::string& name : absent_) StandIn(name);
+    for (const Binary* binary : review_.Loadable())
+      absent_.insert(binary->needed.begin(), binary->needed.end());
+    for (const std::string& path : environment_.libraries) {
+      absent_.erase(std::string(BaseName(path)));
     }
-    for (const Attempt& attempt : attempts) {
+    for (const Binary* binary : review_.Loadable()) absent_.erase(binary->soname);
+    std::erase_if(absent_, [](const std::string& name) { return Contains(name, "/"); });
+    for (const std::string& name : absent_) StandIn(name);
+    for (const Binary* binary : review_.Loadable()) {
+      for (const std::string& name : binary->needed) {
+        if (absent_.contains(name)) RETURN_IF_ERROR(JudgeAbsent(*binary, name));
+      }
+    }
+    for (const Attempt& attempt : ImportAll()) {
       for (const Failure& failure : attempt.failures) RETURN_IF_ERROR(Judge(attempt, failure));
       if (!attempt.assumed.empty() && IsOwn(attempt.assumed.back()))
         review_.Skip(Cat("that Python code opens ", Inside(attempt.assumed.back()),
@@ -108,6 +106,8 @@ class Layout {
         continue;
       }
       Stage(*review_.catalog, builds.back(), tree_, environment_, status_);
+      for (const Binary& binary : builds.back().contents->binaries)
+        absent_.insert(binary.needed.begin(), binary.needed.end());
       std::ranges::move(environment_.RequirementsOf(environment_.packages.back()),
                         std::back_inserter(open));
     }
@@ -194,7 +194,11 @@ class Layout {
 
   Finding& Add(Cause cause, Confidence confidence, std::string_view subject, const Failure& failure,
                std::string_view rest) {
-    const std::string consumer = Inside(failure.Consumer()->real_path);
+    return Add(cause, confidence, subject, Inside(failure.Consumer()->real_path), rest);
+  }
+
+  Finding& Add(Cause cause, Confidence confidence, std::string_view subject,
+               const std::string& consumer, std::string_view rest) {
     Finding& finding = review_.Add(cause, confidence, subject, Cat(BaseName(consumer), ' ', rest));
     if (finding.consumer.empty()) finding.consumer = consumer;
     if (std::ranges::count(finding.affected, consumer) == 0) finding.affected.push_back(consumer);
@@ -211,15 +215,12 @@ class Layout {
     });
   }
 
-  Status JudgeLibrary(const Attempt& attempt, const Failure& failure) {
-    const std::string& name = failure.library;
+  Status JudgeAbsent(const Binary& binary, const std::string& name) {
     const bool musl = name.starts_with("libc.musl-");
     const bool platforms = IsGlibcLibrary(name) || musl || IsDriverLibrary(name) ||
                            name.starts_with("libpython") ||
                            (IsSystemLibrary(name) && (!conda_ || !unindexed_.empty()));
-    if (platforms || !failure.consumer || !IsOwn(failure.Consumer()->real_path) ||
-        review_.blamed.contains(name))
-      return OkStatus();
+    if (platforms || review_.blamed.contains(name)) return OkStatus();
     std::vector<ArtifactPtr> holders;
     if (review_.catalog != nullptr) {
       ASSIGN_OR_RETURN(const LibraryResult found,
@@ -230,17 +231,11 @@ class Layout {
         if (!match.vendored) holders.push_back(match.artifact);
       }
     }
-    const auto shipped = std::ranges::find(environment_.libraries, name, BaseName);
-    if (attempt.role != Attempt::Role::kRequired) {
-      review_.Skip(Cat(Inside(attempt.path), ", an optional part that needs ", name));
-    } else if (shipped != environment_.libraries.end()) {
-      Add(Cause::kMissingLibrary, kProved, LibraryStem(name), failure,
-          Cat("needs ", name, ", which is installed as ", Inside(*shipped),
-              " but is on no search path."))
-          .fixes = {{"Add its folder to the RPATH, relative to $ORIGIN."}};
+    if (IsOptionalModule(binary.path)) {
+      review_.Skip(Cat(binary.path, ", an optional part that needs ", name));
     } else if (!holders.empty() && !MayBeInstalled(holders) && (unindexed_.empty() || !conda_)) {
       Finding& finding = Add(Cause::kUndeclaredProvider, unindexed_.empty() ? kProved : kLikely,
-                             holders.back()->name, failure,
+                             holders.back()->name, binary.path,
                              Cat("needs ", name, ", and no declared dependency holds that."));
       finding.evidence = {Cat("it is in ", BuildsPhrase(holders))};
       finding.fixes = {
@@ -249,7 +244,7 @@ class Layout {
            holders.back()->name}};
     } else if (unindexed_.empty() && maybe_installed_.empty() &&
                !review_.artifact.info.name.empty()) {
-      Add(Cause::kMissingLibrary, kProved, LibraryStem(name), failure,
+      Add(Cause::kMissingLibrary, kProved, LibraryStem(name), binary.path,
           Cat("needs ", name,
               ", which neither the package, its dependencies nor the platform supplies."))
           .fixes = {
@@ -282,10 +277,14 @@ class Layout {
     }
     if (!failure.consumer || !IsOwn(failure.Consumer()->real_path)) return OkStatus();
     const std::string stem(LibraryStem(failure.Consumer()->real_path));
-    if (failure.kind == Failure::Kind::kNotFound) {
-      Add(Cause::kMissingLibrary, kProved, BaseName(failure.library), failure,
-          Cat("needs a library by the path ", failure.library,
-              ", which is outside the installation."));
+    if (failure.kind == Failure::Kind::kNotFound && attempt.role == Attempt::Role::kRequired) {
+      const std::string_view where = Contains(failure.library, "/")
+                                         ? "a path outside the installation"
+                                         : "installed, but on no search path";
+      Add(Cause::kMissingLibrary, kProved, LibraryStem(failure.library), failure,
+          Cat("needs ", failure.library, ", which is ", where, '.'))
+          .fixes = {
+          {"Name it by its SONAME, and put its folder on the RPATH, relative to $ORIGIN."}};
     }
     if (failure.kind == Failure::Kind::kVersion &&
         !review_.blamed.contains(Cat(failure.library, ' ', failure.version))) {

@@ -26,6 +26,12 @@ struct Review {
   std::vector<const Binary*> Loadable() const;
 };
 
+inline std::optional<Platform> FirstClaim(const ArtifactInfo& info) {
+  const std::vector<Platform> claims =
+      ClaimedPlatforms(info.tags.empty() ? info.subdir : info.tags[0]);
+  return claims.empty() ? std::nullopt : std::optional(claims[0]);
+}
+
 // The builds of each declared dependency.
 Status CheckRanges(Review& review);
 

@@ -30,8 +30,7 @@ std::pair<std::vector<std::string>, std::string> Ceilings(const Artifact& artifa
 
 void CheckPlatform(Review& review) {
   const ArtifactInfo& info = review.artifact.info;
-  const std::optional<Platform> claimed =
-      ClaimedPlatform(info.tags.empty() ? info.subdir : info.tags[0]);
+  const std::optional<Platform> claimed = FirstClaim(info);
   if (claimed && *claimed != review.target.host.platform) {
     review.Add(Cause::kWrongArch, kProved, Name(claimed->arch),
                Cat("It claims ", Name(claimed->arch), ", and its binaries are for ",

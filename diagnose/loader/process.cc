@@ -120,6 +120,8 @@ std::optional<uint32_t> Process::Admit(const Lead& lead, const std::string& name
       return std::nullopt;
     }
     index = Add(lead, requester);
+  } else if (!failures_.empty()) {
+    return index;  // The loader has stopped by now, and learns no more names.
   }
   // musl knows a library by one name: that of its file, from the first search that leads to it.
   std::vector<std::string>& names = objects_[index].names;

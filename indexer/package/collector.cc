@@ -83,8 +83,7 @@ void Collector::Finish(const InstalledPath& installed_path, const std::vector<st
   ArtifactInfo& info = artifact.info;
   if (contents.binaries.empty()) {
     for (const std::string& claim : claimed) {
-      if (const std::optional<Platform> platform = ClaimedPlatform(claim))
-        platforms.insert(*platform);
+      for (const Platform platform : ClaimedPlatforms(claim)) platforms.insert(platform);
       info.portable = info.portable || claim == "noarch" || claim.ends_with("-any");
     }
   }

@@ -1,4 +1,4 @@
-// What the wheel and conda readers share: their input, and the sink for their members.
+// What the wheel and conda readers share: the sink for their members.
 #pragma once
 
 #include <functional>
@@ -10,12 +10,6 @@
 #include "indexer/package/package_reader.h"
 
 namespace symdb {
-
-struct PackageInput {
-  std::string path;
-  uint64_t size;
-  ReadMonitor& monitor;
-};
 
 // How often a member is read in search of its tables. See Image.
 inline constexpr int kMostPasses = 5;

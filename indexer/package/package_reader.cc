@@ -25,7 +25,7 @@ StatusOr<Artifact> ReadByContent(const PackageInput& input, std::string_view hea
   }
   if (head.starts_with("version https:")) return Damaged("it is a Git LFS pointer, not a package");
   if (!head.starts_with("PK")) return Damaged("it is neither a zip archive nor bzip2 data");
-  ASSIGN_OR_RETURN(ZipArchive zip, ZipArchive::Open(input.path));
+  ASSIGN_OR_RETURN(ZipArchive zip, ZipArchive::Open(input));
   ASSIGN_OR_RETURN(const std::vector<ZipEntry> entries, zip.List());
   return IsCondaZip(entries) ? ReadCondaZip(input, zip, entries) : ReadWheel(input, zip, entries);
 }
@@ -87,13 +87,16 @@ StatusOr<Artifact> ReadPackageOrLibrary(const std::string& path) {
 }
 
 StatusOr<Artifact> ReadPackage(const std::string& path, std::string sha256, ReadMonitor& monitor) {
-  ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
   struct stat facts{};
-  if (fstat(file.fd(), &facts) != 0) return SystemError("cannot read ", path);
+  if (stat(path.c_str(), &facts) != 0) return SystemError("cannot read ", path);
+  return ReadPackage({path, path, static_cast<uint64_t>(facts.st_size), monitor},
+                     std::move(sha256));
+}
+
+StatusOr<Artifact> ReadPackage(const PackageInput& input, std::string sha256) {
+  ASSIGN_OR_RETURN(File file, File::Open(input.path, O_RDONLY));
   char head[64];
   ASSIGN_OR_RETURN(const size_t head_size, file.Read(head, sizeof head));
-
-  const PackageInput input{path, static_cast<uint64_t>(facts.st_size), monitor};
   ASSIGN_OR_RETURN(Artifact artifact, ReadByContent(input, {head, head_size}));
   RETURN_IF_ERROR(CheckIdentity(artifact.info));
   artifact.info.sha256 = std::move(sha256);

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <string>
 
+#include <functional>
 #include "core/artifact.h"
 #include "core/status.h"
 
@@ -22,6 +23,15 @@ struct ReadMonitor {
   }
 };
 
+struct PackageInput {
+  std::string path;
+  std::string name;  // The file's own, if `path` is that of a copy.
+  uint64_t size;
+  ReadMonitor& monitor;
+  // For a zip of which parts may be missing: called before each read. False if they cannot be had.
+  std::function<bool(uint64_t begin, uint64_t end)> ensure;
+};
+
 // The raw SHA-256 of a file.
 StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor);
 
@@ -29,6 +39,8 @@ StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor);
 // the idle threads of the caller's oneTBB arena. InvalidArgument means a sound archive of something
 // else; any other error means a damaged package.
 StatusOr<Artifact> ReadPackage(const std::string& path, std::string sha256, ReadMonitor& monitor);
+
+StatusOr<Artifact> ReadPackage(const PackageInput& input, std::string sha256);
 
 // A library becomes an artifact of one binary, without a name.
 StatusOr<Artifact> ReadPackageOrLibrary(const std::string& path);

@@ -97,7 +97,7 @@ Status ScanMembers(const PackageInput& input, ZipArchive& zip, std::vector<const
     for (uint64_t i = 0; i < helpers; ++i) {
       group.run([&] {
         if (next >= entries.size()) return;
-        if (StatusOr<ZipArchive> own = ZipArchive::Open(input.path); own.ok()) work(*own);
+        if (StatusOr<ZipArchive> own = ZipArchive::Open(input); own.ok()) work(*own);
       });
     }
     work(zip);
@@ -118,10 +118,10 @@ StatusOr<Artifact> ReadWheel(const PackageInput& input, ZipArchive& zip,
     unpacked += std::min(entry.size, UINT64_MAX / limits::kMembers);
   }
   RETURN_IF_ERROR(CheckPackageSize(input.size, entries.size(), unpacked));
-  ASSIGN_OR_RETURN(const std::string folder, FindDistInfo(members, input.path));
+  ASSIGN_OR_RETURN(const std::string folder, FindDistInfo(members, input.name));
   ASSIGN_OR_RETURN(const std::string metadata, ReadText(input, zip, members, folder + "/METADATA"));
   ASSIGN_OR_RETURN(const std::string wheel, ReadText(input, zip, members, folder + "/WHEEL"));
-  ASSIGN_OR_RETURN(Artifact artifact, DescribeWheel(metadata, wheel, input.path));
+  ASSIGN_OR_RETURN(Artifact artifact, DescribeWheel(metadata, wheel, input.name));
 
   std::vector<const ZipEntry*> files;
   for (const auto& [name, entry] : members) {

@@ -3,6 +3,8 @@
 #include <isa-l/igzip_lib.h>
 #include <zip.h>
 
+#include <fcntl.h>
+#include <unistd.h>
 #include "core/limits.h"
 #include "indexer/package/collector.h"
 
@@ -91,11 +93,76 @@ class InflateStream : public ByteStream {
 
 void ZipArchive::Closer::operator()(zip* archive) const { zip_discard(archive); }
 
-StatusOr<ZipArchive> ZipArchive::Open(const std::string& path) {
-  int code = 0;
+// The file as libzip reads it.
+struct ZipArchive::Source {
+  const PackageInput& input;
+  File file;
+  uint64_t position = 0;
+  bool probing = false;  // The next read fails, and so leaves `position` where libzip wanted it.
+
+  zip_int64_t Read(void* out, uint64_t size) {
+    size = std::min(size, input.size - std::min(position, input.size));
+    if (probing || (input.ensure && size > 0 && !input.ensure(position, position + size)))
+      return -1;
+    const ssize_t count = pread(file.fd(), out, size, static_cast<off_t>(position));
+    position += std::max<ssize_t>(count, 0);
+    return count;
+  }
+
+  static zip_int64_t Serve(void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) {
+    Source& source = *static_cast<Source*>(self);
+    switch (command) {
+      case ZIP_SOURCE_READ:
+        return source.Read(data, size);
+      case ZIP_SOURCE_TELL:
+        return static_cast<zip_int64_t>(source.position);
+      case ZIP_SOURCE_SEEK: {
+        const zip_int64_t to =
+            zip_source_seek_compute_offset(source.position, source.input.size, data, size, nullptr);
+        if (to >= 0) source.position = to;
+        return std::min<zip_int64_t>(to, 0);
+      }
+      case ZIP_SOURCE_STAT:
+        zip_stat_init(static_cast<zip_stat_t*>(data));
+        static_cast<zip_stat_t*>(data)->size = source.input.size;
+        static_cast<zip_stat_t*>(data)->valid = ZIP_STAT_SIZE;
+        return sizeof(zip_stat_t);
+      case ZIP_SOURCE_ERROR:
+        static_cast<int*>(data)[0] = ZIP_ER_EOF;
+        static_cast<int*>(data)[1] = 0;
+        return 2 * sizeof(int);
+      case ZIP_SOURCE_SUPPORTS:
+        return ZIP_SOURCE_SUPPORTS_SEEKABLE;
+      default:
+        return 0;
+    }
+  }
+};
+
+std::optional<uint64_t> ZipArchive::OffsetOf(const ZipEntry& entry) {
+  source_->probing = true;
+  source_->position = UINT64_MAX;
+  if (zip_file_t* file = zip_fopen_index(zip_.get(), entry.index, ZIP_FL_COMPRESSED))
+    zip_fclose(file);
+  source_->probing = false;
+  const uint64_t offset = std::exchange(source_->position, 0);
+  return offset < source_->input.size && entry.packed_size <= source_->input.size - offset
+             ? std::optional(offset)
+             : std::nullopt;
+}
+
+StatusOr<ZipArchive> ZipArchive::Open(const PackageInput& input) {
+  ASSIGN_OR_RETURN(File file, File::Open(input.path, O_RDONLY));
   ZipArchive archive;
-  archive.zip_.reset(zip_open(path.c_str(), ZIP_RDONLY, &code));
+  archive.source_ = std::make_shared<Source>(Source{input, std::move(file)});
+  zip_error_t failure;
+  zip_error_init(&failure);
+  zip_source_t* source = zip_source_function_create(Source::Serve, archive.source_.get(), &failure);
+  if (source != nullptr) archive.zip_.reset(zip_open_from_source(source, ZIP_RDONLY, &failure));
+  const int code = zip_error_code_zip(&failure);
+  zip_error_fini(&failure);
   if (archive.zip_) return archive;
+  zip_source_free(source);
   if (code == ZIP_ER_NOZIP)
     return Damaged("it is truncated: the zip directory at its end is missing");
   zip_error_t error;

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <optional>
+#include "core/file.h"
 #include "indexer/object/byte_stream.h"
 #include "indexer/package/package_reader.h"
 
@@ -24,7 +26,7 @@ struct ZipEntry {
 // Not thread-safe: each thread opens its own.
 class ZipArchive {
  public:
-  static StatusOr<ZipArchive> Open(const std::string& path);
+  static StatusOr<ZipArchive> Open(const PackageInput& input);  // Which must outlive it.
 
   // The files, without the folders.
   StatusOr<std::vector<ZipEntry>> List() const;
@@ -34,10 +36,16 @@ class ZipArchive {
   // and a thread may have only one deflated member open.
   StatusOr<std::unique_ptr<ByteStream>> Read(const ZipEntry& entry, ReadMonitor& monitor);
 
+  // Where the member's header starts. Reads nothing.
+  std::optional<uint64_t> OffsetOf(const ZipEntry& entry);
+
  private:
+  struct Source;
+
   struct Closer {
     void operator()(zip* archive) const;
   };
+  std::shared_ptr<Source> source_;
   std::unique_ptr<zip, Closer> zip_;
 };
 

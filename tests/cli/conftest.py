@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -36,6 +37,23 @@ class Symdb:
 
     def index(self, *paths, **options):
         return self.json("index", *paths, **options)
+
+    def everything(self):
+        """All that the index says, but for where and how each artifact was got."""
+        answers = {}
+        for artifact in self.json("list", "--limit", "0")["artifacts"]:
+            name = artifact["sha256"]
+            commands = (["show"], ["symbols"], ["symbols", "--imports"])
+            texts = (
+                subprocess.run(
+                    [*self.command, *words, name, "--json", "--limit", "0"],
+                    capture_output=True,
+                    text=True,
+                ).stdout
+                for words in commands
+            )
+            answers[name] = re.sub(r'"(source|read_by_ranges)":("[^"]*"|\w+)', "", "".join(texts))
+        return answers
 
     def versions(self, *arguments, **options):
         """The package versions that export a symbol."""
@@ -82,3 +100,15 @@ def conda_environment(name, *specs):
 @pytest.fixture
 def venv(tmp_path, symdb):
     return Venv(tmp_path, symdb)
+
+
+@pytest.fixture
+def own_settings(tmp_path, monkeypatch):
+    """No address, proxy or cache of this machine's can reach a command."""
+    for name in [
+        name for name in os.environ if re.match(r"(?i)pip_|conda|mamba|uv_|.*_proxy", name)
+    ]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))

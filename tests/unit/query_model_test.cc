@@ -224,7 +224,9 @@ TEST(DerivedKeys, AnotherVersionsAreIgnoredAndThenMadeAgain) {
   const uint32_t version = std::exchange(generation.meta.derived_version, 1);
   const uint64_t base = generation.meta.generation++;
   batch.Put("m", db::Encode(generation.meta));
-  Must(Must(db::Publisher::Acquire(model.folder(), false)).Publish(base, batch));
+  db::Publisher publisher = Must(db::Publisher::Acquire(model.folder(), false));
+  Must(publisher.Prepare(base, batch));
+  Must(publisher.Publish(base + 1));
   CheckAll(model, 10);
   model.Churn(0);
   EXPECT_EQ(model.Open().reader().generation().meta.derived_version, version);

@@ -162,7 +162,9 @@ TEST(Store, VerifyFindsRecordsThatDisagree) {
     batch.Delete(cursor.key());
     const uint64_t base = generation.meta.generation++;
     batch.Put("m", db::Encode(generation.meta));
-    Must(Must(db::Publisher::Acquire(model.folder(), false)).Publish(base, batch));
+    db::Publisher publisher = Must(db::Publisher::Acquire(model.folder(), false));
+    Must(publisher.Prepare(base, batch));
+    Must(publisher.Publish(base + 1));
     EXPECT_THAT(Must(db::Verify(model.folder())).problems, testing::Not(testing::IsEmpty()))
         << kind;
   }

@@ -1,0 +1,79 @@
+#!/usr/bin/env python3
+"""Grow a synthetic index to 10^9 symbol occurrences, and compare it with the corpus's index."""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from measure import Command, Table, medians
+from ratios import BUILD, HIT, MISS
+
+QUESTIONS = (
+    ("who-exports", HIT),
+    ("who-imports", "malloc"),
+    ("who-exports", MISS),
+    ("search", "parseSchema"),
+)
+STAGES = ((10**7, 0), (10**8, 0), (10**9, 20 * 10**6))
+
+
+def grow(*arguments: object) -> tuple[int, float, float]:
+    """The next unit, the store's seconds, and the peak memory in MB."""
+    command = [str(word) for word in (BUILD / "symdb-grow", *arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
+        unit, seconds = process.stdout.read().split()
+        return int(unit), float(seconds), os.wait4(process.pid, 0)[2].ru_maxrss * 1024 / 1e6
+
+
+def compare_queries(table: Table, small: Command, large: Command) -> None:
+    for words in QUESTIONS:
+        ours, theirs = medians([*large, *words], [*small, *words], rounds=3, runs=20)
+        table.ratio(f"`{' '.join(words)}`, to the corpus's", ours, theirs, 2, "ms")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("index", type=Path, help="of the conda corpus")
+    parser.add_argument("--work", type=Path, default=BUILD / "bench-work")
+    arguments = parser.parse_args()
+    snapshot, index, empties = (
+        arguments.work / name for name in ("corpus.symdb", "grown", "empties")
+    )
+    for folder in (index, empties):
+        shutil.rmtree(folder, ignore_errors=True)
+    small: Command = [BUILD / "symdb", "--db", arguments.index]
+    large: Command = [BUILD / "symdb", "--db", index]
+    subprocess.run([*small, "export", snapshot], check=True, stdout=sys.stderr)
+    table = Table()
+    unit, seconds, first_rate = 0, 0.0, 0.0
+    for occurrences, names in STAGES:
+        unit, spent, peak = grow(snapshot, index, unit, occurrences, names)
+        seconds += spent
+        stats = json.loads(subprocess.check_output([*large, "stats", "--json"]))
+        count = stats["exports"] + stats["imports"]
+        size = (
+            f"{stats['names']:,} names, {stats['bytes'] / 1e6:,.0f} MB, {stats['sorted_runs']} runs"
+        )
+        table.row(f"**{count:,} occurrences** (synthetic)", size, "", True)
+        rate = seconds / count * 1e9
+        first_rate = first_rate or rate
+        table.ratio("time per occurrence, to the first stage's", rate, first_rate, 1.5, "ns")
+        table.at_most("peak memory, with the generator's", peak, 2000, "MB")
+        compare_queries(table, small, large)
+    onto, empty = (
+        grow(snapshot, folder, unit + 1000, 100, 0, how)[1]
+        for folder, how in ((index, "onto"), (empties, "empty"))
+    )
+    table.ratio(
+        "adding one package, mean of 100, to an empty index's", onto * 10, empty * 10, 3, "ms"
+    )
+    return 1 if table.missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,289 @@
+#include "indexer/remote/http.h"
+
+#include <curl/curl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+#include <thread>
+
+#include "core/url.h"
+
+namespace symdb {
+namespace {
+
+using Kind = HttpReply::Kind;
+using Url = std::unique_ptr<CURLU, decltype(&curl_url_cleanup)>;
+
+constexpr int64_t kLongestWaitSeconds = 300;
+
+Url Parse(const std::string& text) {
+  Url url(curl_url(), curl_url_cleanup);
+  if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(),
+                   CURLU_URLENCODE * int{Contains(text, " ")}) != CURLUE_OK)
+    url.reset();
+  return url;
+}
+
+std::string Part(const Url& url, CURLUPart part, unsigned flags = 0) {
+  char* text = nullptr;
+  if (!url || curl_url_get(url.get(), part, &text, flags) != CURLUE_OK) return "";
+  std::string out = text;
+  curl_free(text);
+  return out;
+}
+
+std::string Origin(const Url& url) {
+  return Lower(Cat(Part(url, CURLUPART_SCHEME), ' ', Part(url, CURLUPART_HOST), ' ',
+                   Part(url, CURLUPART_PORT, CURLU_DEFAULT_PORT)));
+}
+
+int64_t NowMs() {
+  return std::chrono::duration_cast<std::chrono::milliseconds>(
+             std::chrono::steady_clock::now().time_since_epoch())
+      .count();
+}
+
+}  // namespace
+
+// One request and its reply. Redirects are followed by the caller, so that each hop gets only the
+// credentials of its own origin.
+class HttpClient::Transfer {
+ public:
+  Transfer(HttpClient& client, const HttpRequest& request, File& file)
+      : client_(client), options_(client.options_), request_(request), file_(file) {}
+
+  HttpReply reply;
+  std::string redirect;
+  bool transient = false;
+  int64_t retry_after = 0;
+  uint64_t position = 0;  // Up to which the file was written.
+
+  // `from` is where to go on after a connection was cut.
+  Status Run(const std::string& address, uint64_t from) {
+    const Url url = Parse(address);
+    if (!url) return absl::UnknownError("it is no valid address");
+    thread_local const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> kHandle(
+        curl_easy_init(), curl_easy_cleanup);
+    curl_ = kHandle.get();
+    curl_easy_reset(curl_);
+    position = from;
+    ranged_ = request_.size || from > 0;
+    std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(nullptr,
+                                                                        curl_slist_free_all);
+    if (!request_.accept.empty())
+      headers.reset(curl_slist_append(headers.release(), Cat("Accept: ", request_.accept).c_str()));
+    if (!request_.etag.empty())
+      headers.reset(
+          curl_slist_append(headers.release(), Cat("If-None-Match: ", request_.etag).c_str()));
+    Set(CURLOPT_HTTPHEADER, headers.get());
+    Configure(url);
+    ++client_.requests_;
+    const CURLcode code = curl_easy_perform(curl_);
+    RETURN_IF_ERROR(status_);
+    if (code == CURLE_ABORTED_BY_CALLBACK) return absl::CancelledError("interrupted");
+    if (code == CURLE_FILE_COULDNT_READ_FILE) {
+      reply.kind = Kind::kAbsent;
+      return OkStatus();
+    }
+    if (code != CURLE_OK) {
+      transient = code != CURLE_UNSUPPORTED_PROTOCOL && code != CURLE_PEER_FAILED_VERIFICATION &&
+                  code != CURLE_URL_MALFORMAT && code != CURLE_COULDNT_RESOLVE_HOST;
+      return absl::UnknownError(curl_easy_strerror(code));
+    }
+    return Conclude(address);
+  }
+
+ private:
+  template <class T>
+  void Set(CURLoption option, T value) {
+    curl_easy_setopt(curl_, option, value);
+  }
+  template <class T>
+  T Info(CURLINFO what) const {
+    T value{};
+    curl_easy_getinfo(curl_, what, &value);
+    return value;
+  }
+  std::string Header(const char* name) const {
+    curl_header* header = nullptr;
+    return curl_easy_header(curl_, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK ? header->value
+                                                                                    : "";
+  }
+
+  void Configure(const Url& url) {
+    bool local = false;
+    for (const std::string& source : options_.sources) {
+      const Url given = Parse(source);
+      local = local || source.starts_with("file:");
+      if (Part(given, CURLUPART_USER).empty() || Origin(given) != Origin(url)) continue;
+      for (const CURLUPart part : {CURLUPART_USER, CURLUPART_PASSWORD})
+        curl_url_set(url.get(), part, Part(given, part).c_str(), 0);
+    }
+    Set(CURLOPT_URL, Part(url, CURLUPART_URL).c_str());
+    Set(CURLOPT_PROTOCOLS_STR, local ? "http,https,file" : "http,https");
+    Set(CURLOPT_USERAGENT, "symdb/" SYMDB_VERSION);
+    Set(CURLOPT_NOSIGNAL, 1L);
+    Set(CURLOPT_NETRC, long{CURL_NETRC_OPTIONAL});
+    if (const char* netrc = std::getenv("NETRC")) Set(CURLOPT_NETRC_FILE, netrc);
+    if (!options_.proxy.empty()) Set(CURLOPT_PROXY, options_.proxy.c_str());
+    if (!options_.certificates.empty()) Set(CURLOPT_CAINFO, options_.certificates.c_str());
+    Set(CURLOPT_CONNECTTIMEOUT, long{options_.timeout_seconds});
+    Set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+    Set(CURLOPT_LOW_SPEED_TIME, long{options_.timeout_seconds});
+    Set(CURLOPT_BUFFERSIZE, 256L << 10);
+    if (request_.compressed) Set(CURLOPT_ACCEPT_ENCODING, "");
+    // Some hosts refuse a range that counts from the end.
+    if (ranged_)
+      Set(CURLOPT_RANGE,
+          Cat(position, '-', request_.size ? Cat(request_.offset + *request_.size - 1) : "")
+              .c_str());
+    Set(CURLOPT_WRITEDATA, this);
+    Set(
+        CURLOPT_WRITEFUNCTION, +[](char* bytes, size_t, size_t size, void* self) {
+          auto& transfer = *static_cast<Transfer*>(self);
+          transfer.status_ = transfer.Take({bytes, size});
+          return transfer.status_.ok() ? size : 0;
+        });
+    Set(CURLOPT_NOPROGRESS, 0L);
+    Set(CURLOPT_XFERINFODATA, options_.interrupt);
+    Set(
+        CURLOPT_XFERINFOFUNCTION, +[](void* stop, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+          return int{stop != nullptr && *static_cast<const std::atomic<bool>*>(stop)};
+        });
+  }
+
+  Status Begin(long code) {
+    began_ = true;
+    if (code != 206) {
+      position = 0;
+      return OkStatus();
+    }
+    const std::string range = Header("Content-Range");
+    std::string_view rest = range;
+    const std::optional<uint64_t> total = ParseUnsigned(range.substr(range.rfind('/') + 1));
+    if (!ranged_ || !ConsumePrefix(rest, "bytes ") ||
+        ParseUnsigned(ConsumeWhile(rest, IsDigit)) != position || !total)
+      return Damaged("the server sent another range than was asked for");
+    reply.total = *total;
+    reply.kind = request_.size ? Kind::kRange : Kind::kWhole;
+    return OkStatus();
+  }
+
+  Status Take(std::string_view bytes) {
+    constexpr uint64_t kLongestErrorPage = 1 << 20;
+    const long code = Info<long>(CURLINFO_RESPONSE_CODE);
+    if (code >= 300)
+      return (discarded_ += bytes.size()) > kLongestErrorPage ? Damaged("HTTP ", code) : OkStatus();
+    if (!began_) RETURN_IF_ERROR(Begin(code));
+    if (position + bytes.size() > request_.limit)
+      return OverLimit("it is longer than ", Grouped(request_.limit), " bytes");
+    RETURN_IF_ERROR(file_.WriteAt(position, bytes));
+    position += bytes.size();
+    client_.bytes_ += bytes.size();
+    if (request_.progress != nullptr) *request_.progress += bytes.size();
+    return OkStatus();
+  }
+
+  Status Conclude(const std::string& address) {
+    const long code = Info<long>(CURLINFO_RESPONSE_CODE);
+    if (code == 304 || code == 404 || code == 410) {
+      reply.kind = code == 304 ? Kind::kUnchanged : Kind::kAbsent;
+    } else if (code >= 300 && code < 400 && !Header("Location").empty()) {
+      redirect = ResolveUrl(address, Header("Location"));
+      if (!redirect.starts_with("http"))
+        return absl::UnknownError("it redirects to no web address");
+    } else if (code >= 300) {
+      transient = code == 408 || code == 429 || (code >= 500 && code != 501);
+      retry_after = Info<curl_off_t>(CURLINFO_RETRY_AFTER);
+      return absl::UnknownError(
+          Cat("HTTP ", code, code == 401 || code == 403 ? " (are credentials needed?)" : ""));
+    } else {
+      if (!began_) RETURN_IF_ERROR(Begin(code));
+      if (code != 206) reply.total = position;
+      transient = position < (reply.kind == Kind::kRange
+                                  ? std::min(reply.total, request_.offset + *request_.size)
+                                  : reply.total);
+      if (transient) return Damaged("the reply is cut short");
+      if (reply.kind == Kind::kWhole && ftruncate(file_.fd(), static_cast<off_t>(reply.total)) != 0)
+        return SystemError("cannot write a download");
+    }
+    reply.url = address;
+    reply.content_type = Header("Content-Type");
+    reply.etag = Header("ETag");
+    return OkStatus();
+  }
+
+  HttpClient& client_;
+  const HttpOptions& options_;
+  const HttpRequest& request_;
+  File& file_;
+  CURL* curl_ = nullptr;
+  Status status_;
+  bool ranged_ = false;
+  bool began_ = false;
+  uint64_t discarded_ = 0;
+};
+
+HttpClient::HttpClient(HttpOptions options)
+    : options_(std::move(options)), connections_(options_.connections) {
+  curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+StatusOr<HttpReply> HttpClient::Get(const HttpRequest& request, File& file) {
+  constexpr int kMostRedirects = 10;
+  std::string url = request.url;
+  uint64_t from = request.offset;
+  int64_t not_before = 0;
+  for (int failures = 0, redirects = 0;;) {
+    while (NowMs() < std::max(not_before, quiet_until_ms_.load())) {
+      if (options_.interrupt != nullptr && *options_.interrupt)
+        return absl::CancelledError("interrupted");
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+    Transfer transfer(*this, request, file);
+    connections_.acquire();
+    const Status status = transfer.Run(url, from);
+    connections_.release();
+    if (status.ok() && transfer.redirect.empty()) return transfer.reply;
+    if (status.ok()) {
+      if (++redirects > kMostRedirects) return absl::UnknownError("it redirects in a circle");
+      url = transfer.redirect;
+      continue;
+    }
+    if (!transfer.transient || ++failures > options_.retries ||
+        transfer.retry_after > kLongestWaitSeconds)
+      return status;
+    // A listing may change between two requests, so only a package is resumed.
+    if (request.accept.empty() && !request.compressed && transfer.position >= request.offset &&
+        (!request.size || transfer.position < request.offset + *request.size))
+      from = transfer.position;
+    not_before = NowMs() + (int64_t{125} << std::min(failures, 8));
+    if (transfer.retry_after > 0) quiet_until_ms_ = NowMs() + 1000 * transfer.retry_after;
+  }
+}
+
+std::string ResolveUrl(const std::string& base, const std::string& link) {
+  const Url url = Parse(base);
+  if (!url || curl_url_set(url.get(), CURLUPART_URL, ReplaceAll(Trim(link), " ", "%20").c_str(),
+                           0) != CURLUE_OK)
+    return "";
+  for (const CURLUPart part : {CURLUPART_USER, CURLUPART_PASSWORD})
+    curl_url_set(url.get(), part, nullptr, 0);
+  std::string resolved = Part(url, CURLUPART_URL);
+  return resolved.starts_with("file:") && !base.starts_with("file:") ? "" : resolved;
+}
+
+std::string AsUrl(const std::string& address) {
+  if (Contains(address, "://")) return address;
+  std::error_code ignored;
+  std::string url = "file://";
+  for (const char c : std::filesystem::absolute(address, ignored).lexically_normal().string()) {
+    Append(url,
+           IsWordChar(c) || Contains("/.-+", {&c, 1}) ? std::string(1, c) : '%' + ToHex({&c, 1}));
+  }
+  return url;
+}
+
+}  // namespace symdb

@@ -1,0 +1,75 @@
+// Polite HTTP: few connections, retries with back-off, and credentials that stay where they belong.
+// This is the only part of symdb that knows libcurl.
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <semaphore>
+#include <string>
+#include <vector>
+
+#include "core/file.h"
+#include "core/status.h"
+
+namespace symdb {
+
+struct HttpOptions {
+  int connections = 4;
+  int retries = 5;
+  int timeout_seconds = 30;  // To connect, and without a byte arriving.
+  std::string proxy;         // Otherwise the usual variables count.
+  std::string certificates;  // A bundle's path.
+  // The addresses that the user gave. Their credentials go to their own origin and no other, and
+  // only if one is a file: address may a listing name files.
+  std::vector<std::string> sources;
+  const std::atomic<bool>* interrupt = nullptr;
+};
+
+struct HttpRequest {
+  std::string url;
+  uint64_t offset = 0;
+  std::optional<uint64_t> size;  // With it, a range is asked for.
+  std::string accept;
+  std::string etag;
+  bool compressed = false;  // The server may compress the body in transit.
+  uint64_t limit = UINT64_MAX;
+  std::atomic<uint64_t>* progress = nullptr;
+};
+
+struct HttpReply {
+  enum class Kind : uint8_t { kWhole, kRange, kUnchanged, kAbsent };
+  Kind kind = Kind::kWhole;  // A server may answer a request for a range with the whole file.
+  uint64_t total = 0;        // The file's size.
+  std::string url;           // After redirects.
+  std::string content_type;
+  std::string etag;
+};
+
+// Thread-safe. No error names a credential.
+class HttpClient {
+ public:
+  explicit HttpClient(HttpOptions options);
+
+  // Writes the body at its own offset in `file`.
+  StatusOr<HttpReply> Get(const HttpRequest& request, File& file);
+
+  uint64_t bytes_received() const { return bytes_; }
+  uint64_t requests() const { return requests_; }
+
+ private:
+  class Transfer;
+
+  const HttpOptions options_;
+  std::counting_semaphore<> connections_;
+  std::atomic<uint64_t> bytes_ = 0;
+  std::atomic<uint64_t> requests_ = 0;
+  std::atomic<int64_t> quiet_until_ms_ = 0;  // A server's Retry-After holds for every thread.
+};
+
+// Empty if `link` is no address.
+std::string ResolveUrl(const std::string& base, const std::string& link);
+
+// A folder or file becomes a file: address.
+std::string AsUrl(const std::string& address);
+
+}  // namespace symdb

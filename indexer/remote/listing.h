@@ -1,0 +1,61 @@
+// What package indexes and conda channels offer.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/artifact.h"
+#include "indexer/remote/http.h"
+
+namespace symdb {
+
+struct ListedFile {
+  std::string url;
+  ArtifactInfo info;  // As listed. The hash may be empty, and the size 0.
+  // A channel's, which may be patched since the package was built.
+  std::vector<std::string> dependencies;
+  std::vector<std::string> constraints;
+};
+
+// A listing's body, fetched only if its ETag has changed.
+struct Document {
+  File file;  // At its start.
+  HttpReply reply;
+  bool absent() const { return reply.kind == HttpReply::Kind::kAbsent; }
+};
+
+// Thread-safe.
+class Lister {
+ public:
+  // Listings are kept in `cache_folder`, if it is not empty, except from an address with
+  // credentials.
+  Lister(HttpClient& http, std::string cache_folder)
+      : http_(http), cache_folder_(std::move(cache_folder)) {}
+
+  // A Simple API index, in JSON or HTML. Nothing for a project that it does not have.
+  StatusOr<std::vector<std::string>> Projects(const std::string& index);
+  StatusOr<std::optional<std::vector<ListedFile>>> Wheels(const std::string& index,
+                                                          const std::string& project);
+
+  // A page of links, or a folder.
+  StatusOr<std::vector<ListedFile>> Links(const std::string& page);
+
+  // One subdir of a channel, streamed. A build in both formats is given as .conda. Nothing if the
+  // channel has no such subdir. A withdrawn file is given as yanked, without an address.
+  using Wanted = std::function<bool(const ArtifactInfo&)>;
+  StatusOr<std::optional<std::vector<ListedFile>>> Subdir(const std::string& channel,
+                                                          std::string_view subdir,
+                                                          const Wanted& wanted);
+
+ private:
+  StatusOr<Document> Fetch(const std::string& source, HttpRequest request);
+
+  HttpClient& http_;
+  const std::string cache_folder_;
+};
+
+// `base` ends in one slash, before any query.
+std::string Below(const std::string& base, std::string_view path);
+
+}  // namespace symdb

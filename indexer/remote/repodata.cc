@@ -1,0 +1,191 @@
+// A conda channel's repodata.json (CEP 36). It can be hundreds of megabytes, so it is parsed as it
+// is unpacked, and only the wanted records are kept.
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+#include <zstd.h>
+
+#include <map>
+
+#include "core/conda_record.h"
+#include "core/limits.h"
+#include "core/url.h"
+#include "indexer/remote/listing.h"
+
+namespace symdb {
+namespace {
+
+// A RapidJSON input stream over a file, under zstd or plain.
+class Input {
+ public:
+  using Ch = char;
+  Input(File& file, bool zstd)
+      : file_(file), context_(zstd ? ZSTD_createDCtx() : nullptr, ZSTD_freeDCtx) {
+    Fill();
+  }
+
+  char Peek() const { return at_ < end_ ? text_[at_] : '\0'; }
+  char Take() {
+    const char c = Peek();
+    if (++at_ >= end_) Fill();
+    return c;
+  }
+  size_t Tell() const { return before_ + at_; }
+  // The interface of an output stream, which parsing never uses.
+  char* PutBegin() { return nullptr; }
+  void Put(char /*c*/) {}
+  size_t PutEnd(char* /*begin*/) { return 0; }
+
+  const Status& status() const { return status_; }
+
+ private:
+  size_t Read(std::string& buffer) {
+    const StatusOr<size_t> count = file_.Read(buffer.data(), buffer.size());
+    status_.Update(count.status());
+    return count.value_or(0);
+  }
+
+  void Fill() {
+    before_ += std::exchange(end_, 0);
+    at_ = 0;
+    if (before_ > limits::kListingBytes)
+      status_.Update(
+          OverLimit("it unpacks to more than ", Grouped(limits::kListingBytes), " bytes"));
+    if (!context_ && status_.ok()) end_ = Read(text_);
+    while (context_ && end_ == 0 && status_.ok()) {
+      if (input_.pos == input_.size) input_ = {packed_.data(), Read(packed_), 0};
+      ZSTD_outBuffer output{text_.data(), text_.size(), 0};
+      if (ZSTD_isError(ZSTD_decompressStream(context_.get(), &output, &input_)) != 0)
+        status_ = Damaged("its zstd data cannot be read");
+      end_ = output.pos;
+      if (input_.size == 0) break;
+    }
+  }
+
+  File& file_;
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_;
+  std::string packed_ = std::string(size_t{128} << 10, '\0');
+  std::string text_ = packed_;
+  ZSTD_inBuffer input_{};
+  size_t before_ = 0;
+  size_t at_ = 0;
+  size_t end_ = 0;
+  Status status_;
+};
+
+class Records : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Records> {
+ public:
+  Records(std::string_view subdir, const Lister::Wanted& wanted)
+      : subdir_(subdir), wanted_(wanted) {}
+
+  std::string base_url;
+  std::map<std::string, ListedFile> files;  // By stem.
+  std::vector<ListedFile> withdrawn;
+
+  bool StartObject() {
+    keys_.emplace_back();
+    return keys_.size() < 32;
+  }
+  bool StartArray() { return ++arrays_ < 32 && !keys_.empty(); }
+  bool EndArray(unsigned /*count*/) { return --arrays_ >= 0; }
+  bool Key(const char* text, unsigned size, bool /*copy*/) {
+    keys_.back().assign(text, size);
+    return true;
+  }
+  bool EndObject(unsigned /*count*/) {
+    if (InRecord())
+      Keep(keys_.size() == 3 ? keys_[1] : Cat(keys_[2], '.', keys_[1]), std::exchange(file_, {}));
+    keys_.pop_back();
+    return true;
+  }
+  bool String(const char* text, unsigned size, bool /*copy*/) {
+    if (keys_.empty()) return false;
+    const std::string_view value(text, size);
+    const std::string& key = keys_.back();
+    if (keys_.size() == 2 && keys_[0] == "info" && key == "base_url") base_url = value;
+    if (keys_.size() == 1 && key == "removed") Withdraw(value);
+    if (!InRecord()) return true;
+    ArtifactInfo& info = file_.info;
+    if (key == "name") info.name = value;
+    if (key == "version") info.version = value;
+    if (key == "build") info.build = value;
+    if (key == "build_number") info.build_number = ParseUnsigned(value).value_or(0);
+    if (key == "size") info.size = ParseUnsigned(value).value_or(0);
+    if (key == "sha256" && size == 64) info.sha256 = FromHex(value).value_or("");
+    if (key == "depends") file_.dependencies.emplace_back(value);
+    if (key == "constrains") file_.constraints.emplace_back(value);
+    return true;
+  }
+
+ private:
+  bool InRecord() const {
+    return keys_.size() == 3 ? keys_[0] == "packages" || keys_[0] == "packages.conda"
+                             : keys_.size() == 4 && keys_[0] == "v3";
+  }
+
+  void Keep(const std::string& name, ListedFile file) {
+    std::string_view stem = name;
+    const bool newer_format = ConsumeSuffix(stem, ".conda");
+    if ((!newer_format && !ConsumeSuffix(stem, ".tar.bz2")) || Contains(name, "/")) return;
+    file.info.ecosystem = Ecosystem::kConda;
+    file.info.file_name = file.url = name;
+    file.info.subdir = subdir_;
+    file.info.requires_python = RequiredPython(file.dependencies);
+    if (wanted_(file.info) && (newer_format || !files.contains(std::string(stem))))
+      files[std::string(stem)] = std::move(file);
+  }
+
+  void Withdraw(std::string_view name) {
+    const size_t version_end = name.rfind('-');
+    const size_t name_end = name.substr(0, version_end).rfind('-');
+    if (name_end == std::string_view::npos) return;
+    withdrawn.push_back({"",
+                         {.ecosystem = Ecosystem::kConda,
+                          .name = std::string(name.substr(0, name_end)),
+                          .file_name = std::string(name),
+                          .subdir = std::string(subdir_),
+                          .yanked = true}});
+  }
+
+  const std::string_view subdir_;
+  const Lister::Wanted& wanted_;
+  std::vector<std::string> keys_;
+  int arrays_ = 0;
+  ListedFile file_;
+};
+
+}  // namespace
+
+StatusOr<std::optional<std::vector<ListedFile>>> Lister::Subdir(const std::string& channel,
+                                                                std::string_view subdir,
+                                                                const Wanted& wanted) {
+  const std::string url = Below(channel, Cat(subdir, "/repodata.json"));
+  StatusOr<Document> document =
+      Fetch(channel, {.url = Below(channel, Cat(subdir, "/repodata.json.zst")), .accept = "*/*"});
+  // Some stores answer 403 for what they do not have.
+  const bool zstd =
+      document.ok() ? !document->absent() : !Contains(Message(document.status()), "HTTP 403");
+  if (!zstd) document = Fetch(channel, {.url = url, .compressed = true});
+  RETURN_IF_ERROR(document.status());
+  if (document->absent()) return std::nullopt;
+
+  Input input(document->file, zstd);
+  Records records(subdir, wanted);
+  const rapidjson::ParseResult result =
+      rapidjson::Reader().Parse<rapidjson::kParseNumbersAsStringsFlag>(input, records);
+  RETURN_IF_ERROR(InContext(WithoutCredentials(url), input.status()));
+  if (result.IsError() && result.Code() != rapidjson::kParseErrorDocumentEmpty) {
+    return Damaged(WithoutCredentials(url), ": invalid JSON at byte ", result.Offset(), ": ",
+                   rapidjson::GetParseError_En(result.Code()));
+  }
+  std::vector<ListedFile> files = std::move(records.withdrawn);
+  const std::string base =
+      records.base_url.empty() ? url : ResolveUrl(url, Below(records.base_url, ""));
+  for (auto& [stem, file] : records.files) {
+    file.url = ResolveUrl(base, "./" + file.url);
+    if (!file.url.empty()) files.push_back(std::move(file));
+  }
+  for (ListedFile& file : files) file.info.source = ChannelName(channel);
+  return files;
+}
+
+}  // namespace symdb

@@ -1,0 +1,191 @@
+// Python's Simple repository API (PEP 503, 592, 691 and 700), and pages of links.
+#include <libxml/HTMLparser.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "core/json_input.h"
+#include "core/limits.h"
+#include "core/package_file_name.h"
+#include "core/url.h"
+#include "indexer/remote/listing.h"
+
+namespace symdb {
+namespace {
+
+constexpr std::string_view kAccept =
+    "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, "
+    "text/html;q=0.1";
+
+struct Link {
+  std::string url;
+  std::string name;
+  std::string sha256;  // In hex.
+  std::string requires_python;
+  uint64_t size = 0;
+  bool yanked = false;
+};
+
+struct Page {
+  std::string base;
+  std::string api_version = "1.0";
+  std::vector<Link> links;
+};
+
+void StartElement(void* context, const xmlChar* element, const xmlChar** attributes) {
+  const auto text = [](const xmlChar* bytes) {
+    return std::string(bytes == nullptr ? "" : reinterpret_cast<const char*>(bytes));
+  };
+  Page& page = *static_cast<Page*>(context);
+  std::map<std::string, std::string> values;
+  for (; attributes != nullptr && attributes[0] != nullptr; attributes += 2)
+    values[text(attributes[0])] = text(attributes[1]);
+  if (text(element) == "meta" && values["name"] == "pypi:repository-version")
+    page.api_version = values["content"];
+  if (text(element) == "base" && !values["href"].empty())
+    page.base = ResolveUrl(page.base, values["href"]);
+  if (text(element) != "a") return;
+  const std::string& href = values["href"];
+  const size_t hash = href.find("#sha256=");
+  page.links.push_back({href.substr(0, href.find('#')), "",
+                        hash == std::string::npos ? "" : href.substr(hash + 8, 64),
+                        values["data-requires-python"], 0, values.contains("data-yanked")});
+}
+
+void ReadHtml(std::string_view html, Page& page) {
+  static const bool kReady = (xmlInitParser(), true);
+  htmlSAXHandler handler{};
+  handler.startElement = StartElement;
+  const std::unique_ptr<htmlParserCtxt, decltype(&htmlFreeParserCtxt)> parser(
+      htmlCreatePushParserCtxt(&handler, &page, nullptr, 0, nullptr, XML_CHAR_ENCODING_UTF8),
+      htmlFreeParserCtxt);
+  if (!kReady || !parser) return;
+  htmlCtxtUseOptions(parser.get(), HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING | HTML_PARSE_NONET |
+                                       HTML_PARSE_RECOVER);
+  htmlParseChunk(parser.get(), html.data(), static_cast<int>(html.size()), 1);
+}
+
+StatusOr<Page> ReadPage(Document& document) {
+  ASSIGN_OR_RETURN(std::string body, ReadFile(document.file.DescriptorPath(), limits::kPageBytes));
+  Page page{document.reply.url};
+  if (Contains(document.reply.content_type, "json") || Trim(body).starts_with('{')) {
+    Link link;
+    RETURN_IF_ERROR(VisitJson(std::move(body), [&](std::string_view key, std::string_view value) {
+      if (key == "meta.api-version") page.api_version = value;
+      if (!ConsumePrefix(key, "files[]") && !ConsumePrefix(key, "projects[]")) return;
+      if (key == ".url") link.url = value.substr(0, value.find('#'));
+      if (key == ".filename" || key == ".name") link.name = value;
+      if (key == ".hashes.sha256") link.sha256 = value;
+      if (key == ".requires-python") link.requires_python = value;
+      if (key == ".size") link.size = ParseUnsigned(value).value_or(0);
+      if (key == ".yanked") link.yanked = value != "false";
+      if (key.empty()) page.links.push_back(std::exchange(link, {}));
+    }));
+  } else {
+    ReadHtml(body, page);
+  }
+  if (!page.api_version.starts_with("1."))
+    return Damaged("it speaks version ", page.api_version, " of the Simple API: use a newer symdb");
+  for (Link& link : page.links) {
+    std::string_view path = std::string_view(link.url).substr(0, link.url.find('?'));
+    if (!ConsumeSuffix(path, "/index.html")) ConsumeSuffix(path, "/");
+    if (link.name.empty()) link.name = PercentDecode(BaseName(path));
+  }
+  return page;
+}
+
+std::vector<ListedFile> WheelsOf(const Page& page, const std::string& source) {
+  std::vector<ListedFile> files;
+  for (const Link& link : page.links) {
+    std::string_view stem = link.name;
+    const std::optional<WheelName> wheel =
+        ConsumeSuffix(stem, ".whl") && !Contains(stem, "/") ? ParseWheelStem(stem) : std::nullopt;
+    if (!wheel) continue;
+    ListedFile file{ResolveUrl(page.base, link.url),
+                    {.name = NormalizeName(wheel->name),
+                     .version = wheel->version,
+                     .build = wheel->build,
+                     .file_name = link.name,
+                     .sha256 = link.sha256.size() == 64 ? FromHex(link.sha256).value_or("") : "",
+                     .size = link.size,
+                     .source = source,
+                     .tags = wheel->tags,
+                     .requires_python = link.requires_python,
+                     .yanked = link.yanked}};
+    if (!file.url.empty()) files.push_back(std::move(file));
+  }
+  return files;
+}
+
+// A folder on disk stands for a page with a link to each of its entries.
+std::optional<Page> FolderPage(const std::string& url) {
+  std::error_code error;
+  const std::string folder = url.starts_with("file://") ? PercentDecode(url.substr(7)) : "";
+  if (!std::filesystem::is_directory(folder, error) ||
+      std::filesystem::exists(folder + "/index.html", error))
+    return std::nullopt;
+  Page page{url};
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    std::error_code ignored;
+    page.links.push_back({.url = AsUrl(entry->path()),
+                          .name = entry->path().filename(),
+                          .size = entry->is_regular_file(ignored) ? entry->file_size(ignored) : 0});
+  }
+  return page;
+}
+
+template <class Fetch>
+StatusOr<std::optional<Page>> GetPage(const std::string& url, Fetch fetch) {
+  if (std::optional<Page> page = FolderPage(url)) return page;
+  const bool index_file = url.starts_with("file:") && url.ends_with('/');
+  ASSIGN_OR_RETURN(Document document,
+                   fetch(HttpRequest{.url = index_file ? url + "index.html" : url,
+                                     .accept = std::string(kAccept),
+                                     .compressed = true}));
+  if (document.absent()) return std::nullopt;
+  StatusOr<Page> page = ReadPage(document);
+  RETURN_IF_ERROR(InContext(WithoutCredentials(url), page.status()));
+  return *std::move(page);
+}
+
+}  // namespace
+
+StatusOr<std::vector<std::string>> Lister::Projects(const std::string& index) {
+  ASSIGN_OR_RETURN(const std::optional<Page> page,
+                   GetPage(Below(index, ""),
+                           [&](HttpRequest request) { return Fetch(index, std::move(request)); }));
+  if (!page) return absl::UnknownError(Cat("there is no index at ", WithoutCredentials(index)));
+  std::vector<std::string> names;
+  for (const Link& link : page->links) {
+    const std::string name = NormalizeName(link.name);
+    if (!name.empty() && name != "-" &&
+        std::ranges::all_of(name, [](char c) { return IsWordChar(c) || c == '-'; }))
+      names.push_back(name);
+  }
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
+}
+
+StatusOr<std::optional<std::vector<ListedFile>>> Lister::Wheels(const std::string& index,
+                                                                const std::string& project) {
+  ASSIGN_OR_RETURN(const std::optional<Page> page,
+                   GetPage(Below(index, project + '/'),
+                           [&](HttpRequest request) { return Fetch(index, std::move(request)); }));
+  if (!page) return std::nullopt;
+  std::vector<ListedFile> files = WheelsOf(*page, WithoutCredentials(index));
+  std::erase_if(files, [&project](const ListedFile& file) { return file.info.name != project; });
+  return files;
+}
+
+StatusOr<std::vector<ListedFile>> Lister::Links(const std::string& address) {
+  ASSIGN_OR_RETURN(const std::optional<Page> page, GetPage(address, [&](HttpRequest request) {
+                     return Fetch(address, std::move(request));
+                   }));
+  if (!page) return absl::UnknownError(Cat("there is no page at ", WithoutCredentials(address)));
+  return WheelsOf(*page, Cat(kFindLinksMark, WithoutCredentials(address)));
+}
+
+}  // namespace symdb

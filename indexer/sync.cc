@@ -1,0 +1,255 @@
+#include "indexer/sync.h"
+
+#include <algorithm>
+#include <ctime>
+#include <set>
+#include <thread>
+
+#include "core/url.h"
+#include "indexer/download.h"
+
+namespace symdb {
+namespace {
+
+constexpr size_t kProjectsAtOnce = 256;
+
+HttpOptions WithSources(const SyncOptions& options) {
+  HttpOptions http = options.http;
+  for (const auto* list : {&options.indexes, &options.find_links, &options.channels})
+    http.sources.insert(http.sources.end(), list->begin(), list->end());
+  http.interrupt = options.index.interrupt;
+  return http;
+}
+
+class Syncer {
+ public:
+  // `writer` is null for a dry run.
+  Syncer(const SyncOptions& options, db::Writer* writer, std::optional<db::Generation> generation)
+      : options_(options),
+        wishes_(options.wishes),
+        writer_(writer),
+        generation_(std::move(generation)),
+        http_(WithSources(options)),
+        lister_(http_, options.cache_folder) {}
+
+  StatusOr<SyncResult> Run() {
+    result_.dry_run = writer_ == nullptr;
+    RETURN_IF_ERROR(TakeWheels());
+    RETURN_IF_ERROR(TakeChannels());
+    for (const auto& [package, requirement] : wishes_.requirements) {
+      if (!matched_.contains(package) && !Interrupted() && !listing_failed_)
+        Fail(requirement.text, "no listed file matches it and the filters");
+    }
+    result_.index.interrupted = Interrupted();
+    if (writer_ != nullptr) result_.index.totals = writer_->generation().meta.totals;
+    result_.bytes_received = http_.bytes_received();
+    result_.requests = http_.requests();
+    return std::move(result_);
+  }
+
+ private:
+  bool Interrupted() const {
+    return options_.index.interrupt != nullptr && *options_.index.interrupt;
+  }
+
+  void Fail(std::string what, std::string cause) {
+    const FileOutcome& outcome = result_.index.failed.emplace_back(
+        FileOutcome{FileOutcome::Kind::kFailed, std::move(what), std::move(cause)});
+    if (options_.index.on_file) options_.index.on_file(outcome, {});
+  }
+
+  template <class T>
+  bool Listed(const StatusOr<T>& listing) {
+    listing_failed_ = listing_failed_ || !listing.ok();
+    if (!listing.ok() && !absl::IsCancelled(listing.status()))
+      Fail("a listing", Message(listing.status()));
+    return listing.ok();
+  }
+
+  bool Wants(Ecosystem ecosystem) const {
+    return wishes_.all || std::ranges::any_of(wishes_.requirements, [ecosystem](const auto& entry) {
+             return entry.first.first == ecosystem;
+           });
+  }
+
+  Status TakeWheels() {
+    if (!Wants(Ecosystem::kWheel)) return OkStatus();
+    std::set<std::string> names;
+    std::multimap<std::string, ListedFile> linked;
+    for (const std::string& page : options_.find_links) {
+      StatusOr<std::vector<ListedFile>> files = lister_.Links(page);
+      for (ListedFile& file : Listed(files) ? std::span(*files) : std::span<ListedFile>()) {
+        if (wishes_.all) names.insert(file.info.name);
+        linked.emplace(file.info.name, std::move(file));
+      }
+    }
+    for (const std::string& index :
+         wishes_.all ? std::span(options_.indexes) : std::span<const std::string>()) {
+      if (const StatusOr<std::vector<std::string>> projects = lister_.Projects(index);
+          Listed(projects))
+        names.insert(projects->begin(), projects->end());
+    }
+    std::erase_if(names, [this](const std::string& name) { return !wishes_.InShard(name); });
+    for (const auto& [package, requirement] : wishes_.requirements) {
+      if (package.first == Ecosystem::kWheel) names.insert(package.second);
+    }
+    const std::vector<std::string> all(names.begin(), names.end());
+    for (size_t first = 0; first < all.size() && !Interrupted(); first += kProjectsAtOnce) {
+      const std::span<const std::string> batch =
+          std::span(all).subspan(first, std::min(kProjectsAtOnce, all.size() - first));
+      std::vector<ListedFile> files = ListProjects(batch);
+      for (auto one = linked.lower_bound(batch.front()); one != linked.upper_bound(batch.back());
+           ++one)
+        files.push_back(one->second);
+      std::erase_if(files, [this](const ListedFile& file) { return !wishes_.Allows(file.info); });
+      RETURN_IF_ERROR(Take(std::move(files)));
+    }
+    return OkStatus();
+  }
+
+  std::vector<ListedFile> ListProjects(std::span<const std::string> names) {
+    std::vector<StatusOr<std::optional<std::vector<ListedFile>>>> pages(
+        names.size() * options_.indexes.size(), absl::CancelledError());
+    std::atomic<size_t> next = 0;
+    std::vector<std::jthread> threads;
+    while (threads.size() < std::min<size_t>(options_.http.connections, pages.size())) {
+      threads.emplace_back([&] {
+        for (size_t i = 0; (i = next++) < pages.size() && !Interrupted();)
+          pages[i] = lister_.Wheels(options_.indexes[i / names.size()], names[i % names.size()]);
+      });
+    }
+    for (std::jthread& thread : threads) thread.join();
+    std::vector<ListedFile> files;
+    for (auto& page : pages) {
+      if (Listed(page) && *page) std::ranges::move(**page, std::back_inserter(files));
+    }
+    return files;
+  }
+
+  Status TakeChannels() {
+    std::vector<ListedFile> files;
+    for (const std::string& channel :
+         Wants(Ecosystem::kConda) ? std::span(options_.channels) : std::span<const std::string>()) {
+      bool answers = false;
+      for (const std::string_view subdir : SubdirsOf(wishes_.filter)) {
+        auto listing = lister_.Subdir(
+            channel, subdir, [this](const ArtifactInfo& info) { return wishes_.Allows(info); });
+        answers = answers || !listing.ok() || *listing;
+        if (!Listed(listing)) break;
+        if (*listing) std::ranges::move(**listing, std::back_inserter(files));
+      }
+      if (!answers)
+        Listed(StatusOr<bool>(
+            absl::UnknownError(Cat("there is no conda channel at ", WithoutCredentials(channel)))));
+    }
+    RETURN_IF_ERROR(MarkWithdrawn(files));
+    std::erase_if(files, [](const ListedFile& file) { return file.url.empty(); });
+    return Take(std::move(files));
+  }
+
+  Status MarkWithdrawn(std::span<const ListedFile> files) {
+    std::map<std::string, std::vector<const ListedFile*>> by_package;
+    for (const ListedFile& file : files) {
+      if (file.url.empty() && writer_ != nullptr) by_package[file.info.name].push_back(&file);
+    }
+    for (const auto& [name, withdrawn] : by_package) {
+      ASSIGN_OR_RETURN(
+          const auto infos,
+          db::Reader(writer_->generation()).ReadInfos(db::MakePackageKey(Ecosystem::kConda, name)));
+      for (const auto& [number, info] : infos) {
+        const auto same = std::ranges::find_if(withdrawn, [&](const ListedFile* file) {
+          return file->info.file_name == info.file_name && file->info.subdir == info.subdir;
+        });
+        if (same != withdrawn.end()) RETURN_IF_ERROR(Refresh(**same, info.sha256));
+      }
+    }
+    return OkStatus();
+  }
+
+  Status Refresh(const ListedFile& listed, const std::string& sha256) {
+    return writer_->Amend(sha256, [&](Artifact& artifact) {
+      const bool changed = ApplyListing(listed, artifact);
+      result_.updated += uint64_t{changed};
+      return changed;
+    });
+  }
+
+  // The hash under which the index has the file as today's readers would record it; else empty.
+  StatusOr<std::string> Known(const db::Reader& reader, const ListedFile& file) const {
+    std::string sha256 = file.info.sha256;
+    if (sha256.empty()) {
+      ASSIGN_OR_RETURN(const std::optional<db::SeenFile> seen,
+                       reader.FindSeenFile(WithoutCredentials(file.url)));
+      if (seen && seen->size == file.info.size) sha256 = seen->sha256;
+    }
+    ASSIGN_OR_RETURN(const bool current, IsCurrent(reader, sha256));
+    return current ? sha256 : "";
+  }
+
+  Status Take(std::vector<ListedFile> files) {
+    for (const ListedFile& file : files) matched_.emplace(file.info.ecosystem, file.info.name);
+    wishes_.Narrow(files);
+    const std::optional<db::Reader> reader =
+        writer_ != nullptr || generation_
+            ? std::optional<db::Reader>(writer_ != nullptr ? writer_->generation() : *generation_)
+            : std::nullopt;
+    SyncPlan plan;
+    std::map<std::string, const ListedFile*> by_address;
+    std::vector<PackageFile> jobs;
+    for (const ListedFile& file : files) {
+      ASSIGN_OR_RETURN(const std::string known, reader ? Known(*reader, file) : std::string());
+      if (!known.empty()) {
+        ++result_.index.unchanged;
+        if (writer_ != nullptr) RETURN_IF_ERROR(Refresh(file, known));
+      } else if (const std::string address = WithoutCredentials(file.url);
+                 by_address.emplace(address, &file).second) {
+        jobs.push_back({address, address, file.info.size, 0, true});
+        for (SyncPlan* one : {&plan, &result_.plan}) one->Add(file.info.size);
+        if (writer_ == nullptr) result_.files.push_back(file.info);
+      }
+    }
+    if (writer_ == nullptr) return OkStatus();
+    if (options_.on_plan && !jobs.empty()) options_.on_plan(plan);
+
+    IndexOptions index = options_.index;
+    const int cores = index.threads > 0
+                          ? index.threads
+                          : static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+    std::counting_semaphore<> free_cores(cores);
+    index.threads = cores + options_.http.connections;
+    const Obtain download = [&](const PackageFile& file, ReadMonitor& monitor, const Wanted& wanted,
+                                Obtained& out) -> Status {
+      const ListedFile& listed = *by_address.at(file.path);
+      ASSIGN_OR_RETURN(Artifact artifact, DownloadPackage(http_, listed, free_cores, monitor));
+      if (wanted(out.sha256 = artifact.info.sha256)) out.artifact = std::move(artifact);
+      return OkStatus();
+    };
+    return IndexFiles(*writer_, std::move(jobs), download, index, result_.index);
+  }
+
+  const SyncOptions& options_;
+  const Wishes& wishes_;
+  db::Writer* writer_;
+  const std::optional<db::Generation> generation_;
+  HttpClient http_;
+  Lister lister_;
+  std::set<std::pair<Ecosystem, std::string>> matched_;
+  bool listing_failed_ = false;
+  SyncResult result_;
+};
+
+}  // namespace
+
+StatusOr<SyncResult> Sync(const std::string& folder, const SyncOptions& options) {
+  if (options.dry_run) {
+    const StatusOr<db::Generation> generation = db::OpenCurrent(folder);
+    if (!absl::IsNotFound(generation.status())) RETURN_IF_ERROR(generation.status());
+    return Syncer(options, nullptr, generation.ok() ? std::optional(*generation) : std::nullopt)
+        .Run();
+  }
+  ASSIGN_OR_RETURN(const std::unique_ptr<db::Writer> writer,
+                   db::Writer::Open(folder, /*create=*/true));
+  return Syncer(options, writer.get(), std::nullopt).Run();
+}
+
+}  // namespace symdb
