@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Download the pinned corpus into DEST/wheels and DEST/conda, with pip and micromamba.
+"""Download the pinned corpus into DEST, with pip and micromamba.
 
+DEST/wheels and DEST/conda are for Linux; DEST/foreign has wheels for macOS and Windows.
 Both tools take their addresses from their own settings. Files that are there are kept.
 """
 
@@ -58,7 +59,7 @@ def fetch(ecosystem: str, pin: Pin, destination: Path) -> Path:
         return target
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=destination) as scratch:
-        (download_wheel if ecosystem == "wheels" else download_conda)(pin, Path(scratch))
+        (download_conda if ecosystem == "conda" else download_wheel)(pin, Path(scratch))
         found = next(Path(scratch).rglob(pin["file"]), None)
         if found is None:
             raise FileNotFoundError(f"the download did not give {pin['file']}")
@@ -74,7 +75,7 @@ def main() -> None:
     parser.add_argument("destination", metavar="DEST", type=Path)
     parser.add_argument("patterns", metavar="GLOB", nargs="*", default=["*"], help="file names")
     arguments = parser.parse_args()
-    for ecosystem in ("wheels", "conda"):
+    for ecosystem in ("wheels", "conda", "foreign"):
         for pin in pins(ecosystem, arguments.patterns):
             print(fetch(ecosystem, pin, arguments.destination), flush=True)
 

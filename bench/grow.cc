@@ -190,8 +190,7 @@ Status Grow(const std::vector<std::string>& arguments) {
       }
     }
     // A small index must not overshoot its goal by a whole batch.
-    if (!singly && goal <= 100'000'000 && unit % 4 == 0)
-      RETURN_IF_ERROR(timed([&] { return writer->Commit(); }));
+    if (!singly && goal <= 100'000'000) RETURN_IF_ERROR(timed([&] { return writer->Commit(); }));
   }
   if (writer) RETURN_IF_ERROR(timed([&] { return writer->Commit(); }));
   std::cout << unit << ' ' << std::chrono::duration<double>(spent).count() << '\n';

@@ -18,6 +18,7 @@ from pathlib import Path
 
 import environments
 import round_trip
+import servers
 import sqlite_peer
 from measure import CORES, Command, Table, for_each_file, medians, once, warm
 
@@ -33,10 +34,7 @@ class Bench:
     table: Table
 
     def files(self, *patterns: str) -> list[Path]:
-        folders = (self.corpus / "conda", self.corpus / "wheels")
-        return sorted(
-            f for folder in folders for pattern in patterns for f in folder.rglob(pattern)
-        )
+        return sorted(f for pattern in patterns for f in self.corpus.glob(pattern))
 
     def symdb(self, index: str, fresh: bool = False) -> Command:
         if fresh:
@@ -56,18 +54,19 @@ def zstd_payloads(bench: Bench, packages: list[Path]) -> list[Path]:
 
 
 def indexing(bench: Bench) -> None:
-    for extension, peer, limit in (
-        ("conda", ["zstd", "-tq"], 1.25),
-        ("tar.bz2", ["bzip2", "-t"], 1.1),
-        ("whl", ["unzip", "-tq"], 0.45),
+    for folder, extension, peer, limit in (
+        ("conda/*", "conda", ["zstd", "-tq"], 1.0),
+        ("conda/*", "tar.bz2", ["bzip2", "-t"], 0.7),
+        ("wheels", "whl", ["unzip", "-tq"], 0.33),
+        ("foreign", "whl", ["unzip", "-tq"], 0.33),
     ):
-        packages = bench.files(f"*.{extension}")
+        packages = bench.files(f"{folder}/*.{extension}")
         peer_files = zstd_payloads(bench, packages) if extension == "conda" else packages
         warm(packages + peer_files)
         os.sync()
         command = [*bench.symdb(f"only.{extension}", fresh=True), "index", "-q", *packages]
         first, again = once(command), once(command)
-        name = f"index the {len(packages)} `.{extension}` files"
+        name = f"index the {len(packages)} `{folder}/*.{extension}`"
         peer_seconds = for_each_file(peer, peer_files)
         bench.table.ratio(f"{name}, to `{' '.join(peer)}`", first.seconds, peer_seconds, limit, "s")
         bench.table.at_most("its peak memory", first.peak_mb, 1000, "MB")
@@ -77,7 +76,7 @@ def indexing(bench: Bench) -> None:
 
 
 def build_indexes(bench: Bench) -> None:
-    packages = bench.files("*.conda", "*.tar.bz2")
+    packages = bench.files("conda/*/*.conda", "conda/*/*.tar.bz2")
     once([*bench.symdb("at-once", fresh=True), "index", "-q", *packages])
     random.Random(1).shuffle(packages)
     symdb = bench.symdb("one-by-one", fresh=True)
@@ -91,11 +90,11 @@ def lookups(bench: Bench) -> None:
         sqlite_peer.build(bench.symdb("at-once"), peer)
     for index in ("at-once", "one-by-one"):
         size = sum(file.stat().st_size for file in (bench.work / index).rglob("*"))
-        bench.table.at_most(f"size of the conda index, built {index}", size / 1e6, 25, "MB")
+        bench.table.at_most(f"size of the conda index, built {index}", size / 1e6, 16, "MB")
         ours, theirs = medians(
             [*bench.symdb(index), "who-exports", HIT], ["sqlite3", peer, sqlite_peer.query(HIT)]
         )
-        bench.table.ratio("`who-exports` on it, to `sqlite3`", ours, theirs, 2.5, "ms")
+        bench.table.ratio("`who-exports` on it, to `sqlite3`", ours, theirs, 1.75, "ms")
         micro: Command = [BUILD / "symdb-bench", "--benchmark_format=json", bench.work / index]
         results = json.loads(subprocess.check_output([*micro, "--benchmark_filter=Uniform"]))
         p99 = results["benchmarks"][0]["p99_us"]
@@ -150,6 +149,41 @@ def doctor(bench: Bench) -> None:
     bench.table.ratio(name, ours, theirs, 0.1, "s")
 
 
+def ranges(bench: Bench) -> None:
+    wheels = [file.resolve() for file in bench.files("wheels/*.whl")]
+    servers.write_simple_index(bench.work / "served", wheels)
+    with servers.nginx(bench.work / "served", bench.work, "off") as url:
+        sync = [*bench.symdb("synced", fresh=True), "sync", "--all", "-q", "--json"]
+        reply = json.loads(subprocess.check_output([*sync, "--index-url", f"{url}/simple"]))
+    whole, got = sum(file.stat().st_size for file in wheels), reply["received_bytes"]
+    figure = f"{(whole - got) / 1e6:.1f} of {whole / 1e6:,.0f} MB, in {reply['requests']} requests"
+    bench.table.row(f"bytes that ranges save on the {reply['indexed']} wheels", figure, "", True)
+
+
+def peers(bench: Bench) -> None:
+    """Who exports a symbol among one environment's libraries, by tools that have no index of it."""
+    prefix = environments.make("conda-torch", bench.work / "environments")
+    tools = bench.work / "sqlelf"
+    if not tools.exists():
+        subprocess.run([sys.executable, "-m", "venv", tools], check=True)
+        subprocess.run([tools / "bin/pip", "install", "-q", "sqlelf"], check=True)
+    libraries = [f for f in (prefix / "lib").glob("libmkl_core.so*") if not f.is_symlink()]
+    sql = f"SELECT path FROM elf_symbols WHERE name = '{HIT}' AND exported"
+    commands: dict[str, Command] = {
+        "`scanelf -s` over the environment's `lib`": [
+            "scanelf",
+            "-qgs",
+            f"^{HIT}$",
+            prefix / "lib",
+        ],
+        "sqlelf over the one library that has it": [tools / "bin/sqlelf", *libraries, "--sql", sql],
+    }
+    (ours,) = medians([*bench.symdb("at-once"), "who-exports", HIT])
+    for name, command in commands.items():
+        theirs = min(once(command).seconds for _ in range(2)) * 1000
+        bench.table.ratio(f"`who-exports` over the corpus, to {name}", ours, theirs, 1, "ms")
+
+
 PARTS = {
     "indexing": indexing,
     "build-indexes": build_indexes,
@@ -157,6 +191,8 @@ PARTS = {
     "queries": queries,
     "compat": compat,
     "doctor": doctor,
+    "ranges": ranges,
+    "peers": peers,
 }
 
 

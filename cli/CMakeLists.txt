@@ -1,8 +1,8 @@
 symdb_layer(cli
   SOURCES
-    arguments.cc batch.cc commands.cc completion.cc inventory_commands.cc lookup_commands.cc
-    main.cc man_page.cc parser.cc
-  USES query report
+    batch.cc commands.cc completion.cc main.cc maintenance_commands.cc man_page.cc parser.cc
+    query_commands.cc
+  USES api
 )
 set_source_files_properties(parser.cc PROPERTIES COMPILE_DEFINITIONS SYMDB_VERSION="${PROJECT_VERSION}")
 
@@ -11,7 +11,8 @@ set(full_folder ${CMAKE_INSTALL_LIBEXECDIR}/symdb)
 file(RELATIVE_PATH full_from_bin /${CMAKE_INSTALL_BINDIR} /${full_folder}/symdb-full)
 
 add_executable(symdb delegate.cc)
-target_compile_definitions(symdb PRIVATE SYMDB_FULL_FROM_BIN="${full_from_bin}")
+target_compile_definitions(symdb PRIVATE SYMDB_FULL_FROM_BIN="${full_from_bin}"
+  SYMDB_PYTHON="$<IF:$<BOOL:${SKBUILD}>,${Python_VERSION_MAJOR}.${Python_VERSION_MINOR},3>*")
 target_link_libraries(symdb PRIVATE symdb_cli)
 if(symdb_links_statically)
   include(CheckLinkerFlag)
@@ -21,9 +22,16 @@ if(symdb_links_statically)
   endif()
 endif()
 
-add_executable(symdb-full diagnose_commands.cc index_command.cc progress.cc sync_command.cc)
-target_link_libraries(symdb-full PRIVATE symdb_cli symdb_diagnose symdb_indexer)
+add_executable(symdb-full diagnose_commands.cc index_command.cc progress.cc serve_command.cc
+  sync_command.cc)
+target_link_libraries(symdb-full PRIVATE symdb_cli symdb_diagnose symdb_indexer symdb_server)
 add_dependencies(symdb symdb-full)
+
+if(SKBUILD)
+  install(TARGETS symdb DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  install(TARGETS symdb-full DESTINATION symdb)
+  return()
+endif()
 
 # symdb_generate(FILE DESTINATION ARGUMENTS...): installs what symdb prints for these arguments.
 function(symdb_generate file destination)

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "api/arguments.h"
 #include "core/status.h"
 
 namespace symdb::cli {
@@ -52,19 +53,9 @@ inline constexpr std::string_view kExitStatusHelp =
     "could not run.";
 
 // One parsed command line.
-struct Invocation {
+struct Invocation : Arguments {
   const Command* command = nullptr;
   char** argv = nullptr;
-  // By the name of an option or operand. A flag has one empty value.
-  std::map<std::string_view, std::vector<std::string>> values;
-
-  bool Has(std::string_view name) const { return !All(name).empty(); }
-  std::span<const std::string> All(std::string_view name) const {
-    const auto found = values.find(name);
-    return found == values.end() ? std::span<const std::string>() : found->second;
-  }
-  // The last, if it was given more than once.
-  std::string Value(std::string_view name) const { return Has(name) ? All(name).back() : ""; }
 };
 
 // If help or the version was asked for, prints it and gives an Invocation without a command.

@@ -88,7 +88,7 @@ std::vector<Command> LookupCommands() {
        {"symdb who-exports _ZN5torch3jit17parseSchemaOrNameERKSs",
         "symdb who-exports torch::jit::parseSchemaOrName --arch aarch64",
         "nm -Du ext.so | symdb who-exports -"},
-       RunWhoExports},
+       RunLookup},
       {"who-imports",
        "Which package versions need a symbol",
        "Data that an executable takes by copy relocation counts as an import.",
@@ -96,21 +96,21 @@ std::vector<Command> LookupCommands() {
        narrowing,
        {"symdb who-imports iJIT_NotifyEvent",
         "symdb who-imports memcpy@GLIBC_2.14 --package numpy"},
-       RunWhoImports},
+       RunLookup},
       {"who-provides",
        "Which package versions hold a library or a version node",
        "Also finds symlinks, and the copies that auditwheel has renamed.",
        {{"NAME", kLibraryHelp}},
        narrowing,
        {"symdb who-provides libtiff.so.5", "symdb who-provides GLIBCXX_3.4.30"},
-       RunWhoProvides},
+       RunQuestion},
       {"who-needs",
        "Which package versions need a library or a version node",
        "Also finds those that need a copy that auditwheel has renamed.",
        {{"NAME", kLibraryHelp}},
        narrowing,
        {"symdb who-needs libmkl_core.so.2"},
-       RunWhoNeeds},
+       RunQuestion},
       {"search",
        "Find names by a part of their text",
        "Looks at mangled and demangled names. A pattern with *, ? or [ also matches whole names as "
@@ -121,7 +121,7 @@ std::vector<Command> LookupCommands() {
            narrowing,
        {"symdb search TensorImpl::size", "symdb search 'EVP_KDF*'",
         "symdb search --regex '^cu.*_v2$'"},
-       RunSearch},
+       RunQuestion},
       {"history",
        "Follow a symbol through each package's versions",
        "Shows which builds have it, which have a related name instead, and which leave it to a "
@@ -130,7 +130,7 @@ std::vector<Command> LookupCommands() {
        PackageOption() + Filters() +
            Options{{"limit", "N", "At most N packages (default 100; 0 for all)"}},
        {"symdb history torch::jit::parseSchemaOrName"},
-       RunHistory},
+       RunQuestion},
       {"diff",
        "Compare the exports of two versions",
        "Lists removed, changed and added exports, SONAME changes, and who imports what is gone. "
@@ -139,7 +139,7 @@ std::vector<Command> LookupCommands() {
        Filters() +
            Options{{"limit", "N", "At most N exports in each list (default 100; 0 for all)"}},
        {"symdb diff libtorch==2.3.1 libtorch==2.4.0"},
-       RunDiff},
+       RunQuestion},
   };
 }
 
@@ -199,7 +199,7 @@ std::vector<Command> DiagnosisCommands() {
        ArtifactOptions() + Options{{"markdown", "", "Print Markdown"},
                                    {"limit", "N",
                                     "Describe the N symbols that are missed most (default 5, with "
-                                    "--json all; 0 for all)"}},
+                                    "--json 100; 0 for all)"}},
        {"symdb compat pytorch_scatter libtorch", "symdb compat ./ext.so torch"},
        RunCompat},
   };
@@ -244,6 +244,13 @@ std::vector<Command> IndexCommands() {
        PackageOption() + ArtifactOptions(),
        {"symdb export torch.symdb --package torch"},
        RunExport},
+      {"dump",
+       "Write the index as CSV tables",
+       "Gzipped, for DuckDB, pandas and their like.",
+       {{"DIR", "The folder to write them in"}},
+       PackageOption() + Filters(),
+       {"symdb dump tables --package torch"},
+       RunDump},
       {"merge",
        "Add snapshots or other indexes",
        "Adds all or, on any error, nothing. Their order changes no answer.",
@@ -251,13 +258,18 @@ std::vector<Command> IndexCommands() {
        NetworkOptions(),
        {"symdb merge torch.symdb /srv/other-index"},
        RunMerge},
+  };
+}
+
+std::vector<Command> InventoryCommands() {
+  return {
       {"list",
        "List the indexed artifacts",
        "By ecosystem, package and version.",
        {{"PACKAGE", kPackageHelp, 0, -1}},
        PackageOption() + Filters() + Paging(),
        {"symdb list", "symdb list torch --arch aarch64"},
-       RunList},
+       RunQuestion},
       {"show",
        "Describe a package's artifacts and binaries",
        "Gives dependencies and symlinks, and each binary's SONAME, needed libraries, search "
@@ -265,7 +277,7 @@ std::vector<Command> IndexCommands() {
        {{"PACKAGE", kPackageHelp}},
        Filters() + Paging(),
        {"symdb show mkl==2024.0.0"},
-       RunShow},
+       RunQuestion},
       {"symbols",
        "List a package's exports or imports",
        "Each line has the type, the binding, for an import when it is bound, and the name.",
@@ -274,14 +286,14 @@ std::vector<Command> IndexCommands() {
                {"demangle", "", "Print C++ names demangled", 'C'}} +
            Filters() + Paging(),
        {"symdb symbols torch==2.3.1 --limit 0", "symdb symbols torchtext --imports -C"},
-       RunSymbols},
+       RunQuestion},
       {"stats",
        "Count what the index holds",
        "Also gives its place, size and format.",
        {},
        {},
        {"symdb stats"},
-       RunStats},
+       RunQuestion},
       {"remove",
        "Take artifacts out of the index",
        "Removes what `symdb list` shows for the same arguments, all at once. If one PACKAGE is "
@@ -301,8 +313,17 @@ std::vector<Command> IndexCommands() {
   };
 }
 
-std::vector<Command> HelpCommands() {
+std::vector<Command> OtherCommands() {
   return {
+      {"serve",
+       "Answer over HTTP, with a web page",
+       "Read-only. Follows the index as it is written. /api/v1/openapi.json describes the routes.",
+       {},
+       {{"port", "N", "The port (default 8080; 0 for a free one)"},
+        {"bind", "ADDRESS", "The IP address to listen on (default 127.0.0.1)"},
+        {"time-limit", "MS", "For one question (default 2000)"}},
+       {"symdb serve --port 8080"},
+       RunServe},
       {"completion",
        "Print a shell's completion script",
        "`cmake --install` installs these too.",
@@ -317,8 +338,9 @@ std::vector<Command> HelpCommands() {
 }  // namespace
 
 std::span<const Command> Commands() {
-  static const std::vector<Command> kCommands =
-      DiagnosisCommands() + LookupCommands() + IndexCommands() + HelpCommands();
+  static const std::vector<Command> kCommands = DiagnosisCommands() + LookupCommands() +
+                                                IndexCommands() + InventoryCommands() +
+                                                OtherCommands();
   return kCommands;
 }
 

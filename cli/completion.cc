@@ -114,7 +114,7 @@ std::string Fish() {
 }  // namespace
 
 StatusOr<Exit> RunCompletion(const Invocation& invocation) {
-  const std::string shell = invocation.Value("SHELL");
+  const std::string shell = invocation.Value("shell");
   if (shell != "bash" && shell != "zsh" && shell != "fish")
     return Invalid("the shell is one of bash, zsh and fish, not '", shell, "'");
   Print(shell == "bash" ? Bash() : shell == "zsh" ? Zsh() : Fish());

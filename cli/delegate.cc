@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include <glob.h>
 #include "cli/handlers.h"
 
 namespace symdb::cli {
@@ -13,8 +14,21 @@ Status RunInFullProgram(const Invocation& invocation) {
   const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe", error);
   if (error)
     return absl::UnknownError(Cat("cannot locate symdb through /proc/self/exe: ", error.message()));
-  std::filesystem::path program = self.parent_path() / "symdb-full";
-  if (access(program.c_str(), F_OK) != 0) program = self.parent_path() / SYMDB_FULL_FROM_BIN;
+  const std::string folder = self.parent_path();
+  std::filesystem::path program = folder + "/symdb-full";
+  // A wheel keeps it in the Python package, wherever the installer has put that.
+  for (const char* place :
+       {"/" SYMDB_FULL_FROM_BIN, "/../lib*/python" SYMDB_PYTHON "/*-packages/symdb/symdb-full",
+        "/../symdb/symdb-full"}) {
+    if (access(program.c_str(), F_OK) == 0) break;
+    std::string pattern;
+    for (const char c : folder) Append(pattern, c == '/' ? "" : "\\", c);
+    glob_t found{};
+    program = glob((pattern + place).c_str(), 0, nullptr, &found) == 0
+                  ? found.gl_pathv[0]
+                  : folder + "/" SYMDB_FULL_FROM_BIN;
+    globfree(&found);
+  }
   execv(program.c_str(), invocation.argv);
   return SystemError("`symdb ", invocation.command->name, "` needs symdb-full, beside symdb or at ",
                      program.lexically_normal().string());
@@ -32,6 +46,7 @@ Status RunApartFromLoaderVariables(const Invocation& invocation) {
 }  // namespace
 
 StatusOr<Exit> RunIndex(const Invocation& invocation) { return RunInFullProgram(invocation); }
+StatusOr<Exit> RunServe(const Invocation& invocation) { return RunInFullProgram(invocation); }
 StatusOr<Exit> RunSync(const Invocation& invocation) { return RunInFullProgram(invocation); }
 StatusOr<File> DownloadOperand(const Invocation& invocation, const std::string& /*url*/) {
   return RunInFullProgram(invocation);

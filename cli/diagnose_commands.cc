@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include "cli/arguments.h"
 #include "cli/fetch.h"
 #include "cli/handlers.h"
 #include "cli/output.h"
@@ -17,15 +16,9 @@ namespace {
 
 using Diagnose = std::function<StatusOr<Diagnosis>(Catalog*)>;
 
-// Having no index is no error here.
 StatusOr<Diagnosis> WithIndex(const Invocation& invocation, const Diagnose& diagnose) {
-  const StatusOr<std::string> folder = IndexFolder(invocation);
-  const StatusOr<db::Generation> generation =
-      folder.ok() ? db::OpenCurrent(*folder) : folder.status();
-  if (absl::IsNotFound(generation.status())) return diagnose(nullptr);
-  RETURN_IF_ERROR(generation.status());
-  Catalog catalog(*generation);
-  return diagnose(&catalog);
+  ASSIGN_OR_RETURN(const std::unique_ptr<Catalog> catalog, OpenIfThere(invocation));
+  return diagnose(catalog.get());
 }
 
 StatusOr<Exit> Conclude(const Invocation& invocation, const Diagnose& diagnose) {
@@ -59,7 +52,7 @@ StatusOr<Exit> RunDoctor(const Invocation& invocation) {
   const std::string root = invocation.Value("root");
   // Left to the end of the process: unmapping every library one by one takes a while.
   static std::optional<Patient> patient;
-  ASSIGN_OR_RETURN(patient, OpenEnvironment(invocation.Value("ENV"), root, variables));
+  ASSIGN_OR_RETURN(patient, OpenEnvironment(invocation.Value("env"), root, variables));
   DoctorOptions options{.list_libraries = invocation.Has("verbose")};
   for (std::string_view file : invocation.All("load")) {
     if (IsUnder(file, root)) file.remove_prefix(root.find_last_not_of('/') + 1);
@@ -84,7 +77,7 @@ StatusOr<Artifact> ReadOperandFile(const Invocation& /*invocation*/, const std::
 
 StatusOr<Exit> RunCheck(const Invocation& invocation) {
   constexpr uint64_t kLongestBaseline = 16 * limits::kMiB;
-  ASSIGN_OR_RETURN(const Artifact artifact, ReadPackageOrLibrary(invocation.Value("PACKAGE-FILE")));
+  ASSIGN_OR_RETURN(const Artifact artifact, ReadPackageOrLibrary(invocation.Value("package-file")));
   ASSIGN_OR_RETURN(const Filter filter, FilterOf(invocation));
   const std::string baseline = invocation.Value("baseline");
   const bool update = invocation.Has("update-baseline");
@@ -103,7 +96,7 @@ StatusOr<Exit> RunCheck(const Invocation& invocation) {
 }
 
 StatusOr<Exit> RunExplain(const Invocation& invocation) {
-  const std::string file = invocation.Has("FILE") ? invocation.Value("FILE") : "-";
+  const std::string file = invocation.Has("file") ? invocation.Value("file") : "-";
   if (file == "-" && isatty(STDIN_FILENO) == 1)
     PrintError("Paste the error, then press Enter and Ctrl-D.\n");
   ASSIGN_OR_RETURN(const std::string text, ReadFile(file, limits::kPastedBytes));

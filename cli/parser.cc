@@ -103,8 +103,9 @@ StatusOr<Invocation> ParseCommandLine(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return Invalid(error.what(), "; see `symdb ", command->name, " --help`");
   }
-  Invocation invocation{&*command, argv};
-  for (const auto& [name, option] : bindings) invocation.values[name] = option->results();
+  Invocation invocation{{}, &*command, argv};
+  for (const auto& [name, option] : bindings)
+    std::ranges::copy(option->results(), std::back_inserter(invocation.values[Lower(name)]));
   return invocation;
 }
 

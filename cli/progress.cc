@@ -5,7 +5,6 @@
 
 #include <csignal>
 
-#include "cli/arguments.h"
 #include "cli/output.h"
 
 namespace symdb::cli {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "cli/arguments.h"
 #include "cli/fetch.h"
 #include "cli/handlers.h"
 #include "cli/output.h"
@@ -108,7 +107,7 @@ StatusOr<Exit> RunSync(const Invocation& invocation) {
   RETURN_IF_ERROR(ReadShard(invocation, wishes));
   wishes.all = invocation.Has("all");
   const bool wheel_source = invocation.Has("index-url") || invocation.Has("find-links");
-  if (wishes.all == (invocation.Has("REQUIREMENT") || invocation.Has("requirements")))
+  if (wishes.all == (invocation.Has("requirement") || invocation.Has("requirements")))
     return Invalid("name some requirements, or pass --all");
   if (wishes.all && !wheel_source && !invocation.Has("channel"))
     return Invalid("--all needs the address as a flag, since a whole registry is terabytes");
@@ -116,7 +115,7 @@ StatusOr<Exit> RunSync(const Invocation& invocation) {
                                              : invocation.Has("channel") && !wheel_source;
   WishList list;
   (conda ? list.conda : list.wheels)
-      .assign(invocation.All("REQUIREMENT").begin(), invocation.All("REQUIREMENT").end());
+      .assign(invocation.All("requirement").begin(), invocation.All("requirement").end());
   for (const std::string& path : invocation.All("requirements"))
     RETURN_IF_ERROR(ReadWishList(path, conda, list));
   for (const std::string& line : list.passed_over)

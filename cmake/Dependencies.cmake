@@ -1,7 +1,6 @@
 # Finds every library. A lookup's time is mostly the program's start, so what `symdb` itself needs is
 # taken as static archives if all of them are there.
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
 find_package(absl CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
@@ -11,19 +10,17 @@ find_package(CURL 7.85 REQUIRED)
 find_package(LibXml2 REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 find_path(CLI11_INCLUDE_DIR CLI/App.hpp REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/writer.h REQUIRED)
 find_path(ROCKSDB_INCLUDE_DIR rocksdb/db.h REQUIRED)
 include_directories(SYSTEM ${CLI11_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR})
 
-file(GLOB llvm_prefixes /usr/lib/llvm-19 /usr/lib/llvm-2[0-9])
-find_package(LLVM CONFIG REQUIRED HINTS ${llvm_prefixes})
-if(LLVM_VERSION_MAJOR LESS 19)
-  message(FATAL_ERROR "symdb needs LLVM 19 or later (Debian: llvm-19-dev); found ${LLVM_VERSION}")
-endif()
-
 set(symdb_links_statically ${SYMDB_STATIC})
+
+# A distribution's static archives cannot go into a shared library.
+set(in_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
 
 # symdb_import(TARGET [HINT DIR] NAMES...): one target for these libraries, in this order.
 function(symdb_import target)
@@ -31,7 +28,9 @@ function(symdb_import target)
   add_library(symdb::${target} INTERFACE IMPORTED)
   foreach(name IN LISTS import_UNPARSED_ARGUMENTS)
     find_library(SYMDB_LIB_${name} NAMES lib${name}.a ${name} HINTS ${import_HINT} REQUIRED)
-    target_link_libraries(symdb::${target} INTERFACE ${SYMDB_LIB_${name}})
+    find_library(SYMDB_SHARED_${name} NAMES ${name} HINTS ${import_HINT} REQUIRED)
+    target_link_libraries(symdb::${target} INTERFACE
+                          $<IF:${in_program},${SYMDB_LIB_${name}},${SYMDB_SHARED_${name}}>)
     if(NOT SYMDB_LIB_${name} MATCHES "\\.a$")
       set(symdb_links_statically OFF PARENT_SCOPE)
     endif()
@@ -59,13 +58,15 @@ get_target_property(absl_location absl::status LOCATION)
 get_filename_component(absl_folder ${absl_location} DIRECTORY)
 file(GLOB absl_archives ${absl_folder}/libabsl_*.a)
 list(FILTER absl_archives EXCLUDE REGEX "_(flags|random|leak_check|test)[^/]*$")
+set(absl_targets absl::statusor absl::flat_hash_map absl::btree absl::str_format absl::strings)
 if(absl_archives)
   get_target_property(absl_includes absl::status INTERFACE_INCLUDE_DIRECTORIES)
   target_include_directories(symdb::absl INTERFACE ${absl_includes})
-  list(JOIN absl_archives "," absl_group)
-  target_link_libraries(symdb::absl INTERFACE -Wl,--start-group,${absl_group},--end-group)
+  list(JOIN absl_archives "$<COMMA>" absl_group)
+  target_link_libraries(symdb::absl INTERFACE
+                        $<${in_program}:-Wl$<COMMA>--start-group$<COMMA>${absl_group}$<COMMA>--end-group>)
+  list(TRANSFORM absl_targets REPLACE ".+" "$<$<NOT:${in_program}>:$<LINK_ONLY:\\0>>")
 else()
-  target_link_libraries(symdb::absl INTERFACE absl::statusor absl::flat_hash_map absl::btree
-                        absl::str_format)
   set(symdb_links_statically OFF)
 endif()
+target_link_libraries(symdb::absl INTERFACE ${absl_targets})

@@ -1,5 +1,6 @@
 symdb_layer(core
   SOURCES
+    names/microsoft.cc
     url.cc
     artifact.cc binary.cc conda_record.cc conda_version.cc file.cc filter.cc headers.cc
     json_input.cc library_name.cc marker.cc names/demangle.cc names/difference.cc
@@ -8,3 +9,4 @@ symdb_layer(core
   LIBRARIES symdb::llvm_demangle symdb::xxhash
 )
 target_link_libraries(symdb_core PUBLIC symdb::absl)
+target_link_options(symdb_core INTERFACE -Wl,--wrap=realloc)  # See names/microsoft.cc.

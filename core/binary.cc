@@ -47,7 +47,7 @@ std::string_view LibraryStem(std::string_view path) {
     const size_t dash = stem.rfind('-');
     if (dash == std::string_view::npos || dash == 0) return stem;
     const std::string_view tail = stem.substr(dash + 1);
-    const bool is_hash = tail.size() == 8 && FromHex(tail).has_value();
+    const bool is_hash = (tail.size() == 8 || tail.size() == 32) && FromHex(tail).has_value();
     if (!is_hash && !AllDigits(tail.substr(tail.starts_with('r') ? 1 : 0))) return stem;
     stem = stem.substr(0, dash);
   }

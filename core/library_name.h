@@ -28,6 +28,9 @@ void ForEachLibraryName(const ArtifactContents& contents,
 
 bool NamedLikeSharedLibrary(std::string_view path);
 
+// As loaders compare it: a DLL's in lower case.
+std::string FoldLibraryName(std::string_view name);
+
 // Without the hashes that auditwheel adds: "libgfortran-040039e1.so.5.0.0" to
 // "libgfortran.so.5.0.0".
 std::string WithoutVendorHash(std::string_view name);

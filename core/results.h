@@ -39,6 +39,11 @@ struct Match {
   std::string version;
   std::string origin;  // See SymbolAttributes.
   SymbolTraits traits;
+
+  // As the binary spells it.
+  std::string RawName() const {
+    return platform.os == Os::kMacos && !traits.bare ? '_' + name : name;
+  }
 };
 
 // How the builds of one version stand towards a symbol.
@@ -82,8 +87,10 @@ enum class Spelling : uint8_t { kRaw, kDeclaration, kQualifiedName };
 constexpr auto Spellings(Spelling) { return Spelled("raw", "demangled", "qualified-name"); }
 
 // What was taken off the text of a question. None of it can be part of a name.
-enum class Repair : uint8_t { kSpaces, kQuotes, kPunctuation };
-constexpr auto Spellings(Repair) { return Spelled("spaces", "quotes", "punctuation"); }
+enum class Repair : uint8_t { kSpaces, kQuotes, kPunctuation, kUnderscore };
+constexpr auto Spellings(Repair) {
+  return Spelled("spaces", "quotes", "punctuation", "underscore");
+}
 
 // How the text of a question was understood.
 struct Reading {
@@ -141,6 +148,11 @@ struct Timeline {
   std::vector<VersionHistory> versions;  // Every indexed one, oldest first.
 };
 
+enum class HistoryState : uint8_t { kExported, kRelative, kAbsent, kUnknown };
+constexpr auto Spellings(HistoryState) {
+  return Spelled("exported", "relative", "absent", "unknown");
+}
+
 struct HistoryResult {
   Reading reading;
   std::vector<Relative> names;  // Without occurrences. One that was asked for has no differences.
@@ -148,6 +160,13 @@ struct HistoryResult {
   bool found = false;  // Some build has a name that was asked for.
   bool cut = false;    // There are more packages.
   Searched searched;
+
+  HistoryState StateOf(const BuildGroup& group) const {
+    if (!group.names.empty() && names[group.names[0]].comparison.differences.empty())
+      return HistoryState::kExported;
+    if (group.unsure) return HistoryState::kUnknown;
+    return group.names.empty() ? HistoryState::kAbsent : HistoryState::kRelative;
+  }
 };
 
 // search.

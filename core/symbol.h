@@ -34,6 +34,8 @@ struct SymbolTraits {
   bool hidden_version = false;  // name@VERSION as opposed to name@@VERSION.
   bool version_node = false;    // The linker's marker that is named after a version.
   bool copied = false;          // An import that a copy relocation places in an executable.
+  bool bare = false;       // Its Mach-O name lacks the underscore that is taken off the others.
+  bool forwarded = false;  // An export that another library supplies.
 
   // The stored form. Unpack refuses bits that Pack never gives.
   uint32_t Pack() const;
@@ -46,8 +48,8 @@ struct SymbolTraits {
 struct SymbolAttributes {
   SymbolTraits traits;
   std::string_view version;
-  // For an export of a static archive, its member. For an import, the library that it names, if
-  // any.
+  // For an export of a static archive, its member; for a forwarded one, where to. For an import,
+  // the library that it names, if any.
   std::string_view origin;
 
   auto operator<=>(const SymbolAttributes&) const = default;

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 
+#include <sys/stat.h>
 #include "db/coding.h"
 #include "db/keys.h"
 
@@ -52,8 +53,6 @@ Status WhyNoHead(const std::string& folder) {
   return absl::NotFoundError(Cat("there is no index at ", folder));
 }
 
-}  // namespace
-
 StatusOr<uint64_t> ReadHead(const std::string& folder) {
   constexpr uint64_t kLongestHead = 4096;
   const std::string path = Cat(folder, '/', kHeadFile);
@@ -76,6 +75,14 @@ StatusOr<uint64_t> ReadHead(const std::string& folder) {
       format && words.size() == 7 && words[5] == words[6] ? ParseUnsigned(words[5]) : std::nullopt;
   if (!generation) return IndexDamaged(path, " is malformed");
   return *generation;
+}
+
+}  // namespace
+
+std::string HeadStamp(const std::string& folder) {
+  struct stat facts{};
+  if (stat(Cat(folder, '/', kHeadFile).c_str(), &facts) != 0) return "";
+  return Cat(facts.st_ino, ' ', facts.st_mtim.tv_sec, ' ', facts.st_mtim.tv_nsec);
 }
 
 StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number) {

@@ -28,8 +28,8 @@ struct Generation {
 StatusOr<Generation> OpenCurrent(const std::string& folder);
 StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number);
 
-// The current generation's number, at the cost of reading one small file.
-StatusOr<uint64_t> ReadHead(const std::string& folder);
+// Changes whenever a generation is published. Empty if there is no head file.
+std::string HeadStamp(const std::string& folder);
 
 // The right to write an index, which one process has at a time.
 class Publisher {

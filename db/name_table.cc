@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "db/coding.h"
 #include "db/keys.h"
 
 namespace symdb::db {
@@ -24,10 +25,14 @@ StatusOr<std::vector<std::string_view>> NameTable::Resolve(Reader& reader, Meta&
   std::sort(unknown.begin(), unknown.end(),
             [](const auto& a, const auto& b) { return a.first < b.first; });
   std::vector<std::string_view> added;
+  Cursor rows = reader.store().NewCursor(/*one_name=*/true);
   for (const auto& [name, slot] : unknown) {
     std::optional<NameId> id;
     if (!complete_) {
-      ASSIGN_OR_RETURN(id, reader.FindName(name));
+      const std::string prefix = keys::Rows(name);
+      rows.Seek(prefix);
+      RETURN_IF_ERROR(rows.status());
+      if (rows.Within(prefix)) id = Decoder(rows.value()).Varint();
     }
     if (!id) added.push_back(name);
     items_[slot].id = id ? *id : meta.next_name++;

@@ -17,6 +17,7 @@ Reader::Reader(Generation generation)
 
 template <class Record>
 StatusOr<std::optional<Record>> Reader::Find(std::string_view key) const {
+  RETURN_IF_ERROR(CheckDeadline());
   std::string value;
   ASSIGN_OR_RETURN(const bool found, store().Get(key, value));
   if (!found) return std::optional<Record>();
@@ -29,6 +30,12 @@ StatusOr<Record> Reader::Read(std::string_view key, std::string_view what) const
   ASSIGN_OR_RETURN(std::optional<Record> record, Find<Record>(key));
   if (!record) return IndexDamaged(what, " is missing");
   return *std::move(record);
+}
+
+Status Reader::CheckDeadline() const {
+  return deadline_ && std::chrono::steady_clock::now() > *deadline_
+             ? OverLimit("the question takes longer than the time limit: narrow it")
+             : OkStatus();
 }
 
 StatusOr<std::optional<ArtifactRef>> Reader::FindArtifact(std::string_view sha256) const {
@@ -100,6 +107,7 @@ Status Reader::ForEachRow(std::string_view name, Side side, std::string_view fir
 
 StatusOr<std::optional<NameId>> Reader::FindName(std::string_view name) {
   if (Contains(name, std::string_view("\0", 1))) return std::optional<NameId>();
+  RETURN_IF_ERROR(CheckDeadline());
   const std::string prefix = keys::Rows(name);
   rows_.Seek(prefix);
   RETURN_IF_ERROR(rows_.status());
@@ -108,6 +116,7 @@ StatusOr<std::optional<NameId>> Reader::FindName(std::string_view name) {
 
 StatusOr<const NameBlock*> Reader::ReadNameBlock(uint64_t number) {
   if (block_number_ != number) {
+    RETURN_IF_ERROR(CheckDeadline());
     block_number_.reset();
     ASSIGN_OR_RETURN(const bool found, store().Get(keys::NameBlock(number), value_));
     RETURN_IF_ERROR(block_.Decode(found ? std::string_view(value_) : ""));
@@ -119,6 +128,7 @@ StatusOr<const NameBlock*> Reader::ReadNameBlock(uint64_t number) {
 Status Reader::ForEachName(const std::function<Status(NameId, std::string_view)>& visit) const {
   NameBlock block;
   return store().Scan(keys::kNameBlocks, [&](std::string_view key, std::string_view value) {
+    RETURN_IF_ERROR(CheckDeadline());
     RETURN_IF_ERROR(block.Decode(value));
     for (size_t i = 0; i < block.size(); ++i) {
       if (!block[i].empty())
@@ -146,6 +156,7 @@ StatusOr<std::string_view> Reader::ReadName(NameId id) {
 
 Status Reader::ReadEntries(const BandRef& band, NameId name, Arena& arena,
                            std::vector<Entry>& entries) {
+  RETURN_IF_ERROR(CheckDeadline());
   const uint64_t chunk = name / kChunkIds;
   ASSIGN_OR_RETURN(const bool found,
                    store().Get(EntriesPrefix(band) + keys::Number(chunk), value_));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <chrono>
 #include "core/arena.h"
 #include "db/entry_chunk.h"
 #include "db/generations.h"
@@ -35,6 +36,12 @@ class Reader {
   const Generation& generation() const { return generation_; }
   const Store& store() const { return *generation_.store; }
   const Totals& totals() const { return generation_.meta.totals; }
+
+  // Past it, reads fail. Every long query reads as it goes, so this bounds them all.
+  void SetDeadline(std::optional<std::chrono::steady_clock::time_point> deadline) {
+    deadline_ = deadline;
+  }
+  Status CheckDeadline() const;
 
   StatusOr<std::optional<ArtifactRef>> FindArtifact(std::string_view sha256) const;
   StatusOr<std::optional<SeenFile>> FindSeenFile(std::string_view path) const;
@@ -77,6 +84,7 @@ class Reader {
   StatusOr<Record> Read(std::string_view key, std::string_view what) const;
 
   Generation generation_;
+  std::optional<std::chrono::steady_clock::time_point> deadline_;
   Cursor rows_;
   std::string value_;
   NameBlock block_;

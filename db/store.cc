@@ -12,7 +12,10 @@
 
 #include <filesystem>
 
+#include <rocksdb/filter_policy.h>
+#include <rocksdb/slice_transform.h>
 #include "db/id_list.h"
+#include "db/keys.h"
 
 namespace symdb::db {
 namespace {
@@ -43,6 +46,18 @@ class IdListOperator : public rocksdb::MergeOperator {
   }
 };
 
+// The part of a row's key that is its name.
+class NamePrefix : public rocksdb::SliceTransform {
+ public:
+  const char* Name() const override { return "symdb.Name"; }
+  bool InDomain(const rocksdb::Slice& key) const override {
+    return key.starts_with(keys::kRows) && key.ToStringView().find('\0') != std::string_view::npos;
+  }
+  rocksdb::Slice Transform(const rocksdb::Slice& key) const override {
+    return {key.data(), key.ToStringView().find('\0') + 1};
+  }
+};
+
 class SilentLogger : public rocksdb::Logger {
  public:
   using rocksdb::Logger::Logv;
@@ -67,10 +82,15 @@ rocksdb::Options StoreOptions() {
   table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;  // Loaded on demand.
   table.block_cache = rocksdb::NewLRUCache(size_t{96} << 20, /*num_shard_bits=*/2);
   table.cache_index_and_filter_blocks = true;
+  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(/*bits_per_key=*/8));
+  table.whole_key_filtering = false;
+  table.partition_filters = true;
+  table.pin_top_level_index_and_filter = false;
 
   rocksdb::Options options;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   options.merge_operator = std::make_shared<IdListOperator>();
+  options.prefix_extractor = std::make_shared<NamePrefix>();
   options.info_log = std::make_shared<SilentLogger>();
   options.compression = rocksdb::kZSTD;
   options.num_levels = 32;
@@ -250,8 +270,11 @@ StatusOr<bool> Store::Get(std::string_view key, std::string& value) const {
   return true;
 }
 
-Cursor Store::NewCursor() const {
-  return Cursor(db_ ? db_->NewIterator(rocksdb::ReadOptions()) : nullptr);
+Cursor Store::NewCursor(bool one_name) const {
+  rocksdb::ReadOptions options;
+  options.total_order_seek = !one_name;
+  options.prefix_same_as_start = one_name;
+  return Cursor(db_ ? db_->NewIterator(options) : nullptr);
 }
 
 Status Store::Scan(std::string_view prefix, const Visitor& visit) const {

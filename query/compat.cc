@@ -128,7 +128,19 @@ class Matrix {
   using Scope = std::vector<const Library*>;
 
   StatusOr<bool> AnyHas(const Scope& scope, const Import& import) {
+    // On macOS and Windows an import must be in the library that it names, or in one that this
+    // re-exports.
+    const auto named = [&import](const Library* one) {
+      return LibraryKey(compat::LoadName(one->binary.platform.os, one->binary.path)) ==
+                 import.library ||
+             LibraryKey(BaseName(one->binary.soname)) == import.library;
+    };
+    const bool reexports = std::ranges::any_of(
+        scope, [&](const Library* one) { return named(one) && !one->binary.filtees.empty(); });
     for (const Library* library : scope) {
+      if (library->binary.platform.os != Os::kLinux && !import.library.empty() && !named(library) &&
+          !reexports)
+        continue;
       ASSIGN_OR_RETURN(const bool has, finder_.Has(*library, import));
       if (has) return true;
     }
@@ -185,7 +197,8 @@ class Matrix {
   }
 
   StatusOr<const std::vector<bool>*> Holders(Supply& supply, const Import& import) {
-    const auto [holders, first] = supply.holders.try_emplace({import.name, import.version});
+    const auto [holders, first] =
+        supply.holders.try_emplace({import.name, Cat(import.version, ' ', import.library)});
     for (size_t i = 0; first && i < supply.scopes.size(); ++i) {
       ASSIGN_OR_RETURN(const bool has, AnyHas(supply.scopes[i], import));
       holders->second.push_back(has);
@@ -196,7 +209,11 @@ class Matrix {
   // For an import that no build of the provider has.
   StatusOr<Whose> Attribute(Supply& supply, const Party& consumer, const Library& library,
                             const Import& import) {
-    if (!import.library.empty()) return Whose::kProviders;
+    if (!import.library.empty()) {
+      // An export that has a name is stored without its ordinal.
+      ASSIGN_OR_RETURN(const std::string name, NameOf(import.name));
+      return name.starts_with('#') ? Whose::kUnsure : Whose::kProviders;
+    }
     if (const auto known = supply.strays.find(import.name); known != supply.strays.end())
       return known->second;
     Whose& whose = supply.strays[import.name];

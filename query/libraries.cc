@@ -51,7 +51,8 @@ class LibraryFinder {
   // auditwheel names its copy after the real file, which has more numbers than the SONAME.
   bool IsVendoredCopy(std::string_view name) const {
     const std::string plain = WithoutVendorHash(name);
-    return plain != name && Cat(plain, '.').starts_with(result_.name + '.');
+    return plain != name &&
+           Cat(FoldLibraryName(plain), '.').starts_with(FoldLibraryName(result_.name) + '.');
   }
 
   Status AddPackage(const Selection& selection, const std::string& key, Pager& pager) {
@@ -62,15 +63,18 @@ class LibraryFinder {
                        catalog_.reader().ReadContents(package.Ref(rank)));
       const ArtifactPtr& artifact = package.artifacts[rank];
       ForEachLibraryName(contents, [&](const LibraryName& one) {
-        if (one.side != result_.side || !one.name.starts_with(key) || LibraryKey(one.name) != key)
-          return;
+        if (one.side != result_.side || LibraryKey(one.name) != key) return;
         if (one.binary == nullptr && artifact->platforms.empty()) return;
         LibraryMatch match{artifact,
                            one.binary != nullptr ? one.binary->platform : artifact->platforms[0]};
         if (one.binary != nullptr) match.kind = one.binary->kind;
         if (!filter_.Allows(match.platform) || !filter_.Allows(match.kind)) return;
-        match.vendored = one.name != result_.name && IsVendoredCopy(one.name);
-        if (one.name != result_.name && !match.vendored) {
+        const bool same = FoldLibraryName(one.name) == FoldLibraryName(result_.name);
+        // delocate keeps a copy's name, and marks it by its folder.
+        match.vendored = same ? one.side == Side::kExport && one.binary != nullptr &&
+                                    Contains(one.binary->path, ".dylibs/")
+                              : IsVendoredCopy(one.name);
+        if (!same && !match.vendored) {
           if (one.role == NameRole::kSoname || one.role == NameRole::kNeeded)
             other_names_.emplace(one.name);
           return;

@@ -93,6 +93,7 @@ class Matcher {
 
   bool Matches(std::string_view name) const {
     if (Test(name)) return true;
+    if (name.starts_with('?')) return Test(Demangle(name));
     const auto held = [name](std::string_view word) { return Contains(name, word); };
     return name.starts_with("_Z") && (pattern_.scan || std::ranges::all_of(identifiers_, held)) &&
            Test(Demangle(name));

@@ -7,6 +7,7 @@
 #include "core/names/spelling.h"
 #include "core/pasted_text.h"
 #include "db/candidates.h"
+#include "query/occurrences.h"
 #include "query/search.h"
 
 namespace symdb {
@@ -71,7 +72,7 @@ Status ForEachLookalike(db::Reader& reader, std::string_view canonical,
     if (canonical.starts_with(phrase)) prefix = mangled;
   }
   const auto narrowed = [&](std::string_view name) {
-    if (name.starts_with(prefix)) visit(name);
+    if (name.starts_with(prefix) || name.starts_with('?')) visit(name);
   };
   if (!words.empty()) return ForEachNameHolding(reader, words, narrowed);
   if (prefix == "_Z" || (typed && !typed->parameters)) return OkStatus();
@@ -125,6 +126,26 @@ StatusOr<std::vector<std::string>> DescribedNames(Catalog& catalog, std::string_
   return names;
 }
 
+// Mach-O's names are stored without their first underscore.
+Status DropMachOUnderscore(Catalog& catalog, Subject& subject) {
+  if (subject.reading.spelling != Spelling::kRaw) return OkStatus();
+  std::string& name = subject.spec.names[0];
+  const auto macos = [](const PlatformCount& count) { return count.platform.os == Os::kMacos; };
+  if (!name.starts_with('_') || name.starts_with("_Z") ||
+      std::ranges::none_of(catalog.reader().totals().platforms, macos))
+    return OkStatus();
+  ASSIGN_OR_RETURN(const auto own, catalog.reader().FindName(name));
+  for (const Side side : own ? std::span<const Side>() : kSides) {
+    ASSIGN_OR_RETURN(const bool occurs,
+                     Occurs(catalog, {{name.substr(1)}}, side, {.os = Os::kMacos}));
+    if (!occurs && !name.starts_with("__Z")) continue;
+    name.erase(0, 1);
+    subject.reading.repairs.push_back(Repair::kUnderscore);
+    break;
+  }
+  return OkStatus();
+}
+
 std::string_view SymbolOfLine(std::string_view line) {
   const std::vector<std::string_view> words = Words(line);
   if (words.empty() || line.starts_with('#') || line.ends_with(':') || words[0] == "Num:" ||
@@ -160,9 +181,13 @@ StatusOr<Subject> Understand(Catalog& catalog, std::string_view text) {
   }
   Subject subject{{std::string(text), std::string(text)}, SymbolSpec::Parse(text)};
   Reading& reading = subject.reading;
+  if (Contains(text, "@")) {  // Windows names hold it themselves.
+    ASSIGN_OR_RETURN(const auto whole, catalog.reader().FindName(text));
+    if (whole) subject.spec = {{reading.text}};
+  }
   if (!LooksPlain(text)) {
     ASSIGN_OR_RETURN(const auto id, catalog.reader().FindName(subject.spec.names[0]));
-    if (!id || IsSpace(text.back()) || Contains(text, "@")) {
+    if (!id || IsSpace(text.back()) || subject.spec.version) {
       reading.cleaned = Clean(text, reading.repairs);
       subject.spec = SymbolSpec::Parse(reading.cleaned);
     }
@@ -177,6 +202,7 @@ StatusOr<Subject> Understand(Catalog& catalog, std::string_view text) {
     }
   }
   if (reading.cleaned.empty()) return Invalid("the symbol is empty");
+  RETURN_IF_ERROR(DropMachOUnderscore(catalog, subject));
   reading.names = subject.spec.names;
   if (reading.names.size() == 1) reading.demangled = Demangle(reading.names[0]);
   return subject;

@@ -33,6 +33,8 @@ ErrorKind KindOf(const Status& error) {
 
 }  // namespace
 
+std::string_view ErrorCode(const Status& error) { return KindOf(error).code; }
+
 std::string ToText(const Status& error) {
   const std::string_view hint = KindOf(error).hint;
   return Cat("error: ", Printable(Message(error)), '\n',

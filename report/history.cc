@@ -8,16 +8,9 @@
 namespace symdb {
 namespace {
 
-enum class State : uint8_t { kExported, kRelative, kAbsent, kUnknown };
-constexpr auto Spellings(State) { return Spelled("exported", "relative", "absent", "unknown"); }
+using State = HistoryState;
 
 bool Asked(const Relative& name) { return name.comparison.differences.empty(); }
-
-State StateOf(const HistoryResult& result, const BuildGroup& group) {
-  if (!group.names.empty() && Asked(result.names[group.names[0]])) return State::kExported;
-  if (group.unsure) return State::kUnknown;
-  return group.names.empty() ? State::kAbsent : State::kRelative;
-}
 
 std::string Label(uint32_t position) { return Cat('[', position + 1, ']'); }
 
@@ -32,7 +25,7 @@ std::pair<std::string, std::string> StateText(const HistoryResult& result,
     Append(labels, " and ", group.names.size() - kMostLabels, " more");
   const std::string where =
       group.dependency.empty() ? "" : ", in its dependency " + group.dependency;
-  switch (StateOf(result, group)) {
+  switch (result.StateOf(group)) {
     case State::kExported:
       return {"#", Cat("exports ", result.names.size() == 1 ? "it" : labels, where)};
     case State::kRelative:
@@ -114,7 +107,7 @@ std::string ToJson(const HistoryResult& result) {
   });
   const auto group_fields = [&](const VersionHistory& version, const BuildGroup& group) {
     json.Field("version", version.version);
-    json.Field("state", StateOf(result, group));
+    json.Field("state", result.StateOf(group));
     json.Array("names", [&] {
       for (const uint32_t position : group.names) json.Value(result.names[position].name);
     });

@@ -75,14 +75,16 @@ void JsonFields(JsonWriter& json, const Match& match) {
   JsonIdentity(json, *match.artifact);
   JsonFields(json, match.platform);
   json.Field("path", match.path);
-  json.TextOrNull("member", exported ? std::string_view(match.origin) : "");
+  json.TextOrNull("member",
+                  exported && !match.traits.forwarded ? std::string_view(match.origin) : "");
   json.Field("kind", match.kind);
-  json.Field("name", match.name);
+  json.Field("name", match.RawName());
   json.TextOrNull("symbol_version", match.version);
   json.Field("default_version",
              match.version.empty() || (exported && !match.traits.hidden_version));
   json.Field("binding", match.traits.binding);
   json.Field("type", match.traits.type);
+  if (match.traits.forwarded) json.Field("forwarded_to", match.origin);
   if (exported) return;
   json.TextOrNull("library", match.origin);
   json.Field("use", match.traits.use);

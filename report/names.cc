@@ -42,7 +42,11 @@ std::string ReadingLines(const Reading& reading) {
     Append(out, "describes ", Counted(reading.names.size(), "indexed name"), '\n');
   }
   if (!reading.repairs.empty())
-    Append(out, "(after taking off stray ", Listed(NamesOf(reading.repairs)), ")\n");
+    Append(out, "(after taking off ",
+           reading.repairs.back() == Repair::kUnderscore && reading.repairs.size() == 1
+               ? "Mach-O's "
+               : "stray ",
+           Listed(NamesOf(reading.repairs)), ")\n");
   return out;
 }
 

@@ -52,4 +52,6 @@ std::string ToJson(const ExportResult& result);
 std::string ToJson(const MergeResult& result);
 std::string ToJson(const Status& error);
 
+std::string_view ErrorCode(const Status& error);  // As in the JSON.
+
 }  // namespace symdb

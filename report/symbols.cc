@@ -7,9 +7,10 @@ namespace symdb {
 namespace {
 
 std::vector<std::string> SymbolRow(const Match& match, bool demangle) {
-  std::string name = Cat(demangle ? Demangle(match.name) : match.name,
+  std::string name = Cat(demangle ? Demangle(match.name) : match.RawName(),
                          VersionSuffix({match.traits, match.version, ""}, match.side));
   if (match.kind == BinaryKind::kStatic) Append(name, "  (", match.origin, ')');
+  if (match.traits.forwarded) Append(name, "  -> ", match.origin);
   return {std::string(Name(match.traits.type)), std::string(Name(match.traits.binding)),
           std::string(match.side == Side::kImport ? Name(match.traits.use) : ""), name};
 }

@@ -5,15 +5,15 @@ BUILD_PACKAGES=(
   ca-certificates ccache clang-19 cmake g++ lld-19 ninja-build pkg-config
   libabsl-dev libarchive-dev libbz2-dev libcli11-dev libisal-dev liblz4-dev libre2-dev
   librocksdb-dev libsnappy-dev libssl-dev libtbb-dev libxxhash-dev libzip-dev libzstd-dev
-  libcurl4-openssl-dev libxml2-dev libyaml-cpp-dev llvm-19-dev rapidjson-dev zlib1g-dev
+  libcurl4-openssl-dev libmicrohttpd-dev libxml2-dev libyaml-cpp-dev llvm-19-dev rapidjson-dev zlib1g-dev
 )
-PYTHON_PACKAGES=(python3 python3-venv)
+PYTHON_PACKAGES=(python3 python3-dev python3-venv)
 TEST_PACKAGES=(
-  binutils bzip2 fish gcc-aarch64-linux-gnu groff-base libbenchmark-dev libc6-dev-arm64-cross
+  binutils bzip2 chromium fish gcc-aarch64-linux-gnu groff-base libbenchmark-dev libc6-dev-arm64-cross
   libgmock-dev libgtest-dev llvm-19 musl-tools nginx-light patchelf qemu-user zsh zstd
 )
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git shellcheck)
-BENCH_PACKAGES=(hyperfine ripgrep sqlite3 unzip)
+BENCH_PACKAGES=(hyperfine nginx-light pax-utils ripgrep sqlite3 unzip wrk)
 
 # Installs those of the given Debian packages that are missing.
 need_packages() {
@@ -42,4 +42,11 @@ need_venv() {
     build/venv/bin/pip install -q --disable-pip-version-check -r "$1"
     cp "$1" build/venv/installed.txt
   fi
+}
+
+# Builds all that the tests need.
+build_for_tests() {
+  need_packages "${BUILD_PACKAGES[@]}" "${PYTHON_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+  need_venv tests/requirements.txt
+  scripts/build -DSYMDB_TESTS=ON -DSYMDB_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"
 }

@@ -47,6 +47,8 @@ def main() -> int:
     inputs = inputs_by_object()
     markers = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        if Path(entry["file"]).is_relative_to(BUILD):  # Generated, or nanobind's own.
+            continue
         command = entry["command"].replace(str(ROOT), "")
         digest = hashlib.sha256(settings + command.encode())
         for path in inputs[command.split(" -o ")[1].split()[0]]:

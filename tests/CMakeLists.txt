@@ -9,3 +9,6 @@ add_executable(symdb-loader-probe tools/loader_probe.cc)
 target_link_libraries(symdb-loader-probe PRIVATE symdb_diagnose)
 add_executable(symdb-requirement-probe tools/requirement_probe.cc)
 target_link_libraries(symdb-requirement-probe PRIVATE symdb_core)
+
+add_executable(symdb-example ${PROJECT_SOURCE_DIR}/examples/cpp/ask.cc)
+target_link_libraries(symdb-example PRIVATE symdb_public)

@@ -5,11 +5,13 @@
 #include <cxxabi.h>
 #include <memory>
 #include "core/names/itanium_tree.h"
+#include "core/names/microsoft.h"
 #include "core/text.h"
 
 namespace symdb {
 
 std::string Demangle(std::string_view name) {
+  if (name.starts_with('?')) return DemangleMicrosoft(name, false).value_or(std::string(name));
   const itanium::Node* root = ParseItanium(name).root;
   return root != nullptr ? PrintNode(*root) : std::string(name);
 }
@@ -33,7 +35,9 @@ std::string DemangleAsRuntime(std::string_view name) {
 }
 
 std::string DemangleBriefly(std::string_view name) {
-  std::string text = Demangle(name);
+  std::string text = name.starts_with('?')
+                         ? DemangleMicrosoft(name, true).value_or(std::string(name))
+                         : Demangle(name);
   for (const std::string_view space : {"std::", "std::__1::"}) {
     const std::string traits = Cat("<char, ", space, "char_traits<char>");
     text = ReplaceAll(text, Cat("basic_string", traits, ", ", space, "allocator<char>>"), "string");

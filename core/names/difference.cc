@@ -270,7 +270,23 @@ void Comparison::Add(Difference difference, uint32_t cost, std::string detail) {
   details.push_back(std::move(detail));
 }
 
-Comparison Compare(const Signature& from, const Signature& to) { return Comparer(from, to).Run(); }
+Comparison Compare(const Signature& from, const Signature& to) {
+  using enum Signature::Mangling;
+  if (from.mangling == to.mangling || from.mangling == kNone || to.mangling == kNone)
+    return Comparer(from, to).Run();
+  // The two systems spell even the same types differently, so only the count of parameters is
+  // compared.
+  Comparison comparison;
+  comparison.Add(
+      Difference::kOtherPlatform, 200,
+      to.mangling == kMicrosoft ? "is mangled for Windows" : "is mangled for Linux and macOS");
+  if (from.Scope(from.path.size()) != to.Scope(to.path.size()))
+    comparison.Add(Difference::kMoved, 50, "is in another scope");
+  if (from.parameters && to.parameters && from.parameters->size() != to.parameters->size())
+    comparison.Add(Difference::kParameters, 20,
+                   Cat("takes ", Counted(to.parameters->size(), "parameter")));
+  return comparison;
+}
 
 bool SameParametersUnqualified(const Signature& a, const Signature& b) {
   if (!a.parameters || !b.parameters) return !a.parameters;

@@ -30,12 +30,13 @@ enum class Difference : uint8_t {
   kParameters,
   kQualifiers,
   kReturnType,
+  kOtherPlatform,
 };
 constexpr auto Spellings(Difference) {
   return Spelled("lost-underscore", "extra-underscore", "truncated", "letter-case",
                  "symbol-version", "variant", "string-abi", "stdlib", "inline-namespace", "abi-tag",
                  "name-version", "c-linkage", "moved", "template-arguments", "parameters",
-                 "qualifiers", "return-type");
+                 "qualifiers", "return-type", "other-platform");
 }
 
 struct Comparison {

@@ -7,6 +7,7 @@
 
 #include <utility>
 #include "core/names/itanium_tree.h"
+#include "core/names/microsoft.h"
 #include "core/names/spelling.h"
 #include "core/text.h"
 
@@ -24,7 +25,10 @@ const T& As(const Node& node) {
 // so the rest is printed only `with_text`.
 class Dissector {
  public:
-  explicit Dissector(bool with_text) : with_text_(with_text) { out_.cxx = true; }
+  explicit Dissector(bool with_text) : with_text_(with_text) {
+    out_.cxx = true;
+    out_.mangling = Signature::Mangling::kItanium;
+  }
 
   Signature Run(const Node& root) {
     out_.path.reserve(4);
@@ -168,6 +172,7 @@ bool IsNumbers(std::string_view text) {
 }  // namespace
 
 Signature Signature::Of(std::string_view name) {
+  if (name.starts_with('?')) return MicrosoftSignature(name).value_or(CName(name));
   const ItaniumTree tree = ParseItanium(name);
   return tree.root != nullptr ? Dissector(true).Run(*tree.root) : CName(name);
 }
@@ -216,6 +221,8 @@ RelativeKey RelativeKey::Of(const Signature& signature) {
 }
 
 NameFacts AnalyzeName(std::string_view name) {
+  if (name.starts_with('?'))
+    return {DemangleMicrosoft(name, false).value_or(""), RelativeKey::Of(Signature::Of(name))};
   const ItaniumTree tree = ParseItanium(name);
   if (tree.root == nullptr) return {"", RelativeKey::Of(CName(name))};
   NameFacts facts{PrintNode(*tree.root), RelativeKey::Of(Dissector(false).Run(*tree.root))};

@@ -25,6 +25,7 @@ struct Signature {
   std::string qualifiers;                              // Such as "const&".
   std::string result;                                  // Only a template's name holds it.
   std::string clone;                                   // Such as ".cold".
+  enum class Mangling : uint8_t { kNone, kItanium, kMicrosoft } mangling = Mangling::kNone;
 
   // Of a raw name. One that does not demangle counts as a C name.
   static Signature Of(std::string_view name);

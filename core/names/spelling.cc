@@ -222,6 +222,11 @@ bool SameType(std::string_view a, std::string_view b) {
 
 std::string CanonicalText(std::string_view text) {
   std::string out = EvenSpaces(text);
+  for (const std::string_view word : {"class ", "struct ", "enum ", "union "}) {  // Microsoft's.
+    for (size_t at = 0; (at = out.find(word, at)) != kNone;)
+      at > 0 && IsWordChar(out[at - 1]) ? ++at : (out.erase(at, word.size()), at);
+  }
+  Rewrite(out, "__int64", "long long");
   Rewrite(out, "decltype(nullptr)const", "std::nullptr_t const");
   Rewrite(out, "decltype(nullptr)", "std::nullptr_t");
   Rewrite(out, "TLS wrapper function for", "thread-local wrapper routine for");

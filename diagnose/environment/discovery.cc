@@ -62,6 +62,14 @@ StatusOr<std::string> Locate(Tree& tree, const std::string& name, const Variable
 }
 
 Status FindInterpreter(Tree& tree, const std::string& place, Environment& environment) {
+  for (const char* program : {"", "/bin/python", "/python.exe", "/Scripts/python.exe"}) {
+    const ObjectFile* file = tree.Object(place + program);
+    if (file != nullptr &&
+        (Contains(file->problem(), "macOS") || Contains(file->problem(), "Windows"))) {
+      return Invalid("symdb models the Linux loader only, and the Python at ", place,
+                     " is for another system: `symdb explain` reads its errors");
+    }
+  }
   if (tree.IsFolder(place)) {
     environment.prefix = tree.RealPath(place);
     environment.python = JoinPath(environment.prefix, "bin/python3");

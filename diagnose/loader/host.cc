@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "core/artifact.h"
+#include "core/bytes.h"
 
 namespace symdb {
 namespace {
@@ -83,14 +84,6 @@ uint64_t GlibcMinor(Tree& tree, const Host& host) {
   return 0;
 }
 
-template <class T>
-T ReadAt(std::string_view bytes, size_t offset) {
-  T value{};
-  if (offset <= bytes.size() && sizeof value <= bytes.size() - offset)
-    std::memcpy(&value, bytes.data() + offset, sizeof value);
-  return value;
-}
-
 }  // namespace
 
 Variables Variables::Current() {
@@ -126,14 +119,14 @@ std::map<std::string, std::string> ParseLoaderCache(std::string_view bytes, cons
   };
   const uint32_t flags = host.platform.arch == Arch::kX86 ? 0x0303 : 0x0a03;
   const size_t count =
-      std::min<size_t>({ReadAt<uint32_t>(bytes, 20), bytes.size() / kEntryBytes, 65536});
+      std::min<size_t>({StructAt<uint32_t>(bytes, 20), bytes.size() / kEntryBytes, 65536});
   std::map<std::string, size_t> ranks;
   for (size_t at = kHeaderBytes; at < kHeaderBytes + count * kEntryBytes; at += kEntryBytes) {
-    if (ReadAt<uint32_t>(bytes, at) != flags) continue;
-    const std::string name(text(ReadAt<uint32_t>(bytes, at + 4)));
-    const std::string_view path = text(ReadAt<uint32_t>(bytes, at + 8));
+    if (StructAt<uint32_t>(bytes, at) != flags) continue;
+    const std::string name(text(StructAt<uint32_t>(bytes, at + 4)));
+    const std::string_view path = text(StructAt<uint32_t>(bytes, at + 8));
     size_t rank = host.subfolders.size();
-    if (ReadAt<uint64_t>(bytes, at + 16) != 0) {
+    if (StructAt<uint64_t>(bytes, at + 16) != 0) {
       rank = std::ranges::find_if(
                  host.subfolders,
                  [path](const std::string& one) { return DirName(path).ends_with(one); }) -

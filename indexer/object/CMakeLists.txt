@@ -1,5 +1,6 @@
 symdb_layer(object
   SOURCES
+    mach_o.cc mach_o_tables.cc pe.cc
     byte_stream.cc
     elf.cc
     elf_dynamic.cc

@@ -3,22 +3,14 @@
 #include <utility>
 
 #include "indexer/object/elf.h"
+#include "indexer/object/mach_o.h"
+#include "indexer/object/pe.h"
 #include "indexer/object/static_archive.h"
 
 namespace symdb {
 namespace {
 
 constexpr size_t kMagicBytes = 64;
-
-// Mach-O, thin or universal, or PE. Java classes share the universal magic, but follow it with a
-// version of 45 or more where a universal binary has its count of slices.
-bool IsOtherSystemsBinary(std::string_view head) {
-  using namespace std::string_view_literals;
-  if (head.size() < kMagicBytes) return false;
-  if (head.starts_with("\xcf\xfa\xed\xfe") || head.starts_with("\xce\xfa\xed\xfe")) return true;
-  if (head.starts_with("\xca\xfe\xba\xbe\0\0\0"sv)) return static_cast<uint8_t>(head[7]) < 45;
-  return head.starts_with("MZ") && head.ends_with("\0\0"sv);
-}
 
 class MemoryStream : public ByteStream {
  public:
@@ -35,9 +27,9 @@ MemberScan ScanMember(StreamReader& reader, uint64_t size, const std::vector<Byt
   const std::string_view head = reader.Peek(kMagicBytes);
   if (IsElf(head)) return ScanElfStream(reader, size, extra);
   if (IsStaticArchive(head)) return ScanStaticArchive(reader, size);
-  MemberScan scan;
-  if (IsOtherSystemsBinary(head)) scan.skipped = SkipReason::kOtherFormat;
-  return scan;
+  if (head.size() < kMagicBytes) return {};
+  if (IsMachO(head)) return ScanMachO(reader, size);
+  return MayBePe(head) ? ScanPe(reader, size, extra) : MemberScan();
 }
 
 MemberScan ScanBytes(std::string_view bytes, Purpose purpose) {

@@ -17,7 +17,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from distributed import Client, Future
+try:
+    from distributed import Client, Future
+except ImportError as error:
+    raise ImportError(
+        'symdb.cluster needs Dask: install symdb with its extra, as ".[dask]"'
+    ) from error
 
 __all__ = ["Outcome", "sync"]
 

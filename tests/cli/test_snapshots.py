@@ -5,7 +5,7 @@ import pytest
 
 from builders import conda, exporting, wheel
 from conftest import Symdb, real_packages
-from servers import faulty
+from faulty_server import faulty
 
 
 @pytest.fixture

@@ -7,14 +7,15 @@ import signal
 import subprocess
 import sys
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from distributed import Client, LocalCluster
+from symdb import cluster
 
 from builders import conda, exporting, run, wheel
 from conftest import Symdb, conda_environment, real_packages
-from servers import faulty, free_port, nginx, started, write_simple_index
+from faulty_server import faulty
+from servers import free_port, nginx, started, write_simple_index
 from test_causes import IMPORT, app, core
 
 pytestmark = pytest.mark.usefixtures("own_settings")
@@ -310,8 +311,6 @@ def test_fetch_gives_a_user_with_no_index_a_version_to_install(venv, tmp_path):
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_answers(real, symdb, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(Path(symdb.command[0]).parent / "python")
-    from symdb import cluster
 
     write_simple_index(
         tmp_path / "root",

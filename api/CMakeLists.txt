@@ -1,0 +1,30 @@
+symdb_layer(api
+  SOURCES arguments.cc dump.cc live_index.cc questions.cc
+  USES query report
+  LIBRARIES symdb::zlib
+)
+
+# The public library. It exports nothing but what its one header declares.
+add_library(symdb_public SHARED public/symdb.cc)
+target_link_libraries(symdb_public PRIVATE symdb_api symdb_diagnose symdb_indexer)
+target_link_options(symdb_public PRIVATE -Wl,--exclude-libs,ALL,--as-needed,-z,defs)
+target_include_directories(symdb_public PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/public> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(symdb_public INTERFACE cxx_std_17)
+set_target_properties(symdb_public PROPERTIES OUTPUT_NAME symdb EXPORT_NAME symdb)
+
+if(SKBUILD)
+  install(TARGETS symdb_public LIBRARY DESTINATION symdb)
+  install(FILES schema.json DESTINATION symdb)
+  return()
+endif()
+
+set_target_properties(symdb_public PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+install(TARGETS symdb_public EXPORT symdb)
+install(DIRECTORY public/symdb TYPE INCLUDE)
+install(FILES schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/symdb)
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/symdb)
+install(EXPORT symdb NAMESPACE symdb:: FILE symdbConfig.cmake DESTINATION ${config_folder})
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(symdbConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/symdbConfigVersion.cmake DESTINATION ${config_folder})

@@ -1,0 +1,82 @@
+#include "api/arguments.h"
+
+#include <cstdlib>
+
+namespace symdb {
+namespace {
+
+std::string_view Environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+template <class Enum>
+Status ReadChoice(const Arguments& arguments, std::string_view name, std::optional<Enum>& choice,
+                  std::optional<Enum> (*parse)(std::string_view) = FromName<Enum>) {
+  if (!arguments.Has(name)) return OkStatus();
+  choice = parse(Lower(arguments.Value(name)));
+  if (choice) return OkStatus();
+  return Invalid("--", name, " takes one of ", Join(Spellings(Enum{}), ", "), ", not '",
+                 arguments.Value(name), "'");
+}
+
+}  // namespace
+
+StatusOr<std::string> IndexFolder(const Arguments& arguments) {
+  if (arguments.Has("db")) {
+    if (arguments.Value("db").empty()) return Invalid("--db is empty");
+    return arguments.Value("db");
+  }
+  if (!Environment("SYMDB_DB").empty()) return std::string(Environment("SYMDB_DB"));
+  if (Environment("XDG_DATA_HOME").starts_with('/'))
+    return Cat(Environment("XDG_DATA_HOME"), "/symdb");
+  if (!Environment("HOME").empty()) return Cat(Environment("HOME"), "/.local/share/symdb");
+  return absl::NotFoundError("there is no place for an index: HOME is not set");
+}
+
+StatusOr<uint64_t> NumberOption(const Arguments& arguments, std::string_view name,
+                                uint64_t fallback) {
+  if (!arguments.Has(name)) return fallback;
+  const std::optional<uint64_t> number = ParseUnsigned(arguments.Value(name));
+  if (!number)
+    return Invalid("--", name, " takes a whole number, not '", arguments.Value(name), "'");
+  return *number;
+}
+
+StatusOr<Filter> FilterOf(const Arguments& arguments) {
+  Filter filter;
+  for (const std::string& text : arguments.All("package")) {
+    ASSIGN_OR_RETURN(filter.packages.emplace_back(), PackageSpec::Parse(text));
+  }
+  RETURN_IF_ERROR(ReadChoice(arguments, "ecosystem", filter.ecosystem));
+  RETURN_IF_ERROR(ReadChoice(arguments, "os", filter.os));
+  RETURN_IF_ERROR(ReadChoice(arguments, "arch", filter.arch, ParseArch));
+  RETURN_IF_ERROR(ReadChoice(arguments, "kind", filter.kind));
+  if (arguments.Has("python")) {
+    ASSIGN_OR_RETURN(filter.python, PythonVersion::Parse(arguments.Value("python")));
+  }
+  return filter;
+}
+
+StatusOr<Page> PageOf(const Arguments& arguments) {
+  Page page{.after = arguments.Value("after")};
+  ASSIGN_OR_RETURN(page.limit, NumberOption(arguments, "limit", page.limit));
+  return page;
+}
+
+StatusOr<std::unique_ptr<Catalog>> OpenIndex(const Arguments& arguments) {
+  // A wrong option is worth reporting even where there is no index.
+  RETURN_IF_ERROR(FilterOf(arguments).status());
+  RETURN_IF_ERROR(PageOf(arguments).status());
+  ASSIGN_OR_RETURN(const std::string folder, IndexFolder(arguments));
+  ASSIGN_OR_RETURN(db::Generation generation, db::OpenCurrent(folder));
+  return std::make_unique<Catalog>(std::move(generation));
+}
+
+StatusOr<std::unique_ptr<Catalog>> OpenIfThere(const Arguments& arguments) {
+  StatusOr<std::unique_ptr<Catalog>> catalog = OpenIndex(arguments);
+  if (absl::IsNotFound(catalog.status())) return nullptr;
+  return catalog;
+}
+
+}  // namespace symdb

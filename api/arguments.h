@@ -1,0 +1,43 @@
+// A question's operands and options as text, the way every front end gets them.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/filter.h"
+#include "core/status.h"
+#include "query/catalog.h"
+
+namespace symdb {
+
+struct Arguments {
+  // By the name of an option or operand, in lower case. A flag has one empty value.
+  std::map<std::string, std::vector<std::string>, std::less<>> values;
+
+  bool Has(std::string_view name) const { return !All(name).empty(); }
+  std::span<const std::string> All(std::string_view name) const {
+    const auto found = values.find(name);
+    return found == values.end() ? std::span<const std::string>() : found->second;
+  }
+  // The last, if it was given more than once.
+  std::string Value(std::string_view name) const { return Has(name) ? All(name).back() : ""; }
+  // A program may also give a flag as "false" or "0".
+  bool Flag(std::string_view name) const {
+    return Has(name) && Value(name) != "false" && Value(name) != "0";
+  }
+};
+
+// "db", else $SYMDB_DB, else the user's data folder.
+StatusOr<std::string> IndexFolder(const Arguments& arguments);
+StatusOr<uint64_t> NumberOption(const Arguments& arguments, std::string_view name,
+                                uint64_t fallback);
+StatusOr<Filter> FilterOf(const Arguments& arguments);
+StatusOr<Page> PageOf(const Arguments& arguments);
+
+StatusOr<std::unique_ptr<Catalog>> OpenIndex(const Arguments& arguments);
+StatusOr<std::unique_ptr<Catalog>> OpenIfThere(
+    const Arguments& arguments);  // Null if there is none.
+
+}  // namespace symdb

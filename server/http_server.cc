@@ -1,0 +1,114 @@
+#include "server/http_server.h"
+
+#include <arpa/inet.h>
+#include <microhttpd.h>
+
+#include <algorithm>
+#include <thread>
+
+namespace symdb {
+namespace {
+
+using ReplyPtr = std::shared_ptr<const WebReply>;
+
+constexpr unsigned kIdleSeconds = 20;
+constexpr unsigned kMostConnections = 512;
+constexpr size_t kConnectionBytes = size_t{64} << 10;  // Bounds the address and the headers.
+
+struct Upload {
+  std::string body;
+  uint64_t read = 0;
+};
+
+std::string_view Header(MHD_Connection* connection, const char* name) {
+  const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+  return value != nullptr ? value : "";
+}
+
+MHD_Result Send(MHD_Connection* connection, const ReplyPtr& reply) {
+  const bool unchanged =
+      !reply->etag.empty() && Contains(Header(connection, "If-None-Match"), reply->etag);
+  MHD_Response* response = MHD_create_response_from_buffer_with_free_callback_cls(
+      reply->body.size(), const_cast<char*>(reply->body.data()),
+      [](void* held) { delete static_cast<ReplyPtr*>(held); }, new ReplyPtr(reply));
+  MHD_add_response_header(response, "Content-Type", std::string(reply->type).c_str());
+  MHD_add_response_header(response, "Cache-Control", "no-cache");
+  MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+  if (reply->type.starts_with("text/html"))
+    MHD_add_response_header(
+        response, "Content-Security-Policy",
+        "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'");
+  if (!reply->etag.empty()) MHD_add_response_header(response, "ETag", reply->etag.c_str());
+  const MHD_Result result =
+      MHD_queue_response(connection, unchanged ? 304 : reply->status, response);
+  MHD_destroy_response(response);
+  return result;
+}
+
+MHD_Result RefuseBody(MHD_Connection* connection) {
+  WebReply reply =
+      Refusal(OverLimit("the text is longer than the limit of ", Grouped(kLongestBody), " bytes"));
+  reply.status = 413;
+  return Send(connection, std::make_shared<const WebReply>(std::move(reply)));
+}
+
+// Called once for the headers, once for each piece of the body, and once more to answer.
+MHD_Result Serve(void* service, MHD_Connection* connection, const char* path, const char* method,
+                 const char* /*version*/, const char* piece, size_t* piece_size, void** state) {
+  const uint64_t stated = ParseUnsigned(Header(connection, "Content-Length")).value_or(0);
+  if (*state == nullptr) {
+    *state = new Upload();
+    // A client that is cut off in mid-send never sees the reason, so a little more is read first.
+    return stated > 16 * kLongestBody ? RefuseBody(connection) : MHD_YES;
+  }
+  Upload& upload = *static_cast<Upload*>(*state);
+  if (*piece_size > 0) {
+    upload.read += *piece_size;
+    if (upload.read <= kLongestBody) upload.body.append(piece, *piece_size);
+    *piece_size = 0;
+    return upload.read > 16 * kLongestBody ? MHD_NO : MHD_YES;
+  }
+  if (upload.read > kLongestBody) return RefuseBody(connection);
+  WebRequest request{method, path, {}, std::move(upload.body)};
+  const MHD_KeyValueIteratorN add = [](void* into, MHD_ValueKind, const char* key, size_t key_size,
+                                       const char* value, size_t value_size) {
+    static_cast<Arguments*>(into)->values[{key, key_size}].emplace_back(
+        value != nullptr ? value : "", value_size);
+    return MHD_YES;
+  };
+  MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add, &request.arguments);
+  return Send(connection, static_cast<Service*>(service)->Handle(request));
+}
+
+void Forget(void* /*unused*/, MHD_Connection* /*connection*/, void** state,
+            MHD_RequestTerminationCode /*why*/) {
+  delete static_cast<Upload*>(std::exchange(*state, nullptr));
+}
+
+}  // namespace
+
+StatusOr<HttpServer> HttpServer::Start(Service& service, const std::string& address,
+                                       uint16_t port) {
+  sockaddr_in four{.sin_family = AF_INET, .sin_port = htons(port)};
+  sockaddr_in6 six{.sin6_family = AF_INET6, .sin6_port = htons(port)};
+  const bool is_four = inet_pton(AF_INET, address == "localhost" ? "127.0.0.1" : address.c_str(),
+                                 &four.sin_addr) == 1;
+  if (!is_four && inet_pton(AF_INET6, address.c_str(), &six.sin6_addr) != 1)
+    return Invalid("'", address, "' is no IP address");
+  // More threads than cores, so that a slow question holds up few connections.
+  const unsigned threads = std::clamp(2 * std::thread::hardware_concurrency(), 4U, 32U);
+  MHD_Daemon* daemon = MHD_start_daemon(
+      MHD_USE_EPOLL_INTERNAL_THREAD | (is_four ? 0 : MHD_USE_IPv6), port, nullptr, nullptr, Serve,
+      &service, MHD_OPTION_SOCK_ADDR, is_four ? static_cast<void*>(&four) : &six,
+      MHD_OPTION_THREAD_POOL_SIZE, threads, MHD_OPTION_THREAD_STACK_SIZE, size_t{8} << 20,
+      MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds, MHD_OPTION_CONNECTION_LIMIT, kMostConnections,
+      MHD_OPTION_CONNECTION_MEMORY_LIMIT, kConnectionBytes, MHD_OPTION_NOTIFY_COMPLETED, Forget,
+      nullptr, MHD_OPTION_END);
+  if (daemon == nullptr) return SystemError("cannot listen on ", address, " port ", port);
+  HttpServer server;
+  server.daemon_.reset(daemon, MHD_stop_daemon);
+  server.port_ = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
+  return server;
+}
+
+}  // namespace symdb

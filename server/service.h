@@ -1,0 +1,61 @@
+// The read-only HTTP interface, apart from any HTTP library.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "api/arguments.h"
+#include "api/live_index.h"
+
+namespace symdb {
+
+inline constexpr size_t kLongestBody = size_t{1} << 20;
+
+struct WebRequest {
+  std::string_view method;
+  std::string_view path;
+  Arguments arguments;
+  std::string body;
+};
+
+struct WebReply {
+  int status = 200;
+  std::string_view type = "application/json";
+  std::string body;
+  std::string etag;
+};
+
+// Thread-safe.
+class Service {
+ public:
+  Service(std::string folder, std::chrono::milliseconds time_limit)
+      : index_(std::move(folder)), time_limit_(time_limit) {}
+
+  std::shared_ptr<const WebReply> Handle(const WebRequest& request);
+  Status Check() { return index_.Acquire().status(); }  // Also lets go of an old generation.
+
+ private:
+  StatusOr<std::string> Answer(Catalog& catalog, std::string_view command,
+                               const WebRequest& request) const;
+
+  LiveIndex index_;
+  const std::chrono::milliseconds time_limit_;
+
+  // A link in a bug report brings the same question many times.
+  std::mutex mutex_;
+  std::weak_ptr<const db::Store> cached_store_;
+  absl::flat_hash_map<std::string, std::shared_ptr<const WebReply>> cache_;
+  size_t cached_bytes_ = 0;
+};
+
+WebReply Refusal(const Status& error);
+
+std::string OpenApiDocument();
+
+// A file of server/web or the JSON Schema, as it was at build time. Empty if there is no such.
+std::string_view EmbeddedFile(std::string_view name);
+
+}  // namespace symdb

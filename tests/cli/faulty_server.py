@@ -1,0 +1,54 @@
+"""A server on loopback that misbehaves on request."""
+
+import contextlib
+import re
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def log_message(self, *arguments):
+        pass
+
+    def reply(self, status, body=b"", cut=False, **headers):
+        self.send_response(status)
+        for name, value in {"Content_Length": len(body), **headers}.items():
+            self.send_header(name.replace("_", "-"), str(value))
+        self.end_headers()
+        with contextlib.suppress(OSError):
+            self.wfile.write(body[: len(body) // 2] if cut else body)
+        self.close_connection = cut
+
+    def do_GET(self):
+        self.server.seen.append((time.monotonic(), self.path, dict(self.headers)))
+        fault = self.server.fault(self) or ""
+        if isinstance(fault, tuple):
+            return self.reply(fault[0], **fault[1])
+        path = self.server.root / re.sub(r"^http://[^/]*", "", self.path).lstrip("/")
+        path = path / "index.html" if path.is_dir() else path
+        if not path.exists():
+            return self.reply(404)
+        body = path.read_bytes()
+        if fault == "flip":
+            body = body[:200] + bytes([body[200] ^ 1]) + body[201:]
+        span = re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", ""))
+        if not span or fault == "no ranges":
+            return self.reply(200, body, cut=fault == "cut")
+        first = int(span[1]) + (fault == "wrong range")
+        part = body[first : int(span[2] or len(body)) + 1]
+        said = f"bytes {first}-{first + len(part) - 1}/{len(body)}"
+        return self.reply(206, part, cut=fault == "cut", Content_Range=said)
+
+
+@contextlib.contextmanager
+def faulty(root, fault=lambda request: None):
+    """`fault` gives a kind of misbehaviour, or a status with headers, or nothing."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.root, server.fault, server.seen = root, fault, []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()

@@ -1,0 +1,191 @@
+"""Mach-O and PE."""
+
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import compare_lief
+from builders import compiled, exporting, patched, run, wheel
+from conftest import real_packages
+
+ITANIUM = "_ZN3lib5parseEi"
+TAGS = {
+    "macos": "py3-none-macosx_11_0_arm64",
+    "windows": "py3-none-win_amd64",
+    "linux": "py3-none-linux_x86_64",
+}
+
+
+def mach_o(source, *flags, cpu="arm64", links=()):
+    compiler = ("clang-19", f"--target={cpu}-apple-macos12", "-nostdlib", "-fuse-ld=lld", "-shared")
+    with tempfile.TemporaryDirectory() as folder:
+        for number, content in enumerate(links):
+            Path(folder, f"{number}.dylib").write_bytes(content)
+        flags += ("-Wl,-undefined,dynamic_lookup", *sorted(Path(folder).iterdir()))
+        return compiled(source, *flags, compiler=compiler, language="c++")
+
+
+def dll(source, *flags, imports=None, cpu="x86_64"):
+    """`imports` gives, for each DLL, the lines of its definition file."""
+    compiler = (
+        "clang-19",
+        f"--target={cpu}-pc-windows-msvc",
+        "-nostdlib",
+        "-fuse-ld=lld",
+        "-shared",
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        for name, lines in (imports or {}).items():
+            Path(folder, "def").write_text(f"LIBRARY {name}\nEXPORTS\n{lines}")
+            run(
+                "llvm-dlltool-19", "-m", "i386:x86-64", "-d", "def", "-l", f"{name}.lib", cwd=folder
+            )
+            flags += (f"{folder}/{name}.lib",)
+        return compiled(source, "-Wl,/noentry", *flags, compiler=compiler, language="c++")
+
+
+def parse(parameters, system):
+    source = f"namespace lib {{ EXPORT void parse({parameters}) {{}} }}"
+    if system == "linux":
+        return exporting(ITANIUM + "b" * ("bool" in parameters))
+    if system == "macos":
+        return mach_o(source, "-DEXPORT=", "-Wl,-install_name,@rpath/libcore.dylib")
+    return dll(source, "-DEXPORT=__declspec(dllexport)")
+
+
+@pytest.fixture
+def everywhere(symdb, folder):
+    names = {"linux": "libcore.so", "macos": "libcore.dylib", "windows": "Core.dll"}
+    for system, tag in TAGS.items():
+        for version, parameters in (("1", "int"), ("2", "int, bool")):
+            wheel(folder, "core", version, {names[system]: parse(parameters, system)}, tag)
+    symdb.index(folder)
+    return symdb
+
+
+@pytest.mark.parametrize("fixups", ["-fixup_chains", "-no_fixup_chains"])
+def test_mach_o_tables_equal_liefs(symdb, folder, tmp_path, fixups):
+    source = """extern "C" { void f(), g(), h() __attribute__((weak_import)); extern int d; }
+        __attribute__((weak)) int w() { return 1; } thread_local int t; int data = 1;
+        int use() { f(); g(); if (h) h(); return d + w(); }"""
+    for cpu in ("arm64", "x86_64"):
+        base = mach_o(
+            'extern "C" { void f() {} int d = 1; }', "-Wl,-install_name,@rpath/libb.dylib", cpu=cpu
+        )
+        (tmp_path / cpu).write_bytes(
+            mach_o(source, f"-Wl,{fixups},-rpath,@loader_path", cpu=cpu, links=[base])
+        )
+    run("llvm-lipo-19", "-create", "arm64", "x86_64", "-output", "fat", cwd=tmp_path)
+    package = wheel(
+        folder,
+        "p",
+        "1",
+        {"p/x.so": (tmp_path / "fat").read_bytes()},
+        "py3-none-macosx_11_0_universal2",
+    )
+    symdb.index(package)
+    count, differences = compare_lief.compare(symdb.command, package)
+    assert (count >= 16, differences) == (True, [])
+    assert [match["library"] for match in symdb.json("who-imports", "_f")["matches"]] == [
+        "@rpath/libb.dylib"
+    ] * 2
+    assert symdb.json("who-imports", "h")["matches"][0]["binding"] == "weak"
+    assert symdb.json("show", "p")["artifacts"][0]["binaries"][0]["rpath"] == "@loader_path"
+    symdb.run("verify")
+
+
+def test_pe_tables_equal_liefs(symdb, folder):
+    source = """extern "C" { void f(), g(), late(); void __delayLoadHelper2() {} void secret() {}
+        __declspec(dllexport) void use() { f(); g(); late(); } __declspec(dllexport) int data = 1; }"""
+    flags = (
+        "-Wl,/delayload:late.dll,/export:onward=other.target",
+        "-Xlinker",
+        "/export:secret,@9,NONAME",
+    )
+    hashed = f"Base-{'0a' * 16}.DLL"
+    files = {"p/x.pyd": dll(source, *flags, imports={hashed: "f\ng @7 NONAME", "late.dll": "late"})}
+    package = wheel(
+        folder, "p", "1", files | {f"p.libs/{hashed}": dll("", cpu="aarch64")}, TAGS["windows"]
+    )
+    symdb.index(package)
+    assert compare_lief.compare(symdb.command, package) == (7, [])
+    assert symdb.json("who-imports", "late")["matches"][0]["use"] == "lazy"
+    assert symdb.json("who-exports", "onward")["matches"][0]["forwarded_to"] == "other.target"
+    assert symdb.json("who-needs", "LATE.DLL")["total"] == 1
+    assert symdb.json("who-provides", "base.dll")["matches"][0]["vendored"]
+
+
+def test_one_question_finds_a_symbol_on_every_system(everywhere):
+    def systems(symbol, **options):
+        return sorted(
+            {match["os"] for match in everywhere.json("who-exports", symbol, **options)["matches"]}
+        )
+
+    assert systems("lib::parse") == systems("lib::parse(int)") == ["linux", "macos", "windows"]
+    assert systems(ITANIUM) == systems("_" + ITANIUM) == ["linux", "macos"]
+    assert (
+        systems("?parse@lib@@YAXH@Z") == systems("void __cdecl lib::parse(int)")[-1:] == ["windows"]
+    )
+    assert len(everywhere.json("search", "lib::parse(int, bool)")["symbols"]) == 2
+    assert everywhere.text("history", "lib::parse").count("bool") >= 2
+
+
+def test_a_relative_on_another_system_says_so(everywhere):
+    relatives = everywhere.json("who-exports", "_ZN3lib5parseEl", status=1)["relatives"]
+    assert ["other-platform" in one["differences"] for one in relatives] == [
+        False,
+        False,
+        True,
+        True,
+    ]
+
+
+@pytest.mark.parametrize("system", ["macos", "windows"])
+def test_diff_compat_and_explain_keep_to_their_system(everywhere, folder, system):
+    source = "namespace lib { void parse(int); } void use() { lib::parse(1); }"
+    if system == "macos":
+        content = mach_o(source, links=[parse("int", system)])
+        text = f"dlopen(/x/ext.so, 0x0002): Symbol not found: _{ITANIUM}"
+    else:
+        content = dll(source, imports={"CORE.dll": "?parse@lib@@YAXH@Z"})
+        text = 'a.obj : error LNK2019: unresolved external symbol "x" (?parse@lib@@YAXH@Z)'
+    package = wheel(folder, "app", "1", {"app/ext": content}, TAGS[system])
+    assert [cell["state"] for cell in everywhere.json("compat", package, "core")["cells"]] == [
+        "loads",
+        "fails",
+    ]
+    (change,) = everywhere.json("diff", "core==1", "core==2", "--os", system)["changed"]
+    assert change["differences"] == ["parameters"]
+    finding = everywhere.json("explain", input=text + "\ncore==2\n", status=1)["findings"][0]
+    assert finding["cause"] == "provider-too-new" and f"on {system}-" in finding["evidence"][0]
+    assert "Linux loader only" in everywhere.run("check", package, status=2).stderr
+
+
+def test_doctor_refuses_another_systems_python(symdb, tmp_path):
+    (tmp_path / "python.exe").write_bytes(dll(""))
+    assert "Linux loader only" in symdb.run("doctor", tmp_path, status=2).stderr
+
+
+def test_damaged_binaries_are_recorded_as_unreadable(symdb, folder):
+    good = parse("int", "macos")
+    files = {"a": good[:2000], "b": patched(good, 36, "<I", 0), "c": parse("int", "windows")[:1100]}
+    (broken,) = symdb.index(wheel(folder, "p", "1", files, TAGS["macos"]))["incomplete"]
+    assert [one["path"] for one in broken["unreadable"]] == ["a", "b", "c"]
+
+
+def test_a_microsoft_name_that_would_print_as_terabytes_stays_raw(symdb, folder):
+    name = "Vx@@"
+    for _ in range(40):
+        name = f"V?$t@{name}{'V1@' * 8}@@"
+    name = f"?f@@YAX{name}@Z"
+    symdb.index(wheel(folder, "p", "1", {"x.so": exporting("f")}))
+    assert symdb.json("who-exports", name, status=1)["demangled"] == name
+
+
+def test_real_wheels_equal_liefs(symdb):
+    packages = real_packages("foreign", "numpy-2.3.0-*", "cryptography-*")
+    symdb.index(*packages)
+    for package in packages:
+        count, differences = compare_lief.compare(symdb.command, package)
+        assert (count > 500, differences) == (True, [])
