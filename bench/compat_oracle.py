@@ -41,7 +41,7 @@ def main() -> int:
     parser.add_argument("index", type=Path)
     arguments = parser.parse_args()
     command = [SYMDB, "--db", arguments.index, "compat", "pytorch_scatter", "libtorch", "--json"]
-    reply = json.loads(subprocess.check_output(command))
+    reply = json.loads(subprocess.check_output(list(map(str, command))))
     right = {"sets": 0, "loads": 0, "refuses": 0}
     wrong = 0
     with tempfile.TemporaryDirectory() as name:

@@ -137,7 +137,7 @@ def main() -> int:
         )
         print(*reports[:: len(reports) // 12 + 1], sep="\n", file=sys.stderr)
         print(
-            f"{ecosystem}: {len(texts):,} declared; {count - len(reports):,} of {count:,} cases agree"
+            f"{ecosystem}: {len(texts)} declared; {count - len(reports)} of {count} cases agree"
         )
         wrong += len(reports)
     return 1 if wrong else 0

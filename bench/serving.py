@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Load `symdb serve` with wrk, beside nginx serving the same reply, and while the index is written."""
+"""Load `symdb serve` with wrk: beside nginx with the same reply, and while the index grows."""
 
 import argparse
 import json
@@ -45,7 +45,7 @@ def resident_mb(port: int) -> float:
 def churn(
     symdb: list[str], url: str, scratch: Path, stop: threading.Event, counts: dict[str, int]
 ) -> None:
-    """Publishes generations, and after each checks an answer that must not change and one that must."""
+    """Publishes generations, and after each checks what must and must not have changed."""
     expected = json.load(urllib.request.urlopen(url + ROUTE + HIT))
     while not stop.is_set():
         counts["generations"] += 1

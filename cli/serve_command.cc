@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include <malloc.h>
 #include "cli/handlers.h"
 #include "cli/output.h"
 #include "server/http_server.h"
@@ -24,8 +25,12 @@ StatusOr<Exit> RunServe(const Invocation& invocation) {
                    HttpServer::Start(service, address, static_cast<uint16_t>(port)));
   PrintError(Cat("Serving on http://", Contains(address, ":") ? Cat('[', address, ']') : address,
                  ':', server.port(), "/\n"));
-  for (const timespec second{1, 0}; sigtimedwait(&stop, nullptr, &second) < 0;)
+  for (const timespec second{1, 0}; sigtimedwait(&stop, nullptr, &second) < 0;) {
     service.Check().IgnoreError();
+#ifdef __GLIBC__
+    malloc_trim(0);  // The caches of old generations leave holes in every thread's heap.
+#endif
+  }
   return Exit::kSuccess;
 }
 

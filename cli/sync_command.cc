@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "core/limits.h"
+#include "core/url.h"
 #include "indexer/remote/settings.h"
 #include "indexer/sync.h"
 #include "query/transfer.h"
@@ -36,25 +37,39 @@ Status ChooseSources(const Invocation& invocation, WishList list, const std::str
   const auto given = [&](std::string_view name) {
     return std::vector(invocation.All(name).begin(), invocation.All(name).end());
   };
-  if (invocation.Has("index-url") || invocation.Has("find-links"))
+  if (invocation.Has("index-url") || invocation.Has("find-links")) {
     list.pip = {given("index-url"), given("find-links")};
-  if (invocation.Has("channel")) list.channels = given("channel");
-  if (!list.wheels.empty() && list.pip.indexes.empty() && list.pip.find_links.empty()) {
-    list.pip = settings;
-    std::erase_if(list.pip.find_links, [](const std::string& place) {
-      return !Contains(place, "://") && access(place.c_str(), F_OK) != 0;
-    });
-    if (list.pip.indexes.empty() && list.pip.find_links.empty())
-      return Invalid("pip's settings name no index: pass --index-url URL");
+  } else if (!list.wheels.empty() && !list.replaces_index) {
+    list.pip.indexes.insert(list.pip.indexes.begin(), settings.indexes.begin(),
+                            settings.indexes.end());
+    std::ranges::copy_if(settings.find_links, std::back_inserter(list.pip.find_links),
+                         [](const std::string& place) {
+                           return Contains(place, "://") || access(place.c_str(), F_OK) == 0;
+                         });
   }
+  if (!list.wheels.empty() && list.pip.indexes.empty() && list.pip.find_links.empty())
+    return Invalid("pip's settings name no index: pass --index-url URL");
+  if (invocation.Has("channel")) list.channels = given("channel");
   if (!list.conda.empty() && list.channels.empty()) list.channels = ConfiguredChannels(prefix);
+  for (const Requirement& requirement : ParseRequirements(Ecosystem::kConda, list.conda)) {
+    if (!requirement.channel.empty() &&
+        std::ranges::none_of(list.channels, [&](const std::string& one) {
+          return IsChannel(one, requirement.channel);
+        }))
+      list.channels.push_back(Contains(requirement.channel, "://")
+                                  ? requirement.channel
+                                  : ChannelName(requirement.channel));
+  }
   if (!list.conda.empty() && list.channels.empty())
     return Invalid("conda's settings name no channel: pass --channel URL");
   std::ranges::transform(list.pip.indexes, std::back_inserter(options.indexes), AsUrl);
   std::ranges::transform(list.pip.find_links, std::back_inserter(options.find_links), AsUrl);
   for (const std::string& channel : list.channels) {
-    if (channel == "defaults" && list.channels.size() > 1)
-      continue;  // It stands for several, which only conda knows.
+    if (channel == "defaults" && list.channels.size() > 1) {
+      PrintError(
+          "warning: \"defaults\" stands for channels that only conda knows, and is passed over\n");
+      continue;
+    }
     ASSIGN_OR_RETURN(options.channels.emplace_back(), ChannelUrl(channel, prefix));
   }
   for (const auto& [ecosystem, texts] :

@@ -101,6 +101,7 @@ struct ReportedError {
   std::string reason;  // Of a refusal.
   Os os = Os::kLinux;
   std::vector<std::string> repairs;
+  bool only_by_ldd = false;  // Which knows nothing of what Python loads first.
 };
 constexpr auto Spellings(ReportedError::Kind) {
   return Spelled("symbol", "version", "library", "refusal", "link", "unnamed");

@@ -42,6 +42,7 @@ void ParseBrackets(std::string_view text, Requirement& out) {
     ConsumePrefix(text, {&quote, 1});
     if (key == "version") out.versions = ReplaceAll(value, " ", "");
     if (key == "build") out.build = value;
+    if (key == "channel") out.channel = value;
     if (key == "build_number") out.build_number = value;
   }
 }
@@ -80,6 +81,7 @@ bool ParseMatchSpec(std::string_view text, Requirement& out) {
     text = text.substr(0, open);
   }
   if (const size_t channel = text.rfind("::"); channel != std::string_view::npos) {
+    out.channel = text.substr(0, channel);
     text.remove_prefix(channel + 2);
   }
   out.name = Lower(ConsumeWhile(text, IsNameChar));

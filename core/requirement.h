@@ -17,13 +17,14 @@ struct Requirement {
   std::string versions;      // Empty for any.
   std::string build;         // conda's pattern. Empty for any.
   std::string build_number;  // conda's, such as ">=3".
+  std::string channel;       // conda's, as in "bioconda::samtools". Empty for any.
   std::string marker;        // PEP 508's; see marker.h.
   bool by_url = false;
 
   // Empty if it cannot be read.
   static std::optional<Requirement> Parse(Ecosystem ecosystem, std::string_view text);
 
-  // Regardless of the name and the marker.
+  // Regardless of the name, the channel and the marker.
   bool Allows(const ArtifactInfo& artifact) const;
 };
 

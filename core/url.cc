@@ -1,5 +1,6 @@
 #include "core/url.h"
 
+#include <algorithm>
 #include "core/text.h"
 
 namespace symdb {
@@ -9,13 +10,18 @@ std::string WithoutCredentials(std::string_view url) {
   const size_t scheme = url.find("://");
   if (scheme == kNone) return std::string(url);
   std::string_view rest = url.substr(scheme + 3);
-  // A password may hold a "?" or "#" that nobody escaped.
-  if (const size_t at = rest.substr(0, rest.find('/')).rfind('@'); at != kNone)
-    rest.remove_prefix(at + 1);
+  // A password may hold a "?", "#" or "/" that nobody escaped. With a "/", what then looks like the
+  // port is no number.
+  std::string_view authority = rest.substr(0, rest.find('/'));
+  if (const size_t colon = authority.rfind(':'); colon != kNone && !Contains(authority, "@") &&
+                                                 !authority.ends_with(']') &&
+                                                 !AllDigits(authority.substr(colon + 1)))
+    authority = rest;
+  if (const size_t at = authority.rfind('@'); at != kNone) rest.remove_prefix(at + 1);
   std::string plain(rest.substr(0, rest.find_first_of("?#")));
   if (const size_t token = plain.find("/t/");
-      token != kNone && token == plain.find('/') && plain.find('/', token + 3) != kNone) {
-    plain.erase(token, plain.find('/', token + 3) - token);
+      token != kNone && token + 3 < plain.size() && !url.starts_with("file:")) {
+    plain.erase(token, std::min(plain.find('/', token + 3), plain.size()) - token);
   }
   return Cat(url.substr(0, scheme + 3), plain);
 }
@@ -29,6 +35,10 @@ std::string ChannelName(std::string_view channel) {
                        last.starts_with("win-")))
     name = DirName(name);
   return std::string(name);
+}
+
+bool IsChannel(std::string_view address, std::string_view named) {
+  return ('/' + ChannelName(address)).ends_with('/' + ChannelName(named));
 }
 
 }  // namespace symdb

@@ -12,6 +12,9 @@ std::string WithoutCredentials(std::string_view url);
 // A channel's name or address, without credentials and without a subdir at its end.
 std::string ChannelName(std::string_view channel);
 
+// Whether the channel at `address` is the one that a requirement names, by name or by address.
+bool IsChannel(std::string_view address, std::string_view named);
+
 // Marks the source of a wheel that came from a page of links, and not from an index.
 inline constexpr std::string_view kFindLinksMark = "find-links+";
 

@@ -1,5 +1,6 @@
 symdb_layer(diagnose
   SOURCES
+    holders.cc
     check/check.cc check/layout.cc check/ranges.cc check/tags.cc
     causes.cc doctor.cc environment/discovery.cc environment/environment.cc
     environment/package_facts.cc environment/package_records.cc environment/saved.cc explain.cc

@@ -119,6 +119,26 @@ StatusOr<bool> Reproduce(Patient& patient, Catalog* catalog, uint32_t position, 
   return !examined.findings.empty();
 }
 
+// The loader looks for symbols only once it has found every library. So beside such an error, a
+// library that ldd misses is one that Python had loaded before.
+void SetAsideWhatLddMisses(Diagnosis& result) {
+  const auto real = [](const ReportedError& one) {
+    return one.kind == Kind::kSymbol && !one.only_by_ldd;
+  };
+  if (std::ranges::none_of(result.errors, real)) return;
+  std::vector<std::string> names;
+  std::erase_if(result.errors, [&names](const ReportedError& one) {
+    const bool harmless = one.kind == Kind::kLibrary && one.only_by_ldd;
+    if (harmless) names.push_back(one.library);
+    return harmless;
+  });
+  if (!names.empty())
+    result.notes.push_back(
+        {Note::Code::kAssumed,
+         Cat("ldd does not find ", Join(names, ", "),
+             ", but the import got further than that: its package loads them first.")});
+}
+
 }  // namespace
 
 StatusOr<Diagnosis> Explain(std::string_view bytes, Catalog* catalog,
@@ -137,6 +157,7 @@ StatusOr<Diagnosis> Explain(std::string_view bytes, Catalog* catalog,
     return id.ok() && id->has_value();
   });
   RETURN_IF_ERROR(status);
+  SetAsideWhatLddMisses(result);
   if (result.errors.size() > limits::kPastedErrors) {
     result.notes.push_back(
         {Note::Code::kNotChecked, Cat("Only the first ", limits::kPastedErrors, " of ",

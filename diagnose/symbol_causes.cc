@@ -4,6 +4,7 @@
 
 #include "core/names/signature.h"
 #include "diagnose/case.h"
+#include "diagnose/holders.h"
 #include "diagnose/lookalike.h"
 #include "diagnose/providers.h"
 
@@ -216,13 +217,13 @@ class Inquiry {
              std::ranges::any_of(library->file->exports(),
                                  [&](const Symbol& one) { return one.name.starts_with(family); });
     });
-    if (!known && pythons.empty() && !Holder(false).empty()) return false;
+    if (!known && pythons.empty() && !FindHolders(case_, *symbol_, false).empty()) return false;
     if (!pythons.empty()) Note(Cat("it is exported by ", BuildsPhrase(pythons)));
     finding_.provider = case_.environment.python;
     verdict_.providers.clear();
     verdict_.offers.clear();
     verdict_.advice.push_back(
-        {"Install or compile a build of it for this Python, usually a newer one."});
+        {"Install or compile a build of it for this Python, or use a Python that has it."});
     const PythonVersion& version = case_.environment.version;
     return Say(Cause::kCpythonApi, known || !pythons.empty() ? kProved : kLikely,
                Cat(Consumer(), " needs ", what_, ", which Python ", version.major, '.',
@@ -334,25 +335,6 @@ class Inquiry {
                    " needs and other builds have."));
   }
 
-  // A library of the environment, or with `anywhere` of the system too, that has the symbol.
-  std::string Holder(bool anywhere) {
-    std::vector<std::string> paths = case_.environment.libraries;
-    case_.tree.Prefetch(paths);
-    // A library is a likelier thing to link than a module.
-    std::ranges::sort(paths, {}, [](const std::string& path) {
-      return std::pair(!BaseName(path).starts_with("lib"), std::string_view(path));
-    });
-    for (const std::string& path : paths) {
-      if (!Contains(path, "/stubs/") && Has(case_.tree.Object(path))) return path;
-    }
-    for (const auto& [name, path] : anywhere ? host_.cache : std::map<std::string, std::string>()) {
-      if (!name.ends_with(".so") && Has(case_.tree.Peek(path).get()) &&
-          case_.tree.Object(path) != nullptr)
-        return path;
-    }
-    return "";
-  }
-
   // The environment has a copy of a loaded library that would do, where the loader does not look.
   bool OtherCopy() {
     for (const std::string& path : case_.environment.libraries) {
@@ -376,11 +358,13 @@ class Inquiry {
 
   bool Underlinked(bool anywhere) {
     if (!failure_.version.empty() || history_ || !symbol_->attributes.origin.empty()) return false;
-    const std::string holder = Holder(anywhere);
+    const std::vector<std::string> holders = FindHolders(case_, *symbol_, anywhere);
+    if (holders.empty()) return false;
+    const std::string& holder = holders[0];
     const auto is_copy = [&](const Loaded* one) {
       return LibraryStem(one->real_path) == LibraryStem(holder);
     };
-    if (holder.empty() || std::ranges::any_of(scope_, is_copy)) return false;
+    if (std::ranges::any_of(scope_, is_copy)) return false;
     const InstalledPackage* from = case_.owners.Owner(consumer_.real_path);
     const InstalledPackage* to = case_.owners.Owner(holder);
     const bool related =
@@ -389,6 +373,9 @@ class Inquiry {
     finding_.provider = case_.tree.RealPath(holder);
     verdict_.providers.clear();
     Note(Cat(holder, " exports it, and is neither among its needs nor loaded globally"));
+    if (holders.size() > 1)
+      Note(Cat("so does ", holders[1], holders.size() > 2 ? ", among others" : "",
+               ": only its source tells which is meant"));
     const std::string& soname = case_.tree.Object(holder)->binary().soname;
     const std::string name = soname.empty() ? std::string(BaseName(holder)) : soname;
     for (const Failure& caught : attempt_.caught) {
@@ -407,7 +394,7 @@ class Inquiry {
     AddPreload(holder);
     verdict_.advice.push_back(
         {Cat("Link ", BaseName(consumer_.real_path), " with ", holder, " when it is built.")});
-    return Say(Cause::kUnderlinked, related ? kProved : kLikely,
+    return Say(Cause::kUnderlinked, related && holders.size() == 1 ? kProved : kLikely,
                Cat(Consumer(), " uses ", what_, " from ", case_.Describe(holder),
                    ", but does not link it."));
   }

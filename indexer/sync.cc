@@ -5,6 +5,7 @@
 #include <set>
 #include <thread>
 
+#include <xxhash.h>
 #include "core/url.h"
 #include "indexer/download.h"
 
@@ -19,6 +20,18 @@ HttpOptions WithSources(const SyncOptions& options) {
     http.sources.insert(http.sources.end(), list->begin(), list->end());
   http.interrupt = options.index.interrupt;
   return http;
+}
+
+// Tells files apart, and holds no secret. Some servers name the file only in the query.
+std::string AddressOf(const ListedFile& file) {
+  const std::string plain = WithoutCredentials(file.url);
+  return PercentDecode(plain).ends_with(file.info.file_name) ? plain
+                                                             : Cat(plain, '#', file.info.file_name);
+}
+
+// Stands in for a local file's time.
+uint64_t StampOf(const ListedFile& file) {
+  return XXH3_64bits(file.stamp.data(), file.stamp.size());
 }
 
 class Syncer {
@@ -37,8 +50,12 @@ class Syncer {
     RETURN_IF_ERROR(TakeWheels());
     RETURN_IF_ERROR(TakeChannels());
     for (const auto& [package, requirement] : wishes_.requirements) {
-      if (!matched_.contains(package) && !Interrupted() && !listing_failed_)
-        Fail(requirement.text, "no listed file matches it and the filters");
+      if (!matched_.contains(&requirement) && wishes_.Applies(requirement) && !Interrupted() &&
+          !listing_failed_)
+        Fail(requirement.channel.empty() ? requirement.text
+                                         : ReplaceAll(requirement.text, requirement.channel,
+                                                      WithoutCredentials(requirement.channel)),
+             "no listed file matches it and the filters");
     }
     result_.index.interrupted = Interrupted();
     if (writer_ != nullptr) result_.index.totals = writer_->generation().meta.totals;
@@ -86,8 +103,10 @@ class Syncer {
     for (const std::string& index :
          wishes_.all ? std::span(options_.indexes) : std::span<const std::string>()) {
       if (const StatusOr<std::vector<std::string>> projects = lister_.Projects(index);
-          Listed(projects))
+          Listed(projects)) {
         names.insert(projects->begin(), projects->end());
+        announced_[index] = *projects;
+      }
     }
     std::erase_if(names, [this](const std::string& name) { return !wishes_.InShard(name); });
     for (const auto& [package, requirement] : wishes_.requirements) {
@@ -97,7 +116,7 @@ class Syncer {
     for (size_t first = 0; first < all.size() && !Interrupted(); first += kProjectsAtOnce) {
       const std::span<const std::string> batch =
           std::span(all).subspan(first, std::min(kProjectsAtOnce, all.size() - first));
-      std::vector<ListedFile> files = ListProjects(batch);
+      ASSIGN_OR_RETURN(std::vector<ListedFile> files, ListProjects(batch));
       for (auto one = linked.lower_bound(batch.front()); one != linked.upper_bound(batch.back());
            ++one)
         files.push_back(one->second);
@@ -107,7 +126,7 @@ class Syncer {
     return OkStatus();
   }
 
-  std::vector<ListedFile> ListProjects(std::span<const std::string> names) {
+  StatusOr<std::vector<ListedFile>> ListProjects(std::span<const std::string> names) {
     std::vector<StatusOr<std::optional<std::vector<ListedFile>>>> pages(
         names.size() * options_.indexes.size(), absl::CancelledError());
     std::atomic<size_t> next = 0;
@@ -120,27 +139,57 @@ class Syncer {
     }
     for (std::jthread& thread : threads) thread.join();
     std::vector<ListedFile> files;
-    for (auto& page : pages) {
-      if (Listed(page) && *page) std::ranges::move(**page, std::back_inserter(files));
+    for (size_t i = 0; i < pages.size(); ++i) {
+      if (!Listed(pages[i])) continue;
+      const std::string& index = options_.indexes[i / names.size()];
+      const std::string& name = names[i % names.size()];
+      if (std::optional<std::vector<ListedFile>>& page = *pages[i]) {
+        RETURN_IF_ERROR(MarkUnlisted(WithoutCredentials(index), name, *page));
+        std::ranges::move(*page, std::back_inserter(files));
+      } else if (std::ranges::binary_search(announced_[index], name)) {
+        Fail(name, Cat(WithoutCredentials(index), " lists it, and has no page for it"));
+      }
     }
     return files;
+  }
+
+  // A wheel that has left its project's page cannot be installed from there.
+  Status MarkUnlisted(const std::string& source, const std::string& project,
+                      const std::vector<ListedFile>& page) {
+    if (writer_ == nullptr) return OkStatus();
+    std::set<std::string_view> listed;
+    for (const ListedFile& file : page) listed.insert({file.info.file_name, file.info.sha256});
+    ASSIGN_OR_RETURN(const auto infos,
+                     db::Reader(writer_->generation())
+                         .ReadInfos(db::MakePackageKey(Ecosystem::kWheel, project)));
+    for (const auto& [number, info] : infos) {
+      if (info.source == source && !listed.contains(info.file_name) &&
+          !listed.contains(info.sha256))
+        RETURN_IF_ERROR(Refresh({.info = {.source = source, .yanked = true}}, info.sha256));
+    }
+    return OkStatus();
   }
 
   Status TakeChannels() {
     std::vector<ListedFile> files;
     for (const std::string& channel :
          Wants(Ecosystem::kConda) ? std::span(options_.channels) : std::span<const std::string>()) {
+      // Some stores answer 403 for a subdir that they do not have.
+      Status silence =
+          absl::UnknownError(Cat("there is no conda channel at ", WithoutCredentials(channel)));
       bool answers = false;
       for (const std::string_view subdir : SubdirsOf(wishes_.filter)) {
         auto listing = lister_.Subdir(
             channel, subdir, [this](const ArtifactInfo& info) { return wishes_.Allows(info); });
+        if (absl::IsPermissionDenied(listing.status())) {
+          silence = listing.status();
+          continue;
+        }
         answers = answers || !listing.ok() || *listing;
         if (!Listed(listing)) break;
         if (*listing) std::ranges::move(**listing, std::back_inserter(files));
       }
-      if (!answers)
-        Listed(StatusOr<bool>(
-            absl::UnknownError(Cat("there is no conda channel at ", WithoutCredentials(channel)))));
+      if (!answers) Listed(StatusOr<bool>(silence));
     }
     RETURN_IF_ERROR(MarkWithdrawn(files));
     std::erase_if(files, [](const ListedFile& file) { return file.url.empty(); });
@@ -179,20 +228,30 @@ class Syncer {
     std::string sha256 = file.info.sha256;
     if (sha256.empty()) {
       ASSIGN_OR_RETURN(const std::optional<db::SeenFile> seen,
-                       reader.FindSeenFile(WithoutCredentials(file.url)));
-      if (seen && seen->size == file.info.size) sha256 = seen->sha256;
+                       reader.FindSeenFile(AddressOf(file)));
+      if (seen && seen->size == file.info.size && seen->modified_ns == StampOf(file))
+        sha256 = seen->sha256;
     }
     ASSIGN_OR_RETURN(const bool current, IsCurrent(reader, sha256));
     return current ? sha256 : "";
   }
 
   Status Take(std::vector<ListedFile> files) {
-    for (const ListedFile& file : files) matched_.emplace(file.info.ecosystem, file.info.name);
-    wishes_.Narrow(files);
     const std::optional<db::Reader> reader =
         writer_ != nullptr || generation_
             ? std::optional<db::Reader>(writer_ != nullptr ? writer_->generation() : *generation_)
             : std::nullopt;
+    for (const ListedFile& file : files) {
+      for (auto [one, end] =
+               wishes_.requirements.equal_range({file.info.ecosystem, file.info.name});
+           one != end; ++one) {
+        if (wishes_.Meets(one->second, file.info)) matched_.insert(&one->second);
+      }
+      if (!file.info.yanked || writer_ == nullptr) continue;
+      ASSIGN_OR_RETURN(const std::string known, Known(*reader, file));
+      if (!known.empty()) RETURN_IF_ERROR(Refresh(file, known));
+    }
+    wishes_.Narrow(files);
     SyncPlan plan;
     std::map<std::string, const ListedFile*> by_address;
     std::vector<PackageFile> jobs;
@@ -201,9 +260,9 @@ class Syncer {
       if (!known.empty()) {
         ++result_.index.unchanged;
         if (writer_ != nullptr) RETURN_IF_ERROR(Refresh(file, known));
-      } else if (const std::string address = WithoutCredentials(file.url);
+      } else if (const std::string address = AddressOf(file);
                  by_address.emplace(address, &file).second) {
-        jobs.push_back({address, address, file.info.size, 0, true});
+        jobs.push_back({address, address, file.info.size, StampOf(file), true});
         for (SyncPlan* one : {&plan, &result_.plan}) one->Add(file.info.size);
         if (writer_ == nullptr) result_.files.push_back(file.info);
       }
@@ -221,7 +280,8 @@ class Syncer {
                                 Obtained& out) -> Status {
       const ListedFile& listed = *by_address.at(file.path);
       ASSIGN_OR_RETURN(Artifact artifact, DownloadPackage(http_, listed, free_cores, monitor));
-      if (wanted(out.sha256 = artifact.info.sha256)) out.artifact = std::move(artifact);
+      out.sha256 = artifact.info.sha256;
+      if (wanted(out.sha256)) out.artifact = std::move(artifact);
       return OkStatus();
     };
     return IndexFiles(*writer_, std::move(jobs), download, index, result_.index);
@@ -233,8 +293,9 @@ class Syncer {
   const std::optional<db::Generation> generation_;
   HttpClient http_;
   Lister lister_;
-  std::set<std::pair<Ecosystem, std::string>> matched_;
+  std::set<const Requirement*> matched_;
   bool listing_failed_ = false;
+  std::map<std::string, std::vector<std::string>> announced_;  // By index: its projects, sorted.
   SyncResult result_;
 };
 

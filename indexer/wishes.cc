@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/marker.h"
+#include "core/url.h"
 
 namespace symdb {
 namespace {
@@ -24,6 +25,13 @@ std::vector<Platform> PlatformsClaimed(const ArtifactInfo& listed, const Filter&
     }
   }
   return platforms;
+}
+
+bool HoldsOnAny(const Requirement& requirement, const std::vector<Platform>& platforms,
+                const Filter& filter) {
+  return std::ranges::any_of(platforms, [&](Platform platform) {
+    return EvaluateMarker(requirement.marker, {platform, filter.python}).value_or(true);
+  });
 }
 
 // Outwards from `near`, or from the newest down.
@@ -58,12 +66,18 @@ bool Wishes::Allows(const ArtifactInfo& listed) const {
   if (!platform_tag.empty() &&
       Contains(listed.file_name, platform_tag == "manylinux" ? "-musllinux" : "-manylinux"))
     return false;
-  return all || std::any_of(begin, end, [&](const auto& entry) {
-           const auto holds = [&](Platform platform) {
-             return EvaluateMarker(entry.second.marker, {platform, filter.python}).value_or(true);
-           };
-           return entry.second.Allows(listed) && std::ranges::any_of(platforms, holds);
-         });
+  return all ||
+         std::any_of(begin, end, [&](const auto& entry) { return Meets(entry.second, listed); });
+}
+
+bool Wishes::Meets(const Requirement& requirement, const ArtifactInfo& listed) const {
+  return requirement.Allows(listed) &&
+         (requirement.channel.empty() || IsChannel(listed.source, requirement.channel)) &&
+         HoldsOnAny(requirement, PlatformsClaimed(listed, filter), filter);
+}
+
+bool Wishes::Applies(const Requirement& requirement) const {
+  return HoldsOnAny(requirement, PlatformsClaimed({.subdir = "noarch"}, filter), filter);
 }
 
 void Wishes::Narrow(std::vector<ListedFile>& files) const {
@@ -80,7 +94,11 @@ void Wishes::Narrow(std::vector<ListedFile>& files) const {
     for (; end != files.end() && end->info.ecosystem == package.first &&
            end->info.name == package.second;
          ++end) {
-      if (!end->info.yanked || near.empty()) versions.insert(end->info.version);
+      if (!end->info.yanked || newest == 0) versions.insert(end->info.version);
+    }
+    // As for pip, a yanked version counts if nothing else is allowed.
+    if (versions.empty() && near.empty()) {
+      for (auto file = begin; file != end; ++file) versions.insert(file->info.version);
     }
     const auto centre = near.find(package.second);
     const bool pure =

@@ -24,6 +24,9 @@ struct Wishes {
 
   bool InShard(std::string_view name) const;
   bool Allows(const ArtifactInfo& listed) const;
+  bool Meets(const Requirement& requirement, const ArtifactInfo& listed) const;
+  // Whether its marker can hold under the filter.
+  bool Applies(const Requirement& requirement) const;
   // Applies `newest` and the shard to whole packages' allowed files, and sorts them.
   void Narrow(std::vector<ListedFile>& files) const;
 };

@@ -162,6 +162,7 @@ class Differ {
     std::map<std::string_view, uint64_t> lost;
     for (const ExportChange& change : result_.removed) ++lost[change.path];
     std::vector<const Binary*> unpaired;
+    unpaired.reserve(after.binaries.size());
     for (const Binary& binary : after.binaries) unpaired.push_back(&binary);
     const auto folder = [](std::string_view path) {
       return BaseName(

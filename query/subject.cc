@@ -89,7 +89,8 @@ StatusOr<std::vector<std::string>> DescribedNames(Catalog& catalog, std::string_
   const auto consider = [&](std::string_view name) {
     if (typed && !typed->parameters && Describes(*typed, Signature::Of(name))) {
       same_text.emplace_back(name);
-    } else if (CanonicalText(Demangle(name)) == canonical) {
+    } else if (CanonicalText(Demangle(name)) == canonical ||
+               (name.starts_with('?') && CanonicalText(DemangleBriefly(name)) == canonical)) {
       same_text.emplace_back(name);
     } else if (typed && same_text.empty() && Describes(*typed, Signature::Of(name))) {
       described.emplace_back(name);

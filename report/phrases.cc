@@ -102,7 +102,7 @@ std::string PlatformsOf(const ArtifactInfo& artifact) {
 
 std::string SkippedPhrase(const std::vector<SkipCount>& skipped) {
   constexpr std::string_view kPhrases[] = {"with GPU code", "for other architectures",
-                                           "for other systems",
+                                           "in other formats (such as import libraries)",
                                            "that cannot be loaded (object or debug files)"};
   static_assert(std::size(kPhrases) == ValueCount<SkipReason>());
   std::vector<std::string> parts;

@@ -50,3 +50,10 @@ build_for_tests() {
   need_venv tests/requirements.txt
   scripts/build -DSYMDB_TESTS=ON -DSYMDB_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"
 }
+
+# Builds the targets from $3 on in build/$1, with the sanitizers $2.
+build_sanitized() {
+  cmake -S . -B "build/$1" -G Ninja --log-level=WARNING -DSYMDB_TESTS=ON -DSYMDB_SANITIZE="$2" \
+    -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld
+  cmake --build "build/$1" --parallel "$(nproc)" --target "${@:3}"
+}

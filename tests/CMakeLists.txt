@@ -12,3 +12,10 @@ target_link_libraries(symdb-requirement-probe PRIVATE symdb_core)
 
 add_executable(symdb-example ${PROJECT_SOURCE_DIR}/examples/cpp/ask.cc)
 target_link_libraries(symdb-example PRIVATE symdb_public)
+
+add_executable(symdb-fuzz fuzz/main.cc fuzz/targets.cc)
+target_link_libraries(symdb-fuzz PRIVATE symdb_diagnose symdb_package symdb_report symdb::zstd)
+if(SYMDB_SANITIZE MATCHES fuzzer)
+  target_compile_definitions(symdb-fuzz PRIVATE SYMDB_LIBFUZZER)
+  target_link_options(symdb-fuzz PRIVATE -fsanitize=fuzzer)
+endif()

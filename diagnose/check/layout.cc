@@ -277,7 +277,13 @@ class Layout {
     }
     if (!failure.consumer || !IsOwn(failure.Consumer()->real_path)) return OkStatus();
     const std::string stem(LibraryStem(failure.Consumer()->real_path));
-    if (failure.kind == Failure::Kind::kNotFound && attempt.role == Attempt::Role::kRequired) {
+    if (failure.kind == Failure::Kind::kNotFound && !unindexed_.empty() &&
+        !Contains(failure.library, "/")) {
+      review_.Skip(Cat(failure.library, ", which is on no search path of ",
+                       Inside(failure.Consumer()->real_path),
+                       ", and may load with a dependency that is not indexed"));
+    } else if (failure.kind == Failure::Kind::kNotFound &&
+               attempt.role == Attempt::Role::kRequired) {
       const std::string_view where = Contains(failure.library, "/")
                                          ? "a path outside the installation"
                                          : "installed, but on no search path";

@@ -147,10 +147,32 @@ std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
   return added;
 }
 
+// The packages that setuptools' editable installs map to folders of a checkout.
+std::vector<std::string> MappedPackages(Tree& tree, const std::string& site) {
+  std::vector<std::string> folders;
+  for (const Tree::Entry& entry : tree.List(site)) {
+    const std::string text = StarMatch("__editable___*_finder.py", entry.name)
+                                 ? tree.Text(JoinPath(site, entry.name))
+                                 : "";
+    for (const std::string_view line : Split(text, '\n')) {
+      for (const std::string_view piece : Split(line.starts_with("MAPPING") ? line : "", '\'')) {
+        if (piece.starts_with('/') && tree.IsFolder(std::string(piece)))
+          folders.push_back(tree.RealPath(std::string(piece)));
+      }
+    }
+  }
+  return folders;
+}
+
+constexpr int kDeepest = 16;
+
 void FindLibraries(Tree& tree, const std::string& folder, int depth, bool packages_only,
                    std::set<std::string>& found) {
   for (const auto& [name, type] : tree.List(folder)) {
-    if (type != Type::kFolder) {
+    // Only a whole package is followed through a link, so that links cannot lead in circles.
+    const bool linked_package =
+        type == Type::kLink && depth == kDeepest && tree.IsFolder(JoinPath(folder, name));
+    if (type != Type::kFolder && !linked_package) {
       if (NamedLikeSharedLibrary(name) && (name.ends_with(".so") || IsDigit(name.back())))
         found.insert(JoinPath(folder, name));
     } else if (depth > 0 && name != "__pycache__" && name != "include" &&
@@ -184,11 +206,17 @@ StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
   environment.conda_tool = CondaTool(tree.Text(prefix + "/conda-meta/history"));
   environment.host = ReadHost(tree, environment.python, variables);
 
-  constexpr int kDeepest = 16;
   const std::vector<std::string> checkouts = FindSites(tree, variables, environment);
   std::set<std::string> libraries;
   for (const std::string& site : environment.sites) {
     FindLibraries(tree, site, kDeepest, std::ranges::count(checkouts, site) > 0, libraries);
+  }
+  for (size_t i = 0, count = environment.sites.size(); i < count; ++i) {
+    for (const std::string& package : MappedPackages(tree, environment.sites[i])) {
+      FindLibraries(tree, package, kDeepest, false, libraries);
+      if (std::ranges::count(environment.sites, DirName(package)) == 0)
+        environment.sites.emplace_back(DirName(package));
+    }
   }
   if (environment.kind != "system") FindLibraries(tree, prefix + "/lib", 0, false, libraries);
   environment.packages = ReadPackageRecords(tree, environment);

@@ -11,8 +11,9 @@ namespace {
 
 constexpr size_t kMostOfAKind = 5000;
 
-void ReadLine(std::string_view view, Clues& clues) {
-  static const RE2 kLdd(R"(^(\S+) => (/.*?)(?: \(0x[0-9a-f]+\))?$)");
+void ReadLine(std::string_view view, std::string& ldd_subject, Clues& clues) {
+  static const RE2 kLddCommand(R"((?:^|[$#%>!] ?)ldd(?: -\w+)* ['"]?([^\s|'"]+))");
+  static const RE2 kLdd(R"(^(\S+) => (?:not found|(/.*?)(?: \(0x[0-9a-f]+\))?)$)");
   static const RE2 kDefined(R"(^[0-9a-f]{16} (?:[TWVDBRiu] |[gwu].{6} \.\S+\s.*\s)(\S+)$)");
   // pip list, conda list and torch's collect_env; then requirements files and environment.yml.
   static const RE2 kListed(
@@ -25,7 +26,9 @@ void ReadLine(std::string_view view, Clues& clues) {
   std::array<std::string, 4> parts;
   auto& [a, b, c, d] = parts;
   if (RE2::FullMatch(line, kLdd, &a, &b)) {
-    clues.resolutions.push_back({a, b});
+    clues.resolutions.push_back({a, b, ldd_subject});
+  } else if (RE2::PartialMatch(line, kLddCommand, &a)) {
+    ldd_subject = a;
   } else if (RE2::FullMatch(line, kDefined, &a)) {
     clues.exports.push_back(a.substr(0, a.find('@')));
   } else if (RE2::FullMatch(line, kListed, &a, &b, &c)) {
@@ -58,13 +61,21 @@ const Clues::Package* Clues::Find(std::string_view project) const {
   return best;
 }
 
+std::optional<Ecosystem> Clues::EcosystemOf(const Package& package) const {
+  if (package.ecosystem) return package.ecosystem;
+  return ecosystem == Ecosystem::kWheel || Contains(package.version, "+")
+             ? std::optional(Ecosystem::kWheel)
+             : std::nullopt;
+}
+
 Clues FindClues(std::string_view text) {
   constexpr size_t kLongestLine = 8192;
   Clues clues;
+  std::string ldd_subject;
   for (const std::string_view line : Split(text, '\n')) {
     if (line.size() < kLongestLine &&
         clues.packages.size() + clues.resolutions.size() + clues.exports.size() < kMostOfAKind)
-      ReadLine(Trim(line), clues);
+      ReadLine(Trim(line), ldd_subject, clues);
   }
   const re2::StringPiece whole(text.data(), text.size());
   static const RE2 kPrefix(R"((/[^\s'"`(),:]*?)/lib(?:64)?/python\d\.\d+)");

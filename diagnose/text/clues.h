@@ -19,7 +19,8 @@ struct Clues {
   };
   struct Resolution {  // A line of ldd.
     std::string name;
-    std::string path;
+    std::string path;     // Empty if it was not found.
+    std::string subject;  // The file that ldd was run on, if the text shows the command.
   };
 
   std::vector<Package> packages;
@@ -32,6 +33,8 @@ struct Clues {
   bool builds_from_source = false;
 
   const Package* Find(std::string_view project) const;
+  // Empty if it may be either, as for a line of `pip list` in a conda environment.
+  std::optional<Ecosystem> EcosystemOf(const Package& package) const;
 };
 
 // `text` comes from Unwrap.

@@ -67,9 +67,12 @@ class Extractor {
                (other.consumer.empty() || error.consumer.empty() || error.kind == Kind::kLink ||
                 BaseName(other.consumer) == BaseName(error.consumer));
       });
-      if (same == errors.end())
+      if (same == errors.end()) {
         errors.push_back(std::move(error));
-      else if (same->consumer.size() < error.consumer.size() && error.kind != Kind::kLink)
+        continue;
+      }
+      error.only_by_ldd = same->only_by_ldd = error.only_by_ldd && same->only_by_ldd;
+      if (same->consumer.size() < error.consumer.size() && error.kind != Kind::kLink)
         *same = std::move(error);
     }
     return errors;
@@ -110,16 +113,17 @@ class Extractor {
     for (int lines = 0; lines < 64 && !known_(error.symbol); ++lines) {
       if (!Contains(ConsumeWhile(ahead, IsSpace), "\n")) return;
       const std::string_view piece = ConsumeWhile(ahead, IsWordChar);
-      if (piece.empty() || (longer += piece).size() > limits::kMangledBytes) return;
+      longer += piece;
+      if (piece.empty() || longer.size() > limits::kMangledBytes) return;
       // A part of a name may demangle too, and so may a name with a word after it.
       const bool alone =
           ahead.empty() || Contains("\n,'\")", ahead.substr(0, 1)) || ahead.starts_with(" \n");
       const bool prose = piece.size() > 3 && std::ranges::all_of(piece.substr(1), [](char c) {
                            return c >= 'a' && c <= 'z';
                          });
-      if (!known_(longer) &&
-          !(Demangles(longer) && (!Demangles(error.symbol) || (alone && !prose))))
-        continue;
+      const bool fits =
+          known_(longer) || (Demangles(longer) && (!Demangles(error.symbol) || (alone && !prose)));
+      if (!fits) continue;
       error.symbol = longer;
       rest = ahead;
       if (error.repairs.empty())
@@ -149,10 +153,10 @@ class Extractor {
         const bool word = tail.size() > 2 && Lower(tail[0]) != tail[0] &&
                           Lower(tail[1]) == tail[1] && std::ranges::all_of(tail, IsLetter);
         const std::string head = name.substr(0, size);
-        if (surely ? !(known_(head) && (tail[0] == '.' || name.starts_with("_Z") ||
-                                        (word && tail.starts_with("Traceback"))))
-                   : !((word || tail[0] == '.') && Demangles(head)))
-          continue;
+        const bool fits = surely ? known_(head) && (tail[0] == '.' || name.starts_with("_Z") ||
+                                                    (word && tail.starts_with("Traceback")))
+                                 : (word || tail[0] == '.') && Demangles(head);
+        if (!fits) continue;
         error.repairs.push_back(Cat("took \"", tail, "\" off the end of the symbol"));
         name = head;
         return;
@@ -212,7 +216,8 @@ class Extractor {
     if (seen.after.starts_with(" (continued)")) error = {};  // LD_DEBUG shows harmless lookups too.
     std::string_view before = seen.before;
     if (ConsumeSuffix(before, "symbol lookup error:")) ConsumeSuffix(before, " error: ");
-    if (!seen.Follows(kLddConsumer, &error.consumer))
+    error.only_by_ldd = seen.Follows(kLddConsumer, &error.consumer);
+    if (!error.only_by_ldd)
       (Contains(before, "AttributeError") ? error.provider : error.consumer) = PathAtEnd(before);
   }
 
@@ -243,8 +248,9 @@ class Extractor {
     Each(R"(cannot open shared object file)", [&](auto& seen, auto& error) {
       error = {Kind::kLibrary, "", "", PathAtEnd(seen.before), program(seen.before)};
     });
-    Each(R"((\S+) => not found)",
-         [](auto& seen, auto& error) { error = {Kind::kLibrary, "", "", seen.groups[0]}; });
+    Each(R"((\S+) => not found)", [](auto& seen, auto& error) {
+      error = {.kind = Kind::kLibrary, .library = seen.groups[0], .only_by_ldd = true};
+    });
     Each(
         R"((cannot allocate memory in static TLS block|cannot load any more object with static TLS|cannot enable executable stack|invalid ELF header|file too short|wrong ELF class|ELF load command \S+ not \S*aligned))",
         [&](auto& seen, auto& error) {
@@ -279,8 +285,9 @@ class Extractor {
           static const RE2 kDso(R"((\S+): error adding symbols: DSO missing)");
           error = {Kind::kLink, seen.groups[0], seen.groups[1]};
           SplitVersion(error);
-          error.consumer = PathAtEnd(
-              seen.before.substr(0, std::min(seen.before.find(":("), seen.before.find(": error"))));
+          if (!Trim(seen.before).starts_with('('))
+            error.consumer = PathAtEnd(seen.before.substr(
+                0, std::min(seen.before.find(":("), seen.before.find(": error"))));
           if (Contains(Cat(seen.RestOfLine(), seen.after.substr(0, 400)), "DSO missing"))
             seen.Follows(kDso, &error.provider);
         });

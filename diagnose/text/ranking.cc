@@ -42,7 +42,15 @@ void Offer(const Guesses& guesses, const std::vector<ArtifactPtr>& builds, bool 
          (CompareVersions(build->ecosystem, build->version, best->version) < 0) == oldest))
       best = build.get();
   }
-  if (best != nullptr) finding.fixes.push_back(guesses.Suggest(*best));
+  if (best == nullptr) return;
+  const Clues::Package* listed = guesses.clues.Find(best->name);
+  if (oldest && listed != nullptr &&
+      CompareVersions(best->ecosystem, listed->version, best->version) >= 0) {
+    finding.fixes.push_back({Cat("The text shows ", listed->name, ' ', listed->version,
+                                 ", which should have it: have that copy loaded.")});
+  } else {
+    finding.fixes.push_back(guesses.Suggest(*best));
+  }
 }
 
 Status GuessAtVersion(Guesses& guesses) {
@@ -196,9 +204,20 @@ Finding& Guesses::Add(int score, Cause cause, std::string summary) {
 Fix Guesses::Suggest(const ArtifactInfo& build) const {
   ArtifactInfo any_build = build;
   any_build.build.clear();
-  return {Cat("Try ", build.name, ' ', build.version, '.'),
+  const Clues::Package* listed = clues.Find(build.name);
+  const std::optional<Ecosystem> used =
+      listed != nullptr ? clues.EcosystemOf(*listed) : clues.ecosystem;
+  std::string remark;
+  if (used == Ecosystem::kWheel && build.ecosystem == Ecosystem::kConda) {
+    // conda cannot install into a venv, and pip may know the project by another name.
+    if (listed == nullptr)
+      return {Cat("Look for a build that matches conda's ", build.name, ' ', build.version, '.')};
+    any_build = {.name = listed->name, .version = build.version};
+    remark = Cat(" (going by conda's ", build.name, " of that version)");
+  }
+  return {Cat("Try ", any_build.name, ' ', build.version, remark, '.'),
           InstallCommand({.python = "python", .conda_tool = "conda"}, std::span(&any_build, 1)),
-          build.name, build.version};
+          any_build.name, build.version};
 }
 
 std::string Guesses::Consumer() const {

@@ -1,9 +1,11 @@
 // The causes of a missing symbol, scored by what the text and the index show for each.
 #include <algorithm>
 
+#include "core/library_name.h"
 #include "core/names/demangle.h"
 #include "core/names/signature.h"
 #include "diagnose/case.h"
+#include "diagnose/importer.h"
 #include "diagnose/providers.h"
 #include "diagnose/text/guesses.h"
 #include "diagnose/text/ranking.h"
@@ -19,9 +21,14 @@ constexpr uint64_t kMostRows = 5000;
 struct Source {
   const Availability* availability;
   std::vector<ArtifactPtr> builds;
-  std::string library;  // Its file name.
+  std::string library;  // As the loader asks for it.
+  Match match;          // In the newest build.
   const Clues::Package* installed = nullptr;
 };
+
+std::string_view PublicVersion(const Clues::Package& package) {
+  return std::string_view(package.version).substr(0, package.version.find('+'));
+}
 
 class SymbolGuesser {
  public:
@@ -39,6 +46,10 @@ class SymbolGuesser {
            OutsideEnvironment(clues_, error_.consumer) &&
            !error_.consumer.starts_with("/usr/lib") && !error_.consumer.starts_with("/lib"))));
     FindSources();
+    for (Source& source : sources_) {
+      ASSIGN_OR_RETURN(const std::optional<Binary> binary, BinaryOf(source.match));
+      if (binary && !binary->soname.empty()) source.library = BaseName(binary->soname);
+    }
     NoteWanted();
     if (Runtime()) return OkStatus();
     Shadowing();
@@ -47,21 +58,31 @@ class SymbolGuesser {
       Versions(source);
       RETURN_IF_ERROR(Linking(source));
     }
-    Finding& rest = guesses_.Add(
-        sources_.empty() ? 45 : 0, Cause::kUnknown,
-        Cat(guesses_.Consumer(), " needs ", what_,
-            guesses_.catalog == nullptr ? ", and there is no index to say who exports it."
-                                        : ", which no indexed build exports."));
-    for (const Relative& relative :
-         std::span(relatives_).first(std::min<size_t>(relatives_.size(), 3)))
-      rest.evidence.push_back(RelativeLine(relative));
-    rest.fixes.push_back(
-        {"Run `symdb doctor --fetch` where it fails, or `symdb explain --fetch` on this text."});
-    if (!sources_.empty()) guesses_.scored.pop_back();
+    if (sources_.empty()) Unindexed();
     return OkStatus();
   }
 
  private:
+  void Unindexed() {
+    const bool linking = error_.kind == ReportedError::Kind::kLink;
+    Finding& finding = guesses_.Add(
+        45, Cause::kUnknown,
+        Cat(guesses_.Consumer(), " needs ", what_,
+            guesses_.catalog == nullptr ? ", and there is no index to say who exports it."
+                                        : ", which no indexed library exports."));
+    for (const Relative& relative :
+         std::span(relatives_).first(std::min<size_t>(relatives_.size(), 3)))
+      finding.evidence.push_back(RelativeLine(relative));
+    if (!linking && !error_.symbol_version.empty())
+      finding.evidence.push_back(
+          Cat("it asks for the version ", error_.symbol_version,
+              ", so it is linked with its provider, and another copy of that is loaded"));
+    finding.fixes.push_back({linking ? "Put the library or source file that defines it on the link "
+                                       "command, after what uses it."
+                                     : "Run `symdb doctor --fetch` where it fails, or `symdb "
+                                       "explain --fetch` on this text."});
+  }
+
   Status Ask(Catalog& catalog) {
     ASSIGN_OR_RETURN(Subject subject, Understand(catalog, name_));
     if (!subject.spec.names.empty()) name_ = subject.spec.names[0];
@@ -86,19 +107,40 @@ class SymbolGuesser {
     return OkStatus();
   }
 
+  // Not a module, a program other than the interpreter, or another package's private copy.
+  bool CanProvide(const Match& match) const {
+    const std::string_view file = BaseName(match.path);
+    if (match.kind == BinaryKind::kStatic || ModuleTag(file).starts_with("cpython-")) return false;
+    if (match.kind == BinaryKind::kExecutable &&
+        (match.artifact->name != "python" || !IsPythonApi(name_)))
+      return false;
+    if (WithoutVendorHash(file) != file &&
+        !SameProject(match.artifact->name, PackageOfPath(error_.consumer)))
+      return false;
+    return error_.symbol_version.empty() || match.version == error_.symbol_version;
+  }
+
+  StatusOr<std::optional<Binary>> BinaryOf(const Match& match) const {
+    db::Reader& reader = guesses_.catalog->reader();
+    ASSIGN_OR_RETURN(const std::optional<db::ArtifactRef> ref,
+                     reader.FindArtifact(match.artifact->sha256));
+    if (!ref) return std::nullopt;
+    ASSIGN_OR_RETURN(const ArtifactContents contents, reader.ReadContents(*ref));
+    const auto binary = std::ranges::find(contents.binaries, match.path, &Binary::path);
+    return binary != contents.binaries.end() ? std::optional(*binary) : std::nullopt;
+  }
+
   void FindSources() {
     for (const Availability& package : found_.availability) {
-      Source source{&package, {}, "", clues_.Find(package.package)};
+      Source source{.availability = &package, .installed = clues_.Find(package.package)};
       for (const Match& match : found_.matches) {
-        const bool usable = match.kind != BinaryKind::kStatic &&
-                            (error_.symbol_version.empty() || match.version.empty() ||
-                             match.version == error_.symbol_version);
-        if (!usable || match.artifact->name != package.package ||
+        if (!CanProvide(match) || match.artifact->name != package.package ||
             match.artifact->ecosystem != package.ecosystem || match.platform != package.platform)
           continue;
         if (LibraryStem(match.path) == LibraryStem(guesses_.Consumer())) continue;
         source.builds.push_back(match.artifact);
         source.library = BaseName(match.path);
+        source.match = match;
       }
       if (!source.builds.empty()) sources_.push_back(std::move(source));
     }
@@ -112,8 +154,10 @@ class SymbolGuesser {
                           std::ranges::count(package.versions, source.installed->version,
                                              &VersionStatus::version) > 0;
       return std::tuple(source.installed == nullptr, used != package.ecosystem, !listed,
-                        package.platform.arch != clues_.arch.value_or(Arch::kX86),
-                        SIZE_MAX - source.builds.size(), package.package);
+                        package.platform.arch != clues_.arch.value_or(package.platform.arch),
+                        std::ranges::none_of(package.versions, &VersionStatus::absent),
+                        package.platform.arch != Arch::kX86, SIZE_MAX - source.builds.size(),
+                        package.package);
     };
     std::ranges::sort(sources_, {}, rank);
     for (size_t i = sources_.size(); i-- > 1;) {
@@ -171,13 +215,20 @@ class SymbolGuesser {
           sources_.empty() ? 70 : 90, Cause::kCpythonApi,
           Cat(guesses_.Consumer(), " needs ", what_, ", which this Python does not export."));
       finding->fixes.push_back(
-          {"Install or compile a build of it for this Python, usually a newer one."});
+          {"Install or compile a build of it for this Python, or use a Python that has it."});
     } else if (error_.reason == "musl" && (name_.starts_with("__") || name_.ends_with("64")) &&
                sources_.empty()) {
       finding = &guesses_.Add(
           70, Cause::kWrongLibc,
           Cat(guesses_.Consumer(), " seems to be built for glibc, and this system has musl."));
       finding->fixes.push_back({"Install a musllinux wheel, or compile it on this system."});
+    } else if (version == "GLIBC_PRIVATE") {
+      finding = &guesses_.Add(90, Cause::kShadowed,
+                              Cat("Parts of two glibc releases are loaded: ", guesses_.Consumer(),
+                                  " needs ", what_, ", which is private to its own."));
+      finding->fixes.push_back(
+          {"Take every folder that holds a part of another glibc off LD_LIBRARY_PATH and out of "
+           "LD_PRELOAD."});
     } else if (version.starts_with("GLIBC_")) {
       finding = &guesses_.Add(80, Cause::kRuntimeTooOld,
                               Cat(guesses_.Consumer(), " needs ", what_, " of ", version,
@@ -204,7 +255,7 @@ class SymbolGuesser {
 
   // A line of ldd shows a library from outside the environment, and from no folder of the system's.
   void Shadowing() {
-    for (const auto& [name, path] : clues_.resolutions) {
+    for (const auto& [name, path, subject] : clues_.resolutions) {
       const bool exports = std::ranges::any_of(found_.matches, [&](const Match& match) {
         return LibraryStem(match.path) == LibraryStem(name);
       });
@@ -255,8 +306,8 @@ class SymbolGuesser {
       if (installed == nullptr || !installed->version.starts_with(match.artifact->version))
         continue;
       // The version alone does not tell a vendor's build from the published one.
-      const bool certain = installed->version == match.artifact->version &&
-                           installed->ecosystem == match.artifact->ecosystem;
+      const bool certain = PublicVersion(*installed) == match.artifact->version &&
+                           clues_.EcosystemOf(*installed) == match.artifact->ecosystem;
       score = std::max(score, certain ? 92 : 69);
       remark = Cat("the text shows ", installed->name, ' ', installed->version,
                    ", and builds of that version have the other name");
@@ -281,8 +332,7 @@ class SymbolGuesser {
   // nothing if an indexed version in between does not bear that out.
   static std::optional<int> SideOf(const Source& source) {
     const Availability& package = *source.availability;
-    const std::string_view version =
-        std::string_view(source.installed->version).substr(0, source.installed->version.find('+'));
+    const std::string_view version = PublicVersion(*source.installed);
     const auto order = [&](std::string_view other) {
       return Cat(other, '.').starts_with(Cat(version, '.'))
                  ? 0
@@ -345,52 +395,75 @@ class SymbolGuesser {
     const auto same = [&](std::string_view name) {
       return LibraryStem(name) == LibraryStem(source.library);
     };
-    if (clues_.resolutions.size() > 3)
-      return std::ranges::any_of(clues_.resolutions, same, &Clues::Resolution::name);
+    if (error_.kind == ReportedError::Kind::kLink) return std::nullopt;
+    // A version, or the name of the library that dyld expected, comes from linking.
+    if (!error_.symbol_version.empty() || !error_.provider.empty()) return true;
+    size_t found = 0;
+    bool complete = true;  // ldd cannot list the needs of a library that it does not find.
+    for (const Clues::Resolution& line : clues_.resolutions) {
+      if (!line.subject.empty() && LibraryStem(line.subject) != LibraryStem(guesses_.Consumer()))
+        continue;
+      if (same(line.name)) return true;
+      ++found;
+      complete = complete && !line.path.empty();
+    }
+    if (complete && found > 3) return false;
     if (importers_.empty()) return std::nullopt;
-    const Match& importer = importers_.back();
-    db::Reader& reader = guesses_.catalog->reader();
-    ASSIGN_OR_RETURN(const std::optional<db::ArtifactRef> ref,
-                     reader.FindArtifact(importer.artifact->sha256));
-    if (!ref) return std::nullopt;
-    ASSIGN_OR_RETURN(const ArtifactContents contents, reader.ReadContents(*ref));
+    ASSIGN_OR_RETURN(const std::optional<Binary> importer, BinaryOf(importers_.back()));
     // It may come by way of another library, which another package may hold.
-    const bool linked = std::ranges::any_of(contents.binaries, [&](const Binary& binary) {
-      return binary.path == importer.path && std::ranges::any_of(binary.needed, same);
-    });
-    return linked ? std::optional(true) : std::nullopt;
+    return importer && std::ranges::any_of(importer->needed, same) ? std::optional(true)
+                                                                   : std::nullopt;
   }
 
   Status Linking(const Source& source) {
     ASSIGN_OR_RETURN(const std::optional<bool> links, Links(source));
-    const bool has_it = source.installed != nullptr && SideOf(source) == 0;
+    const Availability& package = *source.availability;
+    // Another ecosystem's builds of a version do not speak for the installed one.
+    const bool has_it =
+        source.installed != nullptr && SideOf(source) == 0 &&
+        clues_.EcosystemOf(*source.installed).value_or(package.ecosystem) == package.ecosystem;
     const bool lacks_it = source.installed != nullptr && SideOf(source).value_or(0) != 0;
-    if (links != true && (error_.provider.empty() || error_.kind == ReportedError::Kind::kLink)) {
-      int score = has_it ? 64 : 58;
-      if (source.availability->versions.back().with > 0 && !MentionsOldString(name_)) score += 8;
+    const std::string where = Cat("it is in ", source.library, " of ", BuildsPhrase(source.builds));
+    if (links != true) {
+      int score = has_it ? 60 : 58;
+      if (package.versions.back().with > 0 && !MentionsOldString(name_)) score += 8;
       if (own_build_ && !lacks_it) score = 88;
       if (links == false || !error_.provider.empty()) score = 95;
       Finding& finding = guesses_.Add(score, Cause::kUnderlinked,
                                       Cat(guesses_.Consumer(), " uses ", what_, " from ",
                                           source.library, ", and may not link it."));
       finding.provider = source.library;
-      finding.evidence.push_back(
-          Cat("it is in ", source.library, " of ", BuildsPhrase(source.builds)));
-      finding.evidence.push_back(
-          links == false ? Cat("ldd does not list ", source.library)
-                         : Cat("to decide, see whether `ldd` on it lists ", source.library));
-      finding.fixes.push_back(
-          {own_build_
-               ? Cat("Link it with ", source.library, '.')
-               : Cat("Its package may load ", source.library,
-                     " first and fail to, as without a GPU driver: `symdb doctor` shows that.")});
+      finding.evidence = {
+          where, links == false ? Cat("ldd does not list ", source.library)
+                                : Cat("to decide, see whether `ldd` on it lists ", source.library)};
+      finding.fixes.push_back({own_build_ ? Cat("Link it with ", source.library, '.')
+                                          : Cat("Load ", source.library,
+                                                " before it. If its package tries that and fails, "
+                                                "`symdb doctor` shows why.")});
     }
     if (has_it) {
       Finding& finding = guesses_.Add(
-          links == true ? 65 : 40, Cause::kShadowed,
+          links == true ? 69 : 40, Cause::kShadowed,
           Cat("The ", source.library, " that is loaded may not be that of ", source.installed->name,
               ' ', source.installed->version, ", whose indexed builds have it."));
       finding.evidence.emplace_back("to decide, see where `ldd` finds it");
+      finding.fixes.push_back({"Look for another copy of it in the folders of LD_LIBRARY_PATH."});
+    } else if (links == true && !lacks_it) {
+      Finding& finding =
+          guesses_.Add(45, Cause::kShadowed,
+                       Cat("The ", source.library, " that is loaded may be another copy than ",
+                           guesses_.Consumer(), " was linked with."));
+      finding.evidence = {where, "to decide, see where `ldd` finds it"};
+      finding.fixes.push_back({"Look for another copy of it in the folders of LD_LIBRARY_PATH."});
+    }
+    if (links == true && !has_it &&
+        std::ranges::none_of(package.versions, &VersionStatus::absent)) {
+      Finding& finding = guesses_.Add(
+          50, Cause::kProviderTooOld,
+          Cat("The ", source.library,
+              " that is loaded may be older than any indexed one: it lacks ", what_, '.'));
+      finding.evidence = {where};
+      finding.fixes.push_back(guesses_.Suggest(*source.builds.back()));
     }
     return OkStatus();
   }

@@ -196,7 +196,8 @@ Status MachOTables::ReadChainedFixups(std::string_view fixups) {
     const auto ordinal = static_cast<int64_t>(word % range);
     const std::string_view name =
         TextAt(fixups, header.symbols_offset + (wide ? word >> 32 : word >> 9));
-    if (name.empty() || (name_bytes += name.size()) > limits::kAllNameBytes)
+    name_bytes += name.size();
+    if (name.empty() || name_bytes > limits::kAllNameBytes)
       return Damaged("the names of its chained fixups are malformed");
     RETURN_IF_ERROR(Import(name, ordinal > range - 16 ? ordinal - range : ordinal,
                            (word & range) != 0, Use::kEager));
@@ -212,7 +213,8 @@ Status MachOTables::ReadSymbolTable(std::string_view symbols, std::string_view s
     const auto entry = StructAt<macho::nlist_64>(symbols, at);
     if ((entry.n_type & (macho::N_STAB | macho::N_PEXT | macho::N_EXT)) != macho::N_EXT) continue;
     const std::string_view name = TextAt(strings, entry.n_strx);
-    if ((name_bytes += name.size()) > limits::kAllNameBytes)
+    name_bytes += name.size();
+    if (name_bytes > limits::kAllNameBytes)
       return OverLimit("symbol names pass the limit of ", Grouped(limits::kAllNameBytes), " bytes");
     const int ordinal = macho::GET_LIBRARY_ORDINAL(entry.n_desc);
     if ((entry.n_type & macho::N_TYPE) == macho::N_UNDF) {

@@ -126,7 +126,8 @@ class PeReader {
   StatusOr<std::string_view> Text(uint64_t address) {
     ASSIGN_OR_RETURN(const std::string_view bytes, From(address));
     const std::string_view text = TextAt(bytes, 0);
-    if ((text_bytes_ += text.size() + 1) > limits::kAllNameBytes)
+    text_bytes_ += text.size() + 1;
+    if (text_bytes_ > limits::kAllNameBytes)
       return OverLimit("its names pass the limit of ", Grouped(limits::kAllNameBytes), " bytes");
     return table_.Keep(text);
   }
@@ -178,8 +179,8 @@ class PeReader {
 
   Status ReadImports(uint64_t name_address, uint64_t table, Use use) {
     ASSIGN_OR_RETURN(const std::string_view library, Text(name_address));
-    if (binary_.needed.size() >= limits::kLinkNames ||
-        (link_bytes_ += library.size()) > limits::kLinkNameBytes)
+    link_bytes_ += library.size();
+    if (binary_.needed.size() >= limits::kLinkNames || link_bytes_ > limits::kLinkNameBytes)
       return OverLimit("its library names pass the limit of ", Grouped(limits::kLinkNames),
                        " names or ", Grouped(limits::kLinkNameBytes), " bytes");
     binary_.needed.emplace_back(library);

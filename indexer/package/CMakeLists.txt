@@ -1,5 +1,6 @@
 symdb_layer(package
   SOURCES
+    bzip2.cc
     collector.cc
     conda.cc
     decompress.cc
@@ -9,6 +10,6 @@ symdb_layer(package
     wheel_metadata.cc
     zip_archive.cc
   USES core object
-  LIBRARIES BZip2::BZip2 LibArchive::LibArchive OpenSSL::Crypto PkgConfig::isal PkgConfig::libzip
+  LIBRARIES LibArchive::LibArchive OpenSSL::Crypto PkgConfig::isal PkgConfig::libzip
     symdb::zstd TBB::tbb
 )

@@ -4,6 +4,7 @@
 #include <zip.h>
 
 #include <fcntl.h>
+#include <isa-l/crc.h>
 #include <unistd.h>
 #include "core/limits.h"
 #include "indexer/package/collector.h"
@@ -38,6 +39,25 @@ class LibzipStream : public ByteStream {
   uint64_t left_;
   ReadMonitor& monitor_;
   std::string buffer_;
+};
+
+// A member that is not compressed. ISA-L's CRC is many times as fast as libzip's.
+class StoredStream : public ByteStream {
+ public:
+  StoredStream(std::unique_ptr<ByteStream> raw, uint32_t crc)
+      : raw_(std::move(raw)), stated_(crc) {}
+
+  StatusOr<std::string_view> Next() override {
+    ASSIGN_OR_RETURN(const std::string_view bytes, raw_->Next());
+    if (bytes.empty() && crc_ != stated_) return Damaged("its content fails the CRC check");
+    crc_ = crc32_gzip_refl(crc_, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+    return bytes;
+  }
+
+ private:
+  std::unique_ptr<ByteStream> raw_;
+  const uint32_t stated_;
+  uint32_t crc_ = 0;
 };
 
 class InflateStream : public ByteStream {
@@ -196,11 +216,14 @@ StatusOr<std::vector<ZipEntry>> ZipArchive::List() const {
 StatusOr<std::unique_ptr<ByteStream>> ZipArchive::Read(const ZipEntry& entry,
                                                        ReadMonitor& monitor) {
   const bool inflate = entry.method == ZIP_CM_DEFLATE && entry.packed_size > 0;
-  zip_file_t* file = zip_fopen_index(zip_.get(), entry.index, inflate ? ZIP_FL_COMPRESSED : 0);
+  const bool stored = entry.method == ZIP_CM_STORE;
+  zip_file_t* file =
+      zip_fopen_index(zip_.get(), entry.index, inflate || stored ? ZIP_FL_COMPRESSED : 0);
   if (file == nullptr) return Damaged(zip_strerror(zip_.get()));
   std::unique_ptr<ByteStream> stream =
       std::make_unique<LibzipStream>(file, inflate ? entry.packed_size : entry.size, monitor);
   if (inflate) stream = std::make_unique<InflateStream>(std::move(stream), entry);
+  if (stored) stream = std::make_unique<StoredStream>(std::move(stream), entry.crc);
   return stream;
 }
 

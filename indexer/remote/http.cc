@@ -114,10 +114,17 @@ class HttpClient::Transfer {
 
   void Configure(const Url& url) {
     bool local = false;
+    // Of several sources on one host, the one that shares the most of its path speaks.
+    const std::string path = Part(url, CURLUPART_PATH);
+    ptrdiff_t longest = -1;
     for (const std::string& source : options_.sources) {
       const Url given = Parse(source);
       local = local || source.starts_with("file:");
-      if (Part(given, CURLUPART_USER).empty() || Origin(given) != Origin(url)) continue;
+      const std::string folder = Part(given, CURLUPART_PATH) + '/';
+      const ptrdiff_t shared = std::ranges::mismatch(path, folder).in1 - path.begin();
+      if (Part(given, CURLUPART_USER).empty() || Origin(given) != Origin(url) || shared <= longest)
+        continue;
+      longest = shared;
       for (const CURLUPart part : {CURLUPART_USER, CURLUPART_PASSWORD})
         curl_url_set(url.get(), part, Part(given, part).c_str(), 0);
     }
@@ -197,8 +204,9 @@ class HttpClient::Transfer {
     } else if (code >= 300) {
       transient = code == 408 || code == 429 || (code >= 500 && code != 501);
       retry_after = Info<curl_off_t>(CURLINFO_RETRY_AFTER);
-      return absl::UnknownError(
-          Cat("HTTP ", code, code == 401 || code == 403 ? " (are credentials needed?)" : ""));
+      const std::string cause =
+          Cat("HTTP ", code, code == 401 || code == 403 ? " (are credentials needed?)" : "");
+      return code == 403 ? absl::PermissionDeniedError(cause) : absl::UnknownError(cause);
     } else {
       if (!began_) RETURN_IF_ERROR(Begin(code));
       if (code != 206) reply.total = position;

@@ -50,7 +50,7 @@ class HttpClient {
  public:
   explicit HttpClient(HttpOptions options);
 
-  // Writes the body at its own offset in `file`.
+  // Writes the body at its own offset in `file`. HTTP 403 is PermissionDenied.
   StatusOr<HttpReply> Get(const HttpRequest& request, File& file);
 
   uint64_t bytes_received() const { return bytes_; }

@@ -16,6 +16,7 @@ struct ListedFile {
   // A channel's, which may be patched since the package was built.
   std::vector<std::string> dependencies;
   std::vector<std::string> constraints;
+  std::string stamp;  // Whatever else the listing says that changes when the file does.
 };
 
 // A listing's body, fetched only if its ETag has changed.

@@ -54,10 +54,15 @@ class Input {
     while (context_ && end_ == 0 && status_.ok()) {
       if (input_.pos == input_.size) input_ = {packed_.data(), Read(packed_), 0};
       ZSTD_outBuffer output{text_.data(), text_.size(), 0};
-      if (ZSTD_isError(ZSTD_decompressStream(context_.get(), &output, &input_)) != 0)
-        status_ = Damaged("its zstd data cannot be read");
+      const size_t left = ZSTD_decompressStream(context_.get(), &output, &input_);
+      if (ZSTD_isError(left) != 0) status_ = Damaged("its zstd data cannot be read");
       end_ = output.pos;
-      if (input_.size == 0) break;
+      if (input_.size > 0 || end_ > 0) {
+        in_frame_ = left != 0;
+        continue;
+      }
+      if (in_frame_) status_.Update(Damaged("its zstd data is cut short"));
+      break;
     }
   }
 
@@ -69,13 +74,14 @@ class Input {
   size_t before_ = 0;
   size_t at_ = 0;
   size_t end_ = 0;
+  bool in_frame_ = true;
   Status status_;
 };
 
 class Records : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Records> {
  public:
-  Records(std::string_view subdir, const Lister::Wanted& wanted)
-      : subdir_(subdir), wanted_(wanted) {}
+  Records(std::string source, std::string_view subdir, const Lister::Wanted& wanted)
+      : source_(std::move(source)), subdir_(subdir), wanted_(wanted) {}
 
   std::string base_url;
   std::map<std::string, ListedFile> files;  // By stem.
@@ -112,6 +118,7 @@ class Records : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Records> 
     if (key == "size") info.size = ParseUnsigned(value).value_or(0);
     if (key == "sha256" && size == 64) info.sha256 = FromHex(value).value_or("");
     if (key == "depends") file_.dependencies.emplace_back(value);
+    if (key == "md5") file_.stamp = value;
     if (key == "constrains") file_.constraints.emplace_back(value);
     return true;
   }
@@ -129,6 +136,7 @@ class Records : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Records> 
     file.info.ecosystem = Ecosystem::kConda;
     file.info.file_name = file.url = name;
     file.info.subdir = subdir_;
+    file.info.source = source_;
     file.info.requires_python = RequiredPython(file.dependencies);
     if (wanted_(file.info) && (newer_format || !files.contains(std::string(stem))))
       files[std::string(stem)] = std::move(file);
@@ -142,10 +150,12 @@ class Records : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Records> 
                          {.ecosystem = Ecosystem::kConda,
                           .name = std::string(name.substr(0, name_end)),
                           .file_name = std::string(name),
+                          .source = source_,
                           .subdir = std::string(subdir_),
                           .yanked = true}});
   }
 
+  const std::string source_;
   const std::string_view subdir_;
   const Lister::Wanted& wanted_;
   std::vector<std::string> keys_;
@@ -163,13 +173,13 @@ StatusOr<std::optional<std::vector<ListedFile>>> Lister::Subdir(const std::strin
       Fetch(channel, {.url = Below(channel, Cat(subdir, "/repodata.json.zst")), .accept = "*/*"});
   // Some stores answer 403 for what they do not have.
   const bool zstd =
-      document.ok() ? !document->absent() : !Contains(Message(document.status()), "HTTP 403");
+      document.ok() ? !document->absent() : !absl::IsPermissionDenied(document.status());
   if (!zstd) document = Fetch(channel, {.url = url, .compressed = true});
   RETURN_IF_ERROR(document.status());
   if (document->absent()) return std::nullopt;
 
   Input input(document->file, zstd);
-  Records records(subdir, wanted);
+  Records records(ChannelName(channel), subdir, wanted);
   const rapidjson::ParseResult result =
       rapidjson::Reader().Parse<rapidjson::kParseNumbersAsStringsFlag>(input, records);
   RETURN_IF_ERROR(InContext(WithoutCredentials(url), input.status()));
@@ -180,11 +190,13 @@ StatusOr<std::optional<std::vector<ListedFile>>> Lister::Subdir(const std::strin
   std::vector<ListedFile> files = std::move(records.withdrawn);
   const std::string base =
       records.base_url.empty() ? url : ResolveUrl(url, Below(records.base_url, ""));
+  // It may be the token that the packages need too.
+  const std::string query = base.substr(std::min(base.find('?'), base.size()));
   for (auto& [stem, file] : records.files) {
-    file.url = ResolveUrl(base, "./" + file.url);
+    file.url = ResolveUrl(base, Cat("./", file.url, query));
     if (!file.url.empty()) files.push_back(std::move(file));
   }
-  for (ListedFile& file : files) file.info.source = ChannelName(channel);
+
   return files;
 }
 

@@ -63,15 +63,21 @@ void ReadIni(const std::string& path, std::map<std::string, std::string>& values
   const std::string text = TextOf(path);
   std::string_view section;
   std::string key;
-  for (const std::string_view line : Split(text, '\n')) {
-    if (Trim(line).empty() || Contains("#;", Trim(line).substr(0, 1))) continue;
-    if (line.starts_with('[')) section = Trim(line);
-    if (section != "[global]" && section != "[install]" && section != "[download]") continue;
-    if (IsSpace(line[0])) {
-      Append(values[key], line);
-    } else if (const size_t mark = line.find_first_of("=:"); mark != std::string_view::npos) {
-      values[key = ReplaceAll(Lower(Trim(line.substr(0, mark))), "_", "-")] =
-          Trim(line.substr(mark + 1));
+  size_t key_indent = 0;
+  for (std::string_view line : Split(text, '\n')) {
+    const size_t indent = ConsumeWhile(line, IsSpace).size();
+    if (line.empty() || Contains("#;", line.substr(0, 1))) continue;
+    const bool ours = section == "[global]" || section == "[install]" || section == "[download]";
+    const size_t mark = line.find_first_of("=:");
+    if (!key.empty() && indent > key_indent) {
+      if (ours) Append(values[key], ' ', line);
+    } else if (line.starts_with('[')) {
+      section = Trim(line);
+      key.clear();
+    } else if (mark != std::string_view::npos) {
+      key = ReplaceAll(Lower(Trim(line.substr(0, mark))), "_", "-");
+      key_indent = indent;
+      if (ours) values[key] = Trim(line.substr(mark + 1));
     }
   }
 }
@@ -149,6 +155,7 @@ Status ReadRequirementLine(std::string_view line, const std::string& path, bool 
                     depth + 1, list);
   if (flag == "-i" || flag == "--index-url" || flag == "--extra-index-url")
     list.pip.indexes.push_back(value);
+  if (flag == "-i" || flag == "--index-url" || flag == "--no-index") list.replaces_index = true;
   if (flag == "-f" || flag == "--find-links") list.pip.find_links.push_back(value);
   if (flag == "-e" || flag == "--editable") list.passed_over.push_back(WithoutCredentials(value));
   return OkStatus();
@@ -159,7 +166,7 @@ Status ReadList(const std::string& path, bool conda, int depth, WishList& list) 
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, limits::kMetadataBytes));
   const std::string text = CleanPastedText(bytes);
   if (!Contains('\n' + text, "\ndependencies:")) {
-    const std::string joined = ReplaceAll(text, "\\\n", " ");
+    const std::string joined = ReplaceAll(ReplaceAll(text, "\\\n", " "), "\t", " ");
     for (const std::string_view line : Split(joined, '\n'))
       RETURN_IF_ERROR(ReadRequirementLine(Trim(line), path, conda, depth, list));
     return OkStatus();

@@ -31,6 +31,7 @@ struct WishList {
   std::vector<std::string> wheels;
   std::vector<std::string> conda;
   PipSettings pip;
+  bool replaces_index = false;  // Otherwise `pip` adds to the settings.
   std::vector<std::string> channels;
   std::vector<std::string> passed_over;  // Lines that name no package of an index.
 };

@@ -25,6 +25,7 @@ struct Link {
   std::string requires_python;
   uint64_t size = 0;
   bool yanked = false;
+  std::string stamp;
 };
 
 struct Page {
@@ -50,10 +51,13 @@ void StartElement(void* context, const xmlChar* element, const xmlChar** attribu
   const size_t hash = href.find("#sha256=");
   page.links.push_back({href.substr(0, href.find('#')), "",
                         hash == std::string::npos ? "" : href.substr(hash + 8, 64),
-                        values["data-requires-python"], 0, values.contains("data-yanked")});
+                        values["data-requires-python"], 0, values.contains("data-yanked"),
+                        href.substr(std::min(href.find('#'), href.size()))});
 }
 
-void ReadHtml(std::string_view html, Page& page) {
+void ReadHtml(std::string html, Page& page) {
+  // libxml2 stops there, and pip reads on.
+  for (const char* end : {"</html>", "</HTML>"}) html = ReplaceAll(html, end, "");
   static const bool kReady = (xmlInitParser(), true);
   htmlSAXHandler handler{};
   handler.startElement = StartElement;
@@ -78,12 +82,13 @@ StatusOr<Page> ReadPage(Document& document) {
       if (key == ".filename" || key == ".name") link.name = value;
       if (key == ".hashes.sha256") link.sha256 = value;
       if (key == ".requires-python") link.requires_python = value;
+      if (key == ".upload-time" || key.starts_with(".hashes.")) link.stamp += value;
       if (key == ".size") link.size = ParseUnsigned(value).value_or(0);
       if (key == ".yanked") link.yanked = value != "false";
       if (key.empty()) page.links.push_back(std::exchange(link, {}));
     }));
   } else {
-    ReadHtml(body, page);
+    ReadHtml(std::move(body), page);
   }
   if (!page.api_version.starts_with("1."))
     return Damaged("it speaks version ", page.api_version, " of the Simple API: use a newer symdb");
@@ -113,6 +118,7 @@ std::vector<ListedFile> WheelsOf(const Page& page, const std::string& source) {
                      .tags = wheel->tags,
                      .requires_python = link.requires_python,
                      .yanked = link.yanked}};
+    file.stamp = link.stamp;
     if (!file.url.empty()) files.push_back(std::move(file));
   }
   return files;
@@ -129,9 +135,11 @@ std::optional<Page> FolderPage(const std::string& url) {
   for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
     std::error_code ignored;
-    page.links.push_back({.url = AsUrl(entry->path()),
-                          .name = entry->path().filename(),
-                          .size = entry->is_regular_file(ignored) ? entry->file_size(ignored) : 0});
+    page.links.push_back(
+        {.url = AsUrl(entry->path()),
+         .name = entry->path().filename(),
+         .size = entry->is_regular_file(ignored) ? entry->file_size(ignored) : 0,
+         .stamp = Cat(int64_t{entry->last_write_time(ignored).time_since_epoch().count()})});
   }
   return page;
 }
@@ -139,9 +147,11 @@ std::optional<Page> FolderPage(const std::string& url) {
 template <class Fetch>
 StatusOr<std::optional<Page>> GetPage(const std::string& url, Fetch fetch) {
   if (std::optional<Page> page = FolderPage(url)) return page;
-  const bool index_file = url.starts_with("file:") && url.ends_with('/');
+  std::error_code ignored;
+  const bool folder = url.starts_with("file://") &&
+                      std::filesystem::is_directory(PercentDecode(url.substr(7)), ignored);
   ASSIGN_OR_RETURN(Document document,
-                   fetch(HttpRequest{.url = index_file ? url + "index.html" : url,
+                   fetch(HttpRequest{.url = folder ? Below(url, "index.html") : url,
                                      .accept = std::string(kAccept),
                                      .compressed = true}));
   if (document.absent()) return std::nullopt;

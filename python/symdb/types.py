@@ -1,4 +1,4 @@
-"""The main fields of the replies. They are the commands' JSON, which schema.json describes whole."""
+"""The main fields of the replies. schema.json describes them whole."""
 
 from collections.abc import Sequence
 from typing import Literal, TypedDict

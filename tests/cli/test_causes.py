@@ -2,8 +2,8 @@
 
 import gzip
 import os
-import shutil
 import platform
+import shutil
 from pathlib import Path
 
 import pytest
@@ -368,3 +368,28 @@ def test_explain_proves_the_cause_in_the_environment_that_the_text_names(venv):
     ):
         finding = venv.symdb.json("explain", *flags, input=text, status=1)["findings"][0]
         assert (finding["cause"], finding["confidence"]) == ("dual-abi", confidence)
+
+
+def test_of_several_system_libraries_the_real_one_is_named(venv):
+    (venv.site / f"mine{SUFFIX}").write_bytes(module("mine", calls=["__cxa_throw"]))
+    assert venv.python("import mine")
+    (finding,) = venv.doctor()["findings"]
+    assert "libstdc++" in finding["provider"] or "libc++abi" in finding["provider"]
+    assert venv.python("import mine", before=finding["fixes"][0]["command"]) == ""
+    for name in ("a", "b"):
+        (venv.site / f"lib{name}.so").write_bytes(shared(f"lib{name}.so", "__cxa_throw"))
+    venv.diagnose("import mine", "underlinked", "likely")
+
+
+@pytest.mark.parametrize("how", ["link", "finder"])
+def test_a_package_that_lives_in_a_checkout_is_examined(venv, tmp_path, how):
+    package = tmp_path / "checkout/app"
+    package.mkdir(parents=True)
+    (package / "__init__.py").touch()
+    (package / f"ext{SUFFIX}").write_bytes(module("ext", calls=["nowhere"]))
+    if how == "link":
+        (venv.site / "app").symlink_to(package)
+    else:
+        finder = f"MAPPING: dict[str, str] = {{'app': '{package}'}}\n"
+        (venv.site / "__editable___app_1_finder.py").write_text(finder)
+    assert venv.doctor()["findings"][0]["symbols"] == ["nowhere"]

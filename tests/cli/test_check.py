@@ -153,7 +153,7 @@ def test_what_needs_no_index(symdb, folder):
         "search-path": lambda: app(folder, **alone | {"rpath": "/build/lib"}),
         "platform-tag": lambda: app(folder, "future", **alone | {"links": [future]}, tag="cp311-cp311-manylinux2014_x86_64"),
         "dual-abi": lambda: app(folder, "_Z1gv", **alone | {"links": [shared("libhelper.so")], "rpath": "$ORIGIN"}, source=f"void {OLD_STRING}() {{}}", files={"app/libhelper.so": shared("libhelper.so", "_Z1gv", NEW_STRING)}),
-    }  # fmt: skip
+    }
     for cause, package in expected.items():
         assert causes(symdb, package()) == [cause]
     symdb.run(
@@ -198,3 +198,9 @@ def test_requirements_match_as_packaging_and_conda_do(ecosystem):
         ecosystem, requirements.generated(ecosystem), python
     )
     assert (reports[:10], count > 5000) == ([], True)
+
+
+def test_a_library_that_an_unindexed_dependency_may_load_is_no_finding(symdb, folder):
+    package = app(folder, files={"app/lib/libcore.so": shared("libcore.so")}, requires=["torch"])
+    symdb.index(core(folder, "1"))
+    assert symdb.json("check", package)["findings"] == []

@@ -15,8 +15,8 @@ import duckdb
 import jsonschema
 import pandas
 import pytest
-
 import symdb as package
+
 from builders import exporting, run, wheel
 from conftest import BUILD, real_packages
 from servers import free_port, started

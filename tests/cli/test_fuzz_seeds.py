@@ -1,0 +1,113 @@
+"""Builds the fuzzers' seeds, and runs each target on them. scripts/fuzz keeps them."""
+
+import bz2
+import gzip
+import os
+from pathlib import Path
+
+import pytest
+
+from builders import AARCH64, archive, compiled, conda, exporting, run, tarball, wheel
+from conftest import BUILD
+from test_causes import NEW_STRING, OLD_STRING, app, core
+from test_other_systems import dll, mach_o, parse
+from venvs import shared
+
+
+def package_seeds(symdb, folder, venv):
+    files = {"lib/x.so": exporting("f", imports=["g"])}
+    paths = [wheel(folder, "p", str(method), files, method=method) for method in (0, 8)]
+    paths += [conda(folder, "p", "1", files, extension=end) for end in (".conda", ".tar.bz2")]
+    return [path.read_bytes() for path in paths] + [
+        bz2.compress(tarball({"a": b"ab" * 9000}), 1) * 2
+    ]
+
+
+def elf_seeds(symdb, folder, venv):
+    small = ["-Wl,-z,noseparate-code,-z,max-page-size=16,--build-id,-s"]
+    versioned = shared(
+        "libv.so", "f", calls=["puts"], rpath="$ORIGIN", script="V { f; };", flags=small
+    )
+    static = archive(
+        [("a.o", compiled("int a;", "-c")), ("a_rather_long_name.o", compiled("int b;", "-c"))]
+    )
+    return [versioned, exporting("f", imports=["g"], compiler=AARCH64), static]
+
+
+def mach_o_seeds(symdb, folder, venv):
+    source = "void f(); extern int d; int use() { f(); return d; } int used = 1;"
+    for cpu, flag in (("arm64", "-fixup_chains"), ("x86_64", "-no_fixup_chains")):
+        (folder / cpu).write_bytes(
+            mach_o(source, f"-Wl,{flag}", cpu=cpu, links=[parse("int", "macos")][: cpu == "arm64"])
+        )
+    run("llvm-lipo-19", "-create", "arm64", "x86_64", "-output", "fat", cwd=folder)
+    return [path.read_bytes() for path in folder.iterdir()]
+
+
+def pe_seeds(symdb, folder, venv):
+    source = 'extern "C" { void f(), g(); void __delayLoadHelper2() {} __declspec(dllexport) void use() { f(); g(); } }'
+    return [
+        dll(
+            source,
+            "-Wl,/delayload:b.dll,/export:x=y.z",
+            imports={"a.dll": "f @1 NONAME", "b.dll": "g"},
+        )
+    ]
+
+
+def snapshot_seeds(symdb, folder, venv):
+    symdb.index(
+        *(wheel(folder, "p", v, {"x.so": exporting("f", "g" + v, imports=["h"])}) for v in "12")
+    )
+    symdb.run("export", folder / "snapshot")
+    return [run("zstd", "-dc", input=(folder / "snapshot").read_bytes().split(b"\n", 1)[1]).stdout]
+
+
+def report_seeds(symdb, folder, venv):
+    venv.install(
+        core(venv, "1", NEW_STRING, flags=["-nostdlib"]),
+        app(venv, "1", OLD_STRING, flags=["-nostdlib"]),
+    )
+    # A tree without the system's libraries keeps the seed small.
+    symdb.run("doctor", "--root", venv.prefix, "/", "--report", folder / "report", status=1)
+    return [gzip.decompress((folder / "report").read_bytes())]
+
+
+def texts(*lines):
+    return lambda *fixtures: [line.encode() for line in lines]
+
+
+SEEDS = {
+    "package": package_seeds,
+    "elf": elf_seeds,
+    "mach-o": mach_o_seeds,
+    "pe": pe_seeds,
+    "snapshot": snapshot_seeds,
+    "report": report_seeds,
+    "names": texts(
+        f"{OLD_STRING}\n{NEW_STRING}",
+        "_ZZ1fvENKUliE0_clEi\n_ZTIN2at10TensorImplE",
+        "?f@a@@YA?AV?$v@UO@c@@@std@@AEBV?$s@D@3@_N@Z\n??_7A@@6B@",
+        "void a::b<int, (c)1>::operator()(const std::string &) const::{lambda(int)#2}",
+    ),
+    "requirements": texts(
+        "a[b]>=1.0,!=1.5.*; python_version < '3.9' and (extra == 'x' or 'a' in os_name)\n1!2.0rc1.post2+cpu",
+        "c::p >=1.8,<2.0a0|(1.7.*) cpu*[build_number='>3']\n1.8_2",
+    ),
+    "text": texts(
+        *(path.read_text() for path in (Path(__file__).parents[1] / "posts").glob("*.txt"))
+    ),
+    "loader-cache": lambda *fixtures: [Path("/etc/ld.so.cache").read_bytes()[:4096]],
+}
+
+
+@pytest.mark.parametrize("target", SEEDS)
+def test_each_target_runs_on_its_seeds(target, symdb, folder, venv, tmp_path):
+    seeds = Path(os.environ.get("SYMDB_FUZZ_SEEDS", tmp_path), target)
+    seeds.mkdir(parents=True, exist_ok=True)
+    paths = []
+    for number, content in enumerate(SEEDS[target](symdb, folder, venv)):
+        paths.append(seeds / f"seed-{number}")
+        paths[-1].write_bytes(content)
+    assert paths
+    run(BUILD / "symdb-fuzz", *paths, env=os.environ | {"SYMDB_FUZZ_TARGET": target})

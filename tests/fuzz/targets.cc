@@ -1,0 +1,115 @@
+#include "targets.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "core/marker.h"
+#include "core/names/demangle.h"
+#include "core/names/spelling.h"
+#include "diagnose/environment/saved.h"
+#include "diagnose/explain.h"
+#include "indexer/object/member_scan.h"
+#include "indexer/package/package_reader.h"
+#include "query/snapshot.h"
+#include "report/report.h"
+
+namespace symdb {
+namespace {
+
+File InMemory(std::string_view bytes) {
+  const int fd = memfd_create("input", 0);
+  File file = File::Open(Cat("/proc/self/fd/", fd), O_RDWR).value();
+  close(fd);
+  file.WriteAt(0, bytes).IgnoreError();
+  return file;
+}
+
+void Package(std::string_view bytes) {
+  ReadMonitor monitor;
+  ReadPackage(InMemory(bytes).DescriptorPath(), "", monitor).IgnoreError();
+}
+
+// As a package's member, and as a file of an environment.
+void Object(std::string_view bytes) {
+  class Stream : public ByteStream {
+   public:
+    explicit Stream(std::string_view all) : rest_(all) {}
+    StatusOr<std::string_view> Next() override {
+      return std::exchange(rest_, rest_.substr(std::min<size_t>(rest_.size(), 1000)))
+          .substr(0, 1000);
+    }
+
+   private:
+    std::string_view rest_;
+  } stream(bytes);
+  StreamReader reader(stream);
+  ScanMember(reader, bytes.size(), {});
+  for (Binary& binary : ScanBytes(bytes, Purpose::kLoading).binaries)
+    ObjectFile(std::move(binary)).Exports("f");
+}
+
+void Names(std::string_view bytes) {
+  const std::string_view first = bytes.substr(0, bytes.find('\n'));
+  const Signature raw = Signature::Of(first);
+  AnalyzeName(first);
+  DemangleBriefly(first);
+  Compare(raw, Signature::Of(bytes.substr(bytes.rfind('\n') + 1)));
+  if (const std::optional<Signature> typed = ParseSpelling(first)) {
+    Describes(*typed, raw);
+    RelativeKey::Of(*typed);
+  }
+}
+
+void Requirements(std::string_view bytes) {
+  const std::string_view first = bytes.substr(0, bytes.find('\n'));
+  const ArtifactInfo other{.version = std::string(bytes.substr(bytes.rfind('\n') + 1))};
+  for (const Ecosystem ecosystem : kEcosystems) {
+    CompareVersions(ecosystem, first, other.version);
+    if (const std::optional<Requirement> requirement = Requirement::Parse(ecosystem, first)) {
+      requirement->Allows(other);
+      EvaluateMarker(requirement->marker, {{}, PythonVersion{3, 11}});
+    }
+  }
+  PackageSpec::Parse(first).IgnoreError();
+}
+
+void Text(std::string_view bytes) {
+  if (const StatusOr<Diagnosis> diagnosis = Explain(bytes, nullptr, {}); diagnosis.ok()) {
+    ToText(*diagnosis, true);
+    ToJson(*diagnosis);
+  }
+}
+
+// The input is what the frame holds, or no change would get past its checksum.
+void Snapshot(std::string_view bytes) {
+  std::string packed(ZSTD_compressBound(bytes.size()), '\0');
+  packed.resize(ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1));
+  File file = InMemory("symdb snapshot 1\n" + packed);
+  ReadSnapshot(file, [](const Artifact&) { return OkStatus(); }).IgnoreError();
+}
+
+void LoaderCache(std::string_view bytes) { ParseLoaderCache(bytes, {.subfolders = {"tls"}}); }
+
+void Report(std::string_view bytes) {
+  Patient patient;
+  if (LoadEnvironment(InMemory(bytes).DescriptorPath(), patient.tree, patient.environment).ok()) {
+    if (const StatusOr<Diagnosis> diagnosis = Examine(patient, nullptr, {}); diagnosis.ok())
+      ToText(*diagnosis, true);
+  }
+}
+
+}  // namespace
+
+std::span<const FuzzTarget> FuzzTargets() {
+  // The three binary formats differ in their seeds.
+  static constexpr FuzzTarget kTargets[] = {
+      {"package", Package}, {"elf", Object},        {"mach-o", Object},
+      {"pe", Object},       {"names", Names},       {"requirements", Requirements},
+      {"text", Text},       {"snapshot", Snapshot}, {"loader-cache", LoaderCache},
+      {"report", Report}};
+  return kTargets;
+}
+
+}  // namespace symdb
