@@ -376,8 +376,9 @@ def test_of_several_system_libraries_the_real_one_is_named(venv):
     (finding,) = venv.doctor()["findings"]
     assert "libstdc++" in finding["provider"] or "libc++abi" in finding["provider"]
     assert venv.python("import mine", before=finding["fixes"][0]["command"]) == ""
+    (venv.site / f"mine{SUFFIX}").write_bytes(module("mine", calls=["f"]))
     for name in ("a", "b"):
-        (venv.site / f"lib{name}.so").write_bytes(shared(f"lib{name}.so", "__cxa_throw"))
+        (venv.site / f"lib{name}.so").write_bytes(shared(f"lib{name}.so", "f"))
     venv.diagnose("import mine", "underlinked", "likely")
 
 

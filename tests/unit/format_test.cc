@@ -15,7 +15,7 @@ namespace {
 
 template <class Record>
 void ExpectBytes(const Record& record, std::string_view hex) {
-  EXPECT_EQ(ToHex(Encode(record)), hex);
+  ASSERT_EQ(ToHex(Encode(record)), hex);
   EXPECT_EQ(Encode(Must(Decode<Record>(*FromHex(hex)))), Encode(record));
 }
 
@@ -64,21 +64,23 @@ TEST(Format, RecordsHaveTheirBytes) {
                            4,
                            5,
                            6},
-              "@1");
+              "01016e013101620201660168ac0201730101740164017001000102010103040506");
   ExpectBytes(ArtifactContents{{"d"},
                                {"c"},
                                {SomeBinary()},
                                {{"a", "b"}},
                                {{"u", "w"}},
                                {{SkipReason::kNotLoadable, 7}}},
-              "@2");
-  ExpectBytes(Directory{1, 2, {{{Os::kLinux, Arch::kArm}, "s", 65}}}, "@3");
-  ExpectBytes(Band{{{{'h'}, {{3, BinaryKind::kStatic, "p"}}}}}, "@4");
-  ExpectBytes(ArtifactRef{"wp", 200}, "@5");
-  ExpectBytes(SeenFile{1, 2, "h"}, "@6");
+              "0101640101630101700169010101017301016e01017200016c0101660105016201015601016e015701ac"
+              "0201af7771b1c21d7a9d132441e59e2c0252010101016101620101750177010307");
+  ExpectBytes(Directory{1, 2, {{{Os::kLinux, Arch::kArm}, "s", 65}}}, "0102010001017341");
+  ExpectBytes(Band{{{{'h'}, {{3, BinaryKind::kStatic, "p"}}}}},
+              "01680000000000000000000000000000000103020170");
+  ExpectBytes(ArtifactRef{"wp", 200}, "027770c801");
+  ExpectBytes(SeenFile{1, 2, "h"}, "01020168");
   ExpectBytes(
       Meta{1, 2, 3, 4, {5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, {{Ecosystem::kWheel, {}, 17}}}},
-      "@7");
+      "0102030405060708090a0b0c0d0e0f100101000011");
 }
 
 TEST(Format, NamesEntriesAndIdsHaveTheirBytes) {
@@ -87,7 +89,7 @@ TEST(Format, NamesEntriesAndIdsHaveTheirBytes) {
   const SymbolTraits traits{
       Binding::kUnique, SymbolType::kIndirect, Use::kLazy, true, false, true, false, true};
   EXPECT_EQ(ToHex(EncodeChunk(std::vector<Entry>{{257, {traits, "V", "o"}, 5}, {300, {}, 5}})),
-            "@8");
+            "02b6150156016f00000001050100002b0100");
   IdListBuilder ids;
   for (const uint64_t id : {1, 200}) ids.Add(id);
   EXPECT_EQ(ToHex(ids.bytes()), "01c701");
@@ -105,7 +107,9 @@ TEST(Format, KeysHaveTheirBytes) {
                                         keys::Directory("wp"),
                                         keys::Contents({"wp", 1}),
                                         keys::Entries("wp", 1, 2, Side::kExport)};
-  EXPECT_EQ(ToHex(Join(all, "\xff")), "@9");
+  EXPECT_EQ(ToHex(Join(all, "\xff")),
+            "6e660069777000000001ff6868ff662fff6200000001ff707770006100000001ff70777000620000000100"
+            "000002ff7077700064ff6377700000000001ff65777000000000010000000265");
 }
 
 TEST(Format, ASnapshotOfFormatOneIsRead) {

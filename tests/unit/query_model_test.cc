@@ -216,7 +216,7 @@ TEST(DerivedKeys, AnotherVersionsAreIgnoredAndThenMadeAgain) {
   model.Churn(30);
   db::Generation generation = Must(db::OpenCurrent(model.folder()));
   db::Batch batch;
-  for (const std::string_view kind : {"l", "r", "t"}) {
+  for (const std::string_view kind : {"j", "l", "r", "t"}) {
     Must(generation.store->Scan(kind, [&](std::string_view key, std::string_view) {
       return batch.Delete(key), OkStatus();
     }));
@@ -224,9 +224,11 @@ TEST(DerivedKeys, AnotherVersionsAreIgnoredAndThenMadeAgain) {
   const uint32_t version = std::exchange(generation.meta.derived_version, 1);
   const uint64_t base = generation.meta.generation++;
   batch.Put("m", db::Encode(generation.meta));
-  db::Publisher publisher = Must(db::Publisher::Acquire(model.folder(), false));
-  Must(publisher.Prepare(base, batch));
-  Must(publisher.Publish(base + 1));
+  {
+    db::Publisher publisher = Must(db::Publisher::Acquire(model.folder(), false));
+    Must(publisher.Prepare(base, batch));
+    Must(publisher.Publish(base + 1));
+  }
   CheckAll(model, 10);
   model.Churn(0);
   EXPECT_EQ(model.Open().reader().generation().meta.derived_version, version);
