@@ -58,6 +58,13 @@ StatusOr<Filter> FilterOf(const Arguments& arguments) {
   return filter;
 }
 
+StatusOr<int> JobsOf(const Arguments& arguments) {
+  constexpr uint64_t kMostThreads = 1024;
+  ASSIGN_OR_RETURN(const uint64_t threads, NumberOption(arguments, "jobs", 0));
+  if (threads > kMostThreads) return Invalid("--jobs takes at most ", kMostThreads);
+  return static_cast<int>(threads);
+}
+
 StatusOr<Page> PageOf(const Arguments& arguments) {
   Page page{.after = arguments.Value("after")};
   ASSIGN_OR_RETURN(page.limit, NumberOption(arguments, "limit", page.limit));

@@ -34,6 +34,7 @@ StatusOr<std::string> IndexFolder(const Arguments& arguments);
 StatusOr<uint64_t> NumberOption(const Arguments& arguments, std::string_view name,
                                 uint64_t fallback);
 StatusOr<Filter> FilterOf(const Arguments& arguments);
+StatusOr<int> JobsOf(const Arguments& arguments);  // 0 for every core.
 StatusOr<Page> PageOf(const Arguments& arguments);
 
 StatusOr<std::unique_ptr<Catalog>> OpenIndex(const Arguments& arguments);

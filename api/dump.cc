@@ -114,10 +114,8 @@ StatusOr<ExportResult> Dump(Catalog& catalog, const Filter& filter, const std::s
             ASSIGN_OR_RETURN(const std::vector<Symbol> list,
                              readers[static_cast<size_t>(side)].Symbols(table, arena));
             for (const auto& [name, about] : list) {
-              symbols.Row(
-                  hex, side, name, about.version,
-                  about.version.empty() || (side == Side::kExport && !about.traits.hidden_version),
-                  about.traits.binding, about.traits.type, about.origin);
+              symbols.Row(hex, side, name, about.version, about.IsDefault(side),
+                          about.traits.binding, about.traits.type, about.origin);
             }
           }
         }

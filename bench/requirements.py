@@ -136,9 +136,7 @@ def main() -> int:
             ecosystem, [*texts, *generated(ecosystem)], arguments.conda_python
         )
         print(*reports[:: len(reports) // 12 + 1], sep="\n", file=sys.stderr)
-        print(
-            f"{ecosystem}: {len(texts)} declared; {count - len(reports)} of {count} cases agree"
-        )
+        print(f"{ecosystem}: {len(texts)} declared; {count - len(reports)} of {count} cases agree")
         wrong += len(reports)
     return 1 if wrong else 0
 

@@ -22,8 +22,8 @@ if(symdb_links_statically)
   endif()
 endif()
 
-add_executable(symdb-full diagnose_commands.cc index_command.cc progress.cc serve_command.cc
-  sync_command.cc)
+add_executable(symdb-full diagnose_commands.cc fetch.cc index_command.cc progress.cc serve_command.cc
+  sources.cc sync_command.cc)
 target_link_libraries(symdb-full PRIVATE symdb_cli symdb_diagnose symdb_indexer symdb_server)
 add_dependencies(symdb symdb-full)
 

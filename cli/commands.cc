@@ -66,9 +66,14 @@ Options SourceOptions() {
          NetworkOptions();
 }
 
+Options ReadingOptions() {
+  return {{"jobs", "N", "Read on N threads (default: every core)", 'j'},
+          {"quiet", "", "Show no progress", 'q'}};
+}
+
 Options Fetching() {
   return Options{{"fetch", "", "First index the nearest builds of the packages in question"}} +
-         SourceOptions();
+         ReadingOptions() + SourceOptions();
 }
 
 Options Paging() {
@@ -213,8 +218,7 @@ std::vector<Command> IndexCommands() {
        "them.\nPackages that the index has are skipped, so an interrupted run can simply be "
        "repeated.",
        {{"PATH", "A package, or a folder to search recursively", 1, -1}},
-       {{"jobs", "N", "Read on N threads (default: every core)", 'j'},
-        {"quiet", "", "Show no progress", 'q'}},
+       ReadingOptions(),
        {"symdb index ./wheels", "symdb index -j 4 --db /srv/symdb /srv/mirror"},
        RunIndex},
       {"sync",
@@ -230,10 +234,8 @@ std::vector<Command> IndexCommands() {
                {"all", "", "Every package of the given index or channel"},
                {"newest", "N", "Only the newest N versions of each package"},
                {"shard", "I/N", "Only share I of N, from 1; a file's share never changes"},
-               {"dry-run", "", "Only count the files and bytes; --json lists them", 'n'},
-               {"jobs", "N", "Read on N threads (default: every core)", 'j'},
-               {"quiet", "", "Show no progress", 'q'}} +
-           ArtifactOptions() + SourceOptions(),
+               {"dry-run", "", "Only count the files and bytes; --json lists them", 'n'}} +
+           ReadingOptions() + ArtifactOptions() + SourceOptions(),
        {"symdb sync 'torch>=2.1' --os linux --python 3.11 --dry-run",
         "symdb sync -c conda-forge mkl --newest 5"},
        RunSync},
@@ -321,7 +323,7 @@ std::vector<Command> OtherCommands() {
        {},
        {{"port", "N", "The port (default 8080; 0 for a free one)"},
         {"bind", "ADDRESS", "The IP address to listen on (default 127.0.0.1)"},
-        {"time-limit", "MS", "For one question (default 2000)"}},
+        {"time-limit-ms", "MS", "For one question (default 2000)"}},
        {"symdb serve --port 8080"},
        RunServe},
       {"completion",

@@ -49,15 +49,13 @@ StatusOr<Exit> Conclude(const Invocation& invocation, const Diagnose& diagnose) 
 
 StatusOr<Exit> RunDoctor(const Invocation& invocation) {
   const Variables variables = Variables::Current();
-  const std::string root = invocation.Value("root");
+
   // Left to the end of the process: unmapping every library one by one takes a while.
   static std::optional<Patient> patient;
-  ASSIGN_OR_RETURN(patient, OpenEnvironment(invocation.Value("env"), root, variables));
-  DoctorOptions options{.list_libraries = invocation.Has("verbose")};
-  for (std::string_view file : invocation.All("load")) {
-    if (IsUnder(file, root)) file.remove_prefix(root.find_last_not_of('/') + 1);
-    options.files.push_back(Absolute(patient->environment.host, file));
-  }
+  ASSIGN_OR_RETURN(patient,
+                   OpenEnvironment(invocation.Value("env"), invocation.Value("root"), variables));
+  const DoctorOptions options{{invocation.All("load").begin(), invocation.All("load").end()},
+                              invocation.Has("verbose")};
   ASSIGN_OR_RETURN(const Exit exit, Conclude(invocation, [&](Catalog* catalog) {
                      return Examine(*patient, catalog, options);
                    }));

@@ -21,9 +21,7 @@ ProgressDisplay::ProgressDisplay(bool quiet) : quiet_(quiet) {
 }
 
 StatusOr<IndexOptions> ProgressDisplay::Options(const Invocation& invocation) {
-  constexpr uint64_t kMostThreads = 1024;
-  ASSIGN_OR_RETURN(const uint64_t threads, NumberOption(invocation, "jobs", 0));
-  if (threads > kMostThreads) return Invalid("--jobs takes at most ", kMostThreads);
+  ASSIGN_OR_RETURN(const int threads, JobsOf(invocation));
   struct sigaction action{};
   action.sa_handler = [](int signal) {
     interrupting_signal = signal;
@@ -33,7 +31,7 @@ StatusOr<IndexOptions> ProgressDisplay::Options(const Invocation& invocation) {
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
   return IndexOptions{
-      .threads = static_cast<int>(threads),
+      .threads = threads,
       .interrupt = &interrupted,
       .on_file = [this](const auto& outcome, const auto& progress) { Show(outcome, progress); },
       .on_progress = [this](const auto& progress) { Update(progress); }};

@@ -6,8 +6,9 @@
 #include "cli/handlers.h"
 #include "cli/output.h"
 #include "core/limits.h"
+#include "core/symbol_listing.h"
 #include "query/compat.h"
-#include "query/subject.h"
+#include "report/phrases.h"
 
 namespace symdb::cli {
 namespace {
@@ -48,6 +49,8 @@ StatusOr<Exit> RunListing(const Invocation& invocation, Catalog& catalog) {
     ASSIGN_OR_RETURN(const std::string text, ReadFile("-", limits::kBatchBytes));
     std::ranges::move(SymbolsInListing(text), std::back_inserter(symbols));
   }
+  ASSIGN_OR_RETURN(const Searched searched, catalog.Describe(options.filter));
+  PrintError(NotIndexedLines(searched));
   return RunBatch(catalog.reader().generation(), symbols, options, invocation.Has("json"));
 }
 

@@ -10,7 +10,7 @@ namespace symdb::cli {
 StatusOr<Exit> RunServe(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const std::string folder, IndexFolder(invocation));
   ASSIGN_OR_RETURN(const uint64_t port, NumberOption(invocation, "port", 8080));
-  ASSIGN_OR_RETURN(const uint64_t time_limit, NumberOption(invocation, "time-limit", 2000));
+  ASSIGN_OR_RETURN(const uint64_t time_limit, NumberOption(invocation, "time-limit-ms", 2000));
   if (port > UINT16_MAX) return Invalid("--port takes at most ", UINT16_MAX);
   const std::string address = invocation.Has("bind") ? invocation.Value("bind") : "127.0.0.1";
   Service service(folder, std::chrono::milliseconds(std::min<uint64_t>(time_limit, 3'600'000)));

@@ -4,6 +4,7 @@
 #include "core/text.h"
 
 namespace symdb {
+namespace {
 
 StringAbi StringAbiOf(const SymbolTable& table) {
   bool old = false;
@@ -29,6 +30,8 @@ StringAbi StringAbiOf(const SymbolTable& table) {
   if (cxx11) return StringAbi::kCxx11;
   return libcxx ? StringAbi::kLibcxx : StringAbi::kNone;
 }
+
+}  // namespace
 
 void Binary::Attach(SymbolTable symbols) {
   symbols.Seal();

@@ -93,6 +93,4 @@ struct Binary {
 // and "_ufuncs.cpython-311-x86_64-linux-gnu.so" give "libopenblas64_p" and "_ufuncs".
 std::string_view LibraryStem(std::string_view path);
 
-StringAbi StringAbiOf(const SymbolTable& table);
-
 }  // namespace symdb

@@ -120,7 +120,7 @@ enum class Rule : uint8_t {
 };
 constexpr auto Spellings(Rule) {
   return Spelled("program", "LD_PRELOAD", "path", "RPATH", "LD_LIBRARY_PATH", "RUNPATH",
-                 "ld.so.cache", "default folder");
+                 "ld.so.cache", "default-folder");
 }
 
 struct FoundLibrary {
@@ -163,7 +163,7 @@ struct Diagnosis {
   std::optional<EnvironmentSummary> environment;
   std::optional<Platform> platform;
   std::string python;        // "3.11".
-  std::string platform_tag;  // The newest that the environment can install, if that is known.
+  std::string platform_tag;  // "manylinux" or "musllinux", if that is known.
   bool indexed = false;      // There was an index to ask.
   std::vector<ReportedError> errors;
   std::vector<Finding> findings;

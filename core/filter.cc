@@ -33,6 +33,8 @@ StatusOr<PackageSpec> PackageSpec::Parse(std::string_view text) {
   return spec;
 }
 
+std::string PythonVersion::Text() const { return Cat(major, '.', minor); }
+
 StatusOr<PythonVersion> PythonVersion::Parse(std::string_view text) {
   std::string_view rest = Trim(text);
   ConsumeWhile(rest, IsLetter);
@@ -62,7 +64,7 @@ std::vector<std::string> Filter::Flags() const {
   if (ecosystem) flags.push_back(Cat("--ecosystem ", Name(*ecosystem)));
   if (os) flags.push_back(Cat("--os ", Name(*os)));
   if (arch) flags.push_back(Cat("--arch ", Name(*arch)));
-  if (python) flags.push_back(Cat("--python ", python->major, '.', python->minor));
+  if (python) flags.push_back(Cat("--python ", python->Text()));
   if (kind) flags.push_back(Cat("--kind ", Name(*kind)));
   return flags;
 }

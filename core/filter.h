@@ -28,7 +28,8 @@ struct PythonVersion {
   uint64_t major = 3;
   uint64_t minor = 0;
 
-  // "3.11", "3.11.7", "311" or "cp311".
+  std::string Text() const;  // "3.11".
+                             // "3.11", "3.11.7", "311" or "cp311".
   static StatusOr<PythonVersion> Parse(std::string_view text);
 };
 

@@ -101,7 +101,7 @@ class Evaluator {
                                                  : by_os("aarch64", "arm64", "ARM64");
     }
     if (!target_.python) return std::nullopt;
-    const std::string series = Cat(target_.python->major, '.', target_.python->minor);
+    const std::string series = target_.python->Text();
     if (name == "python_version") return series;
     if (name == "python_full_version" || name == "implementation_version") {
       return Cat(series, '.', micro_);

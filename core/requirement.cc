@@ -99,6 +99,11 @@ std::optional<Requirement> Requirement::Parse(Ecosystem ecosystem, std::string_v
   return ok && !out.name.empty() ? std::optional(std::move(out)) : std::nullopt;
 }
 
+bool Requirement::IsPinnedTo(std::string_view version) const {
+  return Contains(versions, version.substr(0, version.find('+'))) &&
+         versions.find_first_of("<>") == std::string::npos;
+}
+
 bool Requirement::Allows(const ArtifactInfo& artifact) const {
   if (ecosystem == Ecosystem::kWheel) {
     return versions.empty() || MatchesSpecifiers(versions, artifact.version).value_or(false);

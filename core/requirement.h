@@ -24,6 +24,9 @@ struct Requirement {
   // Empty if it cannot be read.
   static std::optional<Requirement> Parse(Ecosystem ecosystem, std::string_view text);
 
+  // Whether it asks for just this release, as pytorch does of libtorch.
+  bool IsPinnedTo(std::string_view version) const;
+
   // Regardless of the name, the channel and the marker.
   bool Allows(const ArtifactInfo& artifact) const;
 };

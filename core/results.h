@@ -219,7 +219,7 @@ struct LibraryChange {
   std::string new_path;
   std::string old_soname;
   std::string new_soname;
-  uint64_t lost_exports = 0;  // Removed or changed.
+  uint64_t lost_exports = 0;  // Removed, changed, or moved to where it does not link.
   std::string dependency;     // Of the new artifact, that has a library which is gone.
 
   bool BreaksSoname() const {

@@ -29,6 +29,12 @@ std::optional<SymbolTraits> SymbolTraits::Unpack(uint64_t bits) {
                       .forwarded = (bits >> 11 & 1) != 0};
 }
 
+bool IsPythonApi(std::string_view name) {
+  ConsumePrefix(name, "_");
+  return ConsumePrefix(name, "Py") && !name.empty() &&
+         (name[0] == '_' || Lower(name[0]) != name[0]);
+}
+
 std::string VersionSuffix(const SymbolAttributes& attributes, Side side) {
   if (attributes.version.empty()) return "";
   return Cat(side == Side::kExport && !attributes.traits.hidden_version ? "@@" : "@",

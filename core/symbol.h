@@ -52,11 +52,19 @@ struct SymbolAttributes {
   // the library that it names, if any.
   std::string_view origin;
 
+  // Whether a reference without a version finds it.
+  bool IsDefault(Side side) const {
+    return version.empty() || (side == Side::kExport && !traits.hidden_version);
+  }
+
   auto operator<=>(const SymbolAttributes&) const = default;
 };
 
 // "@@V" for a default version, "@V" for another or for an import's, and "" for none.
 std::string VersionSuffix(const SymbolAttributes& attributes, Side side);
+
+// Whether it is named like the symbols that the interpreter supplies.
+bool IsPythonApi(std::string_view name);
 
 struct Symbol {
   std::string_view name;

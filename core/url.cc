@@ -8,7 +8,11 @@ namespace symdb {
 std::string WithoutCredentials(std::string_view url) {
   constexpr size_t kNone = std::string_view::npos;
   const size_t scheme = url.find("://");
-  if (scheme == kNone) return std::string(url);
+  if (scheme == kNone) {  // conda may name a channel by its host alone.
+    const std::string_view first = url.substr(0, url.find('/'));
+    const bool host = Contains(first, ".") && !first.starts_with('.') && Contains(url, "/t/");
+    return host ? WithoutCredentials(Cat("://", url)).substr(3) : std::string(url);
+  }
   std::string_view rest = url.substr(scheme + 3);
   // A password may hold a "?", "#" or "/" that nobody escaped. With a "/", what then looks like the
   // port is no number.

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <atomic>
+#include <future>
+#include <thread>
 #include "db/coding.h"
 #include "db/keys.h"
 
@@ -17,6 +20,34 @@ NameTable::Slot NameTable::Intern(std::string_view name) {
       ->second;
 }
 
+// In a large index this is half of a small commit's work, so the cores share it.
+Status NameTable::FindStored(const Store& store,
+                             std::span<const std::pair<std::string_view, Slot>> names) {
+  constexpr size_t kShare = 256;
+  std::atomic<size_t> next = 0;
+  const auto work = [&]() -> Status {
+    Cursor rows = store.NewCursor(/*one_name=*/true);
+    for (size_t begin = next.fetch_add(kShare); begin < names.size();
+         begin = next.fetch_add(kShare)) {
+      for (const auto& [name, slot] :
+           names.subspan(begin, std::min(kShare, names.size() - begin))) {
+        const std::string prefix = keys::Rows(name);
+        rows.Seek(prefix);
+        RETURN_IF_ERROR(rows.status());
+        if (rows.Within(prefix)) items_[slot].id = Decoder(rows.value()).Varint();
+      }
+    }
+    return OkStatus();
+  };
+  std::vector<std::future<Status>> helpers;
+  while (helpers.size() + 1 <
+         std::min<size_t>(std::thread::hardware_concurrency(), names.size() / kShare))
+    helpers.push_back(std::async(std::launch::async, work));
+  Status status = work();
+  for (std::future<Status>& helper : helpers) status.Update(helper.get());
+  return status;
+}
+
 StatusOr<std::vector<std::string_view>> NameTable::Resolve(Reader& reader, Meta& meta) {
   std::vector<std::pair<std::string_view, Slot>> unknown;
   for (; resolved_ < items_.size(); ++resolved_) {
@@ -24,18 +55,12 @@ StatusOr<std::vector<std::string_view>> NameTable::Resolve(Reader& reader, Meta&
   }
   std::sort(unknown.begin(), unknown.end(),
             [](const auto& a, const auto& b) { return a.first < b.first; });
+  if (!complete_) RETURN_IF_ERROR(FindStored(reader.store(), unknown));
   std::vector<std::string_view> added;
-  Cursor rows = reader.store().NewCursor(/*one_name=*/true);
   for (const auto& [name, slot] : unknown) {
-    std::optional<NameId> id;
-    if (!complete_) {
-      const std::string prefix = keys::Rows(name);
-      rows.Seek(prefix);
-      RETURN_IF_ERROR(rows.status());
-      if (rows.Within(prefix)) id = Decoder(rows.value()).Varint();
-    }
-    if (!id) added.push_back(name);
-    items_[slot].id = id ? *id : meta.next_name++;
+    if (items_[slot].id != kUnknown) continue;
+    added.push_back(name);
+    items_[slot].id = meta.next_name++;
   }
   meta.totals.names += added.size();
   return added;

@@ -40,6 +40,8 @@ class NameTable {
     NameId id = kUnknown;
   };
 
+  Status FindStored(const Store& store, std::span<const std::pair<std::string_view, Slot>> names);
+
   Arena arena_;
   absl::flat_hash_map<std::string_view, Slot, TextHash> slots_;
   std::vector<Item> items_;

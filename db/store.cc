@@ -170,9 +170,11 @@ Status WriteSortedFile(const rocksdb::Options& options, Batch& batch, const std:
 
 // A lookup visits every run, and a merge rewrites what it takes in. Merging the newest runs once
 // they are half the size of the next keeps both the number of runs and the rewrites logarithmic.
+// A large run, whose rewriting takes seconds, waits until they have its whole size.
 // Deletions are small and free much, so they weigh by their number.
 Status MergeRuns(rocksdb::DB& db) {
   constexpr size_t kRunsLeftAlone = 4;
+  constexpr uint64_t kLargeRun = uint64_t{32} << 20;
   const std::vector<rocksdb::LevelMetaData> runs = Runs(db);
   rocksdb::TablePropertiesCollection properties;
   RETURN_IF_ERROR(Convert(db.GetPropertiesOfAllTables(&properties)));
@@ -185,7 +187,7 @@ Status MergeRuns(rocksdb::DB& db) {
   size_t count = 0;
   uint64_t newer_bytes = 0;
   for (size_t i = 0; i < runs.size() && runs.size() > kRunsLeftAlone; ++i) {
-    if (runs[i].size <= 2 * newer_bytes) count = i + 1;
+    if (runs[i].size <= (runs[i].size < kLargeRun ? 2 : 1) * newer_bytes) count = i + 1;
     newer_bytes += runs[i].size;
   }
   if (deletions > entries / 16) count = runs.size();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/diagnosis.h"
+#include "diagnose/environment/ownership.h"
 #include "diagnose/importer.h"
 #include "query/catalog.h"
 

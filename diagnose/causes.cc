@@ -2,26 +2,16 @@
 #include <algorithm>
 
 #include "core/library_name.h"
-#include "core/names/demangle.h"
+#include "core/path.h"
 #include "diagnose/case.h"
 #include "diagnose/install_command.h"
+#include "diagnose/providers.h"
 #include "query/libraries.h"
 
 namespace symdb {
 namespace {
 
 using Kind = Failure::Kind;
-
-// The other C library, if the binary was built against it.
-std::optional<Libc> ForeignLibc(const Binary& binary, Libc own) {
-  const auto is_musl = [](const std::string& name) {
-    return name.starts_with("libc.musl-") || name.starts_with("ld-musl-") || name == "libc.so";
-  };
-  if (own == Libc::kGlibc)
-    return std::ranges::any_of(binary.needed, is_musl) ? std::optional(Libc::kMusl) : std::nullopt;
-  return std::ranges::count(binary.needed, "libc.so.6") > 0 ? std::optional(Libc::kGlibc)
-                                                            : std::nullopt;
-}
 
 void WrongBuild(const Case& at_hand, const std::string& path, Cause cause, std::string_view what,
                 Verdict& verdict) {
@@ -70,55 +60,15 @@ Status NameIndexedProviders(const Case& at_hand, const std::string& name, Verdic
   ASSIGN_OR_RETURN(
       const LibraryResult providers,
       FindLibrary(*at_hand.catalog, name, Side::kExport, at_hand.SamePlatform(), {.limit = 2000}));
-  std::map<std::pair<Ecosystem, std::string>, std::vector<std::string>> versions;
   for (const LibraryMatch& match : providers.matches) {
-    if (match.vendored) continue;
-    versions[{match.artifact->ecosystem, match.artifact->name}].push_back(match.artifact->version);
-    verdict.offers.push_back(match.artifact);
+    if (!match.vendored) verdict.offers.push_back(match.artifact);
   }
-  size_t shown = 0;
-  for (const auto& [package, list] : versions) {
-    if (++shown <= 3)
-      verdict.finding.evidence.push_back(Cat("it is in ", package.second, " (", Name(package.first),
-                                             ") ", VersionsPhrase(package.first, list)));
-  }
+  if (!verdict.offers.empty())
+    verdict.finding.evidence.push_back(Cat("it is in ", BuildsPhrase(verdict.offers)));
   return OkStatus();
 }
 
 }  // namespace
-
-std::string Case::Describe(const std::string& path) const {
-  const InstalledPackage* owner = owners.Owner(path);
-  return Cat(BaseName(path), " (", owner != nullptr ? owner->Label() : Cat("in ", DirName(path)),
-             ')');
-}
-
-Filter Case::SamePlatform() const {
-  return {.os = Os::kLinux, .arch = environment.host.platform.arch};
-}
-
-void Conclude(Verdict& verdict, Cause cause, Confidence confidence, std::string summary) {
-  verdict.finding.cause = cause;
-  verdict.finding.confidence = confidence;
-  verdict.finding.summary = std::move(summary);
-}
-
-std::string ShortName(std::string_view symbol) {
-  constexpr size_t kLongest = 100;
-  std::string text = DemangleBriefly(symbol);
-  return text.size() <= kLongest ? text : text.substr(0, kLongest - 3) + "...";
-}
-
-std::string VersionsPhrase(Ecosystem ecosystem, std::vector<std::string> versions) {
-  constexpr size_t kMostListed = 6;
-  std::ranges::sort(versions, [ecosystem](const std::string& a, const std::string& b) {
-    return CompareVersions(ecosystem, a, b) < 0;
-  });
-  versions.erase(std::unique(versions.begin(), versions.end()), versions.end());
-  if (versions.size() <= kMostListed) return Join(versions, ", ");
-  return Cat(versions.front(), " to ", versions.back(), " (", versions.size(),
-             " indexed versions)");
-}
 
 bool ExplainClobbered(const Case& at_hand, const std::string& path, bool unowned_too,
                       Verdict& verdict) {
@@ -188,12 +138,10 @@ Status ExplainMissingLibrary(const Case& at_hand, const Failure& failure, Verdic
     }
   }
   if (name.starts_with("libpython") &&
-      !name.starts_with(
-          Cat("libpython", environment.version.major, '.', environment.version.minor)) &&
-      name != "libpython3.so") {
-    Conclude(verdict, Cause::kCpythonApi, Confidence::kProved,
-             Cat(needs, ", so it was built for another Python than ", environment.version.major,
-                 '.', environment.version.minor, '.'));
+      !name.starts_with(Cat("libpython", environment.version.Text())) && name != "libpython3.so") {
+    Conclude(
+        verdict, Cause::kCpythonApi, Confidence::kProved,
+        Cat(needs, ", so it was built for another Python than ", environment.version.Text(), '.'));
     verdict.advice.push_back({"Install or compile a build of it for this Python."});
     return OkStatus();
   }
@@ -238,7 +186,9 @@ Status ExplainMissingLibrary(const Case& at_hand, const Failure& failure, Verdic
     }
   }
   verdict.advice.push_back(
-      {IsSystemLibrary(name)
+      {!verdict.adjustments.empty()
+           ? "Import the package that holds it first, or put its folder on the RPATH."
+       : IsSystemLibrary(name)
            ? Cat("It is the system's to supply: install the system package that holds ", name, '.')
            : Cat("Install the package that holds ", name, '.')});
   return NameIndexedProviders(at_hand, name, verdict);
@@ -248,8 +198,7 @@ Verdict ForeignModuleCause(const Case& at_hand, const std::string& path) {
   const Environment& environment = at_hand.environment;
   Verdict verdict{{.consumer = path}};
   const std::string_view tag = ModuleTag(path);
-  const std::string own = Cat("cpython-", environment.version.major, environment.version.minor,
-                              environment.free_threaded ? "t" : "");
+  const std::string own = environment.ModuleTagStart();
   if (tag.starts_with(own + '-')) {
     WrongBuild(at_hand, path,
                Contains(tag, Name(environment.host.platform.arch)) && Contains(tag, "linux")
@@ -259,7 +208,7 @@ Verdict ForeignModuleCause(const Case& at_hand, const std::string& path) {
   } else {
     Conclude(verdict, Cause::kCpythonApi, Confidence::kProved,
              Cat(at_hand.Describe(path), " is built for another Python than ",
-                 environment.version.major, '.', environment.version.minor, '.'));
+                 environment.version.Text(), '.'));
     verdict.consumer = at_hand.owners.Keeper(path);
     verdict.advice.push_back({"Install or compile a build of it for this Python."});
   }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <filesystem>
+#include "core/add_once.h"
+#include "core/path.h"
 #include "diagnose/case.h"
 #include "diagnose/environment/saved.h"
 #include "diagnose/fixes.h"
@@ -13,9 +16,13 @@ using Role = Attempt::Role;
 
 constexpr size_t kMostFixed = 20;  // Findings for which changes are tried.
 
-template <class T>
-void AddOnce(std::vector<T>& items, const T& item) {
-  if (std::ranges::count(items, item) == 0) items.push_back(item);
+// A path that leads into `root` on this machine is taken for the one within it.
+std::string Within(const std::string& root, const std::string& path) {
+  if (root.empty() || path.empty()) return path;
+  std::error_code ignored;
+  const std::string top = NormalPath(std::filesystem::absolute(root, ignored).string());
+  const std::string whole = NormalPath(std::filesystem::absolute(path, ignored).string());
+  return top != "/" && IsUnder(whole, top) ? whole.substr(top.size()) : path;
 }
 
 bool LacksDriver(const Attempt& attempt) {
@@ -132,8 +139,10 @@ class Doctor {
       const auto [known, first] = judged_.try_emplace(key);
       if (first) {
         ASSIGN_OR_RETURN(std::vector<Verdict> verdicts, FindCauses(case_, attempt, failure));
-        for (Verdict& verdict : verdicts)
-          known->second.push_back(&Merge(std::move(verdict)) - verdicts_.data());
+        for (Verdict& verdict : verdicts) {
+          const Verdict& merged = Merge(std::move(verdict));  // Which may move the list.
+          known->second.push_back(&merged - verdicts_.data());
+        }
       }
       for (const size_t position : known->second) {
         AddOnce(verdicts_[position].finding.affected, attempt.path);
@@ -221,7 +230,7 @@ class Doctor {
         checked_};
     result_.subject = options_.files.empty() ? "" : options_.files[0];
     result_.platform = host.platform;
-    result_.python = Cat(environment_.version.major, '.', environment_.version.minor);
+    result_.python = environment_.version.Text();
     result_.platform_tag = host.libc == Libc::kMusl ? "musllinux" : "manylinux";
     result_.indexed = case_.catalog != nullptr;
   }
@@ -243,7 +252,7 @@ class Doctor {
 
 StatusOr<Patient> OpenEnvironment(const std::string& name, const std::string& root,
                                   const Variables& variables) {
-  Patient patient{Tree::OnDisk(root)};
+  Patient patient{.tree = Tree::OnDisk(root), .root = root};
   if (!root.empty() && patient.tree.List("/").empty())
     return Invalid("--root ", root, " is no folder with files in it");
   if (root.empty() && IsSavedEnvironment(name)) {
@@ -251,19 +260,19 @@ StatusOr<Patient> OpenEnvironment(const std::string& name, const std::string& ro
     RETURN_IF_ERROR(LoadEnvironment(name, patient.tree, patient.environment));
     return patient;
   }
-  std::string_view inside = name;
-  if (!root.empty() && IsUnder(name, root)) inside.remove_prefix(root.find_last_not_of('/') + 1);
   ASSIGN_OR_RETURN(patient.environment,
-                   ReadEnvironment(patient.tree, std::string(inside),
+                   ReadEnvironment(patient.tree, Within(root, name),
                                    root.empty() ? variables : Variables{{{"PWD", "/"}}}));
   return patient;
 }
 
 StatusOr<Diagnosis> Examine(Patient& patient, Catalog* catalog, const DoctorOptions& options) {
-  for (const std::string& path : options.files) {
+  DoctorOptions resolved = options;
+  for (std::string& path : resolved.files) {
+    path = Absolute(patient.environment.host, Within(patient.root, path));
     if (patient.tree.Object(path) == nullptr) return Invalid("there is no file at ", path);
   }
-  return Doctor(patient, catalog, options).Run();
+  return Doctor(patient, catalog, resolved).Run();
 }
 
 }  // namespace symdb

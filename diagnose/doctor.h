@@ -16,6 +16,7 @@ namespace symdb {
 struct Patient {
   Tree tree;
   Environment environment;
+  std::string root;  // Where the tree is on this machine. Empty for its own.
 };
 
 // `name` is as for ReadEnvironment, or the path of a saved report. With `root`, it is a path within
@@ -24,7 +25,7 @@ StatusOr<Patient> OpenEnvironment(const std::string& name, const std::string& ro
                                   const Variables& variables);
 
 struct DoctorOptions {
-  std::vector<std::string> files;  // To load in place of all the modules.
+  std::vector<std::string> files;  // To load in place of all the modules, as the user names them.
   bool list_libraries = false;
   // If set, only the failures that it accepts count, and they count even in an optional part.
   std::function<bool(const Failure&)> concerns;

@@ -174,7 +174,7 @@ StatusOr<Diagnosis> Explain(std::string_view bytes, Catalog* catalog,
     return result;
   }
   if (clues.arch) result.platform = {result.errors[0].os, *clues.arch};
-  if (clues.python) result.python = Cat(clues.python->major, '.', clues.python->minor);
+  if (clues.python) result.python = clues.python->Text();
 
   std::optional<Patient> found = options.patient == nullptr && options.local != nullptr
                                      ? FindPatient(result.errors, clues, *options.local)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/path.h"
 #include "diagnose/install_command.h"
 #include "diagnose/staging.h"
 

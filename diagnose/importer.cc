@@ -1,6 +1,7 @@
 #include "diagnose/importer.h"
 
 #include <algorithm>
+#include "core/path.h"
 
 namespace symdb {
 namespace {
@@ -70,9 +71,7 @@ bool Importer::HasOwnSuffix(std::string_view path) const {
   if (tag.empty() || tag == "abi3")
     return path.ends_with(".so") && (tag.empty() || !environment_.free_threaded);
   const Host& host = environment_.host;
-  if (!ConsumePrefix(tag, Cat("cpython-", environment_.version.major, environment_.version.minor,
-                              environment_.free_threaded ? "t" : "")))
-    return false;
+  if (!ConsumePrefix(tag, environment_.ModuleTagStart())) return false;
   ConsumePrefix(tag, "m");
   // Before 3.11, Python on musl also said "gnu".
   return ConsumePrefix(tag, Cat('-', Name(host.platform.arch), "-linux-")) &&
@@ -216,7 +215,7 @@ bool Importer::SupplyLibrary(const std::string& name, const std::string& user, P
     std::vector<std::string> helpers;
     for (const RecordedFile& other :
          keeper != nullptr ? std::span(keeper->libraries) : std::span<const RecordedFile>()) {
-      if (other.path != user && IsModule(other.path) &&
+      if (other.path != user && tree_.Object(other.path) != nullptr && IsModule(other.path) &&
           std::ranges::count(tree_.Object(other.path)->binary().needed, name) > 0)
         helpers.push_back(other.path);
     }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "diagnose/environment/environment.h"
+#include "diagnose/environment/ownership.h"
 #include "diagnose/environment/package_facts.h"
 #include "diagnose/loader/process.h"
 
@@ -83,7 +84,7 @@ class Importer {
   std::vector<const ImportRecipe*> recipes_;  // Of the packages that are installed.
   std::map<const ImportRecipe*, Context> contexts_;
   std::multimap<std::string, std::string, std::less<>> by_name_;  // Library paths, by file name.
-  std::map<std::pair<std::string, std::string>, bool> may_use_;   // By top folders.
+  std::map<std::pair<std::string, std::string>, bool> may_use_;   // By their folders.
   std::set<std::string> touched_;                                 // Real paths.
   std::vector<FoundLibrary> found_;
   // For each name that was searched for: the files that it led to, and for each the importers.

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <optional>
+#include <utility>
+#include "core/path.h"
 #include "core/url.h"
 
 namespace symdb {
@@ -13,6 +16,23 @@ bool IsPlain(std::string_view text) {
   });
 }
 
+// The flags that make the installer replace a package where it is. Empty if that is the system's
+// own place.
+std::optional<std::vector<std::string>> PlaceFlags(const Environment& environment,
+                                                   const InstalledPackage* installed) {
+  const std::string site = installed != nullptr ? installed->site : "";
+  const auto position = std::ranges::find(environment.sites, site) - environment.sites.begin();
+  if (std::cmp_less(position, environment.python_path_sites) && !site.empty())
+    return std::vector<std::string>{"--upgrade", "--target", site};
+  const bool of_user = Contains(site, "/.local/lib") && !IsUnder(site, environment.prefix);
+  std::vector<std::string> flags;
+  if (of_user) flags.emplace_back("--user");
+  if (!environment.externally_managed) return flags;
+  if (!of_user && !IsUnder(site, "/usr/local")) return std::nullopt;
+  flags.emplace_back("--break-system-packages");  // As whoever put it there had to.
+  return flags;
+}
+
 }  // namespace
 
 std::vector<std::string> InstallCommand(const Environment& environment,
@@ -22,7 +42,12 @@ std::vector<std::string> InstallCommand(const Environment& environment,
   const auto add = [&words](std::initializer_list<std::string> more) {
     words.insert(words.end(), more);
   };
-  const bool uv = std::ranges::count(environment.packages, "uv", &InstalledPackage::installer) > 0;
+  const auto place =
+      conda ? std::vector<std::string>()
+            : PlaceFlags(environment, environment.Find(Ecosystem::kWheel, builds[0].name));
+  if (!place) return {};
+  const bool uv = std::ranges::count(*place, "--user") == 0 &&
+                  std::ranges::count(environment.packages, "uv", &InstalledPackage::installer) > 0;
   if (conda) {
     add({environment.conda_tool, "install"});
     if (!environment.prefix.empty()) add({"-p", environment.prefix});
@@ -31,6 +56,7 @@ std::vector<std::string> InstallCommand(const Environment& environment,
   } else {
     add({environment.python, "-m", "pip", "install"});
   }
+  words.insert(words.end(), place->begin(), place->end());
   // The solver must not bring in what the model has not seen.
   if (!environment.prefix.empty()) add({"--no-deps"});
 

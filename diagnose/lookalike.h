@@ -18,7 +18,7 @@ struct Lookalike {
 std::optional<Lookalike> FindLookalike(const ObjectFile& file, std::string_view name);
 
 // Whether the name belongs to a class or namespace of which the file defines other members, or is
-// a C name that starts like most of the file's own.
+// a C name that starts like some of the file's own.
 bool LooksLikeOwn(const ObjectFile& file, std::string_view name);
 
 }  // namespace symdb

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/library_name.h"
+#include "core/path.h"
 #include "query/tables.h"
 
 namespace symdb {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/names/signature.h"
+#include "core/version_node.h"
 #include "diagnose/case.h"
 #include "diagnose/holders.h"
 #include "diagnose/lookalike.h"
@@ -225,9 +226,9 @@ class Inquiry {
     verdict_.advice.push_back(
         {"Install or compile a build of it for this Python, or use a Python that has it."});
     const PythonVersion& version = case_.environment.version;
-    return Say(Cause::kCpythonApi, known || !pythons.empty() ? kProved : kLikely,
-               Cat(Consumer(), " needs ", what_, ", which Python ", version.major, '.',
-                   version.minor, " does not export."));
+    return Say(
+        Cause::kCpythonApi, known || !pythons.empty() ? kProved : kLikely,
+        Cat(Consumer(), " needs ", what_, ", which Python ", version.Text(), " does not export."));
   }
 
   bool Clobbered() {
@@ -503,8 +504,9 @@ class Inquiry {
       Say(Cause::kNeverDefined, kLikely,
           Cat(Consumer(), " uses ", what_, ", which looks like its own and was never defined."));
     } else {
-      verdict_.advice.push_back({"Index more builds of the libraries that it links.",
-                                 {"symdb", "doctor", "--fetch", case_.environment.prefix}});
+      verdict_.advice.push_back(
+          {"Run this command again with --fetch, to index more builds of the libraries that it "
+           "links."});
       Say(Cause::kUnknown, kUnknown,
           Cat(Consumer(), " needs ", what_, ", which ",
               provider_ != nullptr ? Provider() + " lacks." : "nothing here exports."));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/add_once.h"
 #include "core/library_name.h"
 #include "core/names/signature.h"
 #include "core/requirement.h"
@@ -53,8 +54,7 @@ class Matrix {
  private:
   enum class Whose : uint8_t { kOthers, kProviders, kUnsure };
 
-  StatusOr<std::vector<Party>> PartiesOf(const PackageSpec& spec) {
-    Filter filter = question_.filter;
+  StatusOr<std::vector<Party>> PartiesOf(const PackageSpec& spec, Filter filter) {
     filter.packages = {spec};
     ASSIGN_OR_RETURN(std::vector<Party> parties, ReadParties(catalog_, filter));
     if (parties.empty())
@@ -68,10 +68,10 @@ class Matrix {
       ASSIGN_OR_RETURN(consumers_,
                        PartiesOfFile(catalog_, *question_.file, question_.filter, local_names_));
     } else {
-      ASSIGN_OR_RETURN(consumers_, PartiesOf(question_.consumer));
+      ASSIGN_OR_RETURN(consumers_, PartiesOf(question_.consumer, question_.filter));
       RETURN_IF_ERROR(ReadImports(catalog_, finder_, consumers_));
     }
-    ASSIGN_OR_RETURN(providers_, PartiesOf(question_.provider));
+    ASSIGN_OR_RETURN(providers_, PartiesOf(question_.provider, question_.filter));
     const auto platform = [](const Party& party) { return party.build.platform; };
     std::erase_if(providers_, [&](const Party& party) {
       return std::ranges::count(consumers_, platform(party), platform) == 0;
@@ -101,11 +101,13 @@ class Matrix {
           keys_.insert(LibraryKey(name));
       }
     }
-    // The version that was asked for may lack a library that the others have.
+    // The builds that were asked for may lack a library or a name that the others have.
     if (!question_.provider.version.empty() || !question_.provider.file_name.empty() ||
-        !question_.provider.sha256.empty()) {
-      ASSIGN_OR_RETURN(witnesses_, PartiesOf({.ecosystem = providers_[0].build.artifact->ecosystem,
-                                              .name = providers_[0].build.artifact->name}));
+        !question_.provider.sha256.empty() || question_.filter.python) {
+      ASSIGN_OR_RETURN(witnesses_,
+                       PartiesOf({.ecosystem = providers_[0].build.artifact->ecosystem,
+                                  .name = providers_[0].build.artifact->name},
+                                 {.os = question_.filter.os, .arch = question_.filter.arch}));
       for (const Party& party : witnesses_) {
         for (const auto& [name, index] : party.names) {
           if (WithoutVendorHash(name) == name) keys_.insert(LibraryKey(name));
@@ -206,6 +208,15 @@ class Matrix {
     return &holders->second;
   }
 
+  // Whether it needs a library that is not the provider's or its own, and whose names would come
+  // without a version.
+  bool MayComeFromOthers(const Party& consumer, const Binary& binary) const {
+    return std::ranges::any_of(binary.needed, [&](const std::string& need) {
+      return !keys_.contains(KeyOf(consumer, need)) && !consumer.names.contains(need) &&
+             std::ranges::count(binary.versions_needed, need, &VersionNeed::library) == 0;
+    });
+  }
+
   // For an import that no build of the provider has.
   StatusOr<Whose> Attribute(Supply& supply, const Party& consumer, const Library& library,
                             const Import& import) {
@@ -228,8 +239,13 @@ class Matrix {
       ASSIGN_OR_RETURN(const std::string other, NameOf(one->first.first));
       supply.families.insert(Family(other));
     }
-    if (family.empty() || !supply.families.contains(family)) return whose = Whose::kOthers;
     const Filter same{.os = consumer.build.platform.os, .arch = consumer.build.platform.arch};
+    if (family.empty() || !supply.families.contains(family)) {
+      if (IsPythonApi(name) || MayComeFromOthers(consumer, library.binary))
+        return whose = Whose::kOthers;
+      ASSIGN_OR_RETURN(const bool exported, Occurs(catalog_, {{name}}, Side::kExport, same));
+      return whose = exported ? Whose::kOthers : Whose::kUnsure;
+    }
     ASSIGN_OR_RETURN(const Occurrences found,
                      FindOccurrences(catalog_, {{name}}, Side::kExport, same, {.limit = 1000}));
     whose = Whose::kProviders;
@@ -251,27 +267,29 @@ class Matrix {
     return whose;
   }
 
-  void CheckLibraries(const Party& consumer, const Library& library, const Party& provider,
+  // Returns whether a library that is there lacks a version node, which no other can make up for.
+  bool CheckLibraries(const Party& consumer, const Library& library, const Party& provider,
                       CompatCell& cell) const {
     const Os os = consumer.build.platform.os;
-    const auto add = [&cell](const std::string& what) {
-      if (std::ranges::count(cell.libraries, what) == 0) cell.libraries.push_back(what);
-    };
+    const auto add = [&cell](const std::string& what) { AddOnce(cell.libraries, what); };
     for (const std::string& need : library.binary.needed) {
       const std::string name = LoadName(os, need);
       if (keys_.contains(LibraryKey(name)) && !consumer.names.contains(name) &&
           !provider.names.contains(name))
         add(name);
     }
+    bool lacks_node = false;
     for (const VersionNeed& need : library.binary.versions_needed) {
       const auto found = provider.names.find(need.library);
       if (found == provider.names.end() || need.weak || consumer.names.contains(need.library))
         continue;
       const std::vector<std::string>& nodes =
           provider.libraries[found->second].binary.versions_defined;
-      if (!nodes.empty() && std::ranges::count(nodes, need.version) == 0)
-        add(Cat(need.library, ' ', need.version));
+      if (nodes.empty() || std::ranges::count(nodes, need.version) > 0) continue;
+      add(Cat(need.library, ' ', need.version));
+      lacks_node = true;
     }
+    return lacks_node;
   }
 
   Status FillLibrary(const Party& consumer, const Library& library, std::span<CompatCell> cells,
@@ -292,9 +310,9 @@ class Matrix {
       if (!related[column]) continue;
       CompatCell& cell = cells[column];
       if (cell.state == State::kUnrelated) cell.state = State::kLoads;
-      CheckLibraries(consumer, library, providers_[column], cell);
+      const bool lacks_node = CheckLibraries(consumer, library, providers_[column], cell);
       if (!cell.libraries.empty())
-        raise(cell, providers_[column].incomplete ? State::kUnknown : State::kFails);
+        raise(cell, providers_[column].incomplete && !lacks_node ? State::kUnknown : State::kFails);
     }
     for (const auto& [import, holders] : asked) {
       Whose whose = Whose::kProviders;

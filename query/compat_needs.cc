@@ -102,11 +102,8 @@ Status AddSplitParts(Catalog& catalog, const std::set<std::string>& wanted_keys,
                                [&](const auto& name) { return LibraryKey(name.first) == key; });
   };
   if (std::ranges::all_of(wanted_keys, holds)) return OkStatus();
-  const std::string_view series = std::string_view(info.version).substr(0, info.version.find('+'));
   for (const Requirement& part : ParseRequirements(info.ecosystem, provider.dependencies)) {
-    if (!Contains(part.versions, series) ||
-        part.versions.find_first_of("<>") != std::string::npos || Contains(part.marker, "extra"))
-      continue;
+    if (!part.IsPinnedTo(info.version) || Contains(part.marker, "extra")) continue;
     const Filter same{.os = provider.build.platform.os, .arch = provider.build.platform.arch};
     ASSIGN_OR_RETURN(const Selection selection,
                      catalog.Select(db::MakePackageKey(info.ecosystem, part.name), same));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/add_once.h"
+#include "core/library_name.h"
 #include "core/requirement.h"
 #include "query/libraries.h"
 #include "query/occurrences.h"
@@ -27,7 +29,7 @@ StatusOr<std::vector<Build>> BuildsOf(Catalog& catalog, const PackageSpec& spec,
     for (const uint32_t rank : selection.Ranks()) {
       const std::string& version =
           builds.emplace_back(Build{selection.package, rank}).info().version;
-      if (std::ranges::count(versions, version) == 0) versions.push_back(version);
+      AddOnce(versions, version);
     }
     return true;
   }));
@@ -53,9 +55,35 @@ using Export = std::pair<db::NameId, std::string>;  // With its version.
 
 struct Exports {
   std::map<Export, std::string_view> paths;  // The first library that has each.
-  std::set<db::NameId> by_default;           // The names that an import without a version finds.
+  std::map<std::string_view, std::vector<Export>> by_path;
+  std::set<db::NameId> by_default;  // The names that an import without a version finds.
   ArtifactContents contents;
 };
+
+// How many of `exports` a program that links only `library` no longer gets.
+uint64_t CountLost(std::span<const Export> exports, const Binary& library, const Exports& after) {
+  std::vector<const Binary*> scope = {&library};
+  std::set<Export> there;
+  for (size_t next = 0; next < scope.size(); ++next) {
+    for (const Binary& other : after.contents.binaries) {
+      const auto names_it = [&](const std::string& name) {
+        return name == other.soname ||
+               FoldLibraryName(BaseName(name)) == FoldLibraryName(BaseName(other.path));
+      };
+      if (std::ranges::any_of(scope[next]->needed, names_it) &&
+          std::ranges::count(scope, &other) == 0)
+        scope.push_back(&other);
+    }
+    if (const auto own = after.by_path.find(scope[next]->path); own != after.by_path.end()) {
+      for (const Export& symbol : own->second) {
+        there.insert(symbol);
+        if (after.by_default.contains(symbol.first)) there.emplace(symbol.first, "");
+      }
+    }
+  }
+  return std::ranges::count_if(exports,
+                               [&](const Export& symbol) { return !there.contains(symbol); });
+}
 
 class Differ {
  public:
@@ -87,7 +115,7 @@ class Differ {
         return std::tie(a.name, a.version) < std::tie(b.name, b.version);
       });
     }
-    RETURN_IF_ERROR(CompareLibraries(before.contents, after.contents));
+    RETURN_IF_ERROR(CompareLibraries(before, after));
     RETURN_IF_ERROR(FindImporters());
     result_.changed = PairRelatives(result_.removed, result_.added);
     for (auto [list, count] : {std::pair(&result_.removed, &result_.removed_count),
@@ -146,6 +174,7 @@ class Differ {
       for (const auto& [name, attributes, bits] : entries) {
         if (attributes.traits.version_node) continue;
         exports.paths.try_emplace({name, std::string(attributes.version)}, table.placement->path);
+        exports.by_path[table.placement->path].emplace_back(name, attributes.version);
         if (!attributes.traits.hidden_version) exports.by_default.insert(name);
       }
     }
@@ -158,7 +187,9 @@ class Differ {
     return OkStatus();
   }
 
-  Status CompareLibraries(const ArtifactContents& before, const ArtifactContents& after) {
+  Status CompareLibraries(const Exports& olds, const Exports& news) {
+    const ArtifactContents& before = olds.contents;
+    const ArtifactContents& after = news.contents;
     std::map<std::string_view, uint64_t> lost;
     for (const ExportChange& change : result_.removed) ++lost[change.path];
     std::vector<const Binary*> unpaired;
@@ -183,6 +214,8 @@ class Differ {
       if (now != unpaired.end()) {
         change.new_path = (*now)->path;
         change.new_soname = (*now)->soname;
+        if (const auto had = olds.by_path.find(was.path); had != olds.by_path.end())
+          change.lost_exports = CountLost(had->second, **now, news);
         unpaired.erase(now);
       } else {
         ASSIGN_OR_RETURN(change.dependency, DependencyWith(was, after));
@@ -230,8 +263,7 @@ class Differ {
                                      .try_emplace({artifact.ecosystem, artifact.name},
                                                   DiffImporter{artifact.ecosystem, artifact.name})
                                      .first->second;
-        if (std::ranges::count(importer.versions, artifact.version) == 0)
-          importer.versions.push_back(artifact.version);
+        AddOnce(importer.versions, artifact.version);
         if (importer.symbols.empty() || importer.symbols.back() != gone.name)
           importer.symbols.push_back(gone.name);
       }

@@ -18,6 +18,7 @@ struct Holder {
   Selection selection;
   std::map<std::pair<uint32_t, Platform>, NameSet> names;  // By rank.
   bool has_asked = false;
+  bool shown = true;  // Otherwise it is past the limit, and known only as a dependency.
 };
 
 class Historian {
@@ -27,21 +28,21 @@ class Historian {
   StatusOr<HistoryResult> Run(const Subject& subject, const Page& page) {
     for (const std::string& name : subject.spec.names) result_.names.push_back({name});
     asked_ = result_.names.size();
-    RETURN_IF_ERROR(Collect(subject.spec, 0, page.capacity()));
+    asked_spec_ = subject.spec;
+    RETURN_IF_ERROR(Collect(asked_spec_, 0, page.capacity()));
     result_.found = std::ranges::any_of(holders_, [](const auto& h) {
       return h.second.has_asked && !h.second.selection.Ranks().empty();
     });
     ASSIGN_OR_RETURN(std::vector<Relative> relatives,
                      FindRelatives(catalog_, subject, holders_.empty()));
     if (relatives.size() > kMostRelatives) relatives.resize(kMostRelatives);
-    SymbolSpec others;
     for (Relative& relative : relatives) {
-      others.names.push_back(relative.name);
+      relatives_spec_.names.push_back(relative.name);
       result_.names.push_back(std::move(relative));
     }
-    RETURN_IF_ERROR(Collect(others, asked_, page.capacity()));
+    RETURN_IF_ERROR(Collect(relatives_spec_, asked_, page.capacity()));
     for (const auto& [key, holder] : holders_) {
-      if (Relevant(holder)) RETURN_IF_ERROR(AddTimelines(holder));
+      if (holder.shown && Relevant(holder)) RETURN_IF_ERROR(AddTimelines(holder));
     }
     DropUnusedNames();
     result_.reading = subject.reading;
@@ -51,12 +52,13 @@ class Historian {
 
  private:
   // Packages outside --package are collected too, since one of them may be a dependency.
-  Status Collect(const SymbolSpec& spec, size_t first_position, uint64_t most_packages) {
+  Status Collect(const SymbolSpec& spec, size_t first_position, uint64_t most_packages,
+                 std::vector<PackageSpec> only = {}) {
     Filter wide = filter_;
-    wide.packages.clear();
+    wide.packages = std::move(only);
     HitFinder finder(catalog_, spec, Side::kExport, wide);
     return finder.ForEachPackage("", [&](const HitFinder::Package& next) -> StatusOr<bool> {
-      if (filter_.packages.empty() && holders_.size() >= most_packages &&
+      if (filter_.packages.empty() && wide.packages.empty() && holders_.size() >= most_packages &&
           !holders_.contains(next.key)) {
         result_.cut = true;
         return first_position > 0;
@@ -74,6 +76,16 @@ class Historian {
       }
       return true;
     });
+  }
+
+  // The limit cuts what is shown, and must not change what is said of it.
+  Status CollectPastLimit(Ecosystem ecosystem, std::string_view name) {
+    const auto [holder, first] = holders_.try_emplace(db::MakePackageKey(ecosystem, name));
+    if (!first) return OkStatus();
+    holder->second.shown = false;
+    const PackageSpec package{.ecosystem = ecosystem, .name = std::string(name)};
+    RETURN_IF_ERROR(Collect(asked_spec_, 0, 0, {package}));
+    return Collect(relatives_spec_, asked_, 0, {package});
   }
 
   // Where the symbol itself is found, a namesake in an unrelated package is no part of its story.
@@ -102,8 +114,10 @@ class Historian {
     for (const std::string& text : contents.dependencies) {
       const std::string_view name =
           std::string_view(text).substr(0, text.find_first_of(" <>=!~;[("));
+      if (result_.cut) RETURN_IF_ERROR(CollectPastLimit(ecosystem, name));
       const auto other = holders_.find(db::MakePackageKey(ecosystem, name));
-      if (other == holders_.end() || other->first == package.key) continue;
+      if (other == holders_.end() || other->second.names.empty() || other->first == package.key)
+        continue;
       const std::optional<Requirement> requirement = Requirement::Parse(ecosystem, text);
       if (!requirement ||
           !EvaluateMarker(requirement->marker, {platform, filter_.python}).value_or(true))
@@ -138,7 +152,7 @@ class Historian {
           for (const uint32_t rank : ranks) {
             const ArtifactInfo& artifact = *package.artifacts[rank];
             BuildGroup build{Shown(holder, rank, platform)};
-            if (build.names.empty() && holders_.size() > 1)
+            if (build.names.empty() && (holders_.size() > 1 || result_.cut))
               status.Update(FollowDependencies(package, rank, platform, build));
             if (build.names.empty() || build.names[0] >= asked_)
               build.unsure = build.unsure || artifact.unreadable_count > 0;
@@ -176,6 +190,8 @@ class Historian {
   Catalog& catalog_;
   const Filter& filter_;
   size_t asked_ = 0;
+  SymbolSpec asked_spec_;
+  SymbolSpec relatives_spec_;
   std::map<db::PackageKey, Holder> holders_;
   HistoryResult result_;
 };

@@ -1,18 +1,16 @@
 #include "query/hit.h"
 
 #include <algorithm>
+#include "core/add_once.h"
 
 namespace symdb {
 namespace {
 
-template <class T>
-void AddOnce(std::vector<T>& items, const T& item) {
-  if (std::find(items.rbegin(), items.rend(), item) == items.rend()) items.push_back(item);
-}
-
 void SummarizePlatform(const PackageView& package, std::span<const uint32_t> ranks,
                        Platform platform, std::span<const Hit> hits, Side side,
-                       std::vector<Availability>& out) {
+                       const Filter& filter, std::vector<Availability>& out) {
+  // Only ELF archives are read.
+  const bool unread = filter.kind == BinaryKind::kStatic && platform.os != Os::kLinux;
   const auto here = [&](const Hit& hit) {
     return hit.platform == platform && hit.artifact >= ranks.front() &&
            hit.artifact <= ranks.back();
@@ -36,7 +34,7 @@ void SummarizePlatform(const PackageView& package, std::span<const uint32_t> ran
     ++status.builds;
     if (has[rank]) {
       ++status.with;
-    } else if (artifact.unreadable_count > 0) {
+    } else if (artifact.unreadable_count > 0 || unread) {
       ++status.unsure;
     }
   }
@@ -88,7 +86,7 @@ void ForEachPlatform(const Selection& selection, const Filter& filter,
 void SummarizeHits(const Selection& selection, std::span<const Hit> hits, Side side,
                    const Filter& filter, std::vector<Availability>& out) {
   ForEachPlatform(selection, filter, [&](Platform platform, std::span<const uint32_t> ranks) {
-    SummarizePlatform(*selection.package, ranks, platform, hits, side, out);
+    SummarizePlatform(*selection.package, ranks, platform, hits, side, filter, out);
   });
 }
 

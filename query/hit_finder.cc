@@ -71,7 +71,8 @@ StatusOr<std::span<Hit>> HitFinder::Hits(const Selection& selection) {
   for (const auto& [name, rows] : rows_) {
     for (const uint32_t family : rows.families) {
       if (family >= families.size()) return db::IndexDamaged("a name belongs to no family");
-      if (!filter_.Allows(families[family].platform)) continue;
+      const Platform platform = families[family].platform;
+      if (!filter_.Allows(platform) || (symbol_.mach_o_only && platform.os != Os::kMacos)) continue;
       for (uint32_t band = 0; band < families[family].band_count(); ++band) {
         RETURN_IF_ERROR(AddBand(selection, {rows.package, family, band, side_}, rows.name, name));
       }

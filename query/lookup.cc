@@ -39,13 +39,19 @@ class Gaps {
       return !gaps_.contains({artifact.ecosystem, artifact.name, match.platform, artifact.version});
     });
     found.paging = {found.matches.size()};
-    if (found.matches.size() > page.capacity()) found.matches.resize(page.capacity());
     for (Availability& package : found.availability) {
+      std::erase_if(package.symbol_versions, [&](const std::string& suffix) {
+        return std::ranges::none_of(found.matches, [&](const Match& match) {
+          return match.artifact->name == package.package && match.platform == package.platform &&
+                 VersionSuffix({match.traits, match.version}, match.side) == suffix;
+        });
+      });
       for (VersionStatus& status : package.versions) {
         if (!gaps_.contains({package.ecosystem, package.package, package.platform, status.version}))
           status.with = 0;
       }
     }
+    if (found.matches.size() > page.capacity()) found.matches.resize(page.capacity());
   }
 
  private:
@@ -63,6 +69,10 @@ Status AddRelatives(Catalog& catalog, const Subject& subject, const LookupOption
   if (subject.spec.version && subject.spec.names.size() == 1) {
     Relative& same = *candidates.insert(candidates.begin(), {subject.spec.names[0]});
     same.comparison.Add(Difference::kSymbolVersion, 4, "has another symbol version, or none");
+  }
+  if (!hit && subject.spec.mach_o_only) {
+    Relative& plain = *candidates.insert(candidates.begin(), {subject.spec.names[0]});
+    plain.comparison.Add(Difference::kExtraUnderscore, 1, "has no underscore in front");
   }
   for (Relative& relative : candidates) {
     if (result.relatives.size() == kMostRelatives) break;
@@ -88,7 +98,7 @@ StatusOr<LookupResult> Lookup(Catalog& catalog, std::string_view symbol,
   ASSIGN_OR_RETURN(result.found, FindOccurrences(catalog, spec, side, filter, page));
   ASSIGN_OR_RETURN(result.searched, catalog.Describe(filter));
   const bool hit = result.found.paging.total > 0;
-  for (size_t i = 0; hit && spec.names.size() > 1 && i < spec.names.size() &&
+  for (size_t i = 0; hit && page.after.empty() && spec.names.size() > 1 && i < spec.names.size() &&
                      result.each_name.size() < kMostNamesApart;
        ++i) {
     Relative one{spec.names[i]};

@@ -59,6 +59,18 @@ class Matcher {
       for (literal_ = pattern_.text; Contains(literal_, "> >");) {  // GNU's spelling.
         literal_ = ReplaceAll(literal_, "> >", ">>");
       }
+      if (literal_.starts_with("__Z")) literal_.erase(0, 1);  // Mach-O's.
+      // The short name that symdb's own text has.
+      for (const std::string_view space : {"std::__cxx11::", "std::__1::"}) {
+        const std::string_view inner = space == "std::__1::" ? space : "std::";
+        literal_ += '\n';
+        for (const char after : std::string_view(" ,)>&*:\n")) {
+          literal_ = ReplaceAll(literal_, Cat(space, "string", after),
+                                Cat(space, "basic_string<char, ", inner, "char_traits<char>, ",
+                                    inner, "allocator<char>>", after));
+        }
+        literal_.pop_back();
+      }
       plain_ = !IsGlob(literal_) && !pattern_.ignore_case;
       if (!Contains(literal_, "[") && !pattern_.ignore_case) identifiers_ = IdentifiersOf(literal_);
       if (plain_) return OkStatus();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/add_once.h"
 #include "core/limits.h"
 #include "core/names/demangle.h"
 #include "core/names/spelling.h"
@@ -25,7 +26,7 @@ std::string Clean(std::string_view given, std::vector<Repair>& repairs) {
   const std::string ascii = CleanPastedText(given);
   std::string_view text = ascii;
   const auto note = [&repairs](Repair repair) {
-    if (std::ranges::count(repairs, repair) == 0) repairs.push_back(repair);
+    AddOnce(repairs, repair);
     return true;
   };
   if (ascii != given) note(Repair::kSpaces);
@@ -140,37 +141,12 @@ Status DropMachOUnderscore(Catalog& catalog, Subject& subject) {
     ASSIGN_OR_RETURN(const bool occurs,
                      Occurs(catalog, {{name.substr(1)}}, side, {.os = Os::kMacos}));
     if (!occurs && !name.starts_with("__Z")) continue;
+    subject.spec.mach_o_only = !name.starts_with("__Z");
     name.erase(0, 1);
     subject.reading.repairs.push_back(Repair::kUnderscore);
     break;
   }
   return OkStatus();
-}
-
-std::string_view SymbolOfLine(std::string_view line) {
-  const std::vector<std::string_view> words = Words(line);
-  if (words.empty() || line.starts_with('#') || line.ends_with(':') || words[0] == "Num:" ||
-      Contains(line, " file format ") || line.ends_with(": no symbols")) {
-    return "";
-  }
-  const auto from = [&](size_t i) {
-    return i < words.size() ? line.substr(words[i].data() - line.data()) : "";
-  };
-  const auto is_type = [&](size_t i) {
-    return i < words.size() && words[i].size() == 1 && (IsLetter(words[i][0]) || words[i] == "?");
-  };
-  const auto is_address = [&](size_t i) {
-    return i < words.size() && words[i].size() == 16 && FromHex(words[i]);
-  };
-  if (words[0].ends_with(':') && is_address(1) && words.size() >= 7) {  // readelf
-    return words.size() > 7 ? words[7] : "";
-  }
-  if (is_address(0) && Contains(line, "\t")) return words.back();              // objdump
-  if (words[0].ends_with(':') && is_type(2)) return words[1];                  // nm -AP
-  size_t at = words[0].ends_with(':') || Contains(words[0], ":0000") ? 1 : 0;  // nm -A
-  while (is_address(at)) ++at;
-  if (is_type(at) && words.size() > at + 1) return from(at + 1);
-  return is_type(1) && !LooksLikeCxx(words[0]) ? words[0] : line;  // nm -P, or alone.
 }
 
 }  // namespace
@@ -207,16 +183,6 @@ StatusOr<Subject> Understand(Catalog& catalog, std::string_view text) {
   reading.names = subject.spec.names;
   if (reading.names.size() == 1) reading.demangled = Demangle(reading.names[0]);
   return subject;
-}
-
-std::vector<std::string> SymbolsInListing(std::string_view bytes) {
-  const std::string text = CleanPastedText(bytes);
-  std::vector<std::string> symbols;
-  for (const std::string_view line : Split(text, '\n')) {
-    const std::string_view symbol = LooksPlain(line) ? line : SymbolOfLine(Trim(line));
-    if (!symbol.empty()) symbols.emplace_back(symbol);
-  }
-  return symbols;
 }
 
 }  // namespace symdb

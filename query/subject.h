@@ -15,7 +15,4 @@ struct Subject {
 // text stands for the indexed names that it describes.
 StatusOr<Subject> Understand(Catalog& catalog, std::string_view text);
 
-// The symbols in a list with one a line, alone or as nm, objdump -T or readelf print them.
-std::vector<std::string> SymbolsInListing(std::string_view bytes);
-
 }  // namespace symdb

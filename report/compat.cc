@@ -16,9 +16,11 @@ using State = CompatCell::State;
 using Builds = std::vector<CompatResult::Build>;
 
 constexpr std::string_view kLegend =
-    "ok: every import resolves, which does not prove that behaviour matches. A number: so many "
-    "symbols\nor libraries are missing. ?: the index cannot tell. -: another platform or Python, "
-    "or not linked.\n";
+    "ok: it has all that is needed of it, which does not prove that behaviour matches. A number: "
+    "so many\n"
+    "symbols or libraries are missing. ?: what is missing may be in a package that is not "
+    "indexed.\n"
+    "-: another platform or Python, or not linked.\n";
 
 // As much as tells the build from the others.
 std::string Label(const Builds& builds, const CompatResult::Build& build) {

@@ -251,7 +251,7 @@ std::string ToJson(const Diagnosis& result) {
   json.Field("environment", result.environment);
   json.TextOrNull("python", result.python);
   json.TextOrNull("arch", result.platform ? Name(result.platform->arch) : "");
-  json.Field("indexed", result.indexed);
+  json.Field("has_index", result.indexed);
   if (result.command == Command::kDoctor) json.Field("libraries", result.libraries);
   if (result.command == Command::kCheck) json.Field("requirements", result.ranges);
   return json.Finish();

@@ -88,7 +88,9 @@ std::string ToText(const HistoryResult& result) {
     out += result.names.size() > kMostNames ? "  --json has the other names.\n\n" : "\n";
   }
   if (!result.found)
-    return Cat(out, "No indexed artifact exports it.\n", SearchedLines(result.searched));
+    return Cat(out, "No indexed artifact exports it",
+               result.searched.filters.empty() ? "" : " within the filters", ".\n",
+               SearchedLines(result.searched));
   return Cat(out, "Only indexed versions are shown.",
              result.cut ? " There are more packages: --limit 0 shows all.\n" : "\n",
              NotIndexedLines(result.searched));

@@ -84,8 +84,8 @@ void JsonFields(JsonWriter& json, const IndexResult& result) {
     }
   });
   json.Field("skipped", result.skipped);
-  json.Field("binaries", result.added.binaries);
-  json.Field("symbols", result.added.exports + result.added.imports);
+  json.Field("binary_count", result.added.binaries);
+  json.Field("symbol_count", result.added.exports + result.added.imports);
   json.Field("packed_bytes", result.added.packed_bytes);
   json.Field("seconds", result.seconds);
   json.Field("interrupted", result.interrupted);

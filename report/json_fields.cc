@@ -29,7 +29,7 @@ void JsonFields(JsonWriter& json, const Totals& totals) {
   json.Field("packed_bytes", totals.packed_bytes);
   json.Field("binaries", totals.binaries);
   json.Field("static_archives", totals.static_archives);
-  json.Field("unreadable_binaries", totals.unreadable);
+  json.Field("unreadable_count", totals.unreadable);
   json.Field("skipped_binaries", totals.skipped);
   json.Field("exports", totals.exports);
   json.Field("imports", totals.imports);
@@ -81,7 +81,7 @@ void JsonFields(JsonWriter& json, const Match& match) {
   json.Field("name", match.RawName());
   json.TextOrNull("symbol_version", match.version);
   json.Field("default_version",
-             match.version.empty() || (exported && !match.traits.hidden_version));
+             SymbolAttributes{match.traits, match.version}.IsDefault(match.side));
   json.Field("binding", match.traits.binding);
   json.Field("type", match.traits.type);
   if (match.traits.forwarded) json.Field("forwarded_to", match.origin);

@@ -50,7 +50,8 @@ std::string ToText(const LibraryResult& result) {
                CutLine(result.paging, result.matches.size(), "matches"),
                NotIndexedLines(result.searched));
   }
-  Append(out, "No indexed artifact ", provides ? "provides" : "needs", " it.\n");
+  Append(out, "No indexed artifact ", provides ? "provides" : "needs", " it",
+         result.searched.filters.empty() ? "" : " within the filters", ".\n");
   if (!result.other_names.empty())
     Append(out, "Other names of that library, which cannot stand in for it: ",
            Listed(result.other_names), ".\n");

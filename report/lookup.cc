@@ -51,7 +51,7 @@ std::string RelativesText(const LookupResult& result) {
   if (result.relatives.empty()) return "";
   std::string out =
       result.found.paging.total > 0
-          ? "\nVersions without it have these related names, which cannot stand in for it:\n"
+          ? "\nVersions without it have these related names:\n"
           : "\nRelated names, nearest first. None is the symbol that was asked for:\n";
   for (size_t i = 0; i < std::min(result.relatives.size(), kMostShown); ++i) {
     const Relative& relative = result.relatives[i];

@@ -68,7 +68,7 @@ std::string ToJson(const MergeResult& result) {
   JsonWriter json;
   json.Field("added", result.added);
   json.Field("replaced", result.replaced);
-  json.Field("unchanged", result.unchanged);
+  json.Field("already_indexed", result.unchanged);
   json.Field("artifacts", result.totals.artifacts);
   return json.Finish();
 }

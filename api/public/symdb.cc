@@ -37,7 +37,7 @@ std::vector<Match> Convert(const Occurrences& found) {
     const ArtifactInfo& info = *match.artifact;
     matches.push_back({Cat(Name(info.ecosystem)), info.name, info.version, info.file_name,
                        Cat(Name(match.platform.os)), Cat(Name(match.platform.arch)), match.path,
-                       match.name, match.version});
+                       match.RawName(), match.version});
   }
   return matches;
 }
@@ -118,8 +118,7 @@ std::string Index::Ask(const std::string& command, const Options& options) const
 
 std::string AddPackages(const std::vector<std::string>& paths, const Options& options) {
   const Arguments arguments = ArgumentsOf(options, "db jobs");
-  const int threads =
-      static_cast<int>(std::min<uint64_t>(Value(NumberOption(arguments, "jobs", 0)), 1024));
+  const int threads = Value(JobsOf(arguments));
   return ToJson(Value(IndexPackages(Value(IndexFolder(arguments)), {paths, threads})));
 }
 

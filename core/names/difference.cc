@@ -11,6 +11,10 @@
 namespace symdb {
 namespace {
 
+std::string Readable(std::string_view canonical) {
+  return ReplaceAll(ReplaceAll(canonical, ">const", "> const"), "basic_string<char>", "string");
+}
+
 using WordSet = std::set<std::string>;
 
 // What was taken out of one side's text.
@@ -293,10 +297,6 @@ bool SameParametersUnqualified(const Signature& a, const Signature& b) {
   return std::ranges::equal(*a.parameters, *b.parameters, [](const auto& x, const auto& y) {
     return Plain(x, true) == Plain(y, true);
   });
-}
-
-std::string Readable(std::string_view canonical) {
-  return ReplaceAll(ReplaceAll(canonical, ">const", "> const"), "basic_string<char>", "string");
 }
 
 }  // namespace symdb

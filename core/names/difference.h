@@ -55,7 +55,4 @@ Comparison Compare(const Signature& from, const Signature& to);
 // Whether the parameters are the same if namespaces are not regarded.
 bool SameParametersUnqualified(const Signature& a, const Signature& b);
 
-// Canonical text as people write it.
-std::string Readable(std::string_view canonical);
-
 }  // namespace symdb

@@ -39,6 +39,22 @@ std::vector<Requirement> PossibleRequirements(const Artifact& artifact, const En
   return requirements;
 }
 
+std::string BaselineLine(std::string text) {
+  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~' || c == '#'; }, '?');
+  return text;
+}
+
+// One for each symbol, so that a new one is a new finding.
+std::vector<std::string> BaselineLines(const Finding& finding) {
+  if (finding.symbols.empty()) return {finding.id};
+  std::vector<std::string> lines;
+  lines.reserve(finding.symbols.size());
+  for (const std::string& symbol : finding.symbols)
+    lines.push_back(BaselineLine(Cat(finding.id, ' ', symbol)));
+  std::ranges::sort(lines);
+  return lines;
+}
+
 void ApplyBaseline(std::string_view baseline, Diagnosis& result) {
   const std::string text = CleanPastedText(baseline);
   std::set<std::string_view> ids;
@@ -46,8 +62,10 @@ void ApplyBaseline(std::string_view baseline, Diagnosis& result) {
     ids.insert(Trim(line.substr(0, line.find('#'))));
   Note accepted{Note::Code::kAccepted};
   std::erase_if(result.findings, [&](const Finding& finding) {
-    if (ids.contains(finding.id)) accepted.details.push_back(finding.id);
-    return ids.contains(finding.id);
+    const bool listed = std::ranges::all_of(
+        BaselineLines(finding), [&ids](const std::string& line) { return ids.contains(line); });
+    if (listed) accepted.details.push_back(finding.id);
+    return listed;
   });
   accepted.summary = Cat("The baseline accepts ", Counted(accepted.details.size(), "finding"), '.');
   if (!accepted.details.empty()) result.notes.push_back(std::move(accepted));
@@ -57,8 +75,7 @@ void ApplyBaseline(std::string_view baseline, Diagnosis& result) {
 
 Finding& Review::Add(Cause cause, Confidence confidence, std::string_view subject,
                      std::string summary) {
-  std::string id = Cat(Name(cause), ' ', Trim(subject));
-  std::ranges::replace_if(id, [](char c) { return c < ' ' || c > '~' || c == '#'; }, '?');
+  const std::string id = BaselineLine(Cat(Name(cause), ' ', Trim(subject)));
   const auto same = std::ranges::find(result.findings, id, &Finding::id);
   if (same != result.findings.end()) return *same;
   return result.findings.emplace_back(
@@ -115,6 +132,11 @@ StatusOr<Diagnosis> Check(const Artifact& artifact, Catalog* catalog, const Chec
              Cat(binary.path, " cannot be read: ", binary.cause, '.'))
         .consumer = binary.path;
   }
+  for (const Binary& binary : artifact.contents.binaries) {
+    if (binary.platform != platform)
+      review.Skip(Cat(binary.path, ", which is for ", Name(binary.platform.os), '-',
+                      Name(binary.platform.arch)));
+  }
   if (review.Loadable().empty()) {
     review.Skip("it has no Linux libraries or programs for x86_64 or aarch64");
   } else {
@@ -128,7 +150,8 @@ StatusOr<Diagnosis> Check(const Artifact& artifact, Catalog* catalog, const Chec
 
 std::string BaselineOf(const Diagnosis& diagnosis) {
   std::string text = "# Findings that `symdb check --baseline` accepts, one a line.\n";
-  for (const Finding& finding : diagnosis.findings) Append(text, finding.id, '\n');
+  for (const Finding& finding : diagnosis.findings)
+    Append(text, Join(BaselineLines(finding), "\n"), '\n');
   return text;
 }
 

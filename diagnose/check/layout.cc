@@ -2,6 +2,8 @@
 // own libraries, and those that no indexed package holds, are stood in for by empty ones.
 #include <algorithm>
 
+#include "core/add_once.h"
+#include "core/path.h"
 #include "diagnose/case.h"
 #include "diagnose/check/review.h"
 #include "diagnose/lookalike.h"
@@ -52,6 +54,7 @@ class Layout {
         review_.Skip(Cat("that Python code opens ", Inside(attempt.assumed.back()),
                          ", which is on no search path of ", Inside(attempt.path)));
     }
+    NoteWhatIsAssumed();
     if (!unindexed_.empty())
       review_.Skip(
           Cat("the dependencies of which no allowed build is indexed: ", Join(unindexed_, ", ")));
@@ -59,6 +62,15 @@ class Layout {
   }
 
  private:
+  void NoteWhatIsAssumed() {
+    for (const Binary* binary : review_.Loadable()) {
+      if (binary->kind == BinaryKind::kExecutable)
+        review_.Skip("whether its programs find their libraries");
+      if (std::ranges::any_of(binary->table->symbols(Side::kImport), IsPythonApi, &Symbol::name))
+        review_.Skip("whether each Python that it claims has the API that it uses");
+    }
+  }
+
   void ChoosePython() {
     for (uint64_t minor = 6; environment_.version.minor == 0 && minor < 30; ++minor) {
       const auto built_for = [minor](const Binary* binary) {
@@ -93,7 +105,7 @@ class Layout {
       std::vector<Build> builds;
       if (review_.best.contains(requirement.name)) {
         builds = {review_.best[requirement.name]};
-      } else if (review_.catalog != nullptr) {
+      } else if (review_.catalog != nullptr && !requirement.by_url) {
         ASSIGN_OR_RETURN(builds, InstallableBuilds(*review_.catalog, review_.target,
                                                    requirement.ecosystem, requirement.name));
         std::erase_if(builds,
@@ -172,6 +184,12 @@ class Layout {
       own.push_back(file.path);
       linked.insert(object->binary().needed.begin(), object->binary().needed.end());
     }
+    for (const std::string& path : importer.ForeignModules()) {
+      if (IsOwn(path) && !review_.artifact.info.name.empty())
+        Add(Cause::kCpythonApi, kProved, LibraryStem(path), Inside(path),
+            Cat("is named for another interpreter than ", environment_.PythonName(), " on ",
+                Name(environment_.host.platform.arch), ", which passes it over."));
+    }
     std::vector<Attempt> attempts;
     for (const std::string& path : own) {
       // One that others link is loaded with them, and may rely on that.
@@ -201,7 +219,7 @@ class Layout {
                const std::string& consumer, std::string_view rest) {
     Finding& finding = review_.Add(cause, confidence, subject, Cat(BaseName(consumer), ' ', rest));
     if (finding.consumer.empty()) finding.consumer = consumer;
-    if (std::ranges::count(finding.affected, consumer) == 0) finding.affected.push_back(consumer);
+    AddOnce(finding.affected, consumer);
     return finding;
   }
 
@@ -338,12 +356,10 @@ class Layout {
       finding->evidence = {Cat("it is in ", BuildsPhrase(builds))};
     } else {
       const bool own = LooksLikeOwn(*failure.Consumer()->file, symbols[0].name);
-      finding = &Add(own ? Cause::kNeverDefined : Cause::kUnknown, own ? kLikely : kUnknown,
-                     Cat(stem, ' ', symbols[0].name), failure,
-                     Cat("uses ", what, ", which nobody supplies."));
+      finding = &Add(own ? Cause::kNeverDefined : Cause::kUnknown, own ? kLikely : kUnknown, stem,
+                     failure, Cat("uses ", what, ", which nobody supplies."));
     }
-    finding->symbols.clear();
-    for (const Symbol& symbol : symbols) finding->symbols.emplace_back(symbol.name);
+    for (const Symbol& symbol : symbols) AddOnce(finding->symbols, std::string(symbol.name));
     return OkStatus();
   }
 

@@ -24,11 +24,8 @@ std::string Tightened(const Requirement& declared, const std::vector<Standing>& 
   if (first == versions.end()) return "";
   const auto end = std::find_if(versions.rbegin(), versions.rend(), works).base();
   const bool conda = declared.ecosystem == Ecosystem::kConda;
-  const auto plain = [](const Standing& one) {
-    return one.version.substr(0, one.version.find('+'));
-  };
   std::vector<std::string> parts;
-  if (first != versions.begin()) parts.push_back(">=" + plain(*first));
+  if (first != versions.begin()) parts.push_back(">=" + first->version);
   for (const std::string_view part : Split(declared.versions, ',')) {
     const bool replaced = (first != versions.begin() && Trim(part).starts_with('>')) ||
                           (end != versions.end() && Trim(part).starts_with('<'));
@@ -39,7 +36,7 @@ std::string Tightened(const Requirement& declared, const std::vector<Standing>& 
   for (auto one = first; one != end; ++one) {
     if (!works(*one)) parts.push_back("!=" + one->version);
   }
-  if (end != versions.end()) parts.push_back(Cat('<', plain(*end), conda ? "a0" : ""));
+  if (end != versions.end()) parts.push_back(Cat('<', end->version, conda ? "a0" : ""));
   if (conda)
     return std::string(Trim(Cat(declared.name, ' ',
                                 parts.empty() && !declared.build.empty() ? "*" : Join(parts, ","),
@@ -57,7 +54,7 @@ void Report(Review& review, const Requirement& declared, const CompatResult& mat
   // The build nearest to those that work shows the break best.
   const auto& [cell, build] =
       (cause == Cause::kProviderTooOld ? failing.back() : failing.front())->failing[0];
-  const MissingSymbol* symbol = cell->symbols.empty() ? nullptr : &matrix.missing[cell->symbols[0]];
+
   std::vector<std::string> evidence;
   for (const uint32_t position :
        std::span(cell->symbols).first(std::min<size_t>(cell->symbols.size(), 4))) {
@@ -75,8 +72,7 @@ void Report(Review& review, const Requirement& declared, const CompatResult& mat
   for (const std::string& library : cell->libraries)
     evidence.push_back(Cat(build->version, " lacks ", library));
   Finding& finding =
-      review.Add(cause, Confidence::kProved,
-                 Cat(declared.name, ' ', symbol != nullptr ? symbol->name : cell->libraries[0]),
+      review.Add(cause, Confidence::kProved, Cat(declared.name, ' ', Join(cell->libraries, " ")),
                  Cat("The requirement `", declared.text, "` allows ",
                      failing[0]->working > 0 ? "builds of " : "", declared.name, ' ',
                      VersionsPhrase(declared.ecosystem, versions), ", with which ",
@@ -89,7 +85,7 @@ void Report(Review& review, const Requirement& declared, const CompatResult& mat
     for (const auto& [other, artifact] : one->failing)
       positions.insert(other->symbols.begin(), other->symbols.end());
   }
-  finding.symbols.clear();
+
   for (const uint32_t position : positions)
     finding.symbols.push_back(matrix.missing[position].name);
   finding.fixes = {
@@ -140,8 +136,11 @@ Status CheckRequirement(Review& review, const Requirement& declared,
       review.Skip(Cat(artifact->file_name, ": a part of it is not indexed or cannot be read"));
       continue;
     }
-    if (versions.empty() || versions.back().version != artifact->version)
-      versions.push_back({artifact->version});
+    // A bound cannot tell 2.0+cpu from 2.0+cu118, so they are builds of one version.
+    const std::string version = artifact->version.substr(0, declared.ecosystem == Ecosystem::kWheel
+                                                                ? artifact->version.find('+')
+                                                                : std::string::npos);
+    if (versions.empty() || versions.back().version != version) versions.push_back({version});
     if (cell.state == State::kFails) {
       versions.back().failing.emplace_back(&cell, artifact);
     } else {
@@ -175,6 +174,47 @@ Status CheckRequirement(Review& review, const Requirement& declared,
   return OkStatus();
 }
 
+// The package may link a library that only a dependency requires.
+Status CheckIndirectProviders(Review& review) {
+  const Platform platform = review.target.host.platform;
+  std::set<std::string> needed;
+  for (const Binary* binary : review.Loadable())
+    needed.insert(binary->needed.begin(), binary->needed.end());
+  std::set<std::string> holders;
+  for (const std::string& name : needed) {
+    if (IsSystemLibrary(name)) continue;
+    ASSIGN_OR_RETURN(
+        const LibraryResult found,
+        FindLibrary(
+            *review.catalog, name, Side::kExport,
+            {.ecosystem = review.artifact.info.ecosystem, .os = platform.os, .arch = platform.arch},
+            {.limit = 1000}));
+    for (const LibraryMatch& match : found.matches) {
+      if (!match.vendored) holders.insert(match.artifact->name);
+    }
+  }
+  std::vector<Requirement> open = review.requirements;
+  std::set<std::string> seen = {review.artifact.info.name, "python"};
+  for (size_t next = 0; next < open.size() && !holders.empty(); ++next) {
+    const Requirement one = open[next];
+    if (one.by_url || !seen.insert(one.name).second) continue;
+
+    if (holders.erase(one.name) > 0 && next >= review.requirements.size())
+      RETURN_IF_ERROR(CheckRequirement(review, one, std::span(&one, 1)));
+    ASSIGN_OR_RETURN(std::vector<Build> builds,
+                     InstallableBuilds(*review.catalog, review.target, one.ecosystem, one.name));
+    std::erase_if(builds, [&one](const Build& build) { return !one.Allows(build.info()); });
+    if (builds.empty()) continue;
+    const Build& build = review.best.contains(one.name) ? review.best[one.name] : builds.back();
+    for (Requirement& further : review.target.RequirementsOf(
+             {.info = build.info(), .dependencies = build.contents->dependencies})) {
+      // What is released along with it was checked as a part of it.
+      if (!further.IsPinnedTo(build.info().version)) open.push_back(std::move(further));
+    }
+  }
+  return OkStatus();
+}
+
 // A lone library declares nothing, so the packages that hold what it links stand in.
 Status InferRequirements(Review& review) {
   const Platform platform = review.target.host.platform;
@@ -200,13 +240,14 @@ Status CheckRanges(Review& review) {
   if (lone && review.catalog != nullptr) RETURN_IF_ERROR(InferRequirements(review));
   std::set<std::pair<std::string, std::string>> done;
   for (const Requirement& requirement : review.requirements) {
-    if (!done.emplace(requirement.name, requirement.marker).second) continue;
+    if (requirement.by_url || !done.emplace(requirement.name, requirement.marker).second) continue;
     if (!Contains(requirement.marker, "extra"))
       review.result.wanted.push_back(
           {requirement.ecosystem, requirement.name, "", requirement.versions});
     if (review.catalog != nullptr)
       RETURN_IF_ERROR(CheckRequirement(review, requirement, review.requirements));
   }
+  if (!lone && review.catalog != nullptr) RETURN_IF_ERROR(CheckIndirectProviders(review));
   // It promised nothing, so it is a finding only if no build at all will do.
   if (lone && std::ranges::count(review.result.ranges, "", &ProviderRange::proposed) == 0)
     review.result.findings.clear();

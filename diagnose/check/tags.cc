@@ -1,5 +1,8 @@
 #include <algorithm>
 
+#include "core/add_once.h"
+#include "core/path.h"
+#include "core/version_node.h"
 #include "diagnose/check/review.h"
 #include "diagnose/environment/package_facts.h"
 
@@ -10,8 +13,7 @@ using enum Confidence;
 
 void Affect(Finding& finding, const Binary& binary) {
   if (finding.consumer.empty()) finding.consumer = binary.path;
-  if (std::ranges::count(finding.affected, binary.path) == 0)
-    finding.affected.push_back(binary.path);
+  AddOnce(finding.affected, binary.path);
 }
 
 // The newest nodes that the package may need, and what promises that.
@@ -59,10 +61,8 @@ void CheckPlatform(Review& review) {
   }
   const bool musl = review.target.host.libc == Libc::kMusl;
   for (const Binary* binary : review.Loadable()) {
-    const bool foreign = std::ranges::any_of(binary->needed, [musl](const std::string& name) {
-      return musl ? name == "libc.so.6" : name.starts_with("libc.musl-");
-    });
-    if (foreign && !info.name.empty() && (musl || !ceilings.empty()))
+    if (ForeignLibc(*binary, review.target.host.libc) && !info.name.empty() &&
+        (musl || !ceilings.empty()))
       Affect(review.Add(Cause::kWrongLibc, kProved, musl ? "glibc" : "musl",
                         Cat("It claims ", musl ? "musl" : "glibc",
                             ", and has binaries that are built for the other C library.")),

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/library_name.h"
+#include "core/path.h"
 #include "diagnose/environment/environment.h"
 #include "diagnose/environment/package_records.h"
 #include "diagnose/loader/search.h"
@@ -103,8 +104,7 @@ Status FindInterpreter(Tree& tree, const std::string& place, Environment& enviro
 // Returns the sites that .pth files add.
 std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
                                    Environment& environment) {
-  const std::string python = Cat("python", environment.version.major, '.',
-                                 environment.version.minor, environment.free_threaded ? "t" : "");
+  const std::string python = environment.PythonName();
   const auto add = [&](const std::string& folder) {
     const std::string real = tree.RealPath(folder);
     if (tree.IsFolder(real) && std::ranges::count(environment.sites, real) == 0)
@@ -117,9 +117,16 @@ std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
   const std::string base(real_python.empty() ? environment.prefix : DirName(DirName(real_python)));
   const std::string config = tree.Text(environment.prefix + "/pyvenv.cfg");
   const std::string python_path = variables.Get("PYTHONPATH");
-  for (const std::string_view folder : Split(python_path, ':')) add(std::string(folder));
+  for (const std::string_view folder : Split(python_path, ':')) {
+    if (!python_path.empty()) add(Absolute(environment.host, folder));
+  }
   std::vector<std::string> added = environment.sites;
+  environment.python_path_sites = added.size();
   add_prefix(base, "lib-dynload");
+  environment.externally_managed =
+      environment.kind == "system" &&
+      tree.Find(Cat(base, "/lib/", python, "/EXTERNALLY-MANAGED")) != nullptr;
+
   if (environment.kind == "venv") add_prefix(environment.prefix, "site-packages");
   if (environment.kind != "venv" || ConfigValue(config, "include-system-site-packages") == "true") {
     if (variables.Get("PYTHONNOUSERSITE").empty() && !variables.Get("HOME").empty())

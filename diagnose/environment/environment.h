@@ -46,14 +46,20 @@ struct Environment {
   std::string python;
   PythonVersion version;
   bool free_threaded = false;
-  std::string conda_tool;          // "conda", "mamba" or "micromamba".
-  std::vector<std::string> sites;  // Folders on sys.path that can hold modules, in order.
+  std::string conda_tool;           // "conda", "mamba" or "micromamba".
+  std::vector<std::string> sites;   // Folders on sys.path that can hold modules, in order.
+  uint64_t python_path_sites = 0;   // So many of them come from PYTHONPATH.
+  bool externally_managed = false;  // pip refuses to install unless it is told to (PEP 668).
   std::vector<std::string>
       libraries;  // Files that are named like one, in `sites` and in the prefix's lib.
   std::vector<InstalledPackage> packages;
   std::map<std::string, SourceFacts> sources;  // By top folder; those that were read so far.
   Host host;
 
+  std::string PythonName() const { return Cat("python", version.Text(), free_threaded ? "t" : ""); }
+  std::string ModuleTagStart() const {
+    return Cat("cpython-", version.major, version.minor, free_threaded ? "t" : "");
+  }
   // The site that holds `path`, and the folder or file directly in it. Empty if there is none.
   std::string_view SiteOf(std::string_view path) const;
   std::string_view TopOf(std::string_view path) const;
@@ -74,28 +80,5 @@ StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
 
 // The prefix that a file lies in, by the files around it. Empty if there is none.
 std::string PrefixAround(Tree& tree, const std::string& path);
-
-// Which packages claim which files.
-class Ownership {
- public:
-  // Both must outlive it.
-  Ownership(Tree& tree, const Environment& environment);
-
-  struct Claim {
-    const InstalledPackage* package;
-    const RecordedFile* file;
-  };
-  // Of the file that `path` leads to.
-  std::span<const Claim> Claims(const std::string& path) const;
-  const InstalledPackage* Owner(const std::string& path) const;
-  // Or else the package whose folder it lies in.
-  const InstalledPackage* Keeper(const std::string& path) const;
-  bool InEnvironment(const std::string& path) const;
-
- private:
-  Tree& tree_;
-  const Environment& environment_;
-  std::map<std::string, std::vector<Claim>> claims_;
-};
 
 }  // namespace symdb

@@ -9,6 +9,7 @@
 #include "core/json_input.h"
 #include "core/library_name.h"
 #include "core/limits.h"
+#include "core/path.h"
 #include "core/url.h"
 
 namespace symdb {
@@ -123,9 +124,7 @@ std::vector<InstalledPackage> ReadPackageRecords(Tree& tree, const Environment& 
       disk_paths.push_back(tree.DiskPath(JoinPath(folder, entry.name)));
   }
   const std::string site =
-      JoinPath(environment.prefix,
-               Cat("lib/python", environment.version.major, '.', environment.version.minor,
-                   environment.free_threaded ? "t" : "", "/site-packages"));
+      JoinPath(environment.prefix, Cat("lib/", environment.PythonName(), "/site-packages"));
   std::vector<CondaRecord> records(disk_paths.size());
   tbb::parallel_for(size_t{0}, records.size(), [&](size_t i) {
     records[i] = ReadCondaRecord(ReadFile(disk_paths[i], limits::kRecordBytes).value_or(""),

@@ -6,6 +6,8 @@
 #include <filesystem>
 
 #include "core/limits.h"
+#include "core/path.h"
+#include "core/url.h"
 
 namespace symdb {
 namespace {
@@ -23,7 +25,7 @@ struct Path {
 // The two directions share one description of each record: see Fields below.
 class Writer {
  public:
-  explicit Writer(std::string_view user) : user_(user) {}
+  explicit Writer(std::set<std::string> users) : users_(std::move(users)) {}
 
   template <class... Values>
   void operator()(Values&&... values) {
@@ -50,10 +52,9 @@ class Writer {
   }
   void Put(const std::string& text) { Put(std::string_view(text)); }
   // Replaces the name where it stands as a word in a folder's name.
-  void Put(const Path& path) {
-    std::string text = path.text;
-    for (size_t at = 0; !user_.empty() && (at = text.find(user_, at)) != std::string::npos;) {
-      const size_t end = at + user_.size();
+  static void Anonymize(std::string& text, const std::string& user) {
+    for (size_t at = 0; (at = text.find(user, at)) != std::string::npos;) {
+      const size_t end = at + user.size();
       const auto joined = [&text](size_t i) {
         return i < text.size() && (IsLetter(text[i]) || IsDigit(text[i]));
       };
@@ -63,10 +64,14 @@ class Writer {
       if (joined(at - 1) || joined(end) || installed) {
         at = end;
       } else {
-        text.replace(at, user_.size(), "user");
+        text.replace(at, user.size(), "user");
         at += 4;
       }
     }
+  }
+  void Put(const Path& path) {
+    std::string text = path.text;
+    for (const std::string& user : users_) Anonymize(text, user);
     Put(text);
   }
   template <class T>
@@ -76,7 +81,7 @@ class Writer {
     Append(out_, static_cast<uint64_t>(number), '\t');
   }
 
-  std::string_view user_;
+  const std::set<std::string> users_;
   std::string out_;
 };
 
@@ -91,7 +96,10 @@ class Reader {
   template <class Items, class Each>
   void List(Items& items, Each each) {
     uint64_t count = 0;
-    for (Get(count); count > 0 && ok_; --count) each(items.emplace_back());
+    Get(count);
+    items_ += count;
+    ok_ = ok_ && count <= limits::kSymbols && items_ <= limits::kReportItems;
+    for (; count > 0 && ok_; --count) each(items.emplace_back());
   }
   void EndLine() {}
   void Fail() { ok_ = false; }
@@ -120,6 +128,7 @@ class Reader {
   }
 
   std::string_view text_;
+  uint64_t items_ = 0;
   bool ok_ = true;
 };
 
@@ -160,7 +169,7 @@ void Fields(auto& io, Environment& environment) {
   Host& host = environment.host;
   io(Path{environment.prefix}, environment.kind, Path{environment.python},
      environment.version.major, environment.version.minor, environment.free_threaded,
-     environment.conda_tool);
+     environment.conda_tool, environment.python_path_sites, environment.externally_managed);
   io(host.platform.arch, host.libc, host.glibc_minor, Path{host.linker}, Path{host.library_path},
      Path{host.preload}, Path{host.system_preload}, Path{host.working_folder}, host.tuned_tls);
   for (std::vector<std::string>* paths :
@@ -263,6 +272,21 @@ void Fields(auto& io, std::string& path, Tree::Node& node, bool& has_object) {
   node.sha256 = sha256;
 }
 
+// The home folder's name, also where it is a link, or is root's while the environment is a user's.
+std::set<std::string> UserNames(const Environment& environment, const std::string& home) {
+  std::error_code ignored;
+  std::set<std::string> names = {std::string(BaseName(NormalPath(home))),
+                                 std::filesystem::canonical(home, ignored).filename()};
+  if (const size_t at = environment.prefix.find("/home/"); at != std::string::npos)
+    names.emplace(Split(std::string_view(environment.prefix).substr(at + 6), '/')[0]);
+  // These say nothing of their owner, and the model goes by them.
+  std::erase_if(names, [](const std::string& name) {
+    return name.empty() || name.starts_with("python") ||
+           Contains(" lib lib64 bin usr etc local site so ", Cat(' ', name, ' '));
+  });
+  return names;
+}
+
 // zlib passes a file that is not gzip through as it is, so one that was unpacked is read too.
 StatusOr<std::string> Unpack(const std::string& path, uint64_t most) {
   const GzipFile file(gzopen(path.c_str(), "rbe"), gzclose);
@@ -272,6 +296,9 @@ StatusOr<std::string> Unpack(const std::string& path, uint64_t most) {
   for (int count = 0;
        text.size() < most && (count = gzread(file.get(), buffer.data(), buffer.size())) > 0;)
     text.append(buffer.data(), count);
+  int error = Z_OK;
+  gzerror(file.get(), &error);
+  if (error != Z_OK && text.size() < most) return Damaged(path, " is cut short or damaged");
   return text;
 }
 
@@ -280,14 +307,20 @@ StatusOr<std::string> Unpack(const std::string& path, uint64_t most) {
 Status SaveEnvironment(Tree& tree, const Environment& environment, const std::string& home,
                        const std::string& path) {
   tree.Prefetch(environment.libraries);
-  const std::string folder = NormalPath(home);
-  const std::string_view user = BaseName(folder);
-  // These names say nothing of their owner, and the model goes by them.
-  Writer io(Contains(" lib lib64 bin usr etc ", Cat(' ', user, ' ')) ? "" : user);
+  Writer io(UserNames(environment, home));
   io.out() = kMagic;
   io(kVersion);
   io.EndLine();
   Environment copy = environment;
+  for (InstalledPackage& package : copy.packages) {
+    for (std::string& text : package.dependencies) {
+      for (const std::string_view word : Words(text)) {
+        if (!Contains(word, "://")) continue;
+        text = ReplaceAll(text, word, WithoutCredentials(word));
+        break;
+      }
+    }
+  }
   Fields(io, copy);
   std::vector<std::pair<std::string, Tree::Node>> nodes;
   std::ranges::copy_if(tree.nodes(), std::back_inserter(nodes), [](const auto& entry) {
@@ -327,6 +360,8 @@ Status LoadEnvironment(const std::string& path, Tree& tree, Environment& environ
   if (version > kVersion)
     return Invalid(path, " is a report of format ", version, ": use a newer symdb");
   Fields(io, environment);
+  for (std::string& site : environment.sites) site = NormalPath(site);
+  std::erase(environment.sites, "/");
   std::ranges::sort(environment.libraries);
   if (environment.conda_tool != "mamba" && environment.conda_tool != "micromamba")
     environment.conda_tool = "conda";

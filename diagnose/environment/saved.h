@@ -8,8 +8,8 @@
 
 namespace symdb {
 
-// Saves what `tree` has seen, and every library of the environment. The last component of `home`
-// is replaced in all paths.
+// Saves what `tree` has seen, and every library of the environment. The name of `home` is
+// replaced in all paths, and credentials are left out.
 Status SaveEnvironment(Tree& tree, const Environment& environment, const std::string& home,
                        const std::string& path);
 

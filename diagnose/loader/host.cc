@@ -7,6 +7,8 @@
 
 #include "core/artifact.h"
 #include "core/bytes.h"
+#include "core/path.h"
+#include "core/version_node.h"
 
 namespace symdb {
 namespace {
@@ -141,6 +143,16 @@ std::map<std::string, std::string> ParseLoaderCache(std::string_view bytes, cons
   return cache;
 }
 
+std::optional<Libc> ForeignLibc(const Binary& binary, Libc own) {
+  const auto is_musl = [](const std::string& name) {
+    return name.starts_with("libc.musl-") || name.starts_with("ld-musl-") || name == "libc.so";
+  };
+  if (own == Libc::kGlibc)
+    return std::ranges::any_of(binary.needed, is_musl) ? std::optional(Libc::kMusl) : std::nullopt;
+  return std::ranges::count(binary.needed, "libc.so.6") > 0 ? std::optional(Libc::kGlibc)
+                                                            : std::nullopt;
+}
+
 Host ReadHost(Tree& tree, const std::string& program, const Variables& variables) {
   Host host{.library_path = variables.Get("LD_LIBRARY_PATH"),
             .preload = variables.Get("LD_PRELOAD")};
@@ -170,25 +182,6 @@ Host ReadHost(Tree& tree, const std::string& program, const Variables& variables
     Append(host.system_preload, line.substr(0, line.find('#')), ' ');
   }
   return host;
-}
-
-std::pair<std::string_view, std::string_view> SplitVersionNode(std::string_view node) {
-  size_t start = node.find_last_not_of("0123456789._") + 1;
-  while (start < node.size() && !IsDigit(node[start])) ++start;
-  return {node.substr(0, start), node.substr(start)};
-}
-
-std::string NewestVersionNode(const std::vector<std::string>& nodes, std::string_view node) {
-  std::string_view newest;
-  for (const std::string& other : nodes) {
-    const auto [series, number] = SplitVersionNode(other);
-    if (series == SplitVersionNode(node).first && !number.empty() &&
-        (newest.empty() ||
-         CompareVersions(Ecosystem::kConda, number, SplitVersionNode(newest).second) > 0)) {
-      newest = other;
-    }
-  }
-  return std::string(newest);
 }
 
 }  // namespace symdb

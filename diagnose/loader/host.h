@@ -39,15 +39,12 @@ struct Host {
   std::map<std::string, std::string> cache;
 };
 
+// The other C library, if the binary was built against it.
+std::optional<Libc> ForeignLibc(const Binary& binary, Libc own);
+
 Host ReadHost(Tree& tree, const std::string& program, const Variables& variables);
 
 // The entries of an ld.so.cache that a process on `host` would use. Skips what is malformed.
 std::map<std::string, std::string> ParseLoaderCache(std::string_view bytes, const Host& host);
-
-// Splits "GLIBCXX_3.4.30" into "GLIBCXX_" and "3.4.30". The second is empty if there is no number.
-std::pair<std::string_view, std::string_view> SplitVersionNode(std::string_view node);
-
-// Of the nodes of the same series as `node`. Empty if there is none.
-std::string NewestVersionNode(const std::vector<std::string>& nodes, std::string_view node);
 
 }  // namespace symdb

@@ -62,7 +62,7 @@ std::shared_ptr<const ObjectFile> ObjectFile::Read(const std::string& disk_path)
     return refused(State::kNoDynamicSection,
                    "it is an object file or holds only debug information");
   if (scan.skipped == SkipReason::kOtherFormat)
-    return refused(State::kNotElf, "it is for another operating system");
+    return refused(State::kNotElf, "it is a binary of another operating system");
   if (scan.skipped) return refused(State::kOtherArch, "it is for another processor");
   if (scan.binaries.empty()) return refused(State::kDamaged, Message(scan.problem));
   return std::make_shared<const ObjectFile>(std::move(scan.binaries[0]), *file);

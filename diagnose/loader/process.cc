@@ -1,6 +1,7 @@
 #include "diagnose/loader/process.h"
 
 #include <algorithm>
+#include "core/add_once.h"
 
 namespace symdb {
 namespace {
@@ -64,11 +65,8 @@ bool Binds(const Symbol& reference, const ObjectFile& file, Libc libc) {
   return Binds(reference, TextHash()(reference.name), file, libc);
 }
 
-bool IsPythonApi(std::string_view name) {
-  ConsumePrefix(name, "_");
-  return ConsumePrefix(name, "Py") && !name.empty() &&
-         (name[0] == '_' || Lower(name[0]) != name[0]);
-}
+// Of the folders that a failure names, and of the failures of one open.
+constexpr size_t kMostListed = 200;
 
 std::optional<uint32_t> Process::FindLoaded(const std::string& name) const {
   if (musl() && (IsMuslItself(name) || name == host_->linker)) return linker_;
@@ -138,7 +136,7 @@ std::optional<uint32_t> Process::Load(const std::string& name, std::optional<uin
   std::optional<Lead> found;
   ForEachLead(*tree_, *host_, objects_, requester, name, [&](const Lead& lead) {
     const std::string path = Absolute(*host_, lead.path);
-    failure.searched.emplace_back(DirName(lead.path));
+    if (failure.searched.size() < kMostListed) failure.searched.emplace_back(DirName(lead.path));
     if (tree_->Find(path) == nullptr) return true;
     const ObjectFile* file = tree_->Object(path);
     const State state = file != nullptr ? file->state() : State::kNotElf;
@@ -177,13 +175,15 @@ void Process::LoadNeeds(std::vector<uint32_t>& closure) {
         if (loaded) objects_[index].needs.push_back(*loaded);
         if (!loaded && optional) failures_.pop_back();
       };
-      for (const std::string& name : binary.needed) need(name, false);
+      for (const std::string& name : binary.needed) {
+        if (failures_.size() < kMostListed) need(name, false);
+      }
       for (const Filtee& filtee : binary.filtees) {
         if (!musl()) need(filtee.library, filtee.optional);
       }
     }
     for (const uint32_t need : objects_[index].needs) {
-      if (std::ranges::count(closure, need) == 0) closure.push_back(need);
+      AddOnce(closure, need);
     }
   }
 }

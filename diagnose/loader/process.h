@@ -91,6 +91,4 @@ class Process {
   std::function<bool(const Symbol&)> assumed_;
 };
 
-bool IsPythonApi(std::string_view name);
-
 }  // namespace symdb

@@ -1,6 +1,7 @@
 #include "diagnose/loader/search.h"
 
 #include <algorithm>
+#include "core/path.h"
 
 namespace symdb {
 namespace {
@@ -102,7 +103,8 @@ class Search {
   void TryList(std::string_view list, Rule rule, const Loaded* owner) {
     if (list.empty() || done_) return;
     const bool musl = host_.libc == Libc::kMusl;
-    for (const std::string_view entry : Split(list, ':')) {
+    constexpr size_t kLongestList = 64 << 10;
+    for (const std::string_view entry : Split(list.substr(0, kLongestList), ':')) {
       if (musl && entry.empty()) continue;
       std::optional<std::string> folder =
           musl && rule == Rule::kLibraryPath ? std::string(entry) : Expand(entry, owner);

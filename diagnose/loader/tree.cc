@@ -11,11 +11,13 @@
 #include <map>
 
 #include "core/limits.h"
+#include "core/path.h"
 
 namespace symdb {
 namespace {
 
 constexpr int kMostLinks = 40;
+constexpr int kMostComponents = 2100;
 
 Tree::Type TypeOf(mode_t mode) {
   if (S_ISDIR(mode)) return Tree::Type::kFolder;
@@ -67,11 +69,15 @@ void Tree::Put(const std::string& path, Node node) {
   real_paths_.clear();
 }
 
-std::string Tree::Resolve(const std::string& path, int& links_left) {
+std::string Tree::Resolve(const std::string& path, int& links_left, int depth) {
   if (path == "/") return path;
   if (!path.starts_with('/') || path.size() > limits::kMemberPathBytes) return "";
   if (const auto known = real_paths_.find(path); known != real_paths_.end()) return known->second;
-  std::string real = Resolve(std::string(DirName(path)), links_left);
+  if (depth > kMostComponents) {  // Given up like a circle of links.
+    links_left = -1;
+    return "";
+  }
+  std::string real = Resolve(std::string(DirName(path)), links_left, depth + 1);
   const std::string_view name = BaseName(path);
   if (real.empty() || (real != "/" && At(real).type != Type::kFolder)) {
     real.clear();
@@ -86,7 +92,7 @@ std::string Tree::Resolve(const std::string& path, int& links_left) {
           --links_left < 0
               ? ""
               : Resolve(node.target.starts_with('/') ? node.target : JoinPath(folder, node.target),
-                        links_left);
+                        links_left, depth + 1);
     }
   }
   return links_left < 0 ? real : real_paths_[path] = real;
@@ -95,7 +101,7 @@ std::string Tree::Resolve(const std::string& path, int& links_left) {
 const std::string& Tree::RealPath(const std::string& path) {
   if (const auto known = real_paths_.find(path); known != real_paths_.end()) return known->second;
   int links_left = kMostLinks;
-  std::string real = Resolve(path, links_left);
+  std::string real = Resolve(path, links_left, 0);
   return real_paths_[path] = std::move(real);
 }
 
@@ -182,21 +188,6 @@ std::string Tree::DiskPath(const std::string& path) {
 std::string Tree::Text(const std::string& path) {
   const std::string disk_path = DiskPath(path);
   return disk_path.empty() ? "" : ReadFile(disk_path, limits::kRecordBytes).value_or("");
-}
-
-std::string JoinPath(std::string_view folder, std::string_view name) {
-  return Cat(folder, folder.ends_with('/') ? "" : "/", name);
-}
-
-std::string NormalPath(std::string_view path) {
-  std::string normal = std::filesystem::path(path).lexically_normal();
-  if (normal.size() > 1 && normal.ends_with('/')) normal.pop_back();
-  return normal;
-}
-
-bool IsUnder(std::string_view path, std::string_view folder) {
-  return !folder.empty() && ConsumePrefix(path, folder) &&
-         (path.starts_with('/') || folder.ends_with('/'));
 }
 
 }  // namespace symdb

@@ -65,7 +65,7 @@ class Tree {
 
  private:
   Node& At(const std::string& path);  // Only its last component may be a symlink.
-  std::string Resolve(const std::string& path, int& links_left);
+  std::string Resolve(const std::string& path, int& links_left, int depth);
 
   std::optional<std::string> disk_root_;
   Tree* below_ = nullptr;
@@ -74,10 +74,5 @@ class Tree {
 };
 
 constexpr auto Spellings(Tree::Type) { return Spelled("missing", "folder", "link", "file"); }
-
-// "a/b" and "a/" + "b" alike.
-std::string JoinPath(std::string_view folder, std::string_view name);
-std::string NormalPath(std::string_view path);  // By the text alone.
-bool IsUnder(std::string_view path, std::string_view folder);
 
 }  // namespace symdb

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/add_once.h"
 #include "diagnose/environment/package_facts.h"
 
 namespace symdb {
@@ -82,7 +83,7 @@ Clues FindClues(std::string_view text) {
   std::string found;
   for (re2::StringPiece rest = whole;
        clues.prefixes.size() < 8 && RE2::FindAndConsume(&rest, kPrefix, &found);) {
-    if (std::ranges::count(clues.prefixes, found) == 0) clues.prefixes.push_back(found);
+    AddOnce(clues.prefixes, found);
   }
   static const RE2 kPython(
       R"((?:/python(3\.\d+)t?/|cpython-(3\d+)|[Pp]ython(?: version)?[ =:]+(3\.\d+)))");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/library_name.h"
+#include "core/path.h"
 #include "diagnose/case.h"
 #include "diagnose/install_command.h"
 #include "diagnose/providers.h"

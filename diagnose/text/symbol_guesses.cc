@@ -1,6 +1,7 @@
 // The causes of a missing symbol, scored by what the text and the index show for each.
 #include <algorithm>
 
+#include "core/add_once.h"
 #include "core/library_name.h"
 #include "core/names/demangle.h"
 #include "core/names/signature.h"
@@ -192,7 +193,7 @@ class SymbolGuesser {
     const WantedPackage wanted{ecosystem,
                                listed != nullptr && sources_.empty() ? listed->name : names[0],
                                listed != nullptr ? listed->version : ""};
-    if (std::ranges::count(guesses_.wanted, wanted) == 0) guesses_.wanted.push_back(wanted);
+    AddOnce(guesses_.wanted, wanted);
   }
 
   static std::string RelativeLine(const Relative& relative) {

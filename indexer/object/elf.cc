@@ -16,6 +16,8 @@ StatusOr<std::span<const Elf::Phdr>> ProgramHeaders(Image& image, const Elf::Ehd
   if (header.e_phnum != 0 && header.e_phentsize != sizeof(Elf::Phdr)) {
     return Damaged("its program headers have the wrong size");
   }
+  if (header.e_phnum > limits::kSegments)
+    return OverLimit("it has more than the limit of ", Grouped(limits::kSegments), " segments");
   ASSIGN_OR_RETURN(
       const std::string_view bytes,
       image.Get(header.e_phoff, header.e_phnum * sizeof(Elf::Phdr), "the program header table"));

@@ -290,9 +290,9 @@ class DynamicReader {
     const auto is_own = [&](uint32_t index) {
       return index == 0 || (index < symbols.size() && symbols[index].isDefined());
     };
+    const bool own_tls = std::ranges::any_of(static_tls_symbols_, is_own);
     for (const Elf::Phdr& segment : segments_) {
-      if (segment.p_type == elf::PT_TLS && std::ranges::any_of(static_tls_symbols_, is_own))
-        binary_.static_tls_bytes = segment.p_memsz;
+      if (segment.p_type == elf::PT_TLS && own_tls) binary_.static_tls_bytes = segment.p_memsz;
     }
     for (size_t i = 1; i < symbols.size(); ++i) {
       RETURN_IF_ERROR(
@@ -313,6 +313,9 @@ class DynamicReader {
     if (!traits) return OkStatus();
     ASSIGN_OR_RETURN(const std::string_view name, StringAt(strings_, entry.st_name));
     if (name.empty()) return OkStatus();
+    name_bytes_ += name.size();  // Also of those that are left out.
+    if (name_bytes_ > limits::kAllNameBytes)
+      return OverLimit("symbol names pass the limit of ", Grouped(limits::kAllNameBytes), " bytes");
 
     Version version;
     const uint16_t version_index = version_field & elf::VERSYM_VERSION;
@@ -346,6 +349,7 @@ class DynamicReader {
   const bool loading_;
   Binary& binary_;
   SymbolTable table_;
+  uint64_t name_bytes_ = 0;
 
   std::span<const Elf::Dyn> entries_;
   std::map<int64_t, uint64_t> tags_;  // The last entry of each kind, as for the loader.

@@ -129,6 +129,7 @@ Status MachOTables::Import(std::string_view name, int64_t ordinal, bool weak, Us
 Status MachOTables::ReadBindOpcodes(std::string_view opcodes, Use use) {
   Bytes in(opcodes);
   std::string_view name;
+  uint64_t name_bytes = 0;
   int64_t ordinal = 0;
   bool weak = false;
   bool fresh = false;  // The symbol or its library has changed since it was last bound.
@@ -171,8 +172,11 @@ Status MachOTables::ReadBindOpcodes(std::string_view opcodes, Use use) {
       default:
         return Damaged("it has the unknown bind opcode ", opcode);
     }
-    if (opcode >= macho::BIND_OPCODE_DO_BIND && std::exchange(fresh, false))
-      RETURN_IF_ERROR(Import(name, ordinal, weak, use));
+    if (opcode < macho::BIND_OPCODE_DO_BIND || !std::exchange(fresh, false)) continue;
+    name_bytes += name.size();
+    if (name_bytes > limits::kAllNameBytes)
+      return OverLimit("symbol names pass the limit of ", Grouped(limits::kAllNameBytes), " bytes");
+    RETURN_IF_ERROR(Import(name, ordinal, weak, use));
   }
   return in.ok() ? OkStatus() : Damaged("its bind opcodes are cut short");
 }

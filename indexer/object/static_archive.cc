@@ -95,6 +95,10 @@ class ArchiveReader {
   }
 
   Status ReadObject(uint64_t offset, std::string_view name, std::string_view bytes) {
+    name_bytes_ += name.size();
+    if (name_bytes_ > limits::kAllNameBytes)
+      return OverLimit("its members' names pass the limit of ", Grouped(limits::kAllNameBytes),
+                       " bytes");
     if (IsElf(bytes)) {
       ASSIGN_OR_RETURN(const ElfTarget target, ReadElfTarget(bytes));
       if (const auto* reason = std::get_if<SkipReason>(&target)) {
@@ -149,6 +153,7 @@ class ArchiveReader {
   StreamReader& reader_;
   const uint64_t size_;
   std::string long_names_;
+  uint64_t name_bytes_ = 0;
   std::string symbol_map_;
   uint64_t map_word_ = 4;
   std::multimap<uint64_t, std::string_view> mapped_;  // By the offset of the member's header.

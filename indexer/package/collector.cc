@@ -6,6 +6,22 @@
 #include "core/limits.h"
 
 namespace symdb {
+namespace {
+
+// Roughly the memory of a binary apart from its symbols.
+uint64_t LinkBytes(const Binary& binary) {
+  uint64_t bytes = sizeof binary + binary.soname.size() + binary.interpreter.size() +
+                   binary.rpath.value_or("").size() + binary.runpath.value_or("").size();
+  for (const std::string& name : binary.needed) bytes += sizeof(std::string) + name.size();
+  for (const std::string& name : binary.versions_defined)
+    bytes += sizeof(std::string) + name.size();
+  for (const Filtee& filtee : binary.filtees) bytes += sizeof filtee + filtee.library.size();
+  for (const VersionNeed& need : binary.versions_needed)
+    bytes += sizeof need + need.library.size() + need.version.size();
+  return bytes;
+}
+
+}  // namespace
 
 Status CheckPackageSize(uint64_t packed_size, uint64_t members, uint64_t unpacked_bytes) {
   if (members > limits::kMembers) {
@@ -29,13 +45,18 @@ Status Collector::AddFile(const std::string& path, MemberScan scan) {
     files_.erase(path);
     return OkStatus();
   }
-  for (const Binary& binary : scan.binaries) symbol_bytes_ += binary.table->memory_bytes();
-  if (symbol_bytes_ > limits::kPackageSymbolBytes) {
-    return OverLimit("its symbol tables pass the limit of ", Grouped(limits::kPackageSymbolBytes),
-                     " bytes");
-  }
+  RETURN_IF_ERROR(Count(scan, /*with_tables=*/true));
   files_[path] = std::move(scan);
   return OkStatus();
+}
+
+Status Collector::Count(const MemberScan& scan, bool with_tables) {
+  for (const Binary& binary : scan.binaries) {
+    bytes_ += (with_tables ? binary.table->memory_bytes() : 0) + LinkBytes(binary);
+  }
+  if (bytes_ <= limits::kPackageSymbolBytes) return OkStatus();
+  return OverLimit("its symbol tables pass the limit of ", Grouped(limits::kPackageSymbolBytes),
+                   " bytes");
 }
 
 void Collector::AddSymlink(const std::string& path, std::string target) {
@@ -44,12 +65,16 @@ void Collector::AddSymlink(const std::string& path, std::string target) {
   symlinks_[path] = std::move(target);
 }
 
-void Collector::AddHardLink(const std::string& path, const std::string& target) {
+Status Collector::AddHardLink(const std::string& path, const std::string& target) {
   const std::lock_guard lock(mutex_);
-  if (const auto file = files_.find(target); file != files_.end()) files_[path] = file->second;
+  if (const auto file = files_.find(target); file != files_.end()) {
+    RETURN_IF_ERROR(Count(file->second, /*with_tables=*/false));
+    files_[path] = file->second;
+  }
   if (const auto link = symlinks_.find(target); link != symlinks_.end()) {
     symlinks_[path] = link->second;
   }
+  return OkStatus();
 }
 
 std::map<std::string, std::vector<ByteRange>> Collector::Unfinished() const {

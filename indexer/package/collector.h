@@ -26,7 +26,7 @@ class Collector {
  public:
   Status AddFile(const std::string& path, MemberScan scan);
   void AddSymlink(const std::string& path, std::string target);
-  void AddHardLink(const std::string& path, const std::string& target);
+  Status AddHardLink(const std::string& path, const std::string& target);
 
   // The members that need another pass, with the ranges that each still wants.
   std::map<std::string, std::vector<ByteRange>> Unfinished() const;
@@ -38,10 +38,12 @@ class Collector {
               Artifact& artifact);
 
  private:
+  Status Count(const MemberScan& scan, bool with_tables);
+
   mutable std::mutex mutex_;
   std::map<std::string, MemberScan> files_;  // Only those that are, or look like, binaries.
   std::map<std::string, std::string> symlinks_;
-  uint64_t symbol_bytes_ = 0;
+  uint64_t bytes_ = 0;
 };
 
 }  // namespace symdb

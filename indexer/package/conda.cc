@@ -69,7 +69,7 @@ class CondaReader {
     } else if (entry.type == TarEntry::Type::kSymlink) {
       collector_.AddSymlink(entry.path, entry.target);
     } else if (entry.type == TarEntry::Type::kHardLink) {
-      collector_.AddHardLink(entry.path, entry.target);
+      RETURN_IF_ERROR(collector_.AddHardLink(entry.path, entry.target));
     } else {
       static const std::vector<ByteRange> kNone;
       const auto extra = extra_.find(entry.path);

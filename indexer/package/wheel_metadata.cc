@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/headers.h"
+#include "core/limits.h"
 #include "core/package_file_name.h"
 
 namespace symdb {
@@ -49,6 +50,8 @@ StatusOr<Artifact> DescribeWheel(std::string_view metadata, std::string_view whe
     std::set<std::string> tags;
     for (const std::string& line : build.All("tag")) {
       for (std::string& tag : ExpandTags(line)) tags.insert(std::move(tag));
+      if (tags.size() > limits::kTags)
+        return OverLimit("it has more than the limit of ", Grouped(limits::kTags), " tags");
     }
     if (tags.empty()) return Damaged("neither its WHEEL file nor its name gives a valid tag");
     named = WheelName{info.name, info.version, build.First("build"), {tags.begin(), tags.end()}};

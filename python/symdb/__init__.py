@@ -50,10 +50,10 @@ class Index:
         """Any command that only reads the index: `ask("diff", old="a==1", new="a==2")`."""
         return cast(dict[str, Any], json.loads(self._index.ask(command, _pairs(**arguments))))
 
-    def who_exports(self, symbol: str, **filters: Unpack[types.Filters]) -> types.Lookup:
+    def who_exports(self, symbol: str, **filters: Unpack[types.PagedFilters]) -> types.Lookup:
         return cast(types.Lookup, self.ask("who-exports", symbol=symbol, **filters))
 
-    def who_imports(self, symbol: str, **filters: Unpack[types.Filters]) -> types.Lookup:
+    def who_imports(self, symbol: str, **filters: Unpack[types.PagedFilters]) -> types.Lookup:
         return cast(types.Lookup, self.ask("who-imports", symbol=symbol, **filters))
 
     def history(self, symbol: str, **filters: Unpack[types.Filters]) -> types.History:
@@ -81,7 +81,13 @@ def doctor(
 
 
 def explain(
-    text: str | bytes, *, db: _Path | None = None, env: _Path | None = None
+    text: str | bytes,
+    *,
+    db: _Path | None = None,
+    env: _Path | None = None,
+    root: _Path | None = None,
 ) -> types.Diagnosis:
     """Find the causes of the errors in a text. Without `env`, no path in the text is opened."""
-    return cast(types.Diagnosis, json.loads(_core.explain(_pairs(text=text, db=db, env=env))))
+    return cast(
+        types.Diagnosis, json.loads(_core.explain(_pairs(text=text, db=db, env=env, root=root)))
+    )

@@ -12,6 +12,9 @@ class Filters(TypedDict, total=False):
     python: str
     kind: Literal["shared", "executable", "static"]
     limit: int
+
+
+class PagedFilters(Filters, total=False):
     after: str | None
 
 

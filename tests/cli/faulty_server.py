@@ -27,7 +27,9 @@ class Handler(BaseHTTPRequestHandler):
         fault = self.server.fault(self) or ""
         if isinstance(fault, tuple):
             return self.reply(fault[0], **fault[1])
-        path = self.server.root / re.sub(r"^http://[^/]*|/t/\w+|\?(f=|.*)", "", self.path).lstrip("/")
+        path = self.server.root / re.sub(r"^http://[^/]*|/t/\w+|\?(f=|.*)", "", self.path).lstrip(
+            "/"
+        )
         path = path / "index.html" if path.is_dir() else path
         if not path.exists():
             return self.reply(404)

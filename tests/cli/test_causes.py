@@ -305,7 +305,7 @@ def test_never_defined(venv):
 def test_unknown_says_what_to_index_and_an_index_settles_it(venv):
     core(venv, "1", "f")
     venv.install(core(venv, "2"), app(venv, "1", "f"))
-    assert "--fetch" in venv.diagnose(IMPORT, "unknown", "unknown")["fixes"][0]["command"]
+    assert "--fetch" in venv.diagnose(IMPORT, "unknown", "unknown")["fixes"][0]["summary"]
     venv.symdb.index(venv.wheels)
     venv.cure(IMPORT, "provider-too-new")
 
@@ -380,17 +380,3 @@ def test_of_several_system_libraries_the_real_one_is_named(venv):
     for name in ("a", "b"):
         (venv.site / f"lib{name}.so").write_bytes(shared(f"lib{name}.so", "f"))
     venv.diagnose("import mine", "underlinked", "likely")
-
-
-@pytest.mark.parametrize("how", ["link", "finder"])
-def test_a_package_that_lives_in_a_checkout_is_examined(venv, tmp_path, how):
-    package = tmp_path / "checkout/app"
-    package.mkdir(parents=True)
-    (package / "__init__.py").touch()
-    (package / f"ext{SUFFIX}").write_bytes(module("ext", calls=["nowhere"]))
-    if how == "link":
-        (venv.site / "app").symlink_to(package)
-    else:
-        finder = f"MAPPING: dict[str, str] = {{'app': '{package}'}}\n"
-        (venv.site / "__editable___app_1_finder.py").write_text(finder)
-    assert venv.doctor()["findings"][0]["symbols"] == ["nowhere"]

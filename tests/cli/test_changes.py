@@ -1,6 +1,7 @@
 """history, diff, who-provides and who-needs."""
 
 from builders import Symlink, conda, exporting, library, wheel
+from venvs import shared
 
 
 def named(soname, *names, **options):
@@ -100,3 +101,22 @@ def test_libraries_are_found_by_each_of_their_names(symdb, folder, tmp_path):
     assert found("who-needs", "libblas.so.3") == [("user", "needed", False)]
     assert symdb.json("who-provides", "libcblas.so.3")["matches"][0]["target_packages"] == ["blas"]
     assert "libblas.so.3" in symdb.json("who-provides", "libblas.so.4", status=1)["other_names"]
+
+
+def test_the_limit_of_history_does_not_hide_a_dependency(symdb, folder):
+    conda(folder, "a", "1", {"lib/libz.so": exporting("f")})
+    conda(folder, "a", "2", {}, depends=["z"])
+    conda(folder, "z", "1", {"lib/libz.so": exporting("f")})
+    symdb.index(folder)
+    reply = symdb.json("history", "f", "--limit", "1")
+    assert len(reply["timelines"]) == 1 and states(reply, "a")[1] == ("2", "exported", "f", "z")
+
+
+def test_diff_warns_of_an_export_that_moves_out_of_reach(symdb, folder):
+    part = shared("libpart.so", "g")
+    conda(folder, "p", "1", {"lib/libp.so": shared("libp.so", "f", "g")})
+    for version, links in (("2", []), ("3", [part])):
+        files = {"lib/libp.so": shared("libp.so", "f", links=links), "lib/libpart.so": part}
+        conda(folder, "p", version, files)
+    symdb.index(folder)
+    assert [len(symdb.json("diff", "p==1", f"p=={v}")["warnings"]) for v in "23"] == [1, 0]

@@ -151,8 +151,16 @@ def test_what_needs_no_index(symdb, folder):
         "underlinked": lambda: app(folder, "help", **alone, **ships),
         "missing-library": lambda: app(folder, requires=(), rpath=None),
         "search-path": lambda: app(folder, **alone | {"rpath": "/build/lib"}),
-        "platform-tag": lambda: app(folder, "future", **alone | {"links": [future]}, tag="cp311-cp311-manylinux2014_x86_64"),
-        "dual-abi": lambda: app(folder, "_Z1gv", **alone | {"links": [shared("libhelper.so")], "rpath": "$ORIGIN"}, source=f"void {OLD_STRING}() {{}}", files={"app/libhelper.so": shared("libhelper.so", "_Z1gv", NEW_STRING)}),
+        "platform-tag": lambda: app(
+            folder, "future", **alone | {"links": [future]}, tag="cp311-cp311-manylinux2014_x86_64"
+        ),
+        "dual-abi": lambda: app(
+            folder,
+            "_Z1gv",
+            **alone | {"links": [shared("libhelper.so")], "rpath": "$ORIGIN"},
+            source=f"void {OLD_STRING}() {{}}",
+            files={"app/libhelper.so": shared("libhelper.so", "_Z1gv", NEW_STRING)},
+        ),
     }
     for cause, package in expected.items():
         assert causes(symdb, package()) == [cause]
@@ -204,3 +212,49 @@ def test_a_library_that_an_unindexed_dependency_may_load_is_no_finding(symdb, fo
     package = app(folder, files={"app/lib/libcore.so": shared("libcore.so")}, requires=["torch"])
     symdb.index(core(folder, "1"))
     assert symdb.json("check", package)["findings"] == []
+
+
+def test_a_filter_chooses_compats_columns_and_not_its_evidence(symdb, folder):
+    for version, names in (("1", []), ("2", ["New"])):
+        files = {"core/libcore.so": shared("libcore.so", *names)}
+        wheel(folder, "core", version, files, f"cp31{version}-cp31{version}-linux_x86_64")
+    symdb.index(folder, app(folder, "New"))
+    (cell,) = symdb.json("compat", "app", "core", "--python", "3.11", status=1)["cells"]
+    assert (cell["state"], cell["missing_symbols"]) == ("fails", ["New"])
+
+
+def test_compat_is_unsure_of_an_import_that_nothing_else_could_supply(symdb, folder):
+    symdb.index(core(folder, "1", "Old"), app(folder, "Old", "Future", "puts"))
+    (cell,) = symdb.json("compat", "app", "core", status=1)["cells"]
+    assert (cell["state"], cell["missing_symbols"]) == ("unknown", ["Future"])
+
+
+def test_a_baseline_does_not_accept_a_new_symbol(symdb, folder, tmp_path):
+    alone = {"requires": (), "links": [], "rpath": None}
+    flags = ("--baseline", tmp_path / "accepted.txt")
+    symdb.run("check", app(folder, "m", "n", **alone), *flags, "--update-baseline")
+    symdb.run("check", app(folder, "n", **alone), *flags)
+    for name in "az":
+        assert causes(symdb, app(folder, "m", "n", name, **alone), *flags) == ["unknown"]
+
+
+def test_local_versions_are_builds_of_one_version(symdb, folder):
+    for version in ("1.0", "2.0+cpu", "2.0+cu1", "3.0+cpu"):
+        core(folder, version, "lib_base", *["lib_f"] * (version == "2.0+cpu"))
+    symdb.index(folder)
+    reply = symdb.json("check", app(folder, "lib_f"), status=1)
+    assert reply["requirements"][0]["supported"] == "core>=2.0,<3.0"
+    assert "build-variant" in [finding["cause"] for finding in reply["findings"]]
+
+
+def test_a_provider_that_only_a_dependency_requires_is_checked(indexed, folder):
+    indexed.index(wheel(folder, "mid", "1", {}, "py3-none-any", "Requires-Dist: core>=4\n"))
+    assert causes(indexed, app(folder, "lib_f", requires=["mid"])) == ["provider-too-new"]
+
+
+def test_a_requirement_by_address_allows_no_indexed_build(indexed, folder):
+    indexed.run("check", app(folder, "lib_f", requires=["core @ file:///core.whl"]))
+
+
+def test_a_module_for_another_python_is_a_finding(symdb, folder):
+    assert causes(symdb, app(folder, tag="cp312-cp312-linux_x86_64")) == ["cpython-api"]

@@ -72,6 +72,7 @@ def test_the_shell_examples_run_on_stand_ins_for_what_they_name(venv, tmp_path, 
         variables = venv.variables | {
             "VIRTUAL_ENV": str(venv.prefix),
             "SYMDB_DB": str(venv.symdb.db),
+            "WHEEL": str(next(tmp_path.glob("dist/*"))),
             "MIRROR": url,
             "SERVER": url,
         }

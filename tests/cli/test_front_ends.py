@@ -197,7 +197,7 @@ def test_the_server_refuses_what_it_must(indexed, folder):
         assert json.loads(fetch(f"{url}/api/v1/schema.json")[1]) == SCHEMA
         indexed.run("remove", "app")
         assert fetch(f"{url}/api/v1/compat?consumer={path}&provider=core")[0] == 400
-    with serve(indexed, "--time-limit", "0") as url:
+    with serve(indexed, "--time-limit-ms", "0") as url:
         assert fetch(f"{url}/api/v1/search?pattern=*")[0] == 422
 
 

@@ -97,7 +97,9 @@ def test_what_was_asked_for_and_is_not_there_is_reported(symdb, tmp_path, folder
 def test_a_requirements_file_adds_to_the_configured_index(symdb, tmp_path, folder, monkeypatch):
     for name in "ab":
         write_simple_index(tmp_path / name, [wheel(folder, name, "1", {})])
-    (tmp_path / "pip.conf").write_text(f"[global]\n  retries = 1\n  index-url = {tmp_path}/a/simple")
+    (tmp_path / "pip.conf").write_text(
+        f"[global]\n  retries = 1\n  index-url = {tmp_path}/a/simple"
+    )
     monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
     monkeypatch.setenv("PATH", str(folder))  # No pip, whose default index would count.
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
@@ -111,7 +113,9 @@ def test_a_second_run_sees_what_was_replaced_yanked_and_deleted(symdb, tmp_path,
     def sync(links, *flags):
         (tmp_path / "p").mkdir(exist_ok=True)
         (tmp_path / "p/index.html").write_text(
-            "".join(f'<a href="../packages/{paths[v].name}{rest}>x</a>' for v, rest in links.items())
+            "".join(
+                f'<a href="../packages/{paths[v].name}{rest}>x</a>' for v, rest in links.items()
+            )
         )
         return symdb.json("sync", "p", "--index-url", tmp_path, *flags)
 

@@ -189,3 +189,13 @@ def test_real_wheels_equal_liefs(symdb):
     for package in packages:
         count, differences = compare_lief.compare(symdb.command, package)
         assert (count > 500, differences) == (True, [])
+
+
+def test_mach_os_underscore_finds_no_c_name_elsewhere(symdb, folder):
+    wheel(folder, "p", "1", {"x.so": mach_o('extern "C" void f() {}')}, TAGS["macos"])
+    symdb.index(folder, wheel(folder, "p", "1", {"x.so": exporting("f")}))
+    assert [match["os"] for match in symdb.json("who-exports", "_f")["matches"]] == ["macos"]
+    reply = symdb.json("who-exports", "_f", "--os", "linux", status=1)
+    assert reply["relatives"][0]["differences"] == ["extra-underscore"]
+    reply = symdb.json("who-exports", "g", "--package", "p", "--kind", "static", status=1)
+    assert [versions["os"] for versions in reply["undetermined"]] == ["macos"]

@@ -8,7 +8,18 @@ import zipfile
 
 import pytest
 
-from builders import EXTENSIONS, HardLink, Symlink, conda, exporting, package, tarball, wheel, zstd
+from builders import (
+    EXTENSIONS,
+    HardLink,
+    Symlink,
+    conda,
+    exporting,
+    package,
+    patched,
+    tarball,
+    wheel,
+    zstd,
+)
 
 NOISE = random.Random(0).randbytes(200_000)
 
@@ -152,3 +163,18 @@ def test_a_second_run_skips_by_time_and_by_hash(symdb, folder, tmp_path):
     assert symdb.index(moved)["already_indexed"] == 2
     symdb.run("remove", "p")
     assert symdb.index(moved)["indexed"] == 1
+
+
+def test_endless_tags_are_refused(symdb, folder):
+    lines = "\nTag: ".join(f"py{n}.cp{n}-none-any" for n in range(600))
+    path = folder / "renamed.whl"
+    with zipfile.ZipFile(path, "w") as out:
+        out.writestr("p-1.dist-info/METADATA", "Name: p\nVersion: 1\n")
+        out.writestr("p-1.dist-info/WHEEL", f"Tag: {lines}\n")
+    assert "1,024 tags" in symdb.index(path, status=1)["failed"][0]["cause"]
+
+
+def test_endless_segments_are_refused(symdb, folder):
+    content = patched(exporting("f") + bytes(1 << 17), 0x38, "<H", 2000)
+    reply = symdb.index(wheel(folder, "p", "1", {"x.so": content}))
+    assert "1,024 segments" in reply["incomplete"][0]["unreadable"][0]["cause"]

@@ -51,7 +51,9 @@ def test_the_first_cause(index, text, cause, confidence):
     assert ".text" not in first["summary"] and "libcore.so.1.5" not in first["summary"]
 
 
-@pytest.mark.parametrize(("listed", "command"), [("core==1.0", "python -m pip install core==2.0"), ("", None)])
+@pytest.mark.parametrize(
+    ("listed", "command"), [("core==1.0", "python -m pip install core==2.0"), ("", None)]
+)
 def test_a_venv_gets_no_conda_command(index, listed, command):
     findings = explain(index, f"{VENV}added\n{listed}")["findings"]
     (finding,) = (one for one in findings if one["cause"] == "provider-too-old")

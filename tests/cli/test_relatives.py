@@ -121,7 +121,18 @@ def test_the_string_abi_of_a_binary_is_shown(symdb, folder, flag, abi):
     assert [binary["string_abi"] for binary in binaries] == [abi, None]
 
 
-@pytest.mark.parametrize("tool", ["nm -Du", "nm -DuC", "nm -DuA", "nm -DuP", "objdump -T"])
+LISTERS = ["nm -Du", "nm -DuC", "nm -DuA", "nm -DuP", "objdump -T", "objdump -TC"]
+LISTERS += ["llvm-objdump-19 -T", "readelf -W --dyn-syms", "readelf -WC --dyn-syms"]
+
+
+@pytest.mark.parametrize("tool", LISTERS)
+def test_a_listing_keeps_a_symbols_version(torch, tmp_path, tool):
+    (tmp_path / "ext.so").write_bytes(library("int own() { return puts(0); }"))
+    listing = run(*tool.split(), tmp_path / "ext.so", text=True).stdout
+    assert "\nputs@GLIBC_2." in "\n" + torch.text("who-exports", "-", input=listing, status=1)
+
+
+@pytest.mark.parametrize("tool", LISTERS)
 def test_a_listing_is_a_batch(torch, tmp_path, tool):
     (tmp_path / "ext.so").write_bytes(exporting("own", imports=(NEW, "nobodys")))
     listing = run(*tool.split(), tmp_path / "ext.so", text=True).stdout
@@ -154,3 +165,20 @@ def test_search_leaves_out_version_markers(symdb, folder):
     symdb.run("search", "foo::size", status=1)
     symdb.run("who-exports", "KDF_1.0")
     assert symdb.json("search", "--regex", "(", status=2)["error"]["code"] == "usage"
+
+
+def test_the_next_page_of_overloads_goes_on(symdb, folder):
+    symdb.index(
+        *(
+            conda(folder, p, "1", {"a.so": exporting("_ZN1n1fEi", "_ZN1n1fEb")})
+            for p in ("early", "late")
+        )
+    )
+    cursor = symdb.json("who-exports", "n::f", "--limit", "2")["next"]
+    text = symdb.text("who-exports", "n::f", "--limit", "2", "--after", cursor)
+    assert "late" in text and "early" not in text
+
+
+def test_search_takes_the_spellings_that_symdb_and_nm_print(torch):
+    for pattern in ("parseSchemaOrName(std::__cxx11::string const&)", "_" + NEW):
+        assert NEW in [one["name"] for one in torch.json("search", pattern)["symbols"]]

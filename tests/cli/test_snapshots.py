@@ -33,7 +33,7 @@ def test_merging_in_any_order_and_again_gives_the_whole(parts, tmp_path):
         merged = Symdb(tmp_path / f"merged-{number}")
         sources = [f"{order[0].db}.symdb", order[1].db, f"{order[2].db}.symdb"]
         assert merged.json("merge", *sources)["added"] == 6
-        assert merged.json("merge", *sources)["unchanged"] == 8
+        assert merged.json("merge", *sources)["already_indexed"] == 8
         assert merged.everything() == whole.everything()
         merged.run("verify")
 

@@ -18,8 +18,8 @@ namespace {
 
 using Names = std::set<std::string>;
 constexpr size_t kFunctions = 40;
-constexpr size_t kForms =
-    8;  // A bit each for the string ABI, the inline namespace and a parameter.
+// A bit each for the string ABI, the inline namespace and a parameter.
+constexpr size_t kForms = 8;
 
 std::string Mangled(size_t function, size_t form) {
   const std::string base =
