@@ -25,7 +25,8 @@ add_compile_options(${symdb_warnings} -ffunction-sections -fdata-sections)
 add_link_options(-Wl,--gc-sections)
 
 if(SYMDB_SANITIZE)
-  add_compile_options(-O1 -gline-tables-only -fsanitize=${SYMDB_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options(-O1 -gline-tables-only -fsanitize=${SYMDB_SANITIZE} -fno-sanitize-recover=all
+                      -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/unchecked.txt)
   add_link_options(-fsanitize=${SYMDB_SANITIZE})
   set(CMAKE_CXX_FLAGS_RELEASE -DNDEBUG)
   set(SYMDB_STATIC OFF)

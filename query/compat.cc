@@ -211,10 +211,11 @@ class Matrix {
   // Whether it needs a library that is not the provider's or its own, and whose names would come
   // without a version.
   bool MayComeFromOthers(const Party& consumer, const Binary& binary) const {
-    return std::ranges::any_of(binary.needed, [&](const std::string& need) {
-      return !keys_.contains(KeyOf(consumer, need)) && !consumer.names.contains(need) &&
-             std::ranges::count(binary.versions_needed, need, &VersionNeed::library) == 0;
-    });
+    return binary.platform.os != Os::kLinux ||
+           std::ranges::any_of(binary.needed, [&](const std::string& need) {
+             return !keys_.contains(KeyOf(consumer, need)) && !consumer.names.contains(need) &&
+                    std::ranges::count(binary.versions_needed, need, &VersionNeed::library) == 0;
+           });
   }
 
   // For an import that no build of the provider has.
