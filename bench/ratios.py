@@ -64,10 +64,12 @@ def indexing(bench: Bench) -> None:
         peer_files = zstd_payloads(bench, packages) if extension == "conda" else packages
         warm(packages + peer_files)
         os.sync()
-        command = [*bench.symdb(f"only.{extension}", fresh=True), "index", "-q", *packages]
-        first, again = once(command), once(command)
+        rounds = []
+        for _ in range(3):  # They take turns, and the round with the median ratio counts.
+            command = [*bench.symdb(f"only.{extension}", fresh=True), "index", "-q", *packages]
+            rounds.append((once(command), once(command), for_each_file(peer, peer_files)))
+        first, again, peer_seconds = sorted(rounds, key=lambda one: one[0].seconds / one[2])[1]
         name = f"index the {len(packages)} `{folder}/*.{extension}`"
-        peer_seconds = for_each_file(peer, peer_files)
         bench.table.ratio(f"{name}, to `{' '.join(peer)}`", first.seconds, peer_seconds, limit, "s")
         bench.table.at_most("its peak memory", first.peak_mb, 1000, "MB")
         bench.table.ratio(

@@ -56,6 +56,7 @@ StatusOr<std::vector<std::string_view>> NameTable::Resolve(Reader& reader, Meta&
   std::sort(unknown.begin(), unknown.end(),
             [](const auto& a, const auto& b) { return a.first < b.first; });
   if (!complete_) RETURN_IF_ERROR(FindStored(reader.store(), unknown));
+  first_new_id_ = meta.next_name;
   std::vector<std::string_view> added;
   for (const auto& [name, slot] : unknown) {
     if (items_[slot].id != kUnknown) continue;

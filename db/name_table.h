@@ -30,6 +30,7 @@ class NameTable {
 
   std::string_view name(Slot slot) const { return items_[slot].name; }
   NameId id(Slot slot) const { return items_[slot].id; }
+  NameId first_new_id() const { return first_new_id_; }  // Of the last Resolve.
   size_t size() const { return items_.size(); }
   size_t memory_bytes() const { return arena_.bytes() + items_.size() * 64; }
 
@@ -46,6 +47,7 @@ class NameTable {
   absl::flat_hash_map<std::string_view, Slot, TextHash> slots_;
   std::vector<Item> items_;
   size_t resolved_ = 0;  // The slots before this one have ids.
+  NameId first_new_id_ = 0;
   bool complete_;
 };
 

@@ -15,9 +15,15 @@ void RowChanges::SortByKey(const NameTable& names) {
   for (NameTable::Slot slot = 0; slot < rank.size(); ++slot) {
     if (rank[slot] != 0) used.push_back(slot);
   }
-  std::sort(used.begin(), used.end(),
-            [&](auto a, auto b) { return names.name(a) < names.name(b); });
-  for (uint32_t i = 0; i < used.size(); ++i) rank[used[i]] = i;
+  // The new names were numbered in sorted order.
+  const auto by_text = [&](auto a, auto b) { return names.name(a) < names.name(b); };
+  const auto older = std::partition(
+      used.begin(), used.end(), [&](auto slot) { return names.id(slot) >= names.first_new_id(); });
+  std::sort(used.begin(), older, [&](auto a, auto b) { return names.id(a) < names.id(b); });
+  std::sort(older, used.end(), by_text);
+  std::vector<NameTable::Slot> merged(used.size());
+  std::merge(used.begin(), older, older, used.end(), merged.begin(), by_text);
+  for (uint32_t i = 0; i < used.size(); ++i) rank[merged[i]] = i;
   const auto order = [&rank](const Change& change) {
     return uint64_t{rank[change.name]} << 32 | static_cast<uint64_t>(change.side) << 31 |
            change.family;

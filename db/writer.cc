@@ -4,6 +4,7 @@
 #include <set>
 
 #include <ctime>
+#include <future>
 #include "core/limits.h"
 #include "db/derived_keys.h"
 #include "db/family_edit.h"
@@ -106,6 +107,10 @@ class Writer::State {
     Batch batch;
     const NameId first_new_name = meta_.next_name;
     ASSIGN_OR_RETURN(const std::vector<std::string_view> added, names_->Resolve(*reader_, meta_));
+    // Demangling the new names takes as long as all the rest, and shares nothing with it.
+    std::future<void> deriving = std::async(std::launch::async, [&] {
+      for (size_t i = 0; i < added.size(); ++i) derived_.AddName(first_new_name + i, added[i]);
+    });
     RowChanges rows;
     for (auto package = packages_.begin(); package != packages_.end(); ++package) {
       RETURN_IF_ERROR(WritePackage(package, rows, batch));
@@ -114,10 +119,11 @@ class Writer::State {
                      rows.Write(*names_, reader_->store(), batch));
     meta_.totals.names -= unused.size();
     meta_.stale += unused.size();
-    for (size_t i = 0; i < added.size(); ++i) derived_.AddName(first_new_name + i, added[i]);
-    std::exchange(derived_, {}).Write(batch);
+
     if (meta_.generation == 0) meta_.derived_version = DerivedVersion();
     RETURN_IF_ERROR(WriteNameBlocks(*reader_, first_new_name, added, unused, batch));
+    deriving.get();
+    std::exchange(derived_, {}).Write(batch);
     for (const auto& [key, value] : records_) value ? batch.Put(key, *value) : batch.Delete(key);
 
     packages_.clear();

@@ -13,7 +13,7 @@ namespace symdb {
 namespace {
 
 // Readers wait while this much is queued.
-constexpr size_t kMostQueuedBytes = 96 * limits::kMiB;
+constexpr size_t kMostQueuedBytes = 160 * limits::kMiB;
 
 // In proportion to the time that a file takes.
 double Cost(const PackageFile& file) {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <memory>
 
+#include "core/large_buffer.h"
 #include "core/limits.h"
 
 namespace symdb {
@@ -35,7 +36,7 @@ char* ScratchBuffer(size_t size) {
   if (size > capacity || (capacity > kUsual && size <= kUsual)) {
     capacity = std::max(size, kUsual);
     buffer.reset();
-    buffer = std::make_unique_for_overwrite<char[]>(capacity);
+    buffer = LargeBuffer(capacity);
   }
   return buffer.get();
 }

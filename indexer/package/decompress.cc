@@ -3,6 +3,7 @@
 #define ZSTD_STATIC_LINKING_ONLY  // For the block-by-block interface.
 #include <zstd.h>
 
+#include "core/large_buffer.h"
 #include "core/limits.h"
 
 namespace symdb {
@@ -76,7 +77,7 @@ class ZstdStream : public ByteStream {
     ring_size_ = header.windowSize + size_t{4} * ZSTD_BLOCKSIZE_MAX;
     if (ring_size_ > space_.capacity) {
       space_.ring.reset();
-      space_.ring = std::make_unique_for_overwrite<char[]>(space_.capacity = ring_size_);
+      space_.ring = LargeBuffer(space_.capacity = ring_size_);
     }
     at_ = 0;
     ZSTD_decompressBegin(space_.context.get());

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <isa-l/crc.h>
 #include <unistd.h>
+#include <functional>
 #include "core/limits.h"
 #include "indexer/package/collector.h"
 
@@ -41,22 +42,33 @@ class LibzipStream : public ByteStream {
   std::string buffer_;
 };
 
-// A member that is not compressed. ISA-L's CRC is many times as fast as libzip's.
+// A member that is not compressed. libzip would take its CRC, many times slower than ISA-L does.
 class StoredStream : public ByteStream {
  public:
-  StoredStream(std::unique_ptr<ByteStream> raw, uint32_t crc)
-      : raw_(std::move(raw)), stated_(crc) {}
+  using Read = std::function<zip_int64_t(char* out, uint64_t size)>;
+  StoredStream(Read read, const ZipEntry& entry, ReadMonitor& monitor)
+      : read_(std::move(read)), entry_(entry), monitor_(monitor) {}
 
   StatusOr<std::string_view> Next() override {
-    ASSIGN_OR_RETURN(const std::string_view bytes, raw_->Next());
-    if (bytes.empty() && crc_ != stated_) return Damaged("its content fails the CRC check");
-    crc_ = crc32_gzip_refl(crc_, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
-    return bytes;
+    if (done_ == entry_.size) {
+      if (crc_ != entry_.crc) return Damaged("its content fails the CRC check");
+      return std::string_view();
+    }
+    buffer_.resize(std::min(done_ == 0 ? kFirstRead : kFullRead, entry_.size - done_));
+    const zip_int64_t count = read_(buffer_.data(), buffer_.size());
+    if (count <= 0) return Damaged("its size differs from the one in the zip directory");
+    done_ += count;
+    crc_ = crc32_gzip_refl(crc_, reinterpret_cast<const uint8_t*>(buffer_.data()), count);
+    RETURN_IF_ERROR(monitor_.Advance(count));
+    return std::string_view(buffer_.data(), count);
   }
 
  private:
-  std::unique_ptr<ByteStream> raw_;
-  const uint32_t stated_;
+  const Read read_;
+  const ZipEntry& entry_;
+  ReadMonitor& monitor_;
+  std::string buffer_;
+  uint64_t done_ = 0;
   uint32_t crc_ = 0;
 };
 
@@ -216,14 +228,28 @@ StatusOr<std::vector<ZipEntry>> ZipArchive::List() const {
 StatusOr<std::unique_ptr<ByteStream>> ZipArchive::Read(const ZipEntry& entry,
                                                        ReadMonitor& monitor) {
   const bool inflate = entry.method == ZIP_CM_DEFLATE && entry.packed_size > 0;
-  const bool stored = entry.method == ZIP_CM_STORE;
-  zip_file_t* file =
-      zip_fopen_index(zip_.get(), entry.index, inflate || stored ? ZIP_FL_COMPRESSED : 0);
+  if (entry.method == ZIP_CM_STORE && entry.size >= kFullRead && entry.size == entry.packed_size) {
+    // Opening it makes libzip read the member's header, and reading a byte leaves the source after
+    // that.
+    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> first(
+        zip_fopen_index(zip_.get(), entry.index, 0), zip_fclose);
+    if (char byte = 0; !first || zip_fread(first.get(), &byte, 1) != 1)
+      return Damaged("its header cannot be read");
+    const auto read = [source = source_, at = source_->position - 1](char* out,
+                                                                     uint64_t size) mutable {
+      source->position = at;
+      const zip_int64_t count = source->Read(out, size);
+      at = source->position;
+      return count;
+    };
+    return std::make_unique<StoredStream>(read, entry, monitor);
+  }
+  zip_file_t* file = zip_fopen_index(zip_.get(), entry.index, inflate ? ZIP_FL_COMPRESSED : 0);
   if (file == nullptr) return Damaged(zip_strerror(zip_.get()));
   std::unique_ptr<ByteStream> stream =
       std::make_unique<LibzipStream>(file, inflate ? entry.packed_size : entry.size, monitor);
   if (inflate) stream = std::make_unique<InflateStream>(std::move(stream), entry);
-  if (stored) stream = std::make_unique<StoredStream>(std::move(stream), entry.crc);
+
   return stream;
 }
 
