@@ -38,7 +38,8 @@ std::vector<std::string> UniformNames() {
   return names;
 }
 
-// who-exports with no limit, and every match decoded.
+// who-exports with no limit, and every match decoded. With the argument 1, also the relatives for
+// the versions that lack the name.
 void UniformLookup(benchmark::State& state) {
   const std::vector<std::string> names = UniformNames();
   Catalog catalog(OrExit(db::OpenCurrent(index_folder)));
@@ -46,8 +47,8 @@ void UniformLookup(benchmark::State& state) {
   size_t matches = 0;
   while (state.KeepRunning()) {
     const auto start = std::chrono::steady_clock::now();
-    matches +=
-        OrExit(Lookup(catalog, names[micros.size()], {.page = {.limit = 0}})).found.matches.size();
+    const LookupOptions options{.page = {.limit = 0}, .relatives_of_hits = state.range(0) == 1};
+    matches += OrExit(Lookup(catalog, names[micros.size()], options)).found.matches.size();
     micros.push_back(
         std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
             .count());
@@ -57,7 +58,7 @@ void UniformLookup(benchmark::State& state) {
   state.counters["p99_us"] = micros[micros.size() * 99 / 100];
   state.counters["matches"] = static_cast<double>(matches) / static_cast<double>(micros.size());
 }
-BENCHMARK(UniformLookup)->Iterations(kSamples)->Unit(benchmark::kMicrosecond);
+BENCHMARK(UniformLookup)->Arg(0)->Arg(1)->Iterations(kSamples)->Unit(benchmark::kMicrosecond);
 
 void OpenIndex(benchmark::State& state) {
   while (state.KeepRunning()) benchmark::DoNotOptimize(OrExit(db::OpenCurrent(index_folder)));

@@ -99,8 +99,9 @@ def lookups(bench: Bench) -> None:
         bench.table.ratio("`who-exports` on it, to `sqlite3`", ours, theirs, 1.75, "ms")
         micro: Command = [BUILD / "symdb-bench", "--benchmark_format=json", bench.work / index]
         results = json.loads(subprocess.check_output([*micro, "--benchmark_filter=Uniform"]))
-        p99 = results["benchmarks"][0]["p99_us"]
-        bench.table.at_most("a lookup with it open, 99th percentile", p99, 300, "us")
+        exact, related = (result["p99_us"] for result in results["benchmarks"])
+        bench.table.at_most("a lookup with it open, 99th percentile", exact, 300, "us")
+        bench.table.row("the same with the relatives of a hit", f"{related:.0f} us", "", True)
 
 
 def queries(bench: Bench) -> None:

@@ -6,6 +6,8 @@
 namespace symdb::db {
 namespace {
 
+constexpr size_t kCachedChunks = 256;
+
 std::string EntriesPrefix(const BandRef& band) {
   return keys::Entries(band.package, band.family, band.band, band.side);
 }
@@ -158,11 +160,17 @@ Status Reader::ReadEntries(const BandRef& band, NameId name, Arena& arena,
                            std::vector<Entry>& entries) {
   RETURN_IF_ERROR(CheckDeadline());
   const uint64_t chunk = name / kChunkIds;
-  ASSIGN_OR_RETURN(const bool found,
-                   store().Get(EntriesPrefix(band) + keys::Number(chunk), value_));
-  if (!found) return OkStatus();
+  std::string key = EntriesPrefix(band) + keys::Number(chunk);
+  chunks_.resize(kCachedChunks);
+  Chunk& cached = chunks_[TextHash()(key) % kCachedChunks];
+  if (cached.key != key) {
+    cached.key.clear();
+    ASSIGN_OR_RETURN(const bool found, store().Get(key, cached.value));
+    if (!found) return OkStatus();
+    cached.key = std::move(key);
+  }
   const size_t first = entries.size();
-  RETURN_IF_ERROR(DecodeChunk(value_, chunk, name, entries));
+  RETURN_IF_ERROR(DecodeChunk(cached.value, chunk, name, entries));
   for (Entry& entry : std::span(entries).subspan(first)) {
     entry.attributes.version = arena.Copy(entry.attributes.version);
     entry.attributes.origin = arena.Copy(entry.attributes.origin);

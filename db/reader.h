@@ -87,6 +87,13 @@ class Reader {
   std::optional<std::chrono::steady_clock::time_point> deadline_;
   Cursor rows_;
   std::string value_;
+  // The last chunks of entries, by their keys' hashes. Names that sort together mostly share
+  // theirs.
+  struct Chunk {
+    std::string key;
+    std::string value;
+  };
+  std::vector<Chunk> chunks_;
   NameBlock block_;
   std::optional<uint64_t> block_number_;
 };
