@@ -1,5 +1,6 @@
 #include "api/arguments.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace symdb {
@@ -21,6 +22,13 @@ Status ReadChoice(const Arguments& arguments, std::string_view name, std::option
 }
 
 }  // namespace
+
+Status ExpectOneValue(const Arguments& arguments, std::string_view name) {
+  const std::span<const std::string> values = arguments.All(name);
+  const auto other = std::ranges::adjacent_find(values, std::not_equal_to());
+  if (other == values.end()) return OkStatus();
+  return Invalid("--", name, " takes one value, not both '", other[0], "' and '", other[1], "'");
+}
 
 StatusOr<std::string> IndexFolder(const Arguments& arguments) {
   if (arguments.Has("db")) {

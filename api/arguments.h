@@ -25,9 +25,12 @@ struct Arguments {
   std::string Value(std::string_view name) const { return Has(name) ? All(name).back() : ""; }
   // A program may also give a flag as "false" or "0".
   bool Flag(std::string_view name) const {
-    return Has(name) && Value(name) != "false" && Value(name) != "0";
+    return Has(name) && Lower(Value(name)) != "false" && Value(name) != "0";
   }
 };
+
+// Refuses different values for one name, since all but the last would be dropped unseen.
+Status ExpectOneValue(const Arguments& arguments, std::string_view name);
 
 // "db", else $SYMDB_DB, else the user's data folder.
 StatusOr<std::string> IndexFolder(const Arguments& arguments);

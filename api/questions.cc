@@ -110,9 +110,17 @@ bool Found(const StatsResult& /*result*/) { return true; }
 
 std::span<const Question> Questions() { return kQuestions; }
 
+bool IsFlag(std::string_view option) {
+  return option == "regex" || option == "ignore-case" || option == "imports";
+}
+
 StatusOr<Reply> Ask(Catalog& catalog, std::string_view name, const Arguments& arguments) {
   const Question* question = std::ranges::find(kQuestions, name, &Question::name);
-  if (question == std::end(kQuestions)) return Invalid("'", name, "' is no question");
+  if (question == std::end(kQuestions)) {
+    std::vector<std::string> names;
+    for (const Question& known : kQuestions) names.emplace_back(known.name);
+    return Invalid("'", name, "' is none of the questions ", Join(names, ", "));
+  }
   const std::vector<std::string_view> operands = Words(question->operands);
   for (const std::string_view operand : operands) {
     if (arguments.All(operand).size() != 1) return Invalid(name, " takes one ", operand);
@@ -122,6 +130,10 @@ StatusOr<Reply> Ask(Catalog& catalog, std::string_view name, const Arguments& ar
     if (!values.empty() &&
         std::ranges::count(operands, key) + std::ranges::count(options, key) == 0)
       return Invalid(name, " takes no '", key, "'");
+    if (key != "package") RETURN_IF_ERROR(ExpectOneValue(arguments, key));
+    const std::string value = IsFlag(key) ? Lower(arguments.Value(key)) : "";
+    if (!value.empty() && value != "true" && value != "false" && value != "1" && value != "0")
+      return Invalid("'", key, "' takes true or false, not '", arguments.Value(key), "'");
   }
   ASSIGN_OR_RETURN(const Filter filter, FilterOf(arguments));
   ASSIGN_OR_RETURN(const Page page, PageOf(arguments));

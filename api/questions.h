@@ -22,6 +22,7 @@ struct Question {
 };
 
 std::span<const Question> Questions();
+bool IsFlag(std::string_view option);
 
 // Refuses an argument that the question does not take.
 StatusOr<Reply> Ask(Catalog& catalog, std::string_view name, const Arguments& arguments);

@@ -106,6 +106,11 @@ StatusOr<Invocation> ParseCommandLine(int argc, char** argv) {
   Invocation invocation{{}, &*command, argv};
   for (const auto& [name, option] : bindings)
     std::ranges::copy(option->results(), std::back_inserter(invocation.values[Lower(name)]));
+  for (const Option& option : AllOptions(*command)) {
+    // A later --db overrides that of a shell alias.
+    if (!option.repeats && option.name != "db")
+      RETURN_IF_ERROR(ExpectOneValue(invocation, option.name));
+  }
   return invocation;
 }
 

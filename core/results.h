@@ -87,9 +87,9 @@ enum class Spelling : uint8_t { kRaw, kDeclaration, kQualifiedName };
 constexpr auto Spellings(Spelling) { return Spelled("raw", "demangled", "qualified-name"); }
 
 // What was taken off the text of a question. None of it can be part of a name.
-enum class Repair : uint8_t { kSpaces, kQuotes, kPunctuation, kUnderscore };
+enum class Repair : uint8_t { kSpaces, kQuotes, kPunctuation, kUnderscore, kImportPrefix };
 constexpr auto Spellings(Repair) {
-  return Spelled("spaces", "quotes", "punctuation", "underscore");
+  return Spelled("spaces", "quotes", "punctuation", "underscore", "import-prefix");
 }
 
 // How the text of a question was understood.

@@ -167,7 +167,7 @@ StatusOr<Diagnosis> Explain(std::string_view bytes, Catalog* catalog,
   if (result.errors.empty()) {
     result.notes.push_back(
         {Note::Code::kNextStep,
-         "The text holds no error of a loader or a linker.",
+         "symdb recognises no error of a loader or a linker in the text.",
          {"`symdb doctor`, run in the environment, checks every module without needing the error.",
           "If a package hides the real error, `python -v -c 'import PACKAGE'` or LD_DEBUG=libs may "
           "show it."}});

@@ -55,10 +55,12 @@ class Matrix {
   enum class Whose : uint8_t { kOthers, kProviders, kUnsure };
 
   StatusOr<std::vector<Party>> PartiesOf(const PackageSpec& spec, Filter filter) {
+    const std::string narrowed = Join(filter.Flags(), " ");
     filter.packages = {spec};
     ASSIGN_OR_RETURN(std::vector<Party> parties, ReadParties(catalog_, filter));
     if (parties.empty())
       return Invalid("no indexed artifact with binaries matches ", spec.text,
+                     narrowed.empty() ? "" : " and ", narrowed,
                      "; `symdb list` shows what is indexed");
     return parties;
   }

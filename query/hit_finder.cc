@@ -72,7 +72,8 @@ StatusOr<std::span<Hit>> HitFinder::Hits(const Selection& selection) {
     for (const uint32_t family : rows.families) {
       if (family >= families.size()) return db::IndexDamaged("a name belongs to no family");
       const Platform platform = families[family].platform;
-      if (!filter_.Allows(platform) || (symbol_.mach_o_only && platform.os != Os::kMacos)) continue;
+      if (!filter_.Allows(platform) || platform.os != symbol_.only_on.value_or(platform.os))
+        continue;
       for (uint32_t band = 0; band < families[family].band_count(); ++band) {
         RETURN_IF_ERROR(AddBand(selection, {rows.package, family, band, side_}, rows.name, name));
       }

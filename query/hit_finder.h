@@ -10,8 +10,8 @@ struct SymbolSpec {
   std::vector<std::string> names;
   std::optional<std::string> version;
   bool default_only = false;
-  bool mach_o_only =
-      false;  // It was given with Mach-O's underscore, which elsewhere makes another name.
+  // It was given with this system's prefix, which elsewhere makes another name.
+  std::optional<Os> only_on;
 
   static SymbolSpec Parse(std::string_view text);  // Of one name.
   bool Allows(const SymbolAttributes& attributes, Side side) const;

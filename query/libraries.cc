@@ -142,6 +142,7 @@ StatusOr<LibraryResult> FindLibrary(Catalog& catalog, std::string_view name, Sid
                                     const Filter& filter, const Page& page) {
   ConsumeWhile(name = Trim(name), [](char c) { return c == '`' || c == '\'' || c == '"'; });
   name = BaseName(name.substr(0, name.find_last_not_of("'\"`:,") + 1));
+  name.remove_prefix(name.rfind('\\') + 1);
   if (name.empty()) return Invalid("the name is empty");
   return LibraryFinder(catalog, name, side, filter).Run(page, true);
 }

@@ -70,7 +70,7 @@ Status AddRelatives(Catalog& catalog, const Subject& subject, const LookupOption
     Relative& same = *candidates.insert(candidates.begin(), {subject.spec.names[0]});
     same.comparison.Add(Difference::kSymbolVersion, 4, "has another symbol version, or none");
   }
-  if (!hit && subject.spec.mach_o_only) {
+  if (!hit && subject.spec.only_on == Os::kMacos) {
     Relative& plain = *candidates.insert(candidates.begin(), {subject.spec.names[0]});
     plain.comparison.Add(Difference::kExtraUnderscore, 1, "has no underscore in front");
   }

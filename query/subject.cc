@@ -88,12 +88,13 @@ StatusOr<std::vector<std::string>> DescribedNames(Catalog& catalog, std::string_
   std::vector<std::string> same_text;
   std::vector<std::string> described;
   const auto consider = [&](std::string_view name) {
-    if (typed && !typed->parameters && Describes(*typed, Signature::Of(name))) {
+    if ((typed && !typed->parameters && Describes(*typed, Signature::Of(name))) ||
+        CanonicalText(Demangle(name)) == canonical ||
+        (name.starts_with('?') && CanonicalText(DemangleBriefly(name)) == canonical)) {
       same_text.emplace_back(name);
-    } else if (CanonicalText(Demangle(name)) == canonical ||
-               (name.starts_with('?') && CanonicalText(DemangleBriefly(name)) == canonical)) {
-      same_text.emplace_back(name);
-    } else if (typed && same_text.empty() && Describes(*typed, Signature::Of(name))) {
+    } else if (typed &&
+               (same_text.empty() || same_text[0].starts_with('?') != name.starts_with('?')) &&
+               Describes(*typed, Signature::Of(name))) {
       described.emplace_back(name);
     }
   };
@@ -123,7 +124,15 @@ StatusOr<std::vector<std::string>> DescribedNames(Catalog& catalog, std::string_
     };
     RETURN_IF_ERROR(ForEachLookalike(reader, canonical, typed, words, compare));
   }
-  std::vector<std::string> names = same_text.empty() ? described : same_text;
+  // The very text beats a mere description, but only among names of one mangling scheme.
+  std::vector<std::string> names = same_text;
+  for (const bool microsoft : {false, true}) {
+    const auto of_scheme = [microsoft](const auto& name) {
+      return name.starts_with('?') == microsoft;
+    };
+    if (std::ranges::none_of(same_text, of_scheme))
+      std::ranges::copy_if(described, std::back_inserter(names), of_scheme);
+  }
   std::ranges::sort(names);
   return names;
 }
@@ -141,11 +150,24 @@ Status DropMachOUnderscore(Catalog& catalog, Subject& subject) {
     ASSIGN_OR_RETURN(const bool occurs,
                      Occurs(catalog, {{name.substr(1)}}, side, {.os = Os::kMacos}));
     if (!occurs && !name.starts_with("__Z")) continue;
-    subject.spec.mach_o_only = !name.starts_with("__Z");
+    if (!name.starts_with("__Z")) subject.spec.only_on = Os::kMacos;
     name.erase(0, 1);
     subject.reading.repairs.push_back(Repair::kUnderscore);
     break;
   }
+  return OkStatus();
+}
+
+// A Windows linker reports a DLL's symbol under the name of its slot in the import table.
+Status DropImportPrefix(Catalog& catalog, Subject& subject) {
+  constexpr std::string_view kPrefix = "__imp_";
+  if (subject.reading.spelling != Spelling::kRaw) return OkStatus();
+  const std::string& name = subject.reading.cleaned;
+  if (!name.starts_with(kPrefix) || name == kPrefix) return OkStatus();
+  ASSIGN_OR_RETURN(const auto own, catalog.reader().FindName(subject.spec.names[0]));
+  if (own) return OkStatus();
+  subject.spec = {.names = {name.substr(kPrefix.size())}, .only_on = Os::kWindows};
+  subject.reading.repairs.push_back(Repair::kImportPrefix);
   return OkStatus();
 }
 
@@ -179,7 +201,8 @@ StatusOr<Subject> Understand(Catalog& catalog, std::string_view text) {
     }
   }
   if (reading.cleaned.empty()) return Invalid("the symbol is empty");
-  RETURN_IF_ERROR(DropMachOUnderscore(catalog, subject));
+  RETURN_IF_ERROR(DropImportPrefix(catalog, subject));
+  if (!subject.spec.only_on) RETURN_IF_ERROR(DropMachOUnderscore(catalog, subject));
   reading.names = subject.spec.names;
   if (reading.names.size() == 1) reading.demangled = Demangle(reading.names[0]);
   return subject;

@@ -41,12 +41,14 @@ std::string ReadingLines(const Reading& reading) {
   } else if (!reading.names.empty()) {
     Append(out, "describes ", Counted(reading.names.size(), "indexed name"), '\n');
   }
-  if (!reading.repairs.empty())
-    Append(out, "(after taking off ",
-           reading.repairs.back() == Repair::kUnderscore && reading.repairs.size() == 1
-               ? "Mach-O's "
-               : "stray ",
-           Listed(NamesOf(reading.repairs)), ")\n");
+  std::vector<std::string> taken;
+  for (const Repair repair : reading.repairs) {
+    taken.push_back(repair == Repair::kUnderscore ? "Mach-O's underscore"
+                    : repair == Repair::kImportPrefix
+                        ? "Windows's __imp_"
+                        : Cat(taken.empty() ? "stray " : "", Name(repair)));
+  }
+  if (!taken.empty()) Append(out, "(after taking off ", Listed(taken), ")\n");
   return out;
 }
 

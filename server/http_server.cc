@@ -26,8 +26,8 @@ std::string_view Header(MHD_Connection* connection, const char* name) {
 }
 
 MHD_Result Send(MHD_Connection* connection, const ReplyPtr& reply) {
-  const bool unchanged =
-      !reply->etag.empty() && Contains(Header(connection, "If-None-Match"), reply->etag);
+  const std::string_view known = Header(connection, "If-None-Match");
+  const bool unchanged = !reply->etag.empty() && (known == "*" || Contains(known, reply->etag));
   MHD_Response* response = MHD_create_response_from_buffer_with_free_callback_cls(
       reply->body.size(), const_cast<char*>(reply->body.data()),
       [](void* held) { delete static_cast<ReplyPtr*>(held); }, new ReplyPtr(reply));
@@ -39,6 +39,7 @@ MHD_Result Send(MHD_Connection* connection, const ReplyPtr& reply) {
         response, "Content-Security-Policy",
         "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'");
   if (!reply->etag.empty()) MHD_add_response_header(response, "ETag", reply->etag.c_str());
+  if (reply->allow != nullptr) MHD_add_response_header(response, "Allow", reply->allow);
   const MHD_Result result =
       MHD_queue_response(connection, unchanged ? 304 : reply->status, response);
   MHD_destroy_response(response);
@@ -50,6 +51,16 @@ MHD_Result RefuseBody(MHD_Connection* connection) {
       Refusal(OverLimit("the text is longer than the limit of ", Grouped(kLongestBody), " bytes"));
   reply.status = 413;
   return Send(connection, std::make_shared<const WebReply>(std::move(reply)));
+}
+
+// curl labels plain text a form too, so a form is known by its content.
+std::string TextOfBody(std::string body) {
+  constexpr std::string_view kField = "text=";
+  if (!body.starts_with(kField) || std::ranges::any_of(body, IsSpace)) return body;
+  body.erase(0, kField.size());
+  std::ranges::replace(body, '+', ' ');
+  body.resize(MHD_http_unescape(body.data()));
+  return body;
 }
 
 // Called once for the headers, once for each piece of the body, and once more to answer.
@@ -69,7 +80,7 @@ MHD_Result Serve(void* service, MHD_Connection* connection, const char* path, co
     return upload.read > 16 * kLongestBody ? MHD_NO : MHD_YES;
   }
   if (upload.read > kLongestBody) return RefuseBody(connection);
-  WebRequest request{method, path, {}, std::move(upload.body)};
+  WebRequest request{method, path, {}, TextOfBody(std::move(upload.body))};
   const MHD_KeyValueIteratorN add = [](void* into, MHD_ValueKind, const char* key, size_t key_size,
                                        const char* value, size_t value_size) {
     static_cast<Arguments*>(into)->values[{key, key_size}].emplace_back(

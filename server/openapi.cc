@@ -5,16 +5,26 @@
 namespace symdb {
 namespace {
 
+template <class Enum>
+std::string Choice() {
+  return Cat(R"({"type":"string","enum":[")", Join(Spellings(Enum{}), R"(",")"), R"("]})");
+}
+
+std::string SchemaOf(std::string_view name, bool required) {
+  if (IsFlag(name)) return R"({"type":"boolean"})";
+  if (name == "ecosystem") return Choice<Ecosystem>();
+  if (name == "os") return Choice<Os>();
+  if (name == "arch") return Choice<Arch>();
+  if (name == "kind") return Choice<BinaryKind>();
+  if (name == "limit")
+    return R"({"type":"integer","minimum":0,"description":"0 for all; at most 1000 where there is a cursor."})";
+  return name == "package" && !required ? R"({"type":"array","items":{"type":"string"}})"
+                                        : R"({"type":"string"})";
+}
+
 std::string Parameter(std::string_view name, bool required) {
-  const bool flag = name == "regex" || name == "ignore-case" || name == "imports";
-  const std::string_view schema =
-      flag ? R"({"type":"boolean"})"
-      : name == "limit"
-          ? R"({"type":"integer","minimum":0,"description":"More than 1000, or 0, counts as 1000."})"
-      : name == "package" && !required ? R"({"type":"array","items":{"type":"string"}})"
-                                       : R"({"type":"string"})";
   return Cat(R"({"in":"query","name":")", name, R"(","required":)", required ? "true" : "false",
-             R"(,"schema":)", schema, '}');
+             R"(,"schema":)", SchemaOf(name, required), '}');
 }
 
 std::string Responses(std::string_view command) {

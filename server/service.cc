@@ -65,15 +65,19 @@ StatusOr<std::string> Service::Answer(Catalog& catalog, std::string_view command
                                       const WebRequest& request) const {
   catalog.reader().SetDeadline(std::chrono::steady_clock::now() + time_limit_);
   if (command == "explain") {
-    if (request.arguments.values.size() > size_t{request.arguments.Has("text")})
-      return Invalid("explain takes only a text");
+    const size_t texts = request.arguments.All("text").size() + size_t{!request.body.empty()};
+    if (texts > 1 || request.arguments.values.size() > size_t{request.arguments.Has("text")})
+      return Invalid("explain takes one text, and nothing else");
     ASSIGN_OR_RETURN(const Diagnosis diagnosis,
                      Explain(request.body + request.arguments.Value("text"), &catalog, {}));
     return ToJson(diagnosis);
   }
   ASSIGN_OR_RETURN(const Page page, PageOf(request.arguments));
   Arguments arguments = request.arguments;
-  if (page.capacity() > kMostRows) arguments.values["limit"] = {Cat(kMostRows)};
+  // Without a cursor the rest could not be reached, so there the reply's size is the only bound.
+  const bool paged =
+      Contains(std::ranges::find(Questions(), command, &Question::name)->options, "after");
+  if (paged && page.capacity() > kMostRows) arguments.values["limit"] = {Cat(kMostRows)};
   ASSIGN_OR_RETURN(Reply reply, Ask(catalog, command, arguments));
   if (auto* stats = std::get_if<StatsResult>(&reply)) stats->folder.clear();
   std::string json = ToJson(reply);
@@ -89,8 +93,12 @@ std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request) {
       ConsumePrefix(command, "/api/v1/") &&
       (command == "explain" || std::ranges::count(Questions(), command, &Question::name) > 0);
   const bool post = request.method == "POST";
-  if (post ? !api || command != "explain" : request.method != "GET" && request.method != "HEAD")
-    return Refuse(405, Invalid("this route takes GET"));
+  if (post ? !api || command != "explain" : request.method != "GET" && request.method != "HEAD") {
+    WebReply reply = Refusal(Invalid("this route takes GET"));
+    reply.status = 405;
+    reply.allow = api && command == "explain" ? "GET, HEAD, POST" : "GET, HEAD";
+    return Finish(std::move(reply));
+  }
   if (!api && request.path != "/healthz") return Static(request.path);
 
   const StatusOr<LiveIndex::Lease> catalog = index_.Acquire();

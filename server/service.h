@@ -26,6 +26,7 @@ struct WebReply {
   std::string_view type = "application/json";
   std::string body;
   std::string etag;
+  const char* allow = nullptr;  // The methods, if another was refused.
 };
 
 // Thread-safe.

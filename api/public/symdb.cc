@@ -26,6 +26,9 @@ Arguments ArgumentsOf(const Options& options, std::string_view allowed = "") {
     if (!allowed.empty() && std::ranges::count(Words(allowed), name) == 0)
       throw Error("usage", Cat("there is no option '", name, "'"));
     arguments.values[name].push_back(value);
+    if (allowed.empty() || name == "package" || name == "load") continue;
+    if (const Status one = ExpectOneValue(arguments, name); !one.ok())
+      throw Error("usage", Message(one));
   }
   return arguments;
 }

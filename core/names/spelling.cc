@@ -227,6 +227,7 @@ std::string CanonicalText(std::string_view text) {
       at > 0 && IsWordChar(out[at - 1]) ? ++at : (out.erase(at, word.size()), at);
   }
   Rewrite(out, "__int64", "long long");
+  Rewrite(out, "(void)", "()");
   Rewrite(out, "decltype(nullptr)const", "std::nullptr_t const");
   Rewrite(out, "decltype(nullptr)", "std::nullptr_t");
   Rewrite(out, "TLS wrapper function for", "thread-local wrapper routine for");

@@ -92,7 +92,7 @@ Clues FindClues(std::string_view text) {
     if (const StatusOr<PythonVersion> version = PythonVersion::Parse(Join(parts, "")); version.ok())
       clues.python = *version;
   }
-  static const RE2 kArm(R"((?i)aarch64|\barm64\b|jetson|jetpack|\btegra)");
+  static const RE2 kArm(R"((?i)aarch64|\barm64\b|jetson|jetpack|\btegra|/opt/homebrew/)");
   static const RE2 kX86(R"((?i)x86[_-]64|amd64|\blinux-64\b)");
   if (RE2::PartialMatch(whole, kArm) != RE2::PartialMatch(whole, kX86))
     clues.arch = RE2::PartialMatch(whole, kArm) ? Arch::kArm : Arch::kX86;

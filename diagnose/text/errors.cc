@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/limits.h"
 #include "core/names/demangle.h"
@@ -54,7 +55,8 @@ class Extractor {
   std::vector<ReportedError> Run() {
     Glibc();
     MuslAndLinkers();
-    OtherSystems();
+    MacOs();
+    Windows();
     if (found_.empty()) Listings();
     std::vector<ReportedError> errors;
     for (auto& [position, error] : found_) {
@@ -75,6 +77,14 @@ class Extractor {
       if (same->consumer.size() < error.consumer.size() && error.kind != Kind::kLink)
         *same = std::move(error);
     }
+    // dyld says that a library is not loaded, and then that it found and refused it.
+    std::set<std::string, std::less<>> refused;
+    for (const ReportedError& error : errors) {
+      if (error.kind == Kind::kRefusal && error.os == Os::kMacos) refused.insert(error.library);
+    }
+    std::erase_if(errors, [&refused](const ReportedError& error) {
+      return error.kind == Kind::kLibrary && refused.contains(BaseName(error.library));
+    });
     return errors;
   }
 
@@ -209,6 +219,7 @@ class Extractor {
       if (error.os != Os::kWindows) SplitVersion(error);
       if (error.symbol.starts_with("__declspec(dllimport) ")) error.symbol.erase(0, 22);
       seen.Follows(kReferencedBy, &error.consumer);
+      error.consumer.resize(std::min(error.consumer.size(), error.consumer.find(":(")));
       return;
     }
     ReadSymbol(seen, error);
@@ -296,8 +307,9 @@ class Extractor {
     });
   }
 
-  void OtherSystems() {
-    static const RE2 kReferenced(R"(Referenced from:\s+(?:<[^>]*>\s+)?([^\n]*\S))");
+  void MacOs() {
+    static const RE2 kReferenced(
+        R"((?m)Referenced from:\s+(?:<[^>]*>\s+)?([^\n]*?\S)(?: \((?:which was )?built for [^\n]*|[ \t]*$))");
     static const RE2 kExpected(R"(Expected in:\s+(?:<[^>]*>\s+)?(/[^\n]*\S))");
     const auto opened = [](std::string_view before) {
       const size_t at = before.rfind("dlopen(");
@@ -318,10 +330,22 @@ class Extractor {
       error = {.kind = Kind::kLibrary, .library = seen.groups[0], .os = Os::kMacos};
       if (!seen.Follows(kReferenced, &error.consumer)) error.consumer = opened(seen.before);
     });
+    Each(
+        R"('([^'\n]+)' \((?:mach-o|fat) file, but (?:is an incompatible|missing compatible) architecture \((have [^)]+)\))",
+        [](auto& seen, auto& error) {
+          error = {.kind = Kind::kRefusal,
+                   .library = std::string(BaseName(seen.groups[0])),
+                   .provider = seen.groups[0],
+                   .reason = Cat("another architecture: ", Join(Words(seen.groups[1]), " ")),
+                   .os = Os::kMacos};
+        });
     Each(R"re("([^\n]+)", referenced from:)re", [&](auto& seen, auto& error) {
       error = {.kind = Kind::kLink, .symbol = seen.groups[0], .os = Os::kMacos};
       mach_o(error.symbol);
     });
+  }
+
+  void Windows() {
     Each(R"re(LNK20(?:01|19): unresolved external symbol (?:"[^\n]*?" \(([^)\s]+)\)|(\S+)))re",
          [](auto& seen, auto& error) {
            error = {.kind = Kind::kLink,
@@ -341,10 +365,17 @@ class Extractor {
                .reason = std::string(Trim(seen.groups[1])),
                .os = Os::kWindows};
     });
-    Each(R"re(\[WinError 12[67]\] ([^\n.]*)\. Error loading "([^"]+)")re",
+    Each(R"re(Could not find module '([^'\n]+)' \(or one of its dependencies\))re",
          [](auto& seen, auto& error) {
            error = {.kind = Kind::kUnnamed,
-                    .library = seen.groups[1],
+                    .library = seen.groups[0],
+                    .reason = "The specified module could not be found",
+                    .os = Os::kWindows};
+         });
+    Each(R"re(\[WinError (?:126|127|193|1114)\] ([^\n.]*)(?:\. Error loading "([^"]+)")?)re",
+         [](auto& seen, auto& error) {
+           error = {.kind = Kind::kUnnamed,
+                    .library = seen.groups[1].empty() ? "a module" : seen.groups[1],
                     .reason = seen.groups[0],
                     .os = Os::kWindows};
          });

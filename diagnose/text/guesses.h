@@ -20,13 +20,19 @@ struct Guesses {
   Catalog* catalog;
   std::vector<WantedPackage>& wanted;
   std::vector<std::pair<int, Finding>> scored;
+  std::string caveat;  // Evidence that goes with every finding.
 
   // The result is valid until the next call.
   Finding& Add(int score, Cause cause, std::string summary);
   // Not put into any model, and marked so.
   Fix Suggest(const ArtifactInfo& build) const;
   Filter SamePlatform() const { return {.os = error.os, .arch = clues.arch}; }
+  Arch UsualArch() const {
+    return clues.arch.value_or(error.os == Os::kMacos ? Arch::kArm : Arch::kX86);
+  }
   std::string Consumer() const;
+  // Says so, if the builds that the findings go by may be for another architecture than the text.
+  void NoteArch(Arch used);
 };
 
 Status GuessAtSymbol(Guesses& guesses);

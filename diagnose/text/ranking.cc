@@ -14,18 +14,23 @@ namespace symdb {
 namespace {
 
 using Kind = ReportedError::Kind;
+constexpr std::string_view kUnnamedConsumer = "a library";
 
-StatusOr<std::vector<ArtifactPtr>> Holders(const Guesses& guesses, std::string_view name,
+StatusOr<std::vector<ArtifactPtr>> Holders(Guesses& guesses, std::string_view name,
                                            std::string_view stem) {
   std::vector<ArtifactPtr> builds;
   if (guesses.catalog == nullptr) return builds;
-  Filter filter = guesses.SamePlatform();
-  filter.arch = filter.arch.value_or(Arch::kX86);
-  ASSIGN_OR_RETURN(const LibraryResult found,
-                   FindLibrary(*guesses.catalog, name, Side::kExport, filter, {.limit = 2000}));
-  for (const LibraryMatch& match : found.matches) {
-    if (!match.vendored && (stem.empty() || LibraryStem(match.path) == stem))
-      builds.push_back(match.artifact);
+  const Arch usual = guesses.UsualArch();
+  for (const Arch arch : {usual, usual == Arch::kX86 ? Arch::kArm : Arch::kX86}) {
+    ASSIGN_OR_RETURN(const LibraryResult found,
+                     FindLibrary(*guesses.catalog, name, Side::kExport,
+                                 {.os = guesses.error.os, .arch = arch}, {.limit = 2000}));
+    for (const LibraryMatch& match : found.matches) {
+      if (!match.vendored && (stem.empty() || LibraryStem(match.path) == stem))
+        builds.push_back(match.artifact);
+    }
+    if (!builds.empty()) guesses.NoteArch(arch);
+    if (!builds.empty() || guesses.clues.arch) break;
   }
   return builds;
 }
@@ -149,7 +154,8 @@ Status GuessAtLibrary(Guesses& guesses) {
 void GuessAtRefusal(Guesses& guesses) {
   const ReportedError& error = guesses.error;
   const std::string reason = Lower(error.reason);
-  const bool arch = Contains(reason, "class") || Contains(reason, "format");
+  const bool arch =
+      Contains(reason, "architecture") || Contains(reason, "class") || Contains(reason, "format");
   Finding& finding = guesses.Add(
       90, arch ? Cause::kWrongArch : Cause::kLoaderRefusal,
       Cat("No symbol is missing: the loader refuses ", error.library, " (", error.reason, ")."));
@@ -172,6 +178,36 @@ void GuessAtRefusal(Guesses& guesses) {
   }
 }
 
+// The reason is in the user's language, so one that is not known is only passed on.
+void GuessAtWindowsReason(Guesses& guesses) {
+  const ReportedError& error = guesses.error;
+  if (Contains(error.reason, "Win32")) {
+    guesses
+        .Add(80, Cause::kWrongArch,
+             Cat("Windows refuses ", error.library,
+                 " or a DLL that it needs: it is for another processor, or is damaged."))
+        .fixes.push_back({"Install its package again with the Python that runs it."});
+    return;
+  }
+  const std::string_view lacked = Contains(error.reason, "procedure")          ? "symbol"
+                                  : Contains(error.reason, "specified module") ? "DLL"
+                                                                               : "";
+  Finding& finding = guesses.Add(
+      0, Cause::kUnknown,
+      lacked.empty() ? Cat("Windows does not load ", error.library, ", and names no symbol or DLL.")
+                     : Cat("Windows does not say which ", lacked, ' ', error.library, " lacks."));
+  if (!error.reason.empty()) finding.evidence.push_back(Cat("its reason: ", error.reason));
+  if (Contains(error.reason, "initialization routine")) {
+    finding.fixes.push_back(
+        {"Nothing is missing: a DLL's own start-up code fails. Import its package before any "
+         "other, and update the Visual C++ runtime."});
+  } else {
+    finding.fixes.push_back(
+        {"List what it imports with `dumpbin /imports`, or index its package and use `symdb compat "
+         "PACKAGE PROVIDER --os windows`."});
+  }
+}
+
 }  // namespace
 
 bool OutsideEnvironment(const Clues& clues, std::string_view path) {
@@ -190,6 +226,7 @@ std::string PackageOfPath(std::string_view path) {
 }
 
 Finding& Guesses::Add(int score, Cause cause, std::string summary) {
+  if (summary.starts_with(kUnnamedConsumer)) summary[0] = 'A';
   Finding finding{cause,
                   score >= kLikely ? Confidence::kLikely : Confidence::kUnknown,
                   std::move(summary),
@@ -223,7 +260,17 @@ Fix Guesses::Suggest(const ArtifactInfo& build) const {
 
 std::string Guesses::Consumer() const {
   const std::string plain = ReplaceAll(error.consumer, "\\", "/");
-  return plain.empty() ? "A library" : std::string(BaseName(plain));
+  return std::string(plain.empty() ? kUnnamedConsumer : BaseName(plain));
+}
+
+void Guesses::NoteArch(Arch used) {
+  const std::string builds = Cat("this goes by builds for ", PlatformName({error.os, used}));
+  if (!clues.arch) {
+    caveat = Cat("the text names no architecture: ", builds);
+  } else if (clues.arch != used) {
+    caveat = Cat("no indexed build for ", PlatformName({error.os, *clues.arch}),
+                 " has it: ", builds, ", and yours may differ or not exist");
+  }
 }
 
 StatusOr<std::vector<Finding>> RankCauses(const ReportedError& error, const Clues& clues,
@@ -234,15 +281,7 @@ StatusOr<std::vector<Finding>> RankCauses(const ReportedError& error, const Clue
   if (error.kind == Kind::kVersion) RETURN_IF_ERROR(GuessAtVersion(guesses));
   if (error.kind == Kind::kLibrary) RETURN_IF_ERROR(GuessAtLibrary(guesses));
   if (error.kind == Kind::kRefusal) GuessAtRefusal(guesses);
-  if (error.kind == Kind::kUnnamed) {
-    const bool procedure = Contains(error.reason, "procedure");
-    Finding& finding = guesses.Add(0, Cause::kUnknown,
-                                   Cat("Windows does not say which ",
-                                       procedure ? "symbol " : "DLL ", error.library, " lacks."));
-    finding.fixes.push_back(
-        {"List what it imports with `dumpbin /imports`, or index its package and use `symdb compat "
-         "PACKAGE PROVIDER --os windows`."});
-  }
+  if (error.kind == Kind::kUnnamed) GuessAtWindowsReason(guesses);
 
   constexpr size_t kMostCauses = 4;
   std::vector<Finding> findings;
@@ -252,6 +291,7 @@ StatusOr<std::vector<Finding>> RankCauses(const ReportedError& error, const Clue
     const Cause cause = best->second.cause;
     // Only the first can be called likely.
     if (!findings.empty()) best->second.confidence = Confidence::kUnknown;
+    if (!guesses.caveat.empty()) best->second.evidence.push_back(guesses.caveat);
     findings.push_back(std::move(best->second));
     std::erase_if(guesses.scored, [cause](const auto& one) { return one.second.cause == cause; });
   }

@@ -31,6 +31,18 @@ std::string_view PublicVersion(const Clues::Package& package) {
   return std::string_view(package.version).substr(0, package.version.find('+'));
 }
 
+// How a system's user sees what a binary links, and where its loader looks first.
+struct Tools {
+  std::string_view lister;
+  std::string_view path_variable;
+};
+
+Tools ToolsOf(Os os) {
+  if (os == Os::kMacos) return {"otool -L", "DYLD_LIBRARY_PATH"};
+  if (os == Os::kWindows) return {"dumpbin /dependents", "PATH"};
+  return {"ldd", "LD_LIBRARY_PATH"};
+}
+
 class SymbolGuesser {
  public:
   explicit SymbolGuesser(Guesses& guesses)
@@ -52,6 +64,7 @@ class SymbolGuesser {
       if (binary && !binary->soname.empty()) source.library = BaseName(binary->soname);
     }
     NoteWanted();
+    if (!sources_.empty()) guesses_.NoteArch(sources_[0].availability->platform.arch);
     if (Runtime()) return OkStatus();
     Shadowing();
     StringAbi();
@@ -69,8 +82,9 @@ class SymbolGuesser {
     Finding& finding = guesses_.Add(
         45, Cause::kUnknown,
         Cat(guesses_.Consumer(), " needs ", what_,
-            guesses_.catalog == nullptr ? ", and there is no index to say who exports it."
-                                        : ", which no indexed library exports."));
+            guesses_.catalog == nullptr
+                ? ", and there is no index to say who exports it."
+                : Cat(", which no library indexed for ", Name(error_.os), " exports.")));
     for (const Relative& relative :
          std::span(relatives_).first(std::min<size_t>(relatives_.size(), 3)))
       finding.evidence.push_back(RelativeLine(relative));
@@ -78,10 +92,13 @@ class SymbolGuesser {
       finding.evidence.push_back(
           Cat("it asks for the version ", error_.symbol_version,
               ", so it is linked with its provider, and another copy of that is loaded"));
-    finding.fixes.push_back({linking ? "Put the library or source file that defines it on the link "
-                                       "command, after what uses it."
-                                     : "Run `symdb doctor --fetch` where it fails, or `symdb "
-                                       "explain --fetch` on this text."});
+    finding.fixes.push_back(
+        {linking ? "Put the library or source file that defines it on the link command, after what "
+                   "uses it."
+         : error_.os == Os::kLinux
+             ? "Run `symdb doctor --fetch` where it fails, or `symdb explain --fetch` on this text."
+             : Cat("Index its provider with `symdb sync --os ", Name(error_.os),
+                   " PACKAGE`, and ask again.")});
   }
 
   Status Ask(Catalog& catalog) {
@@ -157,8 +174,8 @@ class SymbolGuesser {
       return std::tuple(source.installed == nullptr, used != package.ecosystem, !listed,
                         package.platform.arch != clues_.arch.value_or(package.platform.arch),
                         std::ranges::none_of(package.versions, &VersionStatus::absent),
-                        package.platform.arch != Arch::kX86, SIZE_MAX - source.builds.size(),
-                        package.package);
+                        package.platform.arch != guesses_.UsualArch(),
+                        SIZE_MAX - source.builds.size(), package.package);
     };
     std::ranges::sort(sources_, {}, rank);
     for (size_t i = sources_.size(); i-- > 1;) {
@@ -196,12 +213,16 @@ class SymbolGuesser {
     AddOnce(guesses_.wanted, wanted);
   }
 
-  static std::string RelativeLine(const Relative& relative) {
+  std::string RelativeLine(const Relative& relative) const {
     std::vector<ArtifactPtr> builds;
     builds.reserve(relative.found.matches.size());
     for (const Match& match : relative.found.matches) builds.push_back(match.artifact);
+    const bool foreign =
+        clues_.arch && std::ranges::none_of(relative.found.matches, [this](const Match& match) {
+          return match.platform.arch == clues_.arch;
+        });
     return Cat("a name that ", Join(relative.comparison.details, " and "), " is in ",
-               BuildsPhrase(builds));
+               BuildsPhrase(builds), foreign ? ", for another architecture" : "");
   }
 
   // The interpreter, glibc and the compiler's libraries.
@@ -223,6 +244,14 @@ class SymbolGuesser {
           70, Cause::kWrongLibc,
           Cat(guesses_.Consumer(), " seems to be built for glibc, and this system has musl."));
       finding->fixes.push_back({"Install a musllinux wheel, or compile it on this system."});
+    } else if (error_.os == Os::kMacos && (error_.provider.starts_with("/usr/lib/") ||
+                                           error_.provider.starts_with("/System/"))) {
+      finding = &guesses_.Add(
+          80, Cause::kRuntimeTooOld,
+          Cat(guesses_.Consumer(), " needs ", what_, " from ", BaseName(error_.provider),
+              ", a part of macOS, and this release of macOS lacks it."));
+      finding->fixes.push_back(
+          {"Use a build for this release of macOS, compile it here, or update macOS."});
     } else if (version == "GLIBC_PRIVATE") {
       finding = &guesses_.Add(90, Cause::kShadowed,
                               Cat("Parts of two glibc releases are loaded: ", guesses_.Consumer(),
@@ -425,6 +454,14 @@ class SymbolGuesser {
         clues_.EcosystemOf(*source.installed).value_or(package.ecosystem) == package.ecosystem;
     const bool lacks_it = source.installed != nullptr && SideOf(source).value_or(0) != 0;
     const std::string where = Cat("it is in ", source.library, " of ", BuildsPhrase(source.builds));
+    const Tools tools = ToolsOf(error_.os);
+    const bool linking = error_.kind == ReportedError::Kind::kLink;
+    const std::string which_copy = linking ? "to decide, see which copy the link command takes"
+                                   : error_.os == Os::kLinux
+                                       ? "to decide, see where `ldd` finds it"
+                                       : "to decide, see which copy is loaded";
+    const Fix other_copy{Cat("Look for another copy of it in the folders of ",
+                             linking ? "the link command" : tools.path_variable, '.')};
     if (links != true) {
       int score = has_it ? 60 : 58;
       if (package.versions.back().with > 0 && !MentionsOldString(name_)) score += 8;
@@ -434,28 +471,32 @@ class SymbolGuesser {
                                       Cat(guesses_.Consumer(), " uses ", what_, " from ",
                                           source.library, ", and may not link it."));
       finding.provider = source.library;
-      finding.evidence = {
-          where, links == false ? Cat("ldd does not list ", source.library)
-                                : Cat("to decide, see whether `ldd` on it lists ", source.library)};
-      finding.fixes.push_back({own_build_ ? Cat("Link it with ", source.library, '.')
-                                          : Cat("Load ", source.library,
-                                                " before it. If its package tries that and fails, "
-                                                "`symdb doctor` shows why.")});
+      finding.evidence = {where, links == false ? Cat("ldd does not list ", source.library)
+                                                : Cat("to decide, see whether ",
+                                                      linking ? "the link command"
+                                                              : Cat('`', tools.lister, "` on it"),
+                                                      " lists ", source.library)};
+      finding.fixes.push_back(
+          {own_build_ ? Cat("Link it with ", source.library, '.')
+                      : Cat("Load ", source.library, " before it.",
+                            error_.os == Os::kLinux
+                                ? " If its package tries that and fails, `symdb doctor` shows why."
+                                : "")});
     }
     if (has_it) {
       Finding& finding = guesses_.Add(
           links == true ? 69 : 40, Cause::kShadowed,
           Cat("The ", source.library, " that is loaded may not be that of ", source.installed->name,
               ' ', source.installed->version, ", whose indexed builds have it."));
-      finding.evidence.emplace_back("to decide, see where `ldd` finds it");
-      finding.fixes.push_back({"Look for another copy of it in the folders of LD_LIBRARY_PATH."});
+      finding.evidence.push_back(which_copy);
+      finding.fixes.push_back(other_copy);
     } else if (links == true && !lacks_it) {
       Finding& finding =
           guesses_.Add(45, Cause::kShadowed,
                        Cat("The ", source.library, " that is loaded may be another copy than ",
                            guesses_.Consumer(), " was linked with."));
-      finding.evidence = {where, "to decide, see where `ldd` finds it"};
-      finding.fixes.push_back({"Look for another copy of it in the folders of LD_LIBRARY_PATH."});
+      finding.evidence = {where, which_copy};
+      finding.fixes.push_back(other_copy);
     }
     if (links == true && !has_it &&
         std::ranges::none_of(package.versions, &VersionStatus::absent)) {

@@ -47,7 +47,7 @@ class Index:
         self._index = _core.Index(_pairs(db=db))
 
     def ask(self, command: str, **arguments: object) -> dict[str, Any]:
-        """Any command that only reads the index: `ask("diff", old="a==1", new="a==2")`."""
+        """Any lookup, listing or comparison: `ask("diff", old="a==1", new="a==2")`."""
         return cast(dict[str, Any], json.loads(self._index.ask(command, _pairs(**arguments))))
 
     def who_exports(self, symbol: str, **filters: Unpack[types.PagedFilters]) -> types.Lookup:
@@ -88,6 +88,8 @@ def explain(
     root: _Path | None = None,
 ) -> types.Diagnosis:
     """Find the causes of the errors in a text. Without `env`, no path in the text is opened."""
+    if isinstance(text, str):
+        text = text.encode(errors="replace")
     return cast(
         types.Diagnosis, json.loads(_core.explain(_pairs(text=text, db=db, env=env, root=root)))
     )

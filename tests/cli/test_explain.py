@@ -55,7 +55,11 @@ def explain(symdb, text):
         ("ld64.lld: error: undefined symbol: n::f()", {"os": "macos"}),
         ('a.obj : error LNK2019: unresolved external symbol "void f(void)" (?f@@YAXXZ) referenced in function main', {"symbol": "?f@@YAXXZ", "os": "windows"}),
         ("a.obj : error LNK2001: unresolved external symbol __imp_f", {"symbol": "f"}),
-        ("lld-link: error: undefined symbol: f", {"os": "windows"}),
+        ("lld-link: error: undefined symbol: f\n>>> referenced by a.obj:(main)", {"os": "windows", "consumer": "a.obj"}),
+        ("Symbol not found: _f\n  Referenced from: /x/b.so (which was built for Mac OS X 10.15)\n", {"consumer": "/x/b.so"}),
+        ("Library not loaded: @rpath/p.dylib\n  Reason: tried: '/x/p.dylib' (mach-o file, but is an incompatible architecture (have 'x86_64', need 'arm64'))", {"kind": "refusal", "provider": "/x/p.dylib"}),
+        ("OSError: [WinError 127] The specified procedure could not be found", {"kind": "unnamed", "os": "windows"}),
+        (r"FileNotFoundError: Could not find module 'C:\v\image.pyd' (or one of its dependencies).", {"library": r"C:\v\image.pyd"}),
         ("ImportError: DLL load failed while importing _C: The specified procedure could not be found.", {"kind": "unnamed", "symbol": None}),
     ],
 )  # fmt: skip

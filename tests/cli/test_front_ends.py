@@ -175,11 +175,36 @@ def test_the_server_follows_the_index_and_its_etags_do_too(indexed, folder):
         assert statuses == {200} and fetch(f"{url}/healthz")[0] == 200
 
 
+def test_the_server_reads_what_pythons_clients_send(indexed):
+    with serve(indexed) as url:
+        route = f"{url}/api/v1/symbols?package=app"
+        assert fetch(f"{route}&imports=False")[1] == fetch(route)[1]
+        assert fetch(f"{route}&imports=True")[1] != fetch(route)[1]
+        form = urllib.parse.urlencode({"text": ERROR}).encode()
+        route = f"{url}/api/v1/explain"
+        assert fetch(route, form)[1] == fetch(route, ERROR.encode())[1]
+
+
+def test_a_long_diff_can_be_had_whole_over_http(indexed, folder):
+    indexed.index(wheel(folder, "core", "3", {"x.so": exporting(*(f"f{i}" for i in range(1100)))}))
+    with serve(indexed) as url:
+        reply = json.loads(fetch(f"{url}/api/v1/diff?old=core==2&new=core==3&limit=0")[1])
+        assert len(reply["added"]) == 1100
+
+
+def test_two_values_for_one_option_are_refused(indexed):
+    assert "one value" in indexed.run("list", "--os=linux", "--os=macos", status=2).stderr
+    with pytest.raises(package.Error, match="one value"):
+        package.Index(indexed.db).who_exports(OLD, os=["linux", "macos"])
+    assert package.explain("\ud83d\n" + ERROR, db=indexed.db)["errors"]
+
+
 def test_the_server_refuses_what_it_must(indexed, folder):
     path = urllib.parse.quote(str(next(folder.glob("app*"))))
     with serve(indexed) as url:
         assert fetch(f"{url}/api/v1/explain", b"x" * (2 << 20))[0] == 413
-        assert fetch(f"{url}/api/v1/stats", b"x")[0] == 405
+        status, _, headers = fetch(f"{url}/api/v1/stats", b"x")
+        assert (status, headers["Allow"]) == (405, "GET, HEAD")
         for route in ("remove?package=app", "doctor", "../../etc/passwd"):
             assert fetch(f"{url}/api/v1/{route}")[0] == 404
         for route in (
@@ -188,6 +213,9 @@ def test_the_server_refuses_what_it_must(indexed, folder):
             "explain?env=/",
             "search?pattern=(&regex=1",
             "list?limit=x",
+            "list?os=linux&os=macos",
+            "symbols?package=app&imports=no",
+            "explain?text=a&text=b",
         ):
             status, body, _ = fetch(f"{url}/api/v1/{route}")
             assert (status, validate("error", json.loads(body))["error"]["code"]) == (400, "usage")

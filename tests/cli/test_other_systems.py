@@ -1,5 +1,7 @@
 """Mach-O and PE."""
 
+import json
+import re
 import tempfile
 from pathlib import Path
 
@@ -199,3 +201,36 @@ def test_mach_os_underscore_finds_no_c_name_elsewhere(symdb, folder):
     assert reply["relatives"][0]["differences"] == ["extra-underscore"]
     reply = symdb.json("who-exports", "g", "--package", "p", "--kind", "static", status=1)
     assert [versions["os"] for versions in reply["undetermined"]] == ["macos"]
+
+
+def test_an_empty_parameter_list_is_one_on_every_system(symdb, folder):
+    wheel(folder, "p", "1", {"x.so": exporting("_ZN3lib5parseEv")})
+    symdb.index(folder, wheel(folder, "p", "1", {"x.dll": parse("", "windows")}, TAGS["windows"]))
+    for text in ("lib::parse()", "lib::parse(void)"):
+        assert symdb.json("who-exports", text)["total"] == 2
+
+
+def test_windows_spellings_of_imports_and_paths_are_read(everywhere):
+    reply = everywhere.json("who-exports", "__imp_?parse@lib@@YAXH@Z")
+    assert (reply["total"], reply["repairs"]) == (1, ["import-prefix"])
+    everywhere.json("who-exports", "__imp_" + ITANIUM, status=1)
+    assert everywhere.json("who-provides", r"C:\x\core.dll")["total"] == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "words"),
+    [
+        (f'Undefined symbols for architecture x86_64:\n "_{ITANIUM}", referenced from:', "underlinked", "no indexed build for macos-x86_64"),
+        ("Library not loaded: @rpath/libcore.dylib", "missing-library", "builds for macos-aarch64"),
+        (f"dlopen(/x/-packages/a/a.so, 0x0002): Symbol not found: _{ITANIUM}", "provider-too-new", "otool -L"),
+        ("Symbol not found: _f\n Expected in: /usr/lib/libc++.1.dylib", "runtime-too-old", "update macOS"),
+        ("Symbol not found: _f", "unknown", "no library indexed for macos"),
+        ("tried: '/x/a.so' (mach-o file, but is an incompatible architecture (have 'x86_64', need 'arm64'))", "wrong-arch", "need 'arm64'"),
+        ("DLL load failed while importing _C: %1 is not a valid Win32 application.", "wrong-arch", "another processor"),
+        ("DLL load failed while importing _C: A dynamic link library (DLL) initialization routine failed.", "unknown", "Nothing is missing"),
+    ],
+)  # fmt: skip
+def test_explain_speaks_of_the_system_in_the_text(everywhere, text, cause, words):
+    findings = everywhere.json("explain", input=text, status=1)["findings"]
+    assert findings[0]["cause"] == cause and words in json.dumps(findings)
+    assert not re.search(r"\bldd|\bLD_LIBRARY_PATH|doctor", json.dumps(findings))

@@ -30,8 +30,8 @@ std::string Mangled(size_t function, size_t form) {
 }
 
 std::vector<std::string> AllNames() {
-  std::vector<std::string> names;
-  for (size_t i = 0; i < kFunctions * kForms; ++i) names.push_back(Mangled(i / kForms, i % kForms));
+  std::vector<std::string> names(kFunctions * kForms);
+  for (size_t i = 0; i < names.size(); ++i) names[i] = Mangled(i / kForms, i % kForms);
   return names;
 }
 
