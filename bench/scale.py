@@ -2,14 +2,16 @@
 """Grow a synthetic index to 10^9 symbol occurrences, and compare it with the corpus's index."""
 
 import argparse
+import hashlib
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from measure import Command, Table, medians
+from measure import Command, Table, medians, once, warm
 from ratios import BUILD, HIT, MISS
 
 QUESTIONS = (
@@ -36,8 +38,23 @@ def compare_queries(table: Table, small: Command, large: Command) -> None:
         table.ratio(f"`{' '.join(words)}`, to the corpus's", ours, theirs, 2, "ms")
 
 
+def compare_additions(table: Table, large: Command, corpus: Path, empties: Path) -> None:
+    """Takes 100 real packages out of the large index, and puts them back one command at a time."""
+    packages = random.Random(1).sample(sorted(corpus.glob("conda/*/*.*")), 100)
+    once([*large, "remove", *(hashlib.sha256(file.read_bytes()).hexdigest() for file in packages)])
+    warm(packages)
+    onto = empty = 0.0
+    for number, file in enumerate(packages):
+        onto += once([*large, "index", "-q", file]).seconds
+        fresh = empties / f"real-{number}"
+        empty += once([BUILD / "symdb", "--db", fresh, "index", "-q", file]).seconds
+    name = "`index` of one real package, mean of 100, to an empty index's"
+    table.ratio(name, onto * 10, empty * 10, 3, "ms")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="the DEST of fetch_corpus.py")
     parser.add_argument("index", type=Path, help="of the conda corpus")
     parser.add_argument("--work", type=Path, default=BUILD / "bench-work")
     arguments = parser.parse_args()
@@ -70,8 +87,13 @@ def main() -> int:
         for folder, how in ((index, "onto"), (empties, "empty"))
     )
     table.ratio(
-        "adding one package, mean of 100, to an empty index's", onto * 10, empty * 10, 3, "ms"
+        "storing one synthetic package, mean of 100, to an empty index's",
+        onto * 10,
+        empty * 10,
+        3,
+        "ms",
     )
+    compare_additions(table, large, arguments.corpus, empties)
     return 1 if table.missed else 0
 
 

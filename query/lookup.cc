@@ -105,6 +105,11 @@ StatusOr<LookupResult> Lookup(Catalog& catalog, std::string_view symbol,
     ASSIGN_OR_RETURN(one.found,
                      FindOccurrences(catalog, {{one.name}, spec.version, spec.default_only}, side,
                                      filter, {.limit = page.limit}));
+    // A function is not absent from a system for being mangled in that system's own way.
+    std::erase_if(one.found.availability, [&one](const Availability& package) {
+      return package.places.empty() &&
+             (package.platform.os == Os::kWindows) != one.name.starts_with('?');
+    });
     if (one.found.paging.total > 0) result.each_name.push_back(std::move(one));
   }
   if (!hit) {

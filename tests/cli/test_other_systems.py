@@ -208,6 +208,7 @@ def test_an_empty_parameter_list_is_one_on_every_system(symdb, folder):
     symdb.index(folder, wheel(folder, "p", "1", {"x.dll": parse("", "windows")}, TAGS["windows"]))
     for text in ("lib::parse()", "lib::parse(void)"):
         assert symdb.json("who-exports", text)["total"] == 2
+        assert "absent" not in symdb.text("who-exports", text)
 
 
 def test_windows_spellings_of_imports_and_paths_are_read(everywhere):
