@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(symdb VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SYMDB_TESTS "Build the tests and benchmarks" OFF)
-option(SYMDB_PYTHON "Build the Python module" ${SKBUILD})
+option(SYMDB_PYTHON "Build the Python module" OFF)
 option(SYMDB_WERROR "Treat compiler warnings as errors" OFF)
 option(SYMDB_STATIC "Link symdb statically, where the libraries allow it, for a fast start" ON)
 set(SYMDB_SANITIZE "" CACHE STRING "The value of -fsanitize")

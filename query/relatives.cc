@@ -76,7 +76,7 @@ class Finder {
       }
     }
     if (name.starts_with("ZN")) {
-      name.insert(0, "_");
+      name.insert(name.begin(), '_');
       mended_.Add(Difference::kLostUnderscore, 1,
                   "has an underscore that the question may have lost");
     }

@@ -9,8 +9,8 @@ BUILD_PACKAGES=(
 )
 PYTHON_PACKAGES=(python3 python3-dev python3-venv)
 TEST_PACKAGES=(
-  binutils bzip2 chromium fish gcc-aarch64-linux-gnu groff-base libbenchmark-dev libc6-dev-arm64-cross
-  libgmock-dev libgtest-dev llvm-19 musl-tools nginx-light patchelf qemu-user zsh zstd
+  binutils bzip2 chromium fish gcc-aarch64-linux-gnu git groff-base libbenchmark-dev
+  libc6-dev-arm64-cross libgmock-dev libgtest-dev llvm-19 musl-tools nginx-light patchelf qemu-user zsh zstd
 )
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git shellcheck)
 BENCH_PACKAGES=(hyperfine nginx-light pax-utils ripgrep sqlite3 unzip wrk)

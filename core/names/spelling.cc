@@ -234,7 +234,8 @@ std::string CanonicalText(std::string_view text) {
   Rewrite(out, "TLS init function for", "thread-local initialization routine for");
   Rewrite(out, "reference temporary#0 for", "reference temporary for");
   for (size_t at = 0; (at = out.find("_Complex", at)) != kNone; ++at) {
-    if ((at == 0 || !IsWordChar(out[at - 1])) && !IsWordChar(out[at + 8])) out.replace(at, 2, "c");
+    if ((at == 0 || !IsWordChar(out[at - 1])) && !IsWordChar(out[at + 8]))
+      out.erase(at, 1)[at] = 'c';
   }
   for (size_t at = 0; (at = out.find("__vector(", at)) != kNone && out.find(')', at) != kNone;) {
     out[out.find(')', at)] = ']';

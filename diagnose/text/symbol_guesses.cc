@@ -396,7 +396,7 @@ class SymbolGuesser {
       if (absent.empty() || side == (too_new ? -1 : 1)) continue;
       int score = too_new ? 66 : 55;
       if (too_new && !importers_.empty()) score = 74;
-      if (side) score = *side == 0 ? 20 : 90;
+      if (side) score = side == 0 ? 20 : 90;
       const std::string label = source.installed != nullptr
                                     ? Cat(source.installed->name, ' ', source.installed->version)
                                     : package.package;

@@ -208,10 +208,11 @@ class DynamicReader {
 
   Status ReadRelocations() {
     const bool arm = binary_.platform.arch == Arch::kArm;
-    const uint32_t slot = arm ? uint32_t{elf::R_AARCH64_JUMP_SLOT} : elf::R_X86_64_JUMP_SLOT;
-    const uint32_t copy = arm ? uint32_t{elf::R_AARCH64_COPY} : elf::R_X86_64_COPY;
-    const uint32_t static_tls = arm ? uint32_t{elf::R_AARCH64_TLS_TPREL64} : elf::R_X86_64_TPOFF64;
-    const uint32_t address_slot = arm ? uint32_t{elf::R_AARCH64_GLOB_DAT} : elf::R_X86_64_GLOB_DAT;
+    const auto pick = [arm](uint32_t on_arm, uint32_t on_x86) { return arm ? on_arm : on_x86; };
+    const uint32_t slot = pick(elf::R_AARCH64_JUMP_SLOT, elf::R_X86_64_JUMP_SLOT);
+    const uint32_t copy = pick(elf::R_AARCH64_COPY, elf::R_X86_64_COPY);
+    const uint32_t static_tls = pick(elf::R_AARCH64_TLS_TPREL64, elf::R_X86_64_TPOFF64);
+    const uint32_t address_slot = pick(elf::R_AARCH64_GLOB_DAT, elf::R_X86_64_GLOB_DAT);
     std::vector<uint8_t> kinds_seen;  // By symbol index.
     for (const RelocationTags& tags : kRelocationTables) {
       if (!Has(tags.address)) continue;

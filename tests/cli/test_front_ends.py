@@ -18,7 +18,7 @@ import pytest
 import symdb as package
 
 from builders import exporting, run, wheel
-from conftest import BUILD, real_packages
+from conftest import BUILD
 from servers import free_port, started
 
 ROOT = Path(__file__).parents[2]
@@ -243,25 +243,3 @@ def test_duckdb_and_pandas_read_a_dump(indexed, tmp_path, monkeypatch):
     assert rows == [("core", "1", "core/libcore.so")]
     names = pandas.read_csv("symbols.csv.gz", keep_default_na=False)["name"]
     assert sorted(names) == sorted([OLD, OLD, NEW, "f", "nan", "nan"])
-
-
-def indexes_and_answers(program, folder):
-    (package,) = real_packages("wheels", "pillow-*")
-    command = [program, "--db", folder / "db"]
-    run(*command, "index", package)
-    assert b"pillow" in run(*command, "who-exports", "TIFFOpen").stdout
-
-
-def test_the_tarball_works_where_it_is_unpacked_and_a_project_builds_against_it(
-    tmp_path, indexed, folder
-):
-    run("cpack", "-B", tmp_path, cwd=BUILD)
-    run("tar", "xf", *tmp_path.glob("*.tar.gz"), cwd=tmp_path)
-    (prefix,) = (
-        path.rename(tmp_path / "moved here") for path in tmp_path.glob("symdb-*") if path.is_dir()
-    )
-    indexes_and_answers(prefix / "bin/symdb", prefix)
-    assert b"llvm" not in (prefix / "include/symdb/symdb.h").read_bytes().lower()
-    run("cmake", "-S", ROOT / "examples/cpp", "-B", tmp_path / "b", f"-DCMAKE_PREFIX_PATH={prefix}")
-    run("cmake", "--build", tmp_path / "b")
-    assert b"1 exported" in run(tmp_path / "b/ask", indexed.db, folder, OLD).stdout

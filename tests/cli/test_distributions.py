@@ -1,0 +1,64 @@
+"""The tarball and the wheel, away from the checkout."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from builders import exporting, run, wheel
+from conftest import BUILD, real_packages
+
+ROOT = Path(__file__).parents[2]
+
+
+def indexes_and_answers(program, folder):
+    (package,) = real_packages("wheels", "pillow-*")
+    command = [program, "--db", folder / "db"]
+    run(*command, "index", package)
+    assert b"pillow" in run(*command, "who-exports", "TIFFOpen").stdout
+
+
+def test_the_tarball_works_where_it_is_unpacked_and_a_project_builds_against_it(tmp_path, folder):
+    run("cpack", "-B", tmp_path, cwd=BUILD)
+    run("tar", "xf", *tmp_path.glob("*.tar.gz"), cwd=tmp_path)
+    (prefix,) = (
+        path.rename(tmp_path / "moved here") for path in tmp_path.glob("symdb-*") if path.is_dir()
+    )
+    indexes_and_answers(prefix / "bin/symdb", prefix)
+    assert b"llvm" not in (prefix / "include/symdb/symdb.h").read_bytes().lower()
+    run("cmake", "-S", ROOT / "examples/cpp", "-B", tmp_path / "b", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path / "b")
+    wheel(folder, "core", "1", {"x.so": exporting("f")})
+    assert b"1 exported" in run(tmp_path / "b/ask", tmp_path / "db", folder, "f").stdout
+
+
+def build_wheel(folder):
+    """With the settings and relative paths of build/, so that ccache has nearly every object."""
+    source = folder / "source"
+    listing = run("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT, text=True).stdout
+    for name in listing.splitlines():
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, source / name)
+    names = "CMAKE_C_COMPILER|CMAKE_CXX_COMPILER|CMAKE_CXX_COMPILER_LAUNCHER|CMAKE_EXE_LINKER_FLAGS|SYMDB_WERROR"
+    settings = re.findall(rf"^({names}):\w+=(.+)", (BUILD / "CMakeCache.txt").read_text(), re.M)
+    flags = [f"--config-settings=cmake.define.{name}={value}" for name, value in settings]
+    variables = os.environ | {"CCACHE_BASEDIR": str(source), "SKBUILD_BUILD_DIR": "build"}
+    run(sys.executable, "-m", "pip", "wheel", source, "-w", folder, *flags, env=variables)
+    shutil.rmtree(source)
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_works_in_a_new_venv(tmp_path):
+    prefix = tmp_path / "new venv"
+    run(sys.executable, "-m", "venv", prefix)
+    run(prefix / "bin/pip", "install", build_wheel(tmp_path))
+    assert (prefix / "bin/symdb").read_bytes()[:4] == b"\x7fELF"
+    indexes_and_answers(prefix / "bin/symdb", tmp_path)
+    code = "import symdb; print(symdb.Index('db').who_exports('TIFFOpen')['matches'][0]['package'])"
+    assert run(prefix / "bin/python", "-c", code, cwd=tmp_path).stdout == b"pillow\n"
+    (program,) = prefix.rglob("symdb-full")
+    needed = run("ldd", program, program.with_name("libsymdb.so"), text=True).stdout
+    outside = set(re.findall(r"lib([\w+]+)\S* => /(?:usr/)?lib", needed))
+    assert outside <= {"c", "dl", "m", "pthread", "resolv", "rt", "gcc_s", "stdc++", "z"}
+    assert "not found" not in needed
