@@ -42,6 +42,7 @@ std::string ReadingLines(const Reading& reading) {
     Append(out, "describes ", Counted(reading.names.size(), "indexed name"), '\n');
   }
   std::vector<std::string> taken;
+  taken.reserve(reading.repairs.size());
   for (const Repair repair : reading.repairs) {
     taken.push_back(repair == Repair::kUnderscore ? "Mach-O's underscore"
                     : repair == Repair::kImportPrefix
