@@ -6,12 +6,14 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 import fetch_corpus
 from venvs import Venv
 
 BUILD = Path(os.environ.get("SYMDB_BUILD", Path(__file__).parents[2] / "build")).resolve()
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "symdb-tests"
+CACHE_LOCK = FileLock(CACHE / "lock")  # Test files run side by side.
 
 
 class Symdb:
@@ -82,18 +84,30 @@ def real_packages(ecosystem, *patterns):
         need_micromamba()
     pins = fetch_corpus.pins(ecosystem, patterns)
     assert len(pins) >= len(patterns)
-    return [fetch_corpus.fetch(ecosystem, pin, CACHE) for pin in pins]
+    with CACHE_LOCK:
+        return [fetch_corpus.fetch(ecosystem, pin, CACHE) for pin in pins]
 
 
 def conda_environment(name, *specs):
     """A real conda prefix, which is made once."""
     need_micromamba()
     prefix = CACHE / "envs" / name
-    if not (prefix / "complete").exists():
-        shutil.rmtree(prefix, ignore_errors=True)
-        command = ["micromamba", "create", "-y", "-q", "-c", "conda-forge", "-p", prefix, *specs]
-        subprocess.run(command, check=True)
-        (prefix / "complete").touch()
+    with CACHE_LOCK:
+        if not (prefix / "complete").exists():
+            shutil.rmtree(prefix, ignore_errors=True)
+            command = [
+                "micromamba",
+                "create",
+                "-y",
+                "-q",
+                "-c",
+                "conda-forge",
+                "-p",
+                prefix,
+                *specs,
+            ]
+            subprocess.run(command, check=True)
+            (prefix / "complete").touch()
     return prefix
 
 
