@@ -27,7 +27,8 @@ def test_the_tarball_works_where_it_is_unpacked_and_a_project_builds_against_it(
     )
     indexes_and_answers(prefix / "bin/symdb", prefix)
     assert b"llvm" not in (prefix / "include/symdb/symdb.h").read_bytes().lower()
-    run("cmake", "-S", ROOT / "examples/cpp", "-B", tmp_path / "b", f"-DCMAKE_PREFIX_PATH={prefix}")
+    project = ["-S", ROOT / "examples/cpp", "-B", tmp_path / "b", "-G", "Ninja"]
+    run("cmake", *project, f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", tmp_path / "b")
     wheel(folder, "core", "1", {"x.so": exporting("f")})
     assert b"1 exported" in run(tmp_path / "b/ask", tmp_path / "db", folder, "f").stdout
