@@ -2,7 +2,9 @@
 # taken as static archives if all of them are there.
 find_package(Threads REQUIRED)
 find_package(absl CONFIG REQUIRED)
-find_package(TBB CONFIG REQUIRED)
+if(NOT SYMDB_SANITIZE STREQUAL thread) # See tests/races/plain_threads.h.
+  find_package(TBB CONFIG REQUIRED)
+endif()
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(LibArchive REQUIRED)
 find_package(CURL 7.85 REQUIRED)

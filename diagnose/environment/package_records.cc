@@ -1,6 +1,6 @@
 #include "diagnose/environment/package_records.h"
 
-#include <tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
 #include "diagnose/loader/tree.h"
 
 #include <dirent.h>
+#include <oneapi/tbb/parallel_for_each.h>
 #include <openssl/evp.h>
 #include <sys/stat.h>
-#include <tbb/parallel_for_each.h>
 
 #include <algorithm>
 #include <atomic>
