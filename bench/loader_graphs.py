@@ -168,7 +168,9 @@ class Graph:
         self.files.append(path)
 
     def compare(self) -> tuple[list[str], list[str]]:
-        program = shutil.copy(self.random.choice(self.kit.programs), self.folder / "probe")
+        # A fresh copy cannot be run while another thread's child has inherited it open for writing.
+        program = self.folder / "probe"
+        program.hardlink_to(self.random.choice(self.kit.programs))
         steps: list[str] = []
         for _ in range(self.random.randint(2, 5)):
             steps.append(self.random.choice(["-", "-", "g", "g", "l", "gl"]))
