@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 #include <set>
 
 #include "core/limits.h"
@@ -20,6 +21,16 @@ constexpr size_t kLongestContext = 4096;
 
 bool IsNameChar(char c) { return IsWordChar(c) || c == '$' || c == '.'; }
 bool Demangles(std::string_view name) { return Demangle(name) != name; }
+
+// A space in `pattern` stands for any white space, since a line may break there. Each pattern is
+// compiled once and kept, so it must not come from the text.
+const RE2& Compiled(std::string_view pattern) {
+  static std::mutex mutex;
+  static std::map<std::string, RE2> compiled;
+  const std::string full = Cat("(?i)", ReplaceAll(pattern, " ", "\\s+"));
+  const std::lock_guard lock(mutex);
+  return compiled.try_emplace(full, full, RE2::Latin1).first->second;
+}
 
 // One match of a shape, with the text around it.
 struct Sighting {
@@ -89,9 +100,8 @@ class Extractor {
   }
 
  private:
-  // A space in `pattern` stands for any white space, since a line may break there.
   void Each(std::string_view pattern, const std::function<void(Sighting&, ReportedError&)>& read) {
-    const RE2 regex(Cat("(?i)", ReplaceAll(pattern, " ", "\\s+")), RE2::Latin1);
+    const RE2& regex = Compiled(pattern);
     const re2::StringPiece whole(text_.data(), text_.size());
     std::array<re2::StringPiece, 6> parts;
     size_t at = 0;

@@ -10,6 +10,7 @@ import pytest
 from builders import AARCH64, archive, compiled, conda, exporting, run, tarball, wheel
 from conftest import BUILD
 from test_causes import NEW_STRING, OLD_STRING, app, core
+from test_explain import POSTS, SHAPES
 from test_other_systems import dll, mach_o, parse
 from venvs import shared
 
@@ -94,9 +95,7 @@ SEEDS = {
         "a[b]>=1.0,!=1.5.*; python_version < '3.9' and (extra == 'x' or 'a' in os_name)\n1!2.0rc1.post2+cpu",
         "c::p >=1.8,<2.0a0|(1.7.*) cpu*[build_number='>3']\n1.8_2",
     ),
-    "text": texts(
-        *(path.read_text() for path in (Path(__file__).parents[1] / "posts").glob("*.txt"))
-    ),
+    "text": texts(*(path.read_text() for path in POSTS), *(text for text, _ in SHAPES)),
     "loader-cache": lambda *fixtures: [Path("/etc/ld.so.cache").read_bytes()[:4096]],
 }
 
