@@ -46,6 +46,34 @@ def exporting(*names, imports=(), flags=(), **options):
     return library(source, "-nostdlib", *flags, **options)
 
 
+def mach_o(source, *flags, cpu="arm64", links=()):
+    compiler = ("clang-19", f"--target={cpu}-apple-macos12", "-nostdlib", "-fuse-ld=lld", "-shared")
+    with tempfile.TemporaryDirectory() as folder:
+        for number, content in enumerate(links):
+            Path(folder, f"{number}.dylib").write_bytes(content)
+        flags += ("-Wl,-undefined,dynamic_lookup", *sorted(Path(folder).iterdir()))
+        return compiled(source, *flags, compiler=compiler, language="c++")
+
+
+def dll(source, *flags, imports=None, cpu="x86_64"):
+    """`imports` gives, for each DLL, the lines of its definition file."""
+    compiler = (
+        "clang-19",
+        f"--target={cpu}-pc-windows-msvc",
+        "-nostdlib",
+        "-fuse-ld=lld",
+        "-shared",
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        for name, lines in (imports or {}).items():
+            Path(folder, "def").write_text(f"LIBRARY {name}\nEXPORTS\n{lines}")
+            run(
+                "llvm-dlltool-19", "-m", "i386:x86-64", "-d", "def", "-l", f"{name}.lib", cwd=folder
+            )
+            flags += (f"{folder}/{name}.lib",)
+        return compiled(source, "-Wl,/noentry", *flags, compiler=compiler, language="c++")
+
+
 def archive(members, ar=("ar", "qcs")):
     """A static archive of (name, bytes) pairs."""
     with tempfile.TemporaryDirectory() as folder:

@@ -40,20 +40,21 @@ class Symdb:
     def index(self, *paths, **options):
         return self.json("index", *paths, **options)
 
+    def listing(self, *arguments):
+        """The JSON text of a whole list. Only an empty one may have the exit status 1."""
+        command = [*self.command, *arguments, "--json", "--limit", "0"]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+        assert result.returncode in (0, 1), result.stdout + result.stderr
+        assert result.returncode == (json.loads(result.stdout)["total"] == 0), result.stdout
+        return result.stdout
+
     def everything(self):
         """All that the index says, but for where and how each artifact was got."""
         answers = {}
         for artifact in self.json("list", "--limit", "0")["artifacts"]:
             name = artifact["sha256"]
             commands = (["show"], ["symbols"], ["symbols", "--imports"])
-            texts = (
-                subprocess.run(
-                    [*self.command, *words, name, "--json", "--limit", "0"],
-                    capture_output=True,
-                    text=True,
-                ).stdout
-                for words in commands
-            )
+            texts = [self.listing(*words, name) for words in commands]
             answers[name] = re.sub(r'"(source|read_by_ranges)":("[^"]*"|\w+)', "", "".join(texts))
         return answers
 

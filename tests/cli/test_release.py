@@ -1,0 +1,72 @@
+"""What a release stored still opens, and every field that it gave still has its value.
+
+tests/release/freeze.py wrote the fixtures with the released program. Never write them again: name
+a deliberate change in CORRECTIONS instead.
+"""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from conftest import BUILD, Symdb
+
+RELEASE = Path(__file__).parents[1] / "release/0.1.0"
+RECORDS = [json.loads(line) for line in (RELEASE / "replies.jsonl").read_text().splitlines()]
+FROZEN_IN = "/srv/symdb"
+
+# By command, and by the path of a field in its reply: the value that it has now, and why.
+CORRECTIONS = {}
+
+
+def differences(released, now, path=""):
+    """The released fields that are gone or have another value. New fields are welcome."""
+    if isinstance(released, dict) and isinstance(now, dict):
+        for name, value in released.items():
+            yield from differences(value, now.get(name, "(gone)"), f"{path}.{name}")
+    elif isinstance(released, list) and isinstance(now, list) and len(released) == len(now):
+        for position, pair in enumerate(zip(released, now, strict=True)):
+            yield from differences(*pair, f"{path}[{position}]")
+    elif path == ".seconds" and isinstance(now, float):
+        return
+    elif (type(released), released) != (type(now), now):
+        yield path, now
+
+
+@pytest.fixture
+def frozen(tmp_path):
+    return shutil.copytree(RELEASE, tmp_path / "release")
+
+
+@pytest.mark.parametrize("record", RECORDS, ids=lambda record: " ".join(record["command"]))
+def test_a_command_gives_every_released_field(record, frozen):
+    command = [BUILD / "symdb", "--db", "index", *record["command"], "--json"]
+    variables = {"PIP_NO_INDEX": "1"}
+    result = subprocess.run(command, cwd=frozen, env=variables, capture_output=True, text=True)
+    assert result.returncode == record["status"], result.stderr
+    reply = json.loads(result.stdout.replace(str(frozen), FROZEN_IN))
+    corrections = CORRECTIONS.get(" ".join(record["command"]), {})
+    expected = {path: value for path, (value, _reason) in corrections.items()}
+    assert dict(differences(record["reply"], reply)) == expected
+
+
+def test_the_snapshot_holds_all_that_the_index_does(frozen, symdb):
+    symdb.run("merge", frozen / "all.symdb")
+    assert symdb.everything() == Symdb(frozen / "index").everything()
+
+
+def test_the_index_can_be_written_to_and_loses_nothing(frozen):
+    symdb = Symdb(frozen / "index")
+    before = symdb.everything()
+    assert symdb.index(*frozen.glob("packages/lfs-*"))["indexed"] == 1
+    symdb.run("verify")
+    symdb.run("remove", "lfs")
+    assert symdb.everything() == before
+
+
+def test_a_changed_or_missing_field_is_noticed():
+    released = {"a": [{"b": 1, "c": True}], "d": None}
+    now = {"a": [{"b": 2, "c": 1, "new": 3}]}
+    assert dict(differences(released, now)) == {".a[0].b": 2, ".a[0].c": 1, ".d": "(gone)"}
