@@ -1,12 +1,19 @@
-symdb_layer(api
-  SOURCES arguments.cc dump.cc live_index.cc questions.cc
-  USES query report
-  LIBRARIES symdb::zlib
-)
+symdb_layer(api FOLDERS . commands USES core db query transfer report COLD)
+symdb_layer(full_api FOLDERS full COLD
+  USES core api db query report object package remote indexer loader environment diagnose)
+
+# symdb_use_full_api(TARGET): a weak reference pulls nothing out of an archive, so this names the
+# objects. See full_handlers.h.
+function(symdb_use_full_api target)
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:symdb_full_api>)
+  symdb_use(${target} full_api)
+endfunction()
 
 # The public library. It exports nothing but what its one header declares.
 add_library(symdb_public SHARED public/symdb.cc)
-target_link_libraries(symdb_public PRIVATE symdb_api symdb_diagnose symdb_indexer)
+symdb_use(symdb_public core api db query report)
+symdb_use_full_api(symdb_public)
+symdb_cold(symdb_public)
 target_link_options(symdb_public PRIVATE -Wl,--exclude-libs,ALL,--as-needed,-z,defs)
 target_include_directories(symdb_public PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/public> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

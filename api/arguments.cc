@@ -42,8 +42,7 @@ StatusOr<std::string> IndexFolder(const Arguments& arguments) {
   return absl::NotFoundError("there is no place for an index: HOME is not set");
 }
 
-StatusOr<uint64_t> NumberOption(const Arguments& arguments, std::string_view name,
-                                uint64_t fallback) {
+StatusOr<uint64_t> NumberOf(const Arguments& arguments, std::string_view name, uint64_t fallback) {
   if (!arguments.Has(name)) return fallback;
   const std::optional<uint64_t> number = ParseUnsigned(arguments.Value(name));
   if (!number)
@@ -68,30 +67,15 @@ StatusOr<Filter> FilterOf(const Arguments& arguments) {
 
 StatusOr<int> JobsOf(const Arguments& arguments) {
   constexpr uint64_t kMostThreads = 1024;
-  ASSIGN_OR_RETURN(const uint64_t threads, NumberOption(arguments, "jobs", 0));
+  ASSIGN_OR_RETURN(const uint64_t threads, NumberOf(arguments, "jobs", 0));
   if (threads > kMostThreads) return Invalid("--jobs takes at most ", kMostThreads);
   return static_cast<int>(threads);
 }
 
 StatusOr<Page> PageOf(const Arguments& arguments) {
   Page page{.after = arguments.Value("after")};
-  ASSIGN_OR_RETURN(page.limit, NumberOption(arguments, "limit", page.limit));
+  ASSIGN_OR_RETURN(page.limit, NumberOf(arguments, "limit", page.limit));
   return page;
-}
-
-StatusOr<std::unique_ptr<Catalog>> OpenIndex(const Arguments& arguments) {
-  // A wrong option is worth reporting even where there is no index.
-  RETURN_IF_ERROR(FilterOf(arguments).status());
-  RETURN_IF_ERROR(PageOf(arguments).status());
-  ASSIGN_OR_RETURN(const std::string folder, IndexFolder(arguments));
-  ASSIGN_OR_RETURN(db::Generation generation, db::OpenCurrent(folder));
-  return std::make_unique<Catalog>(std::move(generation));
-}
-
-StatusOr<std::unique_ptr<Catalog>> OpenIfThere(const Arguments& arguments) {
-  StatusOr<std::unique_ptr<Catalog>> catalog = OpenIndex(arguments);
-  if (absl::IsNotFound(catalog.status())) return nullptr;
-  return catalog;
 }
 
 }  // namespace symdb

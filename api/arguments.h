@@ -1,4 +1,4 @@
-// A question's operands and options as text, the way every front end gets them.
+// A command's operands and options as text, the way every front end gets them.
 #pragma once
 
 #include <map>
@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/filter.h"
-#include "core/status.h"
-#include "query/catalog.h"
+#include "core/base/status.h"
+#include "core/records/filter.h"
+#include "core/results/queries.h"
 
 namespace symdb {
 
@@ -20,6 +20,9 @@ struct Arguments {
   std::span<const std::string> All(std::string_view name) const {
     const auto found = values.find(name);
     return found == values.end() ? std::span<const std::string>() : found->second;
+  }
+  std::vector<std::string> List(std::string_view name) const {
+    return {All(name).begin(), All(name).end()};
   }
   // The last, if it was given more than once.
   std::string Value(std::string_view name) const { return Has(name) ? All(name).back() : ""; }
@@ -34,14 +37,9 @@ Status ExpectOneValue(const Arguments& arguments, std::string_view name);
 
 // "db", else $SYMDB_DB, else the user's data folder.
 StatusOr<std::string> IndexFolder(const Arguments& arguments);
-StatusOr<uint64_t> NumberOption(const Arguments& arguments, std::string_view name,
-                                uint64_t fallback);
+StatusOr<uint64_t> NumberOf(const Arguments& arguments, std::string_view name, uint64_t fallback);
 StatusOr<Filter> FilterOf(const Arguments& arguments);
 StatusOr<int> JobsOf(const Arguments& arguments);  // 0 for every core.
 StatusOr<Page> PageOf(const Arguments& arguments);
-
-StatusOr<std::unique_ptr<Catalog>> OpenIndex(const Arguments& arguments);
-StatusOr<std::unique_ptr<Catalog>> OpenIfThere(
-    const Arguments& arguments);  // Null if there is none.
 
 }  // namespace symdb

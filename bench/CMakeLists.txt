@@ -1,6 +1,8 @@
 find_package(benchmark CONFIG REQUIRED)
 add_executable(symdb-bench lookup_benchmark.cc)
-target_link_libraries(symdb-bench PRIVATE symdb_query benchmark::benchmark)
+symdb_use(symdb-bench core db query)
+target_link_libraries(symdb-bench PRIVATE benchmark::benchmark)
 
 add_executable(symdb-grow grow.cc)
-target_link_libraries(symdb-grow PRIVATE symdb_query symdb::llvm_demangle symdb::xxhash)
+symdb_use(symdb-grow core db query transfer)
+target_link_libraries(symdb-grow PRIVATE symdb::llvm_demangle symdb::xxhash)

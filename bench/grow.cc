@@ -17,9 +17,9 @@
 #include <iostream>
 #include <set>
 
-#include "core/names/itanium_tree.h"
+#include "core/abi/itanium_tree.h"
 #include "db/writer.h"
-#include "query/snapshot.h"
+#include "transfer/snapshot.h"
 
 namespace symdb {
 namespace {

@@ -1,19 +1,15 @@
-symdb_layer(cli
-  SOURCES
-    batch.cc commands.cc completion.cc main.cc maintenance_commands.cc man_page.cc parser.cc
-    query_commands.cc
-  USES api
-)
-set_source_files_properties(parser.cc PROPERTIES COMPILE_DEFINITIONS SYMDB_VERSION="${PROJECT_VERSION}")
-
-# See handlers.h for why there are two programs.
+# api/full_handlers.h says why there are two programs.
 set(full_folder ${CMAKE_INSTALL_LIBEXECDIR}/symdb)
 file(RELATIVE_PATH full_from_bin /${CMAKE_INSTALL_BINDIR} /${full_folder}/symdb-full)
 
-add_executable(symdb delegate.cc)
-target_compile_definitions(symdb PRIVATE SYMDB_FULL_FROM_BIN="${full_from_bin}"
+symdb_layer(cli USES core api db query report COLD)
+target_compile_definitions(symdb_cli PRIVATE
+  SYMDB_VERSION="${PROJECT_VERSION}"
+  SYMDB_FULL_FROM_BIN="${full_from_bin}"
   SYMDB_PYTHON="$<IF:$<BOOL:${SKBUILD}>,${Python_VERSION_MAJOR}.${Python_VERSION_MINOR},3>*")
-target_link_libraries(symdb PRIVATE symdb_cli)
+
+add_executable(symdb $<TARGET_OBJECTS:symdb_cli>)
+symdb_use(symdb cli)
 if(symdb_links_statically)
   include(CheckLinkerFlag)
   check_linker_flag(CXX -static SYMDB_CAN_LINK_STATICALLY)
@@ -22,9 +18,12 @@ if(symdb_links_statically)
   endif()
 endif()
 
-add_executable(symdb-full diagnose_commands.cc fetch.cc index_command.cc progress.cc serve_command.cc
-  sources.cc sync_command.cc)
-target_link_libraries(symdb-full PRIVATE symdb_cli symdb_diagnose symdb_indexer symdb_server)
+add_executable(symdb-full full/serve.cc)
+# First, or the server would be taken from the archive that core/base has its percent decoder from.
+target_link_libraries(symdb-full PRIVATE PkgConfig::microhttpd)
+symdb_use(symdb-full core cli api db query report server)
+symdb_use_full_api(symdb-full)
+symdb_cold(symdb-full)
 add_dependencies(symdb symdb-full)
 
 if(SKBUILD)

@@ -6,6 +6,11 @@
 #include <thread>
 
 #include "cli/output.h"
+#include "core/abi/symbol_listing.h"
+#include "core/base/limits.h"
+#include "core/base/utf8.h"
+#include "query/lookup.h"
+#include "report/phrases.h"
 
 namespace symdb::cli {
 namespace {
@@ -19,10 +24,8 @@ struct Worker {
   size_t found = 0;
 };
 
-}  // namespace
-
-StatusOr<Exit> RunBatch(const db::Generation& generation, std::span<const std::string> symbols,
-                        const LookupOptions& options, bool json) {
+StatusOr<Exit> LookUpAll(const db::Generation& generation, std::span<const std::string> symbols,
+                         const LookupOptions& options, bool json) {
   const size_t total = symbols.size();
   std::vector<Worker> workers;
   const size_t threads =
@@ -68,6 +71,33 @@ StatusOr<Exit> RunBatch(const db::Generation& generation, std::span<const std::s
   std::fflush(stdout);
   if (!json) PrintError(Cat(Grouped(found), " of ", Counted(total, "symbol"), " found.\n"));
   return found == total && total > 0 ? Exit::kSuccess : Exit::kNegative;
+}
+
+StatusOr<std::vector<std::string>> SymbolsOfOperands(std::span<const std::string> operands) {
+  std::vector<std::string> symbols;
+  for (const std::string& operand : operands) {
+    if (operand != "-") {
+      symbols.push_back(operand);
+      continue;
+    }
+    ASSIGN_OR_RETURN(const std::string text, ReadTextFile("-", limits::kBatchBytes));
+    std::ranges::move(SymbolsInListing(text), std::back_inserter(symbols));
+  }
+  return symbols;
+}
+
+}  // namespace
+
+StatusOr<Exit> RunBatch(const Command& command, Call& call, std::span<const std::string> operands) {
+  RETURN_IF_ERROR(CheckArguments(command, kTerminal, call.arguments));
+  LookupOptions options{.side = *command.batch_side, .relatives_of_hits = false};
+  ASSIGN_OR_RETURN(options.filter, FilterOf(call.arguments));
+  ASSIGN_OR_RETURN(options.page, PageOf(call.arguments));
+  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
+  ASSIGN_OR_RETURN(const std::vector<std::string> symbols, SymbolsOfOperands(operands));
+  ASSIGN_OR_RETURN(const Searched searched, catalog->Describe(options.filter));
+  PrintError(NotIndexedLines(searched));
+  return LookUpAll(catalog->reader().generation(), symbols, options, call.arguments.Flag("json"));
 }
 
 }  // namespace symdb::cli

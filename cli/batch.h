@@ -2,13 +2,12 @@
 
 #include <span>
 
-#include "cli/command.h"
-#include "query/lookup.h"
+#include "cli/commands.h"
 
 namespace symdb::cli {
 
-// Answers many symbols on all cores, and prints a line for each, in their order.
-StatusOr<Exit> RunBatch(const db::Generation& generation, std::span<const std::string> symbols,
-                        const LookupOptions& options, bool json);
+// Looks up many symbols on all cores, and prints a line for each, in their order. Among the
+// operands, "-" stands for the symbols of a listing on standard input.
+StatusOr<Exit> RunBatch(const Command& command, Call& call, std::span<const std::string> operands);
 
 }  // namespace symdb::cli

@@ -1,35 +1,33 @@
 // Shell completion scripts, made from the table of commands.
-#include "cli/handlers.h"
-#include "cli/output.h"
-#include "report/escape.h"
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "core/base/escape.h"
 
 namespace symdb::cli {
 namespace {
 
-bool TakesPath(std::string_view placeholder) {
-  return placeholder == "PATH" || placeholder == "DIR" || placeholder == "ENV" ||
-         placeholder == "SOURCE" || placeholder == "CONSUMER" || placeholder.ends_with("FILE");
-}
-
 bool TakesPaths(const Command& command) {
-  return std::ranges::any_of(command.operands, TakesPath, &Operand::name);
+  return std::ranges::count(command.operands, Takes::kPath, &Operand::takes) > 0;
 }
 
-std::string_view OperandChoices(const Command& command) {
-  return command.operands.empty() ? "" : command.operands[0].choices;
+std::string OperandChoices(const Command& command) {
+  return command.operands.empty() ? "" : Join(command.operands[0].choices, " ");
 }
 
 std::string Bash() {
   std::string names;
   std::string cases;
-  for (const Command& command : Commands()) {
+  for (const Command& command : TerminalCommands()) {
     Append(names, command.name, ' ');
     std::string flags = "--help";
     for (const Option& option : AllOptions(command)) {
       Append(flags, " --", option.name);
-      if (option.value.empty()) continue;
+      if (option.takes == Takes::kNothing) continue;
       Append(cases, "    ", command.name, ":--", option.name, ":*) ",
-             TakesPath(option.value) ? "paths=1" : Cat("words='", option.choices, '\''), " ;;\n");
+             option.takes == Takes::kPath ? "paths=1"
+                                          : Cat("words='", Join(option.choices, " "), '\''),
+             " ;;\n");
     }
     Append(cases, "    ", command.name, ":*:-*) words='", flags, "' ;;\n");
     Append(cases, "    ", command.name, ":*) ",
@@ -64,22 +62,22 @@ complete -F _symdb symdb
 std::string ZshOption(const Option& option) {
   std::string spec = Cat(option.repeats ? "*--" : "--", option.name, '[',
                          ReplaceAll(option.help, ":", "\\:"), ']');
-  if (!option.value.empty())
+  if (option.takes != Takes::kNothing)
     Append(spec, ':', option.value, ':',
-           TakesPath(option.value) ? "_files" : Cat('(', option.choices, ')'));
+           option.takes == Takes::kPath ? "_files" : Cat('(', Join(option.choices, " "), ')'));
   return ShellWord(spec);
 }
 
 std::string Zsh() {
   std::string out = "#compdef symdb\n\n_symdb() {\n  local state line\n  local -a commands=(\n";
-  for (const Command& command : Commands())
+  for (const Command& command : TerminalCommands())
     Append(out, "    ", ShellWord(Cat(command.name, ':', command.summary)), '\n');
   out += "  )\n  _arguments -C";
   for (const Option& option : GlobalOptions()) Append(out, ' ', ZshOption(option));
   out +=
       " '1:command:->command' '*::argument:->argument'\n  case $state:$line[1] in\n    command:*) "
       "_describe command commands ;;\n";
-  for (const Command& command : Commands()) {
+  for (const Command& command : TerminalCommands()) {
     Append(out, "    argument:", command.name, ") _arguments");
     for (const Option& option : AllOptions(command)) Append(out, ' ', ZshOption(option));
     Append(out,
@@ -93,7 +91,7 @@ std::string Zsh() {
 
 std::string Fish() {
   std::string out = "complete -c symdb -f\n";
-  for (const Command& command : Commands()) {
+  for (const Command& command : TerminalCommands()) {
     Append(out, "complete -c symdb -n __fish_use_subcommand -a ", command.name, " -d ",
            ShellWord(command.summary), '\n');
     const std::string within =
@@ -103,8 +101,9 @@ std::string Fish() {
     for (const Option& option : AllOptions(command)) {
       Append(out, within, "-l ", option.name, option.letter != 0 ? Cat(" -s ", option.letter) : "",
              " -d ", ShellWord(option.help));
-      if (!option.value.empty())
-        out += TakesPath(option.value) ? " -r -F" : " -x -a " + ShellWord(option.choices);
+      if (option.takes != Takes::kNothing)
+        out += option.takes == Takes::kPath ? " -r -F"
+                                            : " -x -a " + ShellWord(Join(option.choices, " "));
       out += '\n';
     }
   }
@@ -113,12 +112,12 @@ std::string Fish() {
 
 }  // namespace
 
-StatusOr<Exit> RunCompletion(const Invocation& invocation) {
-  const std::string shell = invocation.Value("shell");
-  if (shell != "bash" && shell != "zsh" && shell != "fish")
-    return Invalid("the shell is one of bash, zsh and fish, not '", shell, "'");
-  Print(shell == "bash" ? Bash() : shell == "zsh" ? Zsh() : Fish());
-  return Exit::kSuccess;
+StatusOr<Reply> RunCompletion(Call& call) {
+  const std::string shell = call.arguments.Value("shell");
+  if (shell == "bash") return Reply::Verbatim(Bash());
+  if (shell == "zsh") return Reply::Verbatim(Zsh());
+  if (shell == "fish") return Reply::Verbatim(Fish());
+  return Invalid("the shell is one of bash, zsh and fish, not '", shell, "'");
 }
 
 }  // namespace symdb::cli

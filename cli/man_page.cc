@@ -1,6 +1,5 @@
 // The man page, made from the table of commands.
-#include "cli/handlers.h"
-#include "cli/output.h"
+#include "cli/commands.h"
 
 namespace symdb::cli {
 namespace {
@@ -25,16 +24,16 @@ std::string OptionItems(std::span<const Option> options) {
 
 }  // namespace
 
-StatusOr<Exit> RunManPage(const Invocation& /*invocation*/) {
+StatusOr<Reply> RunManPage(Call& /*call*/) {
   std::string out = Cat(".TH SYMDB 1 \"\" symdb\n.nh\n.ad l\n.SH NAME\nsymdb \\- ", Roff(kTagline),
                         ".SH SYNOPSIS\n.B symdb\n", Roff("[--db DIR] [--json] COMMAND ..."),
                         ".SH OPTIONS\n", OptionItems(GlobalOptions()), ".SH COMMANDS\n");
-  for (const Command& command : Commands()) {
+  for (const Command& command : TerminalCommands()) {
     std::string usage = Cat("symdb ", command.name);
     std::string operands;
     for (const Operand& operand : command.operands) {
-      const std::string word = Cat(operand.name, operand.most < 0 ? "..." : "");
-      Append(usage, ' ', operand.least == 0 ? Cat('[', word, ']') : word);
+      const std::string word = Cat(operand.name, operand.repeats() ? "..." : "");
+      Append(usage, ' ', operand.required() ? word : Cat('[', word, ']'));
       Append(operands, ".TP\n.I ", Roff(operand.name), Roff(operand.help));
     }
     Append(out, ".SS ", Roff(usage), Roff(Cat(command.summary, ". ", command.description)),
@@ -42,8 +41,7 @@ StatusOr<Exit> RunManPage(const Invocation& /*invocation*/) {
     for (const std::string_view example : command.examples) out += Roff(example);
     out += ".EE\n";
   }
-  Print(Cat(out, ".SH EXIT STATUS\n", Roff(kExitStatusHelp)));
-  return Exit::kSuccess;
+  return Reply::Verbatim(Cat(out, ".SH EXIT STATUS\n", Roff(kExitStatusHelp)));
 }
 
 }  // namespace symdb::cli

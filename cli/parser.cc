@@ -1,10 +1,11 @@
 // The only file that includes CLI11.
+#include "cli/parser.h"
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "cli/command.h"
 #include "cli/output.h"
 
 namespace symdb::cli {
@@ -17,7 +18,7 @@ void AddOptions(CLI::App& app, std::span<const Option> options, Bindings& bindin
     const std::string names =
         Cat(option.letter != 0 ? Cat('-', option.letter, ',') : "", "--", option.name);
     const std::string help = HelpOf(option);
-    CLI::Option* added = option.value.empty()
+    CLI::Option* added = option.takes == Takes::kNothing
                              ? app.add_flag(names, help)->disable_flag_override()
                              : app.add_option(names, help)->type_name(std::string(option.value));
     bindings.emplace_back(option.name, added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll));
@@ -36,8 +37,8 @@ void Define(CLI::App& app, const Command& command, Bindings& bindings) {
   for (const Operand& operand : command.operands) {
     CLI::Option* added =
         app.add_option(std::string(operand.name))->description(std::string(operand.help));
-    added->type_name("")->expected(1, operand.most)->required(operand.least > 0);
-    if (operand.most < 0) added->allow_extra_args();
+    added->type_name("")->expected(1, operand.repeats() ? -1 : 1)->required(operand.required());
+    if (operand.repeats()) added->allow_extra_args();
     bindings.emplace_back(operand.name, added);
   }
   AddOptions(app, AllOptions(command), bindings);
@@ -52,7 +53,7 @@ char** FindCommandWord(char** begin, char** end) {
 std::string Overview() {
   std::string out =
       Cat("symdb: ", kTagline, ".\n\nUsage: symdb [--db DIR] [--json] COMMAND ...\n\nCommands:\n");
-  for (const Command& command : Commands()) {
+  for (const Command& command : TerminalCommands()) {
     Append(out, "  ", command.name, std::string(14 - command.name.size(), ' '), command.summary,
            '\n');
   }
@@ -67,7 +68,7 @@ std::string Overview() {
 }  // namespace
 
 // Only the command that is used gets a parser, since building them all shows in a lookup's time.
-StatusOr<Invocation> ParseCommandLine(int argc, char** argv) {
+StatusOr<CommandLine> ParseCommandLine(int argc, char** argv) {
   char** const end = argv + argc;
   char** word = FindCommandWord(argv + 1, end);
   std::vector<std::string> arguments(argv + 1, word);
@@ -80,14 +81,15 @@ StatusOr<Invocation> ParseCommandLine(int argc, char** argv) {
   };
   if (given("--version") || (word == end && (given("--help") || given("-h")))) {
     Print(given("--version") ? Cat("symdb ", SYMDB_VERSION, '\n') : Overview());
-    return Invocation();
+    return CommandLine();
   }
   if (word == end) {
     if (!given("--json")) PrintError(Overview());
     return Invalid("no command was given");
   }
-  const auto command = std::ranges::find(Commands(), std::string_view(*word), &Command::name);
-  if (command == Commands().end())
+  const auto command =
+      std::ranges::find(TerminalCommands(), std::string_view(*word), &Command::name);
+  if (command == TerminalCommands().end())
     return Invalid("'", *word, "' is not a command; `symdb --help` lists them");
 
   arguments.insert(arguments.end(), word + 1, end);
@@ -99,19 +101,18 @@ StatusOr<Invocation> ParseCommandLine(int argc, char** argv) {
     app.parse(arguments);
   } catch (const CLI::CallForHelp&) {
     Print(app.help());
-    return Invocation();
+    return CommandLine();
   } catch (const CLI::ParseError& error) {
     return Invalid(error.what(), "; see `symdb ", command->name, " --help`");
   }
-  Invocation invocation{{}, &*command, argv};
-  for (const auto& [name, option] : bindings)
-    std::ranges::copy(option->results(), std::back_inserter(invocation.values[Lower(name)]));
-  for (const Option& option : AllOptions(*command)) {
-    // A later --db overrides that of a shell alias.
-    if (!option.repeats && option.name != "db")
-      RETURN_IF_ERROR(ExpectOneValue(invocation, option.name));
+  CommandLine line{&*command};
+  for (const auto& [name, option] : bindings) {
+    for (const std::string& value : option->results())
+      line.arguments.values[Lower(name)].push_back(value);
   }
-  return invocation;
+  // A later --db overrides that of a shell alias.
+  if (line.arguments.Has("db")) line.arguments.values["db"] = {line.arguments.Value("db")};
+  return line;
 }
 
 }  // namespace symdb::cli

@@ -40,6 +40,7 @@ endfunction()
 
 symdb_import(xxhash xxhash)
 symdb_import(zstd zstd)
+symdb_import(microhttpd microhttpd) # Only for its percent decoder, which needs nothing else.
 symdb_import(re2 re2)
 symdb_import(zlib z)
 symdb_import(rocksdb rocksdb snappy lz4 zstd z bz2)
@@ -48,10 +49,12 @@ target_link_libraries(symdb::rocksdb INTERFACE Threads::Threads ${CMAKE_DL_LIBS}
 
 # LLVM's own targets would bring in Z3, libxml2 and terminfo, none of which the parts used here need.
 symdb_import(llvm_demangle HINT ${LLVM_LIBRARY_DIR} LLVMDemangle)
+symdb_import(llvm_support HINT ${LLVM_LIBRARY_DIR} LLVMSupport LLVMDemangle)
 symdb_import(llvm_object HINT ${LLVM_LIBRARY_DIR} LLVMObject LLVMBinaryFormat LLVMTargetParser
              LLVMSupport LLVMDemangle)
-target_include_directories(symdb::llvm_demangle INTERFACE ${LLVM_INCLUDE_DIRS})
-target_include_directories(symdb::llvm_object INTERFACE ${LLVM_INCLUDE_DIRS})
+foreach(part demangle support object)
+  target_include_directories(symdb::llvm_${part} INTERFACE ${LLVM_INCLUDE_DIRS})
+endforeach()
 
 # Abseil's targets name its shared libraries. Its static ones lie beside them.
 add_library(symdb::absl INTERFACE IMPORTED)

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/arena.h"
+#include "core/base/arena.h"
 
 namespace symdb::db {
 

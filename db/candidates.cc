@@ -49,14 +49,15 @@ StatusOr<std::optional<std::vector<uint64_t>>> ByJunctions(const Store& store,
   return blocks;
 }
 
-Kin MakeKin(std::string_view key, std::span<const uint64_t> tagged_ids) {
-  Kin kin{keys::UnpackRelativeKey(keys::LastNumber(key, 8))};
-  kin.names.reserve(tagged_ids.size());
-  for (const uint64_t id : tagged_ids) kin.names.push_back({id >> 8, static_cast<uint8_t>(id)});
-  return kin;
+ScopeNames MakeKin(std::string_view key, std::span<const uint64_t> tagged_ids) {
+  ScopeNames nearby{keys::UnpackRelativeKey(keys::LastNumber(key, 8))};
+  nearby.names.reserve(tagged_ids.size());
+  for (const uint64_t id : tagged_ids) nearby.names.push_back({id >> 8, static_cast<uint8_t>(id)});
+  return nearby;
 }
 
-StatusOr<std::vector<Kin>> ScanForKin(Reader& reader, std::string_view prefix, size_t most_scopes) {
+StatusOr<std::vector<ScopeNames>> ScanForKin(Reader& reader, std::string_view prefix,
+                                             size_t most_scopes) {
   std::map<std::string, std::vector<uint64_t>> lists;
   RETURN_IF_ERROR(reader.ForEachName([&](NameId id, std::string_view name) {
     const RelativeKey own = AnalyzeName(name).key;
@@ -64,7 +65,7 @@ StatusOr<std::vector<Kin>> ScanForKin(Reader& reader, std::string_view prefix, s
     if (key.starts_with(prefix)) lists[key].push_back(id << 8 | own.tag);
     return OkStatus();
   }));
-  std::vector<Kin> found;
+  std::vector<ScopeNames> found;
   for (const auto& [key, ids] : lists) {
     if (found.size() < most_scopes) found.push_back(MakeKin(key, ids));
   }
@@ -114,12 +115,12 @@ StatusOr<std::vector<uint64_t>> BlocksThatMayHold(Reader& reader, std::string_vi
   return blocks;
 }
 
-StatusOr<std::vector<Kin>> FindKin(Reader& reader, const RelativeKey& key, Nearness nearness,
-                                   size_t most_scopes) {
+StatusOr<std::vector<ScopeNames>> FindNearbyScopes(Reader& reader, const RelativeKey& key,
+                                                   Nearness nearness, size_t most_scopes) {
   std::string prefix = keys::Relatives(keys::PackRelativeKey(key));
   prefix.resize(prefix.size() - 2 * static_cast<size_t>(nearness));
   if (!HasDerivedKeys(reader)) return ScanForKin(reader, prefix, most_scopes);
-  std::vector<Kin> found;
+  std::vector<ScopeNames> found;
   Cursor cursor = reader.store().NewCursor();
   for (cursor.Seek(prefix); cursor.Within(prefix) && found.size() < most_scopes; cursor.Next()) {
     std::vector<uint64_t> ids;

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "core/names/signature.h"
+#include "core/abi/signature.h"
 #include "db/reader.h"
 
 namespace symdb::db {
@@ -15,7 +15,7 @@ bool HasDerivedKeys(const Reader& reader);
 // stands for any case.
 StatusOr<std::vector<uint64_t>> BlocksThatMayHold(Reader& reader, std::string_view text);
 
-struct Kin {
+struct ScopeNames {
   RelativeKey key;  // Without a tag.
   struct Name {
     NameId id;
@@ -28,8 +28,8 @@ struct Kin {
 enum class Nearness : uint8_t { kScope, kParent, kBase };
 
 // The names that are filed near `key`, by scope; at most `most_scopes` of those.
-StatusOr<std::vector<Kin>> FindKin(Reader& reader, const RelativeKey& key, Nearness nearness,
-                                   size_t most_scopes);
+StatusOr<std::vector<ScopeNames>> FindNearbyScopes(Reader& reader, const RelativeKey& key,
+                                                   Nearness nearness, size_t most_scopes);
 
 // The first package from `from` on that may provide (kExport) or need a name with this LibraryKey.
 StatusOr<std::optional<PackageKey>> NextLibraryPackage(Reader& reader, Side side,

@@ -11,15 +11,15 @@
 #include <string_view>
 #include <vector>
 
-#include "core/enum_names.h"
-#include "core/status.h"
+#include "core/base/enum_names.h"
+#include "core/base/status.h"
 
 namespace symdb::db {
 
 // For every sign of damage in an index, so that each comes with the same advice.
 template <class... Pieces>
 Status IndexDamaged(const Pieces&... pieces) {
-  return Damaged("the index is damaged: ", pieces...);
+  return MarkedAsIndexDamage(Damaged("the index is damaged: ", pieces...));
 }
 
 inline void PutVarint(std::string& out, uint64_t value) {

@@ -1,7 +1,8 @@
 #include "db/derived_keys.h"
 
-#include "core/library_name.h"
-#include "core/names/demangle.h"
+#include "core/abi/demangle.h"
+#include "core/abi/library_name.h"
+#include "core/records/library_roles.h"
 #include "db/keys.h"
 
 namespace symdb::db {

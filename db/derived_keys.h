@@ -7,7 +7,7 @@
 
 #include <set>
 
-#include "core/names/signature.h"
+#include "core/abi/signature.h"
 #include "db/batch.h"
 #include "db/id_list.h"
 #include "db/reader.h"

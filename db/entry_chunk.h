@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/status.h"
-#include "core/symbol.h"
+#include "core/abi/symbol.h"
+#include "core/base/status.h"
 #include "db/records.h"
 
 namespace symdb::db {

@@ -9,7 +9,7 @@
 #include <memory>
 #include <string>
 
-#include "core/file.h"
+#include "core/base/file.h"
 #include "db/records.h"
 #include "db/store.h"
 

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "core/names/signature.h"
-#include "core/symbol.h"
-#include "core/text.h"
+#include "core/abi/signature.h"
+#include "core/abi/symbol.h"
+#include "core/base/text.h"
 #include "db/records.h"
 
 namespace symdb::db::keys {

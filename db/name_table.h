@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "core/arena.h"
+#include "core/base/arena.h"
 #include "db/batch.h"
 #include "db/reader.h"
 

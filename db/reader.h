@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <chrono>
-#include "core/arena.h"
+#include "core/base/arena.h"
 #include "db/entry_chunk.h"
 #include "db/generations.h"
 #include "db/name_block.h"

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "core/artifact.h"
-#include "core/status.h"
-#include "core/totals.h"
+#include "core/base/status.h"
+#include "core/records/artifact.h"
+#include "core/records/totals.h"
 
 namespace symdb::db {
 

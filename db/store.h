@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "core/file.h"
-#include "core/status.h"
+#include "core/base/file.h"
+#include "core/base/status.h"
 #include "db/batch.h"
 
 namespace rocksdb {

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "core/maintenance_results.h"
-#include "core/results.h"
-#include "core/status.h"
+#include "core/base/status.h"
+#include "core/results/maintenance.h"
+#include "core/results/queries.h"
 
 namespace symdb::db {
 

@@ -5,7 +5,7 @@
 
 #include <ctime>
 #include <future>
-#include "core/limits.h"
+#include "core/base/limits.h"
 #include "db/derived_keys.h"
 #include "db/family_edit.h"
 #include "db/keys.h"

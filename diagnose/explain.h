@@ -9,14 +9,12 @@
 namespace symdb {
 
 struct ExplainOptions {
-  Patient* patient = nullptr;  // Where the errors happened, if the user said.
+  EnvironmentTree* environment = nullptr;  // Where the errors happened, if the user said.
   // Otherwise, if set, the environment that the text names is looked for on this machine. Without
   // either, no file is read.
   const Variables* local = nullptr;
 };
 
-// `catalog` may be null.
-StatusOr<Diagnosis> Explain(std::string_view bytes, Catalog* catalog,
-                            const ExplainOptions& options);
+StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, const ExplainOptions& options);
 
 }  // namespace symdb

@@ -1,9 +1,11 @@
-add_subdirectory(object)
-add_subdirectory(package)
-add_subdirectory(remote)
+symdb_layer(object FOLDERS object USES core LIBRARIES symdb::llvm_object)
 
-symdb_layer(indexer
-  SOURCES discover.cc download.cc pipeline.cc read_pool.cc sync.cc wishes.cc
-  USES db package remote
-  LIBRARIES symdb::xxhash TBB::tbb
-)
+symdb_layer(package FOLDERS package USES core object
+  LIBRARIES LibArchive::LibArchive OpenSSL::Crypto PkgConfig::isal PkgConfig::libzip symdb::zstd
+            TBB::tbb)
+
+symdb_layer(remote FOLDERS remote USES core
+  LIBRARIES CURL::libcurl LibXml2::LibXml2 symdb::xxhash symdb::zstd yaml-cpp)
+target_compile_definitions(symdb_remote PRIVATE SYMDB_VERSION="${PROJECT_VERSION}")
+
+symdb_layer(indexer USES core db object package remote LIBRARIES symdb::xxhash TBB::tbb)

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <set>
 
-#include "core/package_file_name.h"
+#include "core/packaging/package_file_name.h"
 
 namespace symdb {
 namespace {

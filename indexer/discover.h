@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "core/maintenance_results.h"
-#include "core/results.h"
-#include "core/status.h"
+#include "core/base/status.h"
+#include "core/results/maintenance.h"
+#include "core/results/queries.h"
 
 namespace symdb {
 

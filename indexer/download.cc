@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
-#include "core/conda_record.h"
-#include "core/limits.h"
+#include "core/base/limits.h"
+#include "core/records/conda_record.h"
 #include "indexer/package/collector.h"
 #include "indexer/package/zip_archive.h"
 #include "indexer/remote/remote_file.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "core/limits.h"
+#include "core/base/limits.h"
 #include "db/reader.h"
 #include "db/writer.h"
 #include "indexer/read_pool.h"

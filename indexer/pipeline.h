@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/maintenance_results.h"
-#include "core/results.h"
-#include "core/status.h"
+#include "core/base/status.h"
+#include "core/results/maintenance.h"
+#include "core/results/queries.h"
 #include "db/reader.h"
 #include "db/writer.h"
 #include "indexer/read_pool.h"

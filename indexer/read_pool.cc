@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "core/limits.h"
-#include "core/package_file_name.h"
+#include "core/base/limits.h"
+#include "core/packaging/package_file_name.h"
 
 namespace symdb {
 namespace {

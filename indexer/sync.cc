@@ -6,7 +6,7 @@
 #include <thread>
 
 #include <xxhash.h>
-#include "core/url.h"
+#include "core/packaging/url.h"
 #include "indexer/download.h"
 
 namespace symdb {
@@ -39,7 +39,7 @@ class Syncer {
   // `writer` is null for a dry run.
   Syncer(const SyncOptions& options, db::Writer* writer, std::optional<db::Generation> generation)
       : options_(options),
-        wishes_(options.wishes),
+        choice_(options.choice),
         writer_(writer),
         generation_(std::move(generation)),
         http_(WithSources(options)),
@@ -49,8 +49,8 @@ class Syncer {
     result_.dry_run = writer_ == nullptr;
     RETURN_IF_ERROR(TakeWheels());
     RETURN_IF_ERROR(TakeChannels());
-    for (const auto& [package, requirement] : wishes_.requirements) {
-      if (!matched_.contains(&requirement) && wishes_.Applies(requirement) && !Interrupted() &&
+    for (const auto& [package, requirement] : choice_.requirements) {
+      if (!matched_.contains(&requirement) && choice_.Applies(requirement) && !Interrupted() &&
           !listing_failed_)
         Fail(requirement.channel.empty() ? requirement.text
                                          : ReplaceAll(requirement.text, requirement.channel,
@@ -84,7 +84,7 @@ class Syncer {
   }
 
   bool Wants(Ecosystem ecosystem) const {
-    return wishes_.all || std::ranges::any_of(wishes_.requirements, [ecosystem](const auto& entry) {
+    return choice_.all || std::ranges::any_of(choice_.requirements, [ecosystem](const auto& entry) {
              return entry.first.first == ecosystem;
            });
   }
@@ -96,20 +96,20 @@ class Syncer {
     for (const std::string& page : options_.find_links) {
       StatusOr<std::vector<ListedFile>> files = lister_.Links(page);
       for (ListedFile& file : Listed(files) ? std::span(*files) : std::span<ListedFile>()) {
-        if (wishes_.all) names.insert(file.info.name);
+        if (choice_.all) names.insert(file.info.name);
         linked.emplace(file.info.name, std::move(file));
       }
     }
     for (const std::string& index :
-         wishes_.all ? std::span(options_.indexes) : std::span<const std::string>()) {
+         choice_.all ? std::span(options_.indexes) : std::span<const std::string>()) {
       if (const StatusOr<std::vector<std::string>> projects = lister_.Projects(index);
           Listed(projects)) {
         names.insert(projects->begin(), projects->end());
         announced_[index] = *projects;
       }
     }
-    std::erase_if(names, [this](const std::string& name) { return !wishes_.InShard(name); });
-    for (const auto& [package, requirement] : wishes_.requirements) {
+    std::erase_if(names, [this](const std::string& name) { return !choice_.InShard(name); });
+    for (const auto& [package, requirement] : choice_.requirements) {
       if (package.first == Ecosystem::kWheel) names.insert(package.second);
     }
     const std::vector<std::string> all(names.begin(), names.end());
@@ -120,7 +120,7 @@ class Syncer {
       for (auto one = linked.lower_bound(batch.front()); one != linked.upper_bound(batch.back());
            ++one)
         files.push_back(one->second);
-      std::erase_if(files, [this](const ListedFile& file) { return !wishes_.Allows(file.info); });
+      std::erase_if(files, [this](const ListedFile& file) { return !choice_.Allows(file.info); });
       RETURN_IF_ERROR(Take(std::move(files)));
     }
     return OkStatus();
@@ -178,9 +178,9 @@ class Syncer {
       Status silence =
           absl::UnknownError(Cat("there is no conda channel at ", WithoutCredentials(channel)));
       bool answers = false;
-      for (const std::string_view subdir : SubdirsOf(wishes_.filter)) {
+      for (const std::string_view subdir : SubdirsOf(choice_.filter)) {
         auto listing = lister_.Subdir(
-            channel, subdir, [this](const ArtifactInfo& info) { return wishes_.Allows(info); });
+            channel, subdir, [this](const ArtifactInfo& info) { return choice_.Allows(info); });
         if (absl::IsPermissionDenied(listing.status())) {
           silence = listing.status();
           continue;
@@ -243,15 +243,15 @@ class Syncer {
             : std::nullopt;
     for (const ListedFile& file : files) {
       for (auto [one, end] =
-               wishes_.requirements.equal_range({file.info.ecosystem, file.info.name});
+               choice_.requirements.equal_range({file.info.ecosystem, file.info.name});
            one != end; ++one) {
-        if (wishes_.Meets(one->second, file.info)) matched_.insert(&one->second);
+        if (choice_.Meets(one->second, file.info)) matched_.insert(&one->second);
       }
       if (!file.info.yanked || writer_ == nullptr) continue;
       ASSIGN_OR_RETURN(const std::string known, Known(*reader, file));
       if (!known.empty()) RETURN_IF_ERROR(Refresh(file, known));
     }
-    wishes_.Narrow(files);
+    choice_.Narrow(files);
     SyncPlan plan;
     std::map<std::string, const ListedFile*> by_address;
     std::vector<PackageFile> jobs;
@@ -288,7 +288,7 @@ class Syncer {
   }
 
   const SyncOptions& options_;
-  const Wishes& wishes_;
+  const SyncChoice& choice_;
   db::Writer* writer_;
   const std::optional<db::Generation> generation_;
   HttpClient http_;

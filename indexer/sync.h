@@ -2,7 +2,7 @@
 #pragma once
 
 #include "indexer/pipeline.h"
-#include "indexer/wishes.h"
+#include "indexer/sync_choice.h"
 
 namespace symdb {
 
@@ -10,7 +10,7 @@ struct SyncOptions {
   std::vector<std::string> indexes;
   std::vector<std::string> find_links;
   std::vector<std::string> channels;  // All three as addresses.
-  Wishes wishes;
+  SyncChoice choice;
   bool dry_run = false;
   HttpOptions http;
   std::string cache_folder;

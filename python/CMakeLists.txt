@@ -3,6 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")  # nanobind's own sources have warnings.
+set(CMAKE_UNITY_BUILD OFF)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS module.cc)
 target_compile_options(_core PRIVATE ${symdb_warnings})
 target_link_libraries(_core PRIVATE symdb_public)

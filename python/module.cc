@@ -63,6 +63,18 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
       return api::AddPackages(paths, options);
     });
   });
+  module.def("sync", [](const Pairs& pairs) {
+    return Released(pairs, [](api::Options& options) {
+      const std::vector<std::string> requirements = Take(options, "requirement");
+      return api::Sync(requirements, options);
+    });
+  });
+  module.def("check", [](const Pairs& pairs) {
+    return Released(pairs, [](api::Options& options) {
+      const std::string file = Take(options, "package-file").at(0);
+      return api::Check(file, options);
+    });
+  });
   module.def("doctor", [](const Pairs& pairs) { return Released(pairs, api::Doctor); });
   module.def("explain", [](const Pairs& pairs) {
     return Released(pairs, [](api::Options& options) {

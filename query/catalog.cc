@@ -4,8 +4,8 @@
 #include <numeric>
 #include <set>
 
-#include "core/conda_version.h"
-#include "core/pep440.h"
+#include "core/packaging/conda_version.h"
+#include "core/packaging/pep440.h"
 
 namespace symdb {
 namespace {

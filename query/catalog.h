@@ -5,8 +5,8 @@
 #include <map>
 #include <memory>
 
-#include "core/filter.h"
-#include "core/results.h"
+#include "core/records/filter.h"
+#include "core/results/queries.h"
 #include "db/reader.h"
 
 namespace symdb {

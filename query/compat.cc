@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/add_once.h"
-#include "core/library_name.h"
-#include "core/names/signature.h"
-#include "core/requirement.h"
+#include "core/abi/library_name.h"
+#include "core/abi/signature.h"
+#include "core/base/add_once.h"
+#include "core/packaging/requirement.h"
 #include "query/compat_needs.h"
 #include "query/occurrences.h"
 #include "query/relatives.h"
@@ -403,7 +403,7 @@ class Matrix {
     ASSIGN_OR_RETURN(std::vector<Relative> relatives, FindRelatives(catalog_, symbol.name));
     for (size_t i = 0; i < relatives.size() && symbol.relatives.size() < kMostRelatives; ++i) {
       const auto same = [&](const Relative& other) {
-        return other.comparison.details == relatives[i].comparison.details;
+        return other.comparison.changes == relatives[i].comparison.changes;
       };
       if (relatives[i].comparison.Only(Difference::kVariant) ||
           std::ranges::any_of(symbol.relatives, same))

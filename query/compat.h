@@ -6,10 +6,12 @@
 // links, or in what these link in turn.
 #pragma once
 
-#include "core/compat.h"
-#include "query/catalog.h"
+#include "core/records/filter.h"
+#include "core/results/compat.h"
 
 namespace symdb {
+
+class Catalog;
 
 struct CompatQuestion {
   PackageSpec consumer;

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
-#include "core/library_name.h"
-#include "core/requirement.h"
+#include "absl/container/inlined_vector.h"
+#include "core/abi/binding.h"
+#include "core/abi/library_name.h"
+#include "core/packaging/requirement.h"
+#include "core/records/library_roles.h"
 
 namespace symdb::compat {
 namespace {
@@ -65,15 +68,11 @@ StatusOr<bool> ExportFinder::Has(const Library& library, const Import& import) {
     RETURN_IF_ERROR(
         reader_.ReadEntries({library.package->key, table.family, table.band, Side::kExport},
                             import.name, arena_, entries->second));
-  const std::vector<std::string>& nodes = library.binary.versions_defined;
-  return std::ranges::any_of(entries->second, [&](const db::Entry& entry) {
-    const SymbolAttributes& have = entry.attributes;
-    const bool visible = !have.traits.hidden_version;
-    return (entry.tables >> table.bit & 1) != 0 &&
-           (import.version.empty()
-                ? visible || (!nodes.empty() && have.version == nodes[0])
-                : have.version == import.version || (have.version.empty() && visible));
-  });
+  absl::InlinedVector<SymbolAttributes, 2> definitions;
+  for (const db::Entry& entry : entries->second) {
+    if ((entry.tables >> table.bit & 1) != 0) definitions.push_back(entry.attributes);
+  }
+  return Satisfies({definitions, library.binary.versions_defined}, import.version, Libc::kGlibc);
 }
 
 StatusOr<std::vector<Party>> ReadParties(Catalog& catalog, const Filter& filter) {

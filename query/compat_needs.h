@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/compat.h"
+#include "core/results/compat.h"
 #include "query/catalog.h"
 #include "query/tables.h"
 

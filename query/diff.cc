@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/add_once.h"
-#include "core/library_name.h"
-#include "core/requirement.h"
+#include "core/abi/library_name.h"
+#include "core/base/add_once.h"
+#include "core/packaging/requirement.h"
 #include "query/libraries.h"
 #include "query/occurrences.h"
 #include "query/pairing.h"

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <set>
 
-#include "core/marker.h"
-#include "core/requirement.h"
+#include "core/packaging/marker.h"
+#include "core/packaging/requirement.h"
 #include "query/relatives.h"
 
 namespace symdb {
 namespace {
 
-constexpr size_t kMostRelatives = 24;
+constexpr size_t kMostRelativesFollowed = 24;
 
 using NameSet = std::set<uint32_t>;  // Positions in HistoryResult::names.
 
@@ -35,7 +35,7 @@ class Historian {
     });
     ASSIGN_OR_RETURN(std::vector<Relative> relatives,
                      FindRelatives(catalog_, subject, holders_.empty()));
-    if (relatives.size() > kMostRelatives) relatives.resize(kMostRelatives);
+    if (relatives.size() > kMostRelativesFollowed) relatives.resize(kMostRelativesFollowed);
     for (Relative& relative : relatives) {
       relatives_spec_.names.push_back(relative.name);
       result_.names.push_back(std::move(relative));

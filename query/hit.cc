@@ -1,7 +1,7 @@
 #include "query/hit.h"
 
 #include <algorithm>
-#include "core/add_once.h"
+#include "core/base/add_once.h"
 
 namespace symdb {
 namespace {

@@ -1,21 +1,9 @@
 #pragma once
 
 #include "query/hit.h"
+#include "query/symbol_spec.h"
 
 namespace symdb {
-
-// Raw names, and perhaps a version: "@VERSION" (default or not) or "@@VERSION" (only as the
-// default).
-struct SymbolSpec {
-  std::vector<std::string> names;
-  std::optional<std::string> version;
-  bool default_only = false;
-  // It was given with this system's prefix, which elsewhere makes another name.
-  std::optional<Os> only_on;
-
-  static SymbolSpec Parse(std::string_view text);  // Of one name.
-  bool Allows(const SymbolAttributes& attributes, Side side) const;
-};
 
 // Walks the packages that have some names, and turns their rows into hits. Its arguments must
 // outlive it, and it must outlive its hits.

@@ -1,7 +1,7 @@
 // What is in an index.
 #pragma once
 
-#include "core/maintenance_results.h"
+#include "core/results/maintenance.h"
 #include "query/catalog.h"
 
 namespace symdb {

@@ -4,6 +4,7 @@
 #include <deque>
 #include <set>
 
+#include "core/records/library_roles.h"
 #include "db/candidates.h"
 #include "query/hit.h"
 #include "query/pager.h"

@@ -68,11 +68,11 @@ Status AddRelatives(Catalog& catalog, const Subject& subject, const LookupOption
   ASSIGN_OR_RETURN(std::vector<Relative> candidates, FindRelatives(catalog, subject, unknown));
   if (subject.spec.version && subject.spec.names.size() == 1) {
     Relative& same = *candidates.insert(candidates.begin(), {subject.spec.names[0]});
-    same.comparison.Add(Difference::kSymbolVersion, 4, "has another symbol version, or none");
+    same.comparison.Add(4, {Difference::kSymbolVersion, Change::Form::kUnstated});
   }
   if (!hit && subject.spec.only_on == Os::kMacos) {
     Relative& plain = *candidates.insert(candidates.begin(), {subject.spec.names[0]});
-    plain.comparison.Add(Difference::kExtraUnderscore, 1, "has no underscore in front");
+    plain.comparison.Add(1, {Difference::kExtraUnderscore, Change::Form::kDropped});
   }
   for (Relative& relative : candidates) {
     if (result.relatives.size() == kMostRelatives) break;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/filter.h"
-#include "core/results.h"
+#include "core/records/filter.h"
+#include "core/results/queries.h"
 #include "db/records.h"
 
 namespace symdb {

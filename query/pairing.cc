@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace symdb {
 namespace {
@@ -43,9 +43,8 @@ void PairWithin(std::vector<Candidate>& removed, std::vector<Candidate>& added,
         continue;
       if (!near && !SameParametersUnqualified(removed[i].Parts(), added[j].Parts())) continue;
       if (removed[i].change->version != added[j].change->version) {
-        comparison.Add(Difference::kSymbolVersion, 4,
-                       Cat("has the symbol version ",
-                           added[j].change->version.empty() ? "none" : added[j].change->version));
+        comparison.Add(4,
+                       {.difference = Difference::kSymbolVersion, .now = added[j].change->version});
       }
       const uint32_t distance = comparison.distance;
       pairs.emplace_back(distance, i, j, std::move(comparison));

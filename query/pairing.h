@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results.h"
+#include "core/results/queries.h"
 
 namespace symdb {
 

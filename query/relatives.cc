@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/limits.h"
-#include "core/names/demangle.h"
-#include "core/names/spelling.h"
+#include "core/abi/demangle.h"
+#include "core/abi/spelling.h"
+#include "core/base/limits.h"
 #include "db/candidates.h"
 #include "query/search.h"
 
@@ -37,7 +37,7 @@ class Finder {
     } else {
       return found_;
     }
-    RETURN_IF_ERROR(AddKin(unknown));
+    RETURN_IF_ERROR(AddNearbyNames(unknown));
     if (unknown && found_.empty()) RETURN_IF_ERROR(AddOtherCase());
     std::ranges::sort(found_, [](const Relative& a, const Relative& b) {
       return std::tie(a.comparison.distance, a.name) < std::tie(b.comparison.distance, b.name);
@@ -46,10 +46,10 @@ class Finder {
   }
 
  private:
-  void AddDamaged(std::string_view name, Difference difference, uint32_t cost, std::string detail) {
+  void AddDamaged(std::string_view name, Difference difference, uint32_t cost) {
     if (!seen_.emplace(name).second) return;
     found_.push_back({std::string(name), mended_});
-    found_.back().comparison.Add(difference, cost, std::move(detail));
+    found_.back().comparison.Add(cost, {difference});
   }
 
   // Markdown eats underscores, and macOS adds one. Leaves in `name` the form that demangles.
@@ -62,23 +62,20 @@ class Finder {
       const bool lost = form.size() > given.size();
       const Difference difference =
           lost ? Difference::kLostUnderscore : Difference::kExtraUnderscore;
-      const std::string detail = lost ? "has an underscore that the question may have lost"
-                                      : "has one underscore less in front";
       ASSIGN_OR_RETURN(const auto id, reader_.FindName(form));
       if (id) {
         found_.push_back({form});
-        found_.back().comparison.Add(difference, 1, detail);
+        found_.back().comparison.Add(1, {difference});
         seen_.insert(form);
       }
       if (Demangle(name) == name && Demangle(form) != form) {
         name = form;
-        mended_.Add(difference, 1, detail);
+        mended_.Add(1, {difference});
       }
     }
     if (name.starts_with("ZN")) {
       name.insert(name.begin(), '_');
-      mended_.Add(Difference::kLostUnderscore, 1,
-                  "has an underscore that the question may have lost");
+      mended_.Add(1, {Difference::kLostUnderscore});
     }
     if (name.size() < kShortestCompleted) return OkStatus();
     ASSIGN_OR_RETURN(const auto longer, reader_.NamesStartingWith(name, kMostCompletions + 1));
@@ -89,14 +86,12 @@ class Finder {
       if (!name.starts_with("_Z") && WithoutNameVersion(longer[i]) == WithoutNameVersion(name))
         continue;
       if (whole && Signature::Of(longer[i]).cxx) continue;
-      AddDamaged(longer[i], Difference::kTruncated, longer.size() == 1 ? 2 : 8,
-                 "starts with the text of the question, which may be cut short");
+      AddDamaged(longer[i], Difference::kTruncated, longer.size() == 1 ? 2 : 8);
     }
     return OkStatus();
   }
 
   Status AddOtherCase() {
-    const std::string detail = "differs in upper and lower case";
     const std::string wanted =
         Lower(subject_.typed ? signature_.Scope(signature_.path.size()) : subject_.spec.names[0]);
     const std::string_view word = subject_.typed ? signature_.path.back().name : wanted;
@@ -108,11 +103,11 @@ class Finder {
         const std::string scope = other.Scope(other.path.size());
         if (other.special == signature_.special && Lower(scope) == wanted &&
             found_.size() < kMostCompared) {
-          AddDamaged(name, Difference::kLetterCase, 3, detail);
+          AddDamaged(name, Difference::kLetterCase, 3);
         }
       } else if (name.size() == wanted.size() ||
                  (name.size() == wanted.size() + 1 && name[0] == '_')) {
-        AddDamaged(name, Difference::kLetterCase, 3, detail);
+        AddDamaged(name, Difference::kLetterCase, 3);
       }
     });
   }
@@ -128,19 +123,19 @@ class Finder {
     if (subject_.typed && Describes(signature_, other)) return;
     Comparison comparison = Compare(signature_, other);
     for (size_t i = 0; i < mended_.differences.size(); ++i) {
-      comparison.Add(mended_.differences[i], 1, mended_.details[i]);
+      comparison.Add(1, mended_.changes[i]);
     }
     found_.push_back({std::string(name), std::move(comparison)});
   }
 
   // Those with the subject's tag come first. If there are too many, the rest are left out whole, so
   // that the choice does not depend on the order of indexing.
-  Status ConsiderScope(const db::Kin& kin, db::Nearness nearness, size_t budget) {
+  Status ConsiderScope(const db::ScopeNames& nearby, db::Nearness nearness, size_t budget) {
     const std::vector<std::string_view> words =
         subject_.typed ? IdentifiersOf(subject_.reading.cleaned) : std::vector<std::string_view>();
     std::vector<std::string> names;
-    for (const db::Kin::Name& candidate : kin.names) {
-      const bool all = kin.names.size() <= budget;
+    for (const db::ScopeNames::Name& candidate : nearby.names) {
+      const bool all = nearby.names.size() <= budget;
       if (!all && tag_ && candidate.tag != tag_) continue;
       ASSIGN_OR_RETURN(const std::string_view name, reader_.ReadName(candidate.id));
       if (all || std::ranges::all_of(words, [name](auto word) { return Contains(name, word); })) {
@@ -157,7 +152,7 @@ class Finder {
     return OkStatus();
   }
 
-  Status AddKin(bool unknown) {
+  Status AddNearbyNames(bool unknown) {
     const RelativeKey key = RelativeKey::Of(signature_);
     if (signature_.path.size() == 1 && signature_.special.empty()) {
       const std::string plain(WithoutNameVersion(signature_.path[0].name));
@@ -166,17 +161,17 @@ class Finder {
     }
     // A C name is in no scope that it could have left. But it may be a C++ name typed without one.
     const bool movable = signature_.cxx || unknown;
-    std::vector<db::Kin> kin;
+    std::vector<db::ScopeNames> nearby;
     for (const db::Nearness nearness :
          {db::Nearness::kBase, db::Nearness::kParent, db::Nearness::kScope}) {
       if (!movable && nearness != db::Nearness::kScope) continue;
-      ASSIGN_OR_RETURN(kin, db::FindKin(reader_, key, nearness, kMostScopes + 1));
-      if (kin.size() <= kMostScopes) break;
+      ASSIGN_OR_RETURN(nearby, db::FindNearbyScopes(reader_, key, nearness, kMostScopes + 1));
+      if (nearby.size() <= kMostScopes) break;
     }
-    for (const db::Kin& scope : kin) {
-      const db::Nearness nearness = scope.key.parent != key.parent ? db::Nearness::kBase
-                                    : scope.key.outer != key.outer ? db::Nearness::kParent
-                                                                   : db::Nearness::kScope;
+    for (const db::ScopeNames& scope : nearby) {
+      db::Nearness nearness = db::Nearness::kScope;
+      if (scope.key.outer != key.outer) nearness = db::Nearness::kParent;
+      if (scope.key.parent != key.parent) nearness = db::Nearness::kBase;
       RETURN_IF_ERROR(ConsiderScope(
           scope, nearness, nearness == db::Nearness::kScope ? kMostCompared : kMostCompared / 8));
     }

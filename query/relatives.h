@@ -1,6 +1,7 @@
 // The indexed names that a name may have turned into, or come from.
 #pragma once
 
+#include "query/catalog.h"
 #include "query/subject.h"
 
 namespace symdb {

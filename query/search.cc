@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/library_name.h"
-#include "core/names/demangle.h"
+#include "core/abi/demangle.h"
+#include "core/abi/library_name.h"
 #include "db/candidates.h"
 #include "query/occurrences.h"
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/add_once.h"
-#include "core/limits.h"
-#include "core/names/demangle.h"
-#include "core/names/spelling.h"
-#include "core/pasted_text.h"
+#include "core/abi/demangle.h"
+#include "core/abi/spelling.h"
+#include "core/base/add_once.h"
+#include "core/base/limits.h"
+#include "core/base/pasted_text.h"
 #include "db/candidates.h"
 #include "query/occurrences.h"
 #include "query/search.h"
@@ -104,10 +104,11 @@ StatusOr<std::vector<std::string>> DescribedNames(Catalog& catalog, std::string_
     return std::ranges::all_of(words, [name](auto word) { return Contains(name, word); });
   };
   if (typed) {
-    ASSIGN_OR_RETURN(const std::vector<db::Kin> kin,
-                     db::FindKin(reader, RelativeKey::Of(*typed), db::Nearness::kScope, 1));
-    for (const db::Kin& scope : kin) {
-      for (const db::Kin::Name& candidate : scope.names) {
+    ASSIGN_OR_RETURN(
+        const std::vector<db::ScopeNames> nearby,
+        db::FindNearbyScopes(reader, RelativeKey::Of(*typed), db::Nearness::kScope, 1));
+    for (const db::ScopeNames& scope : nearby) {
+      for (const db::ScopeNames::Name& candidate : scope.names) {
         ASSIGN_OR_RETURN(const std::string_view name, reader.ReadName(candidate.id));
         if (!name.empty() && plausible(name)) consider(name);
       }

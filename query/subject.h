@@ -1,9 +1,13 @@
 // From the text of a question to the names that it means.
 #pragma once
 
-#include "query/hit_finder.h"
+#include "core/base/status.h"
+#include "core/results/queries.h"
+#include "query/symbol_spec.h"
 
 namespace symdb {
+
+class Catalog;
 
 struct Subject {
   Reading reading;

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "core/results.h"
+#include "core/results/queries.h"
 #include "report/json_writer.h"
 
 namespace symdb {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include <map>
-#include "core/names/demangle.h"
+#include "core/abi/demangle.h"
+#include "core/base/escape.h"
 #include "report/availability.h"
-#include "report/escape.h"
 #include "report/json_fields.h"
 #include "report/names.h"
 #include "report/phrases.h"

@@ -1,4 +1,4 @@
-#include "core/names/demangle.h"
+#include "core/abi/demangle.h"
 #include "report/json_fields.h"
 #include "report/names.h"
 #include "report/phrases.h"

@@ -23,9 +23,8 @@ ErrorKind KindOf(const Status& error) {
     case absl::StatusCode::kResourceExhausted:
       return {"limit", ""};
     case absl::StatusCode::kDataLoss:
-      return {"damaged", Contains(Message(error), "the index is damaged")
-                             ? "`symdb verify` checks the index and says what to do"
-                             : ""};
+      return {"damaged",
+              IsIndexDamage(error) ? "`symdb verify` checks the index and says what to do" : ""};
     default:
       return {"io", ""};
   }

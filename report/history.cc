@@ -8,8 +8,6 @@
 namespace symdb {
 namespace {
 
-using State = HistoryState;
-
 bool Asked(const Relative& name) { return name.comparison.differences.empty(); }
 
 std::string Label(uint32_t position) { return Cat('[', position + 1, ']'); }
@@ -26,13 +24,13 @@ std::pair<std::string, std::string> StateText(const HistoryResult& result,
   const std::string where =
       group.dependency.empty() ? "" : ", in its dependency " + group.dependency;
   switch (result.StateOf(group)) {
-    case State::kExported:
+    case HistoryState::kExported:
       return {"#", Cat("exports ", result.names.size() == 1 ? "it" : labels, where)};
-    case State::kRelative:
+    case HistoryState::kRelative:
       return {"~", Cat("has ", labels, " instead", where)};
-    case State::kAbsent:
+    case HistoryState::kAbsent:
       return {".", "absent"};
-    case State::kUnknown:
+    case HistoryState::kUnknown:
       break;
   }
   return {"?", group.dependency.empty()

@@ -1,6 +1,6 @@
 #include "report/json_fields.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace symdb {
 

@@ -1,8 +1,8 @@
 // The parts that several replies share. docs/json.md describes every field.
 #pragma once
 
-#include "core/maintenance_results.h"
-#include "core/results.h"
+#include "core/results/maintenance.h"
+#include "core/results/queries.h"
 #include "report/json_writer.h"
 
 namespace symdb {

@@ -7,8 +7,8 @@
 #include <optional>
 #include <string>
 
-#include "core/enum_names.h"
-#include "report/escape.h"
+#include "core/base/enum_names.h"
+#include "core/base/escape.h"
 
 namespace symdb {
 
@@ -17,9 +17,12 @@ namespace symdb {
 // name.
 class JsonWriter {
  public:
-  JsonWriter() {
+  // A foreign document follows another's specification, and has no such number.
+  enum class Document : uint8_t { kReply, kForeign };
+
+  explicit JsonWriter(Document document = Document::kReply) {
     writer_.StartObject();
-    Field("schema", 1);
+    if (document == Document::kReply) Field("schema", 1);
   }
 
   std::string Finish() {

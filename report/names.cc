@@ -1,6 +1,6 @@
 #include "report/names.h"
 
-#include "core/names/demangle.h"
+#include "core/abi/demangle.h"
 #include "report/json_fields.h"
 #include "report/phrases.h"
 
@@ -25,9 +25,9 @@ std::string NameLines(std::string_view lead, std::string_view name) {
 
 std::string DifferenceText(const Comparison& comparison) {
   constexpr size_t kMostDetails = 4;
-  const std::span<const std::string> details = comparison.details;
+  const std::vector<std::string> details = DetailsOf(comparison);
   return Printable(Cat(Join(NamesOf(comparison.differences), ", "), ": ",
-                       Join(details.first(std::min(details.size(), kMostDetails)), "; "),
+                       Join(std::span(details).first(std::min(details.size(), kMostDetails)), "; "),
                        details.size() > kMostDetails ? "; ..." : ""));
 }
 
@@ -44,10 +44,13 @@ std::string ReadingLines(const Reading& reading) {
   std::vector<std::string> taken;
   taken.reserve(reading.repairs.size());
   for (const Repair repair : reading.repairs) {
-    taken.push_back(repair == Repair::kUnderscore ? "Mach-O's underscore"
-                    : repair == Repair::kImportPrefix
-                        ? "Windows's __imp_"
-                        : Cat(taken.empty() ? "stray " : "", Name(repair)));
+    if (repair == Repair::kUnderscore) {
+      taken.emplace_back("Mach-O's underscore");
+    } else if (repair == Repair::kImportPrefix) {
+      taken.emplace_back("Windows's __imp_");
+    } else {
+      taken.push_back(Cat(taken.empty() ? "stray " : "", Name(repair)));
+    }
   }
   if (!taken.empty()) Append(out, "(after taking off ", Listed(taken), ")\n");
   return out;
@@ -60,7 +63,7 @@ void JsonName(JsonWriter& json, std::string_view name) {
 
 void JsonFields(JsonWriter& json, const Comparison& comparison) {
   json.Field("differences", comparison.differences);
-  json.Field("details", comparison.details);
+  json.Field("details", DetailsOf(comparison));
 }
 
 void JsonFields(JsonWriter& json, const Reading& reading) {

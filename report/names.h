@@ -1,7 +1,7 @@
 // Names, and how they differ, as text and as JSON.
 #pragma once
 
-#include "core/results.h"
+#include "core/results/queries.h"
 #include "report/json_writer.h"
 
 namespace symdb {
@@ -9,6 +9,9 @@ namespace symdb {
 // The demangled text and, if that is another, the raw name on a line under it. The first line
 // follows `lead`, and the second is indented as far.
 std::string NameLines(std::string_view lead, std::string_view name);
+
+// Each change in words, of the second name: "adds parameter 2, bool".
+std::vector<std::string> DetailsOf(const Comparison& comparison);
 
 // "string-abi, parameters: uses the C++11 ...; adds parameter 2, bool".
 std::string DifferenceText(const Comparison& comparison);

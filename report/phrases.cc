@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/escape.h"
+#include "core/base/escape.h"
 
 namespace symdb {
 

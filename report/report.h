@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "core/compat.h"
-#include "core/diagnosis.h"
-#include "core/maintenance_results.h"
-#include "core/results.h"
-#include "core/status.h"
+#include "core/base/status.h"
+#include "core/results/compat.h"
+#include "core/results/diagnosis.h"
+#include "core/results/maintenance.h"
+#include "core/results/queries.h"
 
 namespace symdb {
 
@@ -17,8 +17,10 @@ std::string ToText(const HistoryResult& result);
 std::string ToText(const SearchResult& result);
 std::string ToText(const LibraryResult& result);
 std::string ToText(const DiffResult& result);
-std::string ToText(const SymbolsResult& result, bool demangle);
-std::string ToText(const Diagnosis& result, bool verbose);
+std::string ToText(const SymbolsResult& result);
+std::string ToDemangledText(const SymbolsResult& result);
+std::string ToText(const Diagnosis& result);
+std::string ToVerboseText(const Diagnosis& result);
 std::string ToText(const CompatResult& result);
 std::string ToMarkdown(const CompatResult& result);
 std::string ToText(const ArtifactsResult& result);

@@ -1,4 +1,4 @@
-#include "core/names/demangle.h"
+#include "core/abi/demangle.h"
 #include "report/json_fields.h"
 #include "report/phrases.h"
 #include "report/report.h"
@@ -15,9 +15,7 @@ std::vector<std::string> SymbolRow(const Match& match, bool demangle) {
           std::string(match.side == Side::kImport ? Name(match.traits.use) : ""), name};
 }
 
-}  // namespace
-
-std::string ToText(const SymbolsResult& result, bool demangle) {
+std::string SymbolsText(const SymbolsResult& result, bool demangle) {
   if (result.artifacts == 0)
     return "No indexed artifact matches.\n" + SearchedLines(result.searched);
   std::string out;
@@ -35,6 +33,13 @@ std::string ToText(const SymbolsResult& result, bool demangle) {
   return Cat(out, Counted(result.paging.total, Name(result.side)), " in ",
              Counted(result.artifacts, "artifact"), ".\n",
              CutLine(result.paging, result.matches.size(), "symbols"));
+}
+
+}  // namespace
+
+std::string ToText(const SymbolsResult& result) { return SymbolsText(result, /*demangle=*/false); }
+std::string ToDemangledText(const SymbolsResult& result) {
+  return SymbolsText(result, /*demangle=*/true);
 }
 
 std::string ToJson(const SymbolsResult& result) {

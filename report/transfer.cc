@@ -1,5 +1,5 @@
 // sync, export and merge.
-#include "report/escape.h"
+#include "core/base/escape.h"
 #include "report/json_fields.h"
 #include "report/phrases.h"
 #include "report/report.h"

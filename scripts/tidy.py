@@ -1,4 +1,4 @@
-"""Run clang-tidy on every file of the build, except those that passed before as they are now.
+"""Run clang-tidy on every unit of the build, except those that passed before as they are now.
 
 A pass is remembered under a hash of the tool, its settings, the compile command and the content of
 each file that the compiler read, as Ninja recorded them. So the build must be up to date.
@@ -47,7 +47,9 @@ def main() -> int:
     inputs = inputs_by_object()
     markers = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-        if Path(entry["file"]).is_relative_to(BUILD):  # Generated, or nanobind's own.
+        source = Path(entry["file"])
+        # A layer's sources are compiled, and so checked, through one file that includes them all.
+        if source.is_relative_to(BUILD) and source.parent.name != "Unity":
             continue
         command = entry["command"].replace(str(ROOT), "")
         digest = hashlib.sha256(settings + command.encode())
@@ -56,7 +58,7 @@ def main() -> int:
         markers[entry["file"]] = PASSES / digest.hexdigest()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = list(pool.map(check, markers, markers.values()))
-    print(f"clang-tidy: {sum(passed)} of {len(passed)} files are clean")
+    print(f"clang-tidy: {sum(passed)} of {len(passed)} units are clean")
     return 0 if all(passed) else 1
 
 

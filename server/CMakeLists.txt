@@ -17,8 +17,5 @@ ${cases}  return {};
 }
 ")
 
-symdb_layer(server
-  SOURCES http_server.cc openapi.cc service.cc ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc
-  USES api diagnose
-  LIBRARIES PkgConfig::microhttpd symdb::xxhash
-)
+symdb_layer(server USES core api db query report LIBRARIES PkgConfig::microhttpd symdb::xxhash COLD)
+target_sources(symdb_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)

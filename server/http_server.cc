@@ -47,8 +47,8 @@ MHD_Result Send(MHD_Connection* connection, const ReplyPtr& reply) {
 }
 
 MHD_Result RefuseBody(MHD_Connection* connection) {
-  WebReply reply =
-      Refusal(OverLimit("the text is longer than the limit of ", Grouped(kLongestBody), " bytes"));
+  WebReply reply = ErrorReply(
+      OverLimit("the text is longer than the limit of ", Grouped(kLongestBody), " bytes"));
   reply.status = 413;
   return Send(connection, std::make_shared<const WebReply>(std::move(reply)));
 }

@@ -1,65 +1,123 @@
-// The OpenAPI description, made from the table of questions.
-#include "api/questions.h"
+// The OpenAPI description, made from the definitions of the commands.
+#include "report/json_writer.h"
 #include "server/service.h"
 
 namespace symdb {
 namespace {
 
-template <class Enum>
-std::string Choice() {
-  return Cat(R"({"type":"string","enum":[")", Join(Spellings(Enum{}), R"(",")"), R"("]})");
+void ValueSchema(JsonWriter& json, const Option& option) {
+  if (option.takes == Takes::kNothing) return json.Field("type", "boolean");
+  if (option.takes == Takes::kNumber) {
+    json.Field("type", "integer");
+    return json.Field("minimum", 0);
+  }
+  json.Field("type", "string");
+  if (!option.choices.empty()) json.Field("enum", option.choices);
 }
 
-std::string SchemaOf(std::string_view name, bool required) {
-  if (IsFlag(name)) return R"({"type":"boolean"})";
-  if (name == "ecosystem") return Choice<Ecosystem>();
-  if (name == "os") return Choice<Os>();
-  if (name == "arch") return Choice<Arch>();
-  if (name == "kind") return Choice<BinaryKind>();
-  if (name == "limit")
-    return R"({"type":"integer","minimum":0,"description":"0 for all; at most 1000 where there is a cursor."})";
-  return name == "package" && !required ? R"({"type":"array","items":{"type":"string"}})"
-                                        : R"({"type":"string"})";
+void Parameter(JsonWriter& json, const Option& option, bool required) {
+  json.Item([&] {
+    json.Field("in", "query");
+    json.Field("name", option.name);
+    json.Field("description", option.help);
+    json.Field("required", required);
+    json.Object("schema", [&] {
+      if (!option.repeats) return ValueSchema(json, option);
+      json.Field("type", "array");
+      json.Object("items", [&] { ValueSchema(json, option); });
+    });
+  });
 }
 
-std::string Parameter(std::string_view name, bool required) {
-  return Cat(R"({"in":"query","name":")", name, R"(","required":)", required ? "true" : "false",
-             R"(,"schema":)", SchemaOf(name, required), '}');
+void Parameters(JsonWriter& json, const Command& command) {
+  for (const Operand& operand : command.operands) {
+    if ((operand.offered & kHttp) == 0) continue;
+    const std::string name = Lower(operand.name);
+    Parameter(json, {.name = name, .takes = Takes::kText, .help = operand.help},
+              operand.required() || operand.may_be_body);
+  }
+  for (const Option& option : command.options) {
+    if ((option.offered & kHttp) != 0) Parameter(json, option, /*required=*/false);
+  }
 }
 
-std::string Responses(std::string_view command) {
-  const auto content = [](std::string_view definition) {
-    return Cat(R"("content":{"application/json":{"schema":{"$ref":"schema.json#/$defs/)",
-               definition, R"("}}})");
-  };
-  return Cat(R"("responses":{"200":{"description":"The answer, also for a miss.",)",
-             content(command), R"(},"304":{"description":"As the ETag in If-None-Match."},)",
-             R"("default":{"description":"A wrong request, a limit or an unreadable index.",)",
-             content("error"), "}}");
+// With a `definition` of schema.json for its body, if it has one.
+void Response(JsonWriter& json, std::string_view status, std::string_view description,
+              std::string_view definition = "") {
+  json.Object(status, [&] {
+    json.Field("description", description);
+    if (definition.empty()) return;
+    json.Object("content", [&] {
+      json.Object("application/json", [&] {
+        json.Object("schema", [&] { json.Field("$ref", Cat("schema.json#/$defs/", definition)); });
+      });
+    });
+  });
+}
+
+void Responses(JsonWriter& json, const Command& command) {
+  json.Object("responses", [&] {
+    Response(json, "200", "The answer, also for a miss.", command.name);
+    Response(json, "304", "As the ETag in If-None-Match.");
+    Response(json, "default", "A wrong request, a limit or an unreadable index.", "error");
+  });
+}
+
+void TextBody(JsonWriter& json) {
+  json.Field("required", true);
+  json.Object("content", [&] {
+    json.Object("text/plain",
+                [&] { json.Object("schema", [&] { json.Field("type", "string"); }); });
+  });
+}
+
+void Operations(JsonWriter& json, const Command& command) {
+  json.Object("get", [&] {
+    json.Field("operationId", command.name);
+    json.Field("summary", command.summary);
+    json.Field("description",
+               Cat("As `symdb ", command.name, " --json`",
+                   command.HasOption("after")
+                       ? Cat(", with at most ", kMostRowsOverHttp, " rows at a time.")
+                       : "."));
+    json.Array("parameters", [&] { Parameters(json, command); });
+    Responses(json, command);
+  });
+  if (BodyOperand(command) == nullptr) return;
+  json.Object("post", [&] {
+    json.Field("operationId", Cat(command.name, "-body"));
+    json.Object("requestBody", [&] { TextBody(json); });
+    Responses(json, command);
+  });
+}
+
+void HealthOperation(JsonWriter& json) {
+  json.Object("get", [&] {
+    json.Field("operationId", "health");
+    json.Object("responses", [&] {
+      Response(json, "200", "The index is open.");
+      Response(json, "503", "It is not.");
+    });
+  });
 }
 
 }  // namespace
 
 std::string OpenApiDocument() {
-  std::string paths;
-  for (const Question& question : Questions()) {
-    std::vector<std::string> parameters;
-    for (const std::string_view name : Words(question.operands))
-      parameters.push_back(Parameter(name, true));
-    for (const std::string_view name : Words(question.options))
-      parameters.push_back(Parameter(name, false));
-    Append(paths, R"("/api/v1/)", question.name, R"(":{"get":{"operationId":")", question.name,
-           R"(","summary":"As `symdb )", question.name, R"( --json`.","parameters":[)",
-           Join(parameters, ","), "],", Responses(question.name), "}},");
-  }
-  return Cat(
-      R"({"openapi":"3.1.0","info":{"title":"symdb","version":"1"},"paths":{)", paths,
-      R"("/api/v1/explain":{"get":{"operationId":"explain","parameters":[)",
-      Parameter("text", true), "],", Responses("explain"),
-      R"(},"post":{"operationId":"explain-body","requestBody":{"required":true,"content":{"text/plain":{"schema":{"type":"string"}}}},)",
-      Responses("explain"),
-      R"(}},"/healthz":{"get":{"operationId":"health","responses":{"200":{"description":"The index is open."},"503":{"description":"It is not."}}}}}})",
-      '\n');
+  JsonWriter json(JsonWriter::Document::kForeign);
+  json.Field("openapi", "3.1.0");
+  json.Object("info", [&] {
+    json.Field("title", "symdb");
+    json.Field("version", "1");
+  });
+  json.Object("paths", [&] {
+    for (const Command& command : Commands()) {
+      if ((command.offered & kHttp) != 0)
+        json.Object(Cat("/api/v1/", command.name), [&] { Operations(json, command); });
+    }
+    json.Object("/healthz", [&] { HealthOperation(json); });
+  });
+  return json.Finish();
 }
 
 }  // namespace symdb

@@ -4,14 +4,9 @@
 
 #include <algorithm>
 
-#include "api/questions.h"
-#include "diagnose/explain.h"
-#include "report/report.h"
-
 namespace symdb {
 namespace {
 
-constexpr uint64_t kMostRows = 1000;
 constexpr size_t kLongestReply = size_t{16} << 20;
 constexpr size_t kCacheBytes = size_t{16} << 20;
 
@@ -22,24 +17,26 @@ std::shared_ptr<const WebReply> Finish(WebReply reply) {
 }
 
 std::shared_ptr<const WebReply> Refuse(int status, const Status& error) {
-  WebReply reply = Refusal(error);
+  WebReply reply = ErrorReply(error);
   reply.status = status;
   return Finish(std::move(reply));
 }
 
+std::string_view ContentType(std::string_view file) {
+  if (file.ends_with(".html")) return "text/html; charset=utf-8";
+  if (file.ends_with(".js")) return "text/javascript";
+  if (file.ends_with(".css")) return "text/css";
+  return "application/json";
+}
+
 std::shared_ptr<const WebReply> Static(std::string_view path) {
-  const std::string_view name = path == "/" ? "index.html"
-                                : path == "/api/v1/schema.json"
-                                    ? "schema.json"
-                                    : path.substr(std::min<size_t>(1, path.size()));
-  if (name == "api/v1/openapi.json") return Finish({.body = OpenApiDocument()});
+  if (path == "/api/v1/openapi.json") return Finish({.body = OpenApiDocument()});
+  std::string_view name = path.substr(std::min<size_t>(1, path.size()));
+  if (path == "/") name = "index.html";
+  if (path == "/api/v1/schema.json") name = "schema.json";
   if (EmbeddedFile(name).empty())
     return Refuse(404, Invalid("there is no such route: /api/v1/openapi.json lists them"));
-  const std::string_view type = name.ends_with(".html")  ? "text/html; charset=utf-8"
-                                : name.ends_with(".js")  ? "text/javascript"
-                                : name.ends_with(".css") ? "text/css"
-                                                         : "application/json";
-  return Finish({.type = type, .body = std::string(EmbeddedFile(name))});
+  return Finish({.type = ContentType(name), .body = std::string(EmbeddedFile(name))});
 }
 
 std::string CacheKey(const WebRequest& request) {
@@ -53,34 +50,37 @@ std::string CacheKey(const WebRequest& request) {
 
 }  // namespace
 
-WebReply Refusal(const Status& error) {
-  const std::string_view code = ErrorCode(error);
-  if (code == "usage" || code == "limit")
-    return {.status = code == "usage" ? 400 : 422, .body = ToJson(error)};
+WebReply ErrorReply(const Status& error) {
+  if (absl::IsInvalidArgument(error)) return {.status = 400, .body = ToJson(error)};
+  if (absl::IsResourceExhausted(error)) return {.status = 422, .body = ToJson(error)};
   // The cause names the server's own files.
   return {.status = 503, .body = ToJson(Status(error.code(), "the index cannot be read"))};
 }
 
-StatusOr<std::string> Service::Answer(Catalog& catalog, std::string_view command,
+const Operand* BodyOperand(const Command& command) {
+  const auto operand = std::ranges::find_if(command.operands, &Operand::may_be_body);
+  return operand != command.operands.end() ? &*operand : nullptr;
+}
+
+StatusOr<std::string> Service::Answer(Catalog& catalog, const Command& command,
                                       const WebRequest& request) const {
   catalog.reader().SetDeadline(std::chrono::steady_clock::now() + time_limit_);
-  if (command == "explain") {
-    const size_t texts = request.arguments.All("text").size() + size_t{!request.body.empty()};
-    if (texts > 1 || request.arguments.values.size() > size_t{request.arguments.Has("text")})
-      return Invalid("explain takes one text, and nothing else");
-    ASSIGN_OR_RETURN(const Diagnosis diagnosis,
-                     Explain(request.body + request.arguments.Value("text"), &catalog, {}));
-    return ToJson(diagnosis);
+  Console console;
+  Call call{
+      .front_end = kHttp, .arguments = request.arguments, .console = console, .catalog = &catalog};
+  if (const Operand* operand = BodyOperand(command)) {
+    std::vector<std::string>& texts = call.arguments.values[Lower(operand->name)];
+    if (!request.body.empty()) texts.push_back(request.body);
+    if (texts.size() > 1) return Invalid(command.name, " takes one ", Lower(operand->name));
   }
-  ASSIGN_OR_RETURN(const Page page, PageOf(request.arguments));
-  Arguments arguments = request.arguments;
   // Without a cursor the rest could not be reached, so there the reply's size is the only bound.
-  const bool paged =
-      Contains(std::ranges::find(Questions(), command, &Question::name)->options, "after");
-  if (paged && page.capacity() > kMostRows) arguments.values["limit"] = {Cat(kMostRows)};
-  ASSIGN_OR_RETURN(Reply reply, Ask(catalog, command, arguments));
-  if (auto* stats = std::get_if<StatsResult>(&reply)) stats->folder.clear();
-  std::string json = ToJson(reply);
+  if (command.HasOption("after")) {
+    ASSIGN_OR_RETURN(const Page page, PageOf(request.arguments));
+    if (page.capacity() > kMostRowsOverHttp)
+      call.arguments.values["limit"] = {Cat(kMostRowsOverHttp)};
+  }
+  ASSIGN_OR_RETURN(const Reply reply, Run(command, call));
+  std::string json = reply.Json();
   if (json.size() > kLongestReply)
     return OverLimit("the reply passes the limit of ", Grouped(kLongestReply),
                      " bytes: lower its limit, or filter it");
@@ -88,23 +88,22 @@ StatusOr<std::string> Service::Answer(Catalog& catalog, std::string_view command
 }
 
 std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request) {
-  std::string_view command = request.path;
-  const bool api =
-      ConsumePrefix(command, "/api/v1/") &&
-      (command == "explain" || std::ranges::count(Questions(), command, &Question::name) > 0);
+  std::string_view route = request.path;
+  const Command* command = ConsumePrefix(route, "/api/v1/") ? FindCommand(route, kHttp) : nullptr;
+  const bool takes_post = command != nullptr && BodyOperand(*command) != nullptr;
   const bool post = request.method == "POST";
-  if (post ? !api || command != "explain" : request.method != "GET" && request.method != "HEAD") {
-    WebReply reply = Refusal(Invalid("this route takes GET"));
+  if (post ? !takes_post : request.method != "GET" && request.method != "HEAD") {
+    WebReply reply = ErrorReply(Invalid("this route takes GET"));
     reply.status = 405;
-    reply.allow = api && command == "explain" ? "GET, HEAD, POST" : "GET, HEAD";
+    reply.allow = takes_post ? "GET, HEAD, POST" : "GET, HEAD";
     return Finish(std::move(reply));
   }
-  if (!api && request.path != "/healthz") return Static(request.path);
+  if (command == nullptr && request.path != "/healthz") return Static(request.path);
 
   const StatusOr<LiveIndex::Lease> catalog = index_.Acquire();
-  if (!catalog.ok()) return Finish(Refusal(catalog.status()));
+  if (!catalog.ok()) return Finish(ErrorReply(catalog.status()));
   const db::Generation& generation = (*catalog)->reader().generation();
-  if (!api)
+  if (command == nullptr)
     return Finish(
         {.body = Cat(R"({"schema":1,"ok":true,"generation":)", generation.meta.generation, "}\n")});
 
@@ -112,8 +111,8 @@ std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request) {
   if (const std::lock_guard lock(mutex_); !post && cached_store_.lock() == generation.store) {
     if (const auto known = cache_.find(key); known != cache_.end()) return known->second;
   }
-  StatusOr<std::string> json = Answer(**catalog, command, request);
-  if (!json.ok()) return Finish(Refusal(json.status()));
+  StatusOr<std::string> json = Answer(**catalog, *command, request);
+  if (!json.ok()) return Finish(ErrorReply(json.status()));
   std::shared_ptr<const WebReply> reply = Finish({.body = *std::move(json)});
   if (post || reply->body.size() > kCacheBytes / 16) return reply;
   const std::lock_guard lock(mutex_);

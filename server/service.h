@@ -7,12 +7,13 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
-#include "api/arguments.h"
+#include "api/command.h"
 #include "api/live_index.h"
 
 namespace symdb {
 
 inline constexpr size_t kLongestBody = size_t{1} << 20;
+inline constexpr uint64_t kMostRowsOverHttp = 1000;  // Where a cursor leads to the rest.
 
 struct WebRequest {
   std::string_view method;
@@ -39,7 +40,7 @@ class Service {
   Status Check() { return index_.Acquire().status(); }  // Also lets go of an old generation.
 
  private:
-  StatusOr<std::string> Answer(Catalog& catalog, std::string_view command,
+  StatusOr<std::string> Answer(Catalog& catalog, const Command& command,
                                const WebRequest& request) const;
 
   LiveIndex index_;
@@ -52,7 +53,10 @@ class Service {
   size_t cached_bytes_ = 0;
 };
 
-WebReply Refusal(const Status& error);
+WebReply ErrorReply(const Status& error);
+
+// The operand that the body of a POST stands for. Null if the command takes only GET.
+const Operand* BodyOperand(const Command& command);
 
 std::string OpenApiDocument();
 

@@ -3,34 +3,45 @@
 #include <algorithm>
 #include <numeric>
 
+#include "api/command.h"
 #include "api/live_index.h"
-#include "api/questions.h"
-#include "diagnose/explain.h"
-#include "indexer/pipeline.h"
 #include "query/lookup.h"
-#include "report/report.h"
 
 namespace symdb::v1 {
 namespace {
 
+void ThrowIfError(const Status& status) {
+  if (!status.ok()) throw Error(std::string(ErrorCode(status)), Message(status));
+}
+
 template <class T>
 T Value(StatusOr<T> result) {
-  if (!result.ok()) throw Error(std::string(ErrorCode(result.status())), Message(result.status()));
+  ThrowIfError(result.status());
   return *std::move(result);
 }
 
-// `allowed` is left empty where Ask does the checking.
-Arguments ArgumentsOf(const Options& options, std::string_view allowed = "") {
+// With the values of one operand.
+Arguments ArgumentsOf(const Options& options, const std::string& operand = "",
+                      std::span<const std::string> values = {}) {
   Arguments arguments;
-  for (const auto& [name, value] : options) {
-    if (!allowed.empty() && std::ranges::count(Words(allowed), name) == 0)
-      throw Error("usage", Cat("there is no option '", name, "'"));
-    arguments.values[name].push_back(value);
-    if (allowed.empty() || name == "package" || name == "load") continue;
-    if (const Status one = ExpectOneValue(arguments, name); !one.ok())
-      throw Error("usage", Message(one));
-  }
+  for (const auto& [name, value] : options) arguments.values[name].push_back(value);
+  for (const std::string& value : values) arguments.values[operand].push_back(value);
   return arguments;
+}
+
+const Command& QuestionNamed(const std::string& name) {
+  if (const Command* command = FindCommand(name, kOpenIndex)) return *command;
+  std::vector<std::string_view> names;
+  for (const Command& command : Commands()) {
+    if ((command.offered & kOpenIndex) != 0) names.push_back(command.name);
+  }
+  throw Error("usage", Cat("'", name, "' is none of the questions ", Join(names, ", ")));
+}
+
+std::string RunForJson(std::string_view command, Arguments arguments) {
+  Console console;
+  Call call{kLibrary, std::move(arguments), console};
+  return Value(Run(*FindCommand(command, kLibrary), call)).Json();
 }
 
 std::vector<Match> Convert(const Occurrences& found) {
@@ -61,9 +72,18 @@ class Index::State : public LiveIndex {
  public:
   using LiveIndex::LiveIndex;
 
-  Reply Ask(const std::string& command, Options options, const std::string* symbol = nullptr) {
-    if (symbol != nullptr) options.emplace_back("symbol", *symbol);
-    return Value(symdb::Ask(*Value(Acquire()), command, ArgumentsOf(options)));
+  Reply Ask(const std::string& command, Arguments arguments) {
+    const Lease catalog = Value(Acquire());
+    Console console;
+    Call call{.front_end = kOpenIndex,
+              .arguments = std::move(arguments),
+              .console = console,
+              .catalog = catalog.get()};
+    return Value(Run(QuestionNamed(command), call));
+  }
+
+  Reply AskAbout(const std::string& command, const std::string& symbol, const Options& options) {
+    return Ask(command, ArgumentsOf(options, "symbol", {&symbol, 1}));
   }
 };
 
@@ -76,15 +96,17 @@ Index& Index::operator=(Index&&) noexcept = default;
 Index::~Index() = default;
 
 Lookup Index::WhoExports(const std::string& symbol, const Options& options) const {
-  return Convert(std::get<LookupResult>(state_->Ask("who-exports", options, &symbol)));
+  return Convert(state_->AskAbout("who-exports", symbol, options).As<LookupResult>());
 }
 Lookup Index::WhoImports(const std::string& symbol, const Options& options) const {
-  return Convert(std::get<LookupResult>(state_->Ask("who-imports", options, &symbol)));
+  return Convert(state_->AskAbout("who-imports", symbol, options).As<LookupResult>());
 }
 
 std::vector<Lookup> Index::WhoExportsEach(const std::vector<std::string>& symbols,
                                           const Options& options) const {
-  const Arguments arguments = ArgumentsOf(options, Questions()[0].options);
+  const std::string any_symbol;  // It has the options of one lookup.
+  const Arguments arguments = ArgumentsOf(options, "symbol", {&any_symbol, 1});
+  ThrowIfError(CheckArguments(QuestionNamed("who-exports"), kOpenIndex, arguments));
   const LookupOptions how{Side::kExport, Value(FilterOf(arguments)), Value(PageOf(arguments)),
                           /*relatives_of_hits=*/false};
   const LiveIndex::Lease catalog = Value(state_->Acquire());
@@ -99,7 +121,8 @@ std::vector<Lookup> Index::WhoExportsEach(const std::vector<std::string>& symbol
 }
 
 std::vector<HistoryEntry> Index::History(const std::string& symbol, const Options& options) const {
-  const auto result = std::get<HistoryResult>(state_->Ask("history", options, &symbol));
+  const Reply reply = state_->AskAbout("history", symbol, options);
+  const auto& result = reply.As<HistoryResult>();
   std::vector<HistoryEntry> entries;
   for (const Timeline& line : result.timelines) {
     for (const VersionHistory& version : line.versions) {
@@ -116,32 +139,25 @@ std::vector<HistoryEntry> Index::History(const std::string& symbol, const Option
 }
 
 std::string Index::Ask(const std::string& command, const Options& options) const {
-  return ToJson(state_->Ask(command, options));
+  return state_->Ask(command, ArgumentsOf(options)).Json();
 }
 
 std::string AddPackages(const std::vector<std::string>& paths, const Options& options) {
-  const Arguments arguments = ArgumentsOf(options, "db jobs");
-  const int threads = Value(JobsOf(arguments));
-  return ToJson(Value(IndexPackages(Value(IndexFolder(arguments)), {paths, threads})));
+  return RunForJson("index", ArgumentsOf(options, "path", paths));
 }
 
-std::string Doctor(const Options& options) {
-  const Arguments arguments = ArgumentsOf(options, "db env load root");
-  Patient patient =
-      Value(OpenEnvironment(arguments.Value("env"), arguments.Value("root"), Variables::Current()));
-  const std::unique_ptr<Catalog> catalog = Value(OpenIfThere(arguments));
-  return ToJson(Value(Examine(patient, catalog.get(),
-                              {{arguments.All("load").begin(), arguments.All("load").end()}})));
+std::string Sync(const std::vector<std::string>& requirements, const Options& options) {
+  return RunForJson("sync", ArgumentsOf(options, "requirement", requirements));
 }
+
+std::string Doctor(const Options& options) { return RunForJson("doctor", ArgumentsOf(options)); }
 
 std::string Explain(const std::string& text, const Options& options) {
-  const Arguments arguments = ArgumentsOf(options, "db env root");
-  std::optional<Patient> patient;
-  if (arguments.Has("env") || arguments.Has("root"))
-    patient = Value(
-        OpenEnvironment(arguments.Value("env"), arguments.Value("root"), Variables::Current()));
-  const std::unique_ptr<Catalog> catalog = Value(OpenIfThere(arguments));
-  return ToJson(Value(symdb::Explain(text, catalog.get(), {patient ? &*patient : nullptr})));
+  return RunForJson("explain", ArgumentsOf(options, "text", {&text, 1}));
+}
+
+std::string Check(const std::string& package_file, const Options& options) {
+  return RunForJson("check", ArgumentsOf(options, "package-file", {&package_file, 1}));
 }
 
 }  // namespace symdb::v1

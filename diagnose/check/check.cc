@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/marker.h"
-#include "core/pasted_text.h"
+#include "core/base/path.h"
+#include "core/packaging/marker.h"
 #include "diagnose/check/review.h"
 
 namespace symdb {
@@ -39,120 +39,65 @@ std::vector<Requirement> PossibleRequirements(const Artifact& artifact, const En
   return requirements;
 }
 
-std::string BaselineLine(std::string text) {
-  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~' || c == '#'; }, '?');
-  return text;
+// That which it claims, unless it has binaries only for others.
+Platform PlatformToCheck(const ArtifactInfo& info) {
+  const std::optional<Platform> claimed = FirstClaim(info);
+  if (claimed && std::ranges::count(info.platforms, *claimed) > 0) return *claimed;
+  return info.platforms.empty() ? Platform() : info.platforms[0];
 }
 
-// One for each symbol, so that a new one is a new finding.
-std::vector<std::string> BaselineLines(const Finding& finding) {
-  if (finding.symbols.empty()) return {finding.id};
-  std::vector<std::string> lines;
-  lines.reserve(finding.symbols.size());
-  for (const std::string& symbol : finding.symbols)
-    lines.push_back(BaselineLine(Cat(finding.id, ' ', symbol)));
-  std::ranges::sort(lines);
-  return lines;
+Environment TargetOf(const Artifact& artifact, std::optional<PythonVersion> python) {
+  const ArtifactInfo& info = artifact.info;
+  Environment target{.prefix = "/prefix",
+                     .version = python.value_or(PythonOf(artifact)),
+                     .host = {PlatformToCheck(info)}};
+  if (info.ecosystem == Ecosystem::kConda) target.kind = EnvironmentKind::kConda;
+  if (!info.tags.empty() && Contains(info.tags[0], "-musllinux")) target.host.libc = Libc::kMusl;
+  return target;
 }
 
-void ApplyBaseline(std::string_view baseline, Diagnosis& result) {
-  const std::string text = CleanPastedText(baseline);
-  std::set<std::string_view> ids;
-  for (const std::string_view line : Split(text, '\n'))
-    ids.insert(Trim(line.substr(0, line.find('#'))));
-  Note accepted{Note::Code::kAccepted};
-  std::erase_if(result.findings, [&](const Finding& finding) {
-    const bool listed = std::ranges::all_of(
-        BaselineLines(finding), [&ids](const std::string& line) { return ids.contains(line); });
-    if (listed) accepted.details.push_back(finding.id);
-    return listed;
-  });
-  accepted.summary = Cat("The baseline accepts ", Counted(accepted.details.size(), "finding"), '.');
-  if (!accepted.details.empty()) result.notes.push_back(std::move(accepted));
+void CheckReadable(Review& review) {
+  for (const UnreadableBinary& binary : review.artifact.contents.unreadable) {
+    Facts facts = review.FactsAbout(binary.path);
+    facts.failure =
+        Refused{.path = binary.path,
+                .refusal = {.reason = Refusal::Reason::kDamaged, .quoted = binary.cause}};
+    facts.provider = {facts.consumer, Basis::kFiles};
+    review.Add(facts, LibraryStem(binary.path));
+  }
+  for (const Binary& binary : review.artifact.contents.binaries) {
+    if (binary.platform == review.target.host.platform) continue;
+    review.Skip({.kind = Unchecked::Kind::kOtherPlatform,
+                 .subject = binary.path,
+                 .names = {PlatformName(binary.platform)}});
+  }
 }
 
 }  // namespace
 
-Finding& Review::Add(Cause cause, Confidence confidence, std::string_view subject,
-                     std::string summary) {
-  const std::string id = BaselineLine(Cat(Name(cause), ' ', Trim(subject)));
-  const auto same = std::ranges::find(result.findings, id, &Finding::id);
-  if (same != result.findings.end()) return *same;
-  return result.findings.emplace_back(
-      Finding{.cause = cause, .confidence = confidence, .summary = std::move(summary), .id = id});
-}
-
-void Review::Skip(std::string detail) {
-  auto note = std::ranges::find(result.notes, Note::Code::kNotChecked, &Note::code);
-  if (note == result.notes.end())
-    note = result.notes.insert(note, {Note::Code::kNotChecked, "Not checked:"});
-  if (std::ranges::count(note->details, detail) == 0) note->details.push_back(std::move(detail));
-}
-
-std::vector<const Binary*> Review::Loadable() const {
-  std::vector<const Binary*> binaries;
-  for (const Binary& binary : artifact.contents.binaries) {
-    if (binary.kind != BinaryKind::kStatic && binary.platform == target.host.platform)
-      binaries.push_back(&binary);
-  }
-  return binaries;
-}
-
-StatusOr<Diagnosis> Check(const Artifact& artifact, Catalog* catalog, const CheckOptions& options) {
+StatusOr<Diagnosis> Check(const Artifact& artifact, Index& index,
+                          std::optional<PythonVersion> python) {
   const ArtifactInfo& info = artifact.info;
-  const std::optional<Platform> claimed = FirstClaim(info);
-  const Platform platform = claimed && std::ranges::count(info.platforms, *claimed) > 0 ? *claimed
-                            : info.platforms.empty()                                    ? Platform()
-                                                     : info.platforms[0];
-  if (claimed.value_or(platform).os != Os::kLinux) {
-    return Invalid("check models the Linux loader only, and ", info.file_name, " is for ",
-                   Name(platform.os),
+  Review review{artifact, index, TargetOf(artifact, python)};
+  const Os os = FirstClaim(info).value_or(review.target.host.platform).os;
+  if (os != Os::kLinux) {
+    return Invalid("check models the Linux loader only, and ", info.file_name, " is for ", Name(os),
                    ": `symdb compat` compares its imports with a provider's builds");
   }
-  Review review{artifact,
-                catalog,
-                {.prefix = "/prefix",
-                 .kind = info.ecosystem == Ecosystem::kConda ? "conda" : "venv",
-                 .version = options.python.value_or(PythonOf(artifact)),
-                 .host = {platform}}};
-  if (!info.tags.empty() && Contains(info.tags[0], "-musllinux"))
-    review.target.host.libc = Libc::kMusl;
   review.requirements = PossibleRequirements(artifact, review.target);
-  Diagnosis& result = review.result;
-  result = {.command = Diagnosis::Command::kCheck,
-            .subject = info.file_name,
-            .platform = platform,
-            .indexed = catalog != nullptr};
-  if (review.target.version.minor != 0) result.python = Cat("3.", review.target.version.minor);
-  result.platform_tag = review.target.host.libc == Libc::kMusl ? "musllinux" : "manylinux";
-
-  for (const UnreadableBinary& binary : artifact.contents.unreadable) {
-    review
-        .Add(Cause::kLoaderRefusal, Confidence::kProved, LibraryStem(binary.path),
-             Cat(binary.path, " cannot be read: ", binary.cause, '.'))
-        .consumer = binary.path;
-  }
-  for (const Binary& binary : artifact.contents.binaries) {
-    if (binary.platform != platform)
-      review.Skip(Cat(binary.path, ", which is for ", Name(binary.platform.os), '-',
-                      Name(binary.platform.arch)));
-  }
+  review.result = {.command = Diagnosis::Command::kCheck,
+                   .subject = info.file_name,
+                   .system = review.target.Describe(),
+                   .indexed = index.exists()};
+  CheckReadable(review);
   if (review.Loadable().empty()) {
-    review.Skip("it has no Linux libraries or programs for x86_64 or aarch64");
+    review.Skip({Unchecked::Kind::kNoBinaries});
   } else {
     RETURN_IF_ERROR(CheckRanges(review));
     RETURN_IF_ERROR(CheckLayout(review));
     CheckTags(review);
   }
-  ApplyBaseline(options.baseline, result);
-  return std::move(result);
-}
-
-std::string BaselineOf(const Diagnosis& diagnosis) {
-  std::string text = "# Findings that `symdb check --baseline` accepts, one a line.\n";
-  for (const Finding& finding : diagnosis.findings)
-    Append(text, Join(BaselineLines(finding), "\n"), '\n');
-  return text;
+  return std::move(review.result);
 }
 
 }  // namespace symdb

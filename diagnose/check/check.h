@@ -4,20 +4,15 @@
 #include <optional>
 #include <string>
 
-#include "core/diagnosis.h"
-#include "query/catalog.h"
+#include "core/records/artifact.h"
+#include "core/results/diagnosis.h"
+#include "query/index.h"
 
 namespace symdb {
 
-struct CheckOptions {
-  std::optional<PythonVersion> python;
-  std::string baseline;  // The text of a file from BaselineOf.
-};
-
-// The artifact's binaries have their tables. `catalog` may be null.
-StatusOr<Diagnosis> Check(const Artifact& artifact, Catalog* catalog, const CheckOptions& options);
-
-// A line for each finding, which a later check accepts.
-std::string BaselineOf(const Diagnosis& diagnosis);
+// The artifact's binaries have their tables. Without `python`, it is checked for the one that it is
+// built for, or else for any.
+StatusOr<Diagnosis> Check(const Artifact& artifact, Index& index,
+                          std::optional<PythonVersion> python);
 
 }  // namespace symdb

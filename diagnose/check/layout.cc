@@ -1,382 +1,216 @@
-// Installs the package and its dependencies into an empty tree, and loads it there. The platform's
-// own libraries, and those that no indexed package holds, are stood in for by empty ones.
+// Loads the package as it would be installed, and gathers the facts of each failure. Where a
+// stand-in or an unindexed dependency may be to blame, it says what was not checked instead.
 #include <algorithm>
 
-#include "core/add_once.h"
-#include "core/path.h"
-#include "diagnose/case.h"
-#include "diagnose/check/review.h"
-#include "diagnose/lookalike.h"
-#include "diagnose/providers.h"
-#include "query/libraries.h"
+#include "core/abi/version_node.h"
+#include "core/base/add_once.h"
+#include "core/base/path.h"
+#include "diagnose/check/trial_install.h"
+#include "diagnose/facts/foreign_build.h"
+#include "diagnose/facts/indexed.h"
+#include "diagnose/facts/lookalike.h"
 
 namespace symdb {
 namespace {
 
-using enum Confidence;
-
-constexpr std::string_view kStandIns = "/platform";
-
-class Layout {
+class LayoutCheck {
  public:
-  explicit Layout(Review& review)
-      : review_(review),
-        environment_(review.target),
-        conda_(review.artifact.info.ecosystem == Ecosystem::kConda) {}
+  explicit LayoutCheck(Review& review) : review_(review), install_(review) {}
 
   Status Run() {
-    ChoosePython();
-    RETURN_IF_ERROR(StageDependencies());
-    Stage(review_.artifact, tree_, environment_);
-    for (const Requirement& one : review_.requirements)
-      environment_.packages.back().dependencies.push_back(one.name);
-    for (const InstalledPackage& package : environment_.packages) {
-      // Python code is not read here, so any package may open its own libraries.
-      for (const std::string& folder : package.folders)
-        environment_.sources[folder].opens_libraries = !folder.ends_with(".libs");
-    }
-    for (const Binary* binary : review_.Loadable())
-      absent_.insert(binary->needed.begin(), binary->needed.end());
-    for (const std::string& path : environment_.libraries) {
-      absent_.erase(std::string(BaseName(path)));
-    }
-    for (const Binary* binary : review_.Loadable()) absent_.erase(binary->soname);
-    std::erase_if(absent_, [](const std::string& name) { return Contains(name, "/"); });
-    for (const std::string& name : absent_) StandIn(name);
+    RETURN_IF_ERROR(install_.Install());
     for (const Binary* binary : review_.Loadable()) {
       for (const std::string& name : binary->needed) {
-        if (absent_.contains(name)) RETURN_IF_ERROR(JudgeAbsent(*binary, name));
+        if (install_.HasStandIn(name)) RETURN_IF_ERROR(CheckAbsentLibrary(*binary, name));
       }
     }
-    for (const Attempt& attempt : ImportAll()) {
-      for (const Failure& failure : attempt.failures) RETURN_IF_ERROR(Judge(attempt, failure));
-      if (!attempt.assumed.empty() && IsOwn(attempt.assumed.back()))
-        review_.Skip(Cat("that Python code opens ", Inside(attempt.assumed.back()),
-                         ", which is on no search path of ", Inside(attempt.path)));
+    const TrialInstall::Imports imports = install_.ImportAll();
+    for (const std::string& path : imports.foreign_modules) CheckForeignModule(path);
+    for (const Attempt& attempt : imports.attempts) {
+      for (const LoadFailure& failure : attempt.failures)
+        RETURN_IF_ERROR(CheckFailure(attempt, failure));
+      if (!attempt.assumed.empty() && install_.IsOwn(attempt.assumed.back()))
+        review_.Skip({Unchecked::Kind::kAssumedPreload, Inside(attempt.assumed.back()),
+                      Inside(attempt.path)});
     }
     NoteWhatIsAssumed();
-    if (!unindexed_.empty())
-      review_.Skip(
-          Cat("the dependencies of which no allowed build is indexed: ", Join(unindexed_, ", ")));
-    return status_;
+    return install_.read_status();
   }
 
  private:
+  std::string Inside(const std::string& path) const { return install_.Refer(path).path; }
+  bool AllIndexed() const { return install_.unindexed().empty(); }
+  bool IsConda() const { return review_.artifact.info.ecosystem == Ecosystem::kConda; }
+
+  Facts FactsAbout(const std::string& path) const {
+    Facts facts = review_.FactsAbout(path);
+    facts.system = install_.environment().Describe();  // Its modules may have told the Python.
+    return facts;
+  }
+
+  void Add(const Facts& facts, std::string_view subject, std::optional<Cause> released = {}) {
+    AddOnce(review_.Add(facts, subject, released).affected, facts.consumer.path);
+  }
+
   void NoteWhatIsAssumed() {
     for (const Binary* binary : review_.Loadable()) {
-      if (binary->kind == BinaryKind::kExecutable)
-        review_.Skip("whether its programs find their libraries");
+      if (binary->kind == BinaryKind::kExecutable) review_.Skip({Unchecked::Kind::kPrograms});
       if (std::ranges::any_of(binary->table->symbols(Side::kImport), IsPythonApi, &Symbol::name))
-        review_.Skip("whether each Python that it claims has the API that it uses");
+        review_.Skip({Unchecked::Kind::kPythonApi});
     }
+    if (AllIndexed()) return;
+    review_.Skip({.kind = Unchecked::Kind::kUnindexedDependencies,
+                  .names = {install_.unindexed().begin(), install_.unindexed().end()}});
   }
 
-  void ChoosePython() {
-    for (uint64_t minor = 6; environment_.version.minor == 0 && minor < 30; ++minor) {
-      const auto built_for = [minor](const Binary* binary) {
-        return ModuleTag(binary->path).starts_with(Cat("cpython-3", minor));
-      };
-      if (std::ranges::any_of(review_.Loadable(), built_for)) environment_.version.minor = minor;
+  void CheckForeignModule(const std::string& path) {
+    if (!install_.IsOwn(path) || review_.IsLoneLibrary()) return;
+    Facts facts = FactsAbout(Inside(path));
+    facts.foreign_build = ForeignModule(facts.consumer, install_.environment());
+    Add(facts, LibraryStem(path), Cause::kCpythonApi);
+  }
+
+  bool IsSuppliedByPlatform(const std::string& name) const {
+    if (KindOfLibrary(name) == LibraryKind::kLibpython) {
+      const Environment& target = install_.environment();
+      // A wheel that names no Python claims them all. Anything else just does not say.
+      if (target.version.minor == 0 && (IsConda() || review_.IsLoneLibrary())) return true;
+      const std::string_view version = LibpythonVersion(name);
+      return version.empty() || version == target.version.Text();
     }
-    environment_.free_threaded = std::ranges::any_of(review_.Loadable(), [](const Binary* binary) {
-      return Contains(ModuleTag(binary->path), "t-");
-    });
-    std::string site =
-        Cat(environment_.prefix, "/lib/python3.", environment_.version.minor, "/site-packages");
-    for (const Binary* binary : review_.Loadable()) {
-      const size_t end = binary->installed_path.find("/site-packages/");
-      if (conda_ && end != std::string::npos)
-        site =
-            Cat(environment_.prefix, '/', binary->installed_path.substr(0, end), "/site-packages");
-    }
-    environment_.sites = {site};
-    tree_.Put(site, {Tree::Type::kFolder});
-    // conda's python has the prefix's lib on its RPATH.
-    if (conda_) environment_.host.default_folders.push_back(environment_.prefix + "/lib");
-    environment_.host.default_folders.emplace_back(kStandIns);
+    if (IsGlibcLibrary(name) || name.starts_with("libc.musl-") || IsDriverLibrary(name))
+      return true;
+    return IsSystemLibrary(name) && (!IsConda() || !AllIndexed());
   }
 
-  Status StageDependencies() {
-    std::vector<Requirement> open = review_.requirements;
-    std::set<std::string> seen = {review_.artifact.info.name, "python", "python_abi"};
-    for (size_t next = 0; next < open.size(); ++next) {
-      const Requirement requirement = open[next];
-      if (!seen.insert(requirement.name).second) continue;
-      std::vector<Build> builds;
-      if (review_.best.contains(requirement.name)) {
-        builds = {review_.best[requirement.name]};
-      } else if (review_.catalog != nullptr && !requirement.by_url) {
-        ASSIGN_OR_RETURN(builds, InstallableBuilds(*review_.catalog, review_.target,
-                                                   requirement.ecosystem, requirement.name));
-        std::erase_if(builds,
-                      [&](const Build& build) { return !requirement.Allows(build.info()); });
-      }
-      if (builds.empty()) {
-        if (next < review_.requirements.size() && !Contains(requirement.marker, "extra"))
-          unindexed_.insert(requirement.name);
-        maybe_installed_.insert(requirement.name);
-        continue;
-      }
-      Stage(*review_.catalog, builds.back(), tree_, environment_, status_);
-      for (const Binary& binary : builds.back().contents->binaries)
-        absent_.insert(binary.needed.begin(), binary.needed.end());
-      std::ranges::move(environment_.RequirementsOf(environment_.packages.back()),
-                        std::back_inserter(open));
-    }
-    return OkStatus();
-  }
-
-  void StandIn(const std::string& name) {
-    const std::string path = JoinPath(kStandIns, name);
-    if (tree_.Find(path) != nullptr) return;
-    Binary binary{.platform = environment_.host.platform, .soname = name};
-    binary.Attach({});
-    tree_.Put(path, {.type = Tree::Type::kFile,
-                     .object = std::make_shared<const ObjectFile>(std::move(binary))});
-  }
-
-  // This machine's copy tells which names without a version a platform library has.
-  const ObjectFile* LocalCopy(const std::string& name) {
-    if (!local_host_) local_host_ = ReadHost(local_, "/bin/sh", {});
-    const auto cached = local_host_->cache.find(name);
-    const ObjectFile* file = local_.Object(cached != local_host_->cache.end() ? cached->second
-                                           : local_host_->libc == Libc::kMusl && name == "libc.so.6"
-                                               ? local_host_->linker
-                                               : "");
-    return file != nullptr && file->sound() ? file : nullptr;
-  }
-
-  bool IsPlatforms(const Symbol& symbol) {
-    if (!symbol.attributes.origin.empty())
-      return absent_.contains(std::string(symbol.attributes.origin));
-    std::vector<std::string> names = {"libc.so.6", "libm.so.6", "libgcc_s.so.1",
-                                      "ld-linux-x86-64.so.2",
-                                      "ld-linux-aarch64.so.1"};  // Every Python has these.
-    std::ranges::copy_if(absent_, std::back_inserter(names), IsSystemLibrary);
-    return std::ranges::any_of(names, [&](const std::string& name) {
-      return LocalCopy(name) != nullptr && LocalCopy(name)->Exports(symbol.name);
-    });
-  }
-
-  bool IsOwn(const std::string& path) const {
-    return std::ranges::count(environment_.packages.back().libraries, path, &RecordedFile::path) >
-           0;
-  }
-
-  std::string Inside(std::string_view path) const {
-    return std::string(ConsumePrefix(path, environment_.sites[0] + '/') ||
-                               ConsumePrefix(path, environment_.prefix + '/')
-                           ? path
-                           : BaseName(path));
-  }
-
-  std::vector<Attempt> ImportAll() {
-    Importer importer(tree_, environment_,
-                      [this](const Symbol& symbol) { return IsPlatforms(symbol); });
-    std::vector<std::string> own;
-    std::set<std::string> linked;
-    for (const RecordedFile& file : environment_.packages.back().libraries) {
-      const ObjectFile* object =
-          tree_.RealPath(file.path) == file.path ? tree_.Object(file.path) : nullptr;
-      if (object == nullptr || object->binary().kind != BinaryKind::kShared ||
-          object->binary().platform != environment_.host.platform)
-        continue;
-      own.push_back(file.path);
-      linked.insert(object->binary().needed.begin(), object->binary().needed.end());
-    }
-    for (const std::string& path : importer.ForeignModules()) {
-      if (IsOwn(path) && !review_.artifact.info.name.empty())
-        Add(Cause::kCpythonApi, kProved, LibraryStem(path), Inside(path),
-            Cat("is named for another interpreter than ", environment_.PythonName(), " on ",
-                Name(environment_.host.platform.arch), ", which passes it over."));
-    }
-    std::vector<Attempt> attempts;
-    for (const std::string& path : own) {
-      // One that others link is loaded with them, and may rely on that.
-      const ObjectFile& file = *tree_.Object(path);
-      const bool module = file.Exports(Cat("PyInit_", LibraryStem(path)));
-      if (!module &&
-          (linked.contains(std::string(BaseName(path))) || linked.contains(file.binary().soname)))
-        continue;
-      attempts.push_back(importer.Import(path));
-      const bool is_product = module || review_.artifact.info.name.empty() ||
-                              environment_.SiteOf(path).empty() || own.size() == 1;
-      if (!is_product && !attempts.back().failures.empty() &&
-          std::ranges::none_of(attempts.back().failures, [](const Failure& one) {
-            return one.kind == Failure::Kind::kNotFound;
-          }))
-        attempts.back().role = Attempt::Role::kSpare;
-    }
-    return attempts;
-  }
-
-  Finding& Add(Cause cause, Confidence confidence, std::string_view subject, const Failure& failure,
-               std::string_view rest) {
-    return Add(cause, confidence, subject, Inside(failure.Consumer()->real_path), rest);
-  }
-
-  Finding& Add(Cause cause, Confidence confidence, std::string_view subject,
-               const std::string& consumer, std::string_view rest) {
-    Finding& finding = review_.Add(cause, confidence, subject, Cat(BaseName(consumer), ' ', rest));
-    if (finding.consumer.empty()) finding.consumer = consumer;
-    AddOnce(finding.affected, consumer);
-    return finding;
-  }
-
-  // Whether one of these may come with a dependency that is not indexed.
-  bool MayBeInstalled(std::span<const ArtifactPtr> builds) const {
-    return std::ranges::any_of(builds, [this](const ArtifactPtr& build) {
-      return std::ranges::any_of(
-                 maybe_installed_,
-                 [&](const std::string& name) { return SameProject(name, build->name); }) ||
-             environment_.Find(build->ecosystem, build->name) != nullptr;
-    });
-  }
-
-  Status JudgeAbsent(const Binary& binary, const std::string& name) {
-    const bool musl = name.starts_with("libc.musl-");
-    const bool platforms = IsGlibcLibrary(name) || musl || IsDriverLibrary(name) ||
-                           name.starts_with("libpython") ||
-                           (IsSystemLibrary(name) && (!conda_ || !unindexed_.empty()));
-    if (platforms || review_.blamed.contains(name)) return OkStatus();
-    std::vector<ArtifactPtr> holders;
-    if (review_.catalog != nullptr) {
-      ASSIGN_OR_RETURN(const LibraryResult found,
-                       FindLibrary(*review_.catalog, name, Side::kExport,
-                                   {.ecosystem = review_.artifact.info.ecosystem, .os = Os::kLinux},
-                                   {.limit = 1000}));
-      for (const LibraryMatch& match : found.matches) {
-        if (!match.vendored) holders.push_back(match.artifact);
-      }
-    }
+  // For a library that neither the package nor a staged dependency holds.
+  Status CheckAbsentLibrary(const Binary& binary, const std::string& name) {
+    if (IsSuppliedByPlatform(name) || review_.blamed.contains(name)) return OkStatus();
     if (IsOptionalModule(binary.path)) {
-      review_.Skip(Cat(binary.path, ", an optional part that needs ", name));
-    } else if (!holders.empty() && !MayBeInstalled(holders) && (unindexed_.empty() || !conda_)) {
-      Finding& finding = Add(Cause::kUndeclaredProvider, unindexed_.empty() ? kProved : kLikely,
-                             holders.back()->name, binary.path,
-                             Cat("needs ", name, ", and no declared dependency holds that."));
-      finding.evidence = {Cat("it is in ", BuildsPhrase(holders))};
-      finding.fixes = {
-          {Cat("Require ", holders.back()->name, "; `symdb compat` shows which versions."),
-           {},
-           holders.back()->name}};
-    } else if (unindexed_.empty() && maybe_installed_.empty() &&
-               !review_.artifact.info.name.empty()) {
-      Add(Cause::kMissingLibrary, kProved, LibraryStem(name), binary.path,
-          Cat("needs ", name,
-              ", which neither the package, its dependencies nor the platform supplies."))
-          .fixes = {
-          {"Ship it in the package (auditwheel repair does that), or require a package that holds "
-           "it."}};
-    } else {
-      review_.Skip(
-          Cat(name, ", which no indexed dependency holds, and the imports that may be its"));
-    }
-    return OkStatus();
-  }
-
-  // Whether a stand-in for a library that is not known at all is in the failure's scope.
-  bool HasUnknownLibrary(const Failure& failure) {
-    return std::ranges::any_of(failure.wreck->scope, [&](uint32_t i) {
-      const Loaded& object = failure.wreck->objects[i];
-      const std::string& name = object.binary().soname;
-      return IsUnder(object.real_path, kStandIns) && !IsGlibcLibrary(name) &&
-             !name.starts_with("libpython") &&
-             (!IsSystemLibrary(name) || LocalCopy(name) == nullptr);
-    });
-  }
-
-  Status Judge(const Attempt& attempt, const Failure& failure) {
-    if (failure.kind == Failure::Kind::kRefused && IsOwn(failure.path)) {
-      review_
-          .Add(Cause::kLoaderRefusal, kProved, LibraryStem(failure.path),
-               Cat("The loader refuses ", Inside(failure.path), ", because ", failure.reason, '.'))
-          .consumer = Inside(failure.path);
-    }
-    if (!failure.consumer || !IsOwn(failure.Consumer()->real_path)) return OkStatus();
-    const std::string stem(LibraryStem(failure.Consumer()->real_path));
-    if (failure.kind == Failure::Kind::kNotFound && !unindexed_.empty() &&
-        !Contains(failure.library, "/")) {
-      review_.Skip(Cat(failure.library, ", which is on no search path of ",
-                       Inside(failure.Consumer()->real_path),
-                       ", and may load with a dependency that is not indexed"));
-    } else if (failure.kind == Failure::Kind::kNotFound &&
-               attempt.role == Attempt::Role::kRequired) {
-      const std::string_view where = Contains(failure.library, "/")
-                                         ? "a path outside the installation"
-                                         : "installed, but on no search path";
-      Add(Cause::kMissingLibrary, kProved, LibraryStem(failure.library), failure,
-          Cat("needs ", failure.library, ", which is ", where, '.'))
-          .fixes = {
-          {"Name it by its SONAME, and put its folder on the RPATH, relative to $ORIGIN."}};
-    }
-    if (failure.kind == Failure::Kind::kVersion &&
-        !review_.blamed.contains(Cat(failure.library, ' ', failure.version))) {
-      Add(Cause::kProviderTooOld, kProved, failure.version, failure,
-          Cat("needs ", failure.version, ", which ", Inside(failure.path), " lacks."));
-    }
-    if (failure.kind != Failure::Kind::kSymbols) return OkStatus();
-    std::vector<Symbol> symbols = failure.symbols;
-    std::erase_if(symbols, [this](const Symbol& symbol) {
-      return review_.blamed.contains(std::string(symbol.name));
-    });
-    if (symbols.empty()) return OkStatus();
-    const std::string what =
-        Cat(ShortName(symbols[0].name),
-            symbols.size() > 1 ? Cat(" and ", Counted(symbols.size() - 1, "more symbol")) : "");
-    const auto holder = std::ranges::find_if(environment_.libraries, [&](const std::string& path) {
-      return tree_.Object(path) != nullptr &&
-             Binds(symbols[0], *tree_.Object(path), environment_.host.libc);
-    });
-    const bool unknown = HasUnknownLibrary(failure);
-    if (attempt.role != Attempt::Role::kRequired ||
-        (unknown && holder == environment_.libraries.end())) {
-      review_.Skip(Cat(what, " of ", BaseName(failure.Consumer()->real_path),
-                       unknown ? ", which a library that is not indexed may have"
-                               : ", which whatever opens it may have"));
+      review_.Skip({Unchecked::Kind::kOptionalPart, name, binary.path});
       return OkStatus();
     }
-    std::vector<ArtifactPtr> builds;
-    if (review_.catalog != nullptr) {
-      ASSIGN_OR_RETURN(const std::vector<Match> matches,
-                       LoadableExports(*review_.catalog, {.os = Os::kLinux}, symbols[0].name, ""));
-      for (const Match& match : matches) builds.push_back(match.artifact);
-    }
-    Finding* finding = nullptr;
-    const Confidence confidence = unindexed_.empty() && !unknown ? kProved : kLikely;
-    if (holder != environment_.libraries.end()) {
-      finding = &Add(Cause::kUnderlinked, confidence, Cat(stem, ' ', LibraryStem(*holder)), failure,
-                     Cat("uses ", what, " from ", Inside(*holder), ", but does not link it."));
-      finding->provider = Inside(*holder);
-      finding->fixes = {{Cat("Link it with ", BaseName(*holder), '.')}};
-    } else if (!builds.empty()) {
-      finding = &Add(MayBeInstalled(builds) ? Cause::kUnderlinked : Cause::kUndeclaredProvider,
-                     kLikely, Cat(stem, ' ', builds.back()->name), failure,
-                     Cat("uses ", what, ", which nothing that it links has."));
-      finding->evidence = {Cat("it is in ", BuildsPhrase(builds))};
+    Facts facts = FactsAbout(binary.path);
+    facts.failure = NotFound{name};
+    facts.library_kind = KindOfLibrary(name);
+    const Filter filter{.ecosystem = review_.artifact.info.ecosystem, .os = Os::kLinux};
+    ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> holders,
+                     BuildsHolding(review_.index, filter, name));
+    if (facts.library_kind == LibraryKind::kLibpython) {
+      Add(facts, name);  // No dependency can bring another Python.
+    } else if (!holders.empty() && !install_.MayBeInstalled(holders) &&
+               (AllIndexed() || !IsConda())) {
+      facts.exporters.builds = holders;
+      facts.undeclared = {true, AllIndexed() ? Basis::kFiles : Basis::kInferred};
+      Add(facts, holders.back()->name);
+    } else if (install_.complete() && !review_.IsLoneLibrary()) {
+      Add(facts, LibraryStem(name));
     } else {
-      const bool own = LooksLikeOwn(*failure.Consumer()->file, symbols[0].name);
-      finding = &Add(own ? Cause::kNeverDefined : Cause::kUnknown, own ? kLikely : kUnknown, stem,
-                     failure, Cat("uses ", what, ", which nobody supplies."));
+      review_.Skip({Unchecked::Kind::kUnindexedLibrary, name});
     }
-    for (const Symbol& symbol : symbols) AddOnce(finding->symbols, std::string(symbol.name));
+    return OkStatus();
+  }
+
+  Status CheckFailure(const Attempt& attempt, const LoadFailure& failure) {
+    if (const auto* refused = failure.As<Refused>();
+        refused != nullptr && install_.IsOwn(refused->path)) {
+      Facts facts = FactsAbout(Inside(refused->path));
+      facts.failure = *refused;
+      facts.provider = {facts.consumer, Basis::kFiles};
+      review_.Add(facts, LibraryStem(refused->path), Cause::kLoaderRefusal);
+    }
+    if (!failure.consumer || !install_.IsOwn(failure.Consumer()->real_path)) return OkStatus();
+    const Facts facts = FactsAbout(Inside(failure.Consumer()->real_path));
+    if (const auto* missing = failure.As<NotFound>())
+      CheckUnreachedLibrary(attempt, missing->library, facts);
+    if (const auto* missing = failure.As<MissingVersion>()) CheckVersion(*missing, facts);
+    if (failure.As<MissingSymbols>() != nullptr) return CheckSymbols(attempt, failure, facts);
+    return OkStatus();
+  }
+
+  // It has no stand-in, so it is either installed or named by a path.
+  void CheckUnreachedLibrary(const Attempt& attempt, const std::string& name, Facts facts) {
+    if (!AllIndexed() && !Contains(name, "/"))
+      return review_.Skip({Unchecked::Kind::kUnsearchedLibrary, name, facts.consumer.path});
+    if (attempt.role != Attempt::Role::kRequired) return;
+    facts.failure = NotFound{name};
+    for (const std::string& path : install_.environment().libraries) {
+      const bool by_soname = install_.IsOwn(path) && install_.tree().Object(path) != nullptr &&
+                             install_.tree().Object(path)->binary().soname == name;
+      if (BaseName(path) == name || by_soname) facts.other_copies.push_back({Inside(path)});
+    }
+    Add(facts, LibraryStem(name));
+  }
+
+  void CheckVersion(const MissingVersion& missing, Facts facts) {
+    if (review_.blamed.contains(Cat(missing.library, ' ', missing.version))) return;
+    facts.failure = MissingVersion{missing.library, missing.path, missing.version};
+    facts.provider = {install_.Refer(missing.path), Basis::kFiles};
+    facts.linked = {true, Basis::kFiles};
+    facts.library_kind = KindOfLibrary(missing.library);
+    if (const ObjectFile* provider = install_.tree().Object(missing.path)) {
+      const std::string newest =
+          NewestVersionNode(provider->binary().versions_defined, missing.version);
+      if (!newest.empty()) facts.newest_version = {newest, Basis::kFiles};
+    }
+    Add(facts, missing.version, Cause::kProviderTooOld);
+  }
+
+  // The path of an installed library that has it. Empty if there is none.
+  std::string InstalledHolder(const Symbol& symbol) {
+    for (const std::string& path : install_.environment().libraries) {
+      const ObjectFile* file = install_.tree().Object(path);
+      if (file != nullptr && file->Satisfies(symbol, install_.environment().host.libc)) return path;
+    }
+    return "";
+  }
+
+  Status CheckSymbols(const Attempt& attempt, const LoadFailure& failure, Facts facts) {
+    std::vector<Symbol> symbols = SymbolsOf(failure.failure);
+    std::erase_if(symbols, [this](const Symbol& one) {
+      return review_.blamed.contains(std::string(one.name));
+    });
+    if (symbols.empty()) return OkStatus();
+    const std::string holder = InstalledHolder(symbols[0]);
+    const bool unknown_library = install_.HasUnknownLibrary(failure);
+    if (attempt.role != Attempt::Role::kRequired || (unknown_library && holder.empty())) {
+      Unchecked skipped{.kind = unknown_library ? Unchecked::Kind::kUnindexedLibrarySymbols
+                                                : Unchecked::Kind::kOpenersSymbols,
+                        .file = facts.consumer.path};
+      for (const Symbol& symbol : symbols) skipped.names.emplace_back(symbol.name);
+      review_.Skip(skipped);
+      return OkStatus();
+    }
+
+    facts.failure = MissingSymbols{symbols};
+    facts.libraries_in_scope = failure.process->scope.size();
+    std::string subject(LibraryStem(facts.consumer.path));
+    if (!holder.empty()) {
+      const Holder found{.evidence = {install_.Refer(holder)}, .related = true};
+      facts.holder =
+          Fact<Holder>{found, AllIndexed() && !unknown_library ? Basis::kFiles : Basis::kInferred};
+      Add(facts, Cat(subject, ' ', LibraryStem(holder)));
+      return OkStatus();
+    }
+    ASSIGN_OR_RETURN(const std::vector<Match> exports,
+                     LoadableExports(review_.index, {.os = Os::kLinux}, Symbol{symbols[0].name}));
+    facts.exporters.builds = BuildsOf(exports);
+    if (!exports.empty()) {
+      facts.undeclared = {!install_.MayBeInstalled(facts.exporters.builds), Basis::kInferred};
+      Append(subject, ' ', exports.back().artifact->name);
+    }
+    facts.looks_like_own =
+        Fact<bool>{LooksLikeOwn(*failure.Consumer()->file, symbols[0].name), Basis::kInferred};
+    Add(facts, subject);
     return OkStatus();
   }
 
   Review& review_;
-  Status status_;
-  Tree tree_;
-  Environment environment_;
-  const bool conda_;
-  Tree local_ = Tree::OnDisk("");
-  std::optional<Host> local_host_;
-  std::set<std::string> absent_;           // Libraries that have a stand-in.
-  std::set<std::string> unindexed_;        // Among the package's own requirements.
-  std::set<std::string> maybe_installed_;  // Those, its extras' and its dependencies'.
+  TrialInstall install_;
 };
 
 }  // namespace
 
-Status CheckLayout(Review& review) { return Layout(review).Run(); }
+Status CheckLayout(Review& review) { return LayoutCheck(review).Run(); }
 
 }  // namespace symdb

@@ -1,18 +1,20 @@
 // The state that the parts of a check share.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "core/diagnosis.h"
-#include "diagnose/staging.h"
+#include "core/results/diagnosis.h"
+#include "diagnose/facts/facts.h"
+#include "diagnose/fixes/staging.h"
 
 namespace symdb {
 
 struct Review {
   const Artifact& artifact;
-  Catalog* catalog;
+  Index& index;
   Environment target;  // Has no packages. A Python minor version of 0 stands for any.
   Diagnosis result;
 
@@ -20,17 +22,21 @@ struct Review {
   std::map<std::string, Build> best;      // By package: the allowed build that suits it best.
   std::set<std::string> blamed;  // Symbols and libraries that a dependency's range explains.
 
-  // `subject` makes its id: it holds no version or hash of the package's own.
-  Finding& Add(Cause cause, Confidence confidence, std::string_view subject, std::string summary);
-  void Skip(std::string detail);  // Says what was not checked.
+  // It is a library by itself, which declares nothing.
+  bool IsLoneLibrary() const { return artifact.info.name.empty(); }
   std::vector<const Binary*> Loadable() const;
+
+  // The facts that every flaw of this file starts from. `path` is within the package, or empty.
+  Facts FactsAbout(const std::string& path) const;
+  // Asks the rules for the cause, and adds the finding unless there is one with the same id.
+  // `released` is the cause under which a baseline of release 0.1.0 may list it, if that can be
+  // another.
+  Finding& Add(const Facts& facts, std::string_view subject, std::optional<Cause> released = {});
+  void Skip(const Unchecked& what);
 };
 
-inline std::optional<Platform> FirstClaim(const ArtifactInfo& info) {
-  const std::vector<Platform> claims =
-      ClaimedPlatforms(info.tags.empty() ? info.subdir : info.tags[0]);
-  return claims.empty() ? std::nullopt : std::optional(claims[0]);
-}
+// The first platform that its tag or conda subdir names.
+std::optional<Platform> FirstClaim(const ArtifactInfo& info);
 
 // The builds of each declared dependency.
 Status CheckRanges(Review& review);

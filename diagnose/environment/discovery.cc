@@ -1,11 +1,10 @@
 // Finds an environment's interpreter, its sys.path and its libraries, without running it.
 #include <algorithm>
 
-#include "core/library_name.h"
-#include "core/path.h"
+#include "core/abi/library_name.h"
+#include "core/base/path.h"
 #include "diagnose/environment/environment.h"
 #include "diagnose/environment/package_records.h"
-#include "diagnose/loader/search.h"
 
 namespace symdb {
 namespace {
@@ -65,8 +64,8 @@ StatusOr<std::string> Locate(Tree& tree, const std::string& name, const Variable
 Status FindInterpreter(Tree& tree, const std::string& place, Environment& environment) {
   for (const char* program : {"", "/bin/python", "/python.exe", "/Scripts/python.exe"}) {
     const ObjectFile* file = tree.Object(place + program);
-    if (file != nullptr &&
-        (Contains(file->problem(), "macOS") || Contains(file->problem(), "Windows"))) {
+    if (file != nullptr && (file->refusal().reason == Refusal::Reason::kMacosBinary ||
+                            file->refusal().reason == Refusal::Reason::kWindowsBinary)) {
       return Invalid("symdb models the Linux loader only, and the Python at ", place,
                      " is for another system: `symdb explain` reads its errors");
     }
@@ -124,11 +123,12 @@ std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
   environment.python_path_sites = added.size();
   add_prefix(base, "lib-dynload");
   environment.externally_managed =
-      environment.kind == "system" &&
+      environment.kind == EnvironmentKind::kSystem &&
       tree.Find(Cat(base, "/lib/", python, "/EXTERNALLY-MANAGED")) != nullptr;
 
-  if (environment.kind == "venv") add_prefix(environment.prefix, "site-packages");
-  if (environment.kind != "venv" || ConfigValue(config, "include-system-site-packages") == "true") {
+  if (environment.kind == EnvironmentKind::kVenv) add_prefix(environment.prefix, "site-packages");
+  if (environment.kind != EnvironmentKind::kVenv ||
+      ConfigValue(config, "include-system-site-packages") == "true") {
     if (variables.Get("PYTHONNOUSERSITE").empty() && !variables.Get("HOME").empty())
       add_prefix(variables.Get("HOME") + "/.local", "site-packages");
     for (const std::string& prefix : {base == "/usr" ? "/usr/local" : base, base}) {
@@ -191,15 +191,20 @@ void FindLibraries(Tree& tree, const std::string& folder, int depth, bool packag
   }
 }
 
-std::string CondaTool(std::string_view history) {
+Installation::Tool CondaTool(std::string_view history) {
   const size_t last = history.rfind("# cmd: ");
   const std::vector<std::string_view> words =
       Words(last == std::string_view::npos ? "" : history.substr(last + 7, 4096));
   const std::string_view tool = words.empty() ? "" : BaseName(words[0]);
-  return std::string(tool == "micromamba" || tool == "mamba" ? tool : "conda");
+  return CondaToolNamed(tool);
 }
 
 }  // namespace
+
+Installation::Tool CondaToolNamed(std::string_view name) {
+  if (name == "micromamba") return Installation::Tool::kMicromamba;
+  return name == "mamba" ? Installation::Tool::kMamba : Installation::Tool::kConda;
+}
 
 StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
                                       const Variables& variables) {
@@ -207,9 +212,8 @@ StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
   Environment environment;
   RETURN_IF_ERROR(FindInterpreter(tree, place, environment));
   const std::string& prefix = environment.prefix;
-  environment.kind = tree.Find(prefix + "/pyvenv.cfg") != nullptr ? "venv"
-                     : IsPrefix(tree, prefix)                     ? "conda"
-                                                                  : "system";
+  environment.kind = IsPrefix(tree, prefix) ? EnvironmentKind::kConda : EnvironmentKind::kSystem;
+  if (tree.Find(prefix + "/pyvenv.cfg") != nullptr) environment.kind = EnvironmentKind::kVenv;
   environment.conda_tool = CondaTool(tree.Text(prefix + "/conda-meta/history"));
   environment.host = ReadHost(tree, environment.python, variables);
 
@@ -225,7 +229,8 @@ StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
         environment.sites.emplace_back(DirName(package));
     }
   }
-  if (environment.kind != "system") FindLibraries(tree, prefix + "/lib", 0, false, libraries);
+  if (environment.kind != EnvironmentKind::kSystem)
+    FindLibraries(tree, prefix + "/lib", 0, false, libraries);
   environment.packages = ReadPackageRecords(tree, environment);
   environment.libraries.assign(libraries.begin(), libraries.end());
   return environment;

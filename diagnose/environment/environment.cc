@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/marker.h"
-#include "core/path.h"
+#include "core/base/path.h"
+#include "core/packaging/marker.h"
 #include "diagnose/environment/package_facts.h"
 
 namespace symdb {
@@ -37,6 +37,15 @@ void ReadSources(Tree& tree, const std::string& folder, int depth, SourceFacts& 
 
 }  // namespace
 
+System Environment::Describe() const {
+  System system{.os = host.platform.os,
+                .arch = host.platform.arch,
+                .libc = host.libc,
+                .glibc_minor = host.glibc_minor};
+  if (version.minor != 0) system.python = version;
+  return system;
+}
+
 std::string_view Environment::SiteOf(std::string_view path) const {
   std::string_view longest;
   for (const std::string& site : sites) {
@@ -55,9 +64,7 @@ std::vector<Requirement> Environment::RequirementsOf(const InstalledPackage& pac
       ParseRequirements(package.info.ecosystem, package.dependencies);
   std::erase_if(requirements, [this](const Requirement& one) {
     return one.name.starts_with("__") ||
-           !EvaluateMarker(one.marker, {host.platform,
-                                        version.minor == 0 ? std::nullopt : std::optional(version)})
-                .value_or(true);
+           !EvaluateMarker(one.marker, {host.platform, Describe().python}).value_or(true);
   });
   return requirements;
 }

@@ -6,10 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "core/artifact.h"
-#include "core/filter.h"
-#include "core/requirement.h"
-#include "core/status.h"
+#include "core/base/status.h"
+#include "core/packaging/requirement.h"
+#include "core/records/artifact.h"
+#include "core/records/filter.h"
+#include "core/results/diagnosis.h"
 #include "diagnose/loader/host.h"
 
 namespace symdb {
@@ -30,7 +31,7 @@ struct InstalledPackage {
   std::vector<RecordedFile> libraries;
   std::set<std::string> folders;  // The top ones in `site`, as whole paths.
 
-  std::string Label() const { return Cat(info.name, ' ', info.version); }
+  PackageRef Ref() const { return PackageRef::Of(info); }
 };
 
 // What the Python code of one top folder seems to do. It is read as text, and never run.
@@ -42,16 +43,16 @@ struct SourceFacts {
 
 struct Environment {
   std::string prefix;
-  std::string kind;  // "conda", "venv" or "system".
+  EnvironmentKind kind = EnvironmentKind::kVenv;
   std::string python;
   PythonVersion version;
   bool free_threaded = false;
-  std::string conda_tool;           // "conda", "mamba" or "micromamba".
+  Installation::Tool conda_tool = Installation::Tool::kConda;
   std::vector<std::string> sites;   // Folders on sys.path that can hold modules, in order.
   uint64_t python_path_sites = 0;   // So many of them come from PYTHONPATH.
   bool externally_managed = false;  // pip refuses to install unless it is told to (PEP 668).
-  std::vector<std::string>
-      libraries;  // Files that are named like one, in `sites` and in the prefix's lib.
+  // The files that are named like a library, in `sites` and in the prefix's lib.
+  std::vector<std::string> libraries;
   std::vector<InstalledPackage> packages;
   std::map<std::string, SourceFacts> sources;  // By top folder; those that were read so far.
   Host host;
@@ -60,6 +61,7 @@ struct Environment {
   std::string ModuleTagStart() const {
     return Cat("cpython-", version.major, version.minor, free_threaded ? "t" : "");
   }
+  System Describe() const;
   // The site that holds `path`, and the folder or file directly in it. Empty if there is none.
   std::string_view SiteOf(std::string_view path) const;
   std::string_view TopOf(std::string_view path) const;
@@ -68,11 +70,17 @@ struct Environment {
   std::vector<Requirement> RequirementsOf(const InstalledPackage& package) const;
   // One of the same ecosystem if there is one: pip is also content with what conda installed.
   const InstalledPackage* Find(Ecosystem ecosystem, std::string_view name) const;
+  const InstalledPackage* Find(const PackageRef& package) const {
+    return Find(package.ecosystem, package.name);
+  }
   bool Requires(const InstalledPackage& package,
                 const InstalledPackage& other) const;  // At any depth.
 
   const SourceFacts& SourceOf(Tree& tree, std::string_view path);
 };
+
+// conda itself for a name that is none of the others'.
+Installation::Tool CondaToolNamed(std::string_view name);
 
 // `name` is a prefix, an interpreter, a conda environment's name, or empty for the active one.
 StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,

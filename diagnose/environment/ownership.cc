@@ -1,6 +1,6 @@
 #include "diagnose/environment/ownership.h"
 
-#include "core/path.h"
+#include "core/base/path.h"
 
 namespace symdb {
 
@@ -27,7 +27,7 @@ const InstalledPackage* Ownership::Owner(const std::string& path) const {
   return claims.empty() ? nullptr : claims.front().package;
 }
 
-const InstalledPackage* Ownership::Keeper(const std::string& path) const {
+const InstalledPackage* Ownership::EnclosingPackage(const std::string& path) const {
   if (const InstalledPackage* owner = Owner(path)) return owner;
   const std::string top(environment_.TopOf(NormalPath(path)));
   for (const InstalledPackage& package : environment_.packages) {
@@ -36,10 +36,15 @@ const InstalledPackage* Ownership::Keeper(const std::string& path) const {
   return nullptr;
 }
 
+FileRef Ownership::Refer(const std::string& path) const {
+  const InstalledPackage* owner = Owner(path);
+  return {path, owner != nullptr ? std::optional(owner->Ref()) : std::nullopt};
+}
+
 bool Ownership::InEnvironment(const std::string& path) const {
   const std::string real = tree_.RealPath(path);
   return Owner(path) != nullptr || !environment_.SiteOf(real).empty() ||
-         (environment_.kind != "system" && IsUnder(real, environment_.prefix));
+         (environment_.kind != EnvironmentKind::kSystem && IsUnder(real, environment_.prefix));
 }
 
 }  // namespace symdb

@@ -22,7 +22,8 @@ class Ownership {
   std::span<const Claim> Claims(const std::string& path) const;
   const InstalledPackage* Owner(const std::string& path) const;
   // Or else the package whose folder it lies in.
-  const InstalledPackage* Keeper(const std::string& path) const;
+  const InstalledPackage* EnclosingPackage(const std::string& path) const;
+  FileRef Refer(const std::string& path) const;  // With its owner.
   bool InEnvironment(const std::string& path) const;
 
  private:

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/artifact.h"
+#include "core/records/artifact.h"
 
 namespace symdb {
 namespace {
@@ -110,6 +110,13 @@ std::span<const ImportRecipe> ImportRecipes() {
   return kRecipes;
 }
 
+std::string_view HostPackageOf(std::string_view library) {
+  for (const ImportRecipe& recipe : ImportRecipes()) {
+    if (MatchesAny(recipe.host_libraries, library)) return recipe.folder;
+  }
+  return {};
+}
+
 bool IsOptionalModule(std::string_view path) { return MatchesAny(kOptionalModules, path); }
 bool IsAddOnModule(std::string_view path) {
   return MatchesAny(kAddOns, path) && !MatchesAny(kNoAddOns, path);
@@ -120,6 +127,14 @@ bool IsCompilerRuntime(std::string_view name) { return MatchesAny(kCompilerRunti
 
 bool IsSystemLibrary(std::string_view name) {
   return IsGlibcLibrary(name) || IsCompilerRuntime(name) || MatchesAny(kSystem, name);
+}
+
+LibraryKind KindOfLibrary(std::string_view name) {
+  if (IsGlibcLibrary(name)) return LibraryKind::kGlibc;
+  if (IsCompilerRuntime(name)) return LibraryKind::kCompilerRuntime;
+  if (IsSystemLibrary(name)) return LibraryKind::kSystem;
+  if (IsDriverLibrary(name)) return LibraryKind::kGpuDriver;
+  return name.starts_with("libpython") ? LibraryKind::kLibpython : LibraryKind::kOrdinary;
 }
 
 std::vector<std::string> ManylinuxCeilings(uint64_t glibc_minor) {

@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "diagnose/loader/process.h"
+#include "core/results/references.h"
+#include "diagnose/loader/graph.h"
 
 namespace symdb {
 
@@ -25,6 +26,8 @@ struct ImportRecipe {
 };
 
 std::span<const ImportRecipe> ImportRecipes();
+// The folder of the package that a library of this name plugs into. Empty if there is none.
+std::string_view HostPackageOf(std::string_view library);
 
 // A back end that its package tries, and can do without. `path` is relative to site-packages.
 bool IsOptionalModule(std::string_view path);
@@ -32,6 +35,7 @@ bool IsOptionalModule(std::string_view path);
 bool IsAddOnModule(std::string_view path);
 
 // By a library's name.
+LibraryKind KindOfLibrary(std::string_view name);
 bool IsDriverLibrary(std::string_view name);
 bool IsGlibcLibrary(std::string_view name);
 bool IsCompilerRuntime(std::string_view name);

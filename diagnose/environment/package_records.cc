@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "absl/strings/escaping.h"
-#include "core/headers.h"
-#include "core/json_input.h"
-#include "core/library_name.h"
-#include "core/limits.h"
-#include "core/path.h"
-#include "core/url.h"
+#include "core/abi/library_name.h"
+#include "core/base/json_input.h"
+#include "core/base/limits.h"
+#include "core/base/path.h"
+#include "core/packaging/headers.h"
+#include "core/packaging/url.h"
 
 namespace symdb {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/limits.h"
-#include "core/path.h"
-#include "core/url.h"
+#include "core/base/limits.h"
+#include "core/base/path.h"
+#include "core/packaging/url.h"
 
 namespace symdb {
 namespace {
@@ -167,9 +167,13 @@ void Fields(auto& io, InstalledPackage& package) {
 
 void Fields(auto& io, Environment& environment) {
   Host& host = environment.host;
-  io(Path{environment.prefix}, environment.kind, Path{environment.python},
-     environment.version.major, environment.version.minor, environment.free_threaded,
-     environment.conda_tool, environment.python_path_sites, environment.externally_managed);
+  std::string kind(Name(environment.kind));
+  std::string conda_tool(Name(environment.conda_tool));
+  io(Path{environment.prefix}, kind, Path{environment.python}, environment.version.major,
+     environment.version.minor, environment.free_threaded, conda_tool,
+     environment.python_path_sites, environment.externally_managed);
+  environment.kind = FromName<EnvironmentKind>(kind).value_or(EnvironmentKind::kVenv);
+  environment.conda_tool = CondaToolNamed(conda_tool);
   io(host.platform.arch, host.libc, host.glibc_minor, Path{host.linker}, Path{host.library_path},
      Path{host.preload}, Path{host.system_preload}, Path{host.working_folder}, host.tuned_tls);
   for (std::vector<std::string>* paths :
@@ -209,9 +213,42 @@ void Fields(auto& io, Binary& binary) {
   io.EndLine();
 }
 
+// How the file format spells what a file is instead of a library. These are codes, fixed by format
+// 1 and never shown; any other text describes damage.
+constexpr std::pair<Refusal::Reason, std::string_view> kSavedRefusals[] = {
+    {Refusal::Reason::kUnreadable, "it cannot be read"},
+    {Refusal::Reason::kNotInReport, "the report does not hold it"},
+    {Refusal::Reason::kEmpty, "it is empty"},
+    {Refusal::Reason::kLfsPointer, "it is a Git LFS pointer"},
+    {Refusal::Reason::kStaticArchive, "it is a static archive"},
+    {Refusal::Reason::kLinkerScript, "it is a linker script"},
+    {Refusal::Reason::kLinkAsText, "it holds a file name, like a symlink that was saved as text"},
+    {Refusal::Reason::kCutShort, "it is cut short"},
+    {Refusal::Reason::kNotElf, "it is no ELF file"},
+    {Refusal::Reason::kNoDynamicSection, "it is an object file or holds only debug information"},
+    {Refusal::Reason::kMacosBinary, "it is a macOS binary"},
+    {Refusal::Reason::kWindowsBinary, "it is a Windows binary"},
+    {Refusal::Reason::kOtherSystem, "it is a binary of another operating system"},
+    {Refusal::Reason::kOtherArch, "it is for another processor"},
+    {Refusal::Reason::kThirtyTwoBit, "it is a 32-bit binary"}};
+
+std::string SavedSpelling(const Refusal& refusal) {
+  for (const auto& [reason, spelling] : kSavedRefusals) {
+    if (reason == refusal.reason) return std::string(spelling);
+  }
+  return refusal.quoted;
+}
+
+Refusal SavedRefusal(const std::string& text) {
+  for (const auto& [reason, spelling] : kSavedRefusals) {
+    if (spelling == text) return {reason};
+  }
+  return {.reason = Refusal::Reason::kDamaged, .quoted = text};
+}
+
 // Sorted exports share long prefixes, which gzip's small window makes good use of.
 void WriteObject(Writer& io, const ObjectFile& file) {
-  io(file.state(), file.problem());
+  io(file.state(), file.sound() ? "" : SavedSpelling(file.refusal()));
   if (!file.sound()) return;
   Binary binary = file.binary();
   binary.table_hash = file.ComputeTableHash();
@@ -235,7 +272,8 @@ StatusOr<Tree::ObjectPtr> ReadObject(Reader& io) {
   ObjectFile::State state{};
   std::string problem;
   io(state, problem);
-  if (state != ObjectFile::State::kSound) return std::make_shared<const ObjectFile>(state, problem);
+  if (state != ObjectFile::State::kSound)
+    return std::make_shared<const ObjectFile>(state, SavedRefusal(problem));
   Binary binary;
   Fields(io, binary);
   SymbolTable table;
@@ -254,10 +292,9 @@ StatusOr<Tree::ObjectPtr> ReadObject(Reader& io) {
           table.Keep(texts[0]),
           {traits.value_or(SymbolTraits()), table.Keep(texts[1]), table.Keep(texts[2])}};
       RETURN_IF_ERROR(table.Add(side, symbol));
-      if (side == Side::kImport)
-        binary.references.push_back({symbol, call      ? Reference::Kind::kCallSlot
-                                             : address ? Reference::Kind::kAddressSlot
-                                                       : Reference::Kind::kData});
+      Reference::Kind kind = address ? Reference::Kind::kAddressSlot : Reference::Kind::kData;
+      if (call) kind = Reference::Kind::kCallSlot;
+      if (side == Side::kImport) binary.references.push_back({symbol, kind});
     }
   }
   binary.table = std::make_shared<const SymbolTable>(std::move(table));
@@ -363,8 +400,6 @@ Status LoadEnvironment(const std::string& path, Tree& tree, Environment& environ
   for (std::string& site : environment.sites) site = NormalPath(site);
   std::erase(environment.sites, "/");
   std::ranges::sort(environment.libraries);
-  if (environment.conda_tool != "mamba" && environment.conda_tool != "micromamba")
-    environment.conda_tool = "conda";
   // Its name starts a suggested command.
   if (!environment.python.starts_with('/') || !BaseName(environment.python).starts_with("python"))
     environment.python = JoinPath(environment.prefix, "bin/python");

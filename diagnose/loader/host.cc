@@ -5,10 +5,10 @@
 #include <cstring>
 #include <filesystem>
 
-#include "core/artifact.h"
-#include "core/bytes.h"
-#include "core/path.h"
-#include "core/version_node.h"
+#include "core/abi/version_node.h"
+#include "core/base/bytes.h"
+#include "core/base/path.h"
+#include "core/records/artifact.h"
 
 namespace symdb {
 namespace {
@@ -141,6 +141,10 @@ std::map<std::string, std::string> ParseLoaderCache(std::string_view bytes, cons
     }
   }
   return cache;
+}
+
+std::string Absolute(const Host& host, std::string_view path) {
+  return path.starts_with('/') ? std::string(path) : JoinPath(host.working_folder, path);
 }
 
 std::optional<Libc> ForeignLibc(const Binary& binary, Libc own) {

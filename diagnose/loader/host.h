@@ -6,13 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "core/platform.h"
+#include "core/abi/binding.h"
+#include "core/packaging/platform.h"
 #include "diagnose/loader/tree.h"
 
 namespace symdb {
-
-enum class Libc : uint8_t { kGlibc, kMusl };
-constexpr auto Spellings(Libc) { return Spelled("glibc", "musl"); }
 
 // A process's environment variables. PWD is its working folder.
 struct Variables {
@@ -34,10 +32,13 @@ struct Host {
   std::string working_folder = "/";
   bool tuned_tls = false;  // GLIBC_TUNABLES changes the room for static TLS.
   std::vector<std::string> default_folders;
-  std::vector<std::string>
-      subfolders;  // For this processor. Tried before the folder that they are in.
+  // For this processor. Each is tried before the folder that it is in.
+  std::vector<std::string> subfolders;
   std::map<std::string, std::string> cache;
 };
+
+// A relative path is taken from the working folder.
+std::string Absolute(const Host& host, std::string_view path);
 
 // The other C library, if the binary was built against it.
 std::optional<Libc> ForeignLibc(const Binary& binary, Libc own);

@@ -2,26 +2,26 @@
 
 #include <algorithm>
 
+#include "absl/container/inlined_vector.h"
 #include "indexer/object/elf.h"
 #include "indexer/object/member_scan.h"
 
 namespace symdb {
 namespace {
 
-using State = ObjectFile::State;
+using Reason = Refusal::Reason;
 
-std::string WhatItIsInstead(std::string_view bytes) {
+Reason WhatItIsInstead(std::string_view bytes) {
   const std::string_view head = bytes.substr(0, 1024);
-  if (head.empty()) return "it is empty";
-  if (head.starts_with("version https:")) return "it is a Git LFS pointer";
+  if (head.empty()) return Reason::kEmpty;
+  if (head.starts_with("version https:")) return Reason::kLfsPointer;
   if (head.starts_with("\xcf\xfa\xed\xfe") || head.starts_with("\xca\xfe\xba\xbe"))
-    return "it is a macOS binary";
-  if (head.starts_with("MZ")) return "it is a Windows binary";
-  if (head.starts_with("!<arch>")) return "it is a static archive";
-  if (Contains(head, "GROUP") || Contains(head, "INPUT")) return "it is a linker script";
-  if (Words(head).size() == 1 && Contains(head, ".so"))
-    return "it holds a file name, like a symlink that was saved as text";
-  return IsElf(head) ? "it is cut short" : "it is no ELF file";
+    return Reason::kMacosBinary;
+  if (head.starts_with("MZ")) return Reason::kWindowsBinary;
+  if (head.starts_with("!<arch>")) return Reason::kStaticArchive;
+  if (Contains(head, "GROUP") || Contains(head, "INPUT")) return Reason::kLinkerScript;
+  if (Words(head).size() == 1 && Contains(head, ".so")) return Reason::kLinkAsText;
+  return IsElf(head) ? Reason::kCutShort : Reason::kNotElf;
 }
 
 }  // namespace
@@ -46,30 +46,44 @@ ObjectFile::ObjectFile(Binary binary, std::shared_ptr<const MappedFile> bytes)
 }
 
 std::shared_ptr<const ObjectFile> ObjectFile::Read(const std::string& disk_path) {
-  const auto refused = [](State state, std::string problem) {
-    return std::make_shared<const ObjectFile>(state, std::move(problem));
+  const auto refused = [](State state, Reason reason, std::string damage = "") {
+    return std::make_shared<const ObjectFile>(
+        state, Refusal{.reason = reason, .quoted = std::move(damage)});
   };
   const StatusOr<std::shared_ptr<const MappedFile>> file = MappedFile::Open(disk_path);
-  if (!file.ok()) return refused(State::kUnreadable, "it cannot be read");
+  if (!file.ok()) return refused(State::kUnreadable, Reason::kUnreadable);
   const std::string_view bytes = (*file)->bytes();
   constexpr size_t kHeaderBytes = 64;
   if (bytes.size() < kHeaderBytes) return refused(State::kTooShort, WhatItIsInstead(bytes));
   if (!IsElf(bytes)) return refused(State::kNotElf, WhatItIsInstead(bytes));
-  if (bytes[4] == 1) return refused(State::kWrongClass, "it is a 32-bit binary");
+  if (bytes[4] == 1) return refused(State::kWrongClass, Reason::kThirtyTwoBit);
 
   MemberScan scan = ScanBytes(bytes, Purpose::kLoading);
   if (scan.skipped == SkipReason::kNotLoadable)
-    return refused(State::kNoDynamicSection,
-                   "it is an object file or holds only debug information");
+    return refused(State::kNoDynamicSection, Reason::kNoDynamicSection);
   if (scan.skipped == SkipReason::kOtherFormat)
-    return refused(State::kNotElf, "it is a binary of another operating system");
-  if (scan.skipped) return refused(State::kOtherArch, "it is for another processor");
-  if (scan.binaries.empty()) return refused(State::kDamaged, Message(scan.problem));
+    return refused(State::kNotElf, Reason::kOtherSystem);
+  if (scan.skipped) return refused(State::kOtherArch, Reason::kOtherArch);
+  if (scan.binaries.empty())
+    return refused(State::kDamaged, Reason::kDamaged, Message(scan.problem));
   return std::make_shared<const ObjectFile>(std::move(scan.binaries[0]), *file);
 }
 
 bool ObjectFile::Exports(std::string_view name) const {
-  return AnyDefinition(name, TextHash()(name), [](const SymbolAttributes&) { return true; });
+  const auto first = first_.find(TextHash()(name));
+  for (uint32_t i = first != first_.end() ? first->second : kEnd; i != kEnd; i = next_[i]) {
+    if (exports()[i].name == name) return true;
+  }
+  return false;
+}
+
+bool ObjectFile::ChainSatisfies(uint32_t first, const Symbol& reference, Libc libc) const {
+  absl::InlinedVector<SymbolAttributes, 2> definitions;
+  for (uint32_t i = first; i != kEnd; i = next_[i]) {
+    if (exports()[i].name == reference.name) definitions.push_back(exports()[i].attributes);
+  }
+  return symdb::Satisfies({definitions, binary_.versions_defined}, reference.attributes.version,
+                          libc);
 }
 
 bool ObjectFile::DefinesVersion(std::string_view version) const {

@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "core/binary.h"
-#include "core/file.h"
-#include "core/text.h"
+#include "core/abi/binding.h"
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/records/binary.h"
+#include "core/results/failure.h"
 
 namespace symdb {
 
@@ -30,13 +32,13 @@ class ObjectFile {
 
   // `binary` has its table. If it has no references, they are made from its imports.
   explicit ObjectFile(Binary binary, std::shared_ptr<const MappedFile> bytes = nullptr);
-  ObjectFile(State state, std::string problem) : state_(state), problem_(std::move(problem)) {}
+  ObjectFile(State state, Refusal refusal) : state_(state), refusal_(std::move(refusal)) {}
 
   static std::shared_ptr<const ObjectFile> Read(const std::string& disk_path);
 
   State state() const { return state_; }
   bool sound() const { return state_ == State::kSound; }
-  const std::string& problem() const { return problem_; }  // What the file is instead.
+  const Refusal& refusal() const { return refusal_; }  // Of one that is not sound.
   const Binary& binary() const { return binary_; }
 
   std::span<const Symbol> exports() const {
@@ -45,15 +47,13 @@ class ObjectFile {
   bool Exports(std::string_view name) const;
   bool DefinesVersion(std::string_view version) const;
 
-  // Whether `wanted` accepts one of the definitions of a name with this TextHash.
-  template <class Wanted>
-  bool AnyDefinition(std::string_view name, size_t hash, Wanted wanted) const {
+  // Whether the reference can bind to a definition here. `hash` is the TextHash of its name.
+  bool Satisfies(const Symbol& reference, Libc libc) const {
+    return Satisfies(reference, TextHash()(reference.name), libc);
+  }
+  bool Satisfies(const Symbol& reference, size_t hash, Libc libc) const {
     const auto first = first_.find(hash);
-    if (first == first_.end()) return false;
-    for (uint32_t i = first->second; i != kEnd; i = next_[i]) {
-      if (exports()[i].name == name && wanted(exports()[i].attributes)) return true;
-    }
-    return false;
+    return first != first_.end() && ChainSatisfies(first->second, reference, libc);
   }
 
   // As an index has it. This reads the file again.
@@ -62,8 +62,10 @@ class ObjectFile {
  private:
   static constexpr uint32_t kEnd = UINT32_MAX;
 
+  bool ChainSatisfies(uint32_t first, const Symbol& reference, Libc libc) const;
+
   State state_ = State::kSound;
-  std::string problem_;
+  Refusal refusal_;
   std::shared_ptr<const MappedFile> bytes_;
   Binary binary_;
   absl::flat_hash_map<size_t, uint32_t> first_;  // By hash: the start of a chain in `next_`.

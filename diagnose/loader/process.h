@@ -1,4 +1,5 @@
-// A static model of the dynamic loaders of glibc and musl. It reads files and runs nothing.
+// A static model of a dynamic loader. It reads files and runs nothing. This class builds the graph,
+// and asks LoaderRules wherever glibc and musl differ.
 //
 // Checking each library alone, as `ldd -r` does, raises false alarms by the thousand: a module gets
 // Python's symbols from the program, and finds libtorch only because it is already loaded. So the
@@ -17,78 +18,37 @@
 #include <string>
 #include <vector>
 
-#include "diagnose/loader/search.h"
+#include "diagnose/loader/rules.h"
 
 namespace symdb {
-
-// A process at the moment that an open failed.
-struct Wreck {
-  std::vector<Loaded> objects;
-  std::vector<uint32_t> scope;  // Where symbols were looked for.
-};
-
-struct Failure {
-  enum class Kind : uint8_t { kNotFound, kRefused, kVersion, kSymbols };
-  Kind kind = Kind::kNotFound;
-  std::string message;
-  std::optional<uint32_t> consumer;  // None if the file that was opened is itself the trouble.
-  std::string library;               // The name that was asked for.
-  std::string path;    // Of a file that was refused or passed over, or that lacks the version.
-  std::string reason;  // Why it was refused or passed over.
-  std::string version;
-  std::vector<Symbol> symbols;  // That cannot be bound.
-  std::vector<std::string> searched;
-  std::shared_ptr<const Wreck> wreck;
-
-  const Loaded* Consumer() const { return consumer ? &wreck->objects[*consumer] : nullptr; }
-};
-
-struct OpenMode {
-  bool global = false;
-  bool lazy = false;
-};
-
-// Whether the reference can bind to a definition in `file`.
-bool Binds(const Symbol& reference, const ObjectFile& file, Libc libc);
 
 // Copy one to branch off. The tree and the host must outlive it.
 class Process {
  public:
-  Process(Tree& tree, const Host& host) : tree_(&tree), host_(&host) {}
+  Process(Tree& tree, const Host& host) : rules_(&RulesFor(host)), graph_{&tree, &host} {}
 
   // Keeps what it could load, even if it fails.
-  std::vector<Failure> Start(const std::string& program);
+  std::vector<LoadFailure> Start(const std::string& program);
   // Unloads what it brought in if it fails.
-  std::vector<Failure> Open(const std::string& name, OpenMode mode = {});
+  std::vector<LoadFailure> Open(const std::string& name, OpenMode mode = {});
 
-  // Takes these for bound, where their provider is not at hand.
-  void Assume(std::function<bool(const Symbol&)> assumed) { assumed_ = std::move(assumed); }
+  // Takes these for bound, where their provider is not there to read.
+  void Assume(std::function<bool(const Symbol&)> assumed) { graph_.assumed = std::move(assumed); }
 
-  const std::vector<Loaded>& objects() const { return objects_; }
+  const std::vector<Loaded>& objects() const { return graph_.objects; }
+  bool has_program() const { return graph_.program() != nullptr; }
 
  private:
-  std::optional<uint32_t> FindLoaded(const std::string& name) const;
   std::optional<uint32_t> Load(const std::string& name, std::optional<uint32_t> requester);
-  std::optional<uint32_t> Admit(const Lead& lead, const std::string& name,
+  std::optional<uint32_t> Admit(const Candidate& candidate, const std::string& name,
                                 std::optional<uint32_t> requester);
-  uint32_t Add(const Lead& lead, std::optional<uint32_t> requester);
+  uint32_t Add(const Candidate& candidate, std::optional<uint32_t> requester);
   void LoadNeeds(std::vector<uint32_t>& closure);
-  void CheckVersions(uint32_t consumer);
-  void CheckStaticTls(uint32_t consumer);
-  void Relocate(uint32_t consumer, const std::vector<uint32_t>& scope, bool lazy);
-  std::vector<uint32_t> RelocationOrder(const std::vector<uint32_t>& closure) const;
-  std::vector<Failure> Link(std::vector<uint32_t> closure, size_t first_new, OpenMode mode);
+  std::vector<LoadFailure> Link(std::vector<uint32_t> closure, size_t first_new, OpenMode mode);
 
-  bool musl() const { return host_->libc == Libc::kMusl; }
-
-  Tree* tree_;
-  const Host* host_;
-  std::vector<Loaded> objects_;
-  std::vector<Failure> failures_;  // Of the open that is under way.
-  std::optional<uint32_t> linker_;
-  uint64_t static_tls_bytes_ = 0;  // Taken since the start.
-  bool starting_ = false;
-  std::function<bool(const Symbol&)> assumed_;
+  const LoaderRules* rules_;
+  ProcessGraph graph_;
+  std::vector<LoadFailure> failures_;  // Of the open that is under way.
 };
 
 }  // namespace symdb

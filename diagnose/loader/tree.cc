@@ -10,8 +10,8 @@
 #include <filesystem>
 #include <map>
 
-#include "core/limits.h"
-#include "core/path.h"
+#include "core/base/limits.h"
+#include "core/base/path.h"
 
 namespace symdb {
 namespace {
@@ -122,7 +122,7 @@ Tree::ObjectPtr Tree::Peek(const std::string& path) {
   if (node->make_object) return node->make_object();
   return disk_root_ ? ObjectFile::Read(DiskPath(path))
                     : std::make_shared<const ObjectFile>(ObjectFile::State::kUnreadable,
-                                                         "the report does not hold it");
+                                                         Refusal{Refusal::Reason::kNotInReport});
 }
 
 const ObjectFile* Tree::Object(const std::string& path) {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/add_once.h"
-#include "diagnose/environment/package_facts.h"
+#include "core/base/add_once.h"
+#include "core/base/path.h"
 
 namespace symdb {
 namespace {
@@ -20,12 +20,12 @@ void ReadLine(std::string_view view, std::string& ldd_subject, Clues& clues) {
   static const RE2 kListed(
       R"(^(?:\[(?:conda|pip3?)\] )?([A-Za-z_][\w.-]*)\s+(\d[\w!+]*\.[\w.!+]+)(?:\s+(\w+)(?:\s+\S+)?)?$)");
   static const RE2 kPinned(
-      R"(^(?:\[pip3?\] |[-+] )?(?:[\w-]+::)?([A-Za-z_][\w.-]*)\s?(==?)\s?(\d[\w.!+]*\w|\d)(?:\.\*)?(?:=(\w+))?$)");
+      R"(^(?:\[pip3?\] |[-+] )?(?:[\w-]+::)?([A-Za-z_][\w.-]*)\s?(==?)\s?(\d[\w.!+]*\w|\d)(?:\.\*)?(?:=\w+)?$)");
   static const RE2 kStated(
       R"((?i)\b([a-z][\w-]+)(?:\.__version__| version|==)\W{0,4}(?:is )?v?(\d+\.\d[\w.+]*\w|\d+\.\d))");
   const re2::StringPiece line(view.data(), view.size());
-  std::array<std::string, 4> parts;
-  auto& [a, b, c, d] = parts;
+  std::array<std::string, 3> parts;
+  auto& [a, b, c] = parts;
   if (RE2::FullMatch(line, kLdd, &a, &b)) {
     clues.resolutions.push_back({a, b, ldd_subject});
   } else if (RE2::PartialMatch(line, kLddCommand, &a)) {
@@ -33,14 +33,12 @@ void ReadLine(std::string_view view, std::string& ldd_subject, Clues& clues) {
   } else if (RE2::FullMatch(line, kDefined, &a)) {
     clues.exports.push_back(a.substr(0, a.find('@')));
   } else if (RE2::FullMatch(line, kListed, &a, &b, &c)) {
-    const bool conda = !c.empty() && c != "pypi_0";
-    clues.packages.push_back({Lower(a), b, conda ? c : "",
-                              conda       ? std::optional(Ecosystem::kConda)
-                              : c.empty() ? std::nullopt
-                                          : std::optional(Ecosystem::kWheel)});
-  } else if (RE2::FullMatch(line, kPinned, &a, &b, &c, &d)) {
+    Clues::Package package{Lower(a), b};
+    if (!c.empty()) package.ecosystem = c == "pypi_0" ? Ecosystem::kWheel : Ecosystem::kConda;
+    clues.packages.push_back(std::move(package));
+  } else if (RE2::FullMatch(line, kPinned, &a, &b, &c)) {
     clues.packages.push_back(
-        {Lower(a), c, d, b == "=" ? std::optional(Ecosystem::kConda) : std::nullopt});
+        {Lower(a), c, b == "=" ? std::optional(Ecosystem::kConda) : std::nullopt});
   } else {
     for (re2::StringPiece rest = line; RE2::FindAndConsume(&rest, kStated, &a, &b);)
       clues.packages.push_back({Lower(a), b});
@@ -49,24 +47,26 @@ void ReadLine(std::string_view view, std::string& ldd_subject, Clues& clues) {
 
 }  // namespace
 
-const Clues::Package* Clues::Find(std::string_view project) const {
-  // A list is surer than a sentence, and the last word on a package is the newest.
-  const Package* best = nullptr;
-  for (const Package& package : packages) {
-    const auto rank = [project](const Package& one) {
-      return std::pair(one.ecosystem.has_value(), one.name == project);
-    };
-    if (SameProject(package.name, project) && (best == nullptr || rank(package) >= rank(*best)))
-      best = &package;
-  }
-  return best;
-}
-
 std::optional<Ecosystem> Clues::EcosystemOf(const Package& package) const {
   if (package.ecosystem) return package.ecosystem;
   return ecosystem == Ecosystem::kWheel || Contains(package.version, "+")
              ? std::optional(Ecosystem::kWheel)
              : std::nullopt;
+}
+
+bool Clues::IsOutsideEnvironment(std::string_view path) const {
+  return path.starts_with('/') && !Contains(path, "-packages/") &&
+         std::ranges::none_of(prefixes, [path](const std::string& prefix) {
+           return prefix != "/usr" && IsUnder(path, prefix);
+         });
+}
+
+std::string PackageOfPath(std::string_view path) {
+  const std::string plain = ReplaceAll(path, "\\", "/");
+  const size_t at = plain.rfind("-packages/");
+  if (at == std::string::npos) return "";
+  std::string_view rest = std::string_view(plain).substr(at + 10);
+  return NormalizeName(ConsumeWhile(rest, IsWordChar));
 }
 
 Clues FindClues(std::string_view text) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/filter.h"
+#include "core/records/filter.h"
 
 namespace symdb {
 
@@ -14,7 +14,6 @@ struct Clues {
   struct Package {
     std::string name;
     std::string version;
-    std::string build;
     std::optional<Ecosystem> ecosystem;
   };
   struct Resolution {  // A line of ldd.
@@ -32,10 +31,14 @@ struct Clues {
   std::optional<Ecosystem> ecosystem;
   bool builds_from_source = false;
 
-  const Package* Find(std::string_view project) const;
+  // Whether the path lies outside every Python environment that the text shows.
+  bool IsOutsideEnvironment(std::string_view path) const;
   // Empty if it may be either, as for a line of `pip list` in a conda environment.
   std::optional<Ecosystem> EcosystemOf(const Package& package) const;
 };
+
+// The package that a path lies in, by its folder in site-packages. Empty if there is none.
+std::string PackageOfPath(std::string_view path);
 
 // `text` comes from Unwrap.
 Clues FindClues(std::string_view text);

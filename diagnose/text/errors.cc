@@ -7,33 +7,34 @@
 #include <mutex>
 #include <set>
 
-#include "core/limits.h"
-#include "core/names/demangle.h"
-#include "core/text.h"
+#include "core/abi/demangle.h"
+#include "core/base/limits.h"
+#include "core/base/text.h"
 #include "diagnose/text/unwrap.h"
 
 namespace symdb {
 namespace {
 
 using Kind = ReportedError::Kind;
+using Reason = Refusal::Reason;
 constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kLongestContext = 4096;
 
 bool IsNameChar(char c) { return IsWordChar(c) || c == '$' || c == '.'; }
-bool Demangles(std::string_view name) { return Demangle(name) != name; }
 
 // A space in `pattern` stands for any white space, since a line may break there. Each pattern is
-// compiled once and kept, so it must not come from the text.
+// compiled once and kept, so it must be a literal.
 const RE2& Compiled(std::string_view pattern) {
   static std::mutex mutex;
-  static std::map<std::string, RE2> compiled;
-  const std::string full = Cat("(?i)", ReplaceAll(pattern, " ", "\\s+"));
+  static std::map<std::string_view, RE2> compiled;
   const std::lock_guard lock(mutex);
-  return compiled.try_emplace(full, full, RE2::Latin1).first->second;
+  if (const auto known = compiled.find(pattern); known != compiled.end()) return known->second;
+  const std::string full = Cat("(?i)", ReplaceAll(pattern, " ", "\\s+"));
+  return compiled.try_emplace(pattern, full, RE2::Latin1).first->second;
 }
 
 // One match of a shape, with the text around it.
-struct Sighting {
+struct ShapeMatch {
   std::string_view before;  // From the start of its line, or of the line above if it starts one.
   std::string_view after;   // To the end of the text.
   std::array<std::string, 5> groups;
@@ -59,6 +60,39 @@ std::string PathAtEnd(std::string_view text) {
   return std::string(Contains(text, "/") || Contains(text, ".") ? text : "");
 }
 
+Refusal Quoting(Reason reason, std::string_view words) {
+  return {.reason = reason, .quoted = Join(Words(words), " ")};
+}
+
+ReportedError LibraryError(const std::string& library, const std::string& consumer) {
+  return {.kind = Kind::kLibrary, .library = library, .consumer = consumer};
+}
+
+ReportedError VersionError(const std::string& version, const std::string& consumer,
+                           const std::string& provider) {
+  return {.kind = Kind::kVersion,
+          .symbol_version = version,
+          .library = std::string(BaseName(provider)),
+          .consumer = consumer,
+          .provider = provider};
+}
+
+// Windows gives its reason in the user's language, so one that is not known is only passed on.
+ReportedError WindowsError(const std::string& library, std::string_view words) {
+  constexpr std::pair<std::string_view, Reason> kPhrases[] = {
+      {"Win32", Reason::kOtherArch},
+      {"procedure", Reason::kSomeSymbolMissing},
+      {"specified module", Reason::kSomeDllMissing},
+      {"initialization routine", Reason::kStartUpFailed}};
+  const auto* known = std::ranges::find_if(
+      kPhrases, [words](const auto& phrase) { return Contains(words, phrase.first); });
+  return {
+      .kind = Kind::kUnnamed,
+      .library = library,
+      .refusal = Quoting(known != std::end(kPhrases) ? known->second : Reason::kUnexplained, words),
+      .os = Os::kWindows};
+}
+
 class Extractor {
  public:
   Extractor(std::string_view text, const NameOracle& known) : text_(text), known_(known) {}
@@ -73,7 +107,7 @@ class Extractor {
     for (auto& [position, error] : found_) {
       const auto key = [](const ReportedError& one) {
         return std::tuple(one.kind, one.symbol, one.symbol_version, one.library,
-                          BaseName(one.provider), one.reason);
+                          BaseName(one.provider), one.libc, one.refusal ? one.refusal->quoted : "");
       };
       const auto same = std::ranges::find_if(errors, [&](const ReportedError& other) {
         return key(other) == key(error) &&
@@ -100,7 +134,8 @@ class Extractor {
   }
 
  private:
-  void Each(std::string_view pattern, const std::function<void(Sighting&, ReportedError&)>& read) {
+  void Each(std::string_view pattern,
+            const std::function<void(ShapeMatch&, ReportedError&)>& read) {
     const RE2& regex = Compiled(pattern);
     const re2::StringPiece whole(text_.data(), text_.size());
     std::array<re2::StringPiece, 6> parts;
@@ -114,78 +149,19 @@ class Extractor {
       std::string_view before =
           text_.substr(begin - std::min(begin, kLongestContext), std::min(begin, kLongestContext));
       while (!before.empty() && IsSpace(before.back())) before.remove_suffix(1);
-      Sighting sighting{before.substr(before.rfind('\n') + 1), text_.substr(at)};
+      ShapeMatch match{before.substr(before.rfind('\n') + 1), text_.substr(at)};
       for (int i = 0; i < regex.NumberOfCapturingGroups(); ++i)
-        sighting.groups[i] = std::string(parts[i + 1]);
+        match.groups[i] = std::string(parts[i + 1]);
       ReportedError error;
-      read(sighting, error);
-      if (!error.symbol.empty() || !error.symbol_version.empty() || !error.library.empty())
+      read(match, error);
+      if (!error.symbol.empty() || !error.symbol_version.empty() || !error.library.empty() ||
+          error.refusal)
         found_.emplace(begin, std::move(error));
     }
   }
 
-  bool Plausible(std::string_view name) const { return known_(name) || Demangles(name); }
-
-  // A name that a narrow window broke goes on at the start of the next lines.
-  void Rejoin(std::string_view& rest, ReportedError& error) const {
-    std::string longer = error.symbol;
-    std::string_view ahead = rest;
-    for (int lines = 0; lines < 64 && !known_(error.symbol); ++lines) {
-      if (!Contains(ConsumeWhile(ahead, IsSpace), "\n")) return;
-      const std::string_view piece = ConsumeWhile(ahead, IsWordChar);
-      longer += piece;
-      if (piece.empty() || longer.size() > limits::kMangledBytes) return;
-      // A part of a name may demangle too, and so may a name with a word after it.
-      const bool alone =
-          ahead.empty() || Contains("\n,'\")", ahead.substr(0, 1)) || ahead.starts_with(" \n");
-      const bool prose = piece.size() > 3 && std::ranges::all_of(piece.substr(1), [](char c) {
-                           return c >= 'a' && c <= 'z';
-                         });
-      const bool fits =
-          known_(longer) || (Demangles(longer) && (!Demangles(error.symbol) || (alone && !prose)));
-      if (!fits) continue;
-      error.symbol = longer;
-      rest = ahead;
-      if (error.repairs.empty())
-        error.repairs.emplace_back("joined the lines that the symbol was broken over");
-    }
-  }
-
-  void Mend(ReportedError& error) const {
-    std::string& name = error.symbol;
-    if (known_(name)) return;
-    const bool dotted = name.ends_with("...");
-    if (name.ends_with('.'))
-      error.repairs.emplace_back(dotted ? "the symbol is cut short"
-                                        : "took a full stop off the symbol");
-    while (name.ends_with('.')) name.pop_back();
-    if (Plausible(name) || name.empty()) return;
-    for (const bool surely : {true, false}) {
-      for (const std::string& form :
-           {Cat('_', name), Cat('_', name, '_'), Cat(name, '_'), Cat("__", name)}) {
-        if (surely ? !known_(form) : !Demangles(form)) continue;
-        name = form;
-        return error.repairs.push_back("put back an underscore that Markdown may have eaten");
-      }
-      // What is glued on is a word, or follows a full stop.
-      for (size_t size = name.size() - 1; size > 3 && size + 40 > name.size() && !dotted; --size) {
-        const std::string_view tail = std::string_view(name).substr(size);
-        const bool word = tail.size() > 2 && Lower(tail[0]) != tail[0] &&
-                          Lower(tail[1]) == tail[1] && std::ranges::all_of(tail, IsLetter);
-        const std::string head = name.substr(0, size);
-        const bool fits = surely ? known_(head) && (tail[0] == '.' || name.starts_with("_Z") ||
-                                                    (word && tail.starts_with("Traceback")))
-                                 : (word || tail[0] == '.') && Demangles(head);
-        if (!fits) continue;
-        error.repairs.push_back(Cat("took \"", tail, "\" off the end of the symbol"));
-        name = head;
-        return;
-      }
-    }
-  }
-
   // Raw, or demangled up to the end of the line. Leaves `seen` after it.
-  void ReadSymbol(Sighting& seen, ReportedError& error) const {
+  void ReadSymbol(ShapeMatch& seen, ReportedError& error) const {
     std::string_view rest = seen.after;
     ConsumeWhile(rest, [](char c) { return IsSpace(c) || Contains("`'\"*", {&c, 1}); });
     const std::string_view start = rest;
@@ -202,8 +178,8 @@ class Extractor {
       error.symbol = Trim(text);
       rest = start.substr(text.size());
     } else {
-      Rejoin(rest, error);
-      Mend(error);
+      RejoinSymbol(rest, known_, error);
+      MendSymbol(known_, error);
     }
     seen.after = rest;
   }
@@ -215,7 +191,7 @@ class Extractor {
     error.symbol.resize(at);
   }
 
-  void UndefinedSymbol(Sighting& seen, ReportedError& error) const {
+  void UndefinedSymbol(ShapeMatch& seen, ReportedError& error) const {
     static const RE2 kVersion(R"(^,\s+version\s+([\w.+-]*\w))");
     static const RE2 kLddConsumer(R"(^(?:,\s+version\s+\S+)?[ \t]+\(([./][^\n]*)\))");
     static const RE2 kReferencedBy(R"(>>>\s*referenced by (\S+))");
@@ -223,9 +199,8 @@ class Extractor {
         !Contains(seen.before, "relocation error")) {  // lld.
       error.kind = Kind::kLink;
       error.symbol = seen.RestOfLine();
-      error.os = Contains(seen.before, "lld-link")   ? Os::kWindows
-                 : Contains(seen.before, "ld64.lld") ? Os::kMacos
-                                                     : Os::kLinux;
+      if (Contains(seen.before, "ld64.lld")) error.os = Os::kMacos;
+      if (Contains(seen.before, "lld-link")) error.os = Os::kWindows;
       if (error.os != Os::kWindows) SplitVersion(error);
       if (error.symbol.starts_with("__declspec(dllimport) ")) error.symbol.erase(0, 22);
       seen.Follows(kReferencedBy, &error.consumer);
@@ -246,59 +221,66 @@ class Extractor {
     Each(R"(undefined symbol:)", [this](auto& seen, auto& error) { UndefinedSymbol(seen, error); });
     Each(R"(symbol ([\w$.]+),? version ([\w.+-]+) not defined in file (\S+))",
          [](auto& seen, auto& error) {
-           error = {Kind::kSymbol, seen.groups[0], seen.groups[1], seen.groups[2],
-                    PathAtEnd(seen.before)};
+           error = {.symbol = seen.groups[0],
+                    .symbol_version = seen.groups[1],
+                    .library = seen.groups[2],
+                    .consumer = PathAtEnd(seen.before)};
          });
     Each(R"(version [`'"]*([\w.+-]+)[`'"]* not found(?: \(required by ([^\n]*?)\)(?:[^/]|$))?)",
          [](auto& seen, auto& error) {
            if (seen.before.ends_with("weak") ||
                (!seen.before.ends_with(':') && seen.groups[1].empty()))
              return;
-           error = {Kind::kVersion, "", seen.groups[0], "", seen.groups[1], PathAtEnd(seen.before)};
-           error.library = BaseName(error.provider);
+           error = VersionError(seen.groups[0], seen.groups[1], PathAtEnd(seen.before));
          });
     Each(R"(no version information available(?: \(required by ([^\n]*?)\)(?:[^/]|$))?)",
          [](auto& seen, auto& error) {
-           error = {Kind::kVersion, "", "", "", seen.groups[0], PathAtEnd(seen.before)};
-           error.library = BaseName(error.provider);
+           error = VersionError("", seen.groups[0], PathAtEnd(seen.before));
          });
     const auto program = [](std::string_view before) {
       const size_t mark = before.find(": error while loading");
       return mark == kNone ? "" : PathAtEnd(before.substr(0, mark));
     };
     Each(R"(cannot open shared object file)", [&](auto& seen, auto& error) {
-      error = {Kind::kLibrary, "", "", PathAtEnd(seen.before), program(seen.before)};
+      error = LibraryError(PathAtEnd(seen.before), program(seen.before));
     });
     Each(R"((\S+) => not found)", [](auto& seen, auto& error) {
       error = {.kind = Kind::kLibrary, .library = seen.groups[0], .only_by_ldd = true};
     });
-    Each(
-        R"((cannot allocate memory in static TLS block|cannot load any more object with static TLS|cannot enable executable stack|invalid ELF header|file too short|wrong ELF class|ELF load command \S+ not \S*aligned))",
-        [&](auto& seen, auto& error) {
-          error = {Kind::kRefusal,
-                   "",
-                   "",
-                   "",
-                   program(seen.before),
-                   PathAtEnd(seen.before),
-                   Join(Words(seen.groups[0]), " ")};
-          error.library = error.provider.empty() ? "a library" : BaseName(error.provider);
-        });
+    constexpr std::pair<std::string_view, Reason> kRefusals[] = {
+        {"(cannot allocate memory in static TLS block)", Reason::kStaticTls},
+        {"(cannot load any more object with static TLS)", Reason::kStaticTls},
+        {"(cannot enable executable stack)", Reason::kExecutableStack},
+        {"(invalid ELF header)", Reason::kNotElf},
+        {"(file too short)", Reason::kCutShort},
+        {"(wrong ELF class)", Reason::kThirtyTwoBit},
+        {R"((ELF load command \S+ not \S*aligned))", Reason::kPageAlignment}};
+    for (const auto& shape : kRefusals) {
+      Each(shape.first, [&](auto& seen, auto& error) {
+        const std::string path = PathAtEnd(seen.before);
+        error = {.kind = Kind::kRefusal,
+                 .library = std::string(BaseName(path)),
+                 .consumer = program(seen.before),
+                 .provider = path,
+                 .refusal = Quoting(shape.second, seen.groups[0])};
+      });
+    }
   }
 
   void MuslAndLinkers() {
     Each(R"(Error relocating ([^\n]+?): ([\w$.]+): symbol not found)",
          [this](auto& seen, auto& error) {
-           error = {Kind::kSymbol, seen.groups[1], "", "", seen.groups[0]};
-           error.reason = "musl";
-           Mend(error);
+           error = {.symbol = seen.groups[1], .consumer = seen.groups[0], .libc = Libc::kMusl};
+           MendSymbol(known_, error);
          });
     Each(R"(Error loading shared library ([^\s:]+):(?:([^\n(]*)\(needed by ([^\n)]+)\))?)",
          [](auto& seen, auto& error) {
-           error = {Kind::kLibrary, "", "", seen.groups[0], seen.groups[2], "", "musl"};
-           if (Contains(Cat(seen.groups[1], seen.RestOfLine()), "Exec format"))
-             error = {Kind::kRefusal,     "", "", error.library, error.consumer, error.library,
-                      "Exec format error"};
+           error = LibraryError(seen.groups[0], seen.groups[2]);
+           error.libc = Libc::kMusl;
+           if (!Contains(Cat(seen.groups[1], seen.RestOfLine()), "Exec format")) return;
+           error.kind = Kind::kRefusal;
+           error.provider = error.library;
+           error.refusal = Quoting(Reason::kOtherArch, "Exec format error");
          });
     Each(
         R"(undefined references? to (?:symbol )?[`'"]([^\n]+?)['"`](?:, version '([^']+)')?(?:[^\w(:]|$))",
@@ -312,9 +294,8 @@ class Extractor {
           if (Contains(Cat(seen.RestOfLine(), seen.after.substr(0, 400)), "DSO missing"))
             seen.Follows(kDso, &error.provider);
         });
-    Each(R"((\S+), needed by (\S+), not found)", [](auto& seen, auto& error) {
-      error = {Kind::kLibrary, "", "", seen.groups[0], seen.groups[1]};
-    });
+    Each(R"((\S+), needed by (\S+), not found)",
+         [](auto& seen, auto& error) { error = LibraryError(seen.groups[0], seen.groups[1]); });
   }
 
   void MacOs() {
@@ -346,7 +327,7 @@ class Extractor {
           error = {.kind = Kind::kRefusal,
                    .library = std::string(BaseName(seen.groups[0])),
                    .provider = seen.groups[0],
-                   .reason = Cat("another architecture: ", Join(Words(seen.groups[1]), " ")),
+                   .refusal = Quoting(Reason::kOtherArch, seen.groups[1]),
                    .os = Os::kMacos};
         });
     Each(R"re("([^\n]+)", referenced from:)re", [&](auto& seen, auto& error) {
@@ -369,26 +350,14 @@ class Extractor {
         [](auto& seen, auto& error) {
           error = {.symbol = seen.groups[0], .consumer = seen.groups[1], .os = Os::kWindows};
         });
-    Each(R"(DLL load failed(?: while importing (\w+))?:([^\n]*))", [](auto& seen, auto& error) {
-      error = {.kind = Kind::kUnnamed,
-               .library = seen.groups[0].empty() ? "a module" : seen.groups[0],
-               .reason = std::string(Trim(seen.groups[1])),
-               .os = Os::kWindows};
-    });
+    Each(R"(DLL load failed(?: while importing (\w+))?:([^\n]*))",
+         [](auto& seen, auto& error) { error = WindowsError(seen.groups[0], seen.groups[1]); });
     Each(R"re(Could not find module '([^'\n]+)' \(or one of its dependencies\))re",
          [](auto& seen, auto& error) {
-           error = {.kind = Kind::kUnnamed,
-                    .library = seen.groups[0],
-                    .reason = "The specified module could not be found",
-                    .os = Os::kWindows};
+           error = WindowsError(seen.groups[0], "The specified module could not be found");
          });
     Each(R"re(\[WinError (?:126|127|193|1114)\] ([^\n.]*)(?:\. Error loading "([^"]+)")?)re",
-         [](auto& seen, auto& error) {
-           error = {.kind = Kind::kUnnamed,
-                    .library = seen.groups[1].empty() ? "a module" : seen.groups[1],
-                    .reason = seen.groups[0],
-                    .os = Os::kWindows};
-         });
+         [](auto& seen, auto& error) { error = WindowsError(seen.groups[1], seen.groups[0]); });
   }
 
   // With no error in the text, a few undefined names from nm or objdump are the question.
@@ -424,8 +393,7 @@ std::vector<ReportedError> ExtractErrors(std::string_view text, const NameOracle
     return sum;
   };
   if (score(others) <= score(errors)) return errors;
-  for (ReportedError& error : others)
-    error.repairs.emplace_back("joined the lines that the window had wrapped");
+  for (ReportedError& error : others) error.repairs.push_back({TextRepair::Kind::kJoinedLines});
   return others;
 }
 

@@ -3,48 +3,54 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
-#include "core/pasted_text.h"
-#include "core/text.h"
-#include "core/utf8.h"
+#include "absl/strings/escaping.h"
+#include "core/base/pasted_text.h"
+#include "core/base/text.h"
 
 namespace symdb {
 namespace {
 
-// As in JSON, a notebook or a Python repr.
-std::string Unescape(std::string_view text) {
+// Decodes the escapes of JSON, a notebook or a Python repr, and drops those of Markdown. Each is
+// taken alone, since a post mixes escaped text with plain.
+std::string Unescape(std::string_view line) {
+  static const RE2 kEscape(R"(\\(?:([/_`])|[ntr"'\\]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}))",
+                           RE2::Latin1);
+  const re2::StringPiece whole(line.data(), line.size());
   std::string out;
-  while (!text.empty()) {
-    out += ConsumeWhile(text, [](char c) { return c != '\\'; });
-    if (!ConsumePrefix(text, "\\")) break;
-    const size_t digits = text.starts_with('u') ? 4 : 2;
-    const std::optional<std::string> code =
-        text.size() > digits && (text[0] == 'u' || text[0] == 'x') ? FromHex(text.substr(1, digits))
-                                                                   : std::nullopt;
-    if (code) {
-      char32_t value = 0;
-      for (const char byte : *code) value = value << 8 | static_cast<uint8_t>(byte);
-      AppendUtf8(out, value);
-      text.remove_prefix(1 + digits);
-    } else if (const size_t at = std::string_view("ntr\"'/\\").find(text.substr(0, 1));
-               at != std::string_view::npos && !text.empty()) {
-      out += "\n\t\r\"'/\\"[at];
-      text.remove_prefix(1);
-    } else if (!text.starts_with('_') && !text.starts_with('`')) {  // Markdown's escapes.
-      out += '\\';
-    }
+  std::array<re2::StringPiece, 2> match;
+  size_t done = 0;
+  while (kEscape.Match(whole, done, whole.size(), RE2::UNANCHORED, match.data(), match.size())) {
+    const size_t start = match[0].data() - line.data();
+    std::string decoded(match[1]);
+    if (decoded.empty() && !absl::CUnescape({match[0].data(), match[0].size()}, &decoded))
+      decoded = std::string(match[0]);
+    Append(out, line.substr(done, start - done), decoded);
+    done = start + match[0].size();
   }
+  return out.append(line.substr(done));
+}
+
+// A backslash is itself in a line that has a Windows path, such as c:\users\nick.
+std::string UnescapeLines(std::string_view text) {
+  static const RE2 kWindowsPath(R"((?:^|[\s'"(=])[A-Za-z]:\\[^\\])", RE2::Latin1);
+  std::string out;
+  for (const std::string_view line : Split(text, '\n')) {
+    const bool plain =
+        !Contains(line, "\\") || RE2::PartialMatch({line.data(), line.size()}, kWindowsPath);
+    Append(out, plain ? std::string(line) : Unescape(line), '\n');
+  }
+  out.pop_back();
   return out;
 }
 
 }  // namespace
 
-std::string Unwrap(std::string_view bytes) {
-  static const RE2 kWindowsPath(R"(\b[A-Z]:\\[^\\n])");
-  std::string text = CleanPastedText(bytes);
-  if (Contains(text, "\\") && !RE2::PartialMatch(text, kWindowsPath))
-    text = CleanPastedText(Unescape(text));
+std::string Unwrap(std::string_view pasted) {
+  std::string text = CleanPastedText(pasted);
+  if (Contains(text, "\\")) text = CleanPastedText(UnescapeLines(text));
   if (Contains(text, "%20")) text = CleanPastedText(PercentDecode(text));
   constexpr std::pair<std::string_view, std::string_view> kEntities[] = {
       {"&quot;", "\""}, {"&#39;", "'"},  {"&#x27;", "'"}, {"&lt;", "<"},

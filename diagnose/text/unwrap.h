@@ -6,8 +6,8 @@
 
 namespace symdb {
 
-// Undoes encodings and escapes, and drops line prefixes and box borders.
-std::string Unwrap(std::string_view bytes);
+// Undoes escapes, and drops line prefixes and box borders.
+std::string Unwrap(std::string_view pasted);
 
 // Joins the lines that a terminal may have broken at its edge: those as long as the longest.
 std::string JoinFullLines(std::string_view text);

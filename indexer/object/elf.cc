@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/limits.h"
+#include "core/base/limits.h"
 #include "indexer/object/elf_dynamic.h"
 #include "indexer/object/elf_types.h"
 
@@ -12,16 +12,15 @@ namespace {
 
 constexpr uint64_t kHeadBytes = 8192;  // Holds the program headers, unless they were moved.
 
-StatusOr<std::span<const Elf::Phdr>> ProgramHeaders(Image& image, const Elf::Ehdr& header) {
-  if (header.e_phnum != 0 && header.e_phentsize != sizeof(Elf::Phdr)) {
-    return Damaged("its program headers have the wrong size");
-  }
+StatusOr<std::span<const Elf::Phdr>> ProgramHeaders(Image& image, const ElfFile& file) {
+  const Elf::Ehdr& header = file.getHeader();
   if (header.e_phnum > limits::kSegments)
     return OverLimit("it has more than the limit of ", Grouped(limits::kSegments), " segments");
-  ASSIGN_OR_RETURN(
-      const std::string_view bytes,
-      image.Get(header.e_phoff, header.e_phnum * sizeof(Elf::Phdr), "the program header table"));
-  return AsArray<Elf::Phdr>(bytes);
+  RETURN_IF_ERROR(
+      image.Get(header.e_phoff, header.e_phnum * sizeof(Elf::Phdr), "the program header table")
+          .status());
+  ASSIGN_OR_RETURN(const Elf::PhdrRange table, ToStatus(file.program_headers()));
+  return std::span(table.data(), table.size());
 }
 
 // Linkers put the tables at the start of the first segment. patchelf and LIEF move them to new
@@ -49,25 +48,39 @@ std::vector<ByteRange> LikelyRanges(std::span<const Elf::Phdr> segments) {
   return ranges;
 }
 
-// Empty if there is none. A damaged note is no reason to drop a library: the loader ignores it too.
-std::string BuildId(std::string_view notes, uint64_t alignment) {
-  constexpr uint64_t kLongestId = 256;
-  const uint64_t step = alignment == 8 ? 8 : 4;
-  while (notes.size() >= sizeof(Elf::Nhdr)) {
-    const Elf::Nhdr& note = AsArray<Elf::Nhdr>(notes)[0];
-    const uint64_t content = llvm::alignTo(sizeof(Elf::Nhdr) + note.n_namesz, step);
-    if (content + note.n_descsz > notes.size()) break;
-    if (note.n_type == elf::NT_GNU_BUILD_ID && note.n_descsz <= kLongestId &&
-        notes.substr(sizeof(Elf::Nhdr), note.n_namesz) == std::string_view("GNU\0", 4)) {
-      return std::string(notes.substr(content, note.n_descsz));
-    }
-    notes.remove_prefix(
-        std::min<uint64_t>(notes.size(), llvm::alignTo(content + note.n_descsz, step)));
-  }
-  return "";
+// The ranges to keep of a file of which `image` has the head.
+std::vector<ByteRange> RangesToKeep(Image& image) {
+  const StatusOr<ElfTarget> target = ReadElfTarget(image.bytes());
+  if (!target.ok() || !std::holds_alternative<Arch>(*target)) return {};
+  const StatusOr<ElfFile> file = ToStatus(ElfFile::create(image.bytes()));
+  if (!file.ok()) return {};
+  const StatusOr<std::span<const Elf::Phdr>> segments = ProgramHeaders(image, *file);
+  if (segments.ok()) return LikelyRanges(*segments);
+  // Program headers that were moved to the end have the moved tables after them.
+  constexpr uint64_t kGuess = 64 * limits::kMiB;
+  return {{0, kGuess}, {file->getHeader().e_phoff, kGuess}};
 }
 
-Status ReadSegments(Image& image, std::span<const Elf::Phdr> segments, Binary& binary) {
+// Empty if there is none. A damaged note is no reason to drop a library: the loader ignores it too.
+std::string BuildId(const ElfFile& file, Elf::Phdr segment) {
+  constexpr uint64_t kLongestId = 256;
+  const uint64_t alignment = segment.p_align == 8 ? 8 : 4;
+  // GNU ld does not pad the last note, and LLVM would take that for an overflow.
+  segment.p_filesz = llvm::alignTo(segment.p_filesz, alignment);
+  std::string id;
+  llvm::Error error = llvm::Error::success();
+  for (const Elf::Note& note : file.notes(segment, error)) {
+    const llvm::StringRef content = note.getDescAsStringRef(alignment);
+    if (id.empty() && note.getType() == elf::NT_GNU_BUILD_ID && note.getName() == "GNU" &&
+        content.size() <= kLongestId)
+      id = content.str();
+  }
+  llvm::consumeError(std::move(error));
+  return id;
+}
+
+Status ReadSegments(Image& image, const ElfFile& file, std::span<const Elf::Phdr> segments,
+                    Binary& binary) {
   // Without PT_GNU_STACK, x86_64 gets an executable stack and aarch64 does not.
   bool executable_stack = binary.platform.arch == Arch::kX86;
   for (const Elf::Phdr& segment : segments) {
@@ -83,15 +96,15 @@ Status ReadSegments(Image& image, std::span<const Elf::Phdr> segments, Binary& b
       binary.interpreter = text.substr(0, text.find('\0'));
     }
     if (segment.p_type == elf::PT_NOTE && inside && size <= kHeadBytes && binary.build_id.empty()) {
-      ASSIGN_OR_RETURN(const auto notes, image.Get(segment.p_offset, size, "a note"));
-      binary.build_id = BuildId(notes, segment.p_align);
+      RETURN_IF_ERROR(image.Get(segment.p_offset, size, "a note").status());
+      binary.build_id = BuildId(file, segment);
     }
   }
   if (executable_stack) binary.Set(BinaryFlag::kExecutableStack);
   return OkStatus();
 }
 
-Status Scan(Image& image, Purpose purpose, MemberScan& scan) {
+Status ReadElf(Image& image, Purpose purpose, MemberScan& scan) {
   ASSIGN_OR_RETURN(const std::string_view head,
                    image.Get(0, std::min<uint64_t>(image.size(), sizeof(Elf::Ehdr)), "the header"));
   ASSIGN_OR_RETURN(const ElfTarget target, ReadElfTarget(head));
@@ -99,13 +112,13 @@ Status Scan(Image& image, Purpose purpose, MemberScan& scan) {
     scan.skipped = *reason;
     return OkStatus();
   }
-  ASSIGN_OR_RETURN(const ElfFile file, ToStatus(ElfFile::create(head)));
+  ASSIGN_OR_RETURN(const ElfFile file, ToStatus(ElfFile::create(image.bytes())));
   const Elf::Ehdr& header = file.getHeader();
   if (header.e_type != elf::ET_DYN && header.e_type != elf::ET_EXEC) {
     scan.skipped = SkipReason::kNotLoadable;
     return OkStatus();
   }
-  ASSIGN_OR_RETURN(const std::span<const Elf::Phdr> segments, ProgramHeaders(image, header));
+  ASSIGN_OR_RETURN(const std::span<const Elf::Phdr> segments, ProgramHeaders(image, file));
   const auto dynamic = std::find_if(segments.begin(), segments.end(), [](const Elf::Phdr& segment) {
     return segment.p_type == elf::PT_DYNAMIC;
   });
@@ -117,9 +130,9 @@ Status Scan(Image& image, Purpose purpose, MemberScan& scan) {
   Binary binary;
   binary.platform = {Os::kLinux, std::get<Arch>(target)};
   binary.kind = header.e_type == elf::ET_EXEC ? BinaryKind::kExecutable : BinaryKind::kShared;
-  RETURN_IF_ERROR(ReadSegments(image, segments, binary));
+  RETURN_IF_ERROR(ReadSegments(image, file, segments, binary));
   if (dynamic != segments.end()) {
-    RETURN_IF_ERROR(ReadElfDynamic(image, segments, *dynamic, purpose, binary));
+    RETURN_IF_ERROR(ReadElfDynamic(image, file, segments, *dynamic, purpose, binary));
   } else if (binary.kind == BinaryKind::kExecutable) {
     binary.Attach({});
   } else {
@@ -159,29 +172,19 @@ StatusOr<ElfTarget> ReadElfTarget(std::string_view head) {
 
 MemberScan ScanElfImage(Image& image, Purpose purpose) {
   MemberScan scan;
-  scan.problem = Scan(image, purpose, scan);
+  scan.problem = ReadElf(image, purpose, scan);
   if (!scan.problem.ok()) scan.missing = image.missing();
   return scan;
 }
 
 MemberScan ScanElfStream(StreamReader& reader, uint64_t size, const std::vector<ByteRange>& extra) {
-  const std::string head(reader.Peek(std::min(size, kHeadBytes)));
-  reader.SkipTo(head.size());
-  std::vector<ByteRange> ranges = extra;
-  const StatusOr<ElfTarget> target = ReadElfTarget(head);
-  if (target.ok() && std::holds_alternative<Arch>(*target)) {
-    Image start(head);
-    const Elf::Ehdr& header = AsArray<Elf::Ehdr>(head)[0];
-    const StatusOr<std::span<const Elf::Phdr>> segments = ProgramHeaders(start, header);
-    // Program headers that were moved to the end have the moved tables after them.
-    constexpr uint64_t kGuess = 64 * limits::kMiB;
-    const std::vector<ByteRange> likely =
-        segments.ok() ? LikelyRanges(*segments)
-                      : std::vector<ByteRange>{{0, kGuess}, {header.e_phoff, kGuess}};
-    ranges.insert(ranges.end(), likely.begin(), likely.end());
-  }
-  StatusOr<Image> image = Image::Capture(reader, size, head, std::move(ranges));
+  const std::string_view head = reader.Peek(std::min(size, kHeadBytes));
+  StatusOr<Image> image = Image::Sparse(size, head);
   if (!image.ok()) return {.problem = image.status()};
+  reader.SkipTo(head.size());
+  std::vector<ByteRange> ranges = RangesToKeep(*image);
+  ranges.insert(ranges.end(), extra.begin(), extra.end());
+  if (Status kept = image->Keep(reader, std::move(ranges)); !kept.ok()) return {.problem = kept};
   return ScanElfImage(*image);
 }
 

@@ -1,3 +1,9 @@
+// LLVM's ELFFile maps addresses to the file, and its types decode every entry. It cannot do the
+// rest for a file whose section headers are absent or stale:
+//
+//   - its symbol, relocation and version tables are found only by section header;
+//   - dynamicEntries() goes by the segment's offset, where the loader goes by its address;
+//   - getDynSymtabSize() follows the hash chains without checking their bounds.
 #include "indexer/object/elf_dynamic.h"
 
 #include <algorithm>
@@ -5,7 +11,7 @@
 #include <set>
 
 #include "absl/container/flat_hash_map.h"
-#include "core/limits.h"
+#include "core/base/limits.h"
 
 namespace symdb {
 namespace {
@@ -20,8 +26,10 @@ constexpr RelocationTags kRelocationTables[] = {{elf::DT_RELA, elf::DT_RELASZ},
 
 class DynamicReader {
  public:
-  DynamicReader(Image& image, std::span<const Elf::Phdr> segments, Purpose purpose, Binary& binary)
+  DynamicReader(Image& image, const ElfFile& file, std::span<const Elf::Phdr> segments,
+                Purpose purpose, Binary& binary)
       : image_(image),
+        file_(file),
         segments_(segments),
         loading_(purpose == Purpose::kLoading),
         binary_(binary) {}
@@ -59,22 +67,18 @@ class DynamicReader {
   bool Has(int64_t tag) const { return tags_.contains(tag); }
   uint64_t Tag(int64_t tag) const { return Has(tag) ? tags_.at(tag) : 0; }
 
-  // From `address` to the end of its segment's bytes in the file.
-  std::optional<ByteRange> Locate(uint64_t address) const {
-    for (const Elf::Phdr& segment : segments_) {
-      const uint64_t into = address - segment.p_vaddr;
-      if (segment.p_type == elf::PT_LOAD && address >= segment.p_vaddr && into < segment.p_filesz) {
-        return ByteRange{segment.p_offset + into, segment.p_filesz - into};
-      }
-    }
-    return std::nullopt;
+  std::optional<uint64_t> OffsetOf(uint64_t address) const {
+    // patchelf leaves segments out of order, which the loader accepts.
+    const auto ignore_warning = [](const llvm::Twine&) { return llvm::Error::success(); };
+    const StatusOr<const uint8_t*> place = ToStatus(file_.toMappedAddr(address, ignore_warning));
+    return place.ok() ? std::optional(image_.OffsetOf(*place)) : std::nullopt;
   }
 
   StatusOr<std::string_view> Bytes(uint64_t address, uint64_t size, std::string_view what) {
     if (size == 0) return std::string_view();
-    const std::optional<ByteRange> place = Locate(address);
-    if (!place) return Damaged(what, " lies outside the loaded segments");
-    return image_.Get(place->offset, size, what);
+    const std::optional<uint64_t> offset = OffsetOf(address);
+    if (!offset) return Damaged(what, " lies outside the loaded segments");
+    return image_.Get(*offset, size, what);
   }
 
   template <class T>
@@ -112,8 +116,8 @@ class DynamicReader {
   // Where a table's size is not stated, asks for its start.
   void WantTables() {
     const auto want = [this](int64_t tag, uint64_t size) {
-      const std::optional<ByteRange> place = Has(tag) ? Locate(Tag(tag)) : std::nullopt;
-      if (place) image_.Want({place->offset, std::min(size, place->size)});
+      const std::optional<uint64_t> offset = Has(tag) ? OffsetOf(Tag(tag)) : std::nullopt;
+      if (offset) image_.Want({*offset, size});
     };
     want(elf::DT_STRTAB, Tag(elf::DT_STRSZ));
     for (const RelocationTags& tags : kRelocationTables) want(tags.address, Tag(tags.size));
@@ -346,6 +350,7 @@ class DynamicReader {
   }
 
   Image& image_;
+  const ElfFile& file_;
   const std::span<const Elf::Phdr> segments_;
   const bool loading_;
   Binary& binary_;
@@ -370,9 +375,9 @@ class DynamicReader {
 
 }  // namespace
 
-Status ReadElfDynamic(Image& image, std::span<const Elf::Phdr> segments, const Elf::Phdr& dynamic,
-                      Purpose purpose, Binary& binary) {
-  return DynamicReader(image, segments, purpose, binary).Read(dynamic);
+Status ReadElfDynamic(Image& image, const ElfFile& file, std::span<const Elf::Phdr> segments,
+                      const Elf::Phdr& dynamic, Purpose purpose, Binary& binary) {
+  return DynamicReader(image, file, segments, purpose, binary).Read(dynamic);
 }
 
 }  // namespace symdb

@@ -1,5 +1,5 @@
 // Relocatable objects, as members of static archives. These have sections and no segments.
-#include "core/limits.h"
+#include "core/base/limits.h"
 #include "indexer/object/elf.h"
 #include "indexer/object/elf_types.h"
 

@@ -1,4 +1,4 @@
-// What the ELF readers share. The only header that includes LLVM Object.
+// What the ELF readers share.
 #pragma once
 
 #include <llvm/Object/ELF.h>
@@ -6,20 +6,15 @@
 #include <optional>
 #include <span>
 
-#include "core/status.h"
-#include "core/symbol.h"
+#include "core/abi/symbol.h"
+#include "core/base/status.h"
+#include "indexer/object/llvm_status.h"
 
 namespace symdb {
 
 namespace elf = llvm::ELF;
 using Elf = llvm::object::ELF64LE;
 using ElfFile = llvm::object::ELFFile<Elf>;
-
-template <class T>
-StatusOr<T> ToStatus(llvm::Expected<T> value) {
-  if (!value) return Damaged(llvm::toString(value.takeError()));
-  return std::move(*value);
-}
 
 template <class T>
 std::span<const T> AsArray(std::string_view bytes) {
@@ -68,6 +63,7 @@ inline std::optional<SymbolTraits> LinkableTraits(const Elf::Sym& symbol) {
   return traits;
 }
 
+// LLVM's Elf_Sym::getName reads on past a table that lacks its last zero.
 inline StatusOr<std::string_view> StringAt(std::string_view strings, uint64_t offset) {
   const size_t end = strings.find('\0', offset);
   if (end == std::string_view::npos) return Damaged("a name lies outside the string table");

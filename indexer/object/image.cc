@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
 
-#include "core/large_buffer.h"
-#include "core/limits.h"
+#include "core/base/limits.h"
 
 namespace symdb {
 namespace {
@@ -28,66 +26,61 @@ std::vector<ByteRange> Coalesce(std::vector<ByteRange> ranges, uint64_t size) {
 
 }  // namespace
 
-char* ScratchBuffer(size_t size) {
-  // Only touched pages count, so the usual size is generous; a larger buffer is not kept.
-  constexpr size_t kUsual = 96 * limits::kMiB;
-  thread_local std::unique_ptr<char[]> buffer;
-  thread_local size_t capacity = 0;
-  if (size > capacity || (capacity > kUsual && size <= kUsual)) {
-    capacity = std::max(size, kUsual);
-    buffer.reset();
-    buffer = LargeBuffer(capacity);
-  }
-  return buffer.get();
-}
-
-StatusOr<Image> Image::Capture(StreamReader& reader, uint64_t size, std::string_view head,
-                               std::vector<ByteRange> ranges) {
-  ranges.push_back({0, head.size()});
-  ranges = Coalesce(std::move(ranges), size);
-  uint64_t total = 0;
-  for (const ByteRange& range : ranges) total += range.size;
-  if (total > limits::kTableBytes) {
-    return OverLimit("its tables pass the limit of ", Grouped(limits::kTableBytes), " bytes");
-  }
-
-  Image image("");
-  image.size_ = size;
-  image.pieces_.clear();
-  char* out = ScratchBuffer(total);
-  for (const ByteRange& range : ranges) {
-    const uint64_t known = range.offset == 0 ? head.copy(out, range.size) : 0;
-    if (!reader.SkipTo(range.offset + known) || !reader.Read(out + known, range.size - known)) {
-      return Damaged("it is shorter than its stated size");
-    }
-    image.pieces_.push_back({range.offset, {out, range.size}});
-    out += range.size;
-  }
+StatusOr<Image> Image::Sparse(uint64_t size, std::string_view head) {
+  constexpr uint64_t kZerosAfter = 4096;
+  constexpr uint64_t kLargest = limits::UnpackedBytes(UINT32_MAX);
+  if (size > kLargest) return OverLimit("it passes the limit of ", Grouped(kLargest), " bytes");
+  head = head.substr(0, size);
+  Image image(head);
+  ASSIGN_OR_RETURN(image.pages_, ZeroedPages::Take(size + kZerosAfter));
+  head.copy(image.pages_->data(), head.size());
+  image.bytes_ = {image.pages_->data(), size};
   return image;
 }
 
-const char* Image::Find(ByteRange range) const {
-  for (const Piece& piece : pieces_) {
-    if (range.offset >= piece.offset && range.size <= piece.bytes.size() &&
-        range.offset - piece.offset <= piece.bytes.size() - range.size) {
-      return piece.bytes.data() + (range.offset - piece.offset);
-    }
+Image::~Image() {
+  if (!pages_) return;
+  for (const ByteRange& range : Coalesce(kept_, ZeroedPages::kReusedBytes))
+    std::memset(pages_->data() + range.offset, 0, range.size);
+  ZeroedPages::GiveBack(std::move(pages_));
+}
+
+Status Image::Keep(StreamReader& reader, std::vector<ByteRange> ranges) {
+  const uint64_t head_size = kept_[0].size;
+  const uint64_t start = reader.position() - head_size;
+  ranges.push_back(kept_[0]);
+  ranges = Coalesce(std::move(ranges), size());
+  uint64_t total = 0;
+  for (const ByteRange& range : ranges) total += range.size;
+  if (total > limits::kTableBytes)
+    return OverLimit("its tables pass the limit of ", Grouped(limits::kTableBytes), " bytes");
+
+  kept_ = std::move(ranges);
+  for (const ByteRange& range : kept_) {
+    const uint64_t begin = std::max(range.offset, head_size);
+    const uint64_t end = range.offset + range.size;
+    if (!reader.SkipTo(start + begin) || !reader.Read(pages_->data() + begin, end - begin))
+      return Damaged("it is shorter than its stated size");
   }
-  return nullptr;
+  return OkStatus();
+}
+
+bool Image::IsKept(ByteRange range) const {
+  return std::ranges::any_of(kept_, [range](const ByteRange& kept) {
+    return range.offset >= kept.offset && range.offset + range.size <= kept.offset + kept.size;
+  });
 }
 
 void Image::Want(ByteRange range) {
-  if (range.offset >= size_ || range.size == 0) return;
-  range.size = std::min(range.size, size_ - range.offset);
-  if (Find(range) == nullptr) missing_.push_back(range);
+  if (range.offset >= size() || range.size == 0) return;
+  range.size = std::min(range.size, size() - range.offset);
+  if (!IsKept(range)) missing_.push_back(range);
 }
 
 StatusOr<std::string_view> Image::Get(uint64_t offset, uint64_t size, std::string_view what) {
-  if (offset > size_ || size > size_ - offset) {
+  if (offset > bytes_.size() || size > bytes_.size() - offset)
     return Damaged(what, " lies past the end of the file");
-  }
-  if (size == 0) return std::string_view();
-  if (const char* bytes = Find({offset, size})) return std::string_view(bytes, size);
+  if (size == 0 || IsKept({offset, size})) return bytes_.substr(offset, size);
   constexpr uint64_t kReadAhead = 4 * limits::kMiB;  // For tables that are walked entry by entry.
   missing_.push_back({offset, size + kReadAhead});
   return OverLimit(what, " is too scattered to read from a stream");

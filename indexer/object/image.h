@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
-#include "core/status.h"
+#include "core/base/status.h"
 #include "indexer/object/byte_stream.h"
+#include "indexer/object/zeroed_pages.h"
 
 namespace symdb {
 
@@ -18,22 +20,30 @@ struct ByteRange {
   uint64_t size = 0;
 };
 
-// A binary's bytes, of which only some ranges may be at hand.
+// A binary's bytes at their own offsets, of which only some ranges may be present.
 //
-// A compressed member can be read only from front to back, and a library of 900 MB has perhaps 20
-// MB of tables. But the header that locates the tables usually lies after them. So a reader guesses
-// which ranges to keep as the bytes go by. If its parser then wants others, the image notes them,
-// and the member is read again with those added. A wrong guess costs time and never changes an
-// answer.
+// LLVM's readers want a whole file in memory. But a compressed member can be read only from front
+// to back, and a library of 900 MB has perhaps 20 MB of tables. So an image reserves addresses for
+// the whole file, and a reader keeps just the ranges that it expects to need as the bytes go by.
+// The rest reads as zeros and takes no memory.
+//
+// The header that locates the tables often lies after them, so the reader's guess can be wrong. It
+// asks with Get before it lets LLVM look at a range. If that is absent the image notes it, and the
+// member is read again with the range added. A wrong guess costs time and never changes an answer.
 class Image {
  public:
   // All of a binary that is in memory. Does not copy it.
-  explicit Image(std::string_view whole) : size_(whole.size()), pieces_{{0, whole}} {}
+  explicit Image(std::string_view whole) : bytes_(whole), kept_{{0, whole.size()}} {}
 
-  // Keeps `ranges` of a binary of `size` bytes, whose first bytes `head` the caller has already
-  // taken from `reader`. The image lasts until this thread's next Capture.
-  static StatusOr<Image> Capture(StreamReader& reader, uint64_t size, std::string_view head,
-                                 std::vector<ByteRange> ranges);
+  // A binary of `size` bytes, of which only `head` is present so far. A page of zeros follows its
+  // end, which stops those of LLVM's scans that only look for a terminator.
+  static StatusOr<Image> Sparse(uint64_t size, std::string_view head);
+
+  Image(Image&&) = default;
+  ~Image();
+
+  // Reads `ranges` into a sparse image. `reader` stands right after the head, and is used up.
+  Status Keep(StreamReader& reader, std::vector<ByteRange> ranges);
 
   // Fails if the range is outside the binary, or was not kept. `what` names it in the error.
   StatusOr<std::string_view> Get(uint64_t offset, uint64_t size, std::string_view what);
@@ -41,24 +51,20 @@ class Image {
   // Notes a range as missing if it was not kept, so that one more pass can fetch many at once.
   void Want(ByteRange range);
 
-  uint64_t size() const { return size_; }
+  std::string_view bytes() const { return bytes_; }  // For LLVM.
+  uint64_t size() const { return bytes_.size(); }
+  uint64_t OffsetOf(const void* address) const {
+    return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(bytes_.data());
+  }
   const std::vector<ByteRange>& missing() const { return missing_; }
 
  private:
-  struct Piece {
-    uint64_t offset;
-    std::string_view bytes;
-  };
+  bool IsKept(ByteRange range) const;
 
-  const char* Find(ByteRange range) const;
-
-  uint64_t size_;
-  std::vector<Piece> pieces_;
+  std::unique_ptr<ZeroedPages> pages_;  // Null unless it is sparse.
+  std::string_view bytes_;
+  std::vector<ByteRange> kept_;
   std::vector<ByteRange> missing_;
 };
-
-// This thread's buffer of at least `size` bytes, valid until its next call. Reusing pages costs a
-// fraction of faulting in new ones.
-char* ScratchBuffer(size_t size);
 
 }  // namespace symdb

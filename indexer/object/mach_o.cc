@@ -1,201 +1,209 @@
+// LLVM reads and checks the universal header, the load commands and the symbol table. The load
+// commands come first in a file and say where the tables are, so the image is filled in two steps.
 #include "indexer/object/mach_o.h"
 
-#include <llvm/BinaryFormat/MachO.h>
-#include <llvm/Support/Endian.h>
+#include <llvm/Object/MachO.h>
+#include <llvm/Object/MachOUniversal.h>
 
 #include <algorithm>
 
-#include "core/limits.h"
+#include "core/base/limits.h"
+#include "indexer/object/llvm_status.h"
 #include "indexer/object/mach_o_tables.h"
 
 namespace symdb {
 namespace {
 
 namespace macho = llvm::MachO;
+using MachOFile = llvm::object::MachOObjectFile;
 
 // Java classes share the universal magic, but have a version of 45 or more where it has its count.
 constexpr uint32_t kMostSlices = 44;
 
-uint32_t Big32(std::string_view bytes, size_t at) {
-  return llvm::support::endian::byte_swap(StructAt<uint32_t>(bytes, at), llvm::endianness::big);
+llvm::MemoryBufferRef BufferOf(const Image& image) { return {image.bytes(), ""}; }
+
+std::optional<SkipReason> ReasonToSkip(std::string_view head) {
+  const auto header = StructAt<macho::mach_header_64>(head, 0);
+  if (head.starts_with("!<arch>")) return SkipReason::kOtherFormat;
+  if (header.magic != macho::MH_MAGIC_64 ||
+      (header.cputype != macho::CPU_TYPE_X86_64 && header.cputype != macho::CPU_TYPE_ARM64))
+    return SkipReason::kOtherArch;
+  if (header.filetype != macho::MH_DYLIB && header.filetype != macho::MH_BUNDLE &&
+      header.filetype != macho::MH_EXECUTE)
+    return SkipReason::kNotLoadable;
+  return std::nullopt;
 }
 
-class Slice {
- public:
-  // `reader` stands at its start.
-  Slice(StreamReader& reader, uint64_t size)
-      : reader_(reader), start_(reader.position()), size_(size) {}
+// What the load commands say, apart from the fields of the binary's record.
+struct MachOLayout {
+  uint64_t base_address = 0;
+  bool has_dyld_tables = false;  // Those that dyld has used since 2009.
+  ByteRange fixups;
+};
 
-  Status Read(MemberScan& scan) {
-    const auto header =
-        StructAt<macho::mach_header_64>(reader_.Peek(sizeof(macho::mach_header_64)), 0);
-    const bool known_cpu =
-        header.cputype == macho::CPU_TYPE_X86_64 || header.cputype == macho::CPU_TYPE_ARM64;
-    const bool loadable = header.filetype == macho::MH_DYLIB ||
-                          header.filetype == macho::MH_BUNDLE ||
-                          header.filetype == macho::MH_EXECUTE;
-    if (header.magic != macho::MH_MAGIC_64 || !known_cpu || !loadable) {
-      scan.skipped = reader_.Peek(7) == "!<arch>"                      ? SkipReason::kOtherFormat
-                     : header.magic == macho::MH_MAGIC_64 && known_cpu ? SkipReason::kNotLoadable
-                                                                       : SkipReason::kOtherArch;
-      return OkStatus();
-    }
-    binary_.platform = {Os::kMacos,
-                        header.cputype == macho::CPU_TYPE_ARM64 ? Arch::kArm : Arch::kX86};
-    binary_.kind =
-        header.filetype == macho::MH_EXECUTE ? BinaryKind::kExecutable : BinaryKind::kShared;
-    // Of two variants for one processor, such as x86_64 and x86_64h, the first stands for both.
-    if (std::ranges::count(scan.binaries, binary_.platform, &Binary::platform) > 0)
-      return OkStatus();
-    if (header.sizeofcmds > limits::kLinkNameBytes)
-      return OverLimit("its load commands pass the limit of ", Grouped(limits::kLinkNameBytes),
-                       " bytes");
-    std::string commands(header.sizeofcmds, '\0');
-    if (!reader_.SkipTo(start_ + sizeof header) || !reader_.Read(commands.data(), commands.size()))
-      return Damaged("it is truncated inside its load commands");
-    std::string_view rest = commands;
-    for (uint32_t i = 0; i < header.ncmds; ++i) {
-      const auto command = StructAt<macho::load_command>(rest, 0);
-      if (command.cmdsize < sizeof command || command.cmdsize > rest.size())
-        return Damaged("a load command has a wrong size");
-      ReadCommand(command.cmd, rest.substr(0, command.cmdsize));
-      rest.remove_prefix(command.cmdsize);
-    }
-    RETURN_IF_ERROR(ReadTables((header.flags & macho::MH_TWOLEVEL) != 0));
-    scan.binaries.push_back(std::move(binary_));
-    return OkStatus();
-  }
-
- private:
-  enum Table : uint8_t { kTrie, kBind, kLazyBind, kFixups, kSymbols, kStrings };
-
-  void ReadCommand(uint32_t kind, std::string_view bytes) {
-    const std::string text(
-        TextAt(bytes, StructAt<uint32_t>(bytes, 8)));  // Where the command has one.
-    const auto data = StructAt<macho::linkedit_data_command>(bytes, 0);
-    const auto info = StructAt<macho::dyld_info_command>(bytes, 0);
-    const auto symtab = StructAt<macho::symtab_command>(bytes, 0);
-    switch (kind) {
+MachOLayout ReadLoadCommands(const MachOFile& file, Binary& binary) {
+  MachOLayout layout;
+  for (const MachOFile::LoadCommandInfo& command : file.load_commands()) {
+    const std::string_view bytes(command.Ptr, command.C.cmdsize);
+    const auto library = [&] {
+      return std::string(TextAt(bytes, file.getDylibIDLoadCommand(command).dylib.name));
+    };
+    switch (command.C.cmd) {
       case macho::LC_ID_DYLIB:
-        binary_.soname = text;
+        binary.soname = library();
         break;
       case macho::LC_REEXPORT_DYLIB:
-        binary_.filtees.push_back({text});
+        binary.filtees.push_back({library()});
         [[fallthrough]];
       case macho::LC_LOAD_DYLIB:
       case macho::LC_LOAD_WEAK_DYLIB:
       case macho::LC_LAZY_LOAD_DYLIB:
       case macho::LC_LOAD_UPWARD_DYLIB:
-        binary_.needed.push_back(text);
+        binary.needed.push_back(library());
         break;
       case macho::LC_RPATH:
-        binary_.rpath ? Append(*binary_.rpath, ':', text) : static_cast<void>(binary_.rpath = text);
+        binary.rpath = Cat(binary.rpath ? *binary.rpath + ':' : "",
+                           TextAt(bytes, file.getRpathCommand(command).path));
         break;
-      case macho::LC_UUID:
-        binary_.build_id = bytes.substr(8, 16);
+      case macho::LC_SEGMENT_64: {
+        const macho::segment_command_64 segment = file.getSegment64LoadCommand(command);
+        if (segment.fileoff == 0 && segment.filesize != 0) layout.base_address = segment.vmaddr;
         break;
-      case macho::LC_SEGMENT_64:
-        ReadSegment(bytes);
-        break;
+      }
+      case macho::LC_DYLD_CHAINED_FIXUPS: {
+        const macho::linkedit_data_command data = file.getLinkeditDataLoadCommand(command);
+        layout.fixups = {data.dataoff, data.datasize};
+        [[fallthrough]];
+      }
       case macho::LC_DYLD_EXPORTS_TRIE:
-        tables_[kTrie] = {data.dataoff, data.datasize};
-        modern_ = true;
-        break;
-      case macho::LC_DYLD_CHAINED_FIXUPS:
-        tables_[kFixups] = {data.dataoff, data.datasize};
-        modern_ = true;
-        break;
       case macho::LC_DYLD_INFO:
       case macho::LC_DYLD_INFO_ONLY:
-        tables_[kTrie] = {info.export_off, info.export_size};
-        tables_[kBind] = {info.bind_off, info.bind_size};
-        tables_[kLazyBind] = {info.lazy_bind_off, info.lazy_bind_size};
-        modern_ = true;
-        break;
-      case macho::LC_SYMTAB:
-        tables_[kSymbols] = {symtab.symoff, symtab.nsyms * sizeof(macho::nlist_64)};
-        tables_[kStrings] = {symtab.stroff, symtab.strsize};
+        layout.has_dyld_tables = true;
         break;
       default:
         break;
     }
   }
+  binary.build_id = llvm::toStringRef(file.getUuid()).str();
+  return layout;
+}
 
-  void ReadSegment(std::string_view bytes) {
-    constexpr size_t kMostCodeSections = 64;
-    const auto segment = StructAt<macho::segment_command_64>(bytes, 0);
-    if (segment.fileoff == 0 && segment.filesize != 0) base_ = segment.vmaddr;
-    for (size_t at = sizeof segment;
-         at + sizeof(macho::section_64) <= bytes.size() && code_.size() < kMostCodeSections;
-         at += sizeof(macho::section_64)) {
-      const auto section = StructAt<macho::section_64>(bytes, at);
-      if ((section.flags & (macho::S_ATTR_PURE_INSTRUCTIONS | macho::S_ATTR_SOME_INSTRUCTIONS)) !=
-          0)
-        code_.push_back({section.addr - base_, section.size});
-    }
+// By offset from the header, as the export trie gives addresses.
+std::vector<ByteRange> CodeRanges(const MachOFile& file, uint64_t base_address) {
+  constexpr size_t kMostCodeSections = 64;
+  constexpr uint32_t kCode = macho::S_ATTR_PURE_INSTRUCTIONS | macho::S_ATTR_SOME_INSTRUCTIONS;
+  std::vector<ByteRange> code;
+  for (const llvm::object::SectionRef& each : file.sections()) {
+    const macho::section_64 section = file.getSection64(each.getRawDataRefImpl());
+    if ((section.flags & kCode) != 0 && code.size() < kMostCodeSections)
+      code.push_back({section.addr - base_address, section.size});
   }
+  return code;
+}
 
-  Status ReadTables(bool two_level) {
-    if (modern_) tables_[kSymbols] = tables_[kStrings] = {};
-    uint64_t begin = size_;
-    uint64_t end = 0;
-    for (const ByteRange& table : tables_) {
-      if (table.size == 0) continue;
-      begin = std::min(begin, table.offset);
-      end = std::max(end, table.offset + table.size);
+Status ReadDyldTables(const MachOFile& file, ByteRange fixups, StreamReader& reader, Image& image,
+                      MachOTables& tables) {
+  const std::string_view trie =
+      llvm::toStringRef(file.getDyldExportsTrie().empty() ? file.getDyldInfoExportsTrie()
+                                                          : file.getDyldExportsTrie());
+  const std::string_view eager = llvm::toStringRef(file.getDyldInfoBindOpcodes());
+  const std::string_view lazy = llvm::toStringRef(file.getDyldInfoLazyBindOpcodes());
+  std::vector<ByteRange> ranges = {fixups};
+  for (const std::string_view table : {trie, eager, lazy})
+    ranges.push_back({image.OffsetOf(table.data()), table.size()});
+  RETURN_IF_ERROR(image.Keep(reader, std::move(ranges)));
+
+  RETURN_IF_ERROR(tables.ReadExportTrie(trie));
+  RETURN_IF_ERROR(tables.ReadBindOpcodes(eager, Use::kEager));
+  RETURN_IF_ERROR(tables.ReadBindOpcodes(lazy, Use::kLazy));
+  ASSIGN_OR_RETURN(const std::string_view bytes,
+                   image.Get(fixups.offset, fixups.size, "the table of chained fixups"));
+  return tables.ReadChainedFixups(bytes);
+}
+
+// For a file that is too old to have dyld's tables.
+Status ReadSymbolTable(const MachOFile& file, StreamReader& reader, Image& image,
+                       MachOTables& tables) {
+  const macho::symtab_command table = file.getSymtabLoadCommand();
+  RETURN_IF_ERROR(image.Keep(reader, {{table.symoff, table.nsyms * sizeof(macho::nlist_64)},
+                                      {table.stroff, table.strsize}}));
+  const bool two_level = (file.getHeader().flags & macho::MH_TWOLEVEL) != 0;
+  for (const llvm::object::SymbolRef& symbol : file.symbols()) {
+    const macho::nlist_64 entry = file.getSymbol64TableEntry(symbol.getRawDataRefImpl());
+    if ((entry.n_type & (macho::N_STAB | macho::N_PEXT | macho::N_EXT)) != macho::N_EXT) continue;
+    // SymbolRef::getName does not keep to the string table.
+    const std::string_view name = TextAt(file.getStringTableData(), entry.n_strx);
+    if ((entry.n_type & macho::N_TYPE) != macho::N_UNDF) {
+      RETURN_IF_ERROR(tables.Export(name, (entry.n_desc & macho::N_WEAK_DEF) != 0));
+      continue;
     }
-    if (end > size_) return Damaged("it is truncated: a table lies past the end of the file");
-    begin = std::min(begin, end);
-    if (end - begin > limits::kTableBytes)
-      return OverLimit("its tables pass the limit of ", Grouped(limits::kTableBytes), " bytes");
-    char* kept = ScratchBuffer(end - begin);
-    if (end > 0 && (!reader_.SkipTo(start_ + begin) || !reader_.Read(kept, end - begin)))
-      return Damaged("its tables overlap its header, or are cut short");
-    const auto bytes = [&](Table table) {
-      return tables_[table].size == 0
-                 ? std::string_view()
-                 : std::string_view(kept + tables_[table].offset - begin, tables_[table].size);
-    };
-    MachOTables tables(binary_.needed, code_);
-    RETURN_IF_ERROR(tables.ReadExportTrie(bytes(kTrie)));
-    RETURN_IF_ERROR(tables.ReadBindOpcodes(bytes(kBind), Use::kEager));
-    RETURN_IF_ERROR(tables.ReadBindOpcodes(bytes(kLazyBind), Use::kLazy));
-    RETURN_IF_ERROR(tables.ReadChainedFixups(bytes(kFixups)));
-    RETURN_IF_ERROR(tables.ReadSymbolTable(bytes(kSymbols), bytes(kStrings), two_level));
-    ASSIGN_OR_RETURN(SymbolTable table, tables.Finish());
-    binary_.Attach(std::move(table));
+    int ordinal = macho::GET_LIBRARY_ORDINAL(entry.n_desc);
+    if (!two_level || ordinal >= macho::DYNAMIC_LOOKUP_ORDINAL)
+      ordinal = macho::BIND_SPECIAL_DYLIB_FLAT_LOOKUP;
+    RETURN_IF_ERROR(
+        tables.Import(name, ordinal, (entry.n_desc & macho::N_WEAK_REF) != 0, Use::kEager));
+  }
+  return OkStatus();
+}
+
+// `reader` stands at the slice's start.
+Status ReadSlice(StreamReader& reader, uint64_t size, MemberScan& scan) {
+  const std::string_view start = reader.Peek(sizeof(macho::mach_header_64));
+  if (const std::optional<SkipReason> reason = ReasonToSkip(start)) {
+    scan.skipped = reason;
     return OkStatus();
   }
+  const auto header = StructAt<macho::mach_header_64>(start, 0);
+  Binary binary;
+  binary.platform = {Os::kMacos, header.cputype == macho::CPU_TYPE_ARM64 ? Arch::kArm : Arch::kX86};
+  if (header.filetype == macho::MH_EXECUTE) binary.kind = BinaryKind::kExecutable;
+  // Of two variants for one processor, such as x86_64 and x86_64h, the first stands for both.
+  if (std::ranges::count(scan.binaries, binary.platform, &Binary::platform) > 0) return OkStatus();
+  if (header.sizeofcmds > limits::kLoadCommandBytes) {
+    return OverLimit("its load commands pass the limit of ", Grouped(limits::kLoadCommandBytes),
+                     " bytes");
+  }
 
-  StreamReader& reader_;
-  const uint64_t start_;
-  const uint64_t size_;
-  Binary binary_;
-  std::array<ByteRange, 6> tables_{};
-  std::vector<ByteRange> code_;
-  uint64_t base_ = 0;
-  bool modern_ = false;  // It has the tables that dyld has used since 2009.
-};
+  const std::string_view head = reader.Peek(std::min(size, sizeof header + header.sizeofcmds));
+  ASSIGN_OR_RETURN(Image image, Image::Sparse(size, head));
+  reader.Read(nullptr, head.size());
+  ASSIGN_OR_RETURN(const std::unique_ptr<MachOFile> file,
+                   ToStatus(MachOFile::create(BufferOf(image), /*IsLittleEndian=*/true,
+                                              /*Is64Bits=*/true)));
+  // LLVM would read a 32-bit segment's sections as 64-bit ones, and abort at the end of the file.
+  const auto is_narrow = [](const auto& command) { return command.C.cmd == macho::LC_SEGMENT; };
+  if (llvm::any_of(file->load_commands(), is_narrow)) return Damaged("it has a 32-bit segment");
+
+  const MachOLayout layout = ReadLoadCommands(*file, binary);
+  const std::vector<ByteRange> code = CodeRanges(*file, layout.base_address);
+  MachOTables tables(binary.needed, code);
+  RETURN_IF_ERROR(layout.has_dyld_tables
+                      ? ReadDyldTables(*file, layout.fixups, reader, image, tables)
+                      : ReadSymbolTable(*file, reader, image, tables));
+  ASSIGN_OR_RETURN(SymbolTable table, tables.Finish());
+  binary.Attach(std::move(table));
+  scan.binaries.push_back(std::move(binary));
+  return OkStatus();
+}
+
+// In the order of the file.
+StatusOr<std::vector<ByteRange>> FindSlices(StreamReader& reader, uint64_t size) {
+  constexpr size_t kHead = sizeof(macho::fat_header) + kMostSlices * sizeof(macho::fat_arch_64);
+  ASSIGN_OR_RETURN(const Image image, Image::Sparse(size, reader.Peek(kHead)));
+  ASSIGN_OR_RETURN(const auto file,
+                   ToStatus(llvm::object::MachOUniversalBinary::create(BufferOf(image))));
+  std::vector<ByteRange> slices;
+  for (const auto& slice : file->objects()) slices.push_back({slice.getOffset(), slice.getSize()});
+  std::ranges::sort(slices, {}, &ByteRange::offset);
+  return slices;
+}
 
 Status ReadUniversal(StreamReader& reader, uint64_t size, MemberScan& scan) {
-  const std::string head(
-      reader.Peek(sizeof(macho::fat_header) + kMostSlices * sizeof(macho::fat_arch_64)));
-  const bool wide = Big32(head, 0) == macho::FAT_MAGIC_64;
-  std::vector<ByteRange> slices;
-  for (uint32_t i = 0; i < Big32(head, 4); ++i) {
-    const size_t at = sizeof(macho::fat_header) +
-                      i * (wide ? sizeof(macho::fat_arch_64) : sizeof(macho::fat_arch)) + 8;
-    const auto number = [&](size_t n) {
-      return wide ? uint64_t{Big32(head, at + 8 * n)} << 32 | Big32(head, at + 8 * n + 4)
-                  : Big32(head, at + 4 * n);
-    };
-    slices.push_back({number(0), number(1)});
-  }
-  std::ranges::sort(slices, {}, &ByteRange::offset);
+  ASSIGN_OR_RETURN(const std::vector<ByteRange> slices, FindSlices(reader, size));
   for (const ByteRange& slice : slices) {
-    if (slice.offset > size || slice.size > size - slice.offset || !reader.SkipTo(slice.offset))
+    if (!reader.SkipTo(slice.offset))
       return Damaged("a slice lies past the end of the file, or within another");
-    RETURN_IF_ERROR(Slice(reader, slice.size).Read(scan));
+    RETURN_IF_ERROR(ReadSlice(reader, slice.size, scan));
   }
   return OkStatus();
 }
@@ -203,16 +211,18 @@ Status ReadUniversal(StreamReader& reader, uint64_t size, MemberScan& scan) {
 }  // namespace
 
 bool IsMachO(std::string_view head) {
-  const uint32_t magic = Big32(head, 0);
-  if (magic == macho::FAT_MAGIC || magic == macho::FAT_MAGIC_64)
-    return Big32(head, 4) <= kMostSlices;
+  const uint32_t magic = llvm::support::endian::read32be(head.data());
+  if (magic == macho::FAT_MAGIC || magic == macho::FAT_MAGIC_64) {
+    const uint32_t slices = llvm::support::endian::read32be(head.data() + sizeof magic);
+    return slices > 0 && slices <= kMostSlices;
+  }
   return magic == macho::MH_CIGAM_64 || magic == macho::MH_CIGAM;
 }
 
 MemberScan ScanMachO(StreamReader& reader, uint64_t size) {
   MemberScan scan;
-  scan.problem =
-      reader.Peek(1) == "\xca" ? ReadUniversal(reader, size, scan) : Slice(reader, size).Read(scan);
+  const bool universal = reader.Peek(1) == "\xca";
+  scan.problem = universal ? ReadUniversal(reader, size, scan) : ReadSlice(reader, size, scan);
   return scan;
 }
 

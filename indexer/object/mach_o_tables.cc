@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_set.h"
-#include "core/limits.h"
+#include "core/base/limits.h"
 
 namespace symdb {
 namespace {
@@ -14,9 +14,9 @@ namespace {
 namespace macho = llvm::MachO;
 
 // After the first read past the end it gives zeros, and ok() is false.
-class Bytes {
+class ByteCursor {
  public:
-  explicit Bytes(std::string_view bytes) : rest_(bytes) {}
+  explicit ByteCursor(std::string_view bytes) : rest_(bytes) {}
 
   std::string_view Take(uint64_t size) {
     ok_ = ok_ && size <= rest_.size();
@@ -65,8 +65,12 @@ Status MachOTables::Add(Side side, std::string_view name, SymbolTraits traits,
                       : table_.Add(side, {table_.Keep(name), {traits, "", table_.Keep(origin)}});
 }
 
+Status MachOTables::Export(std::string_view name, bool weak) {
+  return Add(Side::kExport, name, {weak ? Binding::kWeak : Binding::kGlobal}, "");
+}
+
 Status MachOTables::ReadTerminal(std::string_view bytes, std::string_view name) {
-  Bytes in(bytes);
+  ByteCursor in(bytes);
   const uint64_t flags = in.Number();
   const uint64_t number = in.Number();
   SymbolTraits traits{(flags & macho::EXPORT_SYMBOL_FLAGS_WEAK_DEFINITION) != 0 ? Binding::kWeak
@@ -99,7 +103,7 @@ Status MachOTables::ReadExportTrie(std::string_view trie) {
     open.pop_back();
     name.resize(edge.depth);
     name += edge.label;
-    Bytes in(trie.substr(std::min<uint64_t>(edge.node, trie.size())));
+    ByteCursor in(trie.substr(std::min<uint64_t>(edge.node, trie.size())));
     const std::string_view terminal = in.Take(in.Number());
     if (!terminal.empty()) RETURN_IF_ERROR(ReadTerminal(terminal, name));
     read += terminal.size() + 2;
@@ -119,6 +123,9 @@ Status MachOTables::Import(std::string_view name, int64_t ordinal, bool weak, Us
   if (imports_.size() >= limits::kSymbols || name.size() > limits::kNameBytes)
     return OverLimit("its imports pass the limit of ", Grouped(limits::kSymbols), " names of ",
                      Grouped(limits::kNameBytes), " bytes");
+  import_name_bytes_ += name.size();
+  if (import_name_bytes_ > limits::kAllNameBytes)
+    return OverLimit("symbol names pass the limit of ", Grouped(limits::kAllNameBytes), " bytes");
   SymbolTraits& traits =
       imports_.try_emplace({name, ordinal}, SymbolTraits{Binding::kWeak}).first->second;
   if (!weak) traits.binding = Binding::kGlobal;
@@ -127,9 +134,8 @@ Status MachOTables::Import(std::string_view name, int64_t ordinal, bool weak, Us
 }
 
 Status MachOTables::ReadBindOpcodes(std::string_view opcodes, Use use) {
-  Bytes in(opcodes);
+  ByteCursor in(opcodes);
   std::string_view name;
-  uint64_t name_bytes = 0;
   int64_t ordinal = 0;
   bool weak = false;
   bool fresh = false;  // The symbol or its library has changed since it was last bound.
@@ -173,9 +179,6 @@ Status MachOTables::ReadBindOpcodes(std::string_view opcodes, Use use) {
         return Damaged("it has the unknown bind opcode ", opcode);
     }
     if (opcode < macho::BIND_OPCODE_DO_BIND || !std::exchange(fresh, false)) continue;
-    name_bytes += name.size();
-    if (name_bytes > limits::kAllNameBytes)
-      return OverLimit("symbol names pass the limit of ", Grouped(limits::kAllNameBytes), " bytes");
     RETURN_IF_ERROR(Import(name, ordinal, weak, use));
   }
   return in.ok() ? OkStatus() : Damaged("its bind opcodes are cut short");
@@ -185,13 +188,13 @@ Status MachOTables::ReadChainedFixups(std::string_view fixups) {
   if (fixups.empty()) return OkStatus();
   const auto header = StructAt<macho::dyld_chained_fixups_header>(fixups, 0);
   const bool wide = header.imports_format == macho::DYLD_CHAINED_IMPORT_ADDEND64;
-  const uint64_t step = wide                                                         ? 16
-                        : header.imports_format == macho::DYLD_CHAINED_IMPORT_ADDEND ? 8
-                                                                                     : 4;
+  uint64_t step = sizeof(macho::dyld_chained_import);
+  if (header.imports_format == macho::DYLD_CHAINED_IMPORT_ADDEND)
+    step = sizeof(macho::dyld_chained_import_addend);
+  if (wide) step = sizeof(macho::dyld_chained_import_addend64);
   if (header.imports_format < 1 || header.imports_format > 3 || header.symbols_format != 0 ||
       header.imports_offset + step * header.imports_count > fixups.size())
     return Damaged("its chained fixups are malformed");
-  uint64_t name_bytes = 0;
   for (uint64_t i = 0; i < header.imports_count; ++i) {
     const uint64_t at = header.imports_offset + i * step;
     const uint64_t word = wide ? StructAt<uint64_t>(fixups, at) : StructAt<uint32_t>(fixups, at);
@@ -200,36 +203,9 @@ Status MachOTables::ReadChainedFixups(std::string_view fixups) {
     const auto ordinal = static_cast<int64_t>(word % range);
     const std::string_view name =
         TextAt(fixups, header.symbols_offset + (wide ? word >> 32 : word >> 9));
-    name_bytes += name.size();
-    if (name.empty() || name_bytes > limits::kAllNameBytes)
-      return Damaged("the names of its chained fixups are malformed");
+    if (name.empty()) return Damaged("the names of its chained fixups are malformed");
     RETURN_IF_ERROR(Import(name, ordinal > range - 16 ? ordinal - range : ordinal,
                            (word & range) != 0, Use::kEager));
-  }
-  return OkStatus();
-}
-
-Status MachOTables::ReadSymbolTable(std::string_view symbols, std::string_view strings,
-                                    bool two_level) {
-  uint64_t name_bytes = 0;
-  for (size_t at = 0; at + sizeof(macho::nlist_64) <= symbols.size();
-       at += sizeof(macho::nlist_64)) {
-    const auto entry = StructAt<macho::nlist_64>(symbols, at);
-    if ((entry.n_type & (macho::N_STAB | macho::N_PEXT | macho::N_EXT)) != macho::N_EXT) continue;
-    const std::string_view name = TextAt(strings, entry.n_strx);
-    name_bytes += name.size();
-    if (name_bytes > limits::kAllNameBytes)
-      return OverLimit("symbol names pass the limit of ", Grouped(limits::kAllNameBytes), " bytes");
-    const int ordinal = macho::GET_LIBRARY_ORDINAL(entry.n_desc);
-    if ((entry.n_type & macho::N_TYPE) == macho::N_UNDF) {
-      RETURN_IF_ERROR(Import(name,
-                             two_level && ordinal < macho::DYNAMIC_LOOKUP_ORDINAL ? ordinal : -2,
-                             (entry.n_desc & macho::N_WEAK_REF) != 0, Use::kEager));
-    } else {
-      RETURN_IF_ERROR(
-          Add(Side::kExport, name,
-              {(entry.n_desc & macho::N_WEAK_DEF) != 0 ? Binding::kWeak : Binding::kGlobal}, ""));
-    }
   }
   return OkStatus();
 }

@@ -10,7 +10,7 @@
 namespace symdb {
 namespace {
 
-constexpr size_t kMagicBytes = 64;
+constexpr size_t kFormatBytes = 64;
 
 class MemoryStream : public ByteStream {
  public:
@@ -24,10 +24,10 @@ class MemoryStream : public ByteStream {
 }  // namespace
 
 MemberScan ScanMember(StreamReader& reader, uint64_t size, const std::vector<ByteRange>& extra) {
-  const std::string_view head = reader.Peek(kMagicBytes);
+  const std::string_view head = reader.Peek(kFormatBytes);
   if (IsElf(head)) return ScanElfStream(reader, size, extra);
   if (IsStaticArchive(head)) return ScanStaticArchive(reader, size);
-  if (head.size() < kMagicBytes) return {};
+  if (head.size() < kFormatBytes) return {};
   if (IsMachO(head)) return ScanMachO(reader, size);
   return MayBePe(head) ? ScanPe(reader, size, extra) : MemberScan();
 }

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/artifact.h"
+#include "core/records/artifact.h"
 #include "indexer/object/byte_stream.h"
 #include "indexer/object/image.h"
 

@@ -1,13 +1,15 @@
-// LLVM's COFFObjectFile wants the whole file in memory, does not bound its strings, and searches
-// the whole name table for each export. So this walks LLVM's structures with checks of its own.
+// LLVM's COFFObjectFile reads the headers, maps addresses to the file and decodes the imports. It
+// trusts the addresses that it follows, and aborts on some, so each passes through From first. That
+// also tells the image which sections it lacks.
 #include "indexer/object/pe.h"
 
 #include <llvm/Object/COFF.h>
 
 #include <algorithm>
 
-#include "core/bytes.h"
-#include "core/limits.h"
+#include "core/base/bytes.h"
+#include "core/base/limits.h"
+#include "indexer/object/llvm_status.h"
 
 namespace symdb {
 namespace {
@@ -15,112 +17,72 @@ namespace {
 namespace coff = llvm::COFF;
 namespace object = llvm::object;
 
-struct Section {
-  uint64_t address;
-  ByteRange bytes;
-  bool code;
-};
+constexpr coff::DataDirectoryIndex kLinkDirectories[] = {coff::EXPORT_TABLE, coff::IMPORT_TABLE,
+                                                         coff::DELAY_IMPORT_DESCRIPTOR};
 
 class PeReader {
  public:
-  // Sets nothing in `scan` if it is no PE file after all.
-  Status ReadHeaders(std::string_view head, MemberScan& scan) {
-    const uint64_t start = StructAt<object::dos_header>(head, 0).AddressOfNewExeHeader;
-    if (StructAt<uint32_t>(head, start) != 0x4550) return OkStatus();
-    const auto file = StructAt<object::coff_file_header>(head, start + 4);
-    const uint64_t optional = start + 4 + sizeof file;
-    const auto header = StructAt<object::pe32plus_header>(head, optional);
-    if (file.Machine != coff::IMAGE_FILE_MACHINE_AMD64 &&
-        file.Machine != coff::IMAGE_FILE_MACHINE_ARM64) {
-      scan.skipped = SkipReason::kOtherArch;
-      return OkStatus();
-    }
-    const uint64_t table = optional + file.SizeOfOptionalHeader;
-    if (header.Magic != coff::PE32Header::PE32_PLUS ||
-        table + file.NumberOfSections * sizeof(object::coff_section) > head.size())
-      return Damaged("its PE headers are malformed or cut short");
-    binary_.platform = {Os::kWindows,
-                        file.Machine == coff::IMAGE_FILE_MACHINE_ARM64 ? Arch::kArm : Arch::kX86};
-    binary_.kind = (file.Characteristics & coff::IMAGE_FILE_DLL) != 0 ? BinaryKind::kShared
-                                                                      : BinaryKind::kExecutable;
-    for (uint32_t i = 0; i < std::min<uint32_t>(header.NumberOfRvaAndSize, directories_.size());
-         ++i) {
-      const auto directory = StructAt<object::data_directory>(
-          head, optional + sizeof header + i * sizeof(object::data_directory));
-      directories_[i] = {directory.RelativeVirtualAddress, directory.Size};
-    }
-    for (uint32_t i = 0; i < file.NumberOfSections; ++i) {
-      const auto section =
-          StructAt<object::coff_section>(head, table + i * sizeof(object::coff_section));
-      sections_.push_back({section.VirtualAddress,
-                           {section.PointerToRawData, section.SizeOfRawData},
-                           (section.Characteristics & coff::IMAGE_SCN_MEM_EXECUTE) != 0});
-    }
-    std::ranges::sort(sections_, {}, &Section::address);
-    is_pe_ = true;
-    return OkStatus();
+  PeReader(const object::COFFObjectFile& file, Image& image) : file_(file), image_(image) {
+    for (const object::SectionRef& section : file.sections())
+      sections_.push_back(file.getCOFFSection(section));
   }
-
-  bool is_pe() const { return is_pe_; }
 
   // The sections that hold a directory, and small ones, such as tools add for renamed DLLs.
   std::vector<ByteRange> LikelyRanges() const {
     std::vector<ByteRange> ranges;
-    for (const int index :
-         {coff::EXPORT_TABLE, coff::IMPORT_TABLE, coff::DELAY_IMPORT_DESCRIPTOR}) {
-      if (const Section* section = SectionAt(directories_[index].offset))
-        ranges.push_back(section->bytes);
-    }
-    for (const Section& section : sections_) {
-      if (section.bytes.size < limits::kMiB / 4) ranges.push_back(section.bytes);
+    for (const object::coff_section* section : sections_) {
+      const auto holds = [&](coff::DataDirectoryIndex index) {
+        return SectionAt(Directory(index).offset) == section;
+      };
+      if (section->SizeOfRawData < limits::kMiB / 4 || std::ranges::any_of(kLinkDirectories, holds))
+        ranges.push_back({section->PointerToRawData, section->SizeOfRawData});
     }
     return ranges;
   }
 
-  StatusOr<Binary> Read(Image& image) {
-    image_ = &image;
+  StatusOr<Binary> Read() {
+    const bool arm = file_.getCOFFHeader()->Machine == coff::IMAGE_FILE_MACHINE_ARM64;
+    binary_.platform = {Os::kWindows, arm ? Arch::kArm : Arch::kX86};
+    if ((file_.getCharacteristics() & coff::IMAGE_FILE_DLL) == 0)
+      binary_.kind = BinaryKind::kExecutable;
     RETURN_IF_ERROR(ReadExports());
-    for (uint64_t at = directories_[coff::IMPORT_TABLE].offset; at != 0;
-         at += sizeof(object::coff_import_directory_table_entry)) {
-      ASSIGN_OR_RETURN(const auto entry, Struct<object::coff_import_directory_table_entry>(at));
-      if (entry.NameRVA == 0) break;
-      RETURN_IF_ERROR(ReadImports(entry.NameRVA,
-                                  entry.ImportLookupTableRVA != 0 ? entry.ImportLookupTableRVA
-                                                                  : entry.ImportAddressTableRVA,
-                                  Use::kEager));
-    }
-    for (uint64_t at = directories_[coff::DELAY_IMPORT_DESCRIPTOR].offset; at != 0;
-         at += sizeof(object::delay_import_directory_table_entry)) {
-      ASSIGN_OR_RETURN(const auto entry, Struct<object::delay_import_directory_table_entry>(at));
-      if (entry.Name == 0) break;
-      RETURN_IF_ERROR(ReadImports(entry.Name, entry.DelayImportNameTable, Use::kLazy));
-    }
+    RETURN_IF_ERROR(ReadImports());
+    RETURN_IF_ERROR(ReadDelayedImports());
     binary_.Attach(std::move(table_));
     return std::move(binary_);
   }
 
  private:
-  const Section* SectionAt(uint64_t address) const {
-    const auto after = std::ranges::upper_bound(sections_, address, {}, &Section::address);
-    return after != sections_.begin() && address - after[-1].address < after[-1].bytes.size
-               ? &after[-1]
-               : nullptr;
+  ByteRange Directory(coff::DataDirectoryIndex index) const {  // By address.
+    const object::data_directory* directory = file_.getDataDirectory(index);
+    if (directory == nullptr) return {};
+    return {directory->RelativeVirtualAddress, directory->Size};
   }
 
-  // From there to the end of its section.
+  const object::coff_section* SectionAt(uint64_t address) const {
+    const auto found = std::ranges::find_if(sections_, [address](const auto* section) {
+      return address - section->VirtualAddress < section->VirtualSize;
+    });
+    return found != sections_.end() ? *found : nullptr;
+  }
+
+  // From there to the end of its section, which is `least` bytes or more.
   StatusOr<std::string_view> From(uint64_t address, uint64_t least = 1) {
-    const Section* section = SectionAt(address);
-    if (section == nullptr || least > section->bytes.size - (address - section->address))
+    const object::coff_section* section = SectionAt(address);
+    uintptr_t place = 0;
+    if (section == nullptr || !ToStatus(file_.getRvaPtr(address, place)).ok() ||
+        address - section->VirtualAddress + least > section->SizeOfRawData)
       return Damaged("a table or a name lies outside its sections");
     ASSIGN_OR_RETURN(const std::string_view bytes,
-                     image_->Get(section->bytes.offset, section->bytes.size, "a section"));
-    return bytes.substr(address - section->address);
+                     image_.Get(section->PointerToRawData, section->SizeOfRawData, "a section"));
+    return bytes.substr(address - section->VirtualAddress);
   }
 
   template <class T>
-  StatusOr<T> Struct(uint64_t address) {
-    ASSIGN_OR_RETURN(const std::string_view bytes, From(address, sizeof(T)));
-    return StructAt<T>(bytes, 0);
+  StatusOr<std::span<const T>> Array(uint64_t address, uint64_t count) {
+    if (count == 0) return std::span<const T>();
+    ASSIGN_OR_RETURN(const std::string_view bytes, From(address, count * sizeof(T)));
+    return std::span(reinterpret_cast<const T*>(bytes.data()), count);
   }
 
   StatusOr<std::string_view> Text(uint64_t address) {
@@ -134,94 +96,173 @@ class PeReader {
 
   Status AddExport(std::string_view name, uint64_t address) {
     SymbolAttributes attributes;
-    const ByteRange& directory = directories_[coff::EXPORT_TABLE];
+    const ByteRange directory = Directory(coff::EXPORT_TABLE);
     attributes.traits.forwarded = address - directory.offset < directory.size;
     if (attributes.traits.forwarded) {
       ASSIGN_OR_RETURN(attributes.origin, Text(address));
     } else {
-      attributes.traits.type = SectionAt(address) != nullptr && SectionAt(address)->code
-                                   ? SymbolType::kFunction
-                                   : SymbolType::kObject;
+      const object::coff_section* section = SectionAt(address);
+      const bool code =
+          section != nullptr && (section->Characteristics & coff::IMAGE_SCN_MEM_EXECUTE) != 0;
+      attributes.traits.type = code ? SymbolType::kFunction : SymbolType::kObject;
     }
     return name.empty() ? OkStatus() : table_.Add(Side::kExport, {name, attributes});
   }
 
+  // LLVM's ExportDirectoryEntryRef searches the whole name table for each export, reads it
+  // unchecked, and gives only one of an address's names. So the three tables are paired here.
   Status ReadExports() {
-    if (directories_[coff::EXPORT_TABLE].offset == 0) return OkStatus();
-    ASSIGN_OR_RETURN(const auto directory, Struct<object::export_directory_table_entry>(
-                                               directories_[coff::EXPORT_TABLE].offset));
-    const auto array = [this](uint64_t address, uint64_t bytes) {
-      return bytes == 0 ? std::string_view() : From(address, bytes);
-    };
-    ASSIGN_OR_RETURN(
-        const std::string_view addresses,
-        array(directory.ExportAddressTableRVA, uint64_t{4} * directory.AddressTableEntries));
-    ASSIGN_OR_RETURN(const std::string_view names,
-                     array(directory.NamePointerRVA, uint64_t{4} * directory.NumberOfNamePointers));
-    ASSIGN_OR_RETURN(
-        const std::string_view positions,
-        array(directory.OrdinalTableRVA, uint64_t{2} * directory.NumberOfNamePointers));
-    std::vector<bool> named(directory.AddressTableEntries);
-    for (uint64_t i = 0; i < directory.NumberOfNamePointers; ++i) {
-      const uint64_t position = StructAt<uint16_t>(positions, 2 * i);
-      if (position >= named.size()) return Damaged("an export's name has no address");
-      named[position] = true;
-      ASSIGN_OR_RETURN(const std::string_view name, Text(StructAt<uint32_t>(names, 4 * i)));
-      RETURN_IF_ERROR(AddExport(name, StructAt<uint32_t>(addresses, 4 * position)));
+    using Word = llvm::support::ulittle32_t;
+    const object::export_directory_table_entry* directory = file_.getExportTable();
+    if (directory == nullptr) return OkStatus();
+    RETURN_IF_ERROR(From(Directory(coff::EXPORT_TABLE).offset, sizeof *directory).status());
+    const uint64_t count = directory->NumberOfNamePointers;
+    ASSIGN_OR_RETURN(const auto addresses,
+                     Array<Word>(directory->ExportAddressTableRVA, directory->AddressTableEntries));
+    ASSIGN_OR_RETURN(const auto names, Array<Word>(directory->NamePointerRVA, count));
+    ASSIGN_OR_RETURN(const auto positions,
+                     Array<llvm::support::ulittle16_t>(directory->OrdinalTableRVA, count));
+    std::vector<bool> named(addresses.size());
+    for (uint64_t i = 0; i < count; ++i) {
+      if (positions[i] >= named.size()) return Damaged("an export's name has no address");
+      named[positions[i]] = true;
+      ASSIGN_OR_RETURN(const std::string_view name, Text(names[i]));
+      RETURN_IF_ERROR(AddExport(name, addresses[positions[i]]));
     }
     for (uint64_t i = 0; i < named.size(); ++i) {
-      const auto address = StructAt<uint32_t>(addresses, 4 * i);
-      if (!named[i] && address != 0)
-        RETURN_IF_ERROR(AddExport(table_.Keep(Cat('#', directory.OrdinalBase + i)), address));
+      if (!named[i] && addresses[i] != 0)
+        RETURN_IF_ERROR(AddExport(table_.Keep(Cat('#', directory->OrdinalBase + i)), addresses[i]));
     }
     return OkStatus();
   }
 
-  Status ReadImports(uint64_t name_address, uint64_t table, Use use) {
+  // Windows ends both directories at an entry without a name, whatever size the header states.
+  Status ReadImports() {
+    using Entry = object::coff_import_directory_table_entry;
+    for (uint64_t at = Directory(coff::IMPORT_TABLE).offset; at != 0; at += sizeof(Entry)) {
+      ASSIGN_OR_RETURN(const auto entry, Array<Entry>(at, 1));
+      if (entry[0].NameRVA == 0) break;
+      const bool has_lookup = entry[0].ImportLookupTableRVA != 0;
+      RETURN_IF_ERROR(
+          From(has_lookup ? entry[0].ImportLookupTableRVA : entry[0].ImportAddressTableRVA)
+              .status());
+      const object::ImportDirectoryEntryRef library(entry.data(), 0, &file_);
+      RETURN_IF_ERROR(AddImports(
+          entry[0].NameRVA,
+          has_lookup ? library.lookup_table_symbols() : library.imported_symbols(), Use::kEager));
+    }
+    return OkStatus();
+  }
+
+  Status ReadDelayedImports() {
+    using Entry = object::delay_import_directory_table_entry;
+    for (uint64_t at = Directory(coff::DELAY_IMPORT_DESCRIPTOR).offset; at != 0;
+         at += sizeof(Entry)) {
+      ASSIGN_OR_RETURN(const auto entry, Array<Entry>(at, 1));
+      if (entry[0].Name == 0) break;
+      RETURN_IF_ERROR(From(entry[0].DelayImportNameTable).status());
+      const object::DelayImportDirectoryEntryRef library(entry.data(), 0, &file_);
+      RETURN_IF_ERROR(AddImports(entry[0].Name, library.imported_symbols(), Use::kLazy));
+    }
+    return OkStatus();
+  }
+
+  StatusOr<std::string_view> NameOf(const object::ImportedSymbolRef& symbol) {
+    bool by_ordinal = false;
+    RETURN_IF_ERROR(ToStatus(symbol.isOrdinal(by_ordinal)));
+    if (by_ordinal) {
+      uint16_t ordinal = 0;
+      RETURN_IF_ERROR(ToStatus(symbol.getOrdinal(ordinal)));
+      return table_.Keep(Cat('#', ordinal));
+    }
+    uint32_t hint = 0;
+    RETURN_IF_ERROR(ToStatus(symbol.getHintNameRVA(hint)));
+    return Text(uint64_t{hint} + 2);  // The name follows a hint of two bytes.
+  }
+
+  Status AddImports(uint64_t name_address,
+                    llvm::iterator_range<object::imported_symbol_iterator> symbols, Use use) {
     ASSIGN_OR_RETURN(const std::string_view library, Text(name_address));
     link_bytes_ += library.size();
     if (binary_.needed.size() >= limits::kLinkNames || link_bytes_ > limits::kLinkNameBytes)
       return OverLimit("its library names pass the limit of ", Grouped(limits::kLinkNames),
                        " names or ", Grouped(limits::kLinkNameBytes), " bytes");
     binary_.needed.emplace_back(library);
-    for (;; table += 8) {
-      ASSIGN_OR_RETURN(const auto entry, Struct<uint64_t>(table));
-      if (entry == 0) return OkStatus();
-      // A name follows a hint of two bytes.
-      ASSIGN_OR_RETURN(const std::string_view name,
-                       entry >> 63 != 0 ? table_.Keep(Cat('#', entry & 0xffff)) : Text(entry + 2));
+    for (const object::ImportedSymbolRef& symbol : symbols) {
+      ASSIGN_OR_RETURN(const std::string_view name, NameOf(symbol));
       if (name.empty()) return Damaged("an import has no name");
       RETURN_IF_ERROR(table_.Add(Side::kImport, {name, {{.use = use}, "", library}}));
     }
+    return OkStatus();
   }
 
-  bool is_pe_ = false;
+  const object::COFFObjectFile& file_;
+  Image& image_;
+  std::vector<const object::coff_section*> sections_;
   Binary binary_;
-  std::array<ByteRange, coff::NUM_DATA_DIRECTORIES> directories_{};  // By address.
-  std::vector<Section> sections_;
-  Image* image_ = nullptr;
   SymbolTable table_;
   uint64_t text_bytes_ = 0;
   uint64_t link_bytes_ = 0;
 };
 
+// LLVM refuses a file for a flaw in its debug, TLS or other directories, or in its count of debug
+// symbols, none of which bears on linking. So they are blanked in this copy of the headers.
+void BlankUnusedTables(std::string& head, uint64_t file_header) {
+  const auto blank = [&head](uint64_t offset, size_t size) {
+    if (offset + size <= head.size()) head.replace(offset, size, size, '\0');
+  };
+  blank(file_header + offsetof(object::coff_file_header, PointerToSymbolTable), 8);
+  const uint64_t optional = file_header + sizeof(object::coff_file_header);
+  const uint32_t count = StructAt<object::pe32plus_header>(head, optional).NumberOfRvaAndSize;
+  for (uint32_t i = 0; i < std::min<uint32_t>(count, coff::NUM_DATA_DIRECTORIES); ++i) {
+    if (std::ranges::count(kLinkDirectories, i) == 0) {
+      blank(optional + sizeof(object::pe32plus_header) + i * sizeof(object::data_directory),
+            sizeof(object::data_directory));
+    }
+  }
+}
+
+Status ReadPe(StreamReader& reader, uint64_t size, const std::vector<ByteRange>& extra,
+              MemberScan& scan) {
+  constexpr uint64_t kHeadersBytes = 72 << 10;  // The PE header starts within 64 kB.
+  std::string head(reader.Peek(std::min(size, kHeadersBytes)));
+  const uint64_t signature = StructAt<object::dos_header>(head, 0).AddressOfNewExeHeader;
+  if (StructAt<uint32_t>(head, signature) != 0x4550) return OkStatus();  // No PE file after all.
+  const uint64_t file_header = signature + sizeof coff::PEMagic;
+  const auto header = StructAt<object::coff_file_header>(head, file_header);
+  if (header.Machine != coff::IMAGE_FILE_MACHINE_AMD64 &&
+      header.Machine != coff::IMAGE_FILE_MACHINE_ARM64) {
+    scan.skipped = SkipReason::kOtherArch;
+    return OkStatus();
+  }
+  if (header.NumberOfSections > limits::kSegments)
+    return OverLimit("it has more than the limit of ", Grouped(limits::kSegments), " sections");
+
+  BlankUnusedTables(head, file_header);
+  ASSIGN_OR_RETURN(Image image, Image::Sparse(size, head));
+  reader.SkipTo(head.size());
+  ASSIGN_OR_RETURN(const std::unique_ptr<object::COFFObjectFile> file,
+                   ToStatus(object::COFFObjectFile::create({image.bytes(), ""})));
+  const uint64_t headers_end = file_header + sizeof header + header.SizeOfOptionalHeader +
+                               header.NumberOfSections * sizeof(object::coff_section);
+  if (file->getPE32PlusHeader() == nullptr || headers_end > head.size())
+    return Damaged("its PE headers are malformed or cut short");
+
+  PeReader pe(*file, image);
+  std::vector<ByteRange> ranges = pe.LikelyRanges();
+  ranges.insert(ranges.end(), extra.begin(), extra.end());
+  RETURN_IF_ERROR(image.Keep(reader, std::move(ranges)));
+  StatusOr<Binary> binary = pe.Read();
+  if (binary.ok()) scan.binaries.push_back(*std::move(binary));
+  scan.missing = image.missing();
+  return binary.status();
+}
+
 }  // namespace
 
 MemberScan ScanPe(StreamReader& reader, uint64_t size, const std::vector<ByteRange>& extra) {
-  constexpr uint64_t kHeadBytes = 72 << 10;  // The PE header starts within 64 kB.
-  const std::string head(reader.Peek(std::min(size, kHeadBytes)));
   MemberScan scan;
-  PeReader pe;
-  scan.problem = pe.ReadHeaders(head, scan);
-  if (!pe.is_pe()) return scan;
-  reader.SkipTo(head.size());
-  std::vector<ByteRange> ranges = pe.LikelyRanges();
-  ranges.insert(ranges.end(), extra.begin(), extra.end());
-  StatusOr<Image> image = Image::Capture(reader, size, head, std::move(ranges));
-  if (!image.ok()) return {.problem = image.status()};
-  StatusOr<Binary> binary = pe.Read(*image);
-  if (!binary.ok()) return {.problem = binary.status(), .missing = image->missing()};
-  scan.binaries.push_back(*std::move(binary));
+  scan.problem = ReadPe(reader, size, extra, scan);
   return scan;
 }
 

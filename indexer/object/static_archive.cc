@@ -1,12 +1,13 @@
-// llvm::object::Archive needs the whole file in memory, and CUDA's archives approach a gigabyte. So
-// the member headers are read here, from the stream, and LLVM gets one object at a time.
+// llvm::object::Archive reads ahead of the member that it is at, which a stream does not allow, and
+// CUDA's archives are too large to keep whole. So the member headers are read here, from the
+// stream, and LLVM gets one object at a time.
 #include "indexer/object/static_archive.h"
 
 #include <llvm/Support/Endian.h>
 
 #include <map>
 
-#include "core/limits.h"
+#include "core/base/limits.h"
 #include "indexer/object/elf.h"
 
 namespace symdb {
@@ -60,9 +61,9 @@ class ArchiveReader {
     if (*size > limits::kTableBytes) {
       return OverLimit("a member passes the limit of ", Grouped(limits::kTableBytes), " bytes");
     }
-    char* content = ScratchBuffer(*size);
-    if (!reader_.Read(content, *size)) return Damaged("it is truncated inside a member");
-    std::string_view bytes(content, *size);
+    ASSIGN_OR_RETURN(Image member, Image::Sparse(*size, ""));
+    RETURN_IF_ERROR(member.Keep(reader_, {{0, *size}}));
+    std::string_view bytes = member.bytes();
 
     if (label == "//") {
       long_names_ = bytes;

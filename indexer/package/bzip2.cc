@@ -13,7 +13,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "core/file.h"
+#include "core/base/file.h"
 #include "indexer/package/decompress.h"
 
 namespace symdb {

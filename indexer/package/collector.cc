@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/library_name.h"
-#include "core/limits.h"
+#include "core/abi/library_name.h"
+#include "core/base/limits.h"
 
 namespace symdb {
 namespace {

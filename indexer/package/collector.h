@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "core/artifact.h"
+#include "core/records/artifact.h"
 #include "indexer/object/member_scan.h"
 #include "indexer/package/package_reader.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/conda_record.h"
-#include "core/limits.h"
+#include "core/base/limits.h"
+#include "core/records/conda_record.h"
 #include "indexer/package/decompress.h"
 #include "indexer/package/tar_reader.h"
 

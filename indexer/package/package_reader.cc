@@ -8,8 +8,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/file.h"
-#include "core/limits.h"
+#include "core/base/file.h"
+#include "core/base/limits.h"
 #include "indexer/package/conda.h"
 #include "indexer/package/wheel.h"
 #include "indexer/package/zip_archive.h"

@@ -5,8 +5,8 @@
 #include <string>
 
 #include <functional>
-#include "core/artifact.h"
-#include "core/status.h"
+#include "core/base/status.h"
+#include "core/records/artifact.h"
 
 namespace symdb {
 

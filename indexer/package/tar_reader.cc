@@ -6,7 +6,7 @@
 #include <clocale>
 #include <memory>
 
-#include "core/limits.h"
+#include "core/base/limits.h"
 #include "indexer/package/collector.h"
 
 namespace symdb {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "core/limits.h"
-#include "core/package_file_name.h"
+#include "core/base/limits.h"
+#include "core/packaging/package_file_name.h"
 #include "indexer/package/wheel_metadata.h"
 
 namespace symdb {

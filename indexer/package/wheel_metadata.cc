@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/headers.h"
-#include "core/limits.h"
-#include "core/package_file_name.h"
+#include "core/base/limits.h"
+#include "core/packaging/headers.h"
+#include "core/packaging/package_file_name.h"
 
 namespace symdb {
 namespace {

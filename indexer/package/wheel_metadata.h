@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/artifact.h"
-#include "core/status.h"
+#include "core/base/status.h"
+#include "core/records/artifact.h"
 
 namespace symdb {
 

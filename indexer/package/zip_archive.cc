@@ -7,7 +7,7 @@
 #include <isa-l/crc.h>
 #include <unistd.h>
 #include <functional>
-#include "core/limits.h"
+#include "core/base/limits.h"
 #include "indexer/package/collector.h"
 
 namespace symdb {

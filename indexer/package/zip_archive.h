@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <optional>
-#include "core/file.h"
+#include "core/base/file.h"
 #include "indexer/object/byte_stream.h"
 #include "indexer/package/package_reader.h"
 

@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "core/url.h"
+#include "core/packaging/url.h"
 
 namespace symdb {
 namespace {

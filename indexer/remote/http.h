@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "core/file.h"
-#include "core/status.h"
+#include "core/base/file.h"
+#include "core/base/status.h"
 
 namespace symdb {
 

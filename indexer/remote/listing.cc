@@ -7,8 +7,8 @@
 
 #include <filesystem>
 
-#include "core/limits.h"
-#include "core/url.h"
+#include "core/base/limits.h"
+#include "core/packaging/url.h"
 
 namespace symdb {
 

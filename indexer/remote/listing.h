@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/artifact.h"
+#include "core/records/artifact.h"
 #include "indexer/remote/http.h"
 
 namespace symdb {

@@ -6,9 +6,9 @@
 
 #include <map>
 
-#include "core/conda_record.h"
-#include "core/limits.h"
-#include "core/url.h"
+#include "core/base/limits.h"
+#include "core/packaging/url.h"
+#include "core/records/conda_record.h"
 #include "indexer/remote/listing.h"
 
 namespace symdb {

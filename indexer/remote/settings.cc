@@ -7,10 +7,10 @@
 #include <filesystem>
 #include <map>
 
-#include "core/file.h"
-#include "core/limits.h"
-#include "core/pasted_text.h"
-#include "core/url.h"
+#include "core/base/file.h"
+#include "core/base/limits.h"
+#include "core/base/utf8.h"
+#include "core/packaging/url.h"
 #include "indexer/remote/listing.h"
 
 namespace symdb {
@@ -22,7 +22,7 @@ std::string Variable(const std::string& name, std::string_view fallback = "") {
 }
 
 std::string TextOf(const std::string& path) {
-  return CleanPastedText(ReadFile(path, limits::kMetadataBytes).value_or(""));
+  return ReadTextFile(path, limits::kMetadataBytes).value_or("");
 }
 
 std::vector<std::string> Glob(const std::string& pattern) {
@@ -70,7 +70,7 @@ void ReadIni(const std::string& path, std::map<std::string, std::string>& values
     const bool ours = section == "[global]" || section == "[install]" || section == "[download]";
     const size_t mark = line.find_first_of("=:");
     if (!key.empty() && indent > key_indent) {
-      if (ours) Append(values[key], ' ', line);
+      if (ours) Append(values[key], ' ', Trim(line));
     } else if (line.starts_with('[')) {
       section = Trim(line);
       key.clear();
@@ -131,19 +131,20 @@ std::vector<std::string> Scalars(const YAML::Node& node) {
   return texts;
 }
 
-Status ReadList(const std::string& path, bool conda, int depth, WishList& list);
+Status ReadList(const std::string& path, bool conda, int depth, RequirementList& list);
 
 Status ReadRequirementLine(std::string_view line, const std::string& path, bool conda, int depth,
-                           WishList& list) {
+                           RequirementList& list) {
   line = Trim(
       line.substr(0, line.starts_with('#') ? 0 : std::min(line.find(" #"), line.find(" --hash"))));
   if (line.empty() || line == "@EXPLICIT") return OkStatus();
   if (!line.starts_with('-')) {
     const bool by_place = Contains(line.substr(0, line.find(';')), "/") && !Contains(line, "::");
-    (by_place || line.starts_with('.') ? list.passed_over
-     : conda                           ? list.conda
-                                       : list.wheels)
-        .push_back(by_place ? WithoutCredentials(line) : std::string(line));
+    if (by_place || line.starts_with('.')) {
+      list.passed_over.push_back(WithoutCredentials(line));
+    } else {
+      (conda ? list.conda : list.wheels).emplace_back(line);
+    }
     return OkStatus();
   }
   const std::string_view flag =
@@ -161,10 +162,12 @@ Status ReadRequirementLine(std::string_view line, const std::string& path, bool 
   return OkStatus();
 }
 
-Status ReadList(const std::string& path, bool conda, int depth, WishList& list) {
+Status ReadList(const std::string& path, bool conda, int depth, RequirementList& list) {
   if (depth > 8) return Invalid(path, ": requirements files include each other too deeply");
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, limits::kMetadataBytes));
-  const std::string text = CleanPastedText(bytes);
+  ASSIGN_OR_RETURN(std::string text, ReadTextFile(path, limits::kMetadataBytes));
+  if (text.find('\0') != std::string::npos)
+    return Invalid(path, " holds zero bytes, as UTF-16 without its mark does: save it as UTF-8");
+  text = ReplaceAll(ReplaceAll(text, "\r\n", "\n"), "\r", "\n");
   if (!Contains('\n' + text, "\ndependencies:")) {
     const std::string joined = ReplaceAll(ReplaceAll(text, "\\\n", " "), "\t", " ");
     for (const std::string_view line : Split(joined, '\n'))
@@ -265,7 +268,7 @@ StatusOr<std::string> ChannelUrl(const std::string& channel, const std::string& 
   return Below(alias, channel);
 }
 
-Status ReadWishList(const std::string& path, bool conda, WishList& list) {
+Status ReadRequirementList(const std::string& path, bool conda, RequirementList& list) {
   return ReadList(path, conda, 0, list);
 }
 

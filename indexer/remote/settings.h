@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/status.h"
+#include "core/base/status.h"
 
 namespace symdb {
 
@@ -27,7 +27,7 @@ std::vector<std::string> ConfiguredChannels(const std::string& prefix);
 StatusOr<std::string> ChannelUrl(const std::string& channel, const std::string& prefix);
 
 // A pip requirements file or a conda environment file.
-struct WishList {
+struct RequirementList {
   std::vector<std::string> wheels;
   std::vector<std::string> conda;
   PipSettings pip;
@@ -37,6 +37,6 @@ struct WishList {
 };
 
 // A plain list is conda's if `conda` is set.
-Status ReadWishList(const std::string& path, bool conda, WishList& list);
+Status ReadRequirementList(const std::string& path, bool conda, RequirementList& list);
 
 }  // namespace symdb

@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <map>
 
-#include "core/json_input.h"
-#include "core/limits.h"
-#include "core/package_file_name.h"
-#include "core/url.h"
+#include "core/base/json_input.h"
+#include "core/base/limits.h"
+#include "core/packaging/package_file_name.h"
+#include "core/packaging/url.h"
 #include "indexer/remote/listing.h"
 
 namespace symdb {

@@ -1,7 +1,8 @@
 """Which Python and conda package versions export a native symbol.
 
 Each call returns the JSON of the command of the same name, as a dict, and releases the GIL while it
-works. `db` is an index's folder; the default is $SYMDB_DB, or else the user's own index.
+works. `db` is an index's folder; the default is $SYMDB_DB, or else the user's own index. Further
+keywords are the command's options, with `_` for `-`: `fetch=True`, `index_url=[...]`.
 """
 
 import json
@@ -11,7 +12,7 @@ from typing import Any, Unpack, cast
 
 from . import _core, types
 
-__all__ = ["Error", "Index", "doctor", "explain", "index", "types"]
+__all__ = ["Error", "Index", "check", "doctor", "explain", "index", "sync", "types"]
 
 _Path = str | os.PathLike[str]
 
@@ -67,17 +68,29 @@ def index(
     return cast(types.Indexed, json.loads(_core.index(_pairs(path=paths, db=db, jobs=jobs))))
 
 
+def sync(
+    requirement: str | Iterable[str] = (),
+    /,
+    *,
+    db: _Path | None = None,
+    **options: Unpack[types.SyncOptions],
+) -> types.Synced:
+    """Add the packages that meet some requirements, straight from an index or a channel."""
+    reply = _core.sync(_pairs(requirement=requirement, db=db, **options))
+    return cast(types.Synced, json.loads(reply))
+
+
 def doctor(
     env: _Path | None = None,
     *,
     db: _Path | None = None,
     load: _Path | Iterable[_Path] = (),
     root: _Path | None = None,
+    **options: Unpack[types.FetchOptions],
 ) -> types.Diagnosis:
     """Examine an environment; by default the one that is active in the shell."""
-    return cast(
-        types.Diagnosis, json.loads(_core.doctor(_pairs(env=env, db=db, load=load, root=root)))
-    )
+    reply = _core.doctor(_pairs(env=env, db=db, load=load, root=root, **options))
+    return cast(types.Diagnosis, json.loads(reply))
 
 
 def explain(
@@ -86,10 +99,18 @@ def explain(
     db: _Path | None = None,
     env: _Path | None = None,
     root: _Path | None = None,
+    **options: Unpack[types.FetchOptions],
 ) -> types.Diagnosis:
     """Find the causes of the errors in a text. Without `env`, no path in the text is opened."""
     if isinstance(text, str):
         text = text.encode(errors="replace")
-    return cast(
-        types.Diagnosis, json.loads(_core.explain(_pairs(text=text, db=db, env=env, root=root)))
-    )
+    reply = _core.explain(_pairs(text=text, db=db, env=env, root=root, **options))
+    return cast(types.Diagnosis, json.loads(reply))
+
+
+def check(
+    package_file: _Path, *, db: _Path | None = None, **options: Unpack[types.CheckOptions]
+) -> types.Checked:
+    """Find the builds of its dependencies that a package or library cannot load with."""
+    reply = _core.check(_pairs(package_file=os.fspath(package_file), db=db, **options))
+    return cast(types.Checked, json.loads(reply))

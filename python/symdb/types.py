@@ -1,7 +1,8 @@
 """The main fields of the replies. schema.json describes them whole."""
 
 from collections.abc import Sequence
-from typing import Literal, TypedDict
+from os import PathLike
+from typing import Any, Literal, TypedDict
 
 
 class Filters(TypedDict, total=False):
@@ -16,6 +17,39 @@ class Filters(TypedDict, total=False):
 
 class PagedFilters(Filters, total=False):
     after: str | None
+
+
+class SourceOptions(TypedDict, total=False):
+    index_url: str | Sequence[str]
+    find_links: str | PathLike[str] | Sequence[str | PathLike[str]]
+    channel: str | Sequence[str]
+    connections: int
+    retries: int
+    timeout: int
+    jobs: int
+
+
+class SyncOptions(SourceOptions, total=False):
+    requirements: str | PathLike[str] | Sequence[str | PathLike[str]]
+    """Files of requirements."""
+    all: bool
+    newest: int
+    shard: str
+    dry_run: bool
+    ecosystem: Literal["conda", "wheel"]
+    os: Literal["linux", "macos", "windows"]
+    arch: str
+    python: str
+
+
+class FetchOptions(SourceOptions, total=False):
+    fetch: bool
+
+
+class CheckOptions(FetchOptions, total=False):
+    python: str
+    baseline: str | PathLike[str]
+    update_baseline: bool
 
 
 class Match(TypedDict):
@@ -93,6 +127,11 @@ class Fix(TypedDict):
     conflicts: list[str]
 
 
+class Package(TypedDict):
+    name: str
+    version: str | None
+
+
 class Finding(TypedDict):
     cause: str
     confidence: Literal["proved", "likely", "unknown"]
@@ -100,8 +139,12 @@ class Finding(TypedDict):
     symbols: list[str]
     consumer: str | None
     provider: str | None
+    consumer_package: Package | None
+    provider_package: Package | None
     affected: list[str]
     evidence: list[str]
+    facts: list[dict[str, Any]]
+    """Each has a "kind", and the fields of that kind."""
     fixes: list[Fix]
     error: int | None
 
@@ -127,6 +170,18 @@ class Diagnosis(TypedDict):
     notes: list[Note]
 
 
+class Range(TypedDict):
+    package: str
+    declared: str
+    supported: str | None
+    working: list[str]
+    failing: list[str]
+
+
+class Checked(Diagnosis):
+    requirements: list[Range]
+
+
 class Failure(TypedDict):
     path: str
     cause: str
@@ -137,3 +192,9 @@ class Indexed(TypedDict):
     already_indexed: int
     failed: list[Failure]
     artifacts: int
+
+
+class Synced(Indexed):
+    dry_run: bool
+    total: int
+    total_bytes: int

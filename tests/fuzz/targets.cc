@@ -5,15 +5,16 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "core/marker.h"
-#include "core/names/demangle.h"
-#include "core/names/spelling.h"
+#include "core/abi/demangle.h"
+#include "core/abi/spelling.h"
+#include "core/packaging/marker.h"
+#include "diagnose/doctor.h"
 #include "diagnose/environment/saved.h"
 #include "diagnose/explain.h"
 #include "indexer/object/member_scan.h"
 #include "indexer/package/package_reader.h"
-#include "query/snapshot.h"
 #include "report/report.h"
+#include "transfer/snapshot.h"
 
 namespace symdb {
 namespace {
@@ -76,8 +77,9 @@ void Requirements(std::string_view bytes) {
 }
 
 void Text(std::string_view bytes) {
-  if (const StatusOr<Diagnosis> diagnosis = Explain(bytes, nullptr, {}); diagnosis.ok()) {
-    ToText(*diagnosis, true);
+  Index empty;
+  if (const StatusOr<Diagnosis> diagnosis = Explain(bytes, empty, {}); diagnosis.ok()) {
+    ToVerboseText(*diagnosis);
     ToJson(*diagnosis);
   }
 }
@@ -93,10 +95,11 @@ void Snapshot(std::string_view bytes) {
 void LoaderCache(std::string_view bytes) { ParseLoaderCache(bytes, {.subfolders = {"tls"}}); }
 
 void Report(std::string_view bytes) {
-  Patient patient;
-  if (LoadEnvironment(InMemory(bytes).DescriptorPath(), patient.tree, patient.environment).ok()) {
-    if (const StatusOr<Diagnosis> diagnosis = Examine(patient, nullptr, {}); diagnosis.ok())
-      ToText(*diagnosis, true);
+  EnvironmentTree saved;
+  Index empty;
+  if (LoadEnvironment(InMemory(bytes).DescriptorPath(), saved.tree, saved.environment).ok()) {
+    if (const StatusOr<Diagnosis> diagnosis = Examine(saved, empty, {}); diagnosis.ok())
+      ToVerboseText(*diagnosis);
   }
 }
 

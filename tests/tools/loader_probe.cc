@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   Process process(tree, host);
   if (!process.Start(argv[1]).empty()) return 1;
   for (int i = 2; i + 1 < argc; i += 2) {
-    const std::vector<Failure> failures =
+    const std::vector<LoadFailure> failures =
         process.Open(argv[i + 1], {Contains(argv[i], "g"), Contains(argv[i], "l")});
     std::cout << (failures.empty() ? "ok" : failures[0].message) << '\n';
     if (!failures.empty() && failures[0].message.starts_with("Inconsistency")) break;

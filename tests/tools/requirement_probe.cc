@@ -2,9 +2,9 @@
 // whether the build is allowed, and whether the marker holds for CPython 3.11 on Linux x86_64.
 #include <iostream>
 
-#include "core/marker.h"
-#include "core/requirement.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/packaging/marker.h"
+#include "core/packaging/requirement.h"
 
 int main() {
   using namespace symdb;

@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "core/artifact.h"
-#include "core/json_input.h"
-#include "core/names/demangle.h"
-#include "core/package_file_name.h"
-#include "report/escape.h"
+#include "core/abi/demangle.h"
+#include "core/base/escape.h"
+#include "core/base/json_input.h"
+#include "core/packaging/package_file_name.h"
+#include "core/records/artifact.h"
 #include "support.h"
 
 namespace symdb {

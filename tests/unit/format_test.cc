@@ -7,8 +7,8 @@
 #include "db/id_list.h"
 #include "db/keys.h"
 #include "db/name_block.h"
-#include "query/snapshot.h"
 #include "support.h"
+#include "transfer/snapshot.h"
 
 namespace symdb::db {
 namespace {

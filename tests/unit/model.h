@@ -4,7 +4,7 @@
 #include <map>
 #include <random>
 
-#include "core/artifact.h"
+#include "core/records/artifact.h"
 #include "db/writer.h"
 #include "query/catalog.h"
 #include "support.h"

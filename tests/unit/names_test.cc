@@ -1,11 +1,13 @@
 #include <gtest/gtest.h>
 
-#include "core/library_name.h"
-#include "core/names/demangle.h"
-#include "core/names/difference.h"
-#include "core/names/spelling.h"
-#include "core/pasted_text.h"
-#include "core/text.h"
+#include "core/abi/demangle.h"
+#include "core/abi/difference.h"
+#include "core/abi/library_name.h"
+#include "core/abi/spelling.h"
+#include "core/base/pasted_text.h"
+#include "core/base/text.h"
+#include "core/base/utf8.h"
+#include "report/names.h"
 
 namespace symdb {
 namespace {
@@ -54,7 +56,7 @@ TEST(Difference, EachKindOfChangeHasItsCodeInBothDirections) {
 TEST(Difference, SaysWhichParametersChanged) {
   const Comparison comparison =
       Compare(Signature::Of("_Z1fiN3c108optionalIlEEcd"), Signature::Of("_Z1fiSt8optionalIlEdb"));
-  EXPECT_EQ(Join(comparison.details, "; "),
+  EXPECT_EQ(Join(DetailsOf(comparison), "; "),
             "takes std::optional<long> for c10::optional<long> as parameter 2; drops parameter 3, "
             "char; adds parameter 4, bool");
 }
@@ -112,10 +114,30 @@ TEST(LibraryName, OnlyAHashIsTakenOut) {
 }
 
 TEST(PastedText, BecomesPlain) {
-  using namespace std::string_view_literals;
   EXPECT_EQ(CleanPastedText("\xef\xbb\xbf\033[1;31ma\033[0m\r\n\u2018x\u2019\u00a0y\u200b"),
             "a\n'x' y");
-  EXPECT_EQ(CleanPastedText("\xff\xfex\0\r\0\n\0\xe9\0"sv), "x\n\u00e9");
+}
+
+TEST(DecodeText, GoesByTheByteOrderMarkAlone) {
+  using namespace std::string_literals;
+  EXPECT_EQ(DecodeText("\xff\xfex\0\xe9\0"s).value(), "x\u00e9");
+  EXPECT_EQ(DecodeText("\xfe\xff\0x\0\xe9"s).value(), "x\u00e9");
+  EXPECT_EQ(DecodeText("\xef\xbb\xbfx"s).value(), "x");
+  EXPECT_EQ(DecodeText("x\0y\0"s).value(), "x\0y\0"s);
+  EXPECT_FALSE(DecodeText("\xff\xfex\0y"s).ok());
+}
+
+TEST(MicrosoftNames, AreMeasuredBeforeTheyArePrinted) {
+  const auto nested = [](int depth) {
+    std::string type = "Vx@@";
+    for (int i = 0; i < depth; ++i) type = Cat("V?$t@", type, "V1@V1@V1@V1@V1@V1@V1@V1@@@");
+    return Cat("?f@@YAX", type, "@Z");
+  };
+  EXPECT_TRUE(Demangle(nested(3)).starts_with("void __cdecl f(class t<class t<class t<class x,"));
+  EXPECT_EQ(Demangle(nested(40)), nested(40));
+  std::string functions = "?f@@YAXPAH";
+  for (char last = '0'; last < '9'; ++last) Append(functions, "P6AX", std::string(99, last), "@Z");
+  EXPECT_EQ(Demangle(functions + "@Z"), functions + "@Z");
 }
 
 }  // namespace

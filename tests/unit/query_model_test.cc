@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "core/names/demangle.h"
+#include "core/abi/demangle.h"
 #include "model.h"
 #include "query/diff.h"
 #include "query/history.h"
@@ -135,14 +135,14 @@ void CheckHistory(Model& model, Catalog& catalog) {
     }
   }
   for (const auto& [sha256, artifact] : model.artifacts()) {
-    Names kin = ExportsOf(artifact, true);
-    std::erase_if(kin, [&](const std::string& other) {
+    Names nearby = ExportsOf(artifact, true);
+    std::erase_if(nearby, [&](const std::string& other) {
       return AnalyzeName(other).key.base != AnalyzeName(name).key.base;
     });
     const std::string& shown = given[artifact.info.file_name];
-    EXPECT_TRUE(kin.contains(name) ? shown == name
-                : kin.empty()      ? shown.empty()
-                                   : kin.contains(shown));
+    EXPECT_TRUE(nearby.contains(name) ? shown == name
+                : nearby.empty()      ? shown.empty()
+                                      : nearby.contains(shown));
   }
 }
 

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "core/status.h"
+#include "core/base/status.h"
 
 namespace symdb {
 

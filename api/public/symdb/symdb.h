@@ -92,11 +92,15 @@ class Index {
   std::unique_ptr<State> state_;
 };
 
-// These three give their command's JSON. Each takes the option "db".
+// Each of these runs a command, and gives its JSON. It takes the command's options, such as "db"
+// and "fetch", apart from "json", "quiet", "verbose" and "report". A flag's value is "true".
 std::string AddPackages(const std::vector<std::string>& paths,
-                        const Options& options = {});                       // "jobs"
-std::string Doctor(const Options& options = {});                            // "env", "load", "root"
-std::string Explain(const std::string& text, const Options& options = {});  // "env", "root"
+                        const Options& options = {});  // index
+std::string Sync(const std::vector<std::string>& requirements, const Options& options = {});
+std::string Doctor(const Options& options = {});  // The option "env" names the environment.
+// Without "env" or "root", no path in the text is opened.
+std::string Explain(const std::string& text, const Options& options = {});
+std::string Check(const std::string& package_file, const Options& options = {});
 
 }  // namespace symdb::v1
 

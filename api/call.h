@@ -1,0 +1,42 @@
+// One run of a command: who asks, with which arguments, and of which index.
+#pragma once
+
+#include <memory>
+
+#include "api/arguments.h"
+#include "api/console.h"
+#include "query/catalog.h"
+
+namespace symdb {
+
+// Each is a bit of FrontEnds.
+enum FrontEnd : uint8_t {
+  kTerminal = 1,
+  kLibrary = 2,    // A function of the C++ or Python library.
+  kOpenIndex = 4,  // A method of their class Index.
+  kHttp = 8,
+};
+using FrontEnds = unsigned;
+inline constexpr FrontEnds kEveryFrontEnd = kTerminal | kLibrary | kOpenIndex | kHttp;
+
+struct Call {
+  FrontEnd front_end;
+  Arguments arguments;
+  Console& console;
+  Catalog* catalog = nullptr;  // If the front end holds an index open.
+
+  // Run reads these from the arguments.
+  Filter filter;
+  Page page;
+
+  std::unique_ptr<Catalog> opened;
+  // What takes long to free. The command line ends its process without doing so.
+  std::shared_ptr<void> kept;
+
+  // The front end's index, or else the one that the arguments name.
+  StatusOr<Catalog*> OpenIndex();
+  // So that the next OpenIndex sees what was written since.
+  void CloseIndex() { opened.reset(); }
+};
+
+}  // namespace symdb

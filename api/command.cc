@@ -1,0 +1,87 @@
+#include "api/command.h"
+
+#include <algorithm>
+
+#include "api/options.h"
+
+namespace symdb {
+namespace {
+
+Status CheckOperand(const Command& command, const Operand& operand, const Arguments& arguments) {
+  const std::string name = Lower(operand.name);
+  if (operand.count == Operand::Count::kOptional) return ExpectOneValue(arguments, name);
+  const bool just_one =
+      operand.count == Operand::Count::kOne || operand.count == Operand::Count::kEach;
+  if (just_one && arguments.All(name).size() != 1)
+    return Invalid(command.name, " takes one ", name);
+  return OkStatus();
+}
+
+Status CheckOption(const Option& option, const Arguments& arguments) {
+  if (!option.repeats) RETURN_IF_ERROR(ExpectOneValue(arguments, option.name));
+  if (option.takes != Takes::kNothing) return OkStatus();
+  const std::string value = Lower(arguments.Value(option.name));
+  if (value.empty() || value == "true" || value == "false" || value == "1" || value == "0")
+    return OkStatus();
+  return Invalid("'", option.name, "' takes true or false, not '", arguments.Value(option.name),
+                 "'");
+}
+
+}  // namespace
+
+bool Command::HasOption(std::string_view option) const {
+  return std::ranges::count(options, option, &Option::name) > 0;
+}
+
+std::vector<Command> DefineCommands() {
+  return DiagnosisCommands() + LookupCommands() + IndexingCommands() + InventoryCommands();
+}
+
+std::span<const Command> Commands() {
+  static const std::vector<Command> kCommands = DefineCommands();
+  return kCommands;
+}
+
+const Command* FindCommand(std::string_view name, FrontEnd front_end) {
+  const auto found = std::ranges::find(Commands(), name, &Command::name);
+  return found != Commands().end() && (found->offered & front_end) != 0 ? &*found : nullptr;
+}
+
+std::span<const Option> GlobalOptions() {
+  static const Option kOptions[] = {
+      Only(kTerminal | kLibrary,
+           PathOption("db", "DIR", "The index (default: $SYMDB_DB, else ~/.local/share/symdb)")),
+      Only(kTerminal, Flag("json", "Print JSON"))};
+  return kOptions;
+}
+
+Status CheckArguments(const Command& command, FrontEnd front_end, const Arguments& arguments) {
+  std::vector<std::string> taken;
+  for (const Operand& operand : command.operands) {
+    if ((operand.offered & front_end) == 0) continue;
+    RETURN_IF_ERROR(CheckOperand(command, operand, arguments));
+    taken.push_back(Lower(operand.name));
+  }
+  for (const std::span<const Option> options : {std::span(command.options), GlobalOptions()}) {
+    for (const Option& option : options) {
+      if ((option.offered & front_end) == 0 || !arguments.Has(option.name)) continue;
+      RETURN_IF_ERROR(CheckOption(option, arguments));
+      taken.emplace_back(option.name);
+    }
+  }
+  for (const auto& [name, values] : arguments.values) {
+    if (!values.empty() && std::ranges::count(taken, name) == 0)
+      return Invalid(command.name, " takes no '", name, "'");
+  }
+  return OkStatus();
+}
+
+StatusOr<Reply> Run(const Command& command, Call& call) {
+  RETURN_IF_ERROR(CheckArguments(command, call.front_end, call.arguments));
+  // A wrong option is worth reporting even where there is no index.
+  ASSIGN_OR_RETURN(call.filter, FilterOf(call.arguments));
+  ASSIGN_OR_RETURN(call.page, PageOf(call.arguments));
+  return command.run(call);
+}
+
+}  // namespace symdb

@@ -1,0 +1,93 @@
+// A command, defined once. The command line's parser, help, completion and man page, the HTTP
+// routes with their OpenAPI description, and the options of the C++ and Python libraries all follow
+// from it.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "api/call.h"
+#include "api/reply.h"
+
+namespace symdb {
+
+enum class Takes : uint8_t { kNothing, kText, kNumber, kPath };
+
+struct Option {
+  std::string_view name;  // Without its dashes.
+  Takes takes = Takes::kNothing;
+  std::string_view value;  // What the help calls its value.
+  std::string_view help;
+  std::span<const std::string_view> choices;
+  char letter = 0;
+  bool repeats = false;
+  FrontEnds offered = kEveryFrontEnd;
+};
+
+struct Operand {
+  enum class Count : uint8_t {
+    kOne,
+    kOptional,
+    kOneOrMore,
+    kAny,
+    kEach,  // One. The command line takes several, and runs the command for each.
+  };
+  std::string_view name;  // In capitals. Programs give it as an option, in lower case.
+  std::string_view help;
+  Count count = Count::kOne;
+  Takes takes = Takes::kText;
+  std::span<const std::string_view> choices;
+  FrontEnds offered = kEveryFrontEnd;
+  bool may_be_body = false;  // Of a POST, for a text that is too long for an address.
+
+  bool required() const { return count != Count::kOptional && count != Count::kAny; }
+  bool repeats() const { return count != Count::kOne && count != Count::kOptional; }
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view description;
+  std::vector<Operand> operands;
+  std::vector<Option> options;
+  std::vector<std::string_view> examples;
+  FrontEnds offered = kTerminal;
+  // Null in the program symdb if only symdb-full has it; see full_handlers.h.
+  StatusOr<Reply> (*run)(Call&) = nullptr;
+  // If set, says which arguments need symdb-full all the same.
+  bool (*needs_full_program)(const Arguments&) = nullptr;
+  // It examines the user's LD_LIBRARY_PATH and LD_PRELOAD, which may well be what is broken.
+  bool examines_loader_variables = false;
+  // It looks up symbols on this side, so the command line can take a listing of them as one batch.
+  std::optional<Side> batch_side;
+
+  bool HasOption(std::string_view option) const;
+};
+
+// A command that reads nothing but the index, so that anyone may ask it.
+inline constexpr FrontEnds kQuestion = kTerminal | kOpenIndex | kHttp;
+
+// In the order of the help. Each group is defined in its file of api/commands.
+std::vector<Command> DefineCommands();
+std::vector<Command> DiagnosisCommands();
+std::vector<Command> LookupCommands();
+std::vector<Command> IndexingCommands();
+std::vector<Command> InventoryCommands();
+
+// Those, defined once for the process.
+std::span<const Command> Commands();
+// Null if this front end offers no such command.
+const Command* FindCommand(std::string_view name, FrontEnd front_end);
+
+// Those that every command takes.
+std::span<const Option> GlobalOptions();
+
+// Refuses an argument that the command does not take from this front end.
+Status CheckArguments(const Command& command, FrontEnd front_end, const Arguments& arguments);
+
+// Checks the call's arguments, and runs it.
+StatusOr<Reply> Run(const Command& command, Call& call);
+
+}  // namespace symdb

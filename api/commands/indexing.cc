@@ -1,0 +1,131 @@
+// The commands that bring packages into an index, and take its contents elsewhere.
+#include <algorithm>
+#include "api/full_handlers.h"
+#include "api/options.h"
+#include "core/packaging/url.h"
+#include "transfer/dump.h"
+#include "transfer/merge.h"
+#include "transfer/snapshot.h"
+
+namespace symdb {
+namespace {
+
+using enum Operand::Count;
+
+Command IndexCommand() {
+  return {.name = "index",
+          .summary = "Add wheels and conda packages to the index",
+          .description =
+              "Reads .whl, .conda and .tar.bz2 files without unpacking them to disk or running "
+              "them.\nPackages that the index has are skipped, so an interrupted run can simply be "
+              "repeated.",
+          .operands = {{.name = "PATH",
+                        .help = "A package, or a folder to search recursively",
+                        .count = kOneOrMore,
+                        .takes = Takes::kPath}},
+          .options = ReadingOptions(),
+          .examples = {"symdb index ./wheels", "symdb index -j 4 --db /srv/symdb /srv/mirror"},
+          .offered = kTerminal | kLibrary,
+          .run = RunIndex};
+}
+
+Command SyncCommand() {
+  return {
+      .name = "sync",
+      .summary = "Add packages straight from an index or a channel",
+      .description =
+          "Keeps no packages. A second run fetches only what is new, and notes what was yanked. "
+          "Requirements\nare conda's if only --channel is given, or with --ecosystem conda.",
+      .operands = {{"REQUIREMENT", "As for pip or conda", kAny}},
+      .options =
+          Options{
+              Repeating(PathOption("requirements", "FILE",
+                                   "A requirements or environment file; may be repeated", 'r')),
+              Flag("all", "Every package of the given index or channel"),
+              NumberOption("newest", "N", "Only the newest N versions of each package"),
+              TextOption("shard", "I/N", "Only share I of N, from 1; a file's share never changes"),
+              Flag("dry-run", "Only count the files and bytes; --json lists them", 'n')} +
+          ReadingOptions() + ArtifactFilters() + SourceOptions(),
+      .examples = {"symdb sync 'torch>=2.1' --os linux --python 3.11 --dry-run",
+                   "symdb sync -c conda-forge mkl --newest 5"},
+      .offered = kTerminal | kLibrary,
+      .run = RunSync};
+}
+
+StatusOr<Reply> RunExport(Call& call) {
+  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
+  ASSIGN_OR_RETURN(ExportResult result,
+                   Export(*catalog, call.filter, call.arguments.Value("file")));
+  return Reply(true, std::move(result));
+}
+
+Command ExportCommand() {
+  return {.name = "export",
+          .summary = "Write a snapshot",
+          .description = "One compact file with checksums, which `symdb merge` takes.",
+          .operands = {{.name = "FILE", .help = "The snapshot to write", .takes = Takes::kPath}},
+          .options = PackageFilter() + ArtifactFilters(),
+          .examples = {"symdb export torch.symdb --package torch"},
+          .run = RunExport};
+}
+
+StatusOr<Reply> RunDump(Call& call) {
+  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
+  ASSIGN_OR_RETURN(ExportResult result, Dump(*catalog, call.filter, call.arguments.Value("dir")));
+  return Reply(true, std::move(result));
+}
+
+Command DumpCommand() {
+  return {
+      .name = "dump",
+      .summary = "Write the index as CSV tables",
+      .description = "Gzipped, for DuckDB, pandas and their like.",
+      .operands = {{.name = "DIR", .help = "The folder to write them in", .takes = Takes::kPath}},
+      .options = PackageFilter() + BinaryFilters(),
+      .examples = {"symdb dump tables --package torch"},
+      .run = RunDump};
+}
+
+bool IsAddress(const std::string& source) { return Contains(source, "://"); }
+
+bool MergesAnAddress(const Arguments& arguments) {
+  return std::ranges::any_of(arguments.All("source"), IsAddress);
+}
+
+StatusOr<Reply> RunMerge(Call& call) {
+  ASSIGN_OR_RETURN(const std::string folder, IndexFolder(call.arguments));
+  // Downloads come first, so that the index is not held while they run.
+  std::vector<File> downloads;
+  for (const std::string& source : call.arguments.All("source")) {
+    if (!IsAddress(source)) continue;
+    StatusOr<File> file = DownloadOperand(call.arguments, source);
+    RETURN_IF_ERROR(InContext(WithoutCredentials(source), file.status()));
+    downloads.push_back(*std::move(file));
+  }
+  auto next = downloads.begin();
+  const auto take_download = [&next](const std::string&) { return std::move(*next++); };
+  ASSIGN_OR_RETURN(MergeResult result, Merge(folder, call.arguments.All("source"), take_download));
+  return Reply(true, std::move(result));
+}
+
+Command MergeCommand() {
+  return {.name = "merge",
+          .summary = "Add snapshots or other indexes",
+          .description = "Adds all or, on any error, nothing. Their order changes no answer.",
+          .operands = {{.name = "SOURCE",
+                        .help = "A snapshot, its URL, or an index folder",
+                        .count = kOneOrMore,
+                        .takes = Takes::kPath}},
+          .options = NetworkOptions(),
+          .examples = {"symdb merge torch.symdb /srv/other-index"},
+          .run = RunMerge,
+          .needs_full_program = MergesAnAddress};
+}
+
+}  // namespace
+
+std::vector<Command> IndexingCommands() {
+  return {IndexCommand(), SyncCommand(), ExportCommand(), DumpCommand(), MergeCommand()};
+}
+
+}  // namespace symdb

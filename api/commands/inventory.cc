@@ -1,0 +1,134 @@
+// The commands that show and maintain what an index holds.
+#include "query/inventory.h"
+#include "api/options.h"
+#include "db/verify.h"
+#include "query/tables.h"
+#include "transfer/remove.h"
+
+namespace symdb {
+namespace {
+
+using enum Operand::Count;
+
+template <bool WithContents>
+StatusOr<Reply> AskArtifacts(Call& call) {
+  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
+  ASSIGN_OR_RETURN(ArtifactsResult result,
+                   ListArtifacts(*catalog, WithContents, call.filter, call.page));
+  const bool found = !result.artifacts.empty();
+  return Reply(found, std::move(result));
+}
+
+Command ListCommand() {
+  return {
+      .name = "list",
+      .summary = "List the indexed artifacts",
+      .description = "By ecosystem, package and version.",
+      .operands = {{.name = "PACKAGE", .help = kPackageHelp, .count = kAny, .offered = kTerminal}},
+      .options = PackageFilter() + BinaryFilters() + PagingOptions(),
+      .examples = {"symdb list", "symdb list torch --arch aarch64"},
+      .offered = kQuestion,
+      .run = AskArtifacts<false>};
+}
+
+Command ShowCommand() {
+  return {.name = "show",
+          .summary = "Describe a package's artifacts and binaries",
+          .description =
+              "Gives dependencies and symlinks, and each binary's SONAME, needed libraries, search "
+              "paths,\nversions, flags and string ABI.",
+          .operands = {{"PACKAGE", kPackageHelp}},
+          .options = BinaryFilters() + PagingOptions(),
+          .examples = {"symdb show mkl==2024.0.0"},
+          .offered = kQuestion,
+          .run = AskArtifacts<true>};
+}
+
+StatusOr<Reply> AskSymbols(Call& call) {
+  const Side side = call.arguments.Flag("imports") ? Side::kImport : Side::kExport;
+  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
+  ASSIGN_OR_RETURN(SymbolsResult result, ListSymbols(*catalog, side, call.filter, call.page));
+  const bool found = !result.matches.empty();
+  if (call.arguments.Flag("demangle")) return Reply(found, std::move(result), ToDemangledText);
+  return Reply(found, std::move(result));
+}
+
+Command SymbolsCommand() {
+  return {
+      .name = "symbols",
+      .summary = "List a package's exports or imports",
+      .description =
+          "Each line has the type, the binding, for an import when it is bound, and the name.",
+      .operands = {{"PACKAGE", kPackageHelp}},
+      .options = Options{Flag("imports", "List imports instead of exports"),
+                         Only(kTerminal, Flag("demangle", "Print C++ names demangled", 'C'))} +
+                 BinaryFilters() + PagingOptions(),
+      .examples = {"symdb symbols torch==2.3.1 --limit 0", "symdb symbols torchtext --imports -C"},
+      .offered = kQuestion,
+      .run = AskSymbols};
+}
+
+StatusOr<Reply> AskStats(Call& call) {
+  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
+  StatsResult result = Stats(catalog->reader().generation());
+  if (call.front_end == kHttp) result.folder.clear();  // The server's own files are its secret.
+  return Reply(true, std::move(result));
+}
+
+Command StatsCommand() {
+  return {.name = "stats",
+          .summary = "Count what the index holds",
+          .description = "Also gives its place, size and format.",
+          .examples = {"symdb stats"},
+          .offered = kQuestion,
+          .run = AskStats};
+}
+
+StatusOr<Reply> RunRemove(Call& call) {
+  ASSIGN_OR_RETURN(const std::string folder, IndexFolder(call.arguments));
+  ASSIGN_OR_RETURN(RemoveResult result,
+                   RemoveArtifacts(folder, call.filter, call.arguments.Flag("dry-run")));
+  const bool done = !result.removed.empty();
+  return Reply(done, std::move(result));
+}
+
+Command RemoveCommand() {
+  return {
+      .name = "remove",
+      .summary = "Take artifacts out of the index",
+      .description =
+          "Removes what `symdb list` shows for the same arguments, all at once. If one PACKAGE is "
+          "not\nindexed, nothing is removed.",
+      .operands = {{"PACKAGE", kPackageHelp, kOneOrMore}},
+      .options =
+          Options{Flag("dry-run", "Only say what would be removed", 'n')} + ArtifactFilters(),
+      .examples = {"symdb remove torch==1.0.0", "symdb remove numpy --arch aarch64 --dry-run"},
+      .run = RunRemove};
+}
+
+StatusOr<Reply> RunVerify(Call& call) {
+  ASSIGN_OR_RETURN(const std::string folder, IndexFolder(call.arguments));
+  ASSIGN_OR_RETURN(VerifyResult result, db::Verify(folder));
+  const bool sound = result.problems.empty();
+  return Reply(sound, std::move(result));
+}
+
+Command VerifyCommand() {
+  return {
+      .name = "verify",
+      .summary = "Check the index for damage",
+      .description =
+          "Checks every block's checksum, and rebuilds every symbol table to compare it with its "
+          "hash.",
+      .examples = {"symdb verify"},
+      .run = RunVerify};
+}
+
+}  // namespace
+
+std::vector<Command> InventoryCommands() {
+  return {ListCommand(),  ShowCommand(),   SymbolsCommand(),
+          StatsCommand(), RemoveCommand(), VerifyCommand()};
+}
+
+}  // namespace symdb

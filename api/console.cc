@@ -1,0 +1,13 @@
+#include "api/console.h"
+
+#include <cstdio>
+
+#include "core/base/escape.h"
+
+namespace symdb {
+
+void Console::Warn(std::string_view line) {
+  std::fputs(Cat("warning: ", Printable(line), '\n').c_str(), stderr);
+}
+
+}  // namespace symdb

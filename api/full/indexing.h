@@ -1,0 +1,11 @@
+#pragma once
+
+#include "api/call.h"
+#include "indexer/sync.h"
+
+namespace symdb {
+
+// Into the call's index, with its threads and its console.
+StatusOr<SyncResult> SyncWithProgress(Call& call, SyncOptions& options);
+
+}  // namespace symdb

@@ -1,0 +1,39 @@
+#include <malloc.h>
+
+#include <csignal>
+
+#include "cli/commands.h"
+#include "server/http_server.h"
+
+namespace symdb::cli {
+
+StatusOr<Reply> RunServe(Call& call) {
+  const Arguments& arguments = call.arguments;
+  ASSIGN_OR_RETURN(const std::string folder, IndexFolder(arguments));
+  ASSIGN_OR_RETURN(const uint64_t port, NumberOf(arguments, "port", 8080));
+  ASSIGN_OR_RETURN(const uint64_t time_limit, NumberOf(arguments, "time-limit-ms", 2000));
+  if (port > UINT16_MAX) return Invalid("--port takes at most ", UINT16_MAX);
+  const std::string address = arguments.Has("bind") ? arguments.Value("bind") : "127.0.0.1";
+  Service service(folder, std::chrono::milliseconds(std::min<uint64_t>(time_limit, 3'600'000)));
+  RETURN_IF_ERROR(service.Check());
+
+  sigset_t stop;
+  sigemptyset(&stop);
+  sigaddset(&stop, SIGINT);
+  sigaddset(&stop, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &stop, nullptr);  // Before any thread starts.
+  ASSIGN_OR_RETURN(const HttpServer server,
+                   HttpServer::Start(service, address, static_cast<uint16_t>(port)));
+  call.console.Tell(Cat("Serving on http://",
+                        Contains(address, ":") ? Cat('[', address, ']') : address, ':',
+                        server.port(), "/"));
+  for (const timespec second{1, 0}; sigtimedwait(&stop, nullptr, &second) < 0;) {
+    service.Check().IgnoreError();
+#ifdef __GLIBC__
+    malloc_trim(0);  // The caches of old generations leave holes in every thread's heap.
+#endif
+  }
+  return Reply::Verbatim("");
+}
+
+}  // namespace symdb::cli

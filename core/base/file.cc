@@ -1,0 +1,131 @@
+#include "core/base/file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <cstdio>
+
+namespace symdb {
+
+File::~File() {
+  if (fd_ >= 0) close(fd_);
+}
+
+StatusOr<File> File::Open(const std::string& path, int flags) {
+  File file;
+  file.fd_ = open(path.c_str(), flags | O_CLOEXEC, 0666);
+  if (file.fd_ < 0) return SystemError("cannot open ", path);
+  file.path_ = path;
+  return file;
+}
+
+StatusOr<File> File::Temporary(std::string folder) {
+  if (const char* usual = std::getenv("TMPDIR"); folder.empty())
+    folder = usual != nullptr && *usual != '\0' ? usual : "/tmp";
+  File file;
+  file.path_ = Cat("a temporary file in ", folder);
+  file.fd_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  if (file.fd_ >= 0) return file;
+  std::string name = folder + "/symdb-XXXXXX";  // Not every file system has O_TMPFILE.
+  file.fd_ = mkostemp(name.data(), O_CLOEXEC);
+  if (file.fd_ < 0) return SystemError("cannot make ", file.path_);
+  unlink(name.c_str());
+  return file;
+}
+
+Status File::WriteAt(uint64_t offset, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = pwrite(fd_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno != EINTR) return SystemError("cannot write ", path_);
+    bytes.remove_prefix(std::max<ssize_t>(count, 0));
+    offset += std::max<ssize_t>(count, 0);
+  }
+  return OkStatus();
+}
+
+StatusOr<size_t> File::Read(char* buffer, size_t size) {
+  size_t done = 0;
+  while (done < size) {
+    const ssize_t count = read(fd_, buffer + done, size - done);
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) return SystemError("cannot read ", path_);
+    if (count > 0) done += count;
+  }
+  return done;
+}
+
+Status File::Write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(fd_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return SystemError("cannot write ", path_);
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return OkStatus();
+}
+
+Status File::Sync() { return fsync(fd_) == 0 ? OkStatus() : SystemError("cannot write ", path_); }
+
+StatusOr<std::shared_ptr<const MappedFile>> MappedFile::Open(const std::string& path) {
+  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY | O_NONBLOCK));
+  struct stat facts{};
+  if (fstat(file.fd(), &facts) != 0) return SystemError("cannot read ", path);
+  if (!S_ISREG(facts.st_mode)) return Invalid(path, " is not a regular file");
+  const auto size = static_cast<size_t>(facts.st_size);
+  void* start = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.fd(), 0);
+  if (start == MAP_FAILED) return SystemError("cannot read ", path);
+  return std::make_shared<const MappedFile>(std::string_view(static_cast<char*>(start), size));
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+StatusOr<std::string> ReadFile(const std::string& path, uint64_t limit) {
+  std::string content;
+  File file;
+  if (path != "-") {
+    ASSIGN_OR_RETURN(file, File::Open(path, O_RDONLY));
+  }
+  const int fd = path == "-" ? STDIN_FILENO : file.fd();
+  const std::string name = path == "-" ? "standard input" : path;
+  char buffer[65536];
+  while (const ssize_t count = read(fd, buffer, sizeof buffer)) {
+    if (count < 0 && errno != EINTR) return SystemError("cannot read ", name);
+    if (count > 0) content.append(buffer, count);
+    if (content.size() > limit) {
+      return OverLimit(name, " is longer than the limit of ", Grouped(limit), " bytes");
+    }
+  }
+  return content;
+}
+
+Status ReplaceFile(const std::string& path, std::string_view content) {
+  return ReplaceFile(path, [content](File& file) { return file.Write(content); });
+}
+
+Status ReplaceFile(const std::string& path, const std::function<Status(File&)>& write) {
+  if (struct stat facts{}; stat(path.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode))
+    return Invalid(path, " is not a regular file");
+  const std::string draft = path + ".tmp";
+  ASSIGN_OR_RETURN(File file, File::Open(draft, O_WRONLY | O_CREAT | O_TRUNC));
+  Status status = write(file);
+  if (status.ok()) status = file.Sync();
+  if (status.ok() && std::rename(draft.c_str(), path.c_str()) != 0) {
+    status = SystemError("cannot replace ", path);
+  }
+  if (!status.ok()) {
+    unlink(draft.c_str());
+    return status;
+  }
+  const size_t slash = path.rfind('/');
+  return SyncPath(slash == std::string::npos ? "." : path.substr(0, slash + 1));
+}
+
+Status SyncPath(const std::string& path) {
+  ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
+  return file.Sync();
+}
+
+}  // namespace symdb

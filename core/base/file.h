@@ -1,0 +1,67 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include <functional>
+#include <memory>
+#include "core/base/status.h"
+
+namespace symdb {
+
+// Owns an open file descriptor.
+class File {
+ public:
+  File() = default;
+  File(File&& other) noexcept : fd_(std::exchange(other.fd_, -1)), path_(std::move(other.path_)) {}
+  File& operator=(File&& other) noexcept {
+    std::swap(fd_, other.fd_);
+    std::swap(path_, other.path_);
+    return *this;
+  }
+  ~File();
+
+  // `flags` are those of open(2).
+  static StatusOr<File> Open(const std::string& path, int flags);
+  // A file without a name, in `folder` or, if that is empty, in $TMPDIR.
+  static StatusOr<File> Temporary(std::string folder);
+
+  // Returns how many bytes it read: fewer than `size` only at the end of the file.
+  StatusOr<size_t> Read(char* buffer, size_t size);
+  Status Write(std::string_view bytes);
+  Status WriteAt(uint64_t offset, std::string_view bytes);
+  Status Sync();
+
+  int fd() const { return fd_; }
+  std::string DescriptorPath() const { return Cat("/proc/self/fd/", fd_); }  // Opens it again.
+
+ private:
+  int fd_ = -1;
+  std::string path_;
+};
+
+// A regular file's bytes, mapped for reading.
+class MappedFile {
+ public:
+  static StatusOr<std::shared_ptr<const MappedFile>> Open(const std::string& path);
+  explicit MappedFile(std::string_view bytes) : bytes_(bytes) {}
+  MappedFile(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return bytes_; }
+
+ private:
+  std::string_view bytes_;
+};
+
+// The whole of a file or pipe; "-" is standard input. Fails if it is longer than `limit` bytes.
+StatusOr<std::string> ReadFile(const std::string& path, uint64_t limit);
+
+// Gives `path` its new content all at once and durably, by way of `path`.tmp.
+Status ReplaceFile(const std::string& path, std::string_view content);
+Status ReplaceFile(const std::string& path, const std::function<Status(File&)>& write);
+
+// Makes a file's content, or a folder's entries, durable.
+Status SyncPath(const std::string& path);
+
+}  // namespace symdb

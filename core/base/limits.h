@@ -1,0 +1,53 @@
+// What symdb refuses to read. The manual gives users the same figures.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace symdb::limits {
+
+inline constexpr uint64_t kMiB = uint64_t{1} << 20;
+
+// For one package.
+inline constexpr uint64_t kMembers = 1'000'000;
+inline constexpr uint64_t kMemberPathBytes = 4096;
+inline constexpr uint64_t kMetadataBytes = 16 * kMiB;
+inline constexpr uint64_t kIdentityBytes = 256;  // A name, a version or a build string.
+inline constexpr uint64_t kTags = 1024;
+inline constexpr uint64_t kPackageSymbolBytes = 2048 * kMiB;
+inline constexpr int kZstdWindowLog = 28;
+constexpr uint64_t UnpackedBytes(uint64_t packed_bytes) {
+  return std::min(65536 * kMiB, 1024 * kMiB + 200 * packed_bytes);
+}
+
+// For one binary.
+inline constexpr uint64_t kSegments = 1024;
+inline constexpr uint64_t kSymbols = 4'000'000;
+inline constexpr uint64_t kNameBytes = kMiB;
+inline constexpr uint64_t kAllNameBytes = 512 * kMiB;
+inline constexpr uint64_t kLinkNameBytes = 4 * kMiB;  // Library names, search paths and versions.
+inline constexpr uint64_t kLoadCommandBytes = kMiB;   // Of Mach-O. LLVM checks them pair by pair.
+inline constexpr uint64_t kLinkNames = 65536;
+inline constexpr uint64_t kTableBytes = 512 * kMiB;  // Held in memory while it is parsed.
+
+// For a list of symbols on standard input.
+inline constexpr uint64_t kBatchBytes = 1024 * kMiB;
+
+// For what is fetched.
+inline constexpr uint64_t kDownloadBytes = 16384 * kMiB;
+inline constexpr uint64_t kListingBytes = 4096 * kMiB;  // A channel's, unpacked.
+inline constexpr uint64_t kPageBytes = 512 * kMiB;      // A page of an index.
+
+// For diagnosis.
+inline constexpr uint64_t kRecordBytes = 256 * kMiB;   // An installed package's record.
+inline constexpr uint64_t kReportBytes = 1024 * kMiB;  // A saved environment, unpacked.
+inline constexpr uint64_t kReportItems = 2'000'000;    // In all its lists, but for symbols.
+inline constexpr uint64_t kPastedBytes = 16 * kMiB;
+inline constexpr uint64_t kPastedErrors = 50;
+
+// For demangling one name. A name past these is still stored, and found by its raw text.
+inline constexpr uint64_t kMangledBytes = 65536;
+inline constexpr uint64_t kDemangledBytes = 4 * kMiB;  // Estimated before printing.
+inline constexpr uint64_t kNameDepth = 512;
+
+}  // namespace symdb::limits

@@ -1,0 +1,35 @@
+#include "core/packaging/platform.h"
+
+#include "core/base/text.h"
+
+namespace symdb {
+
+std::string PlatformName(Platform platform) {
+  return Cat(Name(platform.os), '-', Name(platform.arch));
+}
+
+std::optional<Arch> ParseArch(std::string_view text) {
+  const std::string name = Lower(text);
+  if (name == "amd64" || name == "x64" || name == "x86-64") return Arch::kX86;
+  if (name == "arm64") return Arch::kArm;
+  return FromName<Arch>(name);
+}
+
+std::vector<Platform> ClaimedPlatforms(std::string_view tag_or_subdir) {
+  const std::string_view claim = tag_or_subdir;
+  const bool macos = Contains(claim, "macosx_") || claim.starts_with("osx-");
+  const bool windows = Contains(claim, "win_") || claim.starts_with("win-");
+  if (!macos && !windows && !Contains(claim, "linux")) return {};
+  const Os os = macos ? Os::kMacos : windows ? Os::kWindows : Os::kLinux;
+  std::vector<Platform> platforms;
+  for (const std::string_view end :
+       {"x86_64", "amd64", "-64", "universal2", "universal", "intel"}) {
+    if (claim.ends_with(end)) platforms.push_back({os, Arch::kX86});
+  }
+  for (const std::string_view end : {"aarch64", "arm64", "universal2"}) {
+    if (claim.ends_with(end)) platforms.push_back({os, Arch::kArm});
+  }
+  return platforms;
+}
+
+}  // namespace symdb

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "core/base/status.h"
+
+namespace symdb {
+
+struct PythonVersion {
+  uint64_t major = 3;
+  uint64_t minor = 0;
+
+  std::string Text() const;  // "3.11".
+
+  // From "3.11", "3.11.7", "311" or "cp311".
+  static StatusOr<PythonVersion> Parse(std::string_view text);
+};
+
+// "3.9" for libpython3.9.so.1.0. Empty for another library, and for libpython3.so, which serves
+// every Python 3.
+std::string_view LibpythonVersion(std::string_view library);
+
+}  // namespace symdb

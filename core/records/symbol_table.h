@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "core/abi/symbol.h"
+#include "core/base/arena.h"
+#include "core/base/status.h"
+
+namespace symdb {
+
+// Names a set of exports and imports, whatever their order.
+using TableHash = std::array<char, 16>;
+
+// The exports and imports of one binary. Fill it with Add, then Seal it.
+class SymbolTable {
+ public:
+  // Copies text into the table, for Add.
+  std::string_view Keep(std::string_view text) { return arena_.Copy(text); }
+
+  // The symbol's text must come from Keep, or outlive the table. Fails past the limits.
+  Status Add(Side side, const Symbol& symbol);
+
+  // Drops repeated symbols and computes the hash. The order of the symbols means nothing
+  // afterwards.
+  void Seal();
+
+  std::span<const Symbol> symbols(Side side) const { return symbols_[static_cast<size_t>(side)]; }
+  size_t size() const { return symbols_[0].size() + symbols_[1].size(); }
+  const TableHash& hash() const { return hash_; }
+  size_t memory_bytes() const { return arena_.bytes() + size() * sizeof(Symbol); }
+
+ private:
+  Arena arena_;
+  std::array<std::vector<Symbol>, 2> symbols_;
+  uint64_t text_bytes_ = 0;
+  TableHash hash_{};
+};
+
+}  // namespace symdb

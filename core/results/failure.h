@@ -1,0 +1,117 @@
+// The ways in which a loader fails, whether its model found one or a pasted text reports it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/abi/symbol.h"
+#include "core/packaging/platform.h"
+
+namespace symdb {
+
+// Why a loader does not take a file.
+struct Refusal {
+  enum class Reason : uint8_t {
+    // The file is out of reach.
+    kUnreadable,
+    kNotInReport,
+    // It is something else than a library.
+    kFolder,
+    kEmpty,
+    kLfsPointer,
+    kStaticArchive,
+    kLinkerScript,
+    kLinkAsText,
+    kCutShort,
+    kNotElf,
+    kNoDynamicSection,
+    kDamaged,
+    kProgram,
+    // It is for another system.
+    kMacosBinary,
+    kWindowsBinary,
+    kOtherSystem,
+    kOtherArch,
+    kThirtyTwoBit,
+    // It is a sound library, and asks for what it cannot have.
+    kNoOpen,
+    kExecutableStack,
+    kStaticTls,
+    kPageAlignment,
+    kTooManyLibraries,
+    // All that Windows says.
+    kSomeDllMissing,
+    kSomeSymbolMissing,
+    kStartUpFailed,
+    kUnexplained,
+  };
+  Reason reason = Reason::kNotElf;
+  std::optional<Arch> arch;  // That the file is for, if symdb reads that one.
+  uint64_t amount = 0;       // The bytes of static TLS, or the limit on libraries.
+  std::string quoted;        // The words of the pasted text, or of the reader that found damage.
+
+  bool IsForOtherArch() const {
+    return reason == Reason::kOtherArch || reason == Reason::kThirtyTwoBit;
+  }
+  bool IsUnexplained() const { return reason >= Reason::kSomeDllMissing; }
+};
+constexpr auto Spellings(Refusal::Reason) {
+  return Spelled("unreadable", "not-in-report", "folder", "empty", "lfs-pointer", "static-archive",
+                 "linker-script", "link-as-text", "cut-short", "not-elf", "no-dynamic-section",
+                 "damaged", "program", "macos-binary", "windows-binary", "other-system",
+                 "other-architecture", "32-bit", "no-open", "executable-stack", "static-tls",
+                 "page-alignment", "too-many-libraries", "some-dll-missing", "some-symbol-missing",
+                 "start-up-failed", "unexplained");
+}
+
+// In each of these, `library` is the name that was asked for.
+struct Refused {
+  std::string library;
+  std::string path;
+  Refusal refusal;
+};
+
+struct NotFound {
+  std::string library;
+  std::vector<std::string> searched;  // Folders.
+  std::vector<Refused> passed_over;   // Files of that name, after which the search went on.
+};
+
+struct MissingVersion {
+  std::string library;
+  std::string path;
+  std::string version;          // Empty if the library has no versions at all.
+  std::vector<Symbol> symbols;  // That ask for it.
+};
+
+struct MissingSymbols {
+  std::vector<Symbol> symbols;  // Never empty.
+};
+
+// The text of its symbols belongs to the consumer's file, or to the pasted error.
+using Failure = std::variant<NotFound, Refused, MissingVersion, MissingSymbols>;
+
+// Each is empty for a failure that has none.
+std::string_view LibraryOf(const Failure& failure);
+std::string_view VersionOf(const Failure& failure);
+std::vector<Symbol> SymbolsOf(const Failure& failure);
+
+// How the loader came by a library.
+enum class SearchRule : uint8_t {
+  kProgram,
+  kPreload,
+  kPath,
+  kRpath,
+  kLibraryPath,
+  kRunpath,
+  kCache,
+  kDefault
+};
+constexpr auto Spellings(SearchRule) {
+  return Spelled("program", "LD_PRELOAD", "path", "RPATH", "LD_LIBRARY_PATH", "RUNPATH",
+                 "ld.so.cache", "default-folder");
+}
+
+}  // namespace symdb

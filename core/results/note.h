@@ -1,0 +1,101 @@
+// What a diagnosis remarks on, apart from its findings. No note changes the exit status.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/packaging/platform.h"
+
+namespace symdb {
+
+// Files that cannot load, and need not.
+struct UnloadableFiles {
+  struct File {
+    std::string path;
+    std::string message;  // The loader's.
+  };
+  bool for_want_of_driver = false;  // Otherwise they are optional, or nothing opens them.
+  std::vector<File> files;
+};
+
+// Files that load only after another, which their package seems to open first.
+struct AssumedPreloads {
+  struct File {
+    std::string path;
+    std::string after;
+  };
+  std::vector<File> files;
+};
+
+// Libraries that ldd misses, though the import found them.
+struct MissedByLdd {
+  std::vector<std::string> libraries;
+};
+
+struct TooManyErrors {
+  uint64_t count = 0;
+};
+
+struct NoErrorFound {};
+
+struct OnlyTextWasRead {};
+
+// Some of a text's errors do not happen in this environment.
+struct NotReproduced {
+  std::string prefix;
+};
+
+struct AcceptedFindings {
+  std::vector<std::string> ids;
+};
+
+// Search paths that leave the installation, and do no harm as a rule.
+struct HazardousPaths {
+  struct Entry {
+    std::string entry;
+    std::string path;
+  };
+  std::vector<Entry> entries;
+};
+
+// A package has both string ABIs, in binaries that do not call each other.
+struct UnrelatedStringAbis {
+  std::string old_path;
+  std::string new_path;
+};
+
+// One thing that was not checked.
+struct Unchecked {
+  enum class Kind : uint8_t {
+    kNoBinaries,
+    kOtherPlatform,            // The binary `subject`, which is for `names[0]`.
+    kPrograms,                 // Whether they find their libraries.
+    kPythonApi,                // Whether each Python has it.
+    kAssumedPreload,           // That the library `subject` is opened before `file`.
+    kOptionalPart,             // `file`, which needs the library `subject`.
+    kUnindexedDependencies,    // `names`.
+    kUnindexedVersions,        // Of the package `subject`: all but `names`.
+    kIncompleteBuild,          // The artifact `subject`.
+    kUnindexedLibrary,         // `subject`.
+    kUnsearchedLibrary,        // `subject`, which is on no search path of `file`.
+    kUnindexedLibrarySymbols,  // `names`, which `file` needs.
+    kOpenersSymbols,           // `names`, which whatever opens `file` may have.
+  };
+  Kind kind = Kind::kNoBinaries;
+  std::string subject;
+  std::string file;
+  std::vector<std::string> names;
+
+  bool operator==(const Unchecked&) const = default;
+};
+
+struct NotChecked {
+  std::vector<Unchecked> items;
+};
+
+using Note = std::variant<UnloadableFiles, AssumedPreloads, MissedByLdd, TooManyErrors,
+                          NoErrorFound, OnlyTextWasRead, NotReproduced, AcceptedFindings,
+                          HazardousPaths, UnrelatedStringAbis, NotChecked>;
+
+}  // namespace symdb

@@ -1,0 +1,58 @@
+// How a diagnosis refers to packages, files and the system that they are on.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/abi/binding.h"
+#include "core/packaging/artifact_info.h"
+#include "core/packaging/python_version.h"
+
+namespace symdb {
+
+struct PackageRef {
+  Ecosystem ecosystem = Ecosystem::kWheel;
+  std::string name;
+  std::string version;  // Empty if it is not known.
+
+  static PackageRef Of(const ArtifactInfo& info) {
+    return {info.ecosystem, info.name, info.version};
+  }
+  auto operator<=>(const PackageRef&) const = default;
+};
+
+struct FileRef {
+  std::string path;  // Or only a name, if a pasted text gives no more.
+  std::optional<PackageRef> package;
+};
+
+// Where the failure happens, as far as that is known.
+struct System {
+  Os os = Os::kLinux;
+  std::optional<Arch> arch;
+  std::optional<Libc> libc;
+  uint64_t glibc_minor = 0;
+  std::optional<PythonVersion> python;
+};
+
+// What is being diagnosed.
+enum class Setting : uint8_t {
+  kEnvironment,  // Its files are there to read.
+  kLoadError,    // A pasted error of a loader.
+  kLinkError,    // A pasted error of a linker.
+  kPackage,      // A package file, before it is installed.
+};
+
+// Who is expected to supply a library.
+enum class LibraryKind : uint8_t {
+  kOrdinary,
+  kGlibc,
+  kCompilerRuntime,
+  kSystem,  // Another that manylinux wheels may expect of a system.
+  kGpuDriver,
+  kMacosSystem,
+  kLibpython,
+  kInterpreter,
+};
+
+}  // namespace symdb

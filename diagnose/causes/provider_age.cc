@@ -1,0 +1,98 @@
+#include "diagnose/causes/provider_age.h"
+
+#include <algorithm>
+
+#include "core/abi/version_node.h"
+
+namespace symdb {
+namespace {
+
+Advice AdviceOnAge(Standing side) {
+  return side == Standing::kNewer ? Advice::kGetEarlierProvider : Advice::kGetLaterProvider;
+}
+
+// Its version is known from its files, and builds on one side of it have what it lacks.
+std::optional<Conclusion> AgeByBuilds(const Facts& facts, Standing side) {
+  if (facts.FromText() || !facts.standing.Is(side)) return std::nullopt;
+  Conclusion conclusion = Conclude(facts, weight::kCertain, facts.standing.basis);
+  AddHistory(facts, conclusion);
+  conclusion.advice = {AdviceOnAge(side)};
+  return conclusion;
+}
+
+int WeightOfGuess(const Facts& facts, Standing side) {
+  if (facts.standing) return weight::kListedVersionLacksIt;
+  if (side == Standing::kOlder) return weight::kAdded;
+  return facts.consumer_is_indexed ? weight::kDroppedAndConsumerIndexed : weight::kDropped;
+}
+
+// Indexed versions on that side lack it, and a text may or may not list one of them.
+std::optional<Conclusion> AgeByHistory(const Facts& facts, Standing side) {
+  const bool newer = side == Standing::kNewer;
+  const std::vector<std::string>& absent =
+      newer ? facts.history->absent_after : facts.history->absent_before;
+  if (absent.empty() || (facts.standing && !facts.standing.Is(side))) return std::nullopt;
+  Conclusion conclusion = Conclude(facts, WeightOfGuess(facts, side), facts.history.basis);
+  const ArtifactInfo& build = *facts.history->exporters.builds[0];
+  conclusion.evidence = {facts.history->exporters,
+                         AbsentFrom{{build.ecosystem, build.name}, absent}};
+  const PackageRef package = facts.provider->package.value_or(PackageRef());
+  if (facts.standing) conclusion.evidence.emplace_back(ListedPackage{package});
+  if (package.version.empty())
+    conclusion.evidence.emplace_back(OpenQuestion{OpenQuestion::Topic::kInstalledVersion});
+  const std::vector<ArtifactPtr>& builds = facts.history->suggestions;
+  if (!builds.empty()) conclusion.advice = {TryVersion{newer ? builds.back() : builds.front()}};
+  return conclusion;
+}
+
+// The numbered part of a name that the consumer asks for, and the provider's in its place.
+std::pair<std::string, std::string> NumberedParts(const Facts& facts) {
+  if (facts.symbol() == nullptr)
+    return {std::string(VersionOf(*facts.failure)), *facts.newest_version};
+  const Comparison& comparison = facts.nearest->comparison;
+  if (!comparison.Has(Difference::kInlineNamespace) && !comparison.Has(Difference::kNameVersion))
+    return {};
+  const Signature from = Signature::Of(facts.symbol()->name);
+  const Signature to = Signature::Of(facts.nearest->name);
+  const auto [wanted, present] =
+      std::ranges::mismatch(from.path, to.path, {}, &Component::name, &Component::name);
+  if (wanted == from.path.end() || present == to.path.end()) return {};
+  return {wanted->name, present->name};
+}
+
+// Version nodes, inline namespaces and name suffixes carry numbers that tell old from new.
+std::optional<Conclusion> AgeByNumbers(const Facts& facts, Standing side) {
+  const auto [wanted, present] = NumberedParts(facts);
+  const auto [series, wanted_number] = SplitVersionNode(wanted);
+  const auto [present_series, present_number] = SplitVersionNode(present);
+  if (wanted_number.empty() || present_number.empty() || series != present_series)
+    return std::nullopt;
+  const bool newer = CompareVersions(Ecosystem::kConda, present_number, wanted_number) > 0;
+  if (newer != (side == Standing::kNewer)) return std::nullopt;
+  Conclusion conclusion = Conclude(facts, weight::kNumberedName);
+  AddHistory(facts, conclusion);
+  if (!facts.nearest) conclusion.evidence.emplace_back(NewestVersion{present});
+  conclusion.advice = {AdviceOnAge(side)};
+  return conclusion;
+}
+
+// The records alone show that a library in scope is outside the range that was declared for it.
+std::optional<Conclusion> AgeByRequirement(const Facts& facts, Standing side) {
+  if (!facts.range_breach || facts.range_breach->standing != side) return std::nullopt;
+  Conclusion conclusion = Conclude(facts, weight::kOutsideDeclaredRange, facts.range_breach.basis);
+  conclusion.provider = facts.range_breach->provider;
+  conclusion.trials.providers = {*conclusion.provider.package};
+  conclusion.evidence.emplace_back(facts.range_breach->requirement);
+  conclusion.advice = {AdviceOnAge(side)};
+  return conclusion;
+}
+
+}  // namespace
+
+std::optional<Conclusion> ConcludeWrongAge(const Facts& facts, Standing side) {
+  if (!facts.LacksDefinition()) return AgeByBuilds(facts, side);
+  return Heaviest({AgeByBuilds(facts, side), AgeByHistory(facts, side), AgeByNumbers(facts, side),
+                   AgeByRequirement(facts, side)});
+}
+
+}  // namespace symdb

@@ -1,0 +1,57 @@
+#include "diagnose/causes/rule.h"
+
+namespace symdb {
+
+Conclusion Conclude(const Facts& facts, int weight, Basis used) {
+  Conclusion conclusion{
+      .weight = weight, .basis = Weaker(facts.basis, used), .provider = *facts.provider};
+  if (facts.nearest.basis == Basis::kFiles) conclusion.evidence.emplace_back(*facts.nearest);
+  if (facts.provider->package) conclusion.trials.providers = {*facts.provider->package};
+  conclusion.trials.builds = facts.history->exporters.builds;
+  conclusion.trials.consumer = facts.consumer_package;
+  return conclusion;
+}
+
+Conclusion ConcludeForeignBuild(const Facts& facts, Advice advice) {
+  const ForeignBuild& build = *facts.foreign_build;
+  Conclusion conclusion = Conclude(facts, weight::kCertain, facts.foreign_build.basis);
+  if (facts.setting == Setting::kEnvironment) {
+    conclusion.provider = build.file;
+    // Python looks in the folder, and finds no file of its own kind there.
+    if (build.by_its_name) conclusion.provider.path = DirName(build.file.path);
+  }
+  conclusion.evidence = {build};
+  conclusion.advice = {advice};
+  conclusion.trials = {.consumer = facts.consumer_package};
+  return conclusion;
+}
+
+void AddHistory(const Facts& facts, Conclusion& conclusion) {
+  if (facts.history) conclusion.evidence.emplace_back(facts.history->exporters);
+  if (facts.identified) conclusion.evidence.emplace_back(*facts.identified);
+}
+
+std::optional<Remedy> SuggestOldest(const Facts& facts) {
+  if (facts.history->suggestions.empty()) return std::nullopt;
+  const ArtifactPtr& oldest = facts.history->suggestions.front();
+  const std::optional<PackageRef>& listed = facts.provider->package;
+  if (listed && !listed->version.empty() &&
+      CompareVersions(oldest->ecosystem, listed->version, oldest->version) >= 0)
+    return LoadListedCopy{*listed};
+  return TryVersion{oldest};
+}
+
+std::optional<Remedy> SuggestNewest(const Facts& facts) {
+  if (facts.history->suggestions.empty()) return std::nullopt;
+  return TryVersion{facts.history->suggestions.back()};
+}
+
+std::optional<Conclusion> Heaviest(std::initializer_list<std::optional<Conclusion>> conclusions) {
+  std::optional<Conclusion> best;
+  for (const std::optional<Conclusion>& one : conclusions) {
+    if (one && (!best || one->weight > best->weight)) best = one;
+  }
+  return best;
+}
+
+}  // namespace symdb

@@ -1,0 +1,68 @@
+// What a rule is: a pure function from Facts to a conclusion, or to nothing. Each cause has one, in
+// the file of its name, and a row in core/results/cause_table.h.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/results/cause_table.h"
+#include "diagnose/causes/weights.h"
+#include "diagnose/facts/facts.h"
+
+namespace symdb {
+
+// The changes that are worth trying in the model. Only those that work there are offered.
+struct Trials {
+  enum class Builds : uint8_t {
+    kNearest,  // Of `builds`, the nearest to the installed version first.
+    kOldest,   // Of `builds`, the oldest first.
+    kAny,      // Any build of the providers, whether or not it has what is missing.
+  };
+  std::vector<PackageRef> providers;  // If there are none, the packages of `builds`.
+  std::vector<ArtifactPtr> builds;    // That have what is missing.
+  Builds choice = Builds::kNearest;
+  std::optional<PackageRef> consumer;  // Whose other builds may not need it.
+  std::vector<Remedy> adjustments;     // Of which the first that works is offered.
+  bool adjustment_first = false;       // It is a smaller change than another build.
+};
+
+struct Conclusion {
+  // Where advice stands among the fixes that were tested.
+  enum class Place : uint8_t { kIfNoneWorks, kLast, kFirst };
+
+  Cause cause = Cause::kUnknown;  // The table sets it.
+  int weight = 0;
+  Basis basis = Basis::kUnknown;  // That of the weakest fact that it rests on.
+  FileRef provider;
+  std::vector<Evidence> evidence;
+  std::vector<Remedy> advice;  // What the model cannot try.
+  Place advice_place = Place::kIfNoneWorks;
+  Trials trials;
+};
+
+#define SYMDB_DECLARE_RULE(name, code) std::optional<Conclusion> name##Rule(const Facts& facts);
+SYMDB_CAUSES(SYMDB_DECLARE_RULE)
+
+// A conclusion about the facts' own provider, with its nearest name as evidence, that tries other
+// builds of the provider and the consumer. `used` is the weakest basis among the facts that the
+// rule went by, apart from the failure itself.
+Conclusion Conclude(const Facts& facts, int weight, Basis used = Basis::kFiles);
+
+// For a file that was built for another system: only another build of its own package helps.
+Conclusion ConcludeForeignBuild(const Facts& facts, Advice advice);
+
+// Adds which builds of the provider have it, and which build the installed one is.
+void AddHistory(const Facts& facts, Conclusion& conclusion);
+
+// The oldest build that has it, or the newest. Empty where the model chooses the build instead.
+std::optional<Remedy> SuggestOldest(const Facts& facts);
+std::optional<Remedy> SuggestNewest(const Facts& facts);
+
+// The first of the heaviest.
+std::optional<Conclusion> Heaviest(std::initializer_list<std::optional<Conclusion>> conclusions);
+
+inline EditVariable Preloading(std::string path) {
+  return {EditVariable::Variable::kPreload, EditVariable::Edit::kPrepend, std::move(path)};
+}
+
+}  // namespace symdb

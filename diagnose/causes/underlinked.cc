@@ -1,0 +1,72 @@
+// underlinked: a library has the symbol, and the consumer does not link that library.
+#include "core/abi/demangle.h"
+
+#include "diagnose/causes/rule.h"
+
+namespace symdb {
+namespace {
+
+Conclusion UnlinkedLibrary(const Facts& facts, const Fact<Holder>& holder, int weight) {
+  Conclusion conclusion = Conclude(facts, weight, holder.basis);
+  conclusion.provider = holder->evidence.file;
+  conclusion.evidence.emplace_back(holder->evidence);
+  if (holder->failed_preload) conclusion.evidence.emplace_back(*holder->failed_preload);
+  if (!holder->missing_driver.empty())
+    conclusion.advice = {InstallDriverFor{holder->missing_driver}};
+  conclusion.advice.emplace_back(Advice::kLinkProvider);
+  conclusion.advice_place = Conclusion::Place::kLast;
+  conclusion.trials = {.consumer = facts.consumer_package, .adjustment_first = true};
+  // A package's own file would lose the change at its next install.
+  if (facts.built_by_user) conclusion.trials.adjustments = {AddNeed{holder->soname}};
+  conclusion.trials.adjustments.emplace_back(Preloading(conclusion.provider.path));
+  return conclusion;
+}
+
+int WeightOfUnlinked(const Facts& facts) {
+  if (facts.linked.Is(false)) return weight::kAbsentFromLdd;
+  const bool listed_lacks_it =
+      facts.standing.Is(Standing::kOlder) || facts.standing.Is(Standing::kNewer);
+  if (facts.built_by_user && !listed_lacks_it) return weight::kOwnBuild;
+  const bool still_exported = facts.history->in_newest && !MentionsOldString(facts.symbol()->name);
+  const int base = facts.standing.Is(Standing::kSameVersion) ? weight::kListedAndMaybeUnlinked
+                                                             : weight::kMaybeUnlinked;
+  return base + (still_exported ? weight::kStillExportedBonus : 0);
+}
+
+std::optional<Conclusion> MaybeUnlinked(const Facts& facts) {
+  if (!facts.history) return std::nullopt;
+  Conclusion conclusion = Conclude(facts, WeightOfUnlinked(facts));
+  conclusion.evidence = {ExportedBy{facts.history->exporters.builds, facts.provider->path}};
+  if (facts.linked.Is(false)) {
+    conclusion.evidence.emplace_back(NotLinked());
+  } else {
+    conclusion.evidence.emplace_back(OpenQuestion{OpenQuestion::Topic::kLinked});
+  }
+  conclusion.advice = {facts.built_by_user ? Advice::kLinkProvider : Advice::kLoadProviderFirst};
+  return conclusion;
+}
+
+}  // namespace
+
+std::optional<Conclusion> UnderlinkedRule(const Facts& facts) {
+  if (facts.symbol() == nullptr || facts.linked.Is(true)) return std::nullopt;
+  if (facts.FromText()) return MaybeUnlinked(facts);
+  if (facts.history) return std::nullopt;  // A library that it does link has had the symbol.
+
+  if (const Fact<Holder>& holder = facts.holder.Get())
+    return UnlinkedLibrary(facts, holder,
+                           holder->related ? weight::kRelatedHolder : weight::kDistantHolder);
+  // Reading the system's libraries is slow, and a declared range that is broken weighs more.
+  if (!facts.range_breach && facts.system_holder.Get())
+    return UnlinkedLibrary(facts, facts.system_holder.Get(), weight::kDistantHolder);
+
+  if (facts.provider || facts.exporters.builds.empty()) return std::nullopt;
+  Conclusion conclusion = Conclude(facts, weight::kIndexedHolder, Basis::kInferred);
+  conclusion.evidence = {facts.exporters, NotInScope{facts.libraries_in_scope}};
+  conclusion.advice = {Advice::kLinkProvider};
+  conclusion.advice_place = Conclusion::Place::kLast;
+  conclusion.trials.providers = facts.linked_packages;
+  return conclusion;
+}
+
+}  // namespace symdb

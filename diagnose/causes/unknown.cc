@@ -1,0 +1,43 @@
+// unknown: no other cause has evidence. The finding says what was examined, and what to do next.
+#include <algorithm>
+
+#include "diagnose/causes/rule.h"
+
+namespace symdb {
+
+std::optional<Conclusion> UnknownRule(const Facts& facts) {
+  Conclusion conclusion = Conclude(facts, weight::kNothingKnown, Basis::kUnknown);
+  if (const auto* refused = facts.As<Refused>()) {
+    const bool start_up = refused->refusal.reason == Refusal::Reason::kStartUpFailed;
+    conclusion.evidence = {RefusedFile{*facts.provider, refused->refusal}};
+    conclusion.advice = {start_up ? Advice::kImportBeforeOthers : Advice::kListDllImports};
+    return conclusion;
+  }
+  if (!facts.LacksDefinition()) return std::nullopt;
+  conclusion.advice = {Advice::kIndexMore};
+
+  if (facts.FromText()) {
+    if (facts.symbol() == nullptr || facts.history) return std::nullopt;  // There are guesses.
+    constexpr size_t kMostShown = 3;
+    conclusion.evidence = {NotIndexed{facts.has_index}};
+    for (size_t i = 0; i < std::min(facts.relatives.size(), kMostShown); ++i)
+      conclusion.evidence.emplace_back(facts.relatives[i]);
+    const std::string version(facts.symbol()->attributes.version);
+    if (!version.empty() && facts.setting == Setting::kLoadError)
+      conclusion.evidence.emplace_back(VersionedReference{version});
+    return conclusion;
+  }
+
+  if (facts.history) {
+    AddHistory(facts, conclusion);
+  } else if (!facts.exporters.builds.empty()) {
+    conclusion.evidence.emplace_back(facts.exporters);
+  } else if (facts.has_index) {
+    conclusion.evidence.emplace_back(NotIndexed{true});
+  }
+  conclusion.evidence.emplace_back(NotInScope{facts.libraries_in_scope});
+  if (!facts.provider) conclusion.trials.providers = facts.linked_packages;
+  return conclusion;
+}
+
+}  // namespace symdb

@@ -1,0 +1,29 @@
+// wrong-arch: the file is built for another processor.
+#include "diagnose/causes/rule.h"
+
+namespace symdb {
+
+std::optional<Conclusion> WrongArchRule(const Facts& facts) {
+  if (facts.foreign_build && facts.foreign_build->aspect == ForeignBuild::Aspect::kArch)
+    return ConcludeForeignBuild(facts, Advice::kGetBuildForThisSystem);
+
+  if (const auto* refused = facts.As<Refused>();
+      refused != nullptr && refused->refusal.IsForOtherArch()) {
+    Conclusion conclusion = Conclude(facts, weight::kCertain);
+    conclusion.evidence = {RefusedFile{*facts.provider, refused->refusal}};
+    conclusion.advice = {Advice::kGetBuildForThisSystem};
+    conclusion.trials = {.consumer = facts.provider->package};
+    return conclusion;
+  }
+
+  // Of a path, glibc says "No such file" also if the file is there and for another processor.
+  const auto* missing = facts.As<NotFound>();
+  if (missing == nullptr || !facts.FromText() || facts.system.os != Os::kLinux ||
+      !Contains(missing->library, "/"))
+    return std::nullopt;
+  Conclusion conclusion = Conclude(facts, weight::kFirstMeaning);
+  conclusion.advice = {Advice::kInspectFile};
+  return conclusion;
+}
+
+}  // namespace symdb

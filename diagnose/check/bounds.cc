@@ -1,0 +1,52 @@
+#include "diagnose/check/bounds.h"
+
+#include <algorithm>
+
+namespace symdb {
+namespace {
+
+std::string Spell(const Requirement& declared, const std::vector<std::string>& clauses) {
+  std::string range = Join(clauses, ",");
+  if (declared.ecosystem == Ecosystem::kConda) {
+    if (range.empty() && !declared.build.empty()) range = "*";
+    return std::string(Trim(Cat(declared.name, ' ', range, ' ', declared.build)));
+  }
+  std::string text = declared.name;
+  if (!declared.extras.empty()) Append(text, '[', Join(declared.extras, ","), ']');
+  text += range;
+  if (!declared.marker.empty()) Append(text, "; ", declared.marker);
+  return text;
+}
+
+}  // namespace
+
+std::string NarrowRequirement(const Requirement& declared, std::span<const TriedVersion> versions) {
+  const auto first = std::ranges::find_if(versions, &TriedVersion::works);
+  if (first == versions.end()) return "";
+  const auto end =
+      std::ranges::find_if(versions.rbegin(), versions.rend(), &TriedVersion::works).base();
+  const bool new_lower = first != versions.begin();
+  const bool new_upper = end != versions.end();
+
+  std::vector<std::string> clauses;
+  if (new_lower) clauses.push_back(">=" + first->version);
+  if (Contains(declared.versions, "|")) {
+    clauses.push_back(Cat('(', declared.versions, ')'));
+  } else {
+    for (std::string_view clause : Split(declared.versions, ',')) {
+      clause = Trim(clause);
+      const bool replaced =
+          (new_lower && clause.starts_with('>')) || (new_upper && clause.starts_with('<'));
+      if (!clause.empty() && clause != "*" && !replaced) clauses.emplace_back(clause);
+    }
+  }
+  for (auto one = first; one != end; ++one) {
+    if (!one->works) clauses.push_back("!=" + one->version);
+  }
+  // conda's "<2.0" allows the pre-releases of 2.0.
+  if (new_upper)
+    clauses.push_back(Cat('<', end->version, declared.ecosystem == Ecosystem::kConda ? "a0" : ""));
+  return Spell(declared, clauses);
+}
+
+}  // namespace symdb

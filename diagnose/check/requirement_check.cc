@@ -1,0 +1,172 @@
+#include "diagnose/check/requirement_check.h"
+
+#include <algorithm>
+
+#include "core/base/add_once.h"
+#include "diagnose/check/bounds.h"
+
+namespace symdb {
+namespace {
+
+struct FailingBuild {
+  const CompatCell* cell;
+  ArtifactPtr artifact;
+};
+
+// How the allowed, indexed builds of one version fare.
+struct VersionOutcome : TriedVersion {
+  std::vector<FailingBuild> failing;
+};
+
+// A bound cannot tell 2.0+cpu from 2.0+cu118, so they are builds of one version.
+std::string VersionForBounds(const ArtifactInfo& build) {
+  if (build.ecosystem != Ecosystem::kWheel) return build.version;
+  return build.version.substr(0, build.version.find('+'));
+}
+
+std::vector<VersionOutcome> OutcomesByVersion(Review& review, const CompatResult& matrix,
+                                              std::span<const Build> allowed) {
+  std::vector<VersionOutcome> versions;
+  for (size_t column = 0; column < matrix.providers.size(); ++column) {
+    const ArtifactPtr& artifact = matrix.providers[column].artifact;
+    const auto build = std::ranges::find(allowed, artifact->sha256,
+                                         [](const Build& one) { return one.info().sha256; });
+    const CompatCell& cell = matrix.At(0, column);
+    if (build == allowed.end() || cell.state == CompatCell::State::kUnrelated) continue;
+    for (const uint32_t position : cell.symbols)
+      review.blamed.insert(matrix.missing[position].name);
+    review.blamed.insert(cell.libraries.begin(), cell.libraries.end());
+    if (cell.state == CompatCell::State::kUnknown) {
+      review.Skip({Unchecked::Kind::kIncompleteBuild, artifact->file_name});
+      continue;
+    }
+    const std::string version = VersionForBounds(*artifact);
+    if (versions.empty() || versions.back().version != version) versions.push_back({{version}});
+    if (cell.state == CompatCell::State::kFails) {
+      versions.back().failing.push_back({&cell, artifact});
+    } else {
+      versions.back().works = true;
+      review.best[artifact->name] = *build;
+    }
+  }
+  return versions;
+}
+
+// Where a failing version stands towards those that work.
+Standing StandingOf(std::span<const VersionOutcome> versions, size_t position) {
+  const bool works_earlier = std::ranges::any_of(versions.first(position), &TriedVersion::works);
+  const bool works_later =
+      std::ranges::any_of(versions.subspan(position + 1), &TriedVersion::works);
+  if (versions[position].works || works_earlier == works_later) return Standing::kBetween;
+  return works_later ? Standing::kOlder : Standing::kNewer;
+}
+
+const Relative* NearestIn(const MissingSymbol& symbol, const ArtifactInfo& build) {
+  for (const Relative& relative : symbol.relatives) {
+    for (const Match& match : relative.found.matches) {
+      if (match.artifact->sha256 == build.sha256) return &relative;
+    }
+  }
+  return nullptr;
+}
+
+Facts FactsOfBuild(const Review& review, const CompatResult& matrix, const FailingBuild& failing) {
+  constexpr size_t kMostShown = 4;
+  const CompatCell& cell = *failing.cell;
+  const PackageRef build = PackageRef::Of(*failing.artifact);
+  Facts facts = review.FactsAbout(cell.consumer_path);
+  facts.provider = {{failing.artifact->file_name, build}, Basis::kFiles};
+  facts.linked = {true, Basis::kFiles};
+  if (!cell.libraries.empty()) facts.failure = NotFound{cell.libraries[0]};
+  for (size_t i = 0; i < std::min(cell.symbols.size(), kMostShown); ++i) {
+    const MissingSymbol& symbol = matrix.missing[cell.symbols[i]];
+    const Relative* nearest = NearestIn(symbol, *failing.artifact);
+    const bool twin = nearest != nullptr && nearest->comparison.Only(Difference::kStringAbi);
+    if (i == 0 || twin) facts.failure = MissingSymbols{{Symbol{symbol.name}}};
+    if (twin) facts.nearest = {{nearest->name, nearest->comparison}, Basis::kFiles};
+    BuildLacks lack{build, symbol.name};
+    if (nearest != nullptr) lack.nearest = nearest->comparison;
+    facts.context.emplace_back(std::move(lack));
+  }
+  for (const std::string& library : cell.libraries)
+    facts.context.emplace_back(BuildLacks{build, "", library});
+  return facts;
+}
+
+Require NarrowerRequirement(const ProviderRange& range, bool some_builds_work) {
+  if (range.proposed.empty()) return {Require::Kind::kNoneWorks, range.package};
+  if (some_builds_work) return {Require::Kind::kSomeBuilds, range.package};
+  return {Require::Kind::kRange, range.package, range.proposed};
+}
+
+void AddRangeFinding(Review& review, const CompatResult& matrix, const ProviderRange& range,
+                     Standing standing, std::span<const VersionOutcome> versions) {
+  // The build nearest to those that work shows the break best.
+  const FailingBuild& shown =
+      (standing == Standing::kOlder ? versions.back() : versions.front()).failing[0];
+  AllowedBuilds allowed{.requirement = range.declared,
+                        .package = {shown.artifact->ecosystem, range.package},
+                        .some_builds_work = versions[0].works};
+  std::set<uint32_t> missing;
+  for (const VersionOutcome& one : versions) {
+    allowed.versions.push_back(one.version);
+    for (const FailingBuild& build : one.failing)
+      missing.insert(build.cell->symbols.begin(), build.cell->symbols.end());
+  }
+  Facts facts = FactsOfBuild(review, matrix, shown);
+  facts.standing = {standing, Basis::kFiles};
+  facts.context.emplace_back(allowed);
+
+  Finding& finding = review.Add(facts, Cat(range.package, ' ', Join(shown.cell->libraries, " ")));
+  for (const uint32_t position : missing) AddOnce(finding.symbols, matrix.missing[position].name);
+  finding.fixes = {{NarrowerRequirement(range, allowed.some_builds_work)}};
+}
+
+void AddRange(Review& review, const Requirement& declared, const CompatResult& matrix,
+              const std::vector<VersionOutcome>& versions) {
+  const std::vector<TriedVersion> tried(versions.begin(), versions.end());
+  ProviderRange range{declared.name, declared.text, NarrowRequirement(declared, tried)};
+  Unchecked others{Unchecked::Kind::kUnindexedVersions, declared.name};
+  std::map<Standing, std::vector<VersionOutcome>> failing;
+  for (size_t i = 0; i < versions.size(); ++i) {
+    others.names.push_back(versions[i].version);
+    if (versions[i].works) range.working.push_back(versions[i].version);
+    if (versions[i].failing.empty()) continue;
+    range.failing.push_back(versions[i].version);
+    failing[StandingOf(versions, i)].push_back(versions[i]);
+  }
+  for (const Standing side : {Standing::kNewer, Standing::kOlder, Standing::kBetween}) {
+    if (failing.contains(side)) AddRangeFinding(review, matrix, range, side, failing[side]);
+  }
+  review.Skip(others);
+  review.result.ranges.push_back(std::move(range));
+}
+
+}  // namespace
+
+Status CheckRequirement(Review& review, const Requirement& declared,
+                        std::span<const Requirement> others) {
+  ASSIGN_OR_RETURN(std::vector<Build> builds, InstallableBuilds(review.index, review.target,
+                                                                declared.ecosystem, declared.name));
+  for (const Requirement& one : others) {
+    if (one.name == declared.name && (one.marker.empty() || one.marker == declared.marker))
+      std::erase_if(builds, [&one](const Build& build) { return !one.Allows(build.info()); });
+  }
+  if (builds.empty()) return OkStatus();
+  review.best.try_emplace(declared.name, builds.back());
+  if (std::ranges::all_of(builds, [](const Build& build) { return build.info().portable; }))
+    return OkStatus();
+
+  constexpr uint64_t kMostExplained = 64;
+  const Platform platform = review.target.host.platform;
+  const CompatQuestion question{.file = &review.artifact,
+                                .provider = {declared.name, declared.ecosystem, declared.name},
+                                .filter = {.os = platform.os, .arch = platform.arch},
+                                .explained = kMostExplained};
+  ASSIGN_OR_RETURN(const CompatResult matrix, review.index.Compat(question));
+  const std::vector<VersionOutcome> versions = OutcomesByVersion(review, matrix, builds);
+  if (!versions.empty()) AddRange(review, declared, matrix, versions);
+  return OkStatus();
+}
+
+}  // namespace symdb

@@ -1,0 +1,46 @@
+#include "diagnose/facts/altered_files.h"
+
+#include "core/base/path.h"
+
+namespace symdb {
+
+Fact<AlteredFile> FindChangedFile(const Inspection& inspection, const std::string& path) {
+  Tree& tree = inspection.tree;
+  AlteredFile altered{.file = {tree.RealPath(path)}};
+  for (const auto& [package, file] : inspection.owners.Claims(path)) {
+    if (file->sha256.empty()) continue;
+    const bool other_size = file->size != 0 && file->size != tree.Find(path)->size;
+    if (!other_size && tree.Sha256(path).empty()) continue;
+    if (other_size || tree.Sha256(path) != file->sha256) {
+      altered.file.package = package->Ref();
+    } else {
+      altered.replaced_by = package->Ref();
+    }
+  }
+  if (!altered.file.package) return {};
+  return {altered, Basis::kFiles};
+}
+
+Fact<AlteredFile> FindUnownedFile(const Inspection& inspection, const std::string& path) {
+  const Environment& environment = inspection.environment;
+  const std::string real = inspection.tree.RealPath(path);
+  const bool in_prefix = environment.kind == EnvironmentKind::kConda &&
+                         DirName(real) == JoinPath(environment.prefix, "lib");
+  if (!inspection.owners.Claims(path).empty() ||
+      (inspection.owners.EnclosingPackage(path) == nullptr && !in_prefix))
+    return {};
+  return {{.file = {real}, .state = AlteredFile::State::kUnowned}, Basis::kInferred};
+}
+
+Fact<AlteredFile> FindDeletedLibrary(const Inspection& inspection, const std::string& name) {
+  for (const InstalledPackage& package : inspection.environment.packages) {
+    for (const RecordedFile& file : package.libraries) {
+      if ((BaseName(file.path) == name || file.path == name) &&
+          inspection.tree.Find(file.path) == nullptr)
+        return {{{file.path, package.Ref()}, AlteredFile::State::kGone}, Basis::kFiles};
+    }
+  }
+  return {};
+}
+
+}  // namespace symdb

@@ -1,0 +1,16 @@
+// Compares files with their packages' records.
+#pragma once
+
+#include "diagnose/facts/facts.h"
+#include "diagnose/facts/inspection.h"
+
+namespace symdb {
+
+// Each is unknown if the file is as it should be.
+Fact<AlteredFile> FindChangedFile(const Inspection& inspection, const std::string& path);
+// A file in a package's folder, or in a conda prefix's lib, that no record lists.
+Fact<AlteredFile> FindUnownedFile(const Inspection& inspection, const std::string& path);
+// A recorded library of this name that is not there.
+Fact<AlteredFile> FindDeletedLibrary(const Inspection& inspection, const std::string& name);
+
+}  // namespace symdb

@@ -1,0 +1,146 @@
+// All that is known about one failure. This is the only input of the rules.
+//
+// doctor fills it from an environment's files, explain from a text, and check from a package, each
+// with the index's help. What one of them cannot see stays unknown. "It" is the missing symbol,
+// version or library.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/results/remedy.h"
+#include "diagnose/facts/fact.h"
+
+namespace symdb {
+
+// The indexed builds of the provider.
+struct BuildHistory {
+  ExportedBy exporters;                    // Those that have it, oldest first.
+  std::vector<std::string> absent_before;  // The versions before those, which lack it.
+  std::vector<std::string> absent_after;
+  bool in_newest = false;
+  // Those to suggest where no model can try one, oldest first.
+  std::vector<ArtifactPtr> suggestions;
+};
+
+// Where the provider's version stands towards the versions that have it.
+enum class Standing : uint8_t {
+  kOlder,
+  kSameVersion,  // Builds of this very version have it.
+  kBetween,
+  kNewer,
+};
+
+// A library that has it, and that the consumer does not link.
+struct Holder {
+  UnlinkedHolder evidence;
+  std::string soname;
+  bool related = false;  // The consumer's package holds it or requires it, or either has none.
+  std::optional<FailedPreload> failed_preload;
+  std::string missing_driver;  // The library for want of which that preload fails.
+};
+
+// The provider's version is outside the range that the consumer's package declares.
+struct RangeBreach {
+  BrokenRequirement requirement;
+  FileRef provider;
+  Standing standing = Standing::kNewer;
+};
+
+// A library that ldd shows outside the environment.
+struct OutsideCopy {
+  LoadedCopy copy;
+  bool is_provider = false;  // Indexed builds of it have the symbol.
+  bool plugin_host = false;  // It is of a package whose libraries all come from one place.
+};
+
+// A relative in the other string ABI, in builds of a version that the text lists.
+struct ListedTwin {
+  PackageRef package;
+  bool same_source = false;  // The version alone does not tell a vendor's build from the published.
+};
+
+struct Facts {
+  Setting setting = Setting::kEnvironment;
+  System system;
+  FileRef interpreter;  // Empty if it is not there to read.
+  // Empty for a flaw in a package that makes nothing fail yet. Of several missing symbols, the rest
+  // of these facts are about the first.
+  std::optional<Failure> failure;
+  Basis basis = Basis::kFiles;  // Of the failure.
+  bool has_index = false;
+  // Holds the text of a symbol that the index had to mangle for a pasted error.
+  std::shared_ptr<const std::string> raw_name;
+
+  // --- The consumer.
+  FileRef consumer;
+  std::optional<PackageRef> consumer_package;
+  bool built_by_user = false;
+  bool consumer_is_indexed = false;  // Some indexed build of it needs the symbol.
+  Fact<ForeignBuild> foreign_build;
+  LazyFact<bool> looks_like_own;            // The symbol is named like some that it defines.
+  std::vector<PackageRef> linked_packages;  // Those whose libraries it needs.
+  uint64_t libraries_in_scope = 0;
+
+  // --- The provider: the library that should have had it.
+  Fact<FileRef> provider;
+  LibraryKind library_kind = LibraryKind::kOrdinary;  // Its kind, or that of the missing library.
+  Fact<bool> linked;                                  // The consumer names it among its needs.
+  Fact<RelatedName> nearest;                          // Among its exports.
+  Fact<std::string> newest_version;                   // Of its nodes in the series that is needed.
+  bool has_under_other_version = false;
+  bool interpreter_has_family = false;  // Python exports other names that start like the symbol.
+  std::string plugin_host;              // The package that is imported to load the missing library.
+
+  // --- Other copies.
+  Fact<LoadedCopy> loaded_copy;
+  std::vector<OtherCopy> other_copies;
+  Fact<EarlierImport> earlier_import;
+  std::optional<ImportFirst> better_order;
+  Fact<MixedOrigins> mixed_origins;
+  bool in_conda = false;
+  std::vector<OutsideCopy> outside_copies;
+  std::vector<FileRef> other_releases;
+  LazyFact<AlteredFile> altered_file;  // The consumer, the provider or the missing library.
+
+  // --- Who else has it.
+  LazyFact<Holder> holder;         // In the environment.
+  LazyFact<Holder> system_holder;  // Among the system's libraries.
+  ExportedBy exporters;            // In the index, whatever their package.
+  Fact<bool> undeclared;           // No dependency of a checked package brings one of those.
+
+  // --- Its history and its relatives, in the index.
+  Fact<BuildHistory> history;
+  Fact<Standing> standing;
+  std::optional<IdentifiedBuild> identified;
+  std::vector<RelatedName> relatives;  // Nearest first.
+  Fact<ListedTwin> listed_twin;
+
+  // --- What is declared, and broken.
+  Fact<RangeBreach> range_breach;
+  std::vector<BrokenRequirement> absent_requirements;
+  Fact<ExceededPromise> exceeded_promise;
+  Fact<EscapingPath> escaping_path;
+  Fact<bool> calls_other_string_abi;
+
+  // Evidence that goes with whichever cause is found.
+  std::vector<Evidence> context;
+
+  template <class Kind>
+  const Kind* As() const {
+    return failure ? std::get_if<Kind>(&*failure) : nullptr;
+  }
+  // The library is loaded, and lacks a symbol or a version.
+  bool LacksDefinition() const {
+    return As<MissingSymbols>() != nullptr || As<MissingVersion>() != nullptr;
+  }
+  // Null unless the failure is of symbols.
+  const Symbol* symbol() const {
+    return As<MissingSymbols>() != nullptr ? As<MissingSymbols>()->symbols.data() : nullptr;
+  }
+  bool FromText() const { return basis == Basis::kText; }
+};
+
+}  // namespace symdb

@@ -1,0 +1,20 @@
+// The facts about a failure that the loader model found in an environment.
+#pragma once
+
+#include "diagnose/environment/importer.h"
+#include "diagnose/facts/facts.h"
+#include "diagnose/facts/inspection.h"
+
+namespace symdb {
+
+// If several symbols are missing, `examined` says which one the facts are about. All arguments must
+// outlive the facts.
+StatusOr<Facts> FactsOfFailure(const Inspection& inspection, const Attempt& attempt,
+                               const LoadFailure& failure, size_t examined);
+
+// For a module whose file name shows that it is for another interpreter.
+Facts FactsOfForeignModule(const Inspection& inspection, const std::string& path);
+
+Facts FactsOfMissingInterpreter(const Inspection& inspection);
+
+}  // namespace symdb

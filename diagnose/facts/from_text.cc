@@ -1,0 +1,106 @@
+#include "diagnose/facts/from_text.h"
+
+#include <algorithm>
+
+#include "core/base/sort_stably.h"
+#include "diagnose/environment/package_facts.h"
+#include "diagnose/facts/indexed.h"
+#include "diagnose/facts/text_clues.h"
+#include "diagnose/facts/text_symbol.h"
+
+namespace symdb {
+namespace {
+
+// Of one project, in the text's own ecosystem, oldest first.
+std::vector<ArtifactPtr> Installable(std::vector<ArtifactPtr> builds, const Clues& clues) {
+  std::erase_if(builds, [&clues](const ArtifactPtr& build) {
+    return build->yanked || build->ecosystem != clues.ecosystem.value_or(build->ecosystem);
+  });
+  if (builds.empty()) return builds;
+  const ArtifactPtr first = builds[0];
+  std::erase_if(builds,
+                [&](const ArtifactPtr& build) { return !SameProject(first->name, build->name); });
+  SortStably(builds, [](const ArtifactPtr& a, const ArtifactPtr& b) {
+    return CompareVersions(a->ecosystem, a->version, b->version) < 0;
+  });
+  return builds;
+}
+
+// The builds that hold a library or a version node. Those for the other architecture count only if
+// the text names none.
+Status AddHolders(const ReportedError& error, const Clues& clues, Index& index,
+                  std::string_view name, std::string_view stem, Facts& facts) {
+  const Arch likely = LikelyArch(error, clues);
+  for (const Arch arch : {likely, likely == Arch::kX86 ? Arch::kArm : Arch::kX86}) {
+    ASSIGN_OR_RETURN(facts.exporters.builds,
+                     BuildsHolding(index, {.os = error.os, .arch = arch}, name, stem));
+    if (!facts.exporters.builds.empty()) {
+      facts.history = {
+          {.exporters = facts.exporters, .suggestions = Installable(facts.exporters.builds, clues)},
+          Basis::kText};
+      NotePlatform(arch, facts);
+    }
+    if (facts.history || clues.arch) break;
+  }
+  return OkStatus();
+}
+
+Status AddVersionFacts(const ReportedError& error, const Clues& clues, Index& index, Facts& facts) {
+  const std::string& node = error.symbol_version;
+  facts.failure = MissingVersion{error.library, error.provider, node};
+  facts.provider = {{error.provider}, Basis::kText};
+  facts.linked = {true, Basis::kText};
+  facts.library_kind =
+      node.starts_with("GLIBC_") ? LibraryKind::kGlibc : KindOfLibrary(error.library);
+  if (node.empty() || facts.library_kind == LibraryKind::kGlibc) return OkStatus();
+
+  RETURN_IF_ERROR(AddHolders(error, clues, index, node, LibraryStem(error.library), facts));
+  if (!facts.history->suggestions.empty())
+    facts.provider.value.package = AsListed(clues, PackageRef::Of(*facts.history->suggestions[0]));
+  const bool outside = clues.IsOutsideEnvironment(error.provider);
+  if (!clues.prefixes.empty() && !error.consumer.empty() &&
+      outside != clues.IsOutsideEnvironment(error.consumer))
+    facts.mixed_origins = {{outside}, Basis::kText};
+  return OkStatus();
+}
+
+Status AddLibraryFacts(const ReportedError& error, const Clues& clues, Index& index, Facts& facts) {
+  const std::string_view name = BaseName(error.library);
+  facts.failure = NotFound{error.library};
+  facts.library_kind = KindOfLibrary(name);
+  facts.plugin_host = HostPackageOf(name);
+  const bool on_musl = error.libc == Libc::kMusl;
+  if (name.starts_with("libc.musl") || (on_musl && name.starts_with("ld-linux"))) {
+    facts.system.libc = on_musl ? Libc::kMusl : Libc::kGlibc;
+    const std::string other(Name(on_musl ? Libc::kGlibc : Libc::kMusl));
+    facts.foreign_build = {{facts.consumer, ForeignBuild::Aspect::kLibc, other}, Basis::kText};
+    return OkStatus();
+  }
+  return AddHolders(error, clues, index, name, "", facts);
+}
+
+}  // namespace
+
+StatusOr<TextFacts> FactsOfError(const ReportedError& error, const Clues& clues, Index& index) {
+  Facts facts = FactsOfConsumer(error, clues);
+  facts.has_index = index.exists();
+  switch (error.kind) {
+    case ReportedError::Kind::kSymbol:
+    case ReportedError::Kind::kLink:
+      return FactsOfSymbolError(error, clues, index, std::move(facts));
+    case ReportedError::Kind::kVersion:
+      RETURN_IF_ERROR(AddVersionFacts(error, clues, index, facts));
+      break;
+    case ReportedError::Kind::kLibrary:
+      RETURN_IF_ERROR(AddLibraryFacts(error, clues, index, facts));
+      break;
+    case ReportedError::Kind::kRefusal:
+    case ReportedError::Kind::kUnnamed:
+      facts.failure = Refused{error.library, error.provider, *error.refusal};
+      facts.provider = {{error.provider}, Basis::kText};
+      break;
+  }
+  return TextFacts{{std::move(facts)}};
+}
+
+}  // namespace symdb

@@ -1,0 +1,56 @@
+#include "diagnose/facts/holders.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "core/abi/library_name.h"
+#include "core/base/text.h"
+
+namespace symdb {
+namespace {
+
+// A library that implements an interface has more of its names than one that imitates a part.
+size_t SimilarNames(const ObjectFile& file, std::string_view name) {
+  const std::string_view start = name.substr(0, name.starts_with("_Z") ? 12 : 4);
+  return std::ranges::count_if(file.exports(),
+                               [start](const Symbol& one) { return one.name.starts_with(start); });
+}
+
+}  // namespace
+
+std::vector<std::string> FindHolders(const Inspection& inspection, const Symbol& symbol,
+                                     bool of_system) {
+  const Host& host = inspection.environment.host;
+  // A library is a likelier thing to link than a module.
+  std::set<std::tuple<bool, size_t, std::string>> ranked;
+  const auto consider = [&](const std::string& path, const ObjectFile* file) {
+    // A sanitizer's runtime wraps other libraries' functions, and ends a process that loads it
+    // late.
+    if (file != nullptr && file->sound() && file->binary().platform == host.platform &&
+        file->Satisfies(symbol, host.libc) && !file->Exports("__sanitizer_set_report_path"))
+      ranked.emplace(!BaseName(path).starts_with("lib"),
+                     SIZE_MAX - SimilarNames(*file, symbol.name), path);
+  };
+  if (of_system) {
+    for (const auto& [name, path] : host.cache) {
+      if (!name.ends_with(".so")) consider(path, inspection.tree.Peek(path).get());
+    }
+  } else {
+    inspection.tree.Prefetch(inspection.environment.libraries);
+    for (const std::string& path : inspection.environment.libraries) {
+      if (!Contains(path, "/stubs/")) consider(path, inspection.tree.Object(path));
+    }
+  }
+  std::vector<std::string> paths;
+  std::set<std::string> seen;
+  for (const auto& [module, unlike, path] : ranked) {
+    if (module && !paths.empty() && BaseName(paths[0]).starts_with("lib")) break;
+    // A saved report holds only what the tree was asked for.
+    if (seen.insert(LibraryKey(BaseName(path))).second && inspection.tree.Object(path) != nullptr)
+      paths.push_back(path);
+  }
+  return paths;
+}
+
+}  // namespace symdb

@@ -1,0 +1,250 @@
+// The facts about a symbol or a version that no loaded library has.
+//
+// The hard part is the provider, since ELF does not say which library an import is expected from.
+// `ext.so: undefined symbol: parse` names only the consumer. So each library in its scope is a
+// suspect, its own needs first, and the provider is the first for which there is evidence:
+//
+//   1. the symbol's version names it;
+//   2. another copy of it on this machine has the symbol;
+//   3. other builds of it in the index have the symbol;
+//   4. it has a relative of the symbol;
+//   5. the symbol is in std, and it is libstdc++.
+//
+// With none of these the provider stays unknown.
+#include "diagnose/facts/missing_definition.h"
+
+#include <algorithm>
+
+#include "core/abi/signature.h"
+#include "core/abi/version_node.h"
+#include "core/base/add_once.h"
+#include "diagnose/facts/altered_files.h"
+#include "diagnose/facts/copies.h"
+#include "diagnose/facts/holders.h"
+#include "diagnose/facts/lookalike.h"
+#include "diagnose/facts/provider_history.h"
+
+namespace symdb {
+namespace {
+
+using Suspects = std::vector<const Loaded*>;
+
+const Loaded* LibraryNamed(const FailedProcess& process, std::string_view name) {
+  if (name.empty()) return nullptr;
+  for (const Loaded& object : process.objects) {
+    if (object.binary().soname == name || std::ranges::count(object.names, name) > 0)
+      return &object;
+  }
+  return nullptr;
+}
+
+Suspects LibrariesInScope(const LoadFailure& failure) {
+  std::vector<uint32_t> order = failure.Consumer()->needs;
+  order.insert(order.end(), failure.process->scope.begin(), failure.process->scope.end());
+  Suspects suspects;
+  for (const uint32_t index : order) {
+    if (index != failure.consumer) AddOnce(suspects, &failure.process->objects[index]);
+  }
+  return suspects;
+}
+
+const Loaded* FindNearestName(const Suspects& suspects, const Symbol& symbol, Facts& facts) {
+  const Loaded* holder = nullptr;
+  for (const Loaded* library : suspects) {
+    const std::optional<Lookalike> one = FindLookalike(*library->file, symbol.name);
+    if (!one || (facts.nearest && one->comparison.distance >= facts.nearest->comparison.distance))
+      continue;
+    facts.nearest = {{std::string(one->name), one->comparison}, Basis::kFiles};
+    holder = library;
+  }
+  return holder;
+}
+
+// A library that is linked without versions names none, even for the standard library's symbols.
+const Loaded* StandardLibraryFor(const Suspects& suspects, const Symbol& symbol) {
+  const Signature signature = Signature::Of(symbol.name);
+  if (!signature.cxx || signature.path[0].name != "std" || signature.path.size() < 2 ||
+      Contains(symbol.name, "St3__1"))
+    return nullptr;
+  const auto runtime = std::ranges::find_if(
+      suspects, [](const Loaded* one) { return one->binary().soname.starts_with("libstdc++."); });
+  return runtime != suspects.end() ? *runtime : nullptr;
+}
+
+// Other projects have names like PyArray_New too.
+bool InterpreterHasFamily(const Suspects& suspects, std::string_view name) {
+  ConsumePrefix(name, "_");
+  const std::string_view family = name.substr(0, name.find('_') + 1);
+  return !family.empty() && std::ranges::any_of(suspects, [&](const Loaded* library) {
+    return library->file->Exports("PyModule_Create2") &&
+           std::ranges::any_of(library->file->exports(),
+                               [&](const Symbol& one) { return one.name.starts_with(family); });
+  });
+}
+
+// The provider, the consumer and, if the provider is not known, each library that it needs.
+Fact<AlteredFile> FindAlteredParty(const Inspection& inspection, const LoadFailure& failure,
+                                   const Loaded* provider) {
+  const Loaded& consumer = *failure.Consumer();
+  if (provider != nullptr) {
+    Fact<AlteredFile> altered = FindChangedFile(inspection, provider->real_path);
+    if (!altered) altered = FindUnownedFile(inspection, provider->real_path);
+    altered.value.lacks_it = true;
+    if (altered) return altered;
+  }
+  if (Fact<AlteredFile> altered = FindChangedFile(inspection, consumer.real_path)) return altered;
+  if (provider == nullptr) {
+    for (const uint32_t need : consumer.needs) {
+      const std::string& path = failure.process->objects[need].real_path;
+      if (Fact<AlteredFile> altered = FindChangedFile(inspection, path)) return altered;
+    }
+  }
+  if (inspection.owners.EnclosingPackage(consumer.real_path) == nullptr) return {};
+  return FindUnownedFile(inspection, consumer.real_path);
+}
+
+Fact<Holder> FindUnlinkedHolder(const Inspection& inspection, const Attempt& attempt,
+                                const LoadFailure& failure, const Symbol& symbol, bool of_system) {
+  const std::vector<std::string> paths = FindHolders(inspection, symbol, of_system);
+  const auto is_copy = [&](const Loaded* one) {
+    return LibraryStem(one->real_path) == LibraryStem(paths[0]);
+  };
+  if (paths.empty() || std::ranges::any_of(LibrariesInScope(failure), is_copy)) return {};
+
+  Holder holder{{inspection.owners.Refer(paths[0]), {paths.begin() + 1, paths.end()}}};
+  const std::string& soname = inspection.tree.Object(paths[0])->binary().soname;
+  holder.soname = soname.empty() ? std::string(BaseName(paths[0])) : soname;
+  const InstalledPackage* from = inspection.owners.Owner(failure.Consumer()->real_path);
+  const InstalledPackage* to = inspection.owners.Owner(paths[0]);
+  holder.related =
+      from == nullptr || to == nullptr || from == to || inspection.environment.Requires(*from, *to);
+  const std::string real_path = inspection.tree.RealPath(paths[0]);
+  for (const LoadFailure& caught : attempt.caught) {
+    if (std::ranges::count(caught.process->objects, real_path, &Loaded::real_path) == 0) continue;
+    holder.failed_preload = {caught.message};
+    if (IsDriverLibrary(LibraryOf(caught.failure)))
+      holder.missing_driver = LibraryOf(caught.failure);
+    break;
+  }
+  return {holder, holder.related && paths.size() == 1 ? Basis::kFiles : Basis::kInferred};
+}
+
+// Goes by the first number in the range.
+Standing SideOfRange(const Requirement& range, const ArtifactInfo& installed) {
+  std::string_view bound = range.versions;
+  ConsumeWhile(bound, [](char c) { return !IsDigit(c); });
+  bound = ConsumeWhile(bound, [](char c) { return IsDigit(c) || c == '.'; });
+  ConsumeSuffix(bound, ".");
+  const bool newer = CompareVersions(range.ecosystem, installed.version, bound) >= 0;
+  return newer ? Standing::kNewer : Standing::kOlder;
+}
+
+Fact<RangeBreach> FindRangeBreach(const Inspection& inspection, const PackageRef& consumer,
+                                  const Suspects& suspects) {
+  const Environment& environment = inspection.environment;
+  const std::vector<Requirement> requirements =
+      environment.RequirementsOf(*environment.Find(consumer));
+  for (const Loaded* library : suspects) {
+    const InstalledPackage* owner = inspection.owners.Owner(library->real_path);
+    for (const Requirement& one : requirements) {
+      const Requirement range{.ecosystem = one.ecosystem, .versions = one.versions};
+      if (owner == nullptr || !SameProject(one.name, owner->info.name) || range.Allows(owner->info))
+        continue;
+      const RangeBreach breach{{consumer, one.text},
+                               {library->real_path, owner->Ref()},
+                               SideOfRange(range, owner->info)};
+      return {breach, Basis::kInferred};
+    }
+  }
+  return {};
+}
+
+void AddProvider(const Inspection& inspection, const Loaded& provider, Basis basis, Facts& facts) {
+  facts.provider = {inspection.owners.Refer(provider.real_path), basis};
+  facts.library_kind = KindOfLibrary(provider.binary().soname);
+  std::string_view series = VersionOf(*facts.failure);
+  if (series.empty() && facts.library_kind == LibraryKind::kCompilerRuntime) series = "GLIBCXX_3";
+  const std::string newest =
+      series.empty() ? "" : NewestVersionNode(provider.binary().versions_defined, series);
+  if (!newest.empty()) facts.newest_version = {newest, Basis::kFiles};
+  facts.has_under_other_version =
+      std::ranges::any_of(SymbolsOf(*facts.failure),
+                          [&](const Symbol& one) { return provider.file->Exports(one.name); });
+}
+
+void AddConsumer(const Inspection& inspection, const LoadFailure& failure, Facts& facts) {
+  facts.libraries_in_scope = failure.process->scope.size();
+  for (const uint32_t need : failure.Consumer()->needs) {
+    const Loaded& library = failure.process->objects[need];
+    const InstalledPackage* owner = inspection.owners.Owner(library.real_path);
+    if (owner != nullptr && !IsSystemLibrary(library.binary().soname))
+      AddOnce(facts.linked_packages, owner->Ref());
+  }
+}
+
+void AddSymbol(const Inspection& inspection, const Attempt& attempt, const LoadFailure& failure,
+               Facts& facts) {
+  const Symbol symbol = *facts.symbol();
+  if (IsPythonApi(symbol.name))
+    facts.interpreter_has_family = InterpreterHasFamily(LibrariesInScope(failure), symbol.name);
+  facts.looks_like_own = LazyFact<bool>::From([&failure, symbol] {
+    return Fact<bool>{LooksLikeOwn(*failure.Consumer()->file, symbol.name), Basis::kInferred};
+  });
+  const auto holder = [&](bool of_system) {
+    return LazyFact<Holder>::From([&inspection, &attempt, &failure, symbol, of_system] {
+      return FindUnlinkedHolder(inspection, attempt, failure, symbol, of_system);
+    });
+  };
+  facts.holder = holder(false);
+  facts.system_holder = holder(true);
+}
+
+}  // namespace
+
+Status AddMissingDefinitionFacts(const Inspection& inspection, const Attempt& attempt,
+                                 const LoadFailure& failure, Facts& facts) {
+  const Host& host = inspection.environment.host;
+  const Symbol* symbol = facts.symbol();
+  const Supplies supplies = [&](const ObjectFile* file) {
+    if (file == nullptr || !file->sound() || file->binary().platform != host.platform) return false;
+    return symbol != nullptr ? file->Satisfies(*symbol, host.libc)
+                             : file->DefinesVersion(VersionOf(*facts.failure));
+  };
+  AddConsumer(inspection, failure, facts);
+  if (symbol != nullptr) AddSymbol(inspection, attempt, failure, facts);
+
+  const std::string_view named =
+      symbol != nullptr ? symbol->attributes.origin : LibraryOf(*facts.failure);
+  const Loaded* provider = LibraryNamed(*failure.process, named);
+  if (!named.empty()) facts.linked = {true, Basis::kFiles};
+  const Suspects suspects = provider != nullptr ? Suspects{provider} : LibrariesInScope(failure);
+
+  const Loaded* shadowing = FindLosingCopy(inspection, attempt, failure, suspects, supplies, facts);
+  if (shadowing == nullptr) shadowing = FindUnsearchedCopy(inspection, suspects, supplies, facts);
+  ASSIGN_OR_RETURN(const Loaded* indexed, FindProviderHistory(inspection, suspects, facts));
+  if (indexed != nullptr) provider = indexed;
+  if (shadowing != nullptr) {
+    provider = shadowing;
+  } else if (symbol != nullptr) {
+    const Loaded* related =
+        FindNearestName(indexed != nullptr ? Suspects{indexed} : suspects, *symbol, facts);
+    if (related != nullptr) provider = related;
+  }
+
+  facts.altered_file = LazyFact<AlteredFile>::From([&inspection, &failure, provider] {
+    return FindAlteredParty(inspection, failure, provider);
+  });
+  if (facts.consumer_package) {
+    facts.range_breach = FindRangeBreach(inspection, *facts.consumer_package,
+                                         provider != nullptr ? Suspects{provider} : suspects);
+  }
+  if (provider != nullptr) {
+    AddProvider(inspection, *provider, Basis::kFiles, facts);
+  } else if (const Loaded* runtime =
+                 symbol != nullptr ? StandardLibraryFor(suspects, *symbol) : nullptr) {
+    AddProvider(inspection, *runtime, Basis::kInferred, facts);
+  }
+  return OkStatus();
+}
+
+}  // namespace symdb

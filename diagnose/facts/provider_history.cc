@@ -1,0 +1,118 @@
+#include "diagnose/facts/provider_history.h"
+
+#include <algorithm>
+#include <map>
+
+#include "diagnose/environment/package_facts.h"
+#include "diagnose/facts/indexed.h"
+
+namespace symdb {
+namespace {
+
+using BuildsByStem = std::multimap<std::string, ArtifactPtr, std::less<>>;
+
+StatusOr<BuildsByStem> FindExporters(const Inspection& inspection, Facts& facts) {
+  BuildsByStem by_stem;
+  const std::vector<Symbol> symbols = SymbolsOf(*facts.failure);
+  const std::string_view version = VersionOf(*facts.failure);
+  if (symbols.empty()) {
+    ASSIGN_OR_RETURN(const std::vector<LibraryMatch> matches,
+                     inspection.index.Libraries(version, inspection.SamePlatform()));
+    for (const LibraryMatch& match : matches)
+      by_stem.emplace(LibraryStem(match.path), match.artifact);
+    return by_stem;
+  }
+  // Python's API is the same on every platform.
+  const Filter filter = IsPythonApi(symbols[0].name) ? Filter() : inspection.SamePlatform();
+  ASSIGN_OR_RETURN(const std::vector<Match> matches,
+                   LoadableExports(inspection.index, filter, symbols[0]));
+  for (const Match& match : matches) {
+    if ((version.empty() || match.version == version) &&
+        match.platform == inspection.environment.host.platform)
+      by_stem.emplace(LibraryStem(match.path), match.artifact);
+  }
+  facts.exporters.builds = BuildsOf(matches);
+  if (!matches.empty()) facts.exporters.library = BaseName(matches.back().path);
+  return by_stem;
+}
+
+// Those of the owner's project, and of its own ecosystem if there are any.
+std::vector<ArtifactPtr> BuildsOfLibrary(const BuildsByStem& by_stem, const Loaded& library,
+                                         const InstalledPackage* owner) {
+  std::vector<ArtifactPtr> builds;
+  for (auto [one, end] = by_stem.equal_range(LibraryStem(library.real_path)); one != end; ++one) {
+    if (owner == nullptr || SameProject(owner->info.name, one->second->name))
+      builds.push_back(one->second);
+  }
+  const auto foreign = [owner](const ArtifactPtr& build) {
+    return owner != nullptr && build->ecosystem != owner->info.ecosystem;
+  };
+  if (!std::ranges::all_of(builds, foreign)) std::erase_if(builds, foreign);
+  return builds;
+}
+
+// The indexed artifact that holds this very binary, by build id or table hash. Null if none of the
+// package's does.
+StatusOr<ArtifactPtr> IdentifyBinary(const Inspection& inspection, const Loaded& library,
+                                     const ArtifactInfo& owner) {
+  ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> builds,
+                   inspection.index.Builds(owner.ecosystem, owner.name, inspection.SamePlatform()));
+  const TableHash hash = library.file->ComputeTableHash();
+  const std::string& build_id = library.binary().build_id;
+  ArtifactPtr same_table;
+  for (const ArtifactPtr& build : builds) {
+    ASSIGN_OR_RETURN(const ArtifactContents contents, inspection.index.Contents(*build));
+    for (const Binary& binary : contents.binaries) {
+      if (binary.table_hash != hash && (build_id.empty() || binary.build_id != build_id)) continue;
+      if (build->version == owner.version) return build;  // Several releases may have one table.
+      same_table = build;
+    }
+  }
+  return same_table;
+}
+
+Standing StandingOf(const ArtifactInfo& installed, std::span<const ArtifactPtr> builds) {
+  bool earlier = false;
+  bool later = false;
+  for (const ArtifactPtr& build : builds) {
+    const int order = CompareVersions(build->ecosystem, PublicVersion(build->version),
+                                      PublicVersion(installed.version));
+    if (order == 0) return Standing::kSameVersion;
+    (order < 0 ? earlier : later) = true;
+  }
+  if (earlier && later) return Standing::kBetween;
+  return earlier ? Standing::kNewer : Standing::kOlder;
+}
+
+Status AddStanding(const Inspection& inspection, const Loaded& library, const ArtifactInfo& owner,
+                   Facts& facts) {
+  const std::vector<ArtifactPtr>& builds = facts.history->exporters.builds;
+  ASSIGN_OR_RETURN(const ArtifactPtr same, IdentifyBinary(inspection, library, owner));
+  facts.identified = {same ? same->file_name : ""};
+  const Standing standing = StandingOf(owner, builds);
+  // A file that matches no indexed build has only its record's word for its version.
+  const bool ordered =
+      same && builds[0]->ecosystem == owner.ecosystem && standing != Standing::kBetween;
+  const bool proved = ordered || standing == Standing::kSameVersion;
+  facts.standing = {standing, proved ? Basis::kFiles : Basis::kInferred};
+  return OkStatus();
+}
+
+}  // namespace
+
+StatusOr<const Loaded*> FindProviderHistory(const Inspection& inspection,
+                                            std::span<const Loaded* const> suspects, Facts& facts) {
+  ASSIGN_OR_RETURN(const BuildsByStem by_stem, FindExporters(inspection, facts));
+  for (const Loaded* library : suspects) {
+    const InstalledPackage* owner = inspection.owners.Owner(library->real_path);
+    std::vector<ArtifactPtr> builds = BuildsOfLibrary(by_stem, *library, owner);
+    if (builds.empty()) continue;
+    const ExportedBy exporters{std::move(builds), std::string(BaseName(library->real_path))};
+    facts.history = {{exporters}, Basis::kFiles};
+    if (owner != nullptr) RETURN_IF_ERROR(AddStanding(inspection, *library, owner->info, facts));
+    return library;
+  }
+  return nullptr;
+}
+
+}  // namespace symdb

@@ -1,0 +1,128 @@
+#include "diagnose/facts/text_providers.h"
+
+#include <algorithm>
+
+#include "diagnose/environment/importer.h"
+#include "diagnose/facts/indexed.h"
+#include "diagnose/facts/text_clues.h"
+
+namespace symdb {
+namespace {
+
+// Not a module, a program other than the interpreter, or another package's private copy.
+bool CanProvide(const ReportedError& error, const Match& match) {
+  const std::string_view file = BaseName(match.path);
+  if (!CanBindTo(match, error.symbol_version) || ModuleTag(file).starts_with("cpython-") ||
+      LibraryStem(file) == LibraryStem(ReplaceAll(error.consumer, "\\", "/")))
+    return false;
+  // The loader would take an export without a version, but a linker took the one that it names.
+  if (!error.symbol_version.empty() && match.version.empty()) return false;
+  if (match.kind == BinaryKind::kExecutable)
+    return match.artifact->name == "python" && IsPythonApi(match.name);
+  return WithoutVendorHash(file) == file ||
+         SameProject(match.artifact->name, PackageOfPath(error.consumer));
+}
+
+// Those that the text mentions come first, then those of its own ecosystem and architecture.
+auto Unlikelihood(const PossibleProvider& provider, const ReportedError& error,
+                  const Clues& clues) {
+  const Availability& package = *provider.availability;
+  const Clues::Package* listed = provider.listed;
+  const std::optional<Ecosystem> used =
+      listed != nullptr && listed->ecosystem ? listed->ecosystem : clues.ecosystem;
+  const bool version_is_indexed =
+      listed != nullptr &&
+      std::ranges::count(package.versions, listed->version, &VersionStatus::version) > 0;
+  return std::tuple(listed == nullptr, used != package.ecosystem, !version_is_indexed,
+                    package.platform.arch != clues.arch.value_or(package.platform.arch),
+                    std::ranges::none_of(package.versions, &VersionStatus::absent),
+                    package.platform.arch != LikelyArch(error, clues),
+                    SIZE_MAX - provider.builds.size(), package.package);
+}
+
+}  // namespace
+
+StatusOr<Binary> BinaryOf(Index& index, const Match& match) {
+  ASSIGN_OR_RETURN(const ArtifactContents contents, index.Contents(*match.artifact));
+  const auto binary = std::ranges::find(contents.binaries, match.path, &Binary::path);
+  return binary != contents.binaries.end() ? *binary : Binary();
+}
+
+BuildHistory PossibleProvider::History() const {
+  BuildHistory history{.exporters = {builds, library, availability->platform},
+                       .in_newest = availability->versions.back().with > 0};
+  const Ecosystem ecosystem = availability->ecosystem;
+  for (const VersionStatus& status : availability->versions) {
+    if (!status.absent()) continue;
+    if (CompareVersions(ecosystem, status.version, builds.front()->version) <= 0)
+      history.absent_before.push_back(status.version);
+    if (CompareVersions(ecosystem, status.version, builds.back()->version) > 0)
+      history.absent_after.push_back(status.version);
+  }
+  std::ranges::copy_if(builds, std::back_inserter(history.suggestions),
+                       [](const ArtifactPtr& build) { return !build->yanked; });
+  return history;
+}
+
+Fact<Standing> PossibleProvider::StandingOfListed(const Clues& clues) const {
+  if (listed == nullptr) return {};
+  const Ecosystem ecosystem = availability->ecosystem;
+  const std::string_view version = PublicVersion(listed->version);
+  // A text may give only the start of a version.
+  const auto order = [&](std::string_view other) {
+    if (Cat(other, '.').starts_with(Cat(version, '.'))) return 0;
+    return CompareVersions(ecosystem, version, other);
+  };
+  if (order(builds.front()->version) >= 0 && order(builds.back()->version) <= 0) {
+    // Another ecosystem's builds of a version do not speak for the installed one.
+    const bool same_builds = clues.EcosystemOf(*listed).value_or(ecosystem) == ecosystem;
+    return {same_builds ? Standing::kSameVersion : Standing::kBetween, Basis::kText};
+  }
+  // It takes an indexed version on the way there that lacks the symbol.
+  const BuildHistory history = History();
+  if (std::ranges::any_of(history.absent_after, [&](const auto& one) { return order(one) >= 0; }))
+    return {Standing::kNewer, Basis::kText};
+  if (std::ranges::any_of(history.absent_before, [&](const auto& one) { return order(one) <= 0; }))
+    return {Standing::kOlder, Basis::kText};
+  return {};
+}
+
+StatusOr<std::vector<PossibleProvider>> FindPossibleProviders(const ReportedError& error,
+                                                              const Clues& clues, Index& index,
+                                                              const Occurrences& exports) {
+  constexpr size_t kMostProviders = 3;
+  using Key = std::tuple<Ecosystem, std::string_view, Platform>;
+  std::map<Key, std::vector<const Match*>> matches;
+  for (const Match& match : exports.matches) {
+    if (CanProvide(error, match))
+      matches[{match.artifact->ecosystem, match.artifact->name, match.platform}].push_back(&match);
+  }
+  std::vector<std::pair<PossibleProvider, const Match*>> all;  // With its newest match.
+  for (const Availability& package : exports.availability) {
+    const auto own = matches.find({package.ecosystem, package.package, package.platform});
+    if (own == matches.end()) continue;
+    PossibleProvider provider{.availability = &package,
+                              .listed = FindListed(clues, package.package)};
+    for (const Match* match : own->second) provider.builds.push_back(match->artifact);
+    provider.library = BaseName(own->second.back()->path);
+    all.emplace_back(std::move(provider), own->second.back());
+  }
+  std::ranges::sort(all, {},
+                    [&](const auto& one) { return Unlikelihood(one.first, error, clues); });
+  all.resize(std::min(all.size(), kMostProviders));
+
+  std::vector<PossibleProvider> distinct;
+  for (auto& [provider, match] : all) {
+    const auto same = [&](const PossibleProvider& other) {
+      return SameProject(other.availability->package, provider.availability->package) ||
+             LibraryStem(other.library) == LibraryStem(provider.library);
+    };
+    if (std::ranges::any_of(distinct, same)) continue;
+    ASSIGN_OR_RETURN(const Binary binary, BinaryOf(index, *match));
+    if (!binary.soname.empty()) provider.library = BaseName(binary.soname);
+    distinct.push_back(std::move(provider));
+  }
+  return distinct;
+}
+
+}  // namespace symdb

@@ -1,0 +1,33 @@
+// The indexed libraries that may be the provider of a symbol in a pasted error.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/results/reported_error.h"
+#include "diagnose/facts/facts.h"
+#include "diagnose/text/clues.h"
+#include "query/index.h"
+
+namespace symdb {
+
+// One package that exports the symbol in some version, on one platform.
+struct PossibleProvider {
+  const Availability* availability = nullptr;
+  std::vector<ArtifactPtr> builds;  // That have it, oldest first.
+  std::string library;              // As the loader asks for it.
+  const Clues::Package* listed = nullptr;
+
+  BuildHistory History() const;
+  Fact<Standing> StandingOfListed(const Clues& clues) const;
+};
+
+// At most three, the likeliest first. They point into `exports` and `clues`.
+StatusOr<std::vector<PossibleProvider>> FindPossibleProviders(const ReportedError& error,
+                                                              const Clues& clues, Index& index,
+                                                              const Occurrences& exports);
+
+// The record of the binary in which a symbol was found.
+StatusOr<Binary> BinaryOf(Index& index, const Match& match);
+
+}  // namespace symdb

@@ -1,0 +1,56 @@
+#include "diagnose/fixes/candidates.h"
+
+#include <algorithm>
+
+namespace symdb {
+namespace {
+
+void SortByNearness(std::vector<Build>& builds, const InstalledPackage* installed) {
+  std::vector<std::pair<std::tuple<size_t, ptrdiff_t, ptrdiff_t>, Build>> keyed;
+  std::vector<std::string> versions;
+  for (const Build& build : builds) {
+    if (versions.empty() || versions.back() != build.info().version)
+      versions.push_back(build.info().version);
+  }
+  const auto order = [&](const std::string& version) {
+    return installed == nullptr
+               ? -1
+               : CompareVersions(installed->info.ecosystem, version, installed->info.version);
+  };
+  const auto below =
+      std::ranges::count_if(versions, [&](const std::string& one) { return order(one) < 0; });
+  for (const Build& build : builds) {
+    const ArtifactInfo& info = build.info();
+    const auto position = std::ranges::find(versions, info.version) - versions.begin();
+    size_t steps = position < below ? below - position : position - below + 1;
+    if (order(info.version) == 0) steps = 0;
+    const ptrdiff_t alike =
+        installed == nullptr
+            ? 0
+            : std::ranges::mismatch(info.build, installed->info.build).in1 - info.build.begin();
+    keyed.push_back(
+        {{steps, -std::min<ptrdiff_t>(alike, 8), -static_cast<ptrdiff_t>(build.rank)}, build});
+  }
+  std::ranges::sort(keyed, {}, [](const auto& pair) { return pair.first; });
+  for (size_t i = 0; i < builds.size(); ++i) builds[i] = keyed[i].second;
+}
+
+}  // namespace
+
+StatusOr<std::vector<Build>> CandidateBuilds(const Inspection& inspection, Ecosystem ecosystem,
+                                             const std::string& name) {
+  const InstalledPackage* installed = inspection.environment.Find(ecosystem, name);
+  if (installed != nullptr && (installed->info.ecosystem != ecosystem || name == "python"))
+    return std::vector<Build>();
+  ASSIGN_OR_RETURN(std::vector<Build> builds,
+                   InstallableBuilds(inspection.index, inspection.environment, ecosystem, name));
+  std::erase_if(builds, [installed](const Build& build) {
+    return installed != nullptr && build.info().ecosystem == Ecosystem::kConda &&
+           build.info().version == installed->info.version &&
+           build.info().build == installed->info.build;
+  });
+  SortByNearness(builds, installed);
+  return builds;
+}
+
+}  // namespace symdb

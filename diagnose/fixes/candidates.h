@@ -1,0 +1,13 @@
+#pragma once
+
+#include "diagnose/facts/inspection.h"
+#include "diagnose/fixes/staging.h"
+
+namespace symdb {
+
+// The builds that could take the place of the installed one: those of its own version first, then
+// outwards from it. If none is installed, the newest first.
+StatusOr<std::vector<Build>> CandidateBuilds(const Inspection& inspection, Ecosystem ecosystem,
+                                             const std::string& name);
+
+}  // namespace symdb

@@ -1,0 +1,33 @@
+// Puts builds into a model of an environment, as an installer would.
+#pragma once
+
+#include "diagnose/environment/environment.h"
+#include "query/index.h"
+
+namespace symdb {
+
+// An indexed build, with its record.
+struct Build {
+  ArtifactPtr artifact;
+  size_t rank = 0;  // Among its package's builds, from the oldest.
+  std::shared_ptr<const ArtifactContents> contents;
+
+  const ArtifactInfo& info() const { return *artifact; }
+};
+
+// The indexed builds of a package that install in this environment, oldest first: by architecture,
+// Python and C library, and not yanked.
+StatusOr<std::vector<Build>> InstallableBuilds(Index& index, const Environment& environment,
+                                               Ecosystem ecosystem, const std::string& name);
+
+// The oldest glibc that a wheel's tags allow, as its minor number. 0 if they do not say.
+uint64_t TagGlibc(const ArtifactInfo& wheel);
+
+// Takes out the installed package of the same name. The binaries have their tables.
+void Stage(const Artifact& artifact, Tree& tree, Environment& environment);
+
+// The same for an indexed build, whose tables are read when the model asks for them. `index` and
+// `status`, which takes the errors of those reads, must outlive the tree.
+void Stage(Index& index, const Build& build, Tree& tree, Environment& environment, Status& status);
+
+}  // namespace symdb

@@ -1,0 +1,85 @@
+#include "diagnose/reproduce.h"
+
+#include <algorithm>
+
+#include "core/abi/demangle.h"
+#include "core/abi/spelling.h"
+
+namespace symdb {
+namespace {
+
+// Whether the text's symbol may be this one, after the damage that it may have suffered.
+bool SameSymbol(const ReportedError& error, std::string_view actual) {
+  const auto bare = [](std::string_view name) {
+    return Lower(name.substr(std::min(name.size(), name.find_first_not_of('_'))));
+  };
+  const std::string given = bare(error.symbol);
+  constexpr size_t kTelling = 16;
+  return given == bare(actual) ||
+         (given.size() >= kTelling && actual.starts_with("_Z") &&
+          !Demangle(error.symbol).ends_with(')') && bare(actual).starts_with(given)) ||
+         CanonicalText(Demangle(actual)) == CanonicalText(error.symbol);
+}
+
+bool IsSameError(const ReportedError& error, const LoadFailure& failure) {
+  const std::string_view library = BaseName(error.library);
+  if (error.kind == ReportedError::Kind::kSymbol) {
+    return std::ranges::any_of(SymbolsOf(failure.failure), [&](const Symbol& symbol) {
+      return SameSymbol(error, symbol.name);
+    });
+  }
+  if (error.kind == ReportedError::Kind::kVersion)
+    return failure.As<MissingVersion>() != nullptr &&
+           VersionOf(failure.failure) == error.symbol_version;
+  // The loader may word a file that it does not take as missing, and name it by its path.
+  if (const auto* refused = failure.As<Refused>())
+    return BaseName(refused->library) == library || BaseName(refused->path) == library;
+  const auto* missing = failure.As<NotFound>();
+  return missing != nullptr && BaseName(missing->library) == library &&
+         (error.kind == ReportedError::Kind::kLibrary || !missing->passed_over.empty());
+}
+
+}  // namespace
+
+std::optional<EnvironmentTree> FindLocalEnvironment(const std::vector<ReportedError>& errors,
+                                                    const Clues& clues,
+                                                    const Variables& variables) {
+  Tree disk = Tree::OnDisk("");
+  std::vector<std::string> paths;
+  for (const ReportedError& error : errors) {
+    // The same prefix on another machine is another environment.
+    if (error.consumer.starts_with('/') && disk.Find(error.consumer) == nullptr)
+      return std::nullopt;
+    paths.insert(paths.end(), {error.consumer, error.provider});
+  }
+  for (const std::string& prefix : clues.prefixes)
+    paths.push_back(
+        Cat(prefix, "/lib/python", clues.python ? Cat("3.", clues.python->minor) : "", "/x"));
+  for (const std::string& path : paths) {
+    const std::string prefix = path.starts_with('/') ? PrefixAround(disk, path) : "";
+    if (prefix.empty()) continue;
+    if (StatusOr<EnvironmentTree> opened = OpenEnvironment(prefix, "", variables); opened.ok())
+      return *std::move(opened);
+  }
+  // A library of the user's own, loaded by the active Python.
+  if (!clues.prefixes.empty() || std::ranges::none_of(errors, [](const ReportedError& error) {
+        return error.consumer.starts_with('/');
+      }))
+    return std::nullopt;
+  StatusOr<EnvironmentTree> active = OpenEnvironment("", "", variables);
+  return active.ok() ? std::optional(*std::move(active)) : std::nullopt;
+}
+
+StatusOr<Diagnosis> Reproduce(EnvironmentTree& opened, Index& index, const ReportedError& error) {
+  DoctorOptions options{
+      .concerns = [&error](const LoadFailure& failure) { return IsSameError(error, failure); }};
+  ASSIGN_OR_RETURN(Diagnosis examined, Examine(opened, index, options));
+  // A library alone may fail where it would not as a part of its package, so it is the second try.
+  const std::string& named = error.consumer.empty() ? error.provider : error.consumer;
+  const std::string path = Absolute(opened.environment.host, named.empty() ? error.library : named);
+  if (!examined.findings.empty() || opened.tree.Object(path) == nullptr) return examined;
+  options.files = {path};
+  return Examine(opened, index, options);
+}
+
+}  // namespace symdb

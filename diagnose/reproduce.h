@@ -1,0 +1,19 @@
+// Finds a pasted error again in an environment on this machine, where its cause can be proved.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "diagnose/doctor.h"
+#include "diagnose/text/clues.h"
+
+namespace symdb {
+
+// The environment that the errors happened in, if the text's paths lead to one here.
+std::optional<EnvironmentTree> FindLocalEnvironment(const std::vector<ReportedError>& errors,
+                                                    const Clues& clues, const Variables& variables);
+
+// doctor's answer, for the failures that are this error. It has no finding if there is none.
+StatusOr<Diagnosis> Reproduce(EnvironmentTree& opened, Index& index, const ReportedError& error);
+
+}  // namespace symdb

@@ -1,0 +1,23 @@
+// doctor's first step: loads an environment's files in the model.
+#pragma once
+
+#include "diagnose/doctor.h"
+#include "diagnose/environment/importer.h"
+#include "diagnose/fixes/trial.h"
+
+namespace symdb {
+
+struct Survey {
+  std::vector<Attempt> attempts;  // Those that were asked for, after the interpreter's own start.
+  KnownProblems known;            // Of those and of all others, since a fix must add to none.
+  uint64_t checked = 0;
+  std::vector<FoundLibrary> libraries;  // If the options ask for them.
+};
+
+// The options' files are paths within the tree.
+Survey LoadEverything(const Inspection& inspection, Importer& importer,
+                      const DoctorOptions& options);
+
+bool LacksDriver(const Attempt& attempt);
+
+}  // namespace symdb

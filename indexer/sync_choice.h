@@ -1,0 +1,37 @@
+// Which of the listed files a sync takes.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/packaging/requirement.h"
+#include "core/records/filter.h"
+#include "indexer/remote/listing.h"
+
+namespace symdb {
+
+struct SyncChoice {
+  std::multimap<std::pair<Ecosystem, std::string>, Requirement>
+      requirements;  // Any may allow a file.
+  bool all = false;
+  Filter filter;             // Its system, architecture and Python.
+  std::string platform_tag;  // "manylinux" or "musllinux" leaves the other out.
+  uint64_t newest = 0;       // Versions of each package; 0 for all.
+  uint64_t shard = 0;        // From 0.
+  uint64_t shards = 1;
+  // By package: with `newest`, the versions nearest to this one are taken instead, and few builds.
+  std::map<std::string, std::string> near;
+
+  bool InShard(std::string_view name) const;
+  bool Allows(const ArtifactInfo& listed) const;
+  bool Meets(const Requirement& requirement, const ArtifactInfo& listed) const;
+  // Whether its marker can hold under the filter.
+  bool Applies(const Requirement& requirement) const;
+  // Applies `newest` and the shard to whole packages' allowed files, and sorts them.
+  void Narrow(std::vector<ListedFile>& files) const;
+};
+
+// The conda subdirs that the filter allows.
+std::vector<std::string_view> SubdirsOf(const Filter& filter);
+
+}  // namespace symdb

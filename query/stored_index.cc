@@ -1,0 +1,89 @@
+#include "query/stored_index.h"
+
+#include <algorithm>
+
+#include "db/coding.h"
+#include "query/libraries.h"
+#include "query/occurrences.h"
+#include "query/relatives.h"
+#include "query/tables.h"
+
+namespace symdb {
+
+StatusOr<bool> StoredIndex::HasName(std::string_view raw_name) {
+  ASSIGN_OR_RETURN(const std::optional<db::NameId> id, catalog_.reader().FindName(raw_name));
+  return id.has_value();
+}
+
+StatusOr<Subject> StoredIndex::Understand(std::string_view text) {
+  return symdb::Understand(catalog_, text);
+}
+
+// No list is cut, since the rows that matter to a diagnosis may come after any number of copies.
+StatusOr<Occurrences> StoredIndex::Lookup(const SymbolSpec& symbol, Side side,
+                                          const Filter& filter) {
+  return FindOccurrences(catalog_, symbol, side, filter, {.limit = 0});
+}
+
+StatusOr<std::vector<Relative>> StoredIndex::Relatives(const Subject& subject, bool damaged) {
+  return FindRelatives(catalog_, subject, damaged);
+}
+
+StatusOr<std::vector<LibraryMatch>> StoredIndex::Libraries(std::string_view name,
+                                                           const Filter& filter) {
+  ASSIGN_OR_RETURN(LibraryResult found,
+                   FindLibrary(catalog_, name, Side::kExport, filter, {.limit = 0}));
+  return std::move(found.matches);
+}
+
+StatusOr<std::vector<ArtifactPtr>> StoredIndex::Builds(Ecosystem ecosystem, std::string_view name,
+                                                       const Filter& filter) {
+  ASSIGN_OR_RETURN(const Selection selection,
+                   catalog_.Select(db::MakePackageKey(ecosystem, name), filter));
+  std::vector<ArtifactPtr> builds;
+  for (const uint32_t rank : selection.Ranks())
+    builds.push_back(selection.package->artifacts[rank]);
+  return builds;
+}
+
+StatusOr<db::ArtifactRef> StoredIndex::RefOf(const ArtifactInfo& build) {
+  ASSIGN_OR_RETURN(const std::optional<db::ArtifactRef> ref,
+                   catalog_.reader().FindArtifact(build.sha256));
+  if (!ref) return db::IndexDamaged("an artifact cannot be found by its hash");
+  return *ref;
+}
+
+StatusOr<ArtifactContents> StoredIndex::Contents(const ArtifactInfo& build) {
+  ASSIGN_OR_RETURN(const db::ArtifactRef ref, RefOf(build));
+  return catalog_.reader().ReadContents(ref);
+}
+
+StatusOr<SymbolTable> StoredIndex::Table(const ArtifactInfo& build, const Binary& binary) {
+  ASSIGN_OR_RETURN(const Selection selection,
+                   catalog_.Select(db::MakePackageKey(build.ecosystem, build.name),
+                                   {.packages = {{.sha256 = build.sha256}}}));
+  ASSIGN_OR_RETURN(
+      const std::vector<TableRef> tables,
+      FindTables(catalog_, selection, {.os = binary.platform.os, .arch = binary.platform.arch}));
+  const auto place = std::ranges::find(tables, binary.path,
+                                       [](const TableRef& table) { return table.placement->path; });
+  if (place == tables.end()) return db::IndexDamaged("a binary has no table");
+  SymbolTable table;
+  for (const Side side : kSides) {
+    TableReader reader(catalog_, *selection.package, side);
+    ASSIGN_OR_RETURN(const std::vector<db::Entry> entries, reader.Entries(*place));
+    for (const auto& [id, attributes, bits] : entries) {
+      ASSIGN_OR_RETURN(const std::string_view name, catalog_.reader().ReadName(id));
+      const SymbolAttributes kept{attributes.traits, table.Keep(attributes.version),
+                                  table.Keep(attributes.origin)};
+      RETURN_IF_ERROR(table.Add(side, {table.Keep(name), kept}));
+    }
+  }
+  return table;
+}
+
+StatusOr<CompatResult> StoredIndex::Compat(const CompatQuestion& question) {
+  return symdb::Compat(catalog_, question);
+}
+
+}  // namespace symdb

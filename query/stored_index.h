@@ -1,0 +1,32 @@
+#pragma once
+
+#include "query/catalog.h"
+#include "query/index.h"
+
+namespace symdb {
+
+// The Index of one generation of a store.
+class StoredIndex : public Index {
+ public:
+  explicit StoredIndex(Catalog& catalog) : catalog_(catalog) {}  // Which must outlive it.
+
+  bool exists() const override { return true; }
+  StatusOr<bool> HasName(std::string_view raw_name) override;
+  StatusOr<Subject> Understand(std::string_view text) override;
+  StatusOr<Occurrences> Lookup(const SymbolSpec& symbol, Side side, const Filter& filter) override;
+  StatusOr<std::vector<Relative>> Relatives(const Subject& subject, bool damaged) override;
+  StatusOr<std::vector<LibraryMatch>> Libraries(std::string_view name,
+                                                const Filter& filter) override;
+  StatusOr<std::vector<ArtifactPtr>> Builds(Ecosystem ecosystem, std::string_view name,
+                                            const Filter& filter) override;
+  StatusOr<ArtifactContents> Contents(const ArtifactInfo& build) override;
+  StatusOr<SymbolTable> Table(const ArtifactInfo& build, const Binary& binary) override;
+  StatusOr<CompatResult> Compat(const CompatQuestion& question) override;
+
+ private:
+  StatusOr<db::ArtifactRef> RefOf(const ArtifactInfo& build);
+
+  Catalog& catalog_;
+};
+
+}  // namespace symdb

@@ -1,0 +1,229 @@
+#include "report/diagnosis/advice.h"
+
+#include "core/base/path.h"
+#include "report/diagnosis/terms.h"
+
+namespace symdb {
+namespace {
+
+using enum Advice;
+
+// A maintainer changes the package, so advice to install something else would not do.
+std::optional<std::string> ForMaintainer(Advice advice, const Finding& finding) {
+  switch (advice) {
+    case kGetBuildForThisSystem:
+    case kGetBuildForThisPython:
+      return "Build it for what the package claims, or change the claim.";
+    case kGetEarlierProvider:
+    case kGetLaterProvider:
+    case kUpdateProvider:
+    case kUpdateRuntime:
+    case kGetMatchingBuild:
+    case kRebuildAgainstProvider:
+      return Cat("Ship or require the ", FileName(finding.provider.path),
+                 " that it was built against.");
+    case kSupplyLibrary:
+    case kSupplySystemLibrary:
+      if (!Contains(finding.library, "/"))
+        return "Ship it in the package (auditwheel repair does that), or require a package that "
+               "holds it.";
+      [[fallthrough]];
+    case kReachLibrary:
+      return "Name it by its SONAME, and put its folder on the RPATH, relative to $ORIGIN.";
+    case kGetAnotherBuild:
+    case kReplaceFile:
+      return "Replace the file with a library that loads, or leave it out of the package.";
+    case kClearExecutableStack:
+      return "Link it with -z noexecstack.";
+    case kRebuildForStringAbi:
+      return "Build both with the same _GLIBCXX_USE_CXX11_ABI.";
+    case kLinkProvider:
+      if (finding.provider.path.empty()) return "Link it with the library that has it.";
+      return Cat("Link it with ", FileName(finding.provider.path), '.');
+    case kReportToMaintainers:
+      return "Look for a source file that was left out, or a function that is only declared.";
+    case kIndexMore:
+      return "Index the package that should have it, and check again.";
+    default:
+      return std::nullopt;
+  }
+}
+
+std::string_view PathVariable(Os os) {
+  if (os == Os::kMacos) return "DYLD_LIBRARY_PATH";
+  return os == Os::kWindows ? "PATH" : "LD_LIBRARY_PATH";
+}
+
+std::string StringAbiFlag(const Finding& finding) {
+  return Cat("-D_GLIBCXX_USE_CXX11_ABI=", NeedsOldStringAbi(finding) ? 1 : 0);
+}
+
+// A text does not show the files, so this says less about them.
+std::optional<std::string> ForPastedError(Advice advice, const Finding& finding) {
+  const Os os = finding.system.os;
+  switch (advice) {
+    case kGetBuildForThisSystem:
+      if (os == Os::kWindows) return "Install its package again with the Python that runs it.";
+      if (!finding.symbols.empty())
+        return "Install a musllinux wheel, or compile it on this system.";
+      if (finding.cause == Cause::kWrongLibc)
+        return "Install the package again on the system that runs it.";
+      [[fallthrough]];
+    case kReplaceFile:
+    case kGetAnotherBuild:
+      return "The file is for another system, or is damaged. Install its package again on the "
+             "machine that runs it.";
+    case kGetBuildForOlderGlibc:
+      if (finding.version_node.empty())
+        return "Use a build for this system's glibc, and take any other glibc off LD_LIBRARY_PATH. "
+               "Do not replace glibc.";
+      return "Use a build for an older glibc, compile it here, or move to a newer system. Do not "
+             "replace glibc.";
+    case kUpdateRuntime:
+      if (finding.version_node.empty())
+        return "Update libstdc++, or use a build made with an older compiler.";
+      return Cat("Update the package that holds ", finding.library, '.');
+    case kClearExecutableStack:
+      return "glibc 2.41 and later refuse such a library. Install a newer build, or clear its "
+             "request with `patchelf --clear-execstack`.";
+    case kSupplySystemLibrary:
+      return Cat("Install the system package that holds ", MissingPhrase(finding), '.');
+    case kRebuildForStringAbi:
+      return Cat("Rebuild it against the installed provider, with ", StringAbiFlag(finding), '.');
+    case kLinkProvider:
+      return Cat("Link it with ", FileName(finding.provider.path), '.');
+    case kIndexMore:
+      if (finding.setting == Setting::kLinkError)
+        return "Put the library or source file that defines it on the link command, after what "
+               "uses it.";
+      if (os == Os::kLinux)
+        return "Run `symdb doctor --fetch` where it fails, or `symdb explain --fetch` on this "
+               "text.";
+      return Cat("Index its provider with `symdb sync --os ", Name(os),
+                 " PACKAGE`, and ask again.");
+    default:
+      return std::nullopt;
+  }
+}
+
+std::string ForUser(Advice advice, const Finding& finding) {
+  const std::string consumer = FileName(finding.consumer.path);
+  const std::string library = FileName(finding.provider.path);
+  const std::string package = finding.provider.package ? finding.provider.package->name : library;
+  const std::string needed = finding.library.empty() ? library : finding.library;
+  const std::string_view folder = DirName(finding.provider.path);
+  switch (advice) {
+    case kGetBuildForThisSystem:
+      return Cat("Replace it with a build for ", SystemPhrase(finding.system), '.');
+    case kGetBuildForThisPython:
+      return Cat("Install or compile a build of it for this Python",
+                 finding.symbols.empty() ? "." : ", or use a Python that has it.");
+    case kGetBuildForOlderGlibc:
+      return Cat("Use a build for glibc 2.", finding.system.glibc_minor,
+                 " or older, compile it here, or move to a newer system. Do not replace glibc.");
+    case kGetBuildForThisMacos:
+      return "Use a build for this release of macOS, compile it here, or update macOS.";
+    case kGetAnotherBuild:
+      return Cat("Install another build of ", package, ": this one ships the file as it is.");
+    case kGetMatchingBuild:
+      return Cat("Install the build of ", package, " that ", consumer,
+                 " was made for, or rebuild it against this one.");
+    case kGetEarlierProvider:
+      return Cat("Install an earlier ", package, ", or a build of ", consumer, " for this one.");
+    case kGetLaterProvider:
+      return Cat("Install a later ", package, ", or a build of ", consumer, " for this one.");
+    case kUpdateProvider:
+      return Cat("Update the package that holds ", needed, '.');
+    case kUpdateRuntime:
+      return Cat("Update the package that holds ", needed,
+                 ", or use a build made with an older compiler.");
+    case kRestoreInterpreter:
+      return "Install the Python that the environment was made from, or make the environment "
+             "again.";
+    case kSupplyLibrary:
+      return Cat("Install the package that holds ", MissingPhrase(finding), '.');
+    case kSupplySystemLibrary:
+      return Cat("It is the system's to supply: install the system package that holds ", needed,
+                 '.');
+    case kInstallGpuDriver:
+      return "It comes with the NVIDIA driver: install that, or use a build for the CPU.";
+    case kReachLibrary:
+      return "Import the package that holds it first, or put its folder on the RPATH.";
+    case kReplaceFile:
+      return "Put a sound copy of the library in its place, or take its folder off the search "
+             "path.";
+    case kClearExecutableStack:
+      return "Clear the request, which is nearly always an oversight (needs a patchelf that has "
+             "this option).";
+    case kGetBuildForLargerPages:
+      return "It is linked for smaller pages than this kernel has, or is damaged. Install another "
+             "build.";
+    case kInspectFile:
+      return "See what the file is.";
+    case kMoveFileAside:
+      return "Move it aside.";
+    case kLeaveProvidersFolder:
+      return Cat("Take ", folder,
+                 " off LD_LIBRARY_PATH, or unload the module that puts it there. Reinstalling "
+                 "cannot help.");
+    case kLeaveOtherGlibc:
+      return "Take every folder that holds a part of another glibc off LD_LIBRARY_PATH and out of "
+             "LD_PRELOAD.";
+    case kLookForEarlierLoad:
+      return Cat(
+          "Look for ", folder,
+          " in LD_LIBRARY_PATH and LD_PRELOAD, and for an earlier import that loads that copy.");
+    case kLookForOtherCopy:
+      return Cat("Look for another copy of it in the folders of ",
+                 finding.setting == Setting::kLinkError ? "the link command"
+                                                        : PathVariable(finding.system.os),
+                 '.');
+    case kIgnoreWarning:
+      return "If the program works, nothing needs doing. Otherwise take that folder off "
+             "LD_LIBRARY_PATH.";
+    case kRebuildForStringAbi:
+      return Cat("Rebuild ", consumer, " against the installed ", library, ", with ",
+                 StringAbiFlag(finding), '.');
+    case kRebuildAgainstProvider:
+      return Cat("Rebuild ", consumer, " against the installed ", library,
+                 ", or take both from one source.");
+    case kLinkProvider:
+      if (!library.empty())
+        return Cat("Link ", consumer, " with ", finding.provider.path, " when it is built.");
+      return Cat("Install the package that holds ", finding.Get<ExportedBy>()->library,
+                 ", and link ", consumer, " with it.");
+    case kLoadProviderFirst:
+      return Cat("Load ", library, " before it.",
+                 finding.system.os == Os::kLinux
+                     ? " If its package tries that and fails, `symdb doctor` shows why."
+                     : "");
+    case kReportToMaintainers:
+      return "Report it to its maintainers. If you built it, look for a source file that was left "
+             "out, or a function that is only declared.";
+    case kIndexMore:
+      return "Run this command again with --fetch, to index more builds of the libraries that it "
+             "links.";
+    case kListDllImports:
+      return "List what it imports with `dumpbin /imports`, or index its package and use `symdb "
+             "compat PACKAGE PROVIDER --os windows`.";
+    case kImportBeforeOthers:
+      return "Nothing is missing: a DLL's own start-up code fails. Import its package before any "
+             "other, and update the Visual C++ runtime.";
+    case kBuildOnOlderSystem:
+      return "Build on an older system, or claim a newer platform.";
+    case kFixSearchPath:
+      return "Take it out of the RPATH or RUNPATH, or make it relative to $ORIGIN.";
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string AdviceSentence(Advice advice, const Finding& finding) {
+  std::optional<std::string> particular;
+  if (finding.setting == Setting::kPackage) particular = ForMaintainer(advice, finding);
+  if (IsFromText(finding)) particular = ForPastedError(advice, finding);
+  return particular ? *particular : ForUser(advice, finding);
+}
+
+}  // namespace symdb

@@ -1,0 +1,111 @@
+// The answers of doctor, explain and check as JSON.
+#include "report/diagnosis/terms.h"
+#include "report/diagnosis/wording.h"
+#include "report/report.h"
+
+namespace symdb {
+namespace {
+
+void FixFields(JsonWriter& json, const Fix& fix, const Finding& finding) {
+  const PackageRef package = fix.Package().value_or(PackageRef());
+  json.Field("summary", SummaryOf(fix, finding));
+  json.TextOrNull("command", CommandOf(fix, finding));
+  json.TextOrNull("package", package.name);
+  json.TextOrNull("version", package.version);
+  json.Field("verified", fix.verified);
+  json.Field("conflicts", ConflictPhrases(fix));
+}
+
+void FindingFields(JsonWriter& json, const Finding& finding) {
+  json.Field("cause", finding.cause);
+  json.Field("confidence", finding.confidence);
+  json.Field("summary", SummaryOf(finding));
+  json.TextOrNull("message", MessageOf(finding));
+  json.Field("symbols", finding.symbols);
+  json.TextOrNull("library", finding.library);
+  json.TextOrNull("consumer", finding.consumer.path);
+  json.TextOrNull("provider", finding.provider.path);
+  JsonPackage(json, "consumer_package", finding.consumer_package);
+  JsonPackage(json, "provider_package", finding.provider.package);
+  json.Field("affected", finding.affected);
+  json.Field("evidence", EvidenceLines(finding));
+  JsonFacts(json, finding);
+  json.Array("fixes", [&] {
+    for (const Fix& fix : finding.fixes) json.Item([&] { FixFields(json, fix, finding); });
+  });
+  json.Field("error", finding.error);
+  json.TextOrNull("id", finding.id);
+}
+
+void ErrorFields(JsonWriter& json, const ReportedError& error) {
+  json.Field("kind", error.kind);
+  json.TextOrNull("symbol", error.symbol);
+  json.TextOrNull("symbol_version", error.symbol_version);
+  json.TextOrNull("library", error.library);
+  json.TextOrNull("consumer", error.consumer);
+  json.TextOrNull("provider", error.provider);
+  json.Field("os", error.os);
+  json.Array("repairs", [&] {
+    for (const TextRepair& repair : error.repairs) json.Value(WordsOf(repair));
+  });
+}
+
+void NoteFields(JsonWriter& json, const Note& note) {
+  const NoteWords words = WordsOf(note);
+  json.Field("code", words.code);
+  json.Field("summary", words.summary);
+  json.Field("details", words.details);
+}
+
+void LibraryFields(JsonWriter& json, const FoundLibrary& library) {
+  json.Field("name", library.name);
+  json.Field("path", library.path);
+  json.Field("rule", library.rule);
+  json.TextOrNull("needed_by", library.needed_by);
+}
+
+void RangeFields(JsonWriter& json, const ProviderRange& range) {
+  json.Field("package", range.package);
+  json.Field("declared", range.declared);
+  json.TextOrNull("supported", range.proposed);
+  json.Field("working", range.working);
+  json.Field("failing", range.failing);
+}
+
+template <class T>
+void List(JsonWriter& json, std::string_view key, const std::vector<T>& items,
+          void (*fields)(JsonWriter&, const T&)) {
+  json.Array(key, [&] {
+    for (const T& item : items) json.Item([&] { fields(json, item); });
+  });
+}
+
+void EnvironmentField(JsonWriter& json, const Diagnosis& result) {
+  if (!result.environment) return json.TextOrNull("environment", "");
+  json.Object("environment", [&] {
+    json.Field("prefix", result.environment->prefix);
+    json.Field("kind", result.environment->kind);
+    json.Field("libc", LibcPhrase(result.system));
+    json.Field("checked", result.environment->checked);
+  });
+}
+
+}  // namespace
+
+std::string ToJson(const Diagnosis& result) {
+  JsonWriter json;
+  List(json, "errors", result.errors, ErrorFields);
+  List(json, "findings", result.findings, FindingFields);
+  List(json, "notes", result.notes, NoteFields);
+  EnvironmentField(json, result);
+  json.TextOrNull("python", result.system.python ? result.system.python->Text() : "");
+  json.Field("arch", result.system.arch);
+  json.Field("has_index", result.indexed);
+  if (result.command == Diagnosis::Command::kDoctor)
+    List(json, "libraries", result.libraries, LibraryFields);
+  if (result.command == Diagnosis::Command::kCheck)
+    List(json, "requirements", result.ranges, RangeFields);
+  return json.Finish();
+}
+
+}  // namespace symdb

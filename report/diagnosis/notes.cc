@@ -1,0 +1,146 @@
+#include "core/base/limits.h"
+#include "report/diagnosis/terms.h"
+#include "report/diagnosis/wording.h"
+#include "report/names.h"
+
+namespace symdb {
+namespace {
+
+std::string UncheckedPhrase(const Unchecked& item) {
+  using enum Unchecked::Kind;
+  switch (item.kind) {
+    case kNoBinaries:
+      return "it has no Linux libraries or programs for x86_64 or aarch64";
+    case kOtherPlatform:
+      return Cat(item.subject, ", which is for ", item.names[0]);
+    case kPrograms:
+      return "whether its programs find their libraries";
+    case kPythonApi:
+      return "whether each Python that it claims has the API that it uses";
+    case kAssumedPreload:
+      return Cat("that Python code opens ", item.subject, ", which is on no search path of ",
+                 item.file);
+    case kOptionalPart:
+      return Cat(item.file, ", an optional part that needs ", item.subject);
+    case kUnindexedDependencies:
+      return "the dependencies of which no allowed build is indexed: " + Join(item.names, ", ");
+    case kUnindexedVersions:
+      return Cat("every version of ", item.subject, " other than ", Join(item.names, ", "),
+                 ": no other that is allowed is indexed");
+    case kIncompleteBuild:
+      return item.subject + ": a part of it is not indexed or cannot be read";
+    case kUnindexedLibrary:
+      return item.subject + ", which no indexed dependency holds, and the imports that may be its";
+    case kUnsearchedLibrary:
+      return Cat(item.subject, ", which is on no search path of ", item.file,
+                 ", and may load with a dependency that is not indexed");
+    case kUnindexedLibrarySymbols:
+      return Cat(SymbolsPhrase(item.names), " of ", FileName(item.file),
+                 ", which a library that is not indexed may have");
+    case kOpenersSymbols:
+      return Cat(SymbolsPhrase(item.names), " of ", FileName(item.file),
+                 ", which whatever opens it may have");
+  }
+  return "";
+}
+
+// A visitor that gives the code and the words of each kind of note.
+struct NoteWriter {
+  NoteWords operator()(const UnloadableFiles& note) const {
+    NoteWords words{"optional", Counted(note.files.size(), "file")};
+    if (note.for_want_of_driver) {
+      words.code = "gpu-driver";
+      words.summary += " cannot load without the NVIDIA driver, which is not installed.";
+    } else {
+      words.summary += " cannot load, in optional parts or in what nothing is known to open.";
+    }
+    for (const auto& [path, message] : note.files)
+      words.details.push_back(Cat(path, ": ", message));
+    return words;
+  }
+  NoteWords operator()(const AssumedPreloads& note) const {
+    NoteWords words{
+        "assumed",
+        Counted(note.files.size(), "file") +
+            " can load only after another, which the package's code seems to open first."};
+    for (const auto& [path, after] : note.files)
+      words.details.push_back(Cat(path, " after ", after));
+    return words;
+  }
+  NoteWords operator()(const MissedByLdd& note) const {
+    return {"assumed",
+            Cat("ldd does not find ", Join(note.libraries, ", "),
+                ", but the import got further than that: its package loads them first.")};
+  }
+  NoteWords operator()(const TooManyErrors& note) const {
+    return {"not-checked", Cat("Only the first ", limits::kPastedErrors, " of ",
+                               Counted(note.count, "error"), " are explained.")};
+  }
+  NoteWords operator()(const NoErrorFound&) const {
+    return {
+        "next-step",
+        "symdb recognises no error of a loader or a linker in the text.",
+        {"`symdb doctor`, run in the environment, checks every module without needing the error.",
+         "If a package hides the real error, `python -v -c 'import PACKAGE'` or LD_DEBUG=libs may "
+         "show it."}};
+  }
+  NoteWords operator()(const OnlyTextWasRead&) const {
+    return {"next-step",
+            "Text alone proves nothing: `symdb doctor`, run where it fails, finds the cause and "
+            "tests the fix."};
+  }
+  NoteWords operator()(const NotReproduced& note) const {
+    return {
+        "not-checked",
+        Cat("Some errors do not happen in ", note.prefix,
+            " as it is now, with this shell's variables. Their causes are ranked from the text.")};
+  }
+  NoteWords operator()(const AcceptedFindings& note) const {
+    return {"accepted", Cat("The baseline accepts ", Counted(note.ids.size(), "finding"), '.'),
+            note.ids};
+  }
+  NoteWords operator()(const HazardousPaths& note) const {
+    NoteWords words{"hazard", "Some search paths leave the installation."};
+    for (const auto& [entry, path] : note.entries)
+      words.details.push_back(Cat('"', entry, "\" in ", path));
+    return words;
+  }
+  NoteWords operator()(const UnrelatedStringAbis& note) const {
+    return {"hazard",
+            "It mixes both std::string ABIs, in binaries that call no C++ code of each other's.",
+            {"old: " + note.old_path, "new: " + note.new_path}};
+  }
+  NoteWords operator()(const NotChecked& note) const {
+    NoteWords words{"not-checked", "Not checked:"};
+    for (const Unchecked& item : note.items) words.details.push_back(UncheckedPhrase(item));
+    return words;
+  }
+};
+
+}  // namespace
+
+NoteWords WordsOf(const Note& note) { return std::visit(NoteWriter(), note); }
+
+std::string WordsOf(const TextRepair& repair) {
+  using enum TextRepair::Kind;
+  switch (repair.kind) {
+    case kJoinedSymbol:
+      return "joined the lines that the symbol was broken over";
+    case kJoinedLines:
+      return "joined the lines that the window had wrapped";
+    case kCutShort:
+      return "the symbol is cut short";
+    case kFullStop:
+      return "took a full stop off the symbol";
+    case kUnderscore:
+      return "put back an underscore that Markdown may have eaten";
+    case kGluedText:
+      return Cat("took \"", repair.text, "\" off the end of the symbol");
+    case kIndexedName:
+      return Cat("took ", repair.text, " for the one indexed name that ",
+                 Join(DetailsOf(repair.comparison), " and "));
+  }
+  return "";
+}
+
+}  // namespace symdb

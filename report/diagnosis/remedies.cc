@@ -1,0 +1,97 @@
+#include "report/diagnosis/advice.h"
+#include "report/diagnosis/terms.h"
+#include "report/diagnosis/wording.h"
+
+namespace symdb {
+namespace {
+
+// A visitor that gives the sentence of each kind of remedy.
+struct RemedyWriter {
+  const Finding& finding;
+
+  std::string operator()(Advice advice) const { return AdviceSentence(advice, finding); }
+
+  std::string operator()(const EditVariable& change) const {
+    const bool preload = change.variable == EditVariable::Variable::kPreload;
+    switch (change.edit) {
+      case EditVariable::Edit::kRemove:
+        if (preload) return Cat("Take ", change.entry, " out of LD_PRELOAD.");
+        return Cat("Take ", change.entry.empty() ? "the empty entry" : change.entry,
+                   " off LD_LIBRARY_PATH.");
+      case EditVariable::Edit::kPrepend:
+        if (preload) return Cat("Have ", FileName(change.entry), " loaded first.");
+        return "Put the environment's folder first on the search path.";
+      case EditVariable::Edit::kAppend:
+        break;
+    }
+    if (!preload) return "Put its folder on the search path.";
+    if (IsFromText(finding)) return "Import its package first, or load it when Python starts.";
+    return "Load it when Python starts, while there is room.";
+  }
+
+  std::string operator()(const AddNeed& need) const {
+    return Cat("Add ", need.library, " to the file's needs.");
+  }
+
+  std::string operator()(const InstallBuilds& install) const {
+    std::vector<std::string> labels;
+    for (const ArtifactPtr& build : install.builds) labels.push_back(Label(PackageRef::Of(*build)));
+    if (install.same_version)
+      labels[0] = Cat("another build of ", labels[0], " (", install.builds[0]->file_name, ')');
+    return Cat("Install ", Join(labels, ", "), '.');
+  }
+
+  std::string operator()(const Reinstall& reinstall) const {
+    const std::string start = "Reinstall " + Label(reinstall.package);
+    if (!reinstall.rival) return start + '.';
+    return Cat(start, "; if you do not need ", reinstall.rival->name, ", remove it first.");
+  }
+
+  std::string operator()(const TryVersion& version) const {
+    const ArtifactInfo& build = *version.build;
+    if (!version.package)
+      return Cat("Look for a build that matches conda's ", build.name, ' ', build.version, '.');
+    const std::string start = "Try " + Label(*version.package);
+    if (version.package->ecosystem == build.ecosystem) return start + '.';
+    return Cat(start, " (going by conda's ", build.name, " of that version).");
+  }
+
+  std::string operator()(const LoadListedCopy& copy) const {
+    return Cat("The text shows ", Label(copy.package),
+               ", which should have it: have that copy loaded.");
+  }
+
+  std::string operator()(const ImportFirst& order) const {
+    if (!order.before.empty()) return Cat("Import ", order.package, " before ", order.before, '.');
+    return Cat("Import ", order.package, " first. If you do, the installed ", order.package,
+               " is a build without ", MissingPhrase(finding), '.');
+  }
+
+  std::string operator()(const InstallDriverFor& driver) const {
+    return Cat("Install the NVIDIA driver, which has ", driver.library,
+               ", or use a build for the CPU.");
+  }
+
+  std::string operator()(const Require& require) const {
+    switch (require.kind) {
+      case Require::Kind::kAnyVersion:
+        return Cat("Require ", require.package, "; `symdb compat` shows which versions.");
+      case Require::Kind::kRange:
+        return Cat("Require `", require.range, "`.");
+      case Require::Kind::kSomeBuilds:
+        return "Narrow the requirement to the builds that work; `symdb compat` lists them.";
+      case Require::Kind::kNoneWorks:
+        break;
+    }
+    return Cat("Build against one of these, or index the ", require.package,
+               " that it was built for.");
+  }
+};
+
+}  // namespace
+
+std::string SummaryOf(const Fix& fix, const Finding& finding) {
+  return std::visit(RemedyWriter{finding}, fix.remedy);
+}
+
+}  // namespace symdb

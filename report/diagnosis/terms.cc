@@ -1,0 +1,167 @@
+#include "report/diagnosis/terms.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/abi/demangle.h"
+#include "core/base/path.h"
+
+namespace symdb {
+
+std::string Label(const PackageRef& package) {
+  return package.version.empty() ? package.name : Cat(package.name, ' ', package.version);
+}
+
+std::string FileName(std::string_view path) {
+  return std::string(path.substr(path.find_last_of("/\\") + 1));
+}
+
+std::string FilePhrase(const FileRef& file, Setting setting) {
+  if (setting != Setting::kEnvironment) return FileName(file.path);
+  const std::string where = file.package ? Label(*file.package) : Cat("in ", DirName(file.path));
+  return Cat(BaseName(file.path), " (", where, ')');
+}
+
+std::string ConsumerPhrase(const Finding& finding) {
+  if (finding.consumer.path.empty()) return "a library";
+  return FilePhrase(finding.consumer, finding.setting);
+}
+
+std::string ProviderPhrase(const Finding& finding) {
+  if (finding.provider.path.empty()) return "its library";
+  if (finding.setting == Setting::kEnvironment)
+    return FilePhrase(finding.provider, finding.setting);
+  return finding.provider.path;
+}
+
+std::string MissingPhrase(const Finding& finding) {
+  if (!finding.version_node.empty()) return finding.version_node;
+  if (finding.symbols.empty())
+    return IsFromText(finding) ? FileName(finding.library) : finding.library;
+  if (finding.setting == Setting::kPackage) return SymbolsPhrase(finding.symbols);
+  return ShortName(finding.symbols[0]);
+}
+
+std::string ShortName(std::string_view symbol) {
+  constexpr size_t kLongest = 100;
+  const std::string text = DemangleBriefly(symbol);
+  return text.size() <= kLongest ? text : text.substr(0, kLongest - 3) + "...";
+}
+
+std::string SymbolsPhrase(std::span<const std::string> symbols) {
+  if (symbols.size() == 1) return ShortName(symbols[0]);
+  return Cat(ShortName(symbols[0]), " and ", Counted(symbols.size() - 1, "more symbol"));
+}
+
+std::string VersionsPhrase(Ecosystem ecosystem, std::vector<std::string> versions) {
+  constexpr size_t kMostListed = 6;
+  std::ranges::sort(versions, [ecosystem](const std::string& a, const std::string& b) {
+    return CompareVersions(ecosystem, a, b) < 0;
+  });
+  versions.erase(std::unique(versions.begin(), versions.end()), versions.end());
+  if (versions.size() <= kMostListed) return Join(versions, ", ");
+  return Cat(versions.front(), " to ", versions.back(), " (", versions.size(),
+             " indexed versions)");
+}
+
+std::string BuildsPhrase(std::span<const ArtifactPtr> builds) {
+  constexpr size_t kMostPackages = 3;
+  std::map<std::pair<Ecosystem, std::string>, std::vector<std::string>> versions;
+  for (const ArtifactPtr& build : builds)
+    versions[{build->ecosystem, build->name}].push_back(build->version);
+  std::vector<std::string> parts;
+  for (const auto& [package, list] : versions)
+    parts.push_back(
+        Cat(package.second, " (", Name(package.first), ") ", VersionsPhrase(package.first, list)));
+  if (parts.size() > kMostPackages) {
+    parts.resize(kMostPackages);
+    parts.emplace_back("and more");
+  }
+  return Join(parts, "; ");
+}
+
+std::string RequirementPhrase(const BrokenRequirement& broken) {
+  return Cat(Label(broken.package), " requires ", broken.requirement,
+             broken.installed ? "" : ", which is not installed");
+}
+
+std::vector<std::string> ConflictPhrases(const Fix& fix) {
+  std::vector<std::string> phrases;
+  for (const BrokenRequirement& broken : fix.conflicts)
+    phrases.push_back(RequirementPhrase(broken));
+  return phrases;
+}
+
+std::string RefusalPhrase(const Refusal& refusal) {
+  using enum Refusal::Reason;
+  if (!refusal.quoted.empty()) return refusal.quoted;
+  switch (refusal.reason) {
+    case kUnreadable:
+      return "it cannot be read";
+    case kNotInReport:
+      return "the report does not hold it";
+    case kFolder:
+      return "it is a folder";
+    case kEmpty:
+      return "it is empty";
+    case kLfsPointer:
+      return "it is a Git LFS pointer";
+    case kStaticArchive:
+      return "it is a static archive";
+    case kLinkerScript:
+      return "it is a linker script";
+    case kLinkAsText:
+      return "it holds a file name, like a symlink that was saved as text";
+    case kCutShort:
+      return "it is cut short";
+    case kNotElf:
+      return "it is no ELF file";
+    case kNoDynamicSection:
+      return "it is an object file or holds only debug information";
+    case kDamaged:
+      return "it is damaged";
+    case kProgram:
+      return "it is a program";
+    case kMacosBinary:
+      return "it is a macOS binary";
+    case kWindowsBinary:
+      return "it is a Windows binary";
+    case kOtherSystem:
+      return "it is a binary of another operating system";
+    case kOtherArch:
+      return Cat("it is for ", refusal.arch ? Name(*refusal.arch) : "another processor");
+    case kThirtyTwoBit:
+      return "it is a 32-bit binary";
+    case kNoOpen:
+      return "it was linked with -z nodlopen";
+    case kExecutableStack:
+      return "it asks for an executable stack, which dlopen refuses from glibc 2.41 on";
+    case kStaticTls:
+      return Cat("it needs ", Grouped(refusal.amount),
+                 " bytes of static TLS, more than is left once a program runs");
+    case kPageAlignment:
+      return "it is linked for smaller pages than this kernel has";
+    case kTooManyLibraries:
+      return Cat("it takes the process past symdb's limit of ", refusal.amount, " libraries");
+    case kSomeDllMissing:
+    case kSomeSymbolMissing:
+    case kStartUpFailed:
+    case kUnexplained:
+      break;  // There are only the text's own words for these.
+  }
+  return "";
+}
+
+std::string LibcPhrase(const System& system) {
+  if (system.glibc_minor == 0) return std::string(Name(system.libc.value_or(Libc::kGlibc)));
+  return Cat("glibc 2.", system.glibc_minor);
+}
+
+std::string SystemPhrase(const System& system) {
+  if (!system.arch || !system.libc) return "this system";
+  return Cat(Name(*system.arch), " with ", Name(*system.libc));
+}
+
+bool NeedsOldStringAbi(const Finding& finding) { return !Contains(finding.symbols[0], "cxx11"); }
+
+}  // namespace symdb

@@ -1,0 +1,192 @@
+// The answers of doctor, explain and check, laid out for a terminal.
+#include <algorithm>
+#include <utility>
+
+#include "core/abi/demangle.h"
+#include "core/base/escape.h"
+#include "core/base/path.h"
+#include "report/diagnosis/terms.h"
+#include "report/diagnosis/wording.h"
+#include "report/phrases.h"
+#include "report/report.h"
+
+namespace symdb {
+namespace {
+
+using Command = Diagnosis::Command;
+
+// Breaks at spaces. The first line follows `lead`, and the others are indented as far.
+std::string Wrapped(std::string_view lead, std::string_view text) {
+  constexpr size_t kWidth = 100;
+  std::string out(lead);
+  size_t column = lead.size();
+  const std::string printable = Printable(text);
+  for (const std::string_view word : Words(printable)) {
+    if (column > lead.size() && column + 1 + word.size() > kWidth) {
+      Append(out, '\n', std::string(lead.size(), ' '));
+      column = lead.size();
+    }
+    Append(out, column > lead.size() ? " " : "", word);
+    column += word.size() + size_t{column > lead.size()};
+  }
+  return out + '\n';
+}
+
+std::string PythonText(const Diagnosis& result) {
+  return result.system.python ? result.system.python->Text() : "";
+}
+
+// Paths within the environment lose its prefix, which the heading gives.
+std::string Brief(const Diagnosis& result, std::string_view text) {
+  if (!result.environment || result.environment->kind == EnvironmentKind::kSystem)
+    return std::string(text);
+  const std::string& prefix = result.environment->prefix;
+  return ReplaceAll(
+      ReplaceAll(text, Cat(prefix, "/lib/python", PythonText(result), "/site-packages/"),
+                 "site-packages/"),
+      prefix + '/', "$PREFIX/");
+}
+
+std::string FirstFew(const Diagnosis& result, const std::vector<std::string>& items, size_t most) {
+  std::vector<std::string> shown;
+  for (size_t i = 0; i < std::min(items.size(), most); ++i)
+    shown.push_back(Brief(result, items[i]));
+  return Cat(Join(shown, ", "),
+             items.size() > most ? Cat(" and ", Grouped(items.size() - most), " more") : "");
+}
+
+std::string FindingText(const Diagnosis& result, const Finding& finding, bool verbose) {
+  const size_t most = verbose ? SIZE_MAX : 2;
+  std::string out =
+      Cat(Name(finding.cause), " (",
+          finding.confidence == Confidence::kUnknown && finding.cause != Cause::kUnknown
+              ? "possible"
+              : Name(finding.confidence),
+          ")\n", Wrapped("  ", Brief(result, SummaryOf(finding))));
+  const auto row = [&](std::string_view label, std::string_view text) {
+    out += Wrapped(Cat("    ", label, std::string(10 - label.size(), ' ')), Brief(result, text));
+  };
+  const std::string message = MessageOf(finding);
+  if (!message.empty() && result.command == Command::kDoctor) row("error", message);
+  if (finding.symbols.size() > 1) row("missing", FirstFew(result, finding.symbols, most));
+  if (!finding.affected.empty()) row("breaks", FirstFew(result, finding.affected, most));
+  std::string_view label = "evidence";
+  for (const std::string& line : EvidenceLines(finding)) row(std::exchange(label, ""), line);
+  label = "fix";
+  for (const Fix& fix : finding.fixes) {
+    row(std::exchange(label, "or"), SummaryOf(fix, finding));
+    const std::string command = CommandOf(fix, finding);
+    if (!command.empty()) Append(out, std::string(16, ' '), command, '\n');
+    if (fix.conflicts.empty()) continue;
+    row("", Cat("This goes against a declared requirement: ",
+                FirstFew(result, ConflictPhrases(fix), most), '.'));
+  }
+  return out + '\n';
+}
+
+std::string ErrorText(const ReportedError& error, size_t number) {
+  std::string out = Cat("Error ", number, ": ");
+  if (!error.symbol.empty()) {
+    Append(out, "undefined symbol ", error.symbol, error.symbol_version.empty() ? "" : "@",
+           error.symbol_version);
+  } else if (error.kind == ReportedError::Kind::kVersion) {
+    Append(out, error.symbol_version.empty() ? "no versions" : "no " + error.symbol_version, " in ",
+           error.library);
+  } else {
+    Append(out, "cannot load ", error.library.empty() ? "a module" : error.library);
+  }
+  out = Printable(out) + '\n';
+  if (Demangle(error.symbol) != error.symbol)
+    out += Wrapped("  which is ", DemangleBriefly(error.symbol));
+  if (!error.consumer.empty()) Append(out, "  needed by ", Printable(error.consumer), '\n');
+  for (const TextRepair& repair : error.repairs) out += Wrapped("  repair: ", WordsOf(repair));
+  return out + '\n';
+}
+
+std::string Heading(const Diagnosis& result) {
+  std::string out;
+  if (!result.subject.empty()) Append(out, Printable(result.subject), '\n');
+  if (const std::optional<EnvironmentSummary>& environment = result.environment) {
+    Append(out,
+           Printable(Cat(environment->prefix, " (", Name(environment->kind), ", Python ",
+                         PythonText(result), ", ", Name(*result.system.arch), ", ",
+                         LibcPhrase(result.system), ')')),
+           '\n');
+  }
+  return out.empty() ? out : out + '\n';
+}
+
+std::string RangesText(const Diagnosis& result) {
+  std::string out;
+  for (const ProviderRange& range : result.ranges) {
+    Append(out, Printable(range.declared), '\n');
+    if (!range.working.empty()) out += Wrapped("  loads with  ", Join(range.working, ", "));
+    if (!range.failing.empty()) out += Wrapped("  fails with  ", Join(range.failing, ", "));
+    if (!range.proposed.empty()) out += Wrapped("  supported   ", range.proposed);
+    out += '\n';
+  }
+  return out;
+}
+
+std::string Closing(const Diagnosis& result) {
+  const auto any_fix = [&](auto test) {
+    return std::ranges::any_of(
+        result.findings, [&](const Finding& one) { return std::ranges::any_of(one.fixes, test); });
+  };
+  std::string out;
+  if (any_fix([](const Fix& fix) { return fix.verified; }))
+    out +=
+        "A fix with a command loads in symdb's model. That symbols resolve does not prove that "
+        "behaviour matches.\n";
+  if (!result.wanted.empty() && result.command != Command::kCheck) {
+    Append(out, result.indexed ? "" : "There is no index, so no versions are named. ",
+           "--fetch indexes other builds of the packages in question.\n");
+  }
+  if (result.command == Command::kExplain) return out;
+  const std::string count =
+      result.findings.empty() ? "no problems" : Counted(result.findings.size(), "problem");
+  return result.environment ? Cat(out, "Checked ",
+                                  Counted(result.environment->checked, "module or library",
+                                          "modules and libraries"),
+                                  ": ", count, ".\n")
+                            : Cat(out, "Found ", count, ".\n");
+}
+
+std::string DiagnosisText(const Diagnosis& result, bool verbose) {
+  std::string out = Heading(result);
+  std::vector<std::vector<std::string>> rows;
+  rows.reserve(result.libraries.size());
+  for (const FoundLibrary& library : result.libraries) {
+    rows.push_back(
+        {std::string(Name(library.rule)),
+         Cat(Brief(result, library.path),
+             library.needed_by.empty() ? "" : Cat("  for ", BaseName(library.needed_by)))});
+  }
+  if (!rows.empty()) Append(out, Columns(rows, "  "), '\n');
+  size_t errors_shown = 0;
+  for (const Finding& finding : result.findings) {
+    for (; finding.error && errors_shown <= *finding.error; ++errors_shown)
+      out += ErrorText(result.errors[errors_shown], errors_shown + 1);
+    out += FindingText(result, finding, verbose);
+  }
+  out += RangesText(result);
+  const bool with_details = verbose || result.command != Command::kDoctor;
+  for (const Note& note : result.notes) {
+    const NoteWords words = WordsOf(note);
+    const bool hidden = !with_details && !words.details.empty();
+    out += Wrapped("note: ", Cat(words.summary, hidden ? " (-v lists them.)" : ""));
+    if (hidden) continue;
+    for (const std::string& detail : words.details)
+      out += Wrapped("      - ", Brief(result, detail));
+  }
+  return out + Closing(result);
+}
+
+}  // namespace
+
+std::string ToText(const Diagnosis& result) { return DiagnosisText(result, /*verbose=*/false); }
+std::string ToVerboseText(const Diagnosis& result) {
+  return DiagnosisText(result, /*verbose=*/true);
+}
+
+}  // namespace symdb

@@ -1,0 +1,38 @@
+// The sentences and shell commands of a diagnosis. All that symdb says of a finding is made from
+// its typed fields by these functions, which the text and the JSON share. Nothing reads them back.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/results/diagnosis.h"
+#include "report/json_writer.h"
+
+namespace symdb {
+
+// summaries.cc: the cause, in one sentence.
+std::string SummaryOf(const Finding& finding);
+// What the import prints. Empty if no loader or Python has failed.
+std::string MessageOf(const Finding& finding);
+
+// evidence_lines.cc. Evidence that the summary has already stated gets no line.
+std::vector<std::string> EvidenceLines(const Finding& finding);
+// evidence_json.cc: the same as data, all of it.
+void JsonFacts(JsonWriter& json, const Finding& finding);
+void JsonPackage(JsonWriter& json, std::string_view key, const std::optional<PackageRef>& package);
+
+// remedies.cc.
+std::string SummaryOf(const Fix& fix, const Finding& finding);
+// shell_commands.cc: quoted for a POSIX shell. Empty if the fix has no command.
+std::string CommandOf(const Fix& fix, const Finding& finding);
+
+// notes.cc.
+struct NoteWords {
+  std::string_view code;
+  std::string summary;
+  std::vector<std::string> details;
+};
+NoteWords WordsOf(const Note& note);
+std::string WordsOf(const TextRepair& repair);
+
+}  // namespace symdb

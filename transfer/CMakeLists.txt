@@ -1,0 +1,1 @@
+symdb_layer(transfer USES core db query LIBRARIES symdb::zlib symdb::zstd)

@@ -1,0 +1,67 @@
+#include "transfer/merge.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "core/packaging/url.h"
+#include "db/writer.h"
+#include "transfer/snapshot.h"
+
+namespace symdb {
+namespace {
+
+// A better reading wins, and otherwise the newer observation. The bytes settle a tie.
+auto Merit(const Artifact& artifact) {
+  const ArtifactInfo& info = artifact.info;
+  return std::tuple(info.reader_version, UINT32_MAX - info.unreadable_count, info.observed,
+                    db::Encode(info), db::Encode(artifact.contents));
+}
+
+StatusOr<File> OpenSource(const std::string& source, const std::string& folder,
+                          const Downloader& download) {
+  if (Contains(source, "://")) return download(source);
+  if (std::error_code ignored; !std::filesystem::is_directory(source, ignored))
+    return File::Open(source == "-" ? "/dev/stdin" : source, O_RDONLY);
+  ASSIGN_OR_RETURN(db::Generation generation, db::OpenCurrent(source));
+  Catalog catalog(std::move(generation));
+  ASSIGN_OR_RETURN(File file, File::Temporary(folder));
+  RETURN_IF_ERROR(WriteSnapshot(catalog, {}, file).status());
+  lseek(file.fd(), 0, SEEK_SET);
+  return file;
+}
+
+}  // namespace
+
+StatusOr<MergeResult> Merge(const std::string& folder, std::span<const std::string> sources,
+                            const Downloader& download) {
+  for (const std::string& source : sources) {
+    if (source != "-" && !Contains(source, "://") && access(source.c_str(), R_OK) != 0)
+      return SystemError("cannot read ", source);
+  }
+  ASSIGN_OR_RETURN(const std::unique_ptr<db::Writer> writer,
+                   db::Writer::Open(folder, /*create=*/true));
+  writer->Withhold();
+  MergeResult result;
+  const auto take = [&](const Artifact& artifact) -> Status {
+    ASSIGN_OR_RETURN(const std::optional<Artifact> present, writer->Find(artifact.info.sha256));
+    if (present && Merit(*present) >= Merit(artifact)) {
+      ++result.unchanged;
+      return OkStatus();
+    }
+    ++(present ? result.replaced : result.added);
+    RETURN_IF_ERROR(writer->Add(artifact));
+    return writer->pending_bytes() > db::kCommitBytes ? writer->Commit() : OkStatus();
+  };
+  for (const std::string& source : sources) {
+    StatusOr<File> file = OpenSource(source, folder, download);
+    RETURN_IF_ERROR(InContext(Cat("nothing was merged: ", WithoutCredentials(source)),
+                              file.ok() ? ReadSnapshot(*file, take) : file.status()));
+  }
+  RETURN_IF_ERROR(writer->Release());
+  result.totals = writer->generation().meta.totals;
+  return result;
+}
+
+}  // namespace symdb
