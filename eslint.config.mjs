@@ -10,6 +10,7 @@ export default [
     languageOptions: { globals: require("globals").browser },
     rules: {
       eqeqeq: "error",
+      "no-nested-ternary": "error",
       "no-restricted-properties": ["error", { property: "innerHTML" }, { property: "insertAdjacentHTML" }],
     },
   },

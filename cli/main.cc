@@ -64,4 +64,11 @@ StatusOr<Exit> RunForEachOperand(const Command& command, Call& call) {
 }  // namespace
 }  // namespace symdb::cli
 
-int main(int argc, char** argv) { symdb::cli::Main(argc, argv); }
+int main(int argc, char** argv) {
+  try {
+    symdb::cli::Main(argc, argv);
+  } catch (const std::exception& error) {  // symdb throws nothing, but memory can run out.
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return static_cast<int>(symdb::cli::Exit::kCannotRun);
+  }
+}

@@ -31,8 +31,10 @@ std::string GlobToRegex(std::string_view glob) {
       const bool negated = set.size() > 1 && (ConsumePrefix(set, "!") || ConsumePrefix(set, "^"));
       Append(regex, negated ? "[^" : "[", ReplaceAll(Quote(set), "\\-", "-"), ']');
       i = close;
+    } else if (glob[i] == '*') {
+      regex += ".*";
     } else {
-      regex += glob[i] == '*' ? ".*" : glob[i] == '?' ? "." : Quote(glob.substr(i, 1));
+      regex += glob[i] == '?' ? "." : Quote(glob.substr(i, 1));
     }
   }
   return regex;

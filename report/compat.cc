@@ -48,7 +48,8 @@ std::string Label(const Builds& builds, const CompatResult::Build& build) {
 std::string Mark(const CompatCell& cell) {
   if (cell.state == State::kFails)
     return Cat(cell.symbols.size() + cell.libraries.size(), cell.allowed == true ? "!" : "");
-  return cell.state == State::kLoads ? "ok" : cell.state == State::kUnknown ? "?" : "-";
+  if (cell.state == State::kLoads) return "ok";
+  return cell.state == State::kUnknown ? "?" : "-";
 }
 
 // The longer side runs down the page, if the other has only one build.

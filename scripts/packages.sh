@@ -13,7 +13,7 @@ TEST_PACKAGES=(
   libc6-dev-arm64-cross libgmock-dev libgtest-dev llvm-19 musl-tools nginx-light patchelf qemu-user zsh zstd
 )
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git shellcheck)
-BENCH_PACKAGES=(hyperfine nginx-light pax-utils ripgrep sqlite3 unzip wrk)
+BENCH_PACKAGES=(hyperfine nginx-light pax-utils ripgrep sqlite3 time unzip wrk)
 
 # Installs those of the given Debian packages that are missing.
 need_packages() {

@@ -11,6 +11,8 @@ add_executable(symdb-loader-probe tools/loader_probe.cc)
 symdb_use(symdb-loader-probe core loader)
 add_executable(symdb-requirement-probe tools/requirement_probe.cc)
 symdb_use(symdb-requirement-probe core)
+add_executable(symdb-library-probe tools/library_probe.cc)
+target_link_libraries(symdb-library-probe PRIVATE symdb_public)
 
 add_executable(symdb-example ${PROJECT_SOURCE_DIR}/examples/cpp/ask.cc)
 target_link_libraries(symdb-example PRIVATE symdb_public)

@@ -20,7 +20,9 @@ std::vector<Platform> ClaimedPlatforms(std::string_view tag_or_subdir) {
   const bool macos = Contains(claim, "macosx_") || claim.starts_with("osx-");
   const bool windows = Contains(claim, "win_") || claim.starts_with("win-");
   if (!macos && !windows && !Contains(claim, "linux")) return {};
-  const Os os = macos ? Os::kMacos : windows ? Os::kWindows : Os::kLinux;
+  Os os = Os::kLinux;
+  if (windows) os = Os::kWindows;
+  if (macos) os = Os::kMacos;
   std::vector<Platform> platforms;
   for (const std::string_view end :
        {"x86_64", "amd64", "-64", "universal2", "universal", "intel"}) {

@@ -253,9 +253,10 @@ Status ReadPe(StreamReader& reader, uint64_t size, const std::vector<ByteRange>&
   ranges.insert(ranges.end(), extra.begin(), extra.end());
   RETURN_IF_ERROR(image.Keep(reader, std::move(ranges)));
   StatusOr<Binary> binary = pe.Read();
-  if (binary.ok()) scan.binaries.push_back(*std::move(binary));
   scan.missing = image.missing();
-  return binary.status();
+  RETURN_IF_ERROR(binary.status());
+  scan.binaries.push_back(*std::move(binary));
+  return OkStatus();
 }
 
 }  // namespace

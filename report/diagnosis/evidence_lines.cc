@@ -75,6 +75,7 @@ class EvidenceWriter {
   }
   void operator()(const OtherReleases& releases) {
     std::vector<std::string> files;
+    files.reserve(releases.files.size());
     for (const FileRef& file : releases.files) files.push_back(FilePhrase(file, finding_.setting));
     Add("other releases cannot stand in for it: ", Join(files, ", "));
   }

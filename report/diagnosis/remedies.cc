@@ -35,6 +35,7 @@ struct RemedyWriter {
 
   std::string operator()(const InstallBuilds& install) const {
     std::vector<std::string> labels;
+    labels.reserve(install.builds.size());
     for (const ArtifactPtr& build : install.builds) labels.push_back(Label(PackageRef::Of(*build)));
     if (install.same_version)
       labels[0] = Cat("another build of ", labels[0], " (", install.builds[0]->file_name, ')');

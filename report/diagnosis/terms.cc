@@ -70,6 +70,7 @@ std::string BuildsPhrase(std::span<const ArtifactPtr> builds) {
   for (const ArtifactPtr& build : builds)
     versions[{build->ecosystem, build->name}].push_back(build->version);
   std::vector<std::string> parts;
+  parts.reserve(versions.size());
   for (const auto& [package, list] : versions)
     parts.push_back(
         Cat(package.second, " (", Name(package.first), ") ", VersionsPhrase(package.first, list)));
@@ -87,6 +88,7 @@ std::string RequirementPhrase(const BrokenRequirement& broken) {
 
 std::vector<std::string> ConflictPhrases(const Fix& fix) {
   std::vector<std::string> phrases;
+  phrases.reserve(fix.conflicts.size());
   for (const BrokenRequirement& broken : fix.conflicts)
     phrases.push_back(RequirementPhrase(broken));
   return phrases;

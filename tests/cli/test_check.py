@@ -258,3 +258,13 @@ def test_a_requirement_by_address_allows_no_indexed_build(indexed, folder):
 
 def test_a_module_for_another_python_is_a_finding(symdb, folder):
     assert causes(symdb, app(folder, tag="cp312-cp312-linux_x86_64")) == ["cpython-api"]
+
+
+def test_a_baseline_of_the_first_release_accepts_a_cause_that_was_corrected(
+    symdb, folder, tmp_path
+):
+    files = {"app/ext.cpython-311-aarch64-linux-gnu.so": module("ext")}
+    package = wheel(folder, "app", "1", files)
+    assert causes(symdb, package) == ["wrong-arch"]
+    (tmp_path / "baseline").write_text("cpython-api ext\n")
+    symdb.run("check", package, "--baseline", tmp_path / "baseline")

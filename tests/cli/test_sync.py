@@ -341,3 +341,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_answers(real, symdb, tmp_p
     (tmp_path / "snapshot").write_bytes(outcome.snapshot)
     symdb.run("merge", tmp_path / "snapshot")
     assert symdb.everything() == locally(tmp_path, list((tmp_path / "root/files").iterdir()))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_requirements_file_is_decoded_and_not_cleaned(symdb, tmp_path, encoding):
+    links = tmp_path / "Bob\N{RIGHT SINGLE QUOTATION MARK}s"
+    wheel(links, "p", "1", {"x.so": exporting("f")})
+    (tmp_path / "list.txt").write_text(f"--find-links {links}\np\n", encoding)
+    assert symdb.json("sync", "-r", tmp_path / "list.txt")["indexed"] == 1
