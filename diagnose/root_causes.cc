@@ -17,16 +17,14 @@ std::string PackageKey(const PackageRef& package) {
 std::string CulpritOf(const Diagnosed& diagnosed) {
   const Finding& finding = diagnosed.finding;
   const FileRef& provider = finding.provider;
-  const bool built_wrongly = finding.cause == Cause::kCpythonApi ||
-                             finding.cause == Cause::kWrongArch ||
-                             finding.cause == Cause::kWrongLibc;
-  if (built_wrongly || (provider.path.empty() && finding.library.empty())) {
+  using enum Conclusion::Culprit;
+  const Conclusion::Culprit culprit = diagnosed.conclusion.culprit;
+  if (culprit == kOwnPackage || (provider.path.empty() && finding.library.empty())) {
     const std::optional<PackageRef>& package = diagnosed.conclusion.trials.consumer;
     return package ? PackageKey(*package) : finding.consumer.path;
   }
-  if (provider.package && finding.cause != Cause::kUnderlinked)
-    return PackageKey(*provider.package);
-  if (finding.cause == Cause::kShadowed) return std::string(DirName(provider.path));
+  if (provider.package && culprit != kProviderFile) return PackageKey(*provider.package);
+  if (culprit == kProviderFolder) return std::string(DirName(provider.path));
   return provider.path.empty() ? finding.library : provider.path;
 }
 

@@ -16,6 +16,7 @@ std::optional<Conclusion> OtherLibpython(const Facts& facts, std::string_view li
   Conclusion conclusion = Conclude(facts, surely_other ? weight::kCertain : weight::kFirstMeaning);
   conclusion.evidence = {
       ForeignBuild{facts.consumer, ForeignBuild::Aspect::kPython, std::string(version)}};
+  conclusion.culprit = Conclusion::Culprit::kOwnPackage;
   conclusion.advice = {Advice::kGetBuildForThisPython};
   conclusion.trials = {.consumer = facts.consumer_package};
   return conclusion;
@@ -35,6 +36,7 @@ std::optional<Conclusion> MissingPythonFunction(const Facts& facts) {
       Conclude(facts, weight::kCertain, pythons_own ? Basis::kFiles : Basis::kInferred);
   conclusion.provider = facts.interpreter;
   if (!pythons.builds.empty()) conclusion.evidence.emplace_back(std::move(pythons));
+  conclusion.culprit = Conclusion::Culprit::kOwnPackage;
   conclusion.advice = {Advice::kGetBuildForThisPython};
   conclusion.trials = {.consumer = facts.consumer_package};
   return conclusion;

@@ -21,6 +21,7 @@ Conclusion ConcludeForeignBuild(const Facts& facts, Advice advice) {
     if (build.by_its_name) conclusion.provider.path = DirName(build.file.path);
   }
   conclusion.evidence = {build};
+  conclusion.culprit = Conclusion::Culprit::kOwnPackage;
   conclusion.advice = {advice};
   conclusion.trials = {.consumer = facts.consumer_package};
   return conclusion;

@@ -30,10 +30,19 @@ struct Conclusion {
   // Where advice stands among the fixes that were tested.
   enum class Place : uint8_t { kIfNoneWorks, kLast, kFirst };
 
+  // What has to change. doctor makes one finding of the failures with one cause and one culprit.
+  enum class Culprit : uint8_t {
+    kProvider,        // Its package, or else its file. If it is not known, the consumer.
+    kProviderFile,    // Whatever its package.
+    kProviderFolder,  // Unless it has a package.
+    kOwnPackage,      // That of `trials.consumer`: the file itself is built wrongly.
+  };
+
   Cause cause = Cause::kUnknown;  // The table sets it.
   int weight = 0;
   Basis basis = Basis::kUnknown;  // That of the weakest fact that it rests on.
   FileRef provider;
+  Culprit culprit = Culprit::kProvider;
   std::vector<Evidence> evidence;
   std::vector<Remedy> advice;  // What the model cannot try.
   Place advice_place = Place::kIfNoneWorks;

@@ -15,6 +15,7 @@ Conclusion ShadowedCopy(const Facts& facts) {
   const OtherCopy& other = facts.other_copies[0];
   Conclusion conclusion = Conclude(facts, weight::kCertain, facts.loaded_copy.basis);
   conclusion.evidence = {loaded, other};
+  conclusion.culprit = Conclusion::Culprit::kProviderFolder;
   Trials& trials = conclusion.trials;
   if (!other.on_search_path) {
     trials.adjustments = {EditVariable{Variable::kLibraryPath, EditVariable::Edit::kPrepend,

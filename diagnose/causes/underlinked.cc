@@ -9,6 +9,7 @@ namespace {
 Conclusion UnlinkedLibrary(const Facts& facts, const Fact<Holder>& holder, int weight) {
   Conclusion conclusion = Conclude(facts, weight, holder.basis);
   conclusion.provider = holder->evidence.file;
+  conclusion.culprit = Conclusion::Culprit::kProviderFile;
   conclusion.evidence.emplace_back(holder->evidence);
   if (holder->failed_preload) conclusion.evidence.emplace_back(*holder->failed_preload);
   if (!holder->missing_driver.empty())

@@ -11,6 +11,7 @@ std::optional<Conclusion> WrongArchRule(const Facts& facts) {
       refused != nullptr && refused->refusal.IsForOtherArch()) {
     Conclusion conclusion = Conclude(facts, weight::kCertain);
     conclusion.evidence = {RefusedFile{*facts.provider, refused->refusal}};
+    conclusion.culprit = Conclusion::Culprit::kOwnPackage;
     conclusion.advice = {Advice::kGetBuildForThisSystem};
     conclusion.trials = {.consumer = facts.provider->package};
     return conclusion;

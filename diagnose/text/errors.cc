@@ -322,7 +322,7 @@ class Extractor {
       if (!seen.Follows(kReferenced, &error.consumer)) error.consumer = opened(seen.before);
     });
     Each(
-        R"('([^'\n]+)' \((?:mach-o|fat) file, but (?:is an incompatible|missing compatible) architecture \((have [^)]+)\))",
+        R"('([^'\n]+)' \((?:mach-o|fat) file, but (?:is an incompatible|missing compatible) architecture \((have (?:[^()]|\([^()]*\))+)\))",
         [](auto& seen, auto& error) {
           error = {.kind = Kind::kRefusal,
                    .library = std::string(BaseName(seen.groups[0])),

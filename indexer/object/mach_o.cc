@@ -146,6 +146,29 @@ Status ReadSymbolTable(const MachOFile& file, StreamReader& reader, Image& image
   return OkStatus();
 }
 
+// LLVM refuses a file for a flaw in any load command that it knows, such as that of the function
+// starts. So those that do not bear on linking get a number that it passes over.
+void HideUnusedCommands(std::string& head) {
+  constexpr uint32_t kUnknownCommand = 0x7fff;
+  constexpr uint32_t kUnused[] = {macho::LC_FUNCTION_STARTS,
+                                  macho::LC_DATA_IN_CODE,
+                                  macho::LC_CODE_SIGNATURE,
+                                  macho::LC_DYLIB_CODE_SIGN_DRS,
+                                  macho::LC_SEGMENT_SPLIT_INFO,
+                                  macho::LC_LINKER_OPTIMIZATION_HINT,
+                                  macho::LC_DYSYMTAB,
+                                  macho::LC_SOURCE_VERSION,
+                                  macho::LC_NOTE,
+                                  macho::LC_TWOLEVEL_HINTS};
+  for (uint64_t at = sizeof(macho::mach_header_64);
+       at + sizeof(macho::load_command) <= head.size();) {
+    const auto command = StructAt<macho::load_command>(head, at);
+    if (std::ranges::count(kUnused, command.cmd) > 0)
+      llvm::support::endian::write32le(&head[at], kUnknownCommand);
+    at += std::max<uint64_t>(command.cmdsize, sizeof command);
+  }
+}
+
 // `reader` stands at the slice's start.
 Status ReadSlice(StreamReader& reader, uint64_t size, MemberScan& scan) {
   const std::string_view start = reader.Peek(sizeof(macho::mach_header_64));
@@ -164,7 +187,8 @@ Status ReadSlice(StreamReader& reader, uint64_t size, MemberScan& scan) {
                      " bytes");
   }
 
-  const std::string_view head = reader.Peek(std::min(size, sizeof header + header.sizeofcmds));
+  std::string head(reader.Peek(std::min(size, sizeof header + header.sizeofcmds)));
+  HideUnusedCommands(head);
   ASSIGN_OR_RETURN(Image image, Image::Sparse(size, head));
   reader.Read(nullptr, head.size());
   ASSIGN_OR_RETURN(const std::unique_ptr<MachOFile> file,

@@ -45,6 +45,12 @@ class PeReader {
     binary_.platform = {Os::kWindows, arm ? Arch::kArm : Arch::kX86};
     if ((file_.getCharacteristics() & coff::IMAGE_FILE_DLL) == 0)
       binary_.kind = BinaryKind::kExecutable;
+    // Windows refuses that too. Here a table would be looked for in the wrong section.
+    const auto overlaps = [](const object::coff_section* first, const object::coff_section* next) {
+      return uint64_t{first->VirtualAddress} + first->VirtualSize > next->VirtualAddress;
+    };
+    if (std::ranges::adjacent_find(sections_, overlaps) != sections_.end())
+      return Damaged("its sections overlap");
     RETURN_IF_ERROR(ReadExports());
     RETURN_IF_ERROR(ReadImports());
     RETURN_IF_ERROR(ReadDelayedImports());

@@ -41,6 +41,7 @@ class EvidenceWriter {
         copy.entry.empty() ? "" : Cat(" (", copy.entry, ')'), ", and lacks it");
   }
   void operator()(const OtherCopy& copy) {
+    if (finding_.setting == Setting::kPackage) return Add("a file of that name is ", copy.path);
     if (finding_.cause == Cause::kMissingLibrary)
       return Add("the environment has it at ", copy.path);
     if (copy.on_search_path) return Add(copy.path, " has it");

@@ -69,9 +69,11 @@ std::string WrongArchSummary(const Finding& finding) {
     return Cat("If ", finding.library,
                " is there, it is for another processor: the loader words both alike.");
   if (finding.system.os == Os::kWindows) {
-    return Cat("Windows refuses ", finding.library,
+    return Cat("Windows refuses ", finding.library.empty() ? "a module" : finding.library,
                " or a DLL that it needs: it is for another processor, or is damaged.");
   }
+  if (finding.system.os == Os::kMacos)
+    return Cat(finding.library, " is for another architecture (", refused->refusal.quoted, ").");
   if (IsFromText(finding)) return QuotedRefusalSummary(finding, refused->refusal);
   const std::optional<Arch> arch = refused->refusal.arch;
   std::string built = Cat(" is for ", arch ? Name(*arch) : "another processor");

@@ -205,3 +205,32 @@ def test_explain_speaks_of_the_system_in_the_text(everywhere, text, cause, words
     findings = everywhere.json("explain", input=text, status=1)["findings"]
     assert findings[0]["cause"] == cause and words in json.dumps(findings)
     assert not re.search(r"\bldd|\bLD_LIBRARY_PATH|doctor", json.dumps(findings))
+
+
+def test_damage_that_does_not_bear_on_linking_costs_no_symbol(symdb, folder):
+    good = parse("int", "macos")
+    function_starts = good.index(bytes.fromhex("2600000010000000"))
+    content = patched(good, function_starts + 12, "<I", 0xFF000000)
+    assert not symdb.index(wheel(folder, "p", "1", {"a": content}, TAGS["macos"]))["incomplete"]
+    assert symdb.versions(ITANIUM) == ["1"]
+
+
+def test_overlapping_sections_are_damage_and_not_an_empty_library(symdb, folder):
+    good = parse("int", "windows")
+    content = patched(good, good.index(b".text\0") + 8, "<I", 0xE000)
+    (broken,) = symdb.index(wheel(folder, "p", "1", {"a": content}, TAGS["windows"]))["incomplete"]
+    assert broken["unreadable"][0]["cause"] == "its sections overlap"
+
+
+@pytest.mark.parametrize(
+    ("text", "summary"),
+    [
+        ("[WinError 193] %1 is not a valid Win32 application", "Windows refuses a module or a DLL"),
+        (
+            "'/a/x.so' (mach-o file, but is an incompatible architecture (have (x86_64), need (arm64e)))",
+            "x.so is for another architecture (have (x86_64), need (arm64e)).",
+        ),
+    ],
+)
+def test_a_refusal_for_the_processor_is_worded_whole(symdb, text, summary):
+    assert summary in symdb.json("explain", input=text, status=1)["findings"][0]["summary"]
