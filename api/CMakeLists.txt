@@ -1,6 +1,6 @@
 symdb_layer(api FOLDERS . commands USES core db query transfer report COLD)
 symdb_layer(full_api FOLDERS full COLD
-  USES core api db query report object package remote indexer loader environment diagnose)
+  USES core api db query report object package remote indexer loader environment text diagnose)
 
 # symdb_use_full_api(TARGET): a weak reference pulls nothing out of an archive, so this names the
 # objects. See full_handlers.h.

@@ -17,6 +17,7 @@ namespace symdb {
 [[gnu::weak]] StatusOr<Reply> RunSync(Call& call);
 [[gnu::weak]] StatusOr<Reply> RunDoctor(Call& call);
 [[gnu::weak]] StatusOr<Reply> RunExplain(Call& call);
+[[gnu::weak]] StatusOr<Reply> RunTraced(Call& call);
 [[gnu::weak]] StatusOr<Reply> RunCheck(Call& call);
 
 // For the commands that have a Command::needs_full_program.

@@ -50,7 +50,7 @@ def symdb(tree: Path) -> Command:
 
 
 def compare_indexing(table: Table, trees: list[Path], packages: Path) -> None:
-    warm(list(packages.iterdir()))
+    warm([path for path in packages.rglob("*") if path.is_file()])
     rounds = []
     for _ in range(3):
         for tree in trees:

@@ -149,7 +149,7 @@ def doctor(bench: Bench) -> None:
         for command in ([*bench.symdb("at-once"), "doctor", prefix], peer)
     )
     name = f"`doctor`, to `ldd -r` over {len(libraries)} libraries"
-    bench.table.ratio(name, ours, theirs, 0.1, "s")
+    bench.table.ratio(name, ours, theirs, 0.04, "s")
 
 
 def ranges(bench: Bench) -> None:

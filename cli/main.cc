@@ -49,7 +49,7 @@ StatusOr<Exit> RunForEachOperand(const Command& command, Call& call) {
 }
 
 [[noreturn]] void Main(int argc, char** argv) {
-  const std::span<char*> words(argv, argc);
+  const std::span<char*> words(argv, std::find(argv, argv + argc, std::string_view("--")));
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
   const StatusOr<CommandLine> line = ParseCommandLine(argc, argv);
   if (!line.ok()) Finish(line.status(), words);

@@ -37,7 +37,8 @@ void Define(CLI::App& app, const Command& command, Bindings& bindings) {
   for (const Operand& operand : command.operands) {
     CLI::Option* added =
         app.add_option(std::string(operand.name))->description(std::string(operand.help));
-    added->type_name("")->expected(1, operand.repeats() ? -1 : 1)->required(operand.required());
+    added->type_name("")->expected(1, operand.repeats() ? -1 : 1);
+    added->required(operand.required() && operand.count != Operand::Count::kRest);
     if (operand.repeats()) added->allow_extra_args();
     bindings.emplace_back(operand.name, added);
   }
@@ -92,7 +93,14 @@ StatusOr<CommandLine> ParseCommandLine(int argc, char** argv) {
   if (command == TerminalCommands().end())
     return Invalid("'", *word, "' is not a command; `symdb --help` lists them");
 
-  arguments.insert(arguments.end(), word + 1, end);
+  // CLI11 would split a word such as "[a,b]", so it does not see another program's words.
+  const bool takes_rest =
+      !command->operands.empty() && command->operands[0].count == Operand::Count::kRest;
+  char** const own_end = takes_rest ? std::find(word, end, std::string_view("--")) : end;
+  arguments.insert(arguments.end(), word + 1, own_end);
+  const auto lacks_rest = [&] {
+    return Invalid("give the command after --, as in `", command->examples[0], '`');
+  };
   std::ranges::reverse(arguments);  // As CLI11 wants them.
   CLI::App app("", Cat("symdb ", command->name));
   Bindings bindings;
@@ -103,12 +111,18 @@ StatusOr<CommandLine> ParseCommandLine(int argc, char** argv) {
     Print(app.help());
     return CommandLine();
   } catch (const CLI::ParseError& error) {
+    if (takes_rest && own_end == end) return lacks_rest();
     return Invalid(error.what(), "; see `symdb ", command->name, " --help`");
   }
   CommandLine line{&*command};
   for (const auto& [name, option] : bindings) {
     for (const std::string& value : option->results())
       line.arguments.values[Lower(name)].push_back(value);
+  }
+  if (takes_rest) {
+    std::vector<std::string>& rest = line.arguments.values[Lower(command->operands[0].name)];
+    if (!rest.empty() || end - own_end < 2) return lacks_rest();
+    rest.assign(own_end + 1, end);
   }
   // A later --db overrides that of a shell alias.
   if (line.arguments.Has("db")) line.arguments.values["db"] = {line.arguments.Value("db")};

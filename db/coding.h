@@ -33,6 +33,9 @@ class Encoder {
   void operator()(const Values&... values) {
     (Put(values), ...);
   }
+  // Whether a record goes on with fields that it may leave out.
+  static bool HasTail(bool worth_writing) { return worth_writing; }
+
   std::string& bytes() { return bytes_; }
 
  private:
@@ -108,6 +111,7 @@ class Decoder {
   }
   bool ok() const { return ok_; }
   bool done() const { return bytes_.empty(); }
+  bool HasTail(bool /*worth_writing*/) const { return !done(); }
 
  private:
   void Get(std::string& text) { text = Text(); }

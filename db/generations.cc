@@ -53,7 +53,12 @@ Status WhyNoHead(const std::string& folder) {
   return absl::NotFoundError(Cat("there is no index at ", folder));
 }
 
-StatusOr<uint64_t> ReadHead(const std::string& folder) {
+struct Head {
+  uint64_t format = 0;
+  uint64_t generation = 0;
+};
+
+StatusOr<Head> ReadHead(const std::string& folder) {
   constexpr uint64_t kLongestHead = 4096;
   const std::string path = Cat(folder, '/', kHeadFile);
   StatusOr<std::string> text = ReadFile(path, kLongestHead);
@@ -66,7 +71,7 @@ StatusOr<uint64_t> ReadHead(const std::string& folder) {
   const std::vector<std::string_view> words = Words(*text);
   const bool labelled = words.size() >= 4 && words[0] == "symdb" && words[2] == "format";
   const std::optional<uint64_t> format = labelled ? ParseUnsigned(words[3]) : std::nullopt;
-  if (format && format != kFormatVersion) {
+  if (format && (*format == 0 || *format > kFormatVersion)) {
     return absl::FailedPreconditionError(Cat("the index at ", folder, " has format ", *format,
                                              " and this symdb reads format ", kFormatVersion,
                                              ": use a newer symdb"));
@@ -74,7 +79,7 @@ StatusOr<uint64_t> ReadHead(const std::string& folder) {
   const std::optional<uint64_t> generation =
       format && words.size() == 7 && words[5] == words[6] ? ParseUnsigned(words[5]) : std::nullopt;
   if (!generation) return IndexDamaged(path, " is malformed");
-  return *generation;
+  return Head{*format, *generation};
 }
 
 }  // namespace
@@ -103,14 +108,17 @@ StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number) 
 }
 
 StatusOr<Generation> OpenCurrent(const std::string& folder) {
-  ASSIGN_OR_RETURN(uint64_t number, ReadHead(folder));
+  ASSIGN_OR_RETURN(Head head, ReadHead(folder));
   while (true) {
-    StatusOr<Generation> generation = OpenGeneration(folder, number);
-    if (generation.ok()) return generation;
+    StatusOr<Generation> generation = OpenGeneration(folder, head.generation);
+    if (generation.ok()) {
+      generation->format = head.format;
+      return generation;
+    }
     // A writer may have published and swept since the head was read.
-    ASSIGN_OR_RETURN(const uint64_t newer, ReadHead(folder));
-    if (newer == number) return generation;
-    number = newer;
+    ASSIGN_OR_RETURN(const Head newer, ReadHead(folder));
+    if (newer.generation == head.generation) return generation;
+    head = newer;
   }
 }
 
@@ -151,7 +159,7 @@ Status Publisher::Publish(uint64_t generation) {
 }
 
 void Publisher::Sweep() {
-  const StatusOr<uint64_t> current = ReadHead(folder_);
+  const StatusOr<Head> current = ReadHead(folder_);
   if (!current.ok()) return;
   std::error_code error;
   for (fs::directory_iterator file(folder_, error), end; !error && file != end;
@@ -159,7 +167,7 @@ void Publisher::Sweep() {
     const std::string name = file->path().filename();
     std::string_view number = name;
     if (!ConsumePrefix(number, kGenerationPrefix) || !AllDigits(number) ||
-        ParseUnsigned(number) == *current) {
+        ParseUnsigned(number) == current->generation) {
       continue;
     }
     const StatusOr<File> old = File::Open(file->path(), O_RDONLY | O_DIRECTORY);

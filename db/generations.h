@@ -15,13 +15,15 @@
 
 namespace symdb::db {
 
-inline constexpr uint64_t kFormatVersion = 1;
+// Earlier formats are read as they are, and the next commit raises the number.
+inline constexpr uint64_t kFormatVersion = 2;
 
 // An open generation. Cheap to copy, and thread-safe.
 struct Generation {
   std::string index_folder;
   Meta meta;
   std::shared_ptr<const Store> store;
+  uint64_t format = kFormatVersion;
 };
 
 // NotFound if there is no index yet, FailedPrecondition if `folder` is something else.

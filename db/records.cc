@@ -1,5 +1,6 @@
 #include "db/records.h"
 
+#include <algorithm>
 #include "db/coding.h"
 
 namespace symdb {
@@ -13,6 +14,10 @@ void Fields(auto& io, Symlink& r) { io(r.path, r.target); }
 void Fields(auto& io, UnreadableBinary& r) { io(r.path, r.cause); }
 void Fields(auto& io, SkipCount& r) { io(r.reason, r.count); }
 void Fields(auto& io, PlatformCount& r) { io(r.ecosystem, r.platform, r.artifacts); }
+
+void Fields(auto& io, BuildFacts& r) {
+  io(r.numpy.headers, r.numpy.floor, r.need_kinds, r.minimum_os, r.linker_version);
+}
 
 void Fields(auto& io, Binary& r) {
   io(r.path, r.installed_path, r.platform, r.kind, r.soname, r.needed, r.rpath, r.runpath,
@@ -28,6 +33,11 @@ void Fields(auto& io, ArtifactInfo& r) {
 
 void Fields(auto& io, ArtifactContents& r) {
   io(r.dependencies, r.constraints, r.binaries, r.symlinks, r.unreadable, r.skipped);
+  // Format 1 ends here, so its records are valid ones of format 2 whose build facts are unknown.
+  if (!io.HasTail(
+          std::ranges::any_of(r.binaries, [](const Binary& one) { return one.build.has_value(); })))
+    return;
+  for (Binary& binary : r.binaries) io(binary.build);
 }
 
 void Fields(auto& io, Totals& r) {

@@ -1,5 +1,9 @@
 symdb_layer(loader FOLDERS loader USES core object LIBRARIES OpenSSL::Crypto TBB::tbb)
 symdb_layer(environment FOLDERS environment USES core loader LIBRARIES symdb::zlib TBB::tbb)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS environment/system_packages.txt)
+file(READ environment/system_packages.txt system_packages)
+file(CONFIGURE OUTPUT data/system_packages.inc CONTENT "R\"data(@system_packages@)data\"\n" @ONLY)
+target_include_directories(symdb_environment PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/data)
 symdb_layer(text FOLDERS text USES core LIBRARIES symdb::re2)
 symdb_layer(facts FOLDERS facts USES core loader environment text query COLD)
 # A rule is given its facts, and can look nothing up.

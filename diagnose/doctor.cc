@@ -13,7 +13,8 @@ namespace {
 
 // Whether the user cares if it fails. The others' failures are only notes.
 bool Matters(const Attempt& attempt, const DoctorOptions& options) {
-  const bool asked = options.concerns || !options.files.empty();
+  const bool asked =
+      options.concerns || !options.files.empty() || attempt.role == Attempt::Role::kAskedFor;
   return asked || (attempt.role == Attempt::Role::kRequired && !LacksDriver(attempt));
 }
 
@@ -26,13 +27,16 @@ StatusOr<std::vector<RootCause>> FindRootCauses(const Inspection& inspection,
   for (const Attempt& attempt : survey.attempts) {
     if (!Matters(attempt, options)) continue;
     for (const LoadFailure& failure : attempt.failures) {
-      if (!options.concerns || options.concerns(failure))
+      if (!options.concerns || options.concerns(attempt, failure))
         RETURN_IF_ERROR(causes.Add(attempt, failure));
     }
   }
-  if (options.files.empty() && !options.concerns) {
-    for (const std::string& path : importer.ForeignModules())
+  if (!options.concerns) {
+    for (const std::string& path : survey.foreign_modules)
       causes.Add(FactsOfForeignModule(inspection, path));
+    for (const GoneFile& gone : survey.gone_files) {
+      if (gone.imported) causes.Add(FactsOfGoneFile(inspection, gone));
+    }
   }
   return causes.Take();
 }
@@ -40,7 +44,9 @@ StatusOr<std::vector<RootCause>> FindRootCauses(const Inspection& inspection,
 // With no fix that works, more builds of the packages that were tried may give one.
 void WantMoreBuilds(const Environment& environment, const Diagnosed& diagnosed,
                     const std::set<PackageRef>& companions, Diagnosis& result) {
-  if (std::ranges::any_of(diagnosed.finding.fixes, &Fix::verified)) return;
+  if (std::ranges::any_of(diagnosed.finding.fixes, &Fix::verified) ||
+      diagnosed.conclusion.culprit == Conclusion::Culprit::kSystem)
+    return;
   const Trials& trials = diagnosed.conclusion.trials;
   std::vector<PackageRef> packages = trials.providers;
   if (trials.consumer) packages.push_back(*trials.consumer);
@@ -58,10 +64,11 @@ void WantMoreBuilds(const Environment& environment, const Diagnosed& diagnosed,
 Status AddFindings(const Inspection& inspection, const Survey& survey,
                    std::vector<RootCause> causes, Diagnosis& result) {
   constexpr size_t kMostFixed = 20;  // Findings for which changes are tried.
-  for (auto& [diagnosed, failures] : causes) {
+  for (RootCause& cause : causes) {
+    Diagnosed& diagnosed = cause.diagnosed;
     std::set<PackageRef> companions;
     if (result.findings.size() < kMostFixed) {
-      const Trial trial(inspection, survey.known, diagnosed.finding, failures);
+      const Trial trial(inspection, survey.known, diagnosed.finding, cause.failures);
       ASSIGN_OR_RETURN(companions, FindFixes(inspection, trial, diagnosed));
     } else {
       diagnosed.finding.fixes = AdviceAsFixes(inspection.environment, diagnosed.conclusion);
@@ -97,6 +104,34 @@ std::vector<Note> NotesOn(const Survey& survey, const DoctorOptions& options) {
   return notes;
 }
 
+void ListUnchecked(const Survey& survey, const DoctorOptions& options, Diagnosis& result) {
+  using enum Unchecked::Kind;
+  if (survey.checked == 0) result.unchecked.push_back({kNoModules});
+  result.unchecked.push_back({kRunTime});
+  for (const std::string& name : options.imports) result.unchecked.push_back({kLaterImports, name});
+  for (const GoneFile& gone : survey.gone_files) {
+    const auto blames = [&gone](const Finding& finding) {
+      return finding.cause == Cause::kClobbered && finding.provider.package == gone.package->Ref();
+    };
+    if (std::ranges::none_of(result.findings, blames))
+      result.unchecked.push_back({kGoneFile, gone.path});
+  }
+  for (const Note& note : result.notes) {
+    if (const auto* unloadable = std::get_if<UnloadableFiles>(&note)) {
+      for (const UnloadableFiles::File& file : unloadable->files)
+        result.unchecked.push_back({kUnloadableFile, file.path});
+    }
+  }
+}
+
+std::vector<std::string> SystemLibraries(const Host& host) {
+  std::vector<std::string> paths;
+  for (const auto& [name, path] : host.cache) {
+    if (!name.ends_with(".so")) paths.push_back(path);
+  }
+  return paths;
+}
+
 }  // namespace
 
 StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, const DoctorOptions& given) {
@@ -107,12 +142,16 @@ StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, const DoctorO
   }
   Environment& environment = opened.environment;
   Importer importer(opened.tree, environment);
+  ExportSearch system_libraries(opened.tree, environment.host, SystemLibraries(environment.host),
+                                /*remember=*/false);
   const Inspection inspection{.tree = opened.tree,
                               .environment = environment,
                               .owners = importer.ownership(),
-                              .index = index};
+                              .index = index,
+                              .own_libraries = importer.exports(),
+                              .system_libraries = system_libraries};
 
-  const Survey survey = LoadEverything(inspection, importer, options);
+  ASSIGN_OR_RETURN(const Survey survey, LoadEverything(inspection, importer, options));
   ASSIGN_OR_RETURN(std::vector<RootCause> causes,
                    FindRootCauses(inspection, importer, survey, options));
   Diagnosis result{.subject = options.files.empty() ? "" : options.files[0],
@@ -122,6 +161,7 @@ StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, const DoctorO
                    .notes = NotesOn(survey, options),
                    .libraries = survey.libraries};
   RETURN_IF_ERROR(AddFindings(inspection, survey, std::move(causes), result));
+  ListUnchecked(survey, options, result);
   return result;
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/results/diagnosis.h"
 #include "diagnose/environment/environment_tree.h"
+#include "diagnose/environment/importer.h"
 #include "diagnose/loader/graph.h"
 #include "query/index.h"
 
@@ -15,8 +16,9 @@ namespace symdb {
 struct DoctorOptions {
   std::vector<std::string> files;  // To load in place of all the modules, as the user names them.
   bool list_libraries = false;
+  std::vector<std::string> imports;  // Only what importing these modules loads counts.
   // If set, only the failures that it accepts count, and they count even in an optional part.
-  std::function<bool(const LoadFailure&)> concerns;
+  std::function<bool(const Attempt&, const LoadFailure&)> concerns;
 };
 
 StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, const DoctorOptions& options);

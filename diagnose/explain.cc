@@ -11,6 +11,7 @@
 #include "diagnose/fixes/installation.h"
 #include "diagnose/reproduce.h"
 #include "diagnose/text/errors.h"
+#include "diagnose/text/stand_ins.h"
 #include "diagnose/text/unwrap.h"
 
 namespace symdb {
@@ -55,21 +56,15 @@ Status MendByIndex(Index& index, ReportedError& error) {
   return OkStatus();
 }
 
-Status ReadErrors(std::string_view text, Index& index, Diagnosis& result) {
-  Status status;
-  result.errors = ExtractErrors(text, [&](std::string_view name) {
-    const StatusOr<bool> known = index.HasName(name);
-    status.Update(known.status());
-    return known.value_or(false);
-  });
-  RETURN_IF_ERROR(status);
-  SetAsideWhatLddMisses(result);
-  if (result.errors.size() > limits::kPastedErrors) {
-    result.notes.emplace_back(TooManyErrors{result.errors.size()});
-    result.errors.resize(limits::kPastedErrors);
+// One that only hides a loader's error is of no use beside that error.
+void AddStandIns(std::string_view text, std::vector<ReportedError>& errors) {
+  const bool has_real_error = !errors.empty();
+  for (ReportedError& error : ExtractStandIns(text)) {
+    const FailedStart::Reason reason = error.start->reason;
+    const bool hides =
+        reason == FailedStart::Reason::kHiddenLoadError || reason == FailedStart::Reason::kQtPlugin;
+    if (!hides || !has_real_error) errors.push_back(std::move(error));
   }
-  for (ReportedError& error : result.errors) RETURN_IF_ERROR(MendByIndex(index, error));
-  return OkStatus();
 }
 
 // Adds the findings of an error that happens in the environment, and returns whether it does.
@@ -93,8 +88,12 @@ StatusOr<bool> AddProvedCauses(EnvironmentTree& opened, Index& index, uint32_t p
 }
 
 // No model can try it, since the environment is not there.
-Fix UntestedFix(const Remedy& remedy, const Clues& clues) {
+Fix UntestedFix(const Remedy& remedy, const Clues& clues, const Environment& environment) {
   Fix fix{remedy};
+  if (const auto* within = std::get_if<InstallWithin>(&remedy))
+    fix.installation = PlanInstallation(environment, *within);
+  if (const auto* system = std::get_if<InstallSystemPackages>(&remedy))
+    fix.installation = PlanInstallation(environment, *system);
   if (const auto* edit = std::get_if<EditVariable>(&remedy);
       edit != nullptr && edit->entry.starts_with('/'))
     fix.variable_value = edit->entry;
@@ -108,15 +107,16 @@ Fix UntestedFix(const Remedy& remedy, const Clues& clues) {
       listed != nullptr ? clues.EcosystemOf(*listed) : clues.ecosystem;
   if (used == Ecosystem::kWheel && build.ecosystem == Ecosystem::kConda) {
     // conda cannot install into a venv, and pip may know the project by another name.
-    if (listed == nullptr) return fix;
-    build = {.name = listed->name, .version = build.version};
+    if (listed != nullptr) build = {.name = listed->name, .version = build.version};
+    if (listed == nullptr && clues.surely_venv) return fix;
   }
   version->package = PackageRef::Of(build);
-  fix.installation = PlanInstallation({.python = "python"}, {build});
+  fix.installation = PlanInstallation({.python = environment.python}, std::vector{build});
   return fix;
 }
 
-Status AddRankedCauses(const Clues& clues, Index& index, uint32_t position, Diagnosis& result) {
+Status AddRankedCauses(const Clues& clues, const Environment& environment, Index& index,
+                       uint32_t position, Diagnosis& result) {
   constexpr size_t kMostCauses = 4;
   const ReportedError& error = result.errors[position];
   ASSIGN_OR_RETURN(const TextFacts facts, FactsOfError(error, clues, index));
@@ -127,13 +127,58 @@ Status AddRankedCauses(const Clues& clues, Index& index, uint32_t position, Diag
     finding.error = position;
     if (!error.symbol.empty()) finding.symbols = {error.symbol};  // As the text spells it.
     for (const Remedy& remedy : conclusion.advice)
-      finding.fixes.push_back(UntestedFix(remedy, clues));
+      finding.fixes.push_back(UntestedFix(remedy, clues, environment));
     result.findings.push_back(std::move(finding));
   }
   return OkStatus();
 }
 
 }  // namespace
+
+Status ReadErrors(std::string_view text, Index& index, Diagnosis& result) {
+  Status status;
+  result.errors = ExtractErrors(text, [&](std::string_view name) {
+    const StatusOr<bool> known = index.HasName(name);
+    status.Update(known.status());
+    return known.value_or(false);
+  });
+  RETURN_IF_ERROR(status);
+  AddStandIns(text, result.errors);
+  SetAsideWhatLddMisses(result);
+  if (result.errors.size() > limits::kPastedErrors) {
+    result.notes.emplace_back(TooManyErrors{result.errors.size()});
+    result.errors.resize(limits::kPastedErrors);
+  }
+  for (ReportedError& error : result.errors) RETURN_IF_ERROR(MendByIndex(index, error));
+  return OkStatus();
+}
+
+Status ExplainErrors(Clues clues, EnvironmentTree* opened, Index& index, Diagnosis& result) {
+  result.system = {.os = result.errors[0].os, .arch = clues.arch, .python = clues.python};
+  for (const ReportedError& error : result.errors) {
+    if (error.kind == ReportedError::Kind::kLibrary)
+      AddOnce(clues.missing_libraries, error.library);
+  }
+  const Environment elsewhere{.python = "python"};
+  bool all_happen = true;
+  for (uint32_t position = 0; position < result.errors.size(); ++position) {
+    if (opened != nullptr) {
+      ASSIGN_OR_RETURN(const bool happens, AddProvedCauses(*opened, index, position, result));
+      if (happens) continue;
+    }
+    // The model cannot show what only running shows, but the environment still has the versions.
+    const bool here = opened != nullptr && (result.errors[position].start || result.ending);
+    Clues known = clues;
+    if (here) AddInstalledPackages(opened->environment, known);
+    all_happen = all_happen && here;
+    RETURN_IF_ERROR(
+        AddRankedCauses(known, here ? opened->environment : elsewhere, index, position, result));
+  }
+  if (opened != nullptr && !all_happen)
+    result.notes.emplace_back(NotReproduced{opened->environment.prefix});
+  if (opened == nullptr) result.unchecked.push_back({Unchecked::Kind::kEnvironment});
+  return OkStatus();
+}
 
 StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, const ExplainOptions& options) {
   if (pasted.size() > limits::kPastedBytes)
@@ -142,28 +187,24 @@ StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, const Explain
   const std::string text = Unwrap(pasted);
   Diagnosis result{.command = Diagnosis::Command::kExplain, .indexed = index.exists()};
   RETURN_IF_ERROR(ReadErrors(text, index, result));
+  // A package may have put words of its own in place of the loader's.
+  const std::optional<ReportedError> exception =
+      result.errors.empty() ? ExtractImportException(text) : std::nullopt;
+  if (exception) result.errors = {*exception};
   if (result.errors.empty()) {
     result.notes.emplace_back(NoErrorFound());
     return result;
   }
-  const Clues clues = FindClues(text);
-  result.system = {.os = result.errors[0].os, .arch = clues.arch, .python = clues.python};
 
+  const Clues clues = FindClues(text);
   std::optional<EnvironmentTree> local;
   if (options.environment == nullptr && options.local != nullptr)
     local = FindLocalEnvironment(result.errors, clues, *options.local);
   EnvironmentTree* opened = local ? &*local : options.environment;
-  bool all_proved = true;
-  for (uint32_t position = 0; position < result.errors.size(); ++position) {
-    if (opened != nullptr) {
-      ASSIGN_OR_RETURN(const bool happens, AddProvedCauses(*opened, index, position, result));
-      if (happens) continue;
-    }
-    all_proved = false;
-    RETURN_IF_ERROR(AddRankedCauses(clues, index, position, result));
-  }
-  if (opened != nullptr && !all_proved)
-    result.notes.emplace_back(NotReproduced{opened->environment.prefix});
+  RETURN_IF_ERROR(ExplainErrors(clues, opened, index, result));
+  if (exception && result.findings[0].cause == Cause::kUnknown)
+    return Diagnosis{
+        .command = result.command, .indexed = result.indexed, .notes = {NoErrorFound()}};
   if (opened == nullptr && result.errors[0].os == Os::kLinux)
     result.notes.emplace_back(OnlyTextWasRead());
   return result;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "diagnose/doctor.h"
+#include "diagnose/text/clues.h"
 
 namespace symdb {
 
@@ -16,5 +17,10 @@ struct ExplainOptions {
 };
 
 StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, const ExplainOptions& options);
+
+// The two steps of that, which `run` takes too. The first fills `result.errors` from a text that
+// has been through Unwrap. The second needs at least one, and proves what it can in `opened`.
+Status ReadErrors(std::string_view text, Index& index, Diagnosis& result);
+Status ExplainErrors(Clues clues, EnvironmentTree* opened, Index& index, Diagnosis& result);
 
 }  // namespace symdb

@@ -21,7 +21,25 @@ bool SameSymbol(const ReportedError& error, std::string_view actual) {
          CanonicalText(Demangle(actual)) == CanonicalText(error.symbol);
 }
 
-bool IsSameError(const ReportedError& error, const LoadFailure& failure) {
+bool StandsInFor(const ReportedError& error, const Attempt& attempt, const LoadFailure& failure) {
+  using enum FailedStart::Reason;
+  const FailedStart& said = *error.start;
+  const auto* start = failure.As<FailedStart>();
+  if (said.IsOfNumpy()) return start != nullptr && start->IsOfNumpy();
+  if (said.reason == kSecondCopy) return start != nullptr && start->reason == kSecondCopy;
+  if (said.reason == kQtPlugin) return attempt.after_import;
+  if (said.reason != kHiddenLoadError && said.reason != kOtherCuda && said.reason != kException)
+    return false;
+  const std::string package = PackageOfPath(error.consumer);
+  return !package.empty() && PackageOfPath(attempt.path) == package && !attempt.after_import &&
+         attempt.role == Attempt::Role::kRequired;
+}
+
+bool IsSameError(const ReportedError& error, const Attempt& attempt, const LoadFailure& failure) {
+  if (error.start) return StandsInFor(error, attempt, failure);
+  // The loader's trace gives no reason for some failures.
+  if (error.refusal && error.refusal->IsUnexplained())
+    return BaseName(attempt.path) == error.library;
   const std::string_view library = BaseName(error.library);
   if (error.kind == ReportedError::Kind::kSymbol) {
     return std::ranges::any_of(SymbolsOf(failure.failure), [&](const Symbol& symbol) {
@@ -70,14 +88,37 @@ std::optional<EnvironmentTree> FindLocalEnvironment(const std::vector<ReportedEr
   return active.ok() ? std::optional(*std::move(active)) : std::nullopt;
 }
 
+void AddInstalledPackages(const Environment& environment, Clues& clues) {
+  clues.packages.clear();
+  for (const InstalledPackage& installed : environment.packages) {
+    Clues::Package& package = clues.packages.emplace_back();
+    package = {.name = installed.info.name,
+               .version = installed.info.version,
+               .ecosystem = installed.info.ecosystem,
+               .requirements = environment.RequirementsOf(installed)};
+    for (const std::string& folder : installed.folders)
+      package.folders.push_back(PackageOfPath(folder));
+  }
+  const bool conda = environment.kind == EnvironmentKind::kConda;
+  clues.ecosystem = conda ? Ecosystem::kConda : Ecosystem::kWheel;
+  clues.surely_venv = !conda;
+  clues.arch = environment.host.platform.arch;
+  clues.python = environment.Describe().python;
+  clues.installer = environment.system_installer;
+}
+
 StatusOr<Diagnosis> Reproduce(EnvironmentTree& opened, Index& index, const ReportedError& error) {
-  DoctorOptions options{
-      .concerns = [&error](const LoadFailure& failure) { return IsSameError(error, failure); }};
+  DoctorOptions options{.concerns = [&error](const Attempt& attempt, const LoadFailure& failure) {
+    return IsSameError(error, attempt, failure);
+  }};
+  if (error.start && error.start->reason == FailedStart::Reason::kQtPlugin)
+    opened.environment.qt_platform = error.start->wanted;
   ASSIGN_OR_RETURN(Diagnosis examined, Examine(opened, index, options));
   // A library alone may fail where it would not as a part of its package, so it is the second try.
   const std::string& named = error.consumer.empty() ? error.provider : error.consumer;
   const std::string path = Absolute(opened.environment.host, named.empty() ? error.library : named);
-  if (!examined.findings.empty() || opened.tree.Object(path) == nullptr) return examined;
+  if (!examined.findings.empty() || error.start || opened.tree.Object(path) == nullptr)
+    return examined;
   options.files = {path};
   return Examine(opened, index, options);
 }

@@ -13,6 +13,9 @@ namespace symdb {
 std::optional<EnvironmentTree> FindLocalEnvironment(const std::vector<ReportedError>& errors,
                                                     const Clues& clues, const Variables& variables);
 
+// Puts the environment's word in place of the text's, for the errors that the model does not show.
+void AddInstalledPackages(const Environment& environment, Clues& clues);
+
 // doctor's answer, for the failures that are this error. It has no finding if there is none.
 StatusOr<Diagnosis> Reproduce(EnvironmentTree& opened, Index& index, const ReportedError& error);
 

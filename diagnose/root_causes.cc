@@ -19,7 +19,9 @@ std::string CulpritOf(const Diagnosed& diagnosed) {
   const FileRef& provider = finding.provider;
   using enum Conclusion::Culprit;
   const Conclusion::Culprit culprit = diagnosed.conclusion.culprit;
-  if (culprit == kOwnPackage || (provider.path.empty() && finding.library.empty())) {
+  if (culprit == kSystem) return "";
+  if (culprit == kOwnPackage ||
+      (provider.path.empty() && !provider.package && finding.library.empty())) {
     const std::optional<PackageRef>& package = diagnosed.conclusion.trials.consumer;
     return package ? PackageKey(*package) : finding.consumer.path;
   }
@@ -32,6 +34,27 @@ void AddSymbols(std::span<const std::string> symbols, Finding& finding) {
   std::set<std::string> known(finding.symbols.begin(), finding.symbols.end());
   for (const std::string& symbol : symbols) {
     if (known.insert(symbol).second) finding.symbols.push_back(symbol);
+  }
+}
+
+// So that one finding names every library that the system lacks, and one command installs them.
+void AddLibraries(const Diagnosed& from, Diagnosed& to) {
+  for (Evidence& evidence : to.finding.evidence) {
+    if (auto* libraries = std::get_if<MissingLibraries>(&evidence))
+      AddOnce(libraries->names, from.finding.library);
+  }
+  for (const Remedy& remedy : from.conclusion.advice) {
+    const auto* more = std::get_if<InstallSystemPackages>(&remedy);
+    if (more == nullptr) continue;
+    std::vector<Remedy>& advice = to.conclusion.advice;
+    auto same = std::ranges::find_if(advice, [more](const Remedy& other) {
+      const auto* install = std::get_if<InstallSystemPackages>(&other);
+      return install != nullptr && install->installer == more->installer;
+    });
+    if (same == advice.end()) same = advice.insert(same, remedy);
+    auto& install = std::get<InstallSystemPackages>(*same);
+    for (const std::string& package : more->packages) AddOnce(install.packages, package);
+    install.checked &= more->checked;
   }
 }
 
@@ -81,39 +104,69 @@ std::string FailureKey(const Attempt& attempt, const LoadFailure& failure) {
              missing != nullptr ? missing->symbols[0].name : "");
 }
 
+// Modules of one package that link the same libraries and miss the same things have one cause.
+std::string RootCauses::SignatureOf(const Attempt& attempt, const LoadFailure& failure) const {
+  const Loaded* consumer = failure.Consumer();
+  if (consumer == nullptr || failure.As<MissingSymbols>() == nullptr || !attempt.after.empty())
+    return FailureKey(attempt, failure);
+  const InstalledPackage* owner = inspection_.owners.Owner(consumer->real_path);
+  if (owner == nullptr) return FailureKey(attempt, failure);
+  std::string signature = PackageKey(owner->Ref());
+  for (const uint32_t need : consumer->needs)
+    Append(signature, '\n', failure.process->objects[need].real_path);
+  for (const Symbol& symbol : failure.As<MissingSymbols>()->symbols)
+    Append(signature, '\n', symbol.name);
+  return signature;
+}
+
 size_t RootCauses::Merge(Diagnosed diagnosed) {
   const auto [known, first] =
       by_culprit_.try_emplace({diagnosed.finding.cause, CulpritOf(diagnosed)}, causes_.size());
   if (first) {
-    causes_.push_back({std::move(diagnosed)});
-  } else {
-    AddSymbols(diagnosed.finding.symbols, causes_[known->second].diagnosed.finding);
+    std::set<std::string> symbols(diagnosed.finding.symbols.begin(),
+                                  diagnosed.finding.symbols.end());
+    causes_.push_back({.diagnosed = std::move(diagnosed), .known_symbols = std::move(symbols)});
+    return known->second;
   }
+  RootCause& cause = causes_[known->second];
+  for (const std::string& symbol : diagnosed.finding.symbols) {
+    if (cause.known_symbols.insert(symbol).second)
+      cause.diagnosed.finding.symbols.push_back(symbol);
+  }
+  if (diagnosed.conclusion.culprit == Conclusion::Culprit::kSystem)
+    AddLibraries(diagnosed, cause.diagnosed);
   return known->second;
 }
 
 Status RootCauses::Add(const Attempt& attempt, const LoadFailure& failure) {
-  const auto [known, first] = by_failure_.try_emplace(FailureKey(attempt, failure));
+  const auto [known, first] = by_failure_.try_emplace(SignatureOf(attempt, failure));
   if (first) {
     ASSIGN_OR_RETURN(std::vector<Diagnosed> causes, CausesOf(inspection_, attempt, failure));
     for (Diagnosed& one : causes) known->second.push_back(Merge(std::move(one)));
   }
   for (const size_t position : known->second) {
-    AddOnce(causes_[position].diagnosed.finding.affected, attempt.path);
-    causes_[position].failures.push_back(&failure);
+    RootCause& cause = causes_[position];
+    std::vector<std::string>& affected = cause.diagnosed.finding.affected;
+    // An attempt's failures come one after another.
+    if (affected.empty() || affected.back() != attempt.path) affected.push_back(attempt.path);
+    cause.failures.push_back(&failure);
+    cause.is_first |= &failure == attempt.failures.data();
+    cause.at_import |= !attempt.after_import;
   }
   return OkStatus();
 }
 
 void RootCauses::Add(const Facts& facts) {
-  causes_[Merge(FindCause(facts))].diagnosed.finding.affected.push_back(facts.consumer.path);
+  RootCause& cause = causes_[Merge(FindCause(facts))];
+  cause.diagnosed.finding.affected.push_back(facts.consumer.path);
+  cause.is_first = cause.at_import = true;
 }
 
 std::vector<RootCause> RootCauses::Take() {
   SortStably(causes_, {}, [](const RootCause& one) {
     const Finding& finding = one.diagnosed.finding;
-    return std::tuple(SIZE_MAX - finding.affected.size(), std::string_view(finding.consumer.path),
-                      std::string_view(finding.library));
+    return std::tuple(!one.at_import, !one.is_first, SIZE_MAX - finding.affected.size(),
+                      std::string_view(finding.consumer.path), std::string_view(finding.library));
   });
   return std::move(causes_);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ namespace symdb {
 struct RootCause {
   Diagnosed diagnosed;
   std::vector<const LoadFailure*> failures;  // That it explains.
+  bool is_first = false;                     // One of those is the error that an import prints.
+  bool at_import = false;                    // One happens before the package is used.
+  std::set<std::string> known_symbols;
 };
 
 // The same for every attempt that meets the failure.
@@ -31,11 +35,12 @@ class RootCauses {
   // For a file that fails with no failure of the loader's.
   void Add(const Facts& facts);
 
-  // Those that affect the most files come first.
+  // Those that imports run into first come first, and of them those that affect the most files.
   std::vector<RootCause> Take();
 
  private:
   size_t Merge(Diagnosed diagnosed);
+  std::string SignatureOf(const Attempt& attempt, const LoadFailure& failure) const;
 
   const Inspection& inspection_;
   std::vector<RootCause> causes_;

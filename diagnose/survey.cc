@@ -1,4 +1,5 @@
 #include "diagnose/survey.h"
+#include "diagnose/environment/import_scope.h"
 
 #include <algorithm>
 
@@ -23,6 +24,42 @@ std::optional<Attempt> TryUnlinkedLibrary(const Inspection& inspection, Importer
   return attempt;
 }
 
+// It would be only a note, but its package cannot be imported without it.
+bool FailsItsPackage(const Inspection& inspection, const Attempt& attempt) {
+  if (attempt.failures.empty() ||
+      (attempt.role != Attempt::Role::kOptional && !LacksDriver(attempt)))
+    return false;
+  const InstalledPackage* package = inspection.owners.Owner(attempt.path);
+  return package != nullptr && IsModule(inspection.tree, inspection.environment, attempt.path) &&
+         IsImportedWithItsPackage(inspection.tree, inspection.environment, *package, attempt.path);
+}
+
+// Leaves in the survey what the imports load. The rest was loaded so that no fix can break it.
+Status NarrowToImports(const Inspection& inspection, std::span<const std::string> imports,
+                       Survey& survey) {
+  const Environment& environment = inspection.environment;
+  ImportScope scope;
+  for (const std::string& name : imports)
+    RETURN_IF_ERROR(FollowImport(inspection.tree, environment, name, scope));
+  const auto is_outside = [&](const std::string& path) {
+    if (scope.required.contains(path) || scope.possible.contains(path)) return false;
+    return IsTagged(path) || IsModule(inspection.tree, environment, path) ||
+           !scope.tops.contains(std::string(environment.TopOf(path)));
+  };
+  std::erase_if(survey.attempts, [&](const Attempt& attempt) {
+    if (attempt.path == environment.python) return false;
+    return attempt.after_import || is_outside(attempt.path) ||
+           (!attempt.after.empty() && is_outside(attempt.after));
+  });
+  for (Attempt& attempt : survey.attempts) {
+    if (scope.required.contains(attempt.path)) attempt.role = Attempt::Role::kAskedFor;
+  }
+  std::erase_if(survey.foreign_modules, is_outside);
+  std::erase_if(survey.gone_files, [&](const GoneFile& gone) { return is_outside(gone.path); });
+  survey.checked = survey.attempts.size() - 1;
+  return OkStatus();
+}
+
 }  // namespace
 
 bool LacksDriver(const Attempt& attempt) {
@@ -31,11 +68,12 @@ bool LacksDriver(const Attempt& attempt) {
   });
 }
 
-Survey LoadEverything(const Inspection& inspection, Importer& importer,
-                      const DoctorOptions& options) {
+StatusOr<Survey> LoadEverything(const Inspection& inspection, Importer& importer,
+                                const DoctorOptions& options) {
   const bool whole_environment = options.files.empty();
   Survey survey{.known = {.files = options.files}};
-  const auto record = [&survey](Attempt attempt, bool asked) {
+  const auto record = [&](Attempt attempt, bool asked) {
+    if (FailsItsPackage(inspection, attempt)) attempt.role = Attempt::Role::kAskedFor;
     for (const LoadFailure& failure : attempt.failures) survey.known.Add(failure);
     if (asked) survey.attempts.push_back(std::move(attempt));
   };
@@ -58,7 +96,12 @@ Survey LoadEverything(const Inspection& inspection, Importer& importer,
       ++survey.checked;
     }
   }
+  survey.foreign_modules =
+      ForeignModules(inspection.tree, inspection.environment, inspection.owners);
+  survey.gone_files = GoneFiles(inspection.tree, inspection.environment);
   if (options.list_libraries) survey.libraries = importer.found();
+  if (!options.imports.empty())
+    RETURN_IF_ERROR(NarrowToImports(inspection, options.imports, survey));
   return survey;
 }
 

@@ -10,13 +10,15 @@ namespace symdb {
 struct Survey {
   std::vector<Attempt> attempts;  // Those that were asked for, after the interpreter's own start.
   KnownProblems known;            // Of those and of all others, since a fix must add to none.
+  std::vector<std::string> foreign_modules;
+  std::vector<GoneFile> gone_files;
   uint64_t checked = 0;
   std::vector<FoundLibrary> libraries;  // If the options ask for them.
 };
 
 // The options' files are paths within the tree.
-Survey LoadEverything(const Inspection& inspection, Importer& importer,
-                      const DoctorOptions& options);
+StatusOr<Survey> LoadEverything(const Inspection& inspection, Importer& importer,
+                                const DoctorOptions& options);
 
 bool LacksDriver(const Attempt& attempt);
 

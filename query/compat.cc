@@ -38,6 +38,22 @@ std::string Family(std::string_view name) {
   return mark == std::string::npos ? "" : first.substr(0, mark + 1);
 }
 
+// A module takes no symbol from NumPy, and may refuse it all the same.
+void FitNumpy(const Party& consumer, const ArtifactInfo& numpy, CompatCell& cell) {
+  for (const Library& library : consumer.libraries) {
+    const NumpyBuild build = library.binary.numpy();
+    if (FitOfNumpy(build, numpy.version) != NumpyFit::kFits) {
+      cell.state = State::kFails;
+      cell.numpy = build;
+      cell.consumer_path = library.binary.path;
+      return;
+    }
+    if (build.UsesNumpy() && cell.state == State::kUnrelated) cell.state = State::kLoads;
+    if (build.headers == NumpyBuild::Headers::kUnknown && cell.state != State::kFails)
+      cell.state = State::kUnknown;
+  }
+}
+
 class Matrix {
  public:
   Matrix(Catalog& catalog, const CompatQuestion& question)
@@ -353,6 +369,10 @@ class Matrix {
     }
     for (const Library& library : consumer.libraries)
       RETURN_IF_ERROR(FillLibrary(consumer, library, cells, related));
+    for (size_t column = 0; column < cells.size(); ++column) {
+      const ArtifactInfo& provider = *providers_[column].build.artifact;
+      if (related[column] && provider.name == kNumpy) FitNumpy(consumer, provider, cells[column]);
+    }
     return OkStatus();
   }
 

@@ -53,7 +53,7 @@ StatusOr<ArtifactsResult> ListArtifacts(Catalog& catalog, bool with_contents, co
 StatsResult Stats(const db::Generation& generation) {
   const std::vector<uint64_t> runs = generation.store->RunSizes();
   return {.folder = generation.index_folder,
-          .format = db::kFormatVersion,
+          .format = generation.format,
           .generation = generation.meta.generation,
           .bytes = std::accumulate(runs.begin(), runs.end(), uint64_t{0}),
           .sorted_runs = runs.size(),

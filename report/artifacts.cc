@@ -59,6 +59,10 @@ std::string BinaryText(const Binary& binary) {
     AddRow(rows, "string ABI", std::string(Name(binary.string_abi)));
   AddRow(rows, "flags", Join(FlagNames(binary), ", "));
   AddRow(rows, "build id", ToHex(binary.build_id));
+  const BuildFacts build = binary.build.value_or(BuildFacts());
+  if (build.numpy.UsesNumpy()) AddRow(rows, "built for", NumpyPhrase(build.numpy));
+  AddRow(rows, "minimum OS", build.minimum_os);
+  AddRow(rows, "linker", build.linker_version);
   return Cat("\n  ", Printable(binary.path), '\n', Columns(rows, "    "));
 }
 
@@ -105,6 +109,16 @@ std::string ListText(const ArtifactsResult& result) {
   return Columns(rows, "", "llllr");
 }
 
+void BuildFactFields(JsonWriter& json, const Binary& binary) {
+  BuildFacts build = binary.build.value_or(BuildFacts());
+  json.Field("numpy_abi", build.numpy.headers);
+  json.TextOrNull("numpy_floor", build.numpy.floor);
+  build.need_kinds.resize(binary.needed.size(), NeedKind::kPlain);
+  json.Field("need_kinds", binary.build ? std::optional(build.need_kinds) : std::nullopt);
+  json.TextOrNull("minimum_os", build.minimum_os);
+  json.TextOrNull("linker_version", build.linker_version);
+}
+
 void BinaryFields(JsonWriter& json, const Binary& binary) {
   json.Field("path", binary.path);
   json.Field("installed_path", binary.installed_path);
@@ -130,11 +144,13 @@ void BinaryFields(JsonWriter& json, const Binary& binary) {
   json.TextOrNull("string_abi",
                   binary.string_abi == StringAbi::kNone ? "" : Name(binary.string_abi));
   json.Field("table_hash", ToHex({binary.table_hash.data(), binary.table_hash.size()}));
+  BuildFactFields(json, binary);
   json.Field("exports", binary.export_count);
   json.Field("imports", binary.import_count);
 }
 
-void ContentsFields(JsonWriter& json, const ArtifactContents& contents) {
+void ContentsFields(JsonWriter& json, const ArtifactInfo& info, const ArtifactContents& contents) {
+  json.Field("abi_tags", AbiTagsOf(info, contents));
   json.Field("dependencies", contents.dependencies);
   json.Field("constraints", contents.constraints);
   json.Array("binaries", [&] {
@@ -175,7 +191,7 @@ std::string ToJson(const ArtifactsResult& result) {
     for (const Artifact& artifact : result.artifacts) {
       json.Item([&] {
         JsonFields(json, artifact.info);
-        if (result.with_contents) ContentsFields(json, artifact.contents);
+        if (result.with_contents) ContentsFields(json, artifact.info, artifact.contents);
       });
     }
   });

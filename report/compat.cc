@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <map>
+#include <set>
 #include "core/abi/demangle.h"
 #include "core/base/escape.h"
 #include "report/availability.h"
@@ -47,7 +48,8 @@ std::string Label(const Builds& builds, const CompatResult::Build& build) {
 
 std::string Mark(const CompatCell& cell) {
   if (cell.state == State::kFails)
-    return Cat(cell.symbols.size() + cell.libraries.size(), cell.allowed == true ? "!" : "");
+    return Cat(cell.numpy ? "ABI" : Cat(cell.symbols.size() + cell.libraries.size()),
+               cell.allowed == true ? "!" : "");
   if (cell.state == State::kLoads) return "ok";
   return cell.state == State::kUnknown ? "?" : "-";
 }
@@ -78,6 +80,11 @@ std::string Details(const CompatResult& result) {
   if (std::ranges::any_of(result.cells,
                           [](const CompatCell& cell) { return Mark(cell).ends_with('!'); }))
     out += "!: the declared requirement allows this pair.\n";
+  std::set<std::string> numpys;
+  for (const CompatCell& cell : result.cells) {
+    if (cell.numpy) numpys.insert(NumpyPhrase(*cell.numpy));
+  }
+  if (!numpys.empty()) Append(out, "ABI: a module is built for ", Join(numpys, ", or for "), ".\n");
   std::map<std::string, uint64_t> libraries;
   for (const CompatCell& cell : result.cells) {
     for (const std::string& library : cell.libraries) ++libraries[library];
@@ -163,6 +170,7 @@ std::string ToJson(const CompatResult& result) {
           for (const uint32_t position : cell.symbols) json.Value(result.missing[position].name);
         });
         json.Field("missing_libraries", cell.libraries);
+        json.Field("numpy_abi", cell.numpy ? std::optional(cell.numpy->headers) : std::nullopt);
       });
     }
   });

@@ -114,4 +114,9 @@ std::string SkippedPhrase(const std::vector<SkipCount>& skipped) {
   return Listed(parts);
 }
 
+std::string NumpyPhrase(const NumpyBuild& build) {
+  if (build.headers == NumpyBuild::Headers::kNumpy1) return "NumPy 1.x";
+  return build.floor.empty() ? "NumPy 2" : Cat("NumPy ", build.floor, " or later");
+}
+
 }  // namespace symdb

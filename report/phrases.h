@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/abi/numpy_abi.h"
 #include "core/results/queries.h"
 
 namespace symdb {
@@ -28,5 +29,8 @@ std::string CutLine(const Paging& paging, uint64_t shown, std::string_view rows)
 
 std::string PlatformsOf(const ArtifactInfo& artifact);
 std::string SkippedPhrase(const std::vector<SkipCount>& skipped);
+
+// "NumPy 1.x", or "NumPy 1.19 or later".
+std::string NumpyPhrase(const NumpyBuild& build);
 
 }  // namespace symdb

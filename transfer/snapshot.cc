@@ -256,7 +256,7 @@ Status ReadHeader(File& file) {
   if (!version)
     return Damaged("it is no symdb snapshot",
                    Trim(line).starts_with('<') ? ", but HTML or XML (a failed download?)" : "");
-  return *version == kSnapshotVersion
+  return *version >= 1 && *version <= kSnapshotVersion
              ? OkStatus()
              : Damaged("it has format ", *version, " and this symdb reads format ",
                        kSnapshotVersion, ": use a newer symdb");

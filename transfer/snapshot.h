@@ -13,7 +13,7 @@
 
 namespace symdb {
 
-inline constexpr uint64_t kSnapshotVersion = 1;
+inline constexpr uint64_t kSnapshotVersion = 2;
 
 StatusOr<Totals> WriteSnapshot(Catalog& catalog, const Filter& filter, File& file);
 

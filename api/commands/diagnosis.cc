@@ -38,21 +38,25 @@ Command DoctorCommand() {
       .description =
           "Loads every extension module in a model of the Linux loader. Runs nothing from the "
           "environment,\nand changes nothing. An index adds versions to install.",
-      .operands = {{.name = "ENV",
-                    .help = "A prefix, an interpreter, a conda environment's name or a report "
-                            "(default: the active one)",
-                    .count = kOptional,
-                    .takes = Takes::kPath}},
+      .operands =
+          {{.name = "ENV",
+            .help = "A prefix, a project, an interpreter, a conda environment's name or a report "
+                    "(default: the active one, or the project's)",
+            .count = kOptional,
+            .takes = Takes::kPath}},
       .options =
           Options{
+              Repeating(TextOption(
+                  "import", "MODULE",
+                  "Check only what importing it loads, optional or not; may be repeated")),
               Repeating(PathOption("load", "FILE",
                                    "Check only this library, after the packages that it needs")),
               Only(kTerminal, PathOption("report", "FILE",
                                          "Save the environment's link facts, for a bug report")),
               RootOption()} +
           DiagnosisOptions(),
-      .examples = {"symdb doctor", "symdb doctor --fetch", "symdb doctor .venv --load build/ext.so",
-                   "symdb doctor --report report.gz"},
+      .examples = {"symdb doctor", "symdb doctor --fetch", "symdb doctor --import torchvision",
+                   "symdb doctor .venv --load build/ext.so", "symdb doctor --report report.gz"},
       .offered = kTerminal | kLibrary,
       .run = RunDoctor,
       .examines_loader_variables = true};
@@ -83,6 +87,25 @@ Command ExplainCommand() {
                    "symdb explain post.txt --env report.gz"},
       .offered = kTerminal | kLibrary | kHttp,
       .run = RunExplain,
+      .examines_loader_variables = true};
+}
+
+Command TracedCommand() {
+  return {
+      .name = "run",
+      .summary = "Run a command, and find the cause of what fails to load in it",
+      .description =
+          "For what no file shows: errors that a package swallows, crashes, and libraries that are "
+          "opened\nby a computed name. This is the only command that runs anything. With --json, "
+          "the "
+          "command's\noutput goes to standard error.",
+      .operands = {{.name = "COMMAND",
+                    .help = "After --, with its arguments",
+                    .count = kRest,
+                    .takes = Takes::kPath}},
+      .options = DiagnosisOptions(),
+      .examples = {"symdb run -- python -c 'import torchvision'", "symdb run --fetch -- pytest"},
+      .run = RunTraced,
       .examines_loader_variables = true};
 }
 
@@ -166,7 +189,7 @@ Command CompatCommand() {
 }  // namespace
 
 std::vector<Command> DiagnosisCommands() {
-  return {DoctorCommand(), ExplainCommand(), CheckCommand(), CompatCommand()};
+  return {DoctorCommand(), ExplainCommand(), TracedCommand(), CheckCommand(), CompatCommand()};
 }
 
 }  // namespace symdb

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "api/full/fetch.h"
+#include "api/full/observe.h"
 #include "api/full_handlers.h"
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
@@ -54,12 +55,33 @@ StatusOr<std::string> PastedText(const Call& call) {
 StatusOr<Reply> RunDoctor(Call& call) {
   const Variables variables = Variables::Current();
   ASSIGN_OR_RETURN(EnvironmentTree* const opened, OpenNamedEnvironment(call, variables));
-  const DoctorOptions options{call.arguments.List("load"), call.arguments.Flag("verbose")};
+  const DoctorOptions options{call.arguments.List("load"), call.arguments.Flag("verbose"),
+                              call.arguments.List("import")};
+  if (!options.files.empty() && !options.imports.empty())
+    return Invalid("give --import or --load, not both");
   const auto examine = [&](Index& index) { return Examine(*opened, index, options); };
-  ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, examine, kWideningRounds));
+  ASSIGN_OR_RETURN(Diagnosis result,
+                   DiagnoseAndFetch(call, examine, kWideningRounds, IndexUse::kHelpful));
   if (call.arguments.Has("report")) RETURN_IF_ERROR(SaveReport(call, *opened, variables));
-  const bool sound = result.findings.empty();
+  // Having checked nothing is no sign of health. An import may well load nothing native.
+  const bool sound =
+      result.findings.empty() && (result.environment->checked > 0 || !options.imports.empty());
   return DiagnosisReply(call, sound, std::move(result));
+}
+
+StatusOr<Reply> RunTraced(Call& call) {
+  const Variables variables = Variables::Current();
+  const bool json = call.arguments.Flag("json");
+  ASSIGN_OR_RETURN(const Observation observation,
+                   Observe(call.arguments.All("command"), variables, json));
+  const auto diagnose = [&](Index& index) { return DiagnoseRun(observation, variables, index); };
+  ASSIGN_OR_RETURN(Diagnosis result,
+                   DiagnoseAndFetch(call, diagnose, kWideningRounds, IndexUse::kHelpful));
+  const bool sound = result.findings.empty() && !observation.ending.failed();
+  if (!sound || json) return DiagnosisReply(call, sound, std::move(result));
+  // The output of a command that works stays as it is.
+  call.console.Tell(Trim(DiagnosisReply(call, sound, std::move(result)).Text()));
+  return Reply::Verbatim("");
 }
 
 StatusOr<Reply> RunExplain(Call& call) {
@@ -72,7 +94,8 @@ StatusOr<Reply> RunExplain(Call& call) {
   // A program's text may be anyone's, so the paths in it are not opened.
   if (call.front_end == kTerminal) options.local = &variables;
   const auto explain = [&](Index& index) { return Explain(text, index, options); };
-  ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, explain, kWideningRounds));
+  ASSIGN_OR_RETURN(Diagnosis result,
+                   DiagnoseAndFetch(call, explain, kWideningRounds, IndexUse::kHelpful));
   const bool sound = result.findings.empty() && !result.errors.empty();
   return DiagnosisReply(call, sound, std::move(result));
 }
@@ -92,7 +115,8 @@ StatusOr<Reply> RunCheck(Call& call) {
     ASSIGN_OR_RETURN(baseline, ReadTextFile(baseline_path, kLongestBaseline));
   }
   const auto check = [&](Index& index) { return Check(artifact, index, call.filter.python); };
-  ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, check, {kVersionsToFetch}));
+  ASSIGN_OR_RETURN(Diagnosis result,
+                   DiagnoseAndFetch(call, check, {kVersionsToFetch}, IndexUse::kNeeded));
   if (update) {
     baseline = BaselineOf(result);
     RETURN_IF_ERROR(ReplaceFile(baseline_path, baseline));

@@ -22,6 +22,21 @@ StatusOr<Diagnosis> DiagnoseOnce(Call& call, const Diagnose& diagnose) {
   return diagnose(index);
 }
 
+StatusOr<Diagnosis> DiagnoseEvenWithoutIndex(Call& call, const Diagnose& diagnose) {
+  StatusOr<Diagnosis> result = DiagnoseOnce(call, diagnose);
+  // A server's visitor is told that the index is down, and not why.
+  if (result.ok() || absl::IsInvalidArgument(result.status()) ||
+      absl::IsResourceExhausted(result.status()) || call.front_end == kHttp)
+    return result;
+  const std::string cause = Message(result.status());
+  Index empty;
+  ASSIGN_OR_RETURN(Diagnosis without, diagnose(empty));
+  call.console.Warn(cause + "; going on without the index");
+  without.unchecked.push_back({Unchecked::Kind::kUnreadableIndex, cause});
+  without.wanted.clear();
+  return without;
+}
+
 SyncChoice ChoiceFor(const Diagnosis& diagnosis, uint64_t versions) {
   const System& system = diagnosis.system;
   SyncChoice choice{.filter = {.os = system.os,
@@ -68,8 +83,10 @@ bool NamesAVersionFromText(const Diagnosis& diagnosis) {
 }  // namespace
 
 StatusOr<Diagnosis> DiagnoseAndFetch(Call& call, const Diagnose& diagnose,
-                                     std::initializer_list<uint64_t> rounds) {
-  ASSIGN_OR_RETURN(Diagnosis result, DiagnoseOnce(call, diagnose));
+                                     std::initializer_list<uint64_t> rounds, IndexUse use) {
+  ASSIGN_OR_RETURN(Diagnosis result, use == IndexUse::kNeeded
+                                         ? DiagnoseOnce(call, diagnose)
+                                         : DiagnoseEvenWithoutIndex(call, diagnose));
   if (!call.arguments.Flag("fetch")) return result;
   for (const uint64_t versions : rounds) {
     if (result.wanted.empty()) break;

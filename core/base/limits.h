@@ -44,6 +44,8 @@ inline constexpr uint64_t kReportBytes = 1024 * kMiB;  // A saved environment, u
 inline constexpr uint64_t kReportItems = 2'000'000;    // In all its lists, but for symbols.
 inline constexpr uint64_t kPastedBytes = 16 * kMiB;
 inline constexpr uint64_t kPastedErrors = 50;
+inline constexpr uint64_t kKeptErrorBytes = kMiB;    // The end of a command's standard error.
+inline constexpr uint64_t kTraceBytes = 256 * kMiB;  // The loader's trace of all its processes.
 
 // For demangling one name. A name past these is still stored, and found by its raw text.
 inline constexpr uint64_t kMangledBytes = 65536;

@@ -11,7 +11,7 @@ namespace symdb {
 
 // Raise this when a change to the readers changes what they record: `index` then reads again what
 // an older reader read.
-inline constexpr uint32_t kReaderVersion = 1;
+inline constexpr uint32_t kReaderVersion = 2;
 
 enum class Ecosystem : uint8_t { kConda, kWheel };
 constexpr auto Spellings(Ecosystem) { return Spelled("conda", "wheel"); }

@@ -45,4 +45,7 @@ struct Artifact {
   ArtifactContents contents;
 };
 
+// The interpreter ABIs that it is built for, such as "cp313t" or "abi3". Empty if it suits any.
+std::vector<std::string> AbiTagsOf(const ArtifactInfo& info, const ArtifactContents& contents);
+
 }  // namespace symdb

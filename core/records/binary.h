@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/abi/library_name.h"
+#include "core/abi/numpy_abi.h"
 #include "core/packaging/platform.h"
 #include "core/records/symbol_table.h"
 
@@ -53,6 +54,20 @@ struct Reference {
   Kind kind = Kind::kData;
 };
 
+// How a loader treats a needed library.
+enum class NeedKind : uint8_t { kPlain, kWeak, kDelayed, kReexported, kUpward };
+constexpr auto Spellings(NeedKind) {
+  return Spelled("plain", "weak", "delayed", "re-exported", "upward");
+}
+
+// What a binary says of how it was built.
+struct BuildFacts {
+  NumpyBuild numpy;
+  std::vector<NeedKind> need_kinds;  // One for each need. Empty for ELF, where all are plain.
+  std::string minimum_os;            // Of macOS or Windows.
+  std::string linker_version;        // Likewise.
+};
+
 // One shared object, executable or static archive.
 struct Binary {
   std::string path;  // As stored in the package.
@@ -75,6 +90,7 @@ struct Binary {
   TableHash table_hash{};
   uint32_t export_count = 0;
   uint32_t import_count = 0;
+  std::optional<BuildFacts> build;  // Unknown for one that was stored in format 1.
 
   // Set on a binary that was just read. Null on one that comes from an index.
   std::shared_ptr<const SymbolTable> table;
@@ -82,6 +98,7 @@ struct Binary {
   // In the order of the file. Set only on a binary that was read for loading.
   std::vector<Reference> references;
 
+  NumpyBuild numpy() const { return build ? build->numpy : NumpyBuild(); }
   bool Has(BinaryFlag flag) const { return (flags >> static_cast<int>(flag) & 1) != 0; }
   void Set(BinaryFlag flag) { flags |= 1U << static_cast<int>(flag); }
   uint32_t count(Side side) const { return side == Side::kExport ? export_count : import_count; }

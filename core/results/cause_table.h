@@ -18,6 +18,8 @@
   CAUSE(LoadOrder, "load-order")                   \
   CAUSE(Shadowed, "shadowed")                      \
   CAUSE(CpythonApi, "cpython-api")                 \
+  CAUSE(NumpyAbi, "numpy-abi")                     \
+  CAUSE(DuplicateLibrary, "duplicate-library")     \
   CAUSE(Clobbered, "clobbered")                    \
   CAUSE(LoaderRefusal, "loader-refusal")           \
   CAUSE(UndeclaredProvider, "undeclared-provider") \

@@ -1,6 +1,7 @@
 // What `compat` answers: the builds of a consumer against those of a provider.
 #pragma once
 
+#include "core/abi/numpy_abi.h"
 #include "core/results/queries.h"
 
 namespace symdb {
@@ -17,6 +18,7 @@ struct CompatCell {
   std::optional<bool> allowed;         // By the consumer's requirement, if it has one.
   std::vector<uint32_t> symbols;       // That are missing: positions in CompatResult::missing.
   std::vector<std::string> libraries;  // That are missing, and version nodes as "LIBRARY NODE".
+  std::optional<NumpyBuild> numpy;     // Of a module that refuses this NumPy.
   std::string consumer_path;           // Of a binary that fails.
 };
 constexpr auto Spellings(CompatCell::State) {

@@ -47,8 +47,16 @@ struct ProviderRange {
   std::vector<std::string> failing;  // In some build, or all.
 };
 
+// How the user's own command ended.
+struct Ending {
+  std::optional<int> exit_status;
+  std::optional<int> signal;
+
+  bool failed() const { return exit_status != 0; }
+};
+
 struct Diagnosis {
-  enum class Command : uint8_t { kDoctor, kExplain, kCheck };
+  enum class Command : uint8_t { kDoctor, kExplain, kCheck, kRun };
   Command command = Command::kDoctor;
   std::string subject;  // The file that was checked or loaded.
   std::optional<EnvironmentSummary> environment;
@@ -57,6 +65,8 @@ struct Diagnosis {
   std::vector<ReportedError> errors;
   std::vector<Finding> findings;
   std::vector<Note> notes;
+  std::vector<Unchecked> unchecked;  // Besides those in a note.
+  std::optional<Ending> ending;
   std::vector<FoundLibrary> libraries;  // Only if they were asked for.
   std::vector<ProviderRange> ranges;
   std::vector<WantedPackage> wanted;

@@ -72,7 +72,21 @@ struct NotLinked {
   static constexpr std::string_view kKind = "not-linked";
 };
 
+// All the libraries that have to come from elsewhere.
+struct MissingLibraries {
+  static constexpr std::string_view kKind = "missing-libraries";
+  std::vector<std::string> names;
+  std::optional<PackageRef> going_by;  // The indexed build that needs them, and does not ship them.
+};
+
 // --- What files hold.
+
+// A loaded library keeps the name only for what was linked with it under an old version.
+struct HiddenVersion {
+  static constexpr std::string_view kKind = "hidden-version";
+  std::string path;
+  std::string version;
+};
 
 // A file that was built for another system or interpreter.
 struct ForeignBuild {
@@ -142,6 +156,13 @@ struct BrokenRequirement {
   PackageRef package;
   std::string requirement;
   bool installed = true;  // Otherwise what it requires is absent.
+};
+
+// The lowest version that a requirement allows, which is likely the one that was built against.
+struct LowerBound {
+  static constexpr std::string_view kKind = "lower-bound";
+  PackageRef package;
+  std::string requirement;
 };
 
 // A checked package's requirement allows builds that it cannot load with.
@@ -247,6 +268,7 @@ using Evidence =
                  OtherReleases, NewestVersion, OtherSymbolVersion, RelatedName, VersionedReference,
                  BrokenRequirement, AllowedBuilds, ExceededPromise, EscapingPath, ExportedBy,
                  AbsentFrom, BuildLacks, NotIndexed, IdentifiedBuild, ListedPackage,
-                 AssumedPlatform, RejectedBuild, OpenQuestion, OnlyAWarning>;
+                 AssumedPlatform, RejectedBuild, OpenQuestion, OnlyAWarning, FailedStart,
+                 MissingLibraries, HiddenVersion, LowerBound>;
 
 }  // namespace symdb

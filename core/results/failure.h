@@ -90,8 +90,43 @@ struct MissingSymbols {
   std::vector<Symbol> symbols;  // Never empty.
 };
 
+// A failure that is not the loader's, or whose message hides the loader's.
+struct FailedStart {
+  static constexpr std::string_view kKind = "failed-start";
+  enum class Reason : uint8_t {
+    // Files can show these.
+    kNumpyTooNew,
+    kNumpyTooOld,  // `wanted` is the module's floor, if that is known.
+    kOtherCuda,    // `wanted` and `found` are CUDA's versions. A build for the CPU has none.
+    kSecondCopy,   // `wanted` says of what.
+    // These stand in for an error that a package has swallowed.
+    kHiddenLoadError,
+    kQtPlugin,  // `wanted` is the platform.
+    // Only running shows these.
+    kNoDisplay,
+    kCythonFunction,  // It is not there.
+    kCythonLayout,    // A type's size or a function's signature differs.
+    kIllegalInstruction,
+    kCrash,
+    kException,
+  };
+  Reason reason = Reason::kException;
+  std::string provider;  // A package's name, if one is implied.
+  std::string wanted;
+  std::string found;
+  std::vector<std::string> copies;  // Paths, or only names.
+  std::string quoted;               // The words of a text.
+
+  bool IsOfNumpy() const { return reason <= Reason::kNumpyTooOld; }
+};
+constexpr auto Spellings(FailedStart::Reason) {
+  return Spelled("numpy-too-new", "numpy-too-old", "other-cuda", "second-copy", "hidden-load-error",
+                 "qt-plugin", "no-display", "cython-function", "cython-layout",
+                 "illegal-instruction", "crash", "exception");
+}
+
 // The text of its symbols belongs to the consumer's file, or to the pasted error.
-using Failure = std::variant<NotFound, Refused, MissingVersion, MissingSymbols>;
+using Failure = std::variant<NotFound, Refused, MissingVersion, MissingSymbols, FailedStart>;
 
 // Each is empty for a failure that has none.
 std::string_view LibraryOf(const Failure& failure);

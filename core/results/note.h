@@ -81,6 +81,15 @@ struct Unchecked {
     kUnsearchedLibrary,        // `subject`, which is on no search path of `file`.
     kUnindexedLibrarySymbols,  // `names`, which `file` needs.
     kOpenersSymbols,           // `names`, which whatever opens `file` may have.
+    kRunTime,                  // What modules do once they run.
+    kUnindexedPackage,         // `subject`, of which more builds could settle a finding.
+    kUnreadableIndex,          // `subject` is the cause.
+    kNoModules,                // None was found.
+    kLaterImports,             // Those of the module `subject` that only running it shows.
+    kGoneFile,                 // `subject`, which a record lists and nothing is known to need.
+    kUnloadableFile,           // `subject`, which is optional.
+    kNoTrace,                  // The loader left none, or it was too long to read whole.
+    kEnvironment,              // Only a text was read.
   };
   Kind kind = Kind::kNoBinaries;
   std::string subject;
@@ -89,6 +98,9 @@ struct Unchecked {
 
   bool operator==(const Unchecked&) const = default;
 };
+
+// Several kinds share a spelling.
+std::string_view CodeOf(Unchecked::Kind kind);
 
 struct NotChecked {
   std::vector<Unchecked> items;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/abi/binding.h"
+#include "core/base/enum_names.h"
 #include "core/packaging/artifact_info.h"
 #include "core/packaging/python_version.h"
 
@@ -26,6 +27,12 @@ struct FileRef {
   std::optional<PackageRef> package;
 };
 
+// What installs the libraries that a package leaves to others.
+enum class Installer : uint8_t { kUnknown, kApt, kDnf, kApk, kConda, kPip, kBrew, kWinget };
+constexpr auto Spellings(Installer) {
+  return Spelled("unknown", "apt", "dnf", "apk", "conda", "pip", "brew", "winget");
+}
+
 // Where the failure happens, as far as that is known.
 struct System {
   Os os = Os::kLinux;
@@ -33,6 +40,7 @@ struct System {
   std::optional<Libc> libc;
   uint64_t glibc_minor = 0;
   std::optional<PythonVersion> python;
+  Installer installer = Installer::kUnknown;
 };
 
 // What is being diagnosed.

@@ -9,6 +9,7 @@ std::optional<PackageRef> Fix::Package() const {
   if (const auto* version = std::get_if<TryVersion>(&remedy)) return version->package;
   if (const auto* require = std::get_if<Require>(&remedy))
     return PackageRef{.name = require->package};
+  if (const auto* within = std::get_if<InstallWithin>(&remedy)) return within->package;
   return std::nullopt;
 }
 

@@ -47,6 +47,14 @@ enum class Advice : uint8_t {
   kImportBeforeOthers,
   kBuildOnOlderSystem,
   kFixSearchPath,
+  kGetNumpy2Build,
+  kGetOtherRelease,
+  kGetBuildForSameCuda,
+  kKeepOneCopy,
+  kUseOffscreen,
+  kRunDoctor,
+  kGetBuildForOlderProcessor,
+  kNarrowDownCrash,
 };
 
 // --- Changes that the model can try.
@@ -88,6 +96,25 @@ struct TryVersion {
   std::optional<PackageRef> package;
 };
 
+// Any version in a range, which the installer is left to choose.
+struct InstallWithin {
+  PackageRef package;    // Without a version.
+  std::string versions;  // Such as "<2".
+};
+
+// The packages that hold some libraries.
+struct InstallSystemPackages {
+  Installer installer = Installer::kApt;
+  std::vector<std::string> packages;
+  bool checked = true;  // The names were checked against the real packages.
+};
+
+// Another package of the same project, which needs fewer libraries.
+struct UseLighterPackage {
+  std::string installed;
+  std::string lighter;
+};
+
 // The text lists a version that should have it.
 struct LoadListedCopy {
   PackageRef package;
@@ -112,7 +139,8 @@ struct Require {
 };
 
 using Remedy = std::variant<Advice, EditVariable, AddNeed, InstallBuilds, Reinstall, TryVersion,
-                            LoadListedCopy, ImportFirst, InstallDriverFor, Require>;
+                            LoadListedCopy, ImportFirst, InstallDriverFor, Require, InstallWithin,
+                            InstallSystemPackages, UseLighterPackage>;
 
 // All that an installer needs to be told to install exactly some builds, and nothing else.
 struct Installation {
@@ -125,6 +153,8 @@ struct Installation {
   bool externally_managed = false;
   bool again = false;  // One of the builds is installed already.
   std::vector<ArtifactInfo> builds;
+  // If there are any, the builds give only a source, and the installer brings what these need.
+  std::vector<std::string> requirements;
 };
 constexpr auto Spellings(Installation::Tool) {
   return Spelled("pip", "uv", "conda", "mamba", "micromamba");

@@ -28,21 +28,22 @@ struct TextRepair {
 };
 
 struct ReportedError {
-  enum class Kind : uint8_t { kSymbol, kVersion, kLibrary, kRefusal, kLink, kUnnamed };
+  enum class Kind : uint8_t { kSymbol, kVersion, kLibrary, kRefusal, kLink, kUnnamed, kStandIn };
   Kind kind = Kind::kSymbol;
   std::string symbol;
   std::string symbol_version;
   std::string library;
   std::string consumer;
   std::string provider;
-  std::optional<Refusal> refusal;  // For kRefusal and kUnnamed, which may name no library.
+  std::optional<Refusal> refusal;    // For kRefusal and kUnnamed, which may name no library.
+  std::optional<FailedStart> start;  // For kStandIn, whose consumer may be a file of Python code.
   Os os = Os::kLinux;
   std::optional<Libc> libc;  // If the shape of the message tells.
   std::vector<TextRepair> repairs;
   bool only_by_ldd = false;  // Which knows nothing of what Python loads first.
 };
 constexpr auto Spellings(ReportedError::Kind) {
-  return Spelled("symbol", "version", "library", "refusal", "link", "unnamed");
+  return Spelled("symbol", "version", "library", "refusal", "link", "unnamed", "stand-in");
 }
 
 }  // namespace symdb

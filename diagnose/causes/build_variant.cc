@@ -12,9 +12,21 @@ bool ComesFromAnOption(Difference difference) {
          difference == Difference::kNameVersion;
 }
 
+// The provider may be of any version.
+std::optional<Conclusion> BuiltForAnother(const Facts& facts) {
+  const bool cuda = FailedBy(facts, FailedStart::Reason::kOtherCuda);
+  if (!cuda && !FailedBy(facts, FailedStart::Reason::kCythonLayout)) return std::nullopt;
+  Conclusion conclusion =
+      Conclude(facts, cuda ? weight::kCertain : weight::kUsualMeaning, facts.start.basis);
+  conclusion.advice = {cuda ? Advice::kGetBuildForSameCuda : Advice::kGetMatchingBuild};
+  conclusion.trials.choice = Trials::Builds::kAny;
+  return conclusion;
+}
+
 }  // namespace
 
 std::optional<Conclusion> BuildVariantRule(const Facts& facts) {
+  if (facts.start) return BuiltForAnother(facts);
   if (!facts.LacksDefinition() && !facts.standing) return std::nullopt;
   if (const auto* missing = facts.As<MissingVersion>();
       missing != nullptr && missing->version.empty()) {
@@ -23,7 +35,8 @@ std::optional<Conclusion> BuildVariantRule(const Facts& facts) {
     conclusion.advice = {Advice::kIgnoreWarning};
     return conclusion;
   }
-  if (facts.FromText()) return std::nullopt;  // Only its file shows that this very build lacks it.
+  // Only its file shows that this very build lacks it.
+  if (facts.FromText() && !facts.has_under_other_version) return std::nullopt;
   if (facts.standing.Is(Standing::kSameVersion) || facts.standing.Is(Standing::kBetween)) {
     Conclusion conclusion = Conclude(facts, weight::kCertain, facts.standing.basis);
     AddHistory(facts, conclusion);
@@ -36,6 +49,7 @@ std::optional<Conclusion> BuildVariantRule(const Facts& facts) {
   Conclusion conclusion = Conclude(facts, weight::kOtherBuildOption, Basis::kInferred);
   AddHistory(facts, conclusion);
   if (facts.has_under_other_version) {
+    if (facts.FromText()) conclusion.evidence.emplace_back(facts.exporters);
     const std::string wanted(SymbolsOf(*facts.failure)[0].attributes.version);
     conclusion.evidence.emplace_back(OtherSymbolVersion{wanted});
   }

@@ -20,31 +20,63 @@ SearchedFolders Distinct(const std::vector<std::string>& folders) {
   return searched;
 }
 
-Remedy AdviceOnAbsence(const Facts& facts) {
-  if (facts.library_kind == LibraryKind::kInterpreter) return Advice::kRestoreInterpreter;
-  if (facts.library_kind == LibraryKind::kGpuDriver) return Advice::kInstallGpuDriver;
-  if (!facts.other_copies.empty()) return Advice::kReachLibrary;
-  if (!facts.plugin_host.empty()) return ImportFirst{facts.plugin_host};
+std::vector<Remedy> AdviceOnAbsence(const Facts& facts) {
+  if (facts.library_kind == LibraryKind::kInterpreter) return {Advice::kRestoreInterpreter};
+  if (facts.library_kind == LibraryKind::kGpuDriver) return {Advice::kInstallGpuDriver};
+  if (!facts.other_copies.empty()) return {Advice::kReachLibrary};
+  if (!facts.plugin_host.empty()) return {ImportFirst{facts.plugin_host}};
+  if (facts.range_breach)
+    return {Within(*facts.range_breach->provider.package, facts.range_breach->versions)};
+  std::vector<Remedy> advice(facts.system_packages.begin(), facts.system_packages.end());
+  if (facts.lighter_package) advice.emplace_back(*facts.lighter_package);
+  if (!advice.empty()) return advice;
   const bool of_system = facts.library_kind == LibraryKind::kGlibc ||
                          facts.library_kind == LibraryKind::kCompilerRuntime ||
                          facts.library_kind == LibraryKind::kSystem;
-  return SuggestNewest(facts).value_or(of_system ? Advice::kSupplySystemLibrary
-                                                 : Advice::kSupplyLibrary);
+  return {SuggestNewest(facts).value_or(of_system ? Advice::kSupplySystemLibrary
+                                                  : Advice::kSupplyLibrary)};
+}
+
+// Windows and Qt say that a library is missing, and not which.
+std::optional<Conclusion> UnnamedLibrary(const Facts& facts) {
+  const auto* refused = facts.As<Refused>();
+  const bool dll =
+      refused != nullptr && refused->refusal.reason == Refusal::Reason::kSomeDllMissing;
+  if (!(dll && facts.missing_libraries) && !FailedBy(facts, FailedStart::Reason::kQtPlugin))
+    return std::nullopt;
+  Conclusion conclusion = Conclude(facts, weight::kUsualMeaning);
+  if (facts.missing_libraries) conclusion.evidence.emplace_back(*facts.missing_libraries);
+  conclusion.advice.assign(facts.system_packages.begin(), facts.system_packages.end());
+  if (!dll || conclusion.advice.empty())
+    conclusion.advice.emplace_back(dll ? Advice::kSupplyLibrary : Advice::kRunDoctor);
+  return conclusion;
+}
+
+// Some wheel may ship a library of that name, and that is no reason to install the wheel.
+void LeaveToSystem(const Facts& facts, Conclusion& conclusion) {
+  conclusion.evidence.emplace_back(*facts.missing_libraries);
+  if (facts.system_packages.empty()) return;
+  const Installer installer = facts.system_packages[0].installer;
+  conclusion.culprit = Conclusion::Culprit::kSystem;
+  conclusion.advice_place = Conclusion::Place::kFirst;
+  conclusion.trials = {.consumer = facts.consumer_package};
+  if (installer == Installer::kConda) conclusion.trials.builds = facts.exporters.builds;
 }
 
 }  // namespace
 
 std::optional<Conclusion> MissingLibraryRule(const Facts& facts) {
   const auto* missing = facts.As<NotFound>();
+  if (missing == nullptr) return UnnamedLibrary(facts);
   // Where it is known which builds of a provider hold the library, their versions are the cause.
-  if (missing == nullptr || facts.standing) return std::nullopt;
+  if (facts.standing || facts.start) return std::nullopt;
   Conclusion conclusion = Conclude(facts, WeightOfAbsence(facts, *missing));
   if (!missing->searched.empty()) conclusion.evidence.emplace_back(Distinct(missing->searched));
   if (!missing->passed_over.empty()) {
     const Refused& last = missing->passed_over.back();
     conclusion.evidence.emplace_back(RefusedFile{{last.path}, last.refusal, true});
   }
-  conclusion.advice = {AdviceOnAbsence(facts)};
+  conclusion.advice = AdviceOnAbsence(facts);
   if (facts.library_kind == LibraryKind::kGpuDriver) return conclusion;  // No package holds it.
 
   for (const OtherCopy& copy : facts.other_copies) {
@@ -60,8 +92,11 @@ std::optional<Conclusion> MissingLibraryRule(const Facts& facts) {
   }
   conclusion.evidence.insert(conclusion.evidence.end(), facts.absent_requirements.begin(),
                              facts.absent_requirements.end());
+  if (facts.range_breach && facts.range_breach->requirement.installed)
+    conclusion.evidence.emplace_back(facts.range_breach->requirement);
   if (!facts.exporters.builds.empty()) conclusion.evidence.emplace_back(facts.exporters);
   conclusion.trials.builds = facts.exporters.builds;
+  if (facts.missing_libraries) LeaveToSystem(facts, conclusion);
   return conclusion;
 }
 

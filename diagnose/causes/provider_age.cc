@@ -7,7 +7,9 @@
 namespace symdb {
 namespace {
 
-Advice AdviceOnAge(Standing side) {
+Remedy AdviceOnAge(const Facts& facts, Standing side) {
+  if (facts.range_breach && facts.range_breach->standing == side)
+    return Within(*facts.range_breach->provider.package, facts.range_breach->versions);
   return side == Standing::kNewer ? Advice::kGetEarlierProvider : Advice::kGetLaterProvider;
 }
 
@@ -16,7 +18,7 @@ std::optional<Conclusion> AgeByBuilds(const Facts& facts, Standing side) {
   if (facts.FromText() || !facts.standing.Is(side)) return std::nullopt;
   Conclusion conclusion = Conclude(facts, weight::kCertain, facts.standing.basis);
   AddHistory(facts, conclusion);
-  conclusion.advice = {AdviceOnAge(side)};
+  conclusion.advice = {AdviceOnAge(facts, side)};
   return conclusion;
 }
 
@@ -72,7 +74,7 @@ std::optional<Conclusion> AgeByNumbers(const Facts& facts, Standing side) {
   Conclusion conclusion = Conclude(facts, weight::kNumberedName);
   AddHistory(facts, conclusion);
   if (!facts.nearest) conclusion.evidence.emplace_back(NewestVersion{present});
-  conclusion.advice = {AdviceOnAge(side)};
+  conclusion.advice = {AdviceOnAge(facts, side)};
   return conclusion;
 }
 
@@ -83,16 +85,37 @@ std::optional<Conclusion> AgeByRequirement(const Facts& facts, Standing side) {
   conclusion.provider = facts.range_breach->provider;
   conclusion.trials.providers = {*conclusion.provider.package};
   conclusion.evidence.emplace_back(facts.range_breach->requirement);
-  conclusion.advice = {AdviceOnAge(side)};
+  conclusion.advice = {AdviceOnAge(facts, side)};
+  return conclusion;
+}
+
+// Nothing else says which versions have it, and the consumer declares that an earlier one will do.
+std::optional<Conclusion> AgeByLowerBound(const Facts& facts, Standing side) {
+  if (side != Standing::kNewer || !facts.range_floor || facts.history) return std::nullopt;
+  const RangeFloor& floor = *facts.range_floor;
+  // Functions gain parameters far more often than they lose one.
+  const bool grew =
+      std::ranges::any_of(facts.nearest->comparison.changes, [](const Change& change) {
+        return change.difference == Difference::kParameters && change.form == Change::Form::kAdded;
+      });
+  Conclusion conclusion = Conclude(
+      facts, floor.built_against || grew ? weight::kPastBuiltAgainst : weight::kPastLowerBound,
+      facts.range_floor.basis);
+  conclusion.provider = floor.provider;
+  conclusion.trials.providers = {*floor.provider.package};
+  conclusion.evidence.emplace_back(floor.bound);
+  conclusion.advice = {Within(*floor.provider.package, Cat("==", floor.series, ".*"))};
   return conclusion;
 }
 
 }  // namespace
 
 std::optional<Conclusion> ConcludeWrongAge(const Facts& facts, Standing side) {
+  if (facts.hidden_version) return std::nullopt;
+  if (facts.start) return Heaviest({AgeByRequirement(facts, side), AgeByLowerBound(facts, side)});
   if (!facts.LacksDefinition()) return AgeByBuilds(facts, side);
   return Heaviest({AgeByBuilds(facts, side), AgeByHistory(facts, side), AgeByNumbers(facts, side),
-                   AgeByRequirement(facts, side)});
+                   AgeByRequirement(facts, side), AgeByLowerBound(facts, side)});
 }
 
 }  // namespace symdb

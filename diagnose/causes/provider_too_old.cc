@@ -29,11 +29,19 @@ std::optional<Conclusion> OlderThanIndexed(const Facts& facts) {
   return conclusion;
 }
 
+// Cython modules gain functions far more often than they lose one.
+std::optional<Conclusion> LacksCythonFunction(const Facts& facts) {
+  if (!FailedBy(facts, FailedStart::Reason::kCythonFunction)) return std::nullopt;
+  Conclusion conclusion = Conclude(facts, weight::kUsualMeaning);
+  conclusion.advice = {Advice::kGetLaterProvider};
+  return conclusion;
+}
+
 }  // namespace
 
 std::optional<Conclusion> ProviderTooOldRule(const Facts& facts) {
   return Heaviest({ConcludeWrongAge(facts, Standing::kOlder), LacksVersionNode(facts),
-                   OlderThanIndexed(facts)});
+                   OlderThanIndexed(facts), LacksCythonFunction(facts)});
 }
 
 }  // namespace symdb

@@ -35,6 +35,7 @@ struct Conclusion {
     kProvider,        // Its package, or else its file. If it is not known, the consumer.
     kProviderFile,    // Whatever its package.
     kProviderFolder,  // Unless it has a package.
+    kSystem,          // It lacks libraries, which one command installs.
     kOwnPackage,      // That of `trials.consumer`: the file itself is built wrongly.
   };
 
@@ -60,12 +61,23 @@ Conclusion Conclude(const Facts& facts, int weight, Basis used = Basis::kFiles);
 // For a file that was built for another system: only another build of its own package helps.
 Conclusion ConcludeForeignBuild(const Facts& facts, Advice advice);
 
-// Adds which builds of the provider have it, and which build the installed one is.
+// Adds which builds of the provider have it, which build the installed one is, and a
+// requirement that it breaks.
 void AddHistory(const Facts& facts, Conclusion& conclusion);
 
 // The oldest build that has it, or the newest. Empty where the model chooses the build instead.
 std::optional<Remedy> SuggestOldest(const Facts& facts);
 std::optional<Remedy> SuggestNewest(const Facts& facts);
+
+// Whether that is how it failed.
+inline bool FailedBy(const Facts& facts, FailedStart::Reason reason) {
+  return facts.start && facts.start->reason == reason;
+}
+
+// Any version of the package in a range.
+inline InstallWithin Within(const PackageRef& package, std::string versions) {
+  return {{package.ecosystem, package.name}, std::move(versions)};
+}
 
 // The first of the heaviest.
 std::optional<Conclusion> Heaviest(std::initializer_list<std::optional<Conclusion>> conclusions);

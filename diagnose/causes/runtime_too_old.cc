@@ -8,7 +8,8 @@ std::optional<Conclusion> RuntimeTooOldRule(const Facts& facts) {
   const auto* version = facts.As<MissingVersion>();
   const bool is_runtime = kind == LibraryKind::kGlibc || kind == LibraryKind::kCompilerRuntime ||
                           kind == LibraryKind::kMacosSystem;
-  if (!is_runtime || !facts.LacksDefinition() || (version != nullptr && version->version.empty()))
+  if (!is_runtime || facts.hidden_version || !facts.LacksDefinition() ||
+      (version != nullptr && version->version.empty()))
     return std::nullopt;
 
   // Where a text shows a copy from the wrong side of the environment, that may be the cause

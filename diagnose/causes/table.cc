@@ -31,6 +31,7 @@ Diagnosed MakeFinding(const Facts& facts, Cause cause, Conclusion conclusion) {
                   .provider = conclusion.provider,
                   .consumer_package = facts.consumer_package,
                   .evidence = conclusion.evidence};
+  if (facts.start) finding.evidence.emplace_back(*facts.start);
   finding.evidence.insert(finding.evidence.end(), facts.context.begin(), facts.context.end());
   if (facts.failure) {
     for (const Symbol& symbol : SymbolsOf(*facts.failure))
@@ -63,6 +64,7 @@ std::vector<Diagnosed> RankCauses(std::span<const Facts> readings) {
       return other.finding.cause == one.finding.cause;
     };
     if (std::ranges::any_of(ranked, same)) continue;
+    if (one.finding.cause == Cause::kUnknown && !ranked.empty()) continue;
     if (!ranked.empty()) one.finding.confidence = Confidence::kUnknown;
     ranked.push_back(std::move(one));
   }

@@ -47,11 +47,23 @@ std::optional<Conclusion> MaybeUnlinked(const Facts& facts) {
   return conclusion;
 }
 
+// Had the linker seen the library, it would have chosen the version or refused. No preload helps.
+Conclusion UnversionedReference(const Facts& facts) {
+  Conclusion conclusion = Conclude(facts, weight::kCertain, facts.hidden_version.basis);
+  conclusion.provider = {facts.hidden_version->path};
+  conclusion.culprit = Conclusion::Culprit::kOwnPackage;
+  conclusion.evidence = {*facts.hidden_version};
+  conclusion.advice = {Advice::kGetOtherRelease};
+  conclusion.trials = {.consumer = facts.consumer_package};
+  return conclusion;
+}
+
 }  // namespace
 
 std::optional<Conclusion> UnderlinkedRule(const Facts& facts) {
   if (facts.symbol() == nullptr || facts.linked.Is(true)) return std::nullopt;
   if (facts.FromText()) return MaybeUnlinked(facts);
+  if (facts.hidden_version) return UnversionedReference(facts);
   if (facts.history) return std::nullopt;  // A library that it does link has had the symbol.
 
   if (const Fact<Holder>& holder = facts.holder.Get())

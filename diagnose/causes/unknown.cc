@@ -5,12 +5,35 @@
 
 namespace symdb {
 
+namespace {
+
+std::vector<Remedy> NextStep(const FailedStart& start) {
+  switch (start.reason) {
+    case FailedStart::Reason::kHiddenLoadError:
+      return {Advice::kRunDoctor, Advice::kGetMatchingBuild};
+    case FailedStart::Reason::kNoDisplay:
+      return {Advice::kUseOffscreen};
+    case FailedStart::Reason::kCrash:
+      return {Advice::kNarrowDownCrash};
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
 std::optional<Conclusion> UnknownRule(const Facts& facts) {
   Conclusion conclusion = Conclude(facts, weight::kNothingKnown, Basis::kUnknown);
   if (const auto* refused = facts.As<Refused>()) {
     const bool start_up = refused->refusal.reason == Refusal::Reason::kStartUpFailed;
     conclusion.evidence = {RefusedFile{*facts.provider, refused->refusal}};
+    if (facts.missing_libraries) conclusion.evidence.emplace_back(*facts.missing_libraries);
     conclusion.advice = {start_up ? Advice::kImportBeforeOthers : Advice::kListDllImports};
+    if (facts.system.os == Os::kLinux) conclusion.advice = {Advice::kInspectFile};
+    return conclusion;
+  }
+  if (facts.start) {
+    conclusion.advice = NextStep(*facts.start);
     return conclusion;
   }
   if (!facts.LacksDefinition()) return std::nullopt;

@@ -17,6 +17,9 @@ inline constexpr int kOtherBuildOption = 92;
 inline constexpr int kOutsideDeclaredRange = 88;
 inline constexpr int kDistantHolder = 86;  // Of the system, or of an unrelated package.
 inline constexpr int kIndexedHolder = 80;
+inline constexpr int kPastBuiltAgainst =
+    78;                                     // The provider is later than the declared lower bound,
+inline constexpr int kPastLowerBound = 50;  // which may be only a loose one.
 inline constexpr int kOwnName = 75;
 
 // --- shadowed, from a text.
@@ -53,6 +56,9 @@ inline constexpr int kOwnBuild = 88;
 inline constexpr int kListedAndMaybeUnlinked = 60;
 inline constexpr int kMaybeUnlinked = 58;
 inline constexpr int kStillExportedBonus = 8;  // So no change of version explains it.
+
+// --- A message that points to one cause, and does not show it.
+inline constexpr int kUsualMeaning = 72;
 
 // --- A message with two meanings.
 inline constexpr int kFirstMeaning = 65;

@@ -17,6 +17,11 @@ std::optional<Conclusion> WrongArchRule(const Facts& facts) {
     return conclusion;
   }
 
+  if (FailedBy(facts, FailedStart::Reason::kIllegalInstruction)) {
+    Conclusion conclusion = Conclude(facts, weight::kUsualMeaning);
+    conclusion.advice = {Advice::kGetBuildForOlderProcessor};
+    return conclusion;
+  }
   // Of a path, glibc says "No such file" also if the file is there and for another processor.
   const auto* missing = facts.As<NotFound>();
   if (missing == nullptr || !facts.FromText() || facts.system.os != Os::kLinux ||

@@ -51,6 +51,9 @@ Environment TargetOf(const Artifact& artifact, std::optional<PythonVersion> pyth
   Environment target{.prefix = "/prefix",
                      .version = python.value_or(PythonOf(artifact)),
                      .host = {PlatformToCheck(info)}};
+  target.free_threaded =
+      std::ranges::any_of(AbiTagsOf(info, artifact.contents),
+                          [](const std::string& tag) { return tag.ends_with('t'); });
   if (info.ecosystem == Ecosystem::kConda) target.kind = EnvironmentKind::kConda;
   if (!info.tags.empty() && Contains(info.tags[0], "-musllinux")) target.host.libc = Libc::kMusl;
   return target;

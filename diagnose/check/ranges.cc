@@ -79,6 +79,7 @@ Status CheckRanges(Review& review) {
     }
     RETURN_IF_ERROR(CheckRequirement(review, requirement, review.requirements));
   }
+  CheckNumpyBound(review);
   if (!review.IsLoneLibrary()) return CheckIndirectProviders(review);
   // It promised nothing, so it is a finding only if no build at all will do.
   if (std::ranges::count(review.result.ranges, "", &ProviderRange::proposed) == 0)

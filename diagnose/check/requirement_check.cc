@@ -57,8 +57,8 @@ Standing StandingOf(std::span<const VersionOutcome> versions, size_t position) {
   const bool works_earlier = std::ranges::any_of(versions.first(position), &TriedVersion::works);
   const bool works_later =
       std::ranges::any_of(versions.subspan(position + 1), &TriedVersion::works);
-  if (versions[position].works || works_earlier == works_later) return Standing::kBetween;
-  return works_later ? Standing::kOlder : Standing::kNewer;
+  if (versions[position].works || (!works_earlier && !works_later)) return Standing::kBetween;
+  return works_earlier ? Standing::kNewer : Standing::kOlder;
 }
 
 const Relative* NearestIn(const MissingSymbol& symbol, const ArtifactInfo& build) {
@@ -70,6 +70,13 @@ const Relative* NearestIn(const MissingSymbol& symbol, const ArtifactInfo& build
   return nullptr;
 }
 
+FailedStart NumpyMismatch(const NumpyBuild& build) {
+  const bool too_new = build.headers == NumpyBuild::Headers::kNumpy1;
+  return {.reason = too_new ? FailedStart::Reason::kNumpyTooNew : FailedStart::Reason::kNumpyTooOld,
+          .provider = std::string(kNumpy),
+          .wanted = build.floor};
+}
+
 Facts FactsOfBuild(const Review& review, const CompatResult& matrix, const FailingBuild& failing) {
   constexpr size_t kMostShown = 4;
   const CompatCell& cell = *failing.cell;
@@ -77,6 +84,10 @@ Facts FactsOfBuild(const Review& review, const CompatResult& matrix, const Faili
   Facts facts = review.FactsAbout(cell.consumer_path);
   facts.provider = {{failing.artifact->file_name, build}, Basis::kFiles};
   facts.linked = {true, Basis::kFiles};
+  if (cell.numpy) {
+    facts.start = {NumpyMismatch(*cell.numpy), Basis::kFiles};
+    facts.failure = *facts.start;
+  }
   if (!cell.libraries.empty()) facts.failure = NotFound{cell.libraries[0]};
   for (size_t i = 0; i < std::min(cell.symbols.size(), kMostShown); ++i) {
     const MissingSymbol& symbol = matrix.missing[cell.symbols[i]];
@@ -117,7 +128,9 @@ void AddRangeFinding(Review& review, const CompatResult& matrix, const ProviderR
   facts.standing = {standing, Basis::kFiles};
   facts.context.emplace_back(allowed);
 
-  Finding& finding = review.Add(facts, Cat(range.package, ' ', Join(shown.cell->libraries, " ")));
+  Finding& finding =
+      review.Add(facts, Cat(range.package, ' ', Join(shown.cell->libraries, " ")),
+                 standing == Standing::kNewer ? std::optional(Cause::kBuildVariant) : std::nullopt);
   for (const uint32_t position : missing) AddOnce(finding.symbols, matrix.missing[position].name);
   finding.fixes = {{NarrowerRequirement(range, allowed.some_builds_work)}};
 }
@@ -167,6 +180,33 @@ Status CheckRequirement(Review& review, const Requirement& declared,
   const std::vector<VersionOutcome> versions = OutcomesByVersion(review, matrix, builds);
   if (!versions.empty()) AddRange(review, declared, matrix, versions);
   return OkStatus();
+}
+
+void CheckNumpyBound(Review& review) {
+  const ArtifactInfo numpy2{.ecosystem = review.artifact.info.ecosystem, .version = "2.0.0"};
+  const Requirement* declared = nullptr;
+  for (const Requirement& one : review.requirements) {
+    if (one.name != kNumpy || Contains(one.marker, "extra")) continue;
+    if (!one.Allows(numpy2)) return;
+    declared = &one;
+  }
+  // NumPy 2 does not install for Python 3.8.
+  const uint64_t python = review.target.version.minor;
+  if (declared == nullptr || (python != 0 && python < 9) ||
+      std::ranges::count(review.result.findings, Cause::kNumpyAbi, &Finding::cause) > 0)
+    return;
+  for (const Binary* binary : review.Loadable()) {
+    if (FitOfNumpy(binary->numpy(), numpy2.version) != NumpyFit::kTooNew) continue;
+    Facts facts = review.FactsAbout(binary->path);
+    facts.start = {NumpyMismatch(binary->numpy()), Basis::kFiles};
+    facts.failure = *facts.start;
+    facts.provider = {{.package = PackageRef{numpy2.ecosystem, declared->name}}, Basis::kFiles};
+    facts.context = {AllowedBuilds{declared->text, *facts.provider->package, {"2"}}};
+    const std::string bound = declared->versions.empty() ? "<2" : declared->versions + ",<2";
+    const std::string range = Cat(kNumpy, numpy2.ecosystem == Ecosystem::kConda ? " " : "", bound);
+    review.Add(facts, kNumpy).fixes = {{Require{Require::Kind::kRange, declared->name, range}}};
+    return;
+  }
 }
 
 }  // namespace symdb

@@ -12,4 +12,7 @@ namespace symdb {
 Status CheckRequirement(Review& review, const Requirement& declared,
                         std::span<const Requirement> others);
 
+// A module that is built for NumPy 1.x refuses every NumPy 2, whether or not one is indexed.
+void CheckNumpyBound(Review& review);
+
 }  // namespace symdb

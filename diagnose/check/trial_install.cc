@@ -134,7 +134,7 @@ TrialInstall::Imports TrialInstall::ImportAll() {
   }
   Importer importer(tree_, environment_,
                     [this](const Symbol& symbol) { return ComesFromPlatform(symbol); });
-  Imports imports{.foreign_modules = importer.ForeignModules()};
+  Imports imports{.foreign_modules = ForeignModules(tree_, environment_, importer.ownership())};
   for (const std::string& path : own) {
     // One that others link is loaded with them, and may rely on that.
     const ObjectFile& file = *tree_.Object(path);

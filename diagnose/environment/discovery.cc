@@ -36,12 +36,37 @@ bool ReadVersion(std::string_view text, Environment& environment) {
   return true;
 }
 
+// The environment that a project keeps in its own folder. Empty if there is none.
+std::string ProjectEnvironment(Tree& tree, const std::string& folder, const Variables& variables) {
+  const std::string own = variables.Get("UV_PROJECT_ENVIRONMENT");
+  if (!own.empty() && tree.Find(JoinPath(folder, "pyproject.toml")) != nullptr) {
+    const std::string prefix = own.starts_with('/') ? own : JoinPath(folder, own);
+    if (IsPrefix(tree, prefix)) return prefix;
+  }
+  for (const char* name : {".venv", ".pixi/envs/default", "venv"}) {
+    if (IsPrefix(tree, JoinPath(folder, name))) return JoinPath(folder, name);
+  }
+  return "";
+}
+
+// In uv's order. conda's base is active in most shells, so a project's environment comes before it.
+std::string ActiveEnvironment(Tree& tree, const Variables& variables) {
+  const std::string conda = variables.Get("CONDA_PREFIX");
+  if (!variables.Get("VIRTUAL_ENV").empty()) return variables.Get("VIRTUAL_ENV");
+  if (!conda.empty() && !tree.IsFolder(conda + "/condabin")) return conda;
+  for (std::string folder = variables.Get("PWD"); folder.size() > 1;
+       folder = std::string(DirName(folder))) {
+    const std::string prefix = ProjectEnvironment(tree, folder, variables);
+    if (!prefix.empty()) return prefix;
+  }
+  return conda;
+}
+
 // A prefix or an interpreter.
 StatusOr<std::string> Locate(Tree& tree, const std::string& name, const Variables& variables) {
   if (name.empty()) {
-    for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-      if (!variables.Get(variable).empty()) return Locate(tree, variables.Get(variable), variables);
-    }
+    const std::string active = ActiveEnvironment(tree, variables);
+    if (!active.empty()) return Locate(tree, active, variables);
     const std::string folders = variables.Get("PATH") + ":/usr/local/bin:/usr/bin";
     for (const std::string_view folder : Split(folders, ':')) {
       if (tree.Find(JoinPath(folder, "python3")) != nullptr) return JoinPath(folder, "python3");
@@ -50,6 +75,9 @@ StatusOr<std::string> Locate(Tree& tree, const std::string& name, const Variable
   }
   const std::string path =
       NormalPath(name.starts_with('/') ? name : JoinPath(variables.Get("PWD"), name));
+  if (const std::string own = ProjectEnvironment(tree, path, variables);
+      !own.empty() && !IsPrefix(tree, path))
+    return own;
   if (tree.Find(path) != nullptr || IsPrefix(tree, std::string(DirName(DirName(path)))))
     return path;
   const std::string known = Cat(variables.Get("MAMBA_ROOT_PREFIX"), "/envs/", name, '\n',
@@ -88,7 +116,15 @@ Status FindInterpreter(Tree& tree, const std::string& place, Environment& enviro
     }
   }
   const std::string config = tree.Text(environment.prefix + "/pyvenv.cfg");
-  if (ReadVersion(BaseName(tree.RealPath(environment.python)), environment)) return OkStatus();
+  const std::string program = tree.RealPath(environment.python);
+  if (ReadVersion(BaseName(program), environment)) {
+    // conda's free-threaded interpreter has the plain name.
+    const std::string library =
+        Cat(DirName(DirName(program)), "/lib/python", environment.version.Text());
+    if (tree.Find(library + "t/os.py") != nullptr && tree.Find(library + "/os.py") == nullptr)
+      environment.free_threaded = true;
+    return OkStatus();
+  }
   for (const auto& [name, type] : tree.List(environment.prefix + "/lib")) {
     if (type == Type::kFolder && name.starts_with("python") && ReadVersion(name, environment))
       return OkStatus();
@@ -113,8 +149,11 @@ std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
     for (const char* lib : {"/lib/", "/lib64/"}) add(Cat(prefix, lib, python, '/', last));
   };
   const std::string real_python = tree.RealPath(environment.python);
-  const std::string base(real_python.empty() ? environment.prefix : DirName(DirName(real_python)));
+  std::string base(real_python.empty() ? environment.prefix : DirName(DirName(real_python)));
   const std::string config = tree.Text(environment.prefix + "/pyvenv.cfg");
+  // A venv that was made with --copies has no link to the Python that it comes from.
+  if (base == environment.prefix && tree.IsFolder(ConfigValue(config, "home")))
+    base = DirName(tree.RealPath(ConfigValue(config, "home")));
   const std::string python_path = variables.Get("PYTHONPATH");
   for (const std::string_view folder : Split(python_path, ':')) {
     if (!python_path.empty()) add(Absolute(environment.host, folder));
@@ -129,8 +168,11 @@ std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
   if (environment.kind == EnvironmentKind::kVenv) add_prefix(environment.prefix, "site-packages");
   if (environment.kind != EnvironmentKind::kVenv ||
       ConfigValue(config, "include-system-site-packages") == "true") {
-    if (variables.Get("PYTHONNOUSERSITE").empty() && !variables.Get("HOME").empty())
-      add_prefix(variables.Get("HOME") + "/.local", "site-packages");
+    std::string user_base = variables.Get("PYTHONUSERBASE");
+    if (user_base.empty() && !variables.Get("HOME").empty())
+      user_base = variables.Get("HOME") + "/.local";
+    if (variables.Get("PYTHONNOUSERSITE").empty() && !user_base.empty())
+      add_prefix(Absolute(environment.host, user_base), "site-packages");
     for (const std::string& prefix : {base == "/usr" ? "/usr/local" : base, base}) {
       add_prefix(prefix, "site-packages");
       add_prefix(prefix, "dist-packages");
@@ -154,7 +196,8 @@ std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
   return added;
 }
 
-// The packages that setuptools' editable installs map to folders of a checkout.
+// The packages and modules that setuptools' editable installs map into a checkout. A module's path
+// has no suffix.
 std::vector<std::string> MappedPackages(Tree& tree, const std::string& site) {
   std::vector<std::string> folders;
   for (const Tree::Entry& entry : tree.List(site)) {
@@ -163,8 +206,8 @@ std::vector<std::string> MappedPackages(Tree& tree, const std::string& site) {
                                  : "";
     for (const std::string_view line : Split(text, '\n')) {
       for (const std::string_view piece : Split(line.starts_with("MAPPING") ? line : "", '\'')) {
-        if (piece.starts_with('/') && tree.IsFolder(std::string(piece)))
-          folders.push_back(tree.RealPath(std::string(piece)));
+        const std::string around = tree.RealPath(std::string(DirName(piece)));
+        if (!around.empty()) folders.push_back(JoinPath(around, BaseName(piece)));
       }
     }
   }
@@ -185,10 +228,19 @@ void FindLibraries(Tree& tree, const std::string& folder, int depth, bool packag
     } else if (depth > 0 && name != "__pycache__" && name != "include" &&
                !name.ends_with("-info") && !name.starts_with('~')) {
       const std::string child = JoinPath(folder, name);
-      if (!packages_only || tree.Find(child + "/__init__.py") != nullptr)
+      if (!packages_only || tree.Find(child + "/__init__.py") != nullptr) {
         FindLibraries(tree, child, depth - 1, false, found);
+      } else if (name != "build" && !name.starts_with('.')) {  // Perhaps a namespace package.
+        FindLibraries(tree, child, std::min(depth - 1, 1), true, found);
+      }
     }
   }
+}
+
+Installer SystemInstaller(Tree& tree) {
+  if (tree.IsFolder("/etc/apt")) return Installer::kApt;
+  if (tree.IsFolder("/etc/dnf") || tree.IsFolder("/etc/yum.repos.d")) return Installer::kDnf;
+  return tree.IsFolder("/etc/apk") ? Installer::kApk : Installer::kUnknown;
 }
 
 Installation::Tool CondaTool(std::string_view history) {
@@ -217,6 +269,9 @@ StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
   environment.conda_tool = CondaTool(tree.Text(prefix + "/conda-meta/history"));
   environment.host = ReadHost(tree, environment.python, variables);
 
+  environment.system_installer = SystemInstaller(tree);
+  if (const std::string choices = variables.Get("QT_QPA_PLATFORM"); !choices.empty())
+    environment.qt_platform = Contains(choices, ";") ? "" : choices.substr(0, choices.find(':'));
   const std::vector<std::string> checkouts = FindSites(tree, variables, environment);
   std::set<std::string> libraries;
   for (const std::string& site : environment.sites) {
@@ -225,6 +280,10 @@ StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
   for (size_t i = 0, count = environment.sites.size(); i < count; ++i) {
     for (const std::string& package : MappedPackages(tree, environment.sites[i])) {
       FindLibraries(tree, package, kDeepest, false, libraries);
+      for (const Tree::Entry& entry : tree.List(std::string(DirName(package)))) {
+        if (entry.name.starts_with(Cat(BaseName(package), '.')) && entry.name.ends_with(".so"))
+          libraries.insert(JoinPath(DirName(package), entry.name));
+      }
       if (std::ranges::count(environment.sites, DirName(package)) == 0)
         environment.sites.emplace_back(DirName(package));
     }

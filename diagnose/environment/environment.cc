@@ -15,6 +15,7 @@ void ReadSource(std::string_view text, SourceFacts& facts) {
     facts.opens_libraries = facts.opens_libraries || Contains(text, call);
   }
   facts.opens_globally = facts.opens_globally || Contains(text, "RTLD_GLOBAL");
+  facts.checks_cuda = facts.checks_cuda || Contains(text, "different CUDA");
   for (size_t at = 0; (at = text.find(".so", at + 1)) != std::string_view::npos;) {
     const size_t end = text.find_first_not_of(".0123456789", at + 3);
     if (end == std::string_view::npos || (text[end] != '"' && text[end] != '\'')) continue;
@@ -41,7 +42,8 @@ System Environment::Describe() const {
   System system{.os = host.platform.os,
                 .arch = host.platform.arch,
                 .libc = host.libc,
-                .glibc_minor = host.glibc_minor};
+                .glibc_minor = host.glibc_minor,
+                .installer = system_installer};
   if (version.minor != 0) system.python = version;
   return system;
 }

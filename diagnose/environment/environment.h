@@ -38,6 +38,7 @@ struct InstalledPackage {
 struct SourceFacts {
   bool opens_libraries = false;
   bool opens_globally = false;
+  bool checks_cuda = false;               // It refuses a torch for another CUDA.
   std::set<std::string> named_libraries;  // File names in quotes.
 };
 
@@ -55,7 +56,11 @@ struct Environment {
   std::vector<std::string> libraries;
   std::vector<InstalledPackage> packages;
   std::map<std::string, SourceFacts> sources;  // By top folder; those that were read so far.
+  // Likewise by package: the modules that importing it always loads.
+  std::map<std::string, std::vector<std::string>> eager_modules;
   Host host;
+  std::string qt_platform = "xcb";
+  Installer system_installer = Installer::kUnknown;
 
   std::string PythonName() const { return Cat("python", version.Text(), free_threaded ? "t" : ""); }
   std::string ModuleTagStart() const {

@@ -2,20 +2,12 @@
 
 #include <algorithm>
 #include "core/base/path.h"
+#include "diagnose/environment/start_checks.h"
 
 namespace symdb {
 namespace {
 
 constexpr int kDeepestPreload = 8;
-
-std::string_view ModuleName(std::string_view path) {
-  return BaseName(path).substr(0, BaseName(path).find('.'));
-}
-
-bool IsTagged(std::string_view path) {
-  const std::string_view tag = ModuleTag(path);
-  return tag == "abi3" || tag.starts_with("cpython-") || tag.starts_with("pypy");
-}
 
 // Reads `paths` and all that they may need on all cores, since the model itself runs on one.
 void PrefetchClosure(Tree& tree, std::vector<std::string> paths,
@@ -39,15 +31,11 @@ void PrefetchClosure(Tree& tree, std::vector<std::string> paths,
 
 }  // namespace
 
-std::string_view ModuleTag(std::string_view path) {
-  std::string_view rest = BaseName(path).substr(ModuleName(path).size());
-  return ConsumeSuffix(rest, ".so") && ConsumePrefix(rest, ".") ? rest : "";
-}
-
 Importer::Importer(Tree& tree, Environment& environment, std::function<bool(const Symbol&)> assumed)
     : tree_(tree),
       environment_(environment),
       ownership_(tree, environment),
+      exports_(tree, environment.host, environment.libraries, /*remember=*/true),
       started_(tree, environment.host) {
   for (const std::string& path : environment.libraries) by_name_.emplace(BaseName(path), path);
   start_failures_ = started_.Start(environment.python);
@@ -66,32 +54,6 @@ Importer::Importer(Tree& tree, Environment& environment, std::function<bool(cons
   }
 }
 
-bool Importer::HasOwnSuffix(std::string_view path) const {
-  std::string_view tag = ModuleTag(path);
-  if (tag.empty() || tag == "abi3")
-    return path.ends_with(".so") && (tag.empty() || !environment_.free_threaded);
-  const Host& host = environment_.host;
-  if (!ConsumePrefix(tag, environment_.ModuleTagStart())) return false;
-  ConsumePrefix(tag, "m");
-  // Before 3.11, Python on musl also said "gnu".
-  return ConsumePrefix(tag, Cat('-', Name(host.platform.arch), "-linux-")) &&
-         (tag == "gnu" || (tag == "musl" && host.libc == Libc::kMusl));
-}
-
-bool Importer::IsModule(const std::string& path) {
-  const std::string_view site = environment_.SiteOf(path);
-  if (site.empty() || !HasOwnSuffix(path)) return false;
-  const std::string_view folders = DirName(path).substr(site.size());
-  if (!std::ranges::all_of(folders, [](char c) {
-        return IsWordChar(c) || c == '/' || static_cast<uint8_t>(c) >= 0x80;
-      }))
-    return false;
-  const ObjectFile* file = tree_.Object(path);
-  if (file == nullptr || !file->sound()) return IsTagged(path);
-  return file->Exports(Cat("PyInit_", ModuleName(path))) ||
-         file->Exports(Cat("PyModExport_", ModuleName(path)));
-}
-
 std::vector<std::string> Importer::Matching(std::string_view pattern) {
   for (const std::string& site : environment_.sites) {
     const std::string whole = JoinPath(site, pattern);
@@ -102,7 +64,8 @@ std::vector<std::string> Importer::Matching(std::string_view pattern) {
     const std::string start = whole.substr(0, whole.rfind('*'));
     for (auto path = std::ranges::lower_bound(environment_.libraries, start);
          path != environment_.libraries.end() && path->starts_with(start); ++path) {
-      if (path->ends_with(pattern.substr(pattern.rfind('*') + 1)) && HasOwnSuffix(*path))
+      if (path->ends_with(pattern.substr(pattern.rfind('*') + 1)) &&
+          (!IsTagged(*path) || HasOwnSuffix(environment_, *path)))
         return {*path};
     }
   }
@@ -125,7 +88,7 @@ std::vector<std::string> Importer::Roots() {
   std::map<std::string_view, std::string_view> sites_of_tops;
   for (const std::string& site : environment_.sites) {
     for (const std::string& path : environment_.libraries) {
-      if (environment_.SiteOf(path) != site || !HasOwnSuffix(path)) continue;
+      if (environment_.SiteOf(path) != site || !HasOwnSuffix(environment_, path)) continue;
       const std::string_view top = environment_.TopOf(path);
       if (tree_.Find(Cat(top, "/__init__.py")) == nullptr ||
           sites_of_tops.try_emplace(BaseName(top), site).first->second == site)
@@ -145,10 +108,11 @@ std::vector<std::string> Importer::Roots() {
     const auto plugs_into = [&](const ImportRecipe* recipe) {
       return BaseName(environment_.TopOf(path)) != recipe->folder && NeedsHost(path, *recipe);
     };
-    if (IsModule(path)) {
+    if (IsModule(tree_, environment_, path)) {
       std::string& best = modules[JoinPath(DirName(path), ModuleName(path))];
       if (best.empty() || ModuleTag(path).size() > ModuleTag(best).size()) best = path;
-    } else if (!needed.contains(BaseName(path)) && std::ranges::any_of(recipes_, plugs_into)) {
+    } else if (IsQtPlatformPlugin(path, environment_.qt_platform) ||
+               (!needed.contains(BaseName(path)) && std::ranges::any_of(recipes_, plugs_into))) {
       roots.push_back(path);
     }
   }
@@ -157,30 +121,12 @@ std::vector<std::string> Importer::Roots() {
   return roots;
 }
 
-std::vector<std::string> Importer::ForeignModules() const {
-  std::set<std::string_view> served;
-  std::vector<std::string> foreign;
-  for (const std::string& path : environment_.libraries) {
-    if (!IsTagged(path) || environment_.SiteOf(path).empty()) continue;
-    if (HasOwnSuffix(path)) {
-      served.insert(DirName(path));
-    } else if (tree_.Find(JoinPath(DirName(path), Cat(ModuleName(path), ".py"))) == nullptr &&
-               ownership_.Owner(path) != nullptr) {
-      foreign.push_back(path);
-    }
-  }
-  std::erase_if(foreign, [&](const std::string& path) {
-    return served.contains(DirName(path)) ||
-           IsOptionalModule(std::string_view(path).substr(environment_.SiteOf(path).size() + 1));
-  });
-  return foreign;
-}
-
 std::vector<std::string> Importer::UnlinkedLibraries() {
   std::vector<std::string> paths;
   std::set<std::string> seen;
   for (const std::string& path : environment_.libraries) {
-    if (environment_.SiteOf(path).empty() || (IsTagged(path) && !HasOwnSuffix(path))) continue;
+    if (environment_.SiteOf(path).empty() || (IsTagged(path) && !HasOwnSuffix(environment_, path)))
+      continue;
     const std::string real = tree_.RealPath(path);
     if (!real.empty() && !touched_.contains(real) && seen.insert(real).second)
       paths.push_back(path);
@@ -202,78 +148,79 @@ bool Importer::MayUse(const std::string& user, const std::string& library) {
                           (from == to || environment_.Requires(*from, *to)));
 }
 
-bool Importer::SupplyLibrary(const std::string& name, const std::string& user, Process& process,
-                             Attempt& attempt, int depth) {
+// Returns whether it has loaded something new.
+bool Importer::Preload(const std::string& path, OpenMode mode, Opening& opening, int depth) {
+  const size_t count = opening.process.objects().size();
+  std::vector<LoadFailure> failures =
+      Open(path, mode, opening.user, opening.process, opening.attempt, depth);
+  if (!failures.empty()) {
+    if (opening.blocked.empty()) opening.blocked = std::move(failures);
+    return false;
+  }
+  if (!mode.global && opening.process.objects().size() == count) return false;
+  opening.attempt.assumed.push_back(path);
+  return true;
+}
+
+bool Importer::SupplyLibrary(const std::string& name, Opening& opening) {
+  const std::string& user = opening.user;
   // The file may have a longer name than its SONAME.
   for (auto one = by_name_.lower_bound(name); one != by_name_.end() && one->first.starts_with(name);
        ++one) {
     const std::string& library = one->second;
     const ObjectFile* file = tree_.Object(library);
     if (file == nullptr || !file->sound() || !MayUse(user, library)) continue;
+
     // Either a module of the library's package links it, and is imported first...
     const InstalledPackage* package = ownership_.EnclosingPackage(library);
-    std::vector<std::string> helpers;
     std::span<const RecordedFile> siblings;
     if (package != nullptr) siblings = package->libraries;
     for (const RecordedFile& other : siblings) {
-      if (other.path != user && tree_.Object(other.path) != nullptr && IsModule(other.path) &&
-          std::ranges::count(tree_.Object(other.path)->binary().needed, name) > 0)
-        helpers.push_back(other.path);
+      const ObjectFile* module = other.path != user ? tree_.Object(other.path) : nullptr;
+      if (module == nullptr || std::ranges::count(module->binary().needed, name) == 0 ||
+          !IsModule(tree_, environment_, other.path))
+        continue;
+      if (Preload(other.path, {}, opening, kDeepestPreload)) return true;
+      // If it misses the library too, its failure says nothing new.
+      if (!opening.blocked.empty() && opening.blocked[0].As<NotFound>() != nullptr)
+        opening.blocked.clear();
     }
-    const size_t modules = helpers.size();
     // ...or Python code opens it by its path.
-    if (environment_.SourceOf(tree_, user).opens_libraries ||
-        environment_.SourceOf(tree_, library).opens_libraries)
-      helpers.push_back(library);
-    for (size_t i = 0; i < helpers.size(); ++i) {
-      const size_t count = process.objects().size();
-      if (Open(helpers[i], {}, user, process, attempt, i < modules ? kDeepestPreload : depth + 1)
-              .empty() &&
-          process.objects().size() > count) {
-        attempt.assumed.push_back(helpers[i]);
-        return true;
-      }
-    }
+    const bool opened = environment_.SourceOf(tree_, user).opens_libraries ||
+                        environment_.SourceOf(tree_, library).opens_libraries;
+    if (opened && Preload(library, {}, opening, opening.depth + 1)) return true;
   }
   return false;
 }
 
-// Opens what the user's package may well open before it, if that could cure the failure.
-bool Importer::Supply(const LoadFailure& failure, const std::string& user, Process& process,
-                      Attempt& attempt, int depth) {
-  if (const auto* library = failure.As<NotFound>())
-    return SupplyLibrary(library->library, user, process, attempt, depth);
-  const auto* missing = failure.As<MissingSymbols>();
-  if (missing == nullptr) return false;
+bool Importer::SupplySymbol(const LoadFailure& failure, Opening& opening) {
+  const std::string& user = opening.user;
   const auto opens_globally = [this](const std::string& path) {
     const std::string_view top = BaseName(environment_.TopOf(path));
     return std::ranges::count(recipes_, top, &ImportRecipe::folder) == 0 &&
            environment_.SourceOf(tree_, path).opens_globally;
   };
-  const bool own = opens_globally(user);
-  for (const std::string& library : environment_.libraries) {
-    if (library == user || std::ranges::count(attempt.assumed, library) > 0 ||
-        !MayUse(user, library))
-      continue;
-    const ObjectFile* file = tree_.Object(library);
-    if (file == nullptr || !file->Satisfies(missing->symbols[0], environment_.host.libc) ||
-        !(own || opens_globally(library)))
+  for (const auto* holder : exports_.Satisfying(failure.As<MissingSymbols>()->symbols[0])) {
+    const std::string& library = holder->path;
+    if (library == user || std::ranges::count(opening.attempt.assumed, library) > 0 ||
+        !MayUse(user, library) || !(opens_globally(user) || opens_globally(library)))
       continue;
     // Another copy of a library that is already loaded is no preload.
-    const auto same = [&](const Loaded& object) {
-      return LibraryStem(object.real_path) == LibraryStem(library);
+    const auto is_copy = [&](uint32_t i) {
+      return LibraryStem(failure.process->objects[i].real_path) == LibraryStem(library);
     };
-    if (std::ranges::any_of(failure.process->scope,
-                            [&](uint32_t i) { return same(failure.process->objects[i]); }))
-      continue;
-    if (Open(library, {.global = true}, user, process, attempt, depth + 1).empty()) {
-      attempt.assumed.push_back(library);
-      return true;
-    }
+    if (std::ranges::any_of(failure.process->scope, is_copy)) continue;
+    if (Preload(library, {.global = true}, opening, opening.depth + 1)) return true;
+    // Unless the code names it, it is only a guess that it is opened.
+    if (!environment_.SourceOf(tree_, user)
+             .named_libraries.contains(std::string(BaseName(library))))
+      opening.blocked.clear();
   }
   return false;
 }
 
+// Also opens what the user's package may well open before it, if that could cure a failure. If such
+// a preload fails, that is the first failure, and the one that follows from it is left out.
 std::vector<LoadFailure> Importer::Open(const std::string& path, OpenMode mode,
                                         const std::string& user, Process& process, Attempt& attempt,
                                         int depth) {
@@ -281,17 +228,25 @@ std::vector<LoadFailure> Importer::Open(const std::string& path, OpenMode mode,
   for (int round = 0;; ++round) {
     std::vector<LoadFailure> failures = process.Open(path, mode);
     if (!failures.empty()) Remember(failures[0].process->objects);
+    if (depth >= kDeepestPreload || round == kMostPreloads) return failures;
+    Opening opening{user, process, attempt, depth};
     const auto supply = [&](const LoadFailure& failure) {
-      return Supply(failure, user, process, attempt, depth);
+      if (const auto* missing = failure.As<NotFound>())
+        return SupplyLibrary(missing->library, opening);
+      return failure.As<MissingSymbols>() != nullptr && SupplySymbol(failure, opening);
     };
-    if (depth >= kDeepestPreload || round == kMostPreloads ||
-        std::ranges::none_of(failures, supply))
-      return failures;
+    if (std::ranges::any_of(failures, supply)) continue;
+    return opening.blocked.empty() ? failures : opening.blocked;
   }
 }
 
 void Importer::Follow(const ImportRecipe& recipe, Process& process, Attempt& attempt) {
+  const InstalledPackage* package = environment_.Find(Ecosystem::kWheel, recipe.folder);
   for (const ImportRecipe::Step& step : recipe.steps) {
+    if (!step.since.empty() &&
+        (package == nullptr ||
+         CompareVersions(Ecosystem::kWheel, package->info.version, step.since) < 0))
+      continue;
     for (const std::string& path : Matching(step.pattern)) {
       if (!attempt.failures.empty()) return;
       Attempt own;  // What the package assumes is its own affair.
@@ -306,6 +261,7 @@ Attempt Importer::Import(const std::string& path, Process& process) {
   const std::string_view site = environment_.SiteOf(path);
   if (!site.empty() && IsOptionalModule(std::string_view(path).substr(site.size() + 1)))
     attempt.role = Attempt::Role::kOptional;
+  attempt.after_import = IsQtPlatformPlugin(path, environment_.qt_platform);
   touched_.insert(tree_.RealPath(path));
   const auto follow = [&](const ImportRecipe* recipe) {
     if (process.objects().size() > started_.objects().size())
@@ -336,9 +292,13 @@ Attempt Importer::Import(const std::string& path, Process& process) {
       attempt = retry;
     }
   }
+  if (attempt.failures.empty()) {
+    if (std::optional<LoadFailure> failure = CheckStart(tree_, environment_, process, path))
+      attempt.failures = {*std::move(failure)};
+  }
   const bool lacks_library =
       !attempt.failures.empty() && attempt.failures[0].As<NotFound>() != nullptr;
-  if (lacks_library && !site.empty() &&
+  if (lacks_library && !site.empty() && !attempt.after_import &&
       IsAddOnModule(std::string_view(path).substr(site.size() + 1)))
     attempt.role = Attempt::Role::kOptional;
   Remember(process.objects());
@@ -358,11 +318,9 @@ Attempt Importer::Import(const std::string& path) {
 
 void Importer::Remember(std::span<const Loaded> objects) {
   for (const Loaded& object : objects) {
+    if (!listed_.insert(object.real_path).second) continue;
+    touched_.insert(object.real_path);
     const bool by_search = object.loader.has_value();
-    // A module is touched before it is loaded, so that set cannot tell what is new here.
-    if (!touched_.insert(object.real_path).second &&
-        (by_search || std::ranges::count(found_, object.real_path, &FoundLibrary::path) > 0))
-      continue;
     found_.push_back({object.names.empty() ? object.found.path : object.names[0], object.real_path,
                       object.found.rule, by_search ? objects[*object.loader].real_path : ""});
   }

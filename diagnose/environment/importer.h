@@ -13,6 +13,8 @@
 #include <vector>
 
 #include "diagnose/environment/environment.h"
+#include "diagnose/environment/export_search.h"
+#include "diagnose/environment/modules.h"
 #include "diagnose/environment/ownership.h"
 #include "diagnose/environment/package_facts.h"
 #include "diagnose/loader/process.h"
@@ -23,11 +25,13 @@ namespace symdb {
 struct Attempt {
   enum class Role : uint8_t {
     kRequired,
+    kAskedFor,  // The user needs it, whatever its package thinks.
     kOptional,  // Its package can do without it.
     kSpare,     // Nothing is known to load it.
   };
   std::string path;
   Role role = Role::kRequired;
+  bool after_import = false;  // It is opened only once the package is used.
   std::vector<LoadFailure> failures;
   std::vector<LoadFailure> caught;   // Of preloads that its package lets fail.
   std::vector<std::string> assumed;  // It loads only after these, which its package seems to open.
@@ -42,12 +46,11 @@ class Importer {
 
   const std::vector<LoadFailure>& start_failures() const { return start_failures_; }
   const Ownership& ownership() const { return ownership_; }
+  ExportSearch& exports() { return exports_; }  // Of the environment's libraries.
   const Process& started() const { return started_; }
 
   // The modules, and the plug-ins that packages open, that this interpreter would pick.
   std::vector<std::string> Roots();
-  // Modules for another interpreter, of packages that have none for this one.
-  std::vector<std::string> ForeignModules() const;
   // The libraries in site-packages that no attempt so far has touched.
   std::vector<std::string> UnlinkedLibraries();
 
@@ -67,23 +70,30 @@ class Importer {
     Attempt attempt;
   };
 
-  bool HasOwnSuffix(std::string_view path) const;
-  bool IsModule(const std::string& path);
+  // An open that has failed, and for which preloads are tried.
+  struct Opening {
+    const std::string& user;
+    Process& process;
+    Attempt& attempt;
+    int depth = 0;
+    std::vector<LoadFailure> blocked;  // Of the first preload that would have helped.
+  };
+
   std::vector<std::string> Matching(std::string_view pattern);
   bool NeedsHost(const std::string& path, const ImportRecipe& recipe);
   bool MayUse(const std::string& user, const std::string& library);
   void Follow(const ImportRecipe& recipe, Process& process, Attempt& attempt);
   std::vector<LoadFailure> Open(const std::string& path, OpenMode mode, const std::string& user,
                                 Process& process, Attempt& attempt, int depth = 0);
-  bool Supply(const LoadFailure& failure, const std::string& user, Process& process,
-              Attempt& attempt, int depth);
-  bool SupplyLibrary(const std::string& name, const std::string& user, Process& process,
-                     Attempt& attempt, int depth);
+  bool Preload(const std::string& path, OpenMode mode, Opening& opening, int depth);
+  bool SupplySymbol(const LoadFailure& failure, Opening& opening);
+  bool SupplyLibrary(const std::string& name, Opening& opening);
   void Remember(std::span<const Loaded> objects);
 
   Tree& tree_;
   Environment& environment_;
   const Ownership ownership_;
+  ExportSearch exports_;
   Process started_;
   std::vector<LoadFailure> start_failures_;
   std::vector<const ImportRecipe*> recipes_;  // Of the packages that are installed.
@@ -91,12 +101,10 @@ class Importer {
   std::multimap<std::string, std::string, std::less<>> by_name_;  // Library paths, by file name.
   std::map<std::pair<std::string, std::string>, bool> may_use_;   // By their folders.
   std::set<std::string> touched_;                                 // Real paths.
+  std::set<std::string> listed_;                                  // The paths of `found_`.
   std::vector<FoundLibrary> found_;
   // For each name that was searched for: the files that it led to, and for each the importers.
   std::map<std::string, std::map<std::string, std::vector<std::string>>> resolutions_;
 };
-
-// Like "cpython-311-x86_64-linux-gnu" or "abi3". Empty for a plain ".so".
-std::string_view ModuleTag(std::string_view path);
 
 }  // namespace symdb

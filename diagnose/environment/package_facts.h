@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/packaging/platform.h"
 #include "core/results/references.h"
 #include "diagnose/loader/graph.h"
 
@@ -16,7 +17,8 @@ struct ImportRecipe {
   struct Step {
     std::string_view pattern;
     OpenMode mode;
-    bool may_fail = false;  // The package catches the error and goes on.
+    bool may_fail = false;   // The package catches the error and goes on.
+    std::string_view since;  // The release that added the step.
   };
   std::string_view folder;
   std::string_view when;  // A file that tells this release's way from the next recipe's.
@@ -28,6 +30,21 @@ struct ImportRecipe {
 std::span<const ImportRecipe> ImportRecipes();
 // The folder of the package that a library of this name plugs into. Empty if there is none.
 std::string_view HostPackageOf(std::string_view library);
+
+// Whether it is the plug-in through which Qt shows windows on this platform, such as "xcb".
+bool IsQtPlatformPlugin(std::string_view path, std::string_view platform);
+
+// Whether two copies of it in one scope end the process, since each registers the same things.
+bool MustBeAlone(std::string_view library);
+bool IsOpenMpRuntime(std::string_view library);
+
+// A package of the same project that needs no desktop libraries. Empty if there is none.
+std::string_view LighterPackage(std::string_view package);
+
+// Whether Windows or macOS itself, or Python, has the library.
+bool ComesWithSystem(Os os, std::string_view name);
+
+// Neither of the next two holds for a module that its package is seen to import in any case.
 
 // A back end that its package tries, and can do without. `path` is relative to site-packages.
 bool IsOptionalModule(std::string_view path);

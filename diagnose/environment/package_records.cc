@@ -62,7 +62,7 @@ CondaRecord ReadCondaRecord(std::string json, const std::string& prefix, const s
         } else if (key == "files[]") {
           if (NamedLikeSharedLibrary(value) || value.starts_with("bin/python"))
             files[JoinPath(prefix, value)];
-          if (value.ends_with(".dist-info/METADATA"))
+          if (value.ends_with(".dist-info/METADATA") || value.ends_with(".egg-info/PKG-INFO"))
             record.dist_infos.push_back(JoinPath(prefix, DirName(value)));
           if (ConsumePrefix(value, in_prefix)) NoteFolder(value, package);
         } else {
@@ -114,6 +114,39 @@ InstalledPackage ReadDistInfo(Tree& tree, const std::string& folder) {
   return package;
 }
 
+// What setup.py and Debian's packages leave. It has no hashes, and often no list of files.
+InstalledPackage ReadEggInfo(Tree& tree, const std::string& folder) {
+  const Headers metadata(tree.Text(tree.IsFolder(folder) ? folder + "/PKG-INFO" : folder));
+  InstalledPackage package{
+      .info = {.name = NormalizeName(metadata.First("name")), .version = metadata.First("version")},
+      .site = std::string(DirName(folder))};
+  const std::string requirements = tree.Text(folder + "/requires.txt");
+  for (const std::string_view line : Split(requirements, '\n')) {
+    if (line.starts_with('[')) break;  // The sections hold extras and markers.
+    if (!Trim(line).empty()) package.dependencies.emplace_back(Trim(line));
+  }
+  const std::string tops = tree.Text(folder + "/top_level.txt");
+  for (const std::string_view top : Words(tops))
+    package.folders.insert(JoinPath(package.site, top));
+  const std::string files = tree.Text(folder + "/installed-files.txt");
+  for (const std::string_view line : Split(files, '\n')) {
+    if (NamedLikeSharedLibrary(Trim(line)))
+      package.libraries.push_back({NormalPath(JoinPath(folder, Trim(line)))});
+  }
+  return package;
+}
+
+// pip removes the files of a conda package that it replaces, and leaves conda's record of them.
+bool WasReplacedByWheel(Tree& tree, const CondaRecord& record,
+                        std::span<const InstalledPackage> wheels) {
+  return std::ranges::any_of(record.dist_infos, [&](const std::string& folder) {
+    const std::string name = NormalizeName(Split(BaseName(folder), '-')[0]);
+    return !tree.IsFolder(folder) &&
+           std::ranges::any_of(
+               wheels, [&](const InstalledPackage& wheel) { return wheel.info.name == name; });
+  });
+}
+
 }  // namespace
 
 std::vector<InstalledPackage> ReadPackageRecords(Tree& tree, const Environment& environment) {
@@ -131,19 +164,23 @@ std::vector<InstalledPackage> ReadPackageRecords(Tree& tree, const Environment& 
                                  environment.prefix, site);
   });
 
-  std::vector<InstalledPackage> packages;
   std::set<std::string> taken;
-  for (CondaRecord& record : records) {
-    packages.push_back(std::move(record.package));
+  for (const CondaRecord& record : records)
     taken.insert(record.dist_infos.begin(), record.dist_infos.end());
-  }
+  std::vector<InstalledPackage> wheels;
   for (const std::string& one : environment.sites) {
     for (const Tree::Entry& entry : tree.List(one)) {
       const std::string path = JoinPath(one, entry.name);
-      if (path.ends_with(".dist-info") && !taken.contains(path))
-        packages.push_back(ReadDistInfo(tree, path));
+      if (taken.contains(path)) continue;
+      if (path.ends_with(".dist-info")) wheels.push_back(ReadDistInfo(tree, path));
+      if (path.ends_with(".egg-info")) wheels.push_back(ReadEggInfo(tree, path));
     }
   }
+  std::vector<InstalledPackage> packages;
+  for (CondaRecord& record : records) {
+    if (!WasReplacedByWheel(tree, record, wheels)) packages.push_back(std::move(record.package));
+  }
+  std::ranges::move(wheels, std::back_inserter(packages));
   std::erase_if(packages,
                 [](const InstalledPackage& package) { return package.info.name.empty(); });
   return packages;

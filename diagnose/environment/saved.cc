@@ -13,7 +13,7 @@ namespace symdb {
 namespace {
 
 constexpr std::string_view kMagic = "symdb-report\t";
-constexpr uint64_t kVersion = 1;
+constexpr uint64_t kVersion = 2;
 
 using GzipFile = std::unique_ptr<gzFile_s, decltype(&gzclose)>;
 
@@ -36,6 +36,7 @@ class Writer {
     Put(items.size());
     for (auto& item : items) each(item);
   }
+  static uint64_t version() { return kVersion; }
   void EndLine() { out_.back() = '\n'; }
   std::string& out() { return out_; }
 
@@ -101,6 +102,11 @@ class Reader {
     ok_ = ok_ && count <= limits::kSymbols && items_ <= limits::kReportItems;
     for (; count > 0 && ok_; --count) each(items.emplace_back());
   }
+  uint64_t ReadVersion() {
+    Get(version_);
+    return version_;
+  }
+  uint64_t version() const { return version_; }
   void EndLine() {}
   void Fail() { ok_ = false; }
   bool ok() const { return ok_; }
@@ -128,6 +134,7 @@ class Reader {
   }
 
   std::string_view text_;
+  uint64_t version_ = 0;
   uint64_t items_ = 0;
   bool ok_ = true;
 };
@@ -182,6 +189,16 @@ void Fields(auto& io, Environment& environment) {
   std::vector<std::pair<std::string, std::string>> cache(host.cache.begin(), host.cache.end());
   io.List(cache, [&](auto& entry) { io(entry.first, Path{entry.second}); });
   host.cache.insert(cache.begin(), cache.end());
+  if (io.version() >= 2) {
+    io(environment.qt_platform, environment.system_installer);
+    std::vector<std::pair<std::string, std::vector<std::string>>> eager(
+        environment.eager_modules.begin(), environment.eager_modules.end());
+    io.List(eager, [&](auto& entry) {
+      io(entry.first);
+      Paths(io, entry.second);
+    });
+    environment.eager_modules.insert(eager.begin(), eager.end());
+  }
   io.EndLine();
   std::vector<std::pair<std::string, SourceFacts>> sources(environment.sources.begin(),
                                                            environment.sources.end());
@@ -189,6 +206,7 @@ void Fields(auto& io, Environment& environment) {
     SourceFacts& facts = entry.second;
     std::vector<std::string> names(facts.named_libraries.begin(), facts.named_libraries.end());
     io(Path{entry.first}, facts.opens_libraries, facts.opens_globally);
+    if (io.version() >= 2) io(facts.checks_cuda);
     Texts(io, names);
     facts.named_libraries.insert(names.begin(), names.end());
   });
@@ -210,6 +228,10 @@ void Fields(auto& io, Binary& binary) {
   Texts(io, binary.versions_defined);
   io.List(binary.versions_needed,
           [&](VersionNeed& need) { io(Path{need.library}, need.version, need.weak); });
+  if (io.version() >= 2) {
+    NumpyBuild& numpy = (binary.build ? *binary.build : binary.build.emplace()).numpy;
+    io(numpy.headers, numpy.floor);
+  }
   io.EndLine();
 }
 
@@ -392,8 +414,7 @@ Status LoadEnvironment(const std::string& path, Tree& tree, Environment& environ
     return OverLimit(path, " unpacks to more than the limit of ", Grouped(limits::kReportBytes),
                      " bytes");
   Reader io(std::string_view(text).substr(std::min(text.size(), kMagic.size())));
-  uint64_t version = 0;
-  io(version);
+  const uint64_t version = io.ReadVersion();
   if (version > kVersion)
     return Invalid(path, " is a report of format ", version, ": use a newer symdb");
   Fields(io, environment);

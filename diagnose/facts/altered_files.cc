@@ -26,9 +26,11 @@ Fact<AlteredFile> FindUnownedFile(const Inspection& inspection, const std::strin
   const std::string real = inspection.tree.RealPath(path);
   const bool in_prefix = environment.kind == EnvironmentKind::kConda &&
                          DirName(real) == JoinPath(environment.prefix, "lib");
-  if (!inspection.owners.Claims(path).empty() ||
-      (inspection.owners.EnclosingPackage(path) == nullptr && !in_prefix))
-    return {};
+  const InstalledPackage* around = inspection.owners.EnclosingPackage(path);
+  // An .egg-info, or a system's package, may list no files at all.
+  const bool has_record =
+      around != nullptr && (!around->installer.empty() || !around->libraries.empty());
+  if (!inspection.owners.Claims(path).empty() || (!has_record && !in_prefix)) return {};
   return {{.file = {real}, .state = AlteredFile::State::kUnowned}, Basis::kInferred};
 }
 

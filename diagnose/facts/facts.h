@@ -45,8 +45,17 @@ struct Holder {
 // The provider's version is outside the range that the consumer's package declares.
 struct RangeBreach {
   BrokenRequirement requirement;
-  FileRef provider;
+  FileRef provider;  // Its path is empty unless there is evidence for one file.
   Standing standing = Standing::kNewer;
+  std::string versions;  // That are allowed.
+};
+
+// The provider is within the declared range, and of a later series than its lower bound.
+struct RangeFloor {
+  LowerBound bound;
+  FileRef provider;
+  std::string series;          // Of the bound, such as "6.6".
+  bool built_against = false;  // The bound is surely what the consumer was built with.
 };
 
 // A library that ldd shows outside the environment.
@@ -70,6 +79,7 @@ struct Facts {
   // of these facts are about the first.
   std::optional<Failure> failure;
   Basis basis = Basis::kFiles;  // Of the failure.
+  Fact<FailedStart> start;      // The failure itself, or what a missing library comes down to.
   bool has_index = false;
   // Holds the text of a symbol that the index had to mangle for a pasted error.
   std::shared_ptr<const std::string> raw_name;
@@ -91,6 +101,7 @@ struct Facts {
   Fact<RelatedName> nearest;                          // Among its exports.
   Fact<std::string> newest_version;                   // Of its nodes in the series that is needed.
   bool has_under_other_version = false;
+  Fact<HiddenVersion> hidden_version;
   bool interpreter_has_family = false;  // Python exports other names that start like the symbol.
   std::string plugin_host;              // The package that is imported to load the missing library.
 
@@ -100,16 +111,20 @@ struct Facts {
   Fact<EarlierImport> earlier_import;
   std::optional<ImportFirst> better_order;
   Fact<MixedOrigins> mixed_origins;
+  std::optional<InstallWithin> hosts_release;  // Of the provider, if the host's copy is loaded too.
   bool in_conda = false;
   std::vector<OutsideCopy> outside_copies;
   std::vector<FileRef> other_releases;
   LazyFact<AlteredFile> altered_file;  // The consumer, the provider or the missing library.
 
   // --- Who else has it.
-  LazyFact<Holder> holder;         // In the environment.
-  LazyFact<Holder> system_holder;  // Among the system's libraries.
-  ExportedBy exporters;            // In the index, whatever their package.
-  Fact<bool> undeclared;           // No dependency of a checked package brings one of those.
+  LazyFact<Holder> holder;                             // In the environment.
+  LazyFact<Holder> system_holder;                      // Among the system's libraries.
+  ExportedBy exporters;                                // In the index, whatever their package.
+  Fact<MissingLibraries> missing_libraries;            // All that are missing along with it.
+  std::vector<InstallSystemPackages> system_packages;  // That hold those, the likeliest first.
+  std::optional<UseLighterPackage> lighter_package;
+  Fact<bool> undeclared;  // No dependency of a checked package brings one of those.
 
   // --- Its history and its relatives, in the index.
   Fact<BuildHistory> history;
@@ -120,6 +135,7 @@ struct Facts {
 
   // --- What is declared, and broken.
   Fact<RangeBreach> range_breach;
+  Fact<RangeFloor> range_floor;
   std::vector<BrokenRequirement> absent_requirements;
   Fact<ExceededPromise> exceeded_promise;
   Fact<EscapingPath> escaping_path;

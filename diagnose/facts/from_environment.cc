@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "diagnose/facts/altered_files.h"
+#include "diagnose/facts/declared_range.h"
 #include "diagnose/facts/foreign_build.h"
 #include "diagnose/facts/indexed.h"
 #include "diagnose/facts/missing_definition.h"
+#include "diagnose/facts/missing_library.h"
 
 namespace symdb {
 namespace {
@@ -41,28 +43,45 @@ void AddRefusalFacts(const Inspection& inspection, const Refused& refused, Facts
       LazyFact<AlteredFile>::From([&] { return FindChangedFile(inspection, refused.path); });
 }
 
-Status AddMissingLibraryFacts(const Inspection& inspection, const std::string& name, Facts& facts) {
+// Something in the environment was built for the release that the host happens to have. A SONAME
+// gives that release's number, if the environment's own copy shows that it follows the version.
+void AddHostsRelease(const Inspection& inspection, const FailedStart& start, Facts& facts) {
+  const auto number = [&inspection](const std::string& path) {
+    const std::string& soname = inspection.tree.Object(path)->binary().soname;
+    return soname.substr(std::min(soname.find(".so."), soname.size() - 4) + 4);
+  };
+  const std::optional<PackageRef>& package = facts.provider->package;
+  for (const std::string& path : start.copies) {
+    if (!package || inspection.owners.InEnvironment(path)) continue;
+    facts.mixed_origins = {{true}, Basis::kFiles};
+    if (!number(path).empty() && package->version.starts_with(number(facts.provider->path) + '.'))
+      facts.hosts_release = {{package->ecosystem, package->name}, Cat("==", number(path), ".*")};
+  }
+}
+
+Status AddStartFacts(const Inspection& inspection, const LoadFailure& failure, Facts& facts) {
   const Environment& environment = inspection.environment;
-  facts.library_kind = KindOfLibrary(name);
-  facts.altered_file = FindDeletedLibrary(inspection, name);
-  for (const std::string& path : environment.libraries) {
-    if (BaseName(path) == name && !Contains(path, "/stubs/") &&
-        inspection.tree.Find(path) != nullptr) {
-      facts.other_copies.push_back({path});
-    } else if (LibraryKey(BaseName(path)) == LibraryKey(name) &&
-               inspection.tree.RealPath(path) == path) {
-      facts.other_releases.push_back(inspection.owners.Refer(path));
-    }
+  const FailedStart& start = *failure.As<FailedStart>();
+  facts.start = {start, Basis::kFiles};
+  // Of two copies, the one that a package installed can be exchanged.
+  for (const std::string& path : start.copies) {
+    if (!facts.provider->package) facts.provider = {inspection.owners.Refer(path), Basis::kFiles};
   }
+  AddHostsRelease(inspection, start, facts);
+  const InstalledPackage* provider = environment.Find(Ecosystem::kWheel, start.provider);
+  if (provider == nullptr) return OkStatus();
+  facts.provider = {{.package = provider->Ref()}, Basis::kFiles};
   if (facts.consumer_package) {
-    for (const Requirement& one :
-         environment.RequirementsOf(*environment.Find(*facts.consumer_package))) {
-      if (environment.Find(one.ecosystem, one.name) == nullptr)
-        facts.absent_requirements.push_back({*facts.consumer_package, one.text, false});
-    }
+    AddDeclaredRange(*facts.consumer_package,
+                     environment.RequirementsOf(*environment.Find(*facts.consumer_package)),
+                     *facts.provider, facts);
   }
-  ASSIGN_OR_RETURN(facts.exporters.builds,
-                   BuildsHolding(inspection.index, inspection.SamePlatform(), name));
+  if (!start.IsOfNumpy()) return OkStatus();
+  ASSIGN_OR_RETURN(facts.exporters.builds, inspection.index.Builds(provider->info.ecosystem, kNumpy,
+                                                                   inspection.SamePlatform()));
+  std::erase_if(facts.exporters.builds, [&failure](const ArtifactPtr& build) {
+    return FitOfNumpy(failure.Consumer()->binary().numpy(), build->version) != NumpyFit::kFits;
+  });
   return OkStatus();
 }
 
@@ -81,6 +100,8 @@ StatusOr<Facts> FactsOfFailure(const Inspection& inspection, const Attempt& atte
 
   if (const Refused* refused = RefusedFileOf(inspection, failure)) {
     AddRefusalFacts(inspection, *refused, facts);
+  } else if (failure.As<FailedStart>() != nullptr) {
+    RETURN_IF_ERROR(AddStartFacts(inspection, failure, facts));
   } else if (const auto* library = failure.As<NotFound>()) {
     RETURN_IF_ERROR(AddMissingLibraryFacts(inspection, library->library, facts));
   } else {
@@ -94,6 +115,13 @@ StatusOr<Facts> FactsOfFailure(const Inspection& inspection, const Attempt& atte
 Facts FactsOfForeignModule(const Inspection& inspection, const std::string& path) {
   Facts facts = FactsAbout(inspection, path, path);
   facts.foreign_build = ForeignModule(facts.consumer, inspection.environment);
+  return facts;
+}
+
+Facts FactsOfGoneFile(const Inspection& inspection, const GoneFile& gone) {
+  Facts facts = FactsAbout(inspection, gone.path, gone.path);
+  facts.altered_file = Fact<AlteredFile>{
+      {{gone.path, gone.package->Ref()}, AlteredFile::State::kGone}, Basis::kFiles};
   return facts;
 }
 

@@ -15,6 +15,7 @@ StatusOr<Facts> FactsOfFailure(const Inspection& inspection, const Attempt& atte
 // For a module whose file name shows that it is for another interpreter.
 Facts FactsOfForeignModule(const Inspection& inspection, const std::string& path);
 
+Facts FactsOfGoneFile(const Inspection& inspection, const GoneFile& gone);
 Facts FactsOfMissingInterpreter(const Inspection& inspection);
 
 }  // namespace symdb

@@ -2,22 +2,34 @@
 
 #include <algorithm>
 
+#include "core/base/add_once.h"
 #include "core/base/sort_stably.h"
 #include "diagnose/environment/package_facts.h"
+#include "diagnose/environment/system_packages.h"
 #include "diagnose/facts/indexed.h"
+#include "diagnose/facts/missing_library.h"
 #include "diagnose/facts/text_clues.h"
+#include "diagnose/facts/text_stand_in.h"
 #include "diagnose/facts/text_symbol.h"
+#include "diagnose/facts/unshipped.h"
 
 namespace symdb {
 namespace {
 
-// Of one project, in the text's own ecosystem, oldest first.
-std::vector<ArtifactPtr> Installable(std::vector<ArtifactPtr> builds, const Clues& clues) {
-  std::erase_if(builds, [&clues](const ArtifactPtr& build) {
-    return build->yanked || build->ecosystem != clues.ecosystem.value_or(build->ecosystem);
-  });
+// Of one project, in the text's own ecosystem if it has any, oldest first.
+std::vector<ArtifactPtr> Installable(std::vector<ArtifactPtr> builds, const Clues& clues,
+                                     std::string_view library) {
+  std::erase_if(builds, [](const ArtifactPtr& build) { return build->yanked; });
+  const auto is_foreign = [&clues](const ArtifactPtr& build) {
+    return build->ecosystem != clues.ecosystem.value_or(build->ecosystem);
+  };
+  if (!std::ranges::all_of(builds, is_foreign)) std::erase_if(builds, is_foreign);
   if (builds.empty()) return builds;
-  const ArtifactPtr first = builds[0];
+  // The package that the library is named after is its home.
+  const auto home = std::ranges::find_if(builds, [library](const ArtifactPtr& build) {
+    return Contains(NormalizeName(library), NormalizeName(build->name));
+  });
+  const ArtifactPtr first = home != builds.end() ? *home : builds[0];
   std::erase_if(builds,
                 [&](const ArtifactPtr& build) { return !SameProject(first->name, build->name); });
   SortStably(builds, [](const ArtifactPtr& a, const ArtifactPtr& b) {
@@ -36,7 +48,8 @@ Status AddHolders(const ReportedError& error, const Clues& clues, Index& index,
                      BuildsHolding(index, {.os = error.os, .arch = arch}, name, stem));
     if (!facts.exporters.builds.empty()) {
       facts.history = {
-          {.exporters = facts.exporters, .suggestions = Installable(facts.exporters.builds, clues)},
+          {.exporters = facts.exporters,
+           .suggestions = Installable(facts.exporters.builds, clues, stem.empty() ? name : stem)},
           Basis::kText};
       NotePlatform(arch, facts);
     }
@@ -61,6 +74,12 @@ Status AddVersionFacts(const ReportedError& error, const Clues& clues, Index& in
   if (!clues.prefixes.empty() && !error.consumer.empty() &&
       outside != clues.IsOutsideEnvironment(error.consumer))
     facts.mixed_origins = {{outside}, Basis::kText};
+  const auto is_systems = [](std::string_view path) {
+    return path.starts_with("/lib") || path.starts_with("/usr/lib");
+  };
+  if (facts.in_conda && clues.prefixes.empty() && is_systems(error.provider) &&
+      !error.consumer.empty() && !is_systems(error.consumer))
+    facts.mixed_origins = {{true}, Basis::kText};
   return OkStatus();
 }
 
@@ -76,7 +95,33 @@ Status AddLibraryFacts(const ReportedError& error, const Clues& clues, Index& in
     facts.foreign_build = {{facts.consumer, ForeignBuild::Aspect::kLibc, other}, Basis::kText};
     return OkStatus();
   }
-  return AddHolders(error, clues, index, name, "", facts);
+  RETURN_IF_ERROR(AddHolders(error, clues, index, name, "", facts));
+  // The loader stops at the first library that it misses, and the user would meet the next.
+  MissingLibraries all{clues.missing_libraries};
+  if (error.os == Os::kMacos) {
+    ASSIGN_OR_RETURN(const auto needs, FindUnshippedNeeds(index, clues, error.os, error.consumer));
+    if (needs) all = *needs;
+  }
+  const std::vector<Installer> installers = InstallersFor(facts.system, facts.in_conda);
+  if (all.going_by || !SystemPackagesFor({&error.library, 1}, installers).empty()) {
+    AddOnce(all.names, error.library);
+    AddSystemPackages(all, facts);
+  } else if (!facts.history->suggestions.empty()) {
+    const PackageRef holder = PackageRef::Of(*facts.history->suggestions.back());
+    facts.provider = {{.package = AsListed(clues, holder)}, Basis::kText};
+  }
+  return OkStatus();
+}
+
+Status AddRefusalFacts(const ReportedError& error, const Clues& clues, Index& index, Facts& facts) {
+  facts.failure = Refused{error.library, error.provider, *error.refusal};
+  facts.provider = {{error.provider}, Basis::kText};
+  if (!error.refusal->IsUnexplained()) return OkStatus();
+  ASSIGN_OR_RETURN(const auto needs, FindUnshippedNeeds(index, clues, error.os, error.library));
+  if (!needs) return OkStatus();
+  facts.consumer_package = AsListed(clues, *needs->going_by);
+  AddSystemPackages(*needs, facts);
+  return OkStatus();
 }
 
 }  // namespace
@@ -96,8 +141,10 @@ StatusOr<TextFacts> FactsOfError(const ReportedError& error, const Clues& clues,
       break;
     case ReportedError::Kind::kRefusal:
     case ReportedError::Kind::kUnnamed:
-      facts.failure = Refused{error.library, error.provider, *error.refusal};
-      facts.provider = {{error.provider}, Basis::kText};
+      RETURN_IF_ERROR(AddRefusalFacts(error, clues, index, facts));
+      break;
+    case ReportedError::Kind::kStandIn:
+      RETURN_IF_ERROR(AddStandInFacts(*error.start, clues, index, facts));
       break;
   }
   return TextFacts{{std::move(facts)}};

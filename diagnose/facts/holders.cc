@@ -21,26 +21,16 @@ size_t SimilarNames(const ObjectFile& file, std::string_view name) {
 
 std::vector<std::string> FindHolders(const Inspection& inspection, const Symbol& symbol,
                                      bool of_system) {
-  const Host& host = inspection.environment.host;
+  ExportSearch& search = of_system ? inspection.system_libraries : inspection.own_libraries;
   // A library is a likelier thing to link than a module.
   std::set<std::tuple<bool, size_t, std::string>> ranked;
-  const auto consider = [&](const std::string& path, const ObjectFile* file) {
+  for (const auto* library : search.Satisfying(symbol)) {
+    const auto& [path, file] = *library;
     // A sanitizer's runtime wraps other libraries' functions, and ends a process that loads it
     // late.
-    if (file != nullptr && file->sound() && file->binary().platform == host.platform &&
-        file->Satisfies(symbol, host.libc) && !file->Exports("__sanitizer_set_report_path"))
-      ranked.emplace(!BaseName(path).starts_with("lib"),
-                     SIZE_MAX - SimilarNames(*file, symbol.name), path);
-  };
-  if (of_system) {
-    for (const auto& [name, path] : host.cache) {
-      if (!name.ends_with(".so")) consider(path, inspection.tree.Peek(path).get());
-    }
-  } else {
-    inspection.tree.Prefetch(inspection.environment.libraries);
-    for (const std::string& path : inspection.environment.libraries) {
-      if (!Contains(path, "/stubs/")) consider(path, inspection.tree.Object(path));
-    }
+    if (Contains(path, "/stubs/") || file->Exports("__sanitizer_set_report_path")) continue;
+    ranked.emplace(!BaseName(path).starts_with("lib"), SIZE_MAX - SimilarNames(*file, symbol.name),
+                   path);
   }
   std::vector<std::string> paths;
   std::set<std::string> seen;

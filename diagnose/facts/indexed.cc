@@ -1,6 +1,8 @@
 #include "diagnose/facts/indexed.h"
 
+#include <algorithm>
 #include "core/abi/binding.h"
+#include "diagnose/facts/home.h"
 
 namespace symdb {
 
@@ -25,10 +27,17 @@ StatusOr<std::vector<ArtifactPtr>> BuildsHolding(Index& index, const Filter& fil
   ASSIGN_OR_RETURN(const std::vector<LibraryMatch> matches, index.Libraries(name, filter));
   std::vector<ArtifactPtr> builds;
   for (const LibraryMatch& match : matches) {
-    if (!match.vendored && (stem.empty() || LibraryStem(match.path) == stem))
+    if (!match.vendored && !IsVendored(match.path) &&
+        (stem.empty() || LibraryStem(match.path) == stem))
       builds.push_back(match.artifact);
   }
   return builds;
+}
+
+StatusOr<Binary> BinaryOf(Index& index, const Match& match) {
+  ASSIGN_OR_RETURN(const ArtifactContents contents, index.Contents(*match.artifact));
+  const auto binary = std::ranges::find(contents.binaries, match.path, &Binary::path);
+  return binary != contents.binaries.end() ? *binary : Binary();
 }
 
 std::vector<ArtifactPtr> BuildsOf(std::span<const Match> matches) {

@@ -21,4 +21,7 @@ StatusOr<std::vector<ArtifactPtr>> BuildsHolding(Index& index, const Filter& fil
 
 std::vector<ArtifactPtr> BuildsOf(std::span<const Match> matches);
 
+// The record of the binary in which a symbol was found.
+StatusOr<Binary> BinaryOf(Index& index, const Match& match);
+
 }  // namespace symdb

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "diagnose/environment/export_search.h"
 #include "diagnose/environment/ownership.h"
 #include "query/index.h"
 
@@ -11,6 +12,8 @@ struct Inspection {
   Environment& environment;
   const Ownership& owners;
   Index& index;
+  ExportSearch& own_libraries;
+  ExportSearch& system_libraries;
 
   Filter SamePlatform() const {
     return {.os = environment.host.platform.os, .arch = environment.host.platform.arch};

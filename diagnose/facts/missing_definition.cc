@@ -20,6 +20,7 @@
 #include "core/base/add_once.h"
 #include "diagnose/facts/altered_files.h"
 #include "diagnose/facts/copies.h"
+#include "diagnose/facts/declared_range.h"
 #include "diagnose/facts/holders.h"
 #include "diagnose/facts/lookalike.h"
 #include "diagnose/facts/provider_history.h"
@@ -129,32 +130,46 @@ Fact<Holder> FindUnlinkedHolder(const Inspection& inspection, const Attempt& att
   return {holder, holder.related && paths.size() == 1 ? Basis::kFiles : Basis::kInferred};
 }
 
-// Goes by the first number in the range.
-Standing SideOfRange(const Requirement& range, const ArtifactInfo& installed) {
-  std::string_view bound = range.versions;
-  ConsumeWhile(bound, [](char c) { return !IsDigit(c); });
-  bound = ConsumeWhile(bound, [](char c) { return IsDigit(c) || c == '.'; });
-  ConsumeSuffix(bound, ".");
-  const bool newer = CompareVersions(range.ecosystem, installed.version, bound) >= 0;
-  return newer ? Standing::kNewer : Standing::kOlder;
-}
-
-Fact<RangeBreach> FindRangeBreach(const Inspection& inspection, const PackageRef& consumer,
-                                  const Suspects& suspects) {
+// Without evidence for a file, only the package of a suspect is named.
+void AddDeclaredRanges(const Inspection& inspection, const Loaded* provider,
+                       const Suspects& suspects, Facts& facts) {
   const Environment& environment = inspection.environment;
+  const PackageRef& consumer = *facts.consumer_package;
   const std::vector<Requirement> requirements =
       environment.RequirementsOf(*environment.Find(consumer));
+  for (const Loaded* library : provider != nullptr ? Suspects{provider} : suspects) {
+    FileRef file = inspection.owners.Refer(library->real_path);
+    if (provider == nullptr) file.path.clear();
+    if (file.package) AddDeclaredRange(consumer, requirements, file, facts);
+  }
+  // Nearly every package is past some lower bound, so that alone singles none out.
+  const bool singled_out =
+      provider != nullptr ||
+      std::ranges::all_of(facts.linked_packages, [&](const PackageRef& linked) {
+        return linked == consumer || linked == facts.range_floor->provider.package;
+      });
+  if (!singled_out || (provider == nullptr && facts.linked_packages.empty()))
+    facts.range_floor = {};
+}
+
+// A copy from outside may be in use only because the environment's own is gone.
+Fact<AlteredFile> FindDeletedCopy(const Inspection& inspection, const Suspects& suspects) {
   for (const Loaded* library : suspects) {
-    const InstalledPackage* owner = inspection.owners.Owner(library->real_path);
-    for (const Requirement& one : requirements) {
-      const Requirement range{.ecosystem = one.ecosystem, .versions = one.versions};
-      if (owner == nullptr || !SameProject(one.name, owner->info.name) || range.Allows(owner->info))
-        continue;
-      const RangeBreach breach{{consumer, one.text},
-                               {library->real_path, owner->Ref()},
-                               SideOfRange(range, owner->info)};
-      return {breach, Basis::kInferred};
-    }
+    if (library->names.empty() || inspection.owners.InEnvironment(library->real_path)) continue;
+    if (Fact<AlteredFile> gone = FindDeletedLibrary(inspection, library->names[0])) return gone;
+  }
+  return {};
+}
+
+// As libm keeps __pow_finite: a module that was not linked with it cannot have the name.
+Fact<HiddenVersion> FindHiddenVersion(const Suspects& suspects, const Symbol& symbol) {
+  if (!symbol.attributes.version.empty()) return {};
+  for (const Loaded* library : suspects) {
+    if (!library->file->Exports(symbol.name)) continue;
+    const SymbolAttributes& kept =
+        std::ranges::find(library->file->exports(), symbol.name, &Symbol::name)->attributes;
+    if (kept.traits.hidden_version)
+      return {{library->real_path, std::string(kept.version)}, Basis::kFiles};
   }
   return {};
 }
@@ -187,6 +202,7 @@ void AddSymbol(const Inspection& inspection, const Attempt& attempt, const LoadF
   const Symbol symbol = *facts.symbol();
   if (IsPythonApi(symbol.name))
     facts.interpreter_has_family = InterpreterHasFamily(LibrariesInScope(failure), symbol.name);
+  facts.hidden_version = FindHiddenVersion(LibrariesInScope(failure), symbol);
   facts.looks_like_own = LazyFact<bool>::From([&failure, symbol] {
     return Fact<bool>{LooksLikeOwn(*failure.Consumer()->file, symbol.name), Basis::kInferred};
   });
@@ -234,10 +250,12 @@ Status AddMissingDefinitionFacts(const Inspection& inspection, const Attempt& at
   facts.altered_file = LazyFact<AlteredFile>::From([&inspection, &failure, provider] {
     return FindAlteredParty(inspection, failure, provider);
   });
-  if (facts.consumer_package) {
-    facts.range_breach = FindRangeBreach(inspection, *facts.consumer_package,
-                                         provider != nullptr ? Suspects{provider} : suspects);
+  if (const Fact<AlteredFile> gone =
+          FindDeletedCopy(inspection, provider != nullptr ? Suspects{provider} : suspects)) {
+    facts.altered_file = gone;
+    facts.other_copies.clear();
   }
+  if (facts.consumer_package) AddDeclaredRanges(inspection, provider, suspects, facts);
   if (provider != nullptr) {
     AddProvider(inspection, *provider, Basis::kFiles, facts);
   } else if (const Loaded* runtime =

@@ -3,13 +3,31 @@
 #include <algorithm>
 #include <map>
 
+#include "diagnose/environment/modules.h"
 #include "diagnose/environment/package_facts.h"
+#include "diagnose/facts/home.h"
 #include "diagnose/facts/indexed.h"
 
 namespace symdb {
 namespace {
 
-using BuildsByStem = std::multimap<std::string, ArtifactPtr, std::less<>>;
+struct Exporter {
+  ArtifactPtr build;
+  bool copy = false;  // It says nothing of the library outside its own package.
+};
+using BuildsByStem = std::multimap<std::string, Exporter, std::less<>>;
+
+bool IsForeignCopy(const Inspection& inspection, const Facts& facts, const Match& match) {
+  if (IsVendored(match.path) || IsTagged(match.path)) return true;
+  if (!IsPrivateLibrary(*match.artifact, match.path) || IsNamedAfter(match.name, match.path))
+    return false;
+  const Environment& environment = inspection.environment;
+  if (environment.Find(match.artifact->ecosystem, match.artifact->name) != nullptr) return false;
+  return !facts.consumer_package ||
+         std::ranges::none_of(
+             environment.RequirementsOf(*environment.Find(*facts.consumer_package)),
+             [&](const Requirement& one) { return SameProject(one.name, match.artifact->name); });
+}
 
 StatusOr<BuildsByStem> FindExporters(const Inspection& inspection, Facts& facts) {
   BuildsByStem by_stem;
@@ -19,7 +37,7 @@ StatusOr<BuildsByStem> FindExporters(const Inspection& inspection, Facts& facts)
     ASSIGN_OR_RETURN(const std::vector<LibraryMatch> matches,
                      inspection.index.Libraries(version, inspection.SamePlatform()));
     for (const LibraryMatch& match : matches)
-      by_stem.emplace(LibraryStem(match.path), match.artifact);
+      by_stem.emplace(LibraryStem(match.path), Exporter{match.artifact, IsVendored(match.path)});
     return by_stem;
   }
   // Python's API is the same on every platform.
@@ -27,12 +45,14 @@ StatusOr<BuildsByStem> FindExporters(const Inspection& inspection, Facts& facts)
   ASSIGN_OR_RETURN(const std::vector<Match> matches,
                    LoadableExports(inspection.index, filter, symbols[0]));
   for (const Match& match : matches) {
+    const bool copy = IsForeignCopy(inspection, facts, match);
     if ((version.empty() || match.version == version) &&
         match.platform == inspection.environment.host.platform)
-      by_stem.emplace(LibraryStem(match.path), match.artifact);
+      by_stem.emplace(LibraryStem(match.path), Exporter{match.artifact, copy});
+    if (copy) continue;
+    facts.exporters.builds.push_back(match.artifact);
+    facts.exporters.library = BaseName(match.path);
   }
-  facts.exporters.builds = BuildsOf(matches);
-  if (!matches.empty()) facts.exporters.library = BaseName(matches.back().path);
   return by_stem;
 }
 
@@ -41,8 +61,9 @@ std::vector<ArtifactPtr> BuildsOfLibrary(const BuildsByStem& by_stem, const Load
                                          const InstalledPackage* owner) {
   std::vector<ArtifactPtr> builds;
   for (auto [one, end] = by_stem.equal_range(LibraryStem(library.real_path)); one != end; ++one) {
-    if (owner == nullptr || SameProject(owner->info.name, one->second->name))
-      builds.push_back(one->second);
+    const auto& [build, copy] = one->second;
+    if (owner != nullptr ? SameProject(owner->info.name, build->name) : !copy)
+      builds.push_back(build);
   }
   const auto foreign = [owner](const ArtifactPtr& build) {
     return owner != nullptr && build->ecosystem != owner->info.ecosystem;
@@ -73,14 +94,13 @@ StatusOr<ArtifactPtr> IdentifyBinary(const Inspection& inspection, const Loaded&
 
 Standing StandingOf(const ArtifactInfo& installed, std::span<const ArtifactPtr> builds) {
   bool earlier = false;
-  bool later = false;
   for (const ArtifactPtr& build : builds) {
     const int order = CompareVersions(build->ecosystem, PublicVersion(build->version),
                                       PublicVersion(installed.version));
     if (order == 0) return Standing::kSameVersion;
-    (order < 0 ? earlier : later) = true;
+    earlier = earlier || order < 0;
   }
-  if (earlier && later) return Standing::kBetween;
+  // A release that dropped it is too new, even if a later one has it again.
   return earlier ? Standing::kNewer : Standing::kOlder;
 }
 
@@ -91,8 +111,7 @@ Status AddStanding(const Inspection& inspection, const Loaded& library, const Ar
   facts.identified = {same ? same->file_name : ""};
   const Standing standing = StandingOf(owner, builds);
   // A file that matches no indexed build has only its record's word for its version.
-  const bool ordered =
-      same && builds[0]->ecosystem == owner.ecosystem && standing != Standing::kBetween;
+  const bool ordered = same && builds[0]->ecosystem == owner.ecosystem;
   const bool proved = ordered || standing == Standing::kSameVersion;
   facts.standing = {standing, proved ? Basis::kFiles : Basis::kInferred};
   return OkStatus();

@@ -1,5 +1,6 @@
 #include "diagnose/facts/text_clues.h"
 
+#include <algorithm>
 #include "diagnose/environment/package_facts.h"
 
 namespace symdb {
@@ -11,7 +12,8 @@ const Clues::Package* FindListed(const Clues& clues, std::string_view project) {
   };
   const Clues::Package* best = nullptr;
   for (const Clues::Package& package : clues.packages) {
-    if (SameProject(package.name, project) && (best == nullptr || rank(package) >= rank(*best)))
+    if ((SameProject(package.name, project) || std::ranges::count(package.folders, project) > 0) &&
+        (best == nullptr || rank(package) >= rank(*best)))
       best = &package;
   }
   return best;
@@ -29,11 +31,14 @@ Arch LikelyArch(const ReportedError& error, const Clues& clues) {
 
 Facts FactsOfConsumer(const ReportedError& error, const Clues& clues) {
   const bool linking = error.kind == ReportedError::Kind::kLink;
-  Facts facts{
-      .setting = linking ? Setting::kLinkError : Setting::kLoadError,
-      .system = {.os = error.os, .arch = clues.arch, .libc = error.libc, .python = clues.python},
-      .basis = Basis::kText,
-      .consumer = {error.consumer}};
+  Facts facts{.setting = linking ? Setting::kLinkError : Setting::kLoadError,
+              .system = {.os = error.os,
+                         .arch = clues.arch,
+                         .libc = error.libc,
+                         .python = clues.python,
+                         .installer = clues.installer},
+              .basis = Basis::kText,
+              .consumer = {error.consumer}};
   facts.in_conda = clues.ecosystem == Ecosystem::kConda;
   if (const std::string name = PackageOfPath(error.consumer); !name.empty())
     facts.consumer_package = AsListed(clues, {Ecosystem::kWheel, name});

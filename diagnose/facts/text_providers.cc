@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/environment/importer.h"
+#include "diagnose/facts/home.h"
 #include "diagnose/facts/indexed.h"
 #include "diagnose/facts/text_clues.h"
 
@@ -19,7 +20,7 @@ bool CanProvide(const ReportedError& error, const Match& match) {
   if (!error.symbol_version.empty() && match.version.empty()) return false;
   if (match.kind == BinaryKind::kExecutable)
     return match.artifact->name == "python" && IsPythonApi(match.name);
-  return WithoutVendorHash(file) == file ||
+  return !IsVendored(match.path) ||
          SameProject(match.artifact->name, PackageOfPath(error.consumer));
 }
 
@@ -41,12 +42,6 @@ auto Unlikelihood(const PossibleProvider& provider, const ReportedError& error,
 }
 
 }  // namespace
-
-StatusOr<Binary> BinaryOf(Index& index, const Match& match) {
-  ASSIGN_OR_RETURN(const ArtifactContents contents, index.Contents(*match.artifact));
-  const auto binary = std::ranges::find(contents.binaries, match.path, &Binary::path);
-  return binary != contents.binaries.end() ? *binary : Binary();
-}
 
 BuildHistory PossibleProvider::History() const {
   BuildHistory history{.exporters = {builds, library, availability->platform},
@@ -89,7 +84,8 @@ Fact<Standing> PossibleProvider::StandingOfListed(const Clues& clues) const {
 
 StatusOr<std::vector<PossibleProvider>> FindPossibleProviders(const ReportedError& error,
                                                               const Clues& clues, Index& index,
-                                                              const Occurrences& exports) {
+                                                              const Occurrences& exports,
+                                                              Ties& ties) {
   constexpr size_t kMostProviders = 3;
   using Key = std::tuple<Ecosystem, std::string_view, Platform>;
   std::map<Key, std::vector<const Match*>> matches;
@@ -97,30 +93,44 @@ StatusOr<std::vector<PossibleProvider>> FindPossibleProviders(const ReportedErro
     if (CanProvide(error, match))
       matches[{match.artifact->ecosystem, match.artifact->name, match.platform}].push_back(&match);
   }
-  std::vector<std::pair<PossibleProvider, const Match*>> all;  // With its newest match.
+  std::map<Tie, std::vector<std::pair<PossibleProvider, const Match*>>>
+      tiers;  // With the newest match.
   for (const Availability& package : exports.availability) {
     const auto own = matches.find({package.ecosystem, package.package, package.platform});
     if (own == matches.end()) continue;
     PossibleProvider provider{.availability = &package,
                               .listed = FindListed(clues, package.package)};
-    for (const Match* match : own->second) provider.builds.push_back(match->artifact);
-    provider.library = BaseName(own->second.back()->path);
-    all.emplace_back(std::move(provider), own->second.back());
+    const Match* closest = nullptr;
+    Tie best = Tie::kNone;
+    for (const Match* match : own->second) {
+      provider.builds.push_back(match->artifact);
+      const bool same_file = closest != nullptr && closest->path == match->path;
+      ASSIGN_OR_RETURN(const Tie tie, same_file ? best : ties.Of(*match));
+      if (tie > best) continue;
+      best = tie;
+      closest = match;
+    }
+    provider.library = BaseName(closest->path);
+    tiers[best].emplace_back(std::move(provider), closest);
   }
-  std::ranges::sort(all, {},
-                    [&](const auto& one) { return Unlikelihood(one.first, error, clues); });
-  all.resize(std::min(all.size(), kMostProviders));
 
   std::vector<PossibleProvider> distinct;
-  for (auto& [provider, match] : all) {
-    const auto same = [&](const PossibleProvider& other) {
-      return SameProject(other.availability->package, provider.availability->package) ||
-             LibraryStem(other.library) == LibraryStem(provider.library);
-    };
-    if (std::ranges::any_of(distinct, same)) continue;
-    ASSIGN_OR_RETURN(const Binary binary, BinaryOf(index, *match));
-    if (!binary.soname.empty()) provider.library = BaseName(binary.soname);
-    distinct.push_back(std::move(provider));
+  for (auto& [tie, tier] : tiers) {
+    std::ranges::sort(tier, {},
+                      [&](const auto& one) { return Unlikelihood(one.first, error, clues); });
+    for (auto& [provider, match] : tier) {
+      const auto same = [&](const PossibleProvider& other) {
+        return SameProject(other.availability->package, provider.availability->package) ||
+               LibraryStem(other.library) == LibraryStem(provider.library);
+      };
+      if (distinct.size() == kMostProviders || std::ranges::any_of(distinct, same)) continue;
+      ASSIGN_OR_RETURN(const bool copy, tie >= Tie::kRelated ? ties.HoldsCopy(*match) : false);
+      if (copy) continue;
+      ASSIGN_OR_RETURN(const Binary binary, BinaryOf(index, *match));
+      if (!binary.soname.empty()) provider.library = BaseName(binary.soname);
+      distinct.push_back(std::move(provider));
+    }
+    if (!distinct.empty()) break;
   }
   return distinct;
 }

@@ -6,6 +6,7 @@
 
 #include "core/results/reported_error.h"
 #include "diagnose/facts/facts.h"
+#include "diagnose/facts/text_ties.h"
 #include "diagnose/text/clues.h"
 #include "query/index.h"
 
@@ -22,12 +23,11 @@ struct PossibleProvider {
   Fact<Standing> StandingOfListed(const Clues& clues) const;
 };
 
-// At most three, the likeliest first. They point into `exports` and `clues`.
+// At most three of those with the closest tie, the likeliest first. They point into `exports` and
+// `clues`.
 StatusOr<std::vector<PossibleProvider>> FindPossibleProviders(const ReportedError& error,
                                                               const Clues& clues, Index& index,
-                                                              const Occurrences& exports);
-
-// The record of the binary in which a symbol was found.
-StatusOr<Binary> BinaryOf(Index& index, const Match& match);
+                                                              const Occurrences& exports,
+                                                              Ties& ties);
 
 }  // namespace symdb

@@ -8,10 +8,13 @@
 #include <algorithm>
 
 #include "core/abi/signature.h"
+#include "core/abi/version_node.h"
 #include "diagnose/environment/package_facts.h"
+#include "diagnose/facts/home.h"
 #include "diagnose/facts/indexed.h"
 #include "diagnose/facts/text_clues.h"
 #include "diagnose/facts/text_providers.h"
+#include "diagnose/facts/text_stand_in.h"
 
 namespace symdb {
 namespace {
@@ -33,8 +36,9 @@ Status AddRelatives(Index& index, const Subject& subject, const Clues& clues, Fa
   ASSIGN_OR_RETURN(const std::vector<Relative> relatives, index.Relatives(subject, false));
   for (const Relative& relative : relatives) {
     if (facts.relatives.size() == kMostRelatives) break;
-    ASSIGN_OR_RETURN(const Occurrences found,
+    ASSIGN_OR_RETURN(Occurrences found,
                      index.Lookup({{relative.name}}, Side::kExport, {.os = facts.system.os}));
+    std::erase_if(found.matches, [](const Match& match) { return IsVendored(match.path); });
     if (found.matches.empty()) continue;
     const bool other_arch =
         clues.arch && std::ranges::none_of(found.matches, [&](const Match& match) {
@@ -119,6 +123,47 @@ Fact<bool> IsLinked(const ReportedError& error, const Clues& clues,
   return {};
 }
 
+// An indexed file of the consumer's name that imports the symbol, and is of no other package than
+// the text shows. Its path is empty if there is none.
+StatusOr<Binary> IndexedConsumer(Index& index, const ReportedError& error,
+                                 const Occurrences& imports) {
+  const std::string stem = ConsumerStem(error);
+  const std::string folder = PackageOfPath(error.consumer);
+  for (auto match = imports.matches.rbegin(); match != imports.matches.rend(); ++match) {
+    if (LibraryStem(match->path) != stem || IsVendored(match->path)) continue;
+    const bool in_package = IsPrivateLibrary(*match->artifact, match->path);
+    if (!in_package || folder.empty() || PackageOfPath("site-packages/" + match->path) == folder)
+      return BinaryOf(index, *match);
+  }
+  return Binary();
+}
+
+// Every C++ library that is linked statically exports some of these, and none is their home.
+bool IsOfStandardLibrary(const ReportedError& error, std::string_view name) {
+  const Signature signature = Signature::Of(name);
+  return error.os == Os::kLinux && error.kind != ReportedError::Kind::kLink && signature.cxx &&
+         signature.path.size() > 1 && signature.path[0].name == "std" && !Contains(name, "St3__1");
+}
+
+// The name is exported, but never under the version that is asked for.
+void AddOtherVersions(const ReportedError& error, const Occurrences& exports, Facts& facts) {
+  if (error.symbol_version.empty()) return;
+  for (const Match& match : exports.matches) {
+    const bool is_home =
+        IsNamedAfter(match.name, match.path) ||
+        SplitVersionNode(match.version).first == SplitVersionNode(error.symbol_version).first;
+    if (!is_home || match.version == error.symbol_version || IsVendored(match.path) ||
+        match.kind != BinaryKind::kShared)
+      continue;
+    facts.has_under_other_version = true;
+    facts.exporters.builds.push_back(match.artifact);
+    facts.exporters.library = BaseName(match.path);
+    facts.provider = {
+        {facts.exporters.library, PackageRef{match.artifact->ecosystem, match.artifact->name}},
+        Basis::kText};
+  }
+}
+
 LibraryKind KindOfProvider(const ReportedError& error,
                            std::span<const PossibleProvider> providers) {
   const std::string& version = error.symbol_version;
@@ -129,6 +174,7 @@ LibraryKind KindOfProvider(const ReportedError& error,
   const bool added_to_runtime = !providers.empty() && IsCompilerRuntime(providers[0].library) &&
                                 providers[0].availability->versions[0].absent();
   if (version.starts_with("GLIBCXX_") || version.starts_with("CXXABI_") ||
+      IsOfStandardLibrary(error, error.symbol) ||
       (added_to_runtime && error.symbol.starts_with("_Z")))
     return LibraryKind::kCompilerRuntime;
   return LibraryKind::kOrdinary;
@@ -168,22 +214,20 @@ StatusOr<TextFacts> FactsOfSymbolError(const ReportedError& error, const Clues& 
   facts.failure = MissingSymbols{
       {{*facts.raw_name, {.version = error.symbol_version, .origin = error.library}}}};
   ASSIGN_OR_RETURN(const Occurrences exports, FindExports(index, subject.spec, facts.system));
-  ASSIGN_OR_RETURN(const std::vector<PossibleProvider> providers,
-                   FindPossibleProviders(error, clues, index, exports));
+  ASSIGN_OR_RETURN(const Occurrences imports,
+                   index.Lookup(subject.spec, Side::kImport, {.os = error.os}));
+  ASSIGN_OR_RETURN(const Binary indexed_consumer, IndexedConsumer(index, error, imports));
+  Ties ties(error, clues, index, indexed_consumer.needed, imports.matches);
+  ASSIGN_OR_RETURN(std::vector<PossibleProvider> providers,
+                   FindPossibleProviders(error, clues, index, exports, ties));
+  if (IsOfStandardLibrary(error, name))
+    std::erase_if(providers,
+                  [](const PossibleProvider& one) { return !IsCompilerRuntime(one.library); });
+  if (providers.empty()) AddOtherVersions(error, exports, facts);
   RETURN_IF_ERROR(AddRelatives(index, subject, clues, facts));
   AddStringAbiTwin(clues, name, facts);
   AddOutsideCopies(clues, exports, facts);
-
-  ASSIGN_OR_RETURN(Occurrences imports,
-                   index.Lookup(subject.spec, Side::kImport, {.os = error.os}));
-  std::erase_if(imports.matches, [stem = ConsumerStem(error)](const Match& match) {
-    return LibraryStem(match.path) != stem;
-  });
-  Binary indexed_consumer;
-  if (!imports.matches.empty()) {
-    ASSIGN_OR_RETURN(indexed_consumer, BinaryOf(index, imports.matches.back()));
-  }
-  facts.consumer_is_indexed = !imports.matches.empty();
+  facts.consumer_is_indexed = !indexed_consumer.path.empty();
   facts.built_by_user = IsUsersOwnBuild(error, clues, facts.consumer_is_indexed);
   facts.library_kind = KindOfProvider(error, providers);
   if (!error.provider.empty()) facts.provider = {{error.provider}, Basis::kText};
@@ -202,6 +246,14 @@ StatusOr<TextFacts> FactsOfSymbolError(const ReportedError& error, const Clues& 
     reading.linked = IsLinked(error, clues, indexed_consumer.needed, provider.library);
     reading.history = {provider.History(), Basis::kText};
     reading.standing = provider.StandingOfListed(clues);
+    RETURN_IF_ERROR(AddListedRange(clues, index, reading));
+    reading.range_floor = {};  // The history says more.
+    // A package is never too new or too old for its own file.
+    if (facts.consumer_package && SameProject(facts.consumer_package->name, package.name)) {
+      reading.history.value.absent_before.clear();
+      reading.history.value.absent_after.clear();
+      reading.standing = {};
+    }
   }
   return result;
 }

@@ -135,6 +135,10 @@ std::vector<Fix> AdviceAsFixes(const Environment& environment, const Conclusion&
     if (const auto* reinstall = std::get_if<Reinstall>(&remedy))
       fix.installation =
           PlanInstallation(environment, {environment.Find(reinstall->package)->info});
+    if (const auto* within = std::get_if<InstallWithin>(&remedy))
+      fix.installation = PlanInstallation(environment, *within);
+    if (const auto* system = std::get_if<InstallSystemPackages>(&remedy))
+      fix.installation = PlanInstallation(environment, *system);
   }
   return fixes;
 }

@@ -49,4 +49,32 @@ std::optional<Installation> PlanInstallation(const Environment& environment,
   return installation;
 }
 
+std::optional<Installation> PlanInstallation(const Environment& environment,
+                                             const InstallWithin& within) {
+  const PackageRef& package = within.package;
+  std::optional<Installation> installation = PlanInstallation(
+      environment,
+      std::vector<ArtifactInfo>{{.ecosystem = package.ecosystem, .name = package.name}});
+  const bool conda = package.ecosystem == Ecosystem::kConda;
+  std::string_view versions = within.versions;
+  // conda writes a series as "2.2.*".
+  if (conda && versions.ends_with('*')) ConsumePrefix(versions, "==");
+  if (installation)
+    installation->requirements = {std::string(Trim(Cat(package.name, conda ? " " : "", versions)))};
+  return installation;
+}
+
+std::optional<Installation> PlanInstallation(const Environment& environment,
+                                             const InstallSystemPackages& packages) {
+  if (packages.installer != Installer::kConda && packages.installer != Installer::kPip)
+    return std::nullopt;
+  const bool conda = packages.installer == Installer::kConda;
+  std::optional<Installation> installation = PlanInstallation(
+      environment,
+      std::vector<ArtifactInfo>{{.ecosystem = conda ? Ecosystem::kConda : Ecosystem::kWheel,
+                                 .source = conda ? "conda-forge" : ""}});
+  if (installation) installation->requirements = packages.packages;
+  return installation;
+}
+
 }  // namespace symdb

@@ -13,4 +13,10 @@ namespace symdb {
 std::optional<Installation> PlanInstallation(const Environment& environment,
                                              std::vector<ArtifactInfo> builds);
 
+// These leave the choice of builds to the installer. The second is empty for the system's own.
+std::optional<Installation> PlanInstallation(const Environment& environment,
+                                             const InstallWithin& within);
+std::optional<Installation> PlanInstallation(const Environment& environment,
+                                             const InstallSystemPackages& packages);
+
 }  // namespace symdb

@@ -30,6 +30,14 @@ bool SuitsLibc(const Build& build, const Host& host) {
                              });
 }
 
+// A free-threaded Python has an ABI of its own, and no stable one.
+bool SuitsThreading(const Build& build, const Environment& environment) {
+  const std::vector<std::string> tags = AbiTagsOf(build.info(), *build.contents);
+  return tags.empty() || std::ranges::any_of(tags, [&environment](const std::string& tag) {
+           return tag.ends_with('t') == environment.free_threaded;
+         });
+}
+
 void Install(const ArtifactInfo& info, const ArtifactContents& contents, const MakeObject& make,
              Tree& tree, Environment& environment) {
   InstalledPackage package{
@@ -99,7 +107,8 @@ StatusOr<std::vector<Build>> InstallableBuilds(Index& index, const Environment& 
     ASSIGN_OR_RETURN(ArtifactContents contents, index.Contents(*artifact));
     Build build{artifact, builds.size(),
                 std::make_shared<const ArtifactContents>(std::move(contents))};
-    if (SuitsLibc(build, environment.host)) builds.push_back(std::move(build));
+    if (SuitsLibc(build, environment.host) && SuitsThreading(build, environment))
+      builds.push_back(std::move(build));
   }
   return builds;
 }

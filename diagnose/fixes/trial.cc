@@ -11,6 +11,7 @@ namespace {
 std::vector<std::string> ProblemKeys(const LoadFailure& failure) {
   const Loaded* consumer = failure.Consumer();
   const std::string_view who = consumer != nullptr ? LibraryStem(consumer->real_path) : "";
+  if (const auto* start = failure.As<FailedStart>()) return {Cat(who, ' ', Name(start->reason))};
   const auto* missing = failure.As<MissingSymbols>();
   if (missing == nullptr)
     return {Cat(who, ' ', BaseName(LibraryOf(failure.failure)), ' ', VersionOf(failure.failure))};
@@ -79,16 +80,27 @@ std::optional<RejectedBuild> Trial::FirstProblem(Tree& tree, Environment& enviro
     return JoinPath(DirName(path), LibraryStem(path));
   };
   for (const std::string& root : roots) modules.insert(module(root));
+  std::set<std::string> affected;
+  size_t dropped = 0;
   for (const std::string& path : finding_.affected) {
+    affected.insert(module(path));
     if (path == environment.python || modules.contains(module(path))) continue;
-    // A build that merely lacks the module cures nothing.
-    if (tree.Find(path) == nullptr || files_must_change_) return RejectedBuild{.file = path};
-    roots.push_back(path);
+    if (tree.Find(path) != nullptr && !files_must_change_) {
+      roots.push_back(path);
+    } else if (++dropped == finding_.affected.size() || tree.Find(path) != nullptr) {
+      return RejectedBuild{.file = path};  // A build that merely lacks the modules cures nothing.
+    }
   }
+  const auto* start = finding_.Get<FailedStart>();
   for (const std::string& root : roots) {
     Attempt attempt = importer.Import(root);
-    if (attempt.role == Attempt::Role::kRequired)
+    const bool is_affected = affected.contains(module(root));
+    if (attempt.role == Attempt::Role::kRequired || is_affected)
       std::ranges::move(attempt.failures, std::back_inserter(failures));
+    // A build that was indexed in format 1 does not say which NumPy it takes.
+    if (is_affected && start != nullptr && start->IsOfNumpy() && tree.Object(root) != nullptr &&
+        tree.Object(root)->binary().numpy().headers == NumpyBuild::Headers::kUnknown)
+      return RejectedBuild{.file = root};
   }
   for (Attempt& attempt : importer.FindOrderFailures())
     std::ranges::move(attempt.failures, std::back_inserter(failures));

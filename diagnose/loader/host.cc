@@ -92,7 +92,8 @@ Variables Variables::Current() {
   Variables variables;
   for (const char* name :
        {"CONDA_PREFIX", "GLIBC_TUNABLES", "HOME", "LD_LIBRARY_PATH", "LD_PRELOAD",
-        "MAMBA_ROOT_PREFIX", "PATH", "PYTHONNOUSERSITE", "PYTHONPATH", "VIRTUAL_ENV"}) {
+        "MAMBA_ROOT_PREFIX", "PATH", "PYTHONNOUSERSITE", "PYTHONPATH", "PYTHONUSERBASE",
+        "QT_QPA_PLATFORM", "UV_PROJECT_ENVIRONMENT", "VIRTUAL_ENV"}) {
     // The launcher sets the loader's variables aside, so that they cannot break symdb itself.
     const char* aside = std::getenv(Cat("SYMDB_SAVED_", name).c_str());
     if (const char* value = aside != nullptr ? aside : std::getenv(name))

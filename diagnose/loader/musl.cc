@@ -21,6 +21,20 @@ std::string WithOrigin(std::string_view text, std::string_view origin) {
   return ReplaceAll(ReplaceAll(text, "${ORIGIN}", "$ORIGIN"), "$ORIGIN", origin);
 }
 
+// From 1.2.4 musl does not export the large-file names, and its loader binds each to the plain one.
+// These are the plain ones, from get_lfs64 in its dynlink.c.
+bool IsLargeFileAlias(std::string_view name) {
+  constexpr std::string_view kPlainNames =
+      " aio_cancel aio_error aio_fsync aio_read aio_return aio_suspend aio_write alphasort creat"
+      " fallocate fgetpos fopen freopen fseeko fsetpos fstat fstatat fstatfs fstatvfs ftello"
+      " ftruncate ftw getdents getrlimit glob globfree lio_listio lockf lseek lstat mkostemp"
+      " mkostemps mkstemp mkstemps mmap nftw open openat posix_fadvise posix_fallocate pread preadv"
+      " prlimit pwrite pwritev readdir scandir sendfile setrlimit stat statfs statvfs tmpfile"
+      " truncate versionsort __fxstat __fxstatat __lxstat __xstat ";
+  return name == "readdir64_r" ||
+         (ConsumeSuffix(name, "64") && Contains(kPlainNames, Cat(' ', name, ' ')));
+}
+
 class Musl : public LoaderRules {
  public:
   std::vector<std::string> Preloads(const Host& host) const override { return ElfPreloads(host); }
@@ -118,7 +132,8 @@ class Musl : public LoaderRules {
         if ((slot == Reference::Kind::kCallSlot) != calls ||
             (lazy && slot != Reference::Kind::kData))
           continue;
-        if (!FindDefinition(graph, linkage.scope, symbol) && !MayStayUnbound(graph, symbol))
+        if (!FindDefinition(graph, linkage.scope, symbol) && !MayStayUnbound(graph, symbol) &&
+            !IsLargeFileAlias(symbol.name))
           missing.push_back(symbol);
       }
     }

@@ -136,6 +136,29 @@ std::vector<LoadFailure> Process::Link(std::vector<uint32_t> closure, size_t fir
   return std::exchange(failures_, {});
 }
 
+std::vector<uint32_t> Process::ScopeOf(uint32_t object) const {
+  std::vector<uint32_t> scope;
+  std::vector<bool> listed(objects().size());
+  const auto add = [&](uint32_t index) {
+    if (!listed[index]) scope.push_back(index);
+    listed[index] = true;
+  };
+  for (uint32_t i = 0; i < objects().size(); ++i) {
+    if (objects()[i].global) add(i);
+  }
+  add(object);
+  for (size_t next = 0; next < scope.size(); ++next)
+    std::ranges::for_each(objects()[scope[next]].needs, add);
+  return scope;
+}
+
+LoadFailure Process::Blame(uint32_t consumer, FailedStart failure) const {
+  return {
+      .failure = std::move(failure),
+      .consumer = consumer,
+      .process = std::make_shared<const FailedProcess>(FailedProcess{graph_, ScopeOf(consumer)})};
+}
+
 std::vector<LoadFailure> Process::Start(const std::string& program) {
   const Host& host = *graph_.host;
   const auto usable = [this](const std::string& path) {

@@ -32,6 +32,12 @@ class Process {
   // Unloads what it brought in if it fails.
   std::vector<LoadFailure> Open(const std::string& name, OpenMode mode = {});
 
+  // For a failure of an object that is loaded, which is not the loader's.
+  LoadFailure Blame(uint32_t consumer, FailedStart failure) const;
+
+  // The global objects, and then this one with all that it needs.
+  std::vector<uint32_t> ScopeOf(uint32_t object) const;
+
   // Takes these for bound, where their provider is not there to read.
   void Assume(std::function<bool(const Symbol&)> assumed) { graph_.assumed = std::move(assumed); }
 

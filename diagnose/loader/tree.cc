@@ -115,7 +115,7 @@ bool Tree::IsFolder(const std::string& path) {
   return node != nullptr && (node->type == Type::kFolder || RealPath(path) == "/");
 }
 
-Tree::ObjectPtr Tree::Peek(const std::string& path) {
+Tree::ObjectPtr Tree::Read(const std::string& path) {
   const Node* node = Find(path);
   if (node == nullptr || node->type != Type::kFile) return nullptr;
   if (node->object) return node->object;
@@ -128,8 +128,24 @@ Tree::ObjectPtr Tree::Peek(const std::string& path) {
 const ObjectFile* Tree::Object(const std::string& path) {
   Node* node = Find(path);
   if (node == nullptr) return nullptr;
-  if (!node->object) node->object = Peek(path);
+  if (!node->object) node->object = Read(path);
   return node->object.get();
+}
+
+std::vector<Tree::ObjectPtr> Tree::Peek(std::span<const std::string> paths) {
+  std::vector<ObjectPtr> objects(paths.size());
+  std::vector<std::pair<size_t, std::string>> jobs;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    const Node* node = Find(paths[i]);
+    if (node == nullptr || node->object || node->make_object || DiskPath(paths[i]).empty()) {
+      objects[i] = Read(paths[i]);
+    } else {
+      jobs.emplace_back(i, DiskPath(paths[i]));
+    }
+  }
+  tbb::parallel_for_each(
+      jobs, [&objects](const auto& job) { objects[job.first] = ObjectFile::Read(job.second); });
+  return objects;
 }
 
 void Tree::Prefetch(std::span<const std::string> paths) {

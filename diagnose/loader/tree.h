@@ -50,8 +50,9 @@ class Tree {
 
   // Null unless it is a regular file.
   const ObjectFile* Object(const std::string& path);
-  // The same, without being remembered: for looking through many files of which few matter.
-  ObjectPtr Peek(const std::string& path);
+  // The same on all cores, without being remembered: for looking through many files of which few
+  // matter.
+  std::vector<ObjectPtr> Peek(std::span<const std::string> paths);
   // Reads these objects on all cores.
   void Prefetch(std::span<const std::string> paths);
   std::string Sha256(const std::string& path);  // Empty if it cannot be taken.
@@ -64,6 +65,7 @@ class Tree {
   const Nodes& nodes() const { return nodes_; }
 
  private:
+  ObjectPtr Read(const std::string& path);
   Node& At(const std::string& path);  // Only its last component may be a symlink.
   std::string Resolve(const std::string& path, int& links_left, int depth);
 

@@ -74,7 +74,10 @@ Clues FindClues(std::string_view text) {
   Clues clues;
   std::string ldd_subject;
   for (const std::string_view line : Split(text, '\n')) {
-    if (line.size() < kLongestLine &&
+    // Every clue of a line has a digit in it, or is about ldd.
+    const bool telling =
+        std::ranges::any_of(line, IsDigit) || Contains(line, "ldd") || Contains(line, "=>");
+    if (telling && line.size() > 3 && line.size() < kLongestLine &&
         clues.packages.size() + clues.resolutions.size() + clues.exports.size() < kMostOfAKind)
       ReadLine(Trim(line), ldd_subject, clues);
   }
@@ -85,6 +88,14 @@ Clues FindClues(std::string_view text) {
        clues.prefixes.size() < 8 && RE2::FindAndConsume(&rest, kPrefix, &found);) {
     AddOnce(clues.prefixes, found);
   }
+  static const RE2 kFolder(R"((-packages[/\\]+\w+))");
+  for (re2::StringPiece rest = whole;
+       clues.folders.size() < 256 && RE2::FindAndConsume(&rest, kFolder, &found);) {
+    AddOnce(clues.folders, PackageOfPath(ReplaceAll(found, "\\\\", "\\")));
+  }
+  if (Contains(text, "/lib/x86_64-linux-gnu/") || Contains(text, "/lib/aarch64-linux-gnu/") ||
+      Contains(text, "/dist-packages/"))
+    clues.installer = Installer::kApt;
   static const RE2 kPython(
       R"((?:/python(3\.\d+)t?/|cpython-(3\d+)|[Pp]ython(?: version)?[ =:]+(3\.\d+)))");
   if (std::array<std::string, 3> parts;
@@ -96,12 +107,15 @@ Clues FindClues(std::string_view text) {
   static const RE2 kX86(R"((?i)x86[_-]64|amd64|\blinux-64\b)");
   if (RE2::PartialMatch(whole, kArm) != RE2::PartialMatch(whole, kX86))
     clues.arch = RE2::PartialMatch(whole, kArm) ? Arch::kArm : Arch::kX86;
-  static const RE2 kConda(R"((?i)conda|mamba|miniforge|\.pixi)");
+  static const RE2 kConda(
+      R"((?i)conda|mamba|miniforge|\.pixi|[^./\w]/?(?:[\w.-]+/)*envs/|-packages/\S*/\.\./\.\./\.\./lib)");
   if (RE2::PartialMatch(whole, kConda)) {
     clues.ecosystem = Ecosystem::kConda;
   } else if (!clues.prefixes.empty()) {
     clues.ecosystem = Ecosystem::kWheel;
   }
+  static const RE2 kVenv(R"(venv|virtualenv|pyenv|/usr/(?:local/)?lib/python|/\.local/lib/)");
+  clues.surely_venv = RE2::PartialMatch(whole, kVenv);
   static const RE2 kBuilding(
       R"(target_link_libraries|CMakeLists|pybind11_add_module|setup\.py (?:build|develop|install)|(?:Cpp|CUDA)Extension|Linking CXX|torch_extensions/)");
   clues.builds_from_source = RE2::PartialMatch(whole, kBuilding);

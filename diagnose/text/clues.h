@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/packaging/requirement.h"
 #include "core/records/filter.h"
+#include "core/results/references.h"
 
 namespace symdb {
 
@@ -15,6 +17,9 @@ struct Clues {
     std::string name;
     std::string version;
     std::optional<Ecosystem> ecosystem;
+    // These two are known only if the environment is there to read.
+    std::vector<std::string> folders;  // As PackageOfPath gives them.
+    std::vector<Requirement> requirements;
   };
   struct Resolution {  // A line of ldd.
     std::string name;
@@ -24,11 +29,15 @@ struct Clues {
 
   std::vector<Package> packages;
   std::vector<Resolution> resolutions;
-  std::vector<std::string> exports;   // From lines of nm or objdump.
-  std::vector<std::string> prefixes;  // Of Python environments.
+  std::vector<std::string> exports;            // From lines of nm or objdump.
+  std::vector<std::string> prefixes;           // Of Python environments.
+  std::vector<std::string> folders;            // Of the packages in its paths.
+  std::vector<std::string> missing_libraries;  // Of all its errors.
   std::optional<PythonVersion> python;
+  Installer installer = Installer::kUnknown;
   std::optional<Arch> arch;
   std::optional<Ecosystem> ecosystem;
+  bool surely_venv = false;  // Otherwise it is taken for one only because conda is not mentioned.
   bool builds_from_source = false;
 
   // Whether the path lies outside every Python environment that the text shows.

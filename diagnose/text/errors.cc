@@ -300,8 +300,8 @@ class Extractor {
 
   void MacOs() {
     static const RE2 kReferenced(
-        R"((?m)Referenced from:\s+(?:<[^>]*>\s+)?([^\n]*?\S)(?: \((?:which was )?built for [^\n]*|[ \t]*$))");
-    static const RE2 kExpected(R"(Expected in:\s+(?:<[^>]*>\s+)?(/[^\n]*\S))");
+        R"((?m)Referenced from:\s+(?:<[^>]*>\s+)?'?([^\n]*?[^\s'])'?(?: \((?:which was )?built for [^\n]*|[ \t]*$))");
+    static const RE2 kExpected(R"(Expected in:\s+(?:<[^>]*>\s+)?'?(/[^\n]*[^\s']))");
     const auto opened = [](std::string_view before) {
       const size_t at = before.rfind("dlopen(");
       return at == kNone ? "" : std::string(before.substr(at + 7, before.find(',', at) - at - 7));

@@ -62,9 +62,13 @@ std::string Unwrap(std::string_view pasted) {
       R"re(^(?:\s*(?:>\s|[│┃║|]\s?|E\s{2,}|\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\s|#\d+\s[\d.]+\s|[\w.-]+[_-]\d+\s+\|\s|\[rank\d+\]:\s?|\(\w+ pid=\d+\)\s))+)re");
   static const RE2 kSuffix(R"(\s*[│┃║]?\s*$)");
   std::string out;
-  for (const std::string_view original : Split(text, '\n')) {
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view original = ConsumeWhile(rest, [](char c) { return c != '\n'; });
+    ConsumePrefix(rest, "\n");
+    if (original.empty() && out.ends_with("\n\n")) continue;
     std::string line(original);
-    RE2::Replace(&line, kPrefix, "");
+    // Each prefix ends in a space or a mark, and most lines of a huge text are not worth a search.
+    if (!std::ranges::all_of(original, IsWordChar)) RE2::Replace(&line, kPrefix, "");
     if (!line.empty() && (IsSpace(line.back()) || static_cast<uint8_t>(line.back()) >= 0x80) &&
         (Contains(original, "│") || Contains(original, "┃") || Contains(original, "║")))
       RE2::Replace(&line, kSuffix, "");

@@ -12,7 +12,15 @@ bool StreamReader::Fill() {
   status_ = next.status();
   chunk_ = next.value_or("");
   ended_ = chunk_.empty();
+  if (watcher_) watcher_(chunk_);
   return !ended_;
+}
+
+void StreamReader::Watch(std::function<void(std::string_view)> watcher) {
+  watcher_ = std::move(watcher);
+  if (!watcher_) return;
+  watcher_(peeked_);
+  watcher_(chunk_);
 }
 
 std::string_view StreamReader::Peek(size_t size) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -33,6 +34,9 @@ class StreamReader {
   // Reads to the end, so that checksums are checked.
   const Status& Drain();
 
+  // From now on, shows `watcher` every byte from the present position, read or skipped.
+  void Watch(std::function<void(std::string_view)> watcher);
+
   uint64_t position() const { return position_; }
   const Status& status() const { return status_; }
 
@@ -40,6 +44,7 @@ class StreamReader {
   bool Fill();
 
   ByteStream& stream_;
+  std::function<void(std::string_view)> watcher_;
   std::string peeked_;  // Comes before `chunk_`.
   std::string_view chunk_;
   uint64_t position_ = 0;

@@ -41,8 +41,39 @@ struct MachOLayout {
   ByteRange fixups;
 };
 
+NeedKind KindOfNeed(uint32_t command) {
+  switch (command) {
+    case macho::LC_LOAD_WEAK_DYLIB:
+      return NeedKind::kWeak;
+    case macho::LC_LAZY_LOAD_DYLIB:
+      return NeedKind::kDelayed;
+    case macho::LC_REEXPORT_DYLIB:
+      return NeedKind::kReexported;
+    case macho::LC_LOAD_UPWARD_DYLIB:
+      return NeedKind::kUpward;
+    default:
+      return NeedKind::kPlain;
+  }
+}
+
+void ReadBuildVersion(const MachOFile& file, const MachOFile::LoadCommandInfo& command,
+                      BuildFacts& build) {
+  const macho::build_version_command version = file.getBuildVersionLoadCommand(command);
+  if (version.platform != macho::PLATFORM_MACOS) return;
+  build.minimum_os = MachOFile::getVersionString(version.minos);
+  // LLVM keeps the tools of only the last such command, and a file may have two.
+  const std::string_view bytes(command.Ptr, command.C.cmdsize);
+  using Tool = macho::build_tool_version;
+  for (size_t at = sizeof version; at + sizeof(Tool) <= bytes.size(); at += sizeof(Tool)) {
+    const auto tool = StructAt<Tool>(bytes, at);
+    if (tool.tool == macho::TOOL_LD || tool.tool == macho::TOOL_LLD)
+      build.linker_version = MachOFile::getVersionString(tool.version);
+  }
+}
+
 MachOLayout ReadLoadCommands(const MachOFile& file, Binary& binary) {
   MachOLayout layout;
+  BuildFacts& build = binary.build.emplace();
   for (const MachOFile::LoadCommandInfo& command : file.load_commands()) {
     const std::string_view bytes(command.Ptr, command.C.cmdsize);
     const auto library = [&] {
@@ -60,6 +91,14 @@ MachOLayout ReadLoadCommands(const MachOFile& file, Binary& binary) {
       case macho::LC_LAZY_LOAD_DYLIB:
       case macho::LC_LOAD_UPWARD_DYLIB:
         binary.needed.push_back(library());
+        build.need_kinds.push_back(KindOfNeed(command.C.cmd));
+        break;
+      case macho::LC_BUILD_VERSION:
+        ReadBuildVersion(file, command, build);
+        break;
+      case macho::LC_VERSION_MIN_MACOSX:
+        build.minimum_os =
+            MachOFile::getVersionString(file.getVersionMinLoadCommand(command).version);
         break;
       case macho::LC_RPATH:
         binary.rpath = Cat(binary.rpath ? *binary.rpath + ':' : "",

@@ -1,9 +1,12 @@
 #include "indexer/object/member_scan.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "core/base/text.h"
 #include "indexer/object/elf.h"
 #include "indexer/object/mach_o.h"
+#include "indexer/object/numpy_marks.h"
 #include "indexer/object/pe.h"
 #include "indexer/object/static_archive.h"
 
@@ -21,9 +24,7 @@ class MemoryStream : public ByteStream {
   std::string_view bytes_;
 };
 
-}  // namespace
-
-MemberScan ScanMember(StreamReader& reader, uint64_t size, const std::vector<ByteRange>& extra) {
+MemberScan ScanByFormat(StreamReader& reader, uint64_t size, const std::vector<ByteRange>& extra) {
   const std::string_view head = reader.Peek(kFormatBytes);
   if (IsElf(head)) return ScanElfStream(reader, size, extra);
   if (IsStaticArchive(head)) return ScanStaticArchive(reader, size);
@@ -32,14 +33,51 @@ MemberScan ScanMember(StreamReader& reader, uint64_t size, const std::vector<Byt
   return MayBePe(head) ? ScanPe(reader, size, extra) : MemberScan();
 }
 
+// Searching every library for NumPy's marks would slow indexing, and its exports come too late.
+bool IsNamedLikeModule(std::string_view path) {
+  const std::string_view name = BaseName(path);
+  if (!name.ends_with(".so")) return name.ends_with(".pyd");
+  return !name.starts_with("lib") || std::ranges::count(name, '.') > 1;
+}
+
+// `search` is called only for a binary that may use NumPy.
+void AddNumpyFacts(MemberScan& scan, const std::function<NumpyBuild()>& search) {
+  for (Binary& binary : scan.binaries) {
+    if (!binary.build) binary.build.emplace();
+    binary.build->numpy = MayUseNumpy(binary) ? search() : NumpyBuild{NumpyBuild::Headers::kNone};
+  }
+}
+
+}  // namespace
+
+MemberScan ScanMember(StreamReader& reader, std::string_view path, uint64_t size,
+                      const std::vector<ByteRange>& extra) {
+  const bool watched = IsNamedLikeModule(path);
+  NumpyMarks marks;
+  if (watched) reader.Watch([&marks](std::string_view piece) { marks.Read(piece); });
+  MemberScan scan = ScanByFormat(reader, size, extra);
+  AddNumpyFacts(scan,
+                [&] { return watched && reader.Drain().ok() ? marks.Result() : NumpyBuild(); });
+  reader.Watch(nullptr);
+  return scan;
+}
+
 MemberScan ScanBytes(std::string_view bytes, Purpose purpose) {
+  MemberScan scan;
   if (IsElf(bytes)) {
     Image image(bytes);
-    return ScanElfImage(image, purpose);
+    scan = ScanElfImage(image, purpose);
+  } else {
+    MemoryStream stream(bytes);
+    StreamReader reader(stream);
+    scan = ScanByFormat(reader, bytes.size(), {});
   }
-  MemoryStream stream(bytes);
-  StreamReader reader(stream);
-  return ScanMember(reader, bytes.size(), {});
+  AddNumpyFacts(scan, [bytes] {
+    NumpyMarks marks;
+    marks.Read(bytes);
+    return marks.Result();
+  });
+  return scan;
 }
 
 }  // namespace symdb

@@ -24,7 +24,8 @@ struct MemberScan {
 
 // Reads as little of a file of `size` bytes as it can: of one that is no binary, 64 bytes.
 // Check reader.status() before trusting the result.
-MemberScan ScanMember(StreamReader& reader, uint64_t size, const std::vector<ByteRange>& extra);
+MemberScan ScanMember(StreamReader& reader, std::string_view path, uint64_t size,
+                      const std::vector<ByteRange>& extra);
 
 // The same for a file that is in memory.
 MemberScan ScanBytes(std::string_view bytes, Purpose purpose = Purpose::kIndexing);

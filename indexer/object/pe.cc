@@ -45,6 +45,11 @@ class PeReader {
     binary_.platform = {Os::kWindows, arm ? Arch::kArm : Arch::kX86};
     if ((file_.getCharacteristics() & coff::IMAGE_FILE_DLL) == 0)
       binary_.kind = BinaryKind::kExecutable;
+    const object::pe32plus_header& header = *file_.getPE32PlusHeader();
+    binary_.build = BuildFacts{
+        .minimum_os =
+            Cat(int{header.MajorSubsystemVersion}, '.', int{header.MinorSubsystemVersion}),
+        .linker_version = Cat(int{header.MajorLinkerVersion}, '.', int{header.MinorLinkerVersion})};
     // Windows refuses that too. Here a table would be looked for in the wrong section.
     const auto overlaps = [](const object::coff_section* first, const object::coff_section* next) {
       return uint64_t{first->VirtualAddress} + first->VirtualSize > next->VirtualAddress;
@@ -194,6 +199,7 @@ class PeReader {
       return OverLimit("its library names pass the limit of ", Grouped(limits::kLinkNames),
                        " names or ", Grouped(limits::kLinkNameBytes), " bytes");
     binary_.needed.emplace_back(library);
+    binary_.build->need_kinds.push_back(use == Use::kLazy ? NeedKind::kDelayed : NeedKind::kPlain);
     for (const object::ImportedSymbolRef& symbol : symbols) {
       ASSIGN_OR_RETURN(const std::string_view name, NameOf(symbol));
       if (name.empty()) return Damaged("an import has no name");

@@ -75,7 +75,7 @@ class CondaReader {
       const auto extra = extra_.find(entry.path);
       StreamReader reader(content);
       MemberScan scan =
-          ScanMember(reader, entry.size, extra == extra_.end() ? kNone : extra->second);
+          ScanMember(reader, entry.path, entry.size, extra == extra_.end() ? kNone : extra->second);
       RETURN_IF_ERROR(reader.status());
       return collector_.AddFile(entry.path, std::move(scan));
     }

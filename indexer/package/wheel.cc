@@ -62,7 +62,7 @@ Status ScanEntry(const PackageInput& input, ZipArchive& zip, const ZipEntry& ent
   for (int pass = 1;; ++pass) {
     ASSIGN_OR_RETURN(const std::unique_ptr<ByteStream> stream, zip.Read(entry, input.monitor));
     StreamReader reader(*stream);
-    MemberScan scan = ScanMember(reader, entry.size, extra);
+    MemberScan scan = ScanMember(reader, entry.name, entry.size, extra);
     // Damage can turn a library into something else, so whatever might have been one is checked.
     const bool suspect =
         !scan.binaries.empty() || !scan.problem.ok() || NamedLikeBinary(entry.name);

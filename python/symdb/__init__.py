@@ -85,11 +85,14 @@ def doctor(
     *,
     db: _Path | None = None,
     load: _Path | Iterable[_Path] = (),
+    imports: str | Iterable[str] = (),
     root: _Path | None = None,
     **options: Unpack[types.FetchOptions],
 ) -> types.Diagnosis:
-    """Examine an environment; by default the one that is active in the shell."""
-    reply = _core.doctor(_pairs(env=env, db=db, load=load, root=root, **options))
+    """Examine an environment; by default the active one. `imports` is `--import`."""
+    reply = _core.doctor(
+        _pairs(env=env, db=db, load=load, root=root, **options) + _pairs(**{"import": imports})
+    )
     return cast(types.Diagnosis, json.loads(reply))
 
 

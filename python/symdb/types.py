@@ -164,10 +164,17 @@ class Note(TypedDict):
     details: list[str]
 
 
+class Unchecked(TypedDict):
+    kind: str
+    subject: str | None
+    summary: str
+
+
 class Diagnosis(TypedDict):
     errors: list[ReportedError]
     findings: list[Finding]
     notes: list[Note]
+    unchecked: list[Unchecked]
 
 
 class Range(TypedDict):

@@ -107,7 +107,11 @@ std::optional<std::string> ForPastedError(Advice advice, const Finding& finding)
 }
 
 std::string ForUser(Advice advice, const Finding& finding) {
-  const std::string consumer = FileName(finding.consumer.path);
+  // Of a failure that is not the loader's, only the package is known.
+  const bool by_package = finding.consumer_package && finding.Get<FailedStart>() != nullptr;
+  std::string consumer =
+      by_package ? finding.consumer_package->name : FileName(finding.consumer.path);
+  if (consumer.empty()) consumer = "the module";
   const std::string library = FileName(finding.provider.path);
   const std::string package = finding.provider.package ? finding.provider.package->name : library;
   const std::string needed = finding.library.empty() ? library : finding.library;
@@ -211,6 +215,26 @@ std::string ForUser(Advice advice, const Finding& finding) {
              "other, and update the Visual C++ runtime.";
     case kBuildOnOlderSystem:
       return "Build on an older system, or claim a newer platform.";
+    case kGetNumpy2Build:
+      return Cat("Update ", consumer,
+                 " to a release that is built for NumPy 2, or compile it again.");
+    case kGetOtherRelease:
+      return Cat("Install another release of ",
+                 finding.consumer_package ? finding.consumer_package->name : consumer,
+                 ", or have it built again and linked with ", library, '.');
+    case kGetBuildForSameCuda:
+      return Cat("Install ", consumer, " and ", package,
+                 " from one index, so that both are for the same CUDA or both for the CPU.");
+    case kKeepOneCopy:
+      return "Take all that uses it from one source, such as conda-forge alone or wheels alone.";
+    case kUseOffscreen:
+      return "Set DISPLAY, or set QT_QPA_PLATFORM=offscreen to run without windows.";
+    case kRunDoctor:
+      return "Run `symdb doctor` where it fails: that finds the error which the message hides.";
+    case kGetBuildForOlderProcessor:
+      return Cat("Use a build of ", consumer, " for older processors, or compile it here.");
+    case kNarrowDownCrash:
+      return "Run it again with `python -X faulthandler`, which shows the line that crashes.";
     case kFixSearchPath:
       return "Take it out of the RPATH or RUNPATH, or make it relative to $ORIGIN.";
   }

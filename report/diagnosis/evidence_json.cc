@@ -54,6 +54,24 @@ struct FactWriter {
   void operator()(const FailedPreload& fact) { json.Field("message", fact.message); }
   void operator()(const NotInScope& fact) { json.Field("libraries", fact.libraries); }
   void operator()(const NotLinked&) {}
+  void operator()(const FailedStart& fact) {
+    json.Field("reason", fact.reason);
+    json.TextOrNull("wanted", fact.wanted);
+    json.TextOrNull("found", fact.found);
+    json.Field("copies", fact.copies);
+  }
+  void operator()(const MissingLibraries& fact) {
+    json.Field("names", fact.names);
+    JsonPackage(json, "package", fact.going_by);
+  }
+  void operator()(const HiddenVersion& fact) {
+    json.Field("path", fact.path);
+    json.Field("version", fact.version);
+  }
+  void operator()(const LowerBound& fact) {
+    JsonPackage(json, "package", fact.package);
+    json.Field("requirement", fact.requirement);
+  }
   void operator()(const ForeignBuild& fact) {
     File(fact.file);
     json.Field("aspect", fact.aspect);

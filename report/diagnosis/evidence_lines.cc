@@ -20,10 +20,15 @@ class EvidenceWriter {
 
   // The summary states these.
   void operator()(const EarlierImport&) {}
-  void operator()(const MixedOrigins&) {}
   void operator()(const AllowedBuilds&) {}
   void operator()(const ExceededPromise&) {}
   void operator()(const EscapingPath&) {}
+
+  void operator()(const MixedOrigins&) {
+    if (finding_.cause != Cause::kDuplicateLibrary) return;  // Otherwise the summary states it.
+    Add("a package is built for another release than ", Label(*finding_.provider.package),
+        ", and so takes the host's");
+  }
 
   void operator()(const SearchedFolders& searched) {
     Add("looked in ", Join(searched.folders, ", "),
@@ -50,6 +55,29 @@ class EvidenceWriter {
   void operator()(const FailedPreload& preload) {
     Add("its package tries to load that first, and fails silently: ", preload.message);
   }
+  void operator()(const FailedStart& start) {
+    if (finding_.setting == Setting::kPackage || (start.IsOfNumpy() && !IsFromText(finding_))) {
+      Add(FileName(finding_.consumer.path), " was compiled with the headers of NumPy ",
+          start.reason == FailedStart::Reason::kNumpyTooNew
+              ? "1.x"
+              : "2, for " + start.wanted + " or later");
+    } else if (start.reason == FailedStart::Reason::kSecondCopy && !IsFromText(finding_)) {
+      Add(FileName(finding_.consumer.path),
+          " brings in both, and each registers the same things as it starts");
+    }
+  }
+  void operator()(const MissingLibraries& missing) {
+    if (!missing.going_by) return;
+    Add("in the indexed wheel of ", Label(*missing.going_by),
+        " it needs these, which that wheel does not ship: ", Join(missing.names, ", "));
+  }
+  void operator()(const HiddenVersion& hidden) {
+    Add(hidden.path, " keeps the name only for what was linked with it under ", hidden.version);
+  }
+  void operator()(const LowerBound& bound) {
+    Add(Label(bound.package), " requires ", bound.requirement,
+        ", so it may have been built against that lowest version");
+  }
   void operator()(const NotInScope& scope) {
     if (finding_.setting == Setting::kPackage) return;  // Some of its libraries are stand-ins.
     Add("none of the ", Counted(scope.libraries, "library", "libraries"),
@@ -64,6 +92,8 @@ class EvidenceWriter {
     if (altered.state == AlteredFile::State::kChanged)
       Add(altered.file.path, " differs from the size or SHA-256 in the record of ",
           Label(*altered.file.package));
+    if (altered.state == AlteredFile::State::kGone && !finding_.symbols.empty())
+      Add("a copy from elsewhere is loaded in its place, and lacks ", MissingPhrase(finding_));
     if (altered.lacks_it)
       Add("it lacks ", MissingPhrase(finding_), ", which ", ConsumerPhrase(finding_), " needs");
   }

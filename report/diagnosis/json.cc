@@ -44,6 +44,7 @@ void ErrorFields(JsonWriter& json, const ReportedError& error) {
   json.TextOrNull("library", error.library);
   json.TextOrNull("consumer", error.consumer);
   json.TextOrNull("provider", error.provider);
+  json.TextOrNull("message", error.start ? error.start->quoted : "");
   json.Field("os", error.os);
   json.Array("repairs", [&] {
     for (const TextRepair& repair : error.repairs) json.Value(WordsOf(repair));
@@ -80,6 +81,23 @@ void List(JsonWriter& json, std::string_view key, const std::vector<T>& items,
   });
 }
 
+// One item for each package, where a check lists several together.
+void UncheckedField(JsonWriter& json, const Diagnosis& result) {
+  json.Array("unchecked", [&] {
+    for (const Unchecked& item : AllUnchecked(result)) {
+      std::vector<std::string> subjects = {item.subject.empty() ? item.file : item.subject};
+      if (item.kind == Unchecked::Kind::kUnindexedDependencies) subjects = item.names;
+      for (const std::string& subject : subjects) {
+        json.Item([&] {
+          json.Field("kind", CodeOf(item.kind));
+          json.TextOrNull("subject", subject);
+          json.Field("summary", WordsOf(item));
+        });
+      }
+    }
+  });
+}
+
 void EnvironmentField(JsonWriter& json, const Diagnosis& result) {
   if (!result.environment) return json.TextOrNull("environment", "");
   json.Object("environment", [&] {
@@ -97,7 +115,12 @@ std::string ToJson(const Diagnosis& result) {
   List(json, "errors", result.errors, ErrorFields);
   List(json, "findings", result.findings, FindingFields);
   List(json, "notes", result.notes, NoteFields);
+  UncheckedField(json, result);
   EnvironmentField(json, result);
+  if (result.ending) {
+    json.Field("exit_status", result.ending->exit_status);
+    json.Field("signal", result.ending->signal);
+  }
   json.TextOrNull("python", result.system.python ? result.system.python->Text() : "");
   json.Field("arch", result.system.arch);
   json.Field("has_index", result.indexed);

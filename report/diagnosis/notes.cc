@@ -40,6 +40,25 @@ std::string UncheckedPhrase(const Unchecked& item) {
     case kOpenersSymbols:
       return Cat(SymbolsPhrase(item.names), " of ", FileName(item.file),
                  ", which whatever opens it may have");
+    case kRunTime:
+      return "what modules do once they run, such as calls between Cython modules and libraries "
+             "that are opened by a computed name";
+    case kUnindexedPackage:
+      return Cat("builds of ", item.subject, " that are not indexed");
+    case kUnreadableIndex:
+      return "other versions, since " + item.subject;
+    case kNoModules:
+      return "anything: no extension module was found";
+    case kLaterImports:
+      return Cat("what ", item.subject, " imports from within functions or compiled code");
+    case kGoneFile:
+      return item.subject + ", which its package installed and which is gone";
+    case kUnloadableFile:
+      return item.subject + ", which cannot load and may not be needed";
+    case kNoTrace:
+      return "errors that were swallowed: the loader left no whole trace, as musl's never does";
+    case kEnvironment:
+      return "the environment itself";
   }
   return "";
 }
@@ -81,8 +100,7 @@ struct NoteWriter {
         "next-step",
         "symdb recognises no error of a loader or a linker in the text.",
         {"`symdb doctor`, run in the environment, checks every module without needing the error.",
-         "If a package hides the real error, `python -v -c 'import PACKAGE'` or LD_DEBUG=libs may "
-         "show it."}};
+         "If a package hides the real error, `symdb run -- python -c 'import PACKAGE'` finds it."}};
   }
   NoteWords operator()(const OnlyTextWasRead&) const {
     return {"next-step",
@@ -120,6 +138,20 @@ struct NoteWriter {
 }  // namespace
 
 NoteWords WordsOf(const Note& note) { return std::visit(NoteWriter(), note); }
+
+std::string WordsOf(const Unchecked& item) { return UncheckedPhrase(item); }
+
+std::vector<Unchecked> AllUnchecked(const Diagnosis& result) {
+  std::vector<Unchecked> all = result.unchecked;
+  for (const Note& note : result.notes) {
+    const auto* list = std::get_if<NotChecked>(&note);
+    if (list != nullptr) all.insert(all.end(), list->items.begin(), list->items.end());
+  }
+  if (result.command == Diagnosis::Command::kCheck) return all;
+  for (const WantedPackage& wanted : result.wanted)
+    all.push_back({Unchecked::Kind::kUnindexedPackage, wanted.name});
+  return all;
+}
 
 std::string WordsOf(const TextRepair& repair) {
   using enum TextRepair::Kind;

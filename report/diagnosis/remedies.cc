@@ -57,6 +57,25 @@ struct RemedyWriter {
     return Cat(start, " (going by conda's ", build.name, " of that version).");
   }
 
+  std::string operator()(const InstallWithin& within) const {
+    return Cat("Install ", within.package.name, IsDigit(within.versions[0]) ? " " : "",
+               within.versions, '.');
+  }
+
+  std::string operator()(const InstallSystemPackages& install) const {
+    if (install.installer == Installer::kPip)
+      return Cat("Install ", Join(install.packages, ", "),
+                 ". Unless the package looks there by itself, put the wheel's lib folder on "
+                 "LD_LIBRARY_PATH.");
+    return Cat("Install ", Join(install.packages, ", "), " with ", Name(install.installer),
+               install.checked ? "." : " (these names were not checked).");
+  }
+
+  std::string operator()(const UseLighterPackage& use) const {
+    return Cat("If it need not show windows, remove ", use.installed, " and install ", use.lighter,
+               '.');
+  }
+
   std::string operator()(const LoadListedCopy& copy) const {
     return Cat("The text shows ", Label(copy.package),
                ", which should have it: have that copy loaded.");

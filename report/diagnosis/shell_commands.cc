@@ -16,9 +16,9 @@ void Add(ShellWords& words, std::initializer_list<std::string> more) {
   words.insert(words.end(), more);
 }
 
-bool IsPlain(std::string_view text) {
-  return !text.starts_with('-') && std::ranges::all_of(text, [](char c) {
-    return IsWordChar(c) || Contains("-.+!", {&c, 1});
+bool IsPlain(std::string_view text, std::string_view also = "") {
+  return !text.starts_with('-') && std::ranges::all_of(text, [also](char c) {
+    return IsWordChar(c) || Contains("-.+!", {&c, 1}) || Contains(also, {&c, 1});
   });
 }
 
@@ -57,6 +57,14 @@ ShellWords InstallWords(const Installation& installation) {
   if (installation.for_user) Add(words, {"--user"});
   // Whoever put the package there had to say this too.
   if (installation.externally_managed) Add(words, {"--break-system-packages"});
+  if (!installation.requirements.empty()) {
+    AddSources(installation.builds, words);
+    for (const std::string& requirement : installation.requirements) {
+      if (!IsPlain(requirement, "<>=~*,| ")) return {};
+      words.push_back(requirement);
+    }
+    return words;
+  }
   // The solver must not bring in what the model has not seen.
   if (!installation.prefix.empty()) Add(words, {"--no-deps"});
   AddSources(installation.builds, words);
@@ -68,9 +76,22 @@ ShellWords InstallWords(const Installation& installation) {
   return words;
 }
 
+ShellWords SystemInstallWords(const InstallSystemPackages& install) {
+  ShellWords words = {std::string(Name(install.installer)),
+                      install.installer == Installer::kApk ? "add" : "install"};
+  if (install.installer == Installer::kApt || install.installer == Installer::kDnf)
+    words.insert(words.begin(), "sudo");
+  for (const std::string& package : install.packages) {
+    if (!IsPlain(package, "@")) return {};
+    words.push_back(package);
+  }
+  return words;
+}
+
 ShellWords AdviceWords(Advice advice, const Finding& finding) {
   const std::string& path = finding.provider.path;
-  if (advice == Advice::kInspectFile) return {"file", "-L", "--", finding.library};
+  if (advice == Advice::kInspectFile)
+    return {"file", "-L", "--", path.empty() ? finding.library : path};
   if (finding.setting != Setting::kEnvironment) return {};
   if (advice == Advice::kClearExecutableStack) return {"patchelf", "--clear-execstack", path};
   if (advice == Advice::kMoveFileAside) return {"mv", path, path + ".unowned"};
@@ -80,6 +101,8 @@ ShellWords AdviceWords(Advice advice, const Finding& finding) {
 ShellWords WordsOfFix(const Fix& fix, const Finding& finding) {
   if (fix.installation) return InstallWords(*fix.installation);
   if (const auto* advice = std::get_if<Advice>(&fix.remedy)) return AdviceWords(*advice, finding);
+  if (const auto* system = std::get_if<InstallSystemPackages>(&fix.remedy))
+    return SystemInstallWords(*system);
   if (const auto* need = std::get_if<AddNeed>(&fix.remedy))
     return {"patchelf", "--add-needed", need->library, finding.consumer.path};
   const auto* edit = std::get_if<EditVariable>(&fix.remedy);

@@ -129,6 +129,14 @@ std::string CpythonApiSummary(const Finding& finding) {
   return Cat(Needs(finding), ", so it was", other);
 }
 
+std::string NumpyAbiSummary(const Finding& finding) {
+  return SummaryOf(finding, *finding.Get<FailedStart>());
+}
+
+std::string DuplicateLibrarySummary(const Finding& finding) {
+  return SummaryOf(finding, *finding.Get<FailedStart>());
+}
+
 std::string ClobberedSummary(const Finding& finding) {
   const AlteredFile& altered = *finding.Get<AlteredFile>();
   if (altered.state == AlteredFile::State::kUnowned) {
@@ -136,6 +144,8 @@ std::string ClobberedSummary(const Finding& finding) {
                ": it may be left from an earlier release, or was copied there.");
   }
   const std::string owner = Label(*altered.file.package);
+  if (altered.state == AlteredFile::State::kGone && finding.library != BaseName(altered.file.path))
+    return Cat(FileName(altered.file.path), ", which ", owner, " installed, is gone.");
   if (altered.state == AlteredFile::State::kGone)
     return Cat(Needs(finding), ", which ", owner, " installed and which is gone.");
   const std::string name = FileName(altered.file.path);
@@ -164,6 +174,12 @@ std::string UndeclaredProviderSummary(const Finding& finding) {
 std::string MissingLibrarySummary(const Finding& finding) {
   if (finding.library_kind == LibraryKind::kInterpreter)
     return Cat("The interpreter ", finding.consumer.path, " is missing, or is no program.");
+  const auto* all = finding.Get<MissingLibraries>();
+  if (all != nullptr && finding.Get<RefusedFile>() == nullptr && finding.system.os == Os::kWindows)
+    return Cat(finding.library, " needs ", Join(all->names, ", "),
+               ", which its wheel does not ship.");
+  if (all != nullptr && all->names.size() > 1 && !IsFromText(finding))
+    return Cat("These are nowhere on the search path: ", Join(all->names, ", "), '.');
   if (finding.setting != Setting::kPackage)
     return Needs(finding) + ", which is nowhere on its search path.";
   if (Contains(finding.library, "/"))
@@ -205,6 +221,8 @@ std::string DualAbiSummary(const Finding& finding) {
 // `age` is "new" or "old".
 std::string AgeFromText(const Finding& finding, std::string_view age) {
   const auto* absent = finding.Get<AbsentFrom>();
+  if (absent == nullptr && finding.Get<BrokenRequirement>() != nullptr)
+    return Cat(Needs(finding), ", and ", ProviderPhrase(finding), " does not have it.");
   if (absent == nullptr) {
     return Cat("The ", FileName(finding.provider.path),
                " that is loaded may be older than any indexed one: it lacks ",
@@ -217,13 +235,16 @@ std::string AgeFromText(const Finding& finding, std::string_view age) {
 
 std::string ProviderTooNewSummary(const Finding& finding) {
   if (IsFromText(finding)) return AgeFromText(finding, "new");
+  if (finding.provider.path.empty() || finding.confidence == Confidence::kUnknown)
+    return Cat(Needs(finding), ", and ", ProviderPhrase(finding), " does not have it.");
   return Cat(ProviderPhrase(finding), " is too new for ", ConsumerPhrase(finding),
              ": it no longer has ", MissingPhrase(finding), '.');
 }
 
 std::string ProviderTooOldSummary(const Finding& finding) {
   if (IsFromText(finding) && finding.version_node.empty()) return AgeFromText(finding, "old");
-  if (finding.confidence == Confidence::kUnknown || IsFromText(finding))
+  if (finding.confidence == Confidence::kUnknown || IsFromText(finding) ||
+      finding.provider.path.empty())
     return Cat(Needs(finding), ", and ", ProviderPhrase(finding), " does not have it.");
   return Cat(ProviderPhrase(finding), " is too old for ", ConsumerPhrase(finding),
              ": it does not yet have ", MissingPhrase(finding), '.');
@@ -244,6 +265,9 @@ std::string BuildVariantSummary(const Finding& finding) {
 }
 
 std::string UnderlinkedSummary(const Finding& finding) {
+  if (finding.Get<HiddenVersion>() != nullptr)
+    return Cat(Uses(finding), " from ", FileName(finding.provider.path),
+               ", and was built without linking it.");
   if (IsFromText(finding))
     return Cat(Uses(finding), " from ", FileName(finding.provider.path), ", and may not link it.");
   if (finding.Get<UnlinkedHolder>() != nullptr)
@@ -280,6 +304,8 @@ std::string UnknownSummary(const Finding& finding) {
       return Cat("Windows does not say which symbol ", module, " lacks.");
     if (refused->refusal.reason == Refusal::Reason::kSomeDllMissing)
       return Cat("Windows does not say which DLL ", module, " lacks.");
+    if (finding.system.os != Os::kWindows)
+      return Cat("The loader did not take ", module, ", and its trace does not say why.");
     return Cat("Windows does not load ", module, ", and names no symbol or DLL.");
   }
   if (IsFromText(finding)) {
@@ -309,6 +335,8 @@ std::string AllowedBuildsSummary(const Finding& finding, const AllowedBuilds& al
 std::string SummaryOf(const Finding& finding) {
   if (const auto* allowed = finding.Get<AllowedBuilds>())
     return AllowedBuildsSummary(finding, *allowed);
+  // Several causes can lie behind one such failure, and its sentence is the same for each.
+  if (const auto* start = finding.Get<FailedStart>()) return SummaryOf(finding, *start);
 #define SYMDB_SUMMARY_ROW(name, code) name##Summary,
   constexpr std::string (*kSummaries[])(const Finding&) = {SYMDB_CAUSES(SYMDB_SUMMARY_ROW)};
   return kSummaries[static_cast<size_t>(finding.cause)](finding);

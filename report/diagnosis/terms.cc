@@ -28,7 +28,8 @@ std::string ConsumerPhrase(const Finding& finding) {
 }
 
 std::string ProviderPhrase(const Finding& finding) {
-  if (finding.provider.path.empty()) return "its library";
+  if (finding.provider.path.empty())
+    return finding.provider.package ? Label(*finding.provider.package) : "its library";
   if (finding.setting == Setting::kEnvironment)
     return FilePhrase(finding.provider, finding.setting);
   return finding.provider.path;

@@ -55,38 +55,60 @@ std::string FirstFew(const Diagnosis& result, const std::vector<std::string>& it
              items.size() > most ? Cat(" and ", Grouped(items.size() - most), " more") : "");
 }
 
+std::string Verdict(const Finding& finding) {
+  if (finding.cause == Cause::kUnknown) return "[cause not found]";
+  const bool guess = finding.confidence == Confidence::kUnknown;
+  return Cat('[', Name(finding.cause), ", ", guess ? "possible" : Name(finding.confidence), ']');
+}
+
+// Packages first, then the fix, then files and symbols.
 std::string FindingText(const Diagnosis& result, const Finding& finding, bool verbose) {
+  constexpr size_t kIndent = 11;
   const size_t most = verbose ? SIZE_MAX : 2;
-  std::string out =
-      Cat(Name(finding.cause), " (",
-          finding.confidence == Confidence::kUnknown && finding.cause != Cause::kUnknown
-              ? "possible"
-              : Name(finding.confidence),
-          ")\n", Wrapped("  ", Brief(result, SummaryOf(finding))));
+  const std::string headline = HeadlineOf(finding);
+  std::string out = Wrapped("", Cat(Brief(result, headline), ' ', Verdict(finding))) + '\n';
   const auto row = [&](std::string_view label, std::string_view text) {
-    out += Wrapped(Cat("    ", label, std::string(10 - label.size(), ' ')), Brief(result, text));
+    out += Wrapped(Cat("  ", label, std::string(kIndent - 2 - label.size(), ' ')),
+                   Brief(result, text));
   };
-  const std::string message = MessageOf(finding);
-  if (!message.empty() && result.command == Command::kDoctor) row("error", message);
-  if (finding.symbols.size() > 1) row("missing", FirstFew(result, finding.symbols, most));
-  if (!finding.affected.empty()) row("breaks", FirstFew(result, finding.affected, most));
-  std::string_view label = "evidence";
-  for (const std::string& line : EvidenceLines(finding)) row(std::exchange(label, ""), line);
-  label = "fix";
+  std::string_view label = "Fix";
   for (const Fix& fix : finding.fixes) {
-    row(std::exchange(label, "or"), SummaryOf(fix, finding));
+    row(std::exchange(label, "Or"), SummaryOf(fix, finding));
     const std::string command = CommandOf(fix, finding);
-    if (!command.empty()) Append(out, std::string(16, ' '), command, '\n');
+    if (!command.empty()) Append(out, std::string(kIndent + 2, ' '), command, '\n');
+    if (fix.verified) row("", "Tested: it then loads in symdb's model, and nothing else breaks.");
     if (fix.conflicts.empty()) continue;
     row("", Cat("This goes against a declared requirement: ",
                 FirstFew(result, ConflictPhrases(fix), most), '.'));
   }
+  label = "Why";
+  if (const std::string summary = SummaryOf(finding); summary != headline)
+    row(std::exchange(label, ""), summary);
+  for (const std::string& line : EvidenceLines(finding)) {
+    if (!headline.starts_with(line)) row(std::exchange(label, ""), line);
+  }
+  if (!finding.affected.empty()) row("Breaks", FirstFew(result, finding.affected, most));
+  const std::string message = MessageOf(finding);
+  if (!message.empty() && result.command == Command::kDoctor) row("Error", message);
+  if (finding.symbols.size() > 1) row("Missing", FirstFew(result, finding.symbols, most));
   return out + '\n';
+}
+
+// A further guess at an error that has a likelier cause.
+bool IsRunnerUp(const Diagnosis& result, const Finding& finding) {
+  return &finding != result.findings.data() && IsFromText(finding) &&
+         (&finding - 1)->error == finding.error;
+}
+
+std::string RunnerUpText(const Finding& finding) {
+  return Wrapped("  Less likely: ", Cat(SummaryOf(finding), ' ', Verdict(finding))) + '\n';
 }
 
 std::string ErrorText(const ReportedError& error, size_t number) {
   std::string out = Cat("Error ", number, ": ");
-  if (!error.symbol.empty()) {
+  if (error.start) {
+    out += error.start->quoted;
+  } else if (!error.symbol.empty()) {
     Append(out, "undefined symbol ", error.symbol, error.symbol_version.empty() ? "" : "@",
            error.symbol_version);
   } else if (error.kind == ReportedError::Kind::kVersion) {
@@ -98,7 +120,8 @@ std::string ErrorText(const ReportedError& error, size_t number) {
   out = Printable(out) + '\n';
   if (Demangle(error.symbol) != error.symbol)
     out += Wrapped("  which is ", DemangleBriefly(error.symbol));
-  if (!error.consumer.empty()) Append(out, "  needed by ", Printable(error.consumer), '\n');
+  if (!error.consumer.empty())
+    Append(out, error.start ? "  in " : "  needed by ", Printable(error.consumer), '\n');
   for (const TextRepair& repair : error.repairs) out += Wrapped("  repair: ", WordsOf(repair));
   return out + '\n';
 }
@@ -128,6 +151,35 @@ std::string RangesText(const Diagnosis& result) {
   return out;
 }
 
+// What a note does not say already.
+std::string UncheckedText(const Diagnosis& result, bool verbose) {
+  using enum Unchecked::Kind;
+  std::vector<std::string> gone;
+  std::string out;
+  for (const Unchecked& item : result.unchecked) {
+    if (item.kind == kGoneFile) gone.push_back(item.subject);
+    if (item.kind == kNoTrace) out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
+    if (item.kind == kRunTime && result.findings.empty()) {
+      out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item),
+                                   ". If an import fails all the same, `symdb run -- python -c "
+                                   "'import NAME'` watches it."));
+    }
+  }
+  if (gone.empty()) return out;
+  return Wrapped("note: ",
+                 Cat("Packages installed these, and they are gone. Nothing is known to need them: ",
+                     FirstFew(result, gone, verbose ? SIZE_MAX : 2), '.')) +
+         out;
+}
+
+std::string EndingText(const Diagnosis& result) {
+  const Ending& ending = *result.ending;
+  std::string how = Cat("The command ended with exit status ", ending.exit_status.value_or(0));
+  if (ending.signal) how = Cat("The command was ended by signal ", *ending.signal);
+  if (result.findings.empty()) return how + ", and no library failed to load.\n";
+  return Cat(how, ": ", Counted(result.errors.size(), "error"), ".\n");
+}
+
 std::string Closing(const Diagnosis& result) {
   const auto any_fix = [&](auto test) {
     return std::ranges::any_of(
@@ -135,14 +187,15 @@ std::string Closing(const Diagnosis& result) {
   };
   std::string out;
   if (any_fix([](const Fix& fix) { return fix.verified; }))
-    out +=
-        "A fix with a command loads in symdb's model. That symbols resolve does not prove that "
-        "behaviour matches.\n";
+    out += "That symbols resolve does not prove that behaviour matches.\n";
   if (!result.wanted.empty() && result.command != Command::kCheck) {
     Append(out, result.indexed ? "" : "There is no index, so no versions are named. ",
            "--fetch indexes other builds of the packages in question.\n");
   }
   if (result.command == Command::kExplain) return out;
+  if (result.ending) return out + EndingText(result);
+  if (result.environment && result.environment->checked == 0 && result.findings.empty())
+    return out + "Checked nothing: no extension module was found.\n";
   const std::string count =
       result.findings.empty() ? "no problems" : Counted(result.findings.size(), "problem");
   return result.environment ? Cat(out, "Checked ",
@@ -153,7 +206,8 @@ std::string Closing(const Diagnosis& result) {
 }
 
 std::string DiagnosisText(const Diagnosis& result, bool verbose) {
-  std::string out = Heading(result);
+  // This follows the command's own output.
+  std::string out = Cat(result.ending && !result.findings.empty() ? "\n" : "", Heading(result));
   std::vector<std::vector<std::string>> rows;
   rows.reserve(result.libraries.size());
   for (const FoundLibrary& library : result.libraries) {
@@ -167,7 +221,8 @@ std::string DiagnosisText(const Diagnosis& result, bool verbose) {
   for (const Finding& finding : result.findings) {
     for (; finding.error && errors_shown <= *finding.error; ++errors_shown)
       out += ErrorText(result.errors[errors_shown], errors_shown + 1);
-    out += FindingText(result, finding, verbose);
+    out += IsRunnerUp(result, finding) && !verbose ? RunnerUpText(finding)
+                                                   : FindingText(result, finding, verbose);
   }
   out += RangesText(result);
   const bool with_details = verbose || result.command != Command::kDoctor;
@@ -179,7 +234,7 @@ std::string DiagnosisText(const Diagnosis& result, bool verbose) {
     for (const std::string& detail : words.details)
       out += Wrapped("      - ", Brief(result, detail));
   }
-  return out + Closing(result);
+  return Cat(out, UncheckedText(result, verbose), Closing(result));
 }
 
 }  // namespace

@@ -15,6 +15,12 @@ std::string SummaryOf(const Finding& finding);
 // What the import prints. Empty if no loader or Python has failed.
 std::string MessageOf(const Finding& finding);
 
+// start_summaries.cc.
+std::string SummaryOf(const Finding& finding, const FailedStart& start);
+
+// headline.cc. It is the summary, if that says no more.
+std::string HeadlineOf(const Finding& finding);
+
 // evidence_lines.cc. Evidence that the summary has already stated gets no line.
 std::vector<std::string> EvidenceLines(const Finding& finding);
 // evidence_json.cc: the same as data, all of it.
@@ -33,6 +39,9 @@ struct NoteWords {
   std::vector<std::string> details;
 };
 NoteWords WordsOf(const Note& note);
+std::string WordsOf(const Unchecked& item);
+// All that a diagnosis did not check, those in its notes included.
+std::vector<Unchecked> AllUnchecked(const Diagnosis& result);
 std::string WordsOf(const TextRepair& repair);
 
 }  // namespace symdb

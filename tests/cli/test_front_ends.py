@@ -113,6 +113,7 @@ def test_the_other_commands_follow_the_schema(indexed, folder, tmp_path, own_set
     )
     assert package.doctor(sys.prefix, db=indexed.db) == validate("doctor", doctor)
     validate("check", indexed.json("check", next(folder.glob("app*")), status=1))
+    validate("run", json.loads(indexed.text("run", "--json", "--", "true")))
     validate("error", indexed.json("diff", "a", "b", status=2))
     for words in (
         ["stats"],

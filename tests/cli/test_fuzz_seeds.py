@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -74,10 +75,23 @@ def report_seeds(symdb, folder, venv):
     return [gzip.decompress((folder / "report").read_bytes())]
 
 
+def trace_seeds(symdb, folder, venv):
+    venv.install(core(venv, "1"), app(venv, "1", "f"))
+    variables = {"LD_DEBUG": "files,libs", "LD_LIBRARY_PATH": str(folder)}
+    command = [venv.prefix / "bin/python", "-c", "import app.ext"]
+    return [subprocess.run(command, env=variables, capture_output=True).stderr[-8192:]]
+
+
 def texts(*lines):
     return lambda *fixtures: [line.encode() for line in lines]
 
 
+STAND_INS = """Traceback (most recent call last):
+  File "/e/lib/python3.11/site-packages/a/b.py", line 1, in <module>
+RuntimeError: operator a::nms does not exist; numpy.core.multiarray failed to import
+OMP: Error #15: Initializing a.so, but found b.so already. Illegal instruction
+Could not load the Qt platform plugin "xcb". ValueError: a.B size changed, may indicate
+a==1.0"""
 SEEDS = {
     "package": package_seeds,
     "elf": elf_seeds,
@@ -95,7 +109,11 @@ SEEDS = {
         "a[b]>=1.0,!=1.5.*; python_version < '3.9' and (extra == 'x' or 'a' in os_name)\n1!2.0rc1.post2+cpu",
         "c::p >=1.8,<2.0a0|(1.7.*) cpu*[build_number='>3']\n1.8_2",
     ),
-    "text": texts(*(path.read_text() for path in POSTS), *(text for text, _ in SHAPES)),
+    "text": texts(STAND_INS, *(path.read_text() for path in POSTS), *(text for text, _ in SHAPES)),
+    "trace": trace_seeds,
+    "python": texts(
+        "try:\n  from . import (a as b,\n c) # d\nexcept E:\n  raise\nif x:\n  import y.z, w\n'''s'''"
+    ),
     "loader-cache": lambda *fixtures: [Path("/etc/ld.so.cache").read_bytes()[:4096]],
 }
 

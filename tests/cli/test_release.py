@@ -18,7 +18,13 @@ RECORDS = [json.loads(line) for line in (RELEASE / "replies.jsonl").read_text().
 FROZEN_IN = "/srv/symdb"
 
 # By command, and by the path of a field in its reply: the value that it has now, and why.
-CORRECTIONS = {}
+ABSENT = "a requirement that is not installed, and is named like the missing library, is the fix"
+INSTALL_ABSENT = {
+    ".findings[4].fixes[0].command": ("/opt/env/bin/python3 -m pip install absent", ABSENT),
+    ".findings[4].fixes[0].package": ("absent", ABSENT),
+    ".findings[4].fixes[0].summary": ("Install absent.", ABSENT),
+}
+CORRECTIONS = {"doctor report.gz": INSTALL_ABSENT, "doctor report.gz -v --db none": INSTALL_ABSENT}
 
 
 def differences(released, now, path=""):
@@ -70,3 +76,17 @@ def test_a_changed_or_missing_field_is_noticed():
     released = {"a": [{"b": 1, "c": True}], "d": None}
     now = {"a": [{"b": 2, "c": 1, "new": 3}]}
     assert dict(differences(released, now)) == {".a[0].b": 2, ".a[0].c": 1, ".d": "(gone)"}
+
+
+def test_format_1_is_read_as_it_is_and_its_next_commit_is_format_2(frozen):
+    def binary():
+        return symdb.json("show", "app")["artifacts"][0]["binaries"][0]
+
+    symdb = Symdb(frozen / "index")
+    assert symdb.json("stats")["format"] == 1
+    assert (binary()["numpy_abi"], binary()["need_kinds"]) == ("unknown", None)
+    symdb.index(*frozen.glob("packages/lfs-*"))
+    assert (symdb.json("stats")["format"], binary()["numpy_abi"]) == (2, "unknown")
+    assert symdb.index(*frozen.glob("packages/app-*"))["indexed"] == 1
+    assert (binary()["numpy_abi"], binary()["need_kinds"]) == ("none", ["plain"])
+    symdb.run("verify")

@@ -9,8 +9,10 @@
 #include "core/abi/spelling.h"
 #include "core/packaging/marker.h"
 #include "diagnose/doctor.h"
+#include "diagnose/environment/python_source.h"
 #include "diagnose/environment/saved.h"
 #include "diagnose/explain.h"
+#include "diagnose/text/loader_trace.h"
 #include "indexer/object/member_scan.h"
 #include "indexer/package/package_reader.h"
 #include "report/report.h"
@@ -46,7 +48,7 @@ void Object(std::string_view bytes) {
     std::string_view rest_;
   } stream(bytes);
   StreamReader reader(stream);
-  ScanMember(reader, bytes.size(), {});
+  ScanMember(reader, "module.so", bytes.size(), {});
   for (Binary& binary : ScanBytes(bytes, Purpose::kLoading).binaries)
     ObjectFile(std::move(binary)).Exports("f");
 }
@@ -92,6 +94,13 @@ void Snapshot(std::string_view bytes) {
   ReadSnapshot(file, [](const Artifact&) { return OkStatus(); }).IgnoreError();
 }
 
+void Trace(std::string_view bytes) {
+  LoaderTrace trace;
+  ReadLoaderTrace(bytes, trace);
+}
+
+void PythonSource(std::string_view bytes) { ImportsOfSource(bytes); }
+
 void LoaderCache(std::string_view bytes) { ParseLoaderCache(bytes, {.subfolders = {"tls"}}); }
 
 void Report(std::string_view bytes) {
@@ -111,7 +120,7 @@ std::span<const FuzzTarget> FuzzTargets() {
       {"package", Package}, {"elf", Object},        {"mach-o", Object},
       {"pe", Object},       {"names", Names},       {"requirements", Requirements},
       {"text", Text},       {"snapshot", Snapshot}, {"loader-cache", LoaderCache},
-      {"report", Report}};
+      {"report", Report},   {"trace", Trace},       {"python", PythonSource}};
   return kTargets;
 }
 

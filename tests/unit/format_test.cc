@@ -43,7 +43,7 @@ Binary SomeBinary() {
 }
 
 TEST(Format, RecordsHaveTheirBytes) {
-  EXPECT_EQ(kFormatVersion, 1U);
+  EXPECT_EQ(kFormatVersion, 2U);
   ExpectBytes(ArtifactInfo{Ecosystem::kWheel,
                            "n",
                            "1",
@@ -81,6 +81,14 @@ TEST(Format, RecordsHaveTheirBytes) {
   ExpectBytes(
       Meta{1, 2, 3, 4, {5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, {{Ecosystem::kWheel, {}, 17}}}},
       "0102030405060708090a0b0c0d0e0f100101000011");
+}
+
+// The record above, which has no build facts, is also one of format 1.
+TEST(Format, BuildFactsFollowTheRest) {
+  Binary binary = SomeBinary();
+  const std::string without = Encode(ArtifactContents{.binaries = {binary}});
+  binary.build = {{NumpyBuild::Headers::kNumpy2, "f"}, {NeedKind::kWeak}, "o", "l"};
+  ExpectBytes(ArtifactContents{.binaries = {binary}}, ToHex(without) + "010301660101016f016c");
 }
 
 TEST(Format, NamesEntriesAndIdsHaveTheirBytes) {

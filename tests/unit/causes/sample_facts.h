@@ -36,6 +36,12 @@ inline Facts IsRefused(Refusal::Reason reason) {
   return facts;
 }
 
+inline Facts FailsToStart(FailedStart::Reason reason) {
+  Facts facts = FactsOf(FailedStart{reason});
+  facts.start = {{reason}, Basis::kFiles};
+  return facts;
+}
+
 inline Facts Pasted(Facts facts) {
   facts.setting = Setting::kLoadError;
   facts.basis = Basis::kText;

@@ -1,0 +1,47 @@
+#include "core/results/note.h"
+
+namespace symdb {
+
+std::string_view CodeOf(Unchecked::Kind kind) {
+  using enum Unchecked::Kind;
+  switch (kind) {
+    case kNoBinaries:
+    case kNoModules:
+      return "nothing-found";
+    case kOtherPlatform:
+      return "other-platform";
+    case kPrograms:
+      return "programs";
+    case kPythonApi:
+      return "python-api";
+    case kAssumedPreload:
+    case kOpenersSymbols:
+      return "assumed";
+    case kOptionalPart:
+    case kUnloadableFile:
+      return "optional";
+    case kUnindexedDependencies:
+    case kUnindexedLibrary:
+    case kUnsearchedLibrary:
+    case kUnindexedLibrarySymbols:
+    case kIncompleteBuild:
+      return "not-indexed";
+    case kUnindexedVersions:
+    case kUnindexedPackage:
+      return "other-versions";
+    case kRunTime:
+    case kLaterImports:
+      return "run-time";
+    case kUnreadableIndex:
+      return "index";
+    case kGoneFile:
+      return "gone-file";
+    case kNoTrace:
+      return "trace";
+    case kEnvironment:
+      return "environment";
+  }
+  return "";
+}
+
+}  // namespace symdb

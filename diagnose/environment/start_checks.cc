@@ -1,0 +1,88 @@
+#include "diagnose/environment/start_checks.h"
+
+#include <algorithm>
+
+#include "core/abi/library_name.h"
+#include "diagnose/environment/package_facts.h"
+
+namespace symdb {
+namespace {
+
+std::optional<FailedStart> CheckNumpy(const Environment& environment, const Loaded& module) {
+  const NumpyBuild build = module.binary().numpy();
+  if (!build.UsesNumpy() || BaseName(environment.TopOf(module.real_path)) == kNumpy)
+    return std::nullopt;
+  const InstalledPackage* numpy = environment.Find(Ecosystem::kWheel, kNumpy);
+  const NumpyFit fit = numpy != nullptr ? FitOfNumpy(build, numpy->info.version) : NumpyFit::kFits;
+  if (fit == NumpyFit::kFits) return std::nullopt;
+  return FailedStart{.reason = fit == NumpyFit::kTooNew ? FailedStart::Reason::kNumpyTooNew
+                                                        : FailedStart::Reason::kNumpyTooOld,
+                     .provider = std::string(kNumpy),
+                     .wanted = build.floor};
+}
+
+// Two CUDA runtimes can share a process, but some packages compare versions and refuse.
+std::optional<FailedStart> CheckCuda(Tree& tree, Environment& environment, const Process& process,
+                                     const Loaded& module) {
+  const std::string wanted = CudaOf(module.binary());
+  if (wanted.empty()) return std::nullopt;
+  for (const Loaded& object : process.objects()) {
+    const std::string_view host = HostPackageOf(object.binary().soname);
+    const std::string found = host.empty() ? "" : CudaOf(object.binary());
+    if (found.empty() || found == wanted || BaseName(environment.TopOf(module.real_path)) == host ||
+        !environment.SourceOf(tree, module.real_path).checks_cuda)
+      continue;
+    return FailedStart{.reason = FailedStart::Reason::kOtherCuda,
+                       .provider = std::string(host),
+                       .wanted = wanted,
+                       .found = found};
+  }
+  return std::nullopt;
+}
+
+// In one scope the second copy's start-up code binds to the first copy, and registers again what
+// that has registered.
+std::optional<LoadFailure> CheckSecondCopy(const Process& process, uint32_t module) {
+  const auto is_solitary = [](const Loaded& one) {
+    return MustBeAlone(one.binary().soname) && !one.binary().Has(BinaryFlag::kSymbolic);
+  };
+  if (std::ranges::count_if(process.objects(), is_solitary) < 2) return std::nullopt;
+  const Loaded* first = nullptr;
+  for (const uint32_t index : process.ScopeOf(module)) {
+    const Loaded& object = process.objects()[index];
+    if (!is_solitary(object)) continue;
+    if (first == nullptr) first = &object;
+    const std::string stem(LibraryStem(object.binary().soname));
+    if (first == &object || stem != LibraryStem(first->binary().soname)) continue;
+    return process.Blame(module, {.reason = FailedStart::Reason::kSecondCopy,
+                                  .wanted = stem,
+                                  .copies = {first->real_path, object.real_path}});
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string CudaOf(const Binary& binary) {
+  for (const std::string& name : binary.needed) {
+    const size_t suffix = name.find(".so.");
+    if (suffix == std::string::npos || LibraryStem(name) != "libcudart") continue;
+    std::string_view version = std::string_view(name).substr(suffix + 4);
+    return std::string(ConsumeWhile(version, IsDigit));
+  }
+  return "";
+}
+
+std::optional<LoadFailure> CheckStart(Tree& tree, Environment& environment, const Process& process,
+                                      const std::string& path) {
+  const auto module = std::ranges::find(process.objects(), tree.RealPath(path), &Loaded::real_path);
+  if (module == process.objects().end()) return std::nullopt;
+  const auto position = static_cast<uint32_t>(module - process.objects().begin());
+  if (std::optional<LoadFailure> failure = CheckSecondCopy(process, position)) return failure;
+  std::optional<FailedStart> failure = CheckNumpy(environment, *module);
+  if (!failure) failure = CheckCuda(tree, environment, process, *module);
+  if (!failure) return std::nullopt;
+  return process.Blame(position, *std::move(failure));
+}
+
+}  // namespace symdb

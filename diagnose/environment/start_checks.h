@@ -1,0 +1,19 @@
+// The ways in which a module fails after the loader has taken it, as far as files show them.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "diagnose/environment/environment.h"
+#include "diagnose/loader/process.h"
+
+namespace symdb {
+
+// `path` has just been opened in `process`.
+std::optional<LoadFailure> CheckStart(Tree& tree, Environment& environment, const Process& process,
+                                      const std::string& path);
+
+// The major version of the CUDA runtime that a binary links. Empty if there is none.
+std::string CudaOf(const Binary& binary);
+
+}  // namespace symdb

@@ -1,0 +1,61 @@
+#include "diagnose/facts/declared_range.h"
+
+#include "diagnose/environment/package_facts.h"
+
+namespace symdb {
+namespace {
+
+std::string_view FirstNumber(std::string_view text) {
+  ConsumeWhile(text, [](char c) { return !IsDigit(c); });
+  text = ConsumeWhile(text, [](char c) { return IsDigit(c) || c == '.'; });
+  ConsumeSuffix(text, ".");
+  return text;
+}
+
+// "6.6" for "6.6.1".
+std::string_view ReleaseSeries(std::string_view version) {
+  version = FirstNumber(version);
+  return version.substr(0, version.find('.', version.find('.') + 1));
+}
+
+Fact<RangeFloor> FloorOf(const PackageRef& consumer, const Requirement& requirement,
+                         const FileRef& provider) {
+  const size_t at = requirement.versions.find(">=");
+  if (at == std::string::npos) return {};
+  const std::string_view series = ReleaseSeries(std::string_view(requirement.versions).substr(at));
+  if (CompareVersions(Ecosystem::kConda, ReleaseSeries(provider.package->version), series) <= 0)
+    return {};
+  // conda's builder writes that bound, and packages of one release share their numbers.
+  const bool built_against =
+      consumer.ecosystem == Ecosystem::kConda || ReleaseSeries(consumer.version) == series;
+  return {{.bound = {consumer, requirement.text},
+           .provider = provider,
+           .series = std::string(series),
+           .built_against = built_against},
+          Basis::kInferred};
+}
+
+}  // namespace
+
+void AddDeclaredRange(const PackageRef& consumer, std::span<const Requirement> requirements,
+                      const FileRef& provider, Facts& facts) {
+  const PackageRef& installed = *provider.package;
+  for (const Requirement& one : requirements) {
+    if (facts.range_breach || !SameProject(one.name, installed.name)) continue;
+    const Requirement range{.ecosystem = one.ecosystem, .versions = one.versions};
+    if (range.Allows({.ecosystem = installed.ecosystem, .version = installed.version})) {
+      if (!facts.range_floor) facts.range_floor = FloorOf(consumer, one, provider);
+      continue;
+    }
+    const bool newer =
+        CompareVersions(one.ecosystem, installed.version, FirstNumber(one.versions)) >= 0;
+    facts.range_floor = {};
+    facts.range_breach = {{.requirement = {consumer, one.text.substr(0, one.text.find(';'))},
+                           .provider = provider,
+                           .standing = newer ? Standing::kNewer : Standing::kOlder,
+                           .versions = one.versions},
+                          Basis::kInferred};
+  }
+}
+
+}  // namespace symdb

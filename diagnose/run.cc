@@ -1,0 +1,141 @@
+#include "diagnose/run.h"
+
+#include <unistd.h>
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+#include "core/abi/library_name.h"
+#include "core/base/limits.h"
+#include "diagnose/environment/package_facts.h"
+#include "diagnose/explain.h"
+#include "diagnose/reproduce.h"
+#include "diagnose/text/errors.h"
+#include "diagnose/text/stand_ins.h"
+#include "diagnose/text/unwrap.h"
+
+namespace symdb {
+namespace {
+
+bool IsInPackage(const std::string& path) { return !PackageOfPath(path).empty(); }
+
+ReportedError ErrorOfOpen(const FailedOpen& open) {
+  const std::vector<ReportedError> errors =
+      ExtractErrors(open.message, [](std::string_view) { return true; });
+  ReportedError error{.kind = ReportedError::Kind::kUnnamed,
+                      .library = std::string(BaseName(open.opened)),
+                      .provider = open.opened,
+                      .refusal = Refusal{Refusal::Reason::kUnexplained}};
+  if (!errors.empty()) error = errors[0];
+  if (error.consumer.empty() && !error.refusal) error.consumer = open.opened;
+  return error;
+}
+
+// Its package expects that it may fail.
+bool IsExpected(const FailedOpen& open, const ReportedError& error) {
+  const size_t site = open.opened.rfind("-packages/");
+  const std::string_view inside =
+      site == std::string::npos ? "" : std::string_view(open.opened).substr(site + 10);
+  return IsOptionalModule(inside) || IsDriverLibrary(error.library) ||
+         (IsAddOnModule(inside) && error.kind == ReportedError::Kind::kLibrary);
+}
+
+void AddSwallowedErrors(const LoaderTrace& trace, Diagnosis& result) {
+  UnloadableFiles expected;
+  for (const FailedOpen& open : trace.failures) {
+    // A file that is there, and got no link map, was refused.
+    const bool refused = open.opened.starts_with('/') && access(open.opened.c_str(), F_OK) == 0;
+    if (!open.found && !refused) continue;
+    ReportedError error = ErrorOfOpen(open);
+    const auto is_same = [&error](const ReportedError& other) {
+      return error.symbol.empty() ? BaseName(other.library) == BaseName(error.library)
+                                  : other.symbol == error.symbol;
+    };
+    if (std::ranges::any_of(result.errors, is_same)) continue;
+    if (IsExpected(open, error)) {
+      expected.files.push_back({open.opened, open.message});
+    } else if (result.errors.size() < limits::kPastedErrors) {
+      result.errors.push_back(std::move(error));
+    }
+  }
+  if (!expected.files.empty()) result.notes.emplace_back(std::move(expected));
+}
+
+// The library that was starting, or else the last that a package opened.
+std::optional<ReportedError> ErrorOfSignal(const Observation& observation) {
+  constexpr int kShellsOffset = 128;
+  const Ending& ending = observation.ending;
+  const int signal = ending.signal.value_or(ending.exit_status.value_or(0) - kShellsOffset);
+  if (signal != SIGILL && signal != SIGSEGV && signal != SIGBUS && signal != SIGABRT &&
+      signal != SIGFPE)
+    return std::nullopt;
+  const LoaderTrace& trace = observation.trace;
+  FailedStart start{.reason = signal == SIGILL ? FailedStart::Reason::kIllegalInstruction
+                                               : FailedStart::Reason::kCrash,
+                    .quoted = strsignal(signal)};
+  const auto last = std::find_if(trace.opened.rbegin(), trace.opened.rend(), IsInPackage);
+  const std::string recent = last != trace.opened.rend() ? *last : "";
+  return StandInError(std::move(start), trace.starting.empty() ? recent : trace.starting);
+}
+
+// The command may be a script or a launcher such as `uv run`, so its files say where it ran.
+std::optional<EnvironmentTree> EnvironmentOfRun(const Observation& observation,
+                                                const Diagnosis& result,
+                                                const Variables& variables) {
+  std::vector<std::string> paths;
+  for (const ReportedError& error : result.errors) paths.push_back(error.consumer);
+  for (const FailedOpen& open : observation.trace.failures) paths.push_back(open.opened);
+  paths.insert(paths.end(), observation.trace.opened.rbegin(), observation.trace.opened.rend());
+  const auto inside = std::ranges::find_if(paths, IsInPackage);
+  Tree disk = Tree::OnDisk("");
+  std::string place = inside != paths.end() ? PrefixAround(disk, *inside) : "";
+  if (BaseName(observation.program).starts_with("python")) place = observation.program;
+  if (place.empty()) return std::nullopt;
+  StatusOr<EnvironmentTree> opened = OpenEnvironment(place, "", variables);
+  if (!opened.ok() && inside != paths.end())
+    opened = OpenEnvironment(PrefixAround(disk, *inside), "", variables);
+  return opened.ok() ? std::optional(*std::move(opened)) : std::nullopt;
+}
+
+// OpenMP's message names two runtimes, and the trace has their paths.
+void LocateCopies(const LoaderTrace& trace, FailedStart& start) {
+  for (std::string& copy : start.copies) {
+    const auto loaded = std::ranges::find(trace.initialised, LibraryStem(copy), LibraryStem);
+    if (IsOpenMpRuntime(copy) && loaded != trace.initialised.end()) copy = *loaded;
+  }
+}
+
+}  // namespace
+
+StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variables, Index& index) {
+  Diagnosis result{
+      .command = Diagnosis::Command::kRun, .indexed = index.exists(), .ending = observation.ending};
+  if (!observation.whole_trace) result.unchecked.push_back({Unchecked::Kind::kNoTrace});
+  const std::string text = Unwrap(observation.error_text);
+  RETURN_IF_ERROR(ReadErrors(text, index, result));
+  // A command that works may print anything. Only NumPy's refusal would not be in the trace.
+  std::erase_if(result.errors, [&](const ReportedError& error) {
+    return !observation.ending.failed() && !(error.start && error.start->IsOfNumpy());
+  });
+  for (ReportedError& error : result.errors) {
+    if (error.start) LocateCopies(observation.trace, *error.start);
+  }
+  const bool says_why = !result.errors.empty();
+  AddSwallowedErrors(observation.trace, result);
+  if (observation.ending.failed() && !says_why) {
+    std::optional<ReportedError> error = ErrorOfSignal(observation);
+    if (error) result.errors.insert(result.errors.begin(), *error);
+    if (result.errors.empty() && (error = ExtractImportException(text)))
+      result.errors.push_back(*error);
+  }
+  if (result.errors.empty()) return result;
+
+  // The command may have set the variable itself.
+  if (observation.trace.library_path)
+    variables.values["LD_LIBRARY_PATH"] = *observation.trace.library_path;
+  std::optional<EnvironmentTree> opened = EnvironmentOfRun(observation, result, variables);
+  RETURN_IF_ERROR(ExplainErrors(FindClues(text), opened ? &*opened : nullptr, index, result));
+  return result;
+}
+
+}  // namespace symdb

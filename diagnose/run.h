@@ -1,0 +1,24 @@
+// The causes of what failed while the user's own command ran.
+#pragma once
+
+#include <string>
+
+#include "core/results/diagnosis.h"
+#include "diagnose/environment/environment_tree.h"
+#include "diagnose/text/loader_trace.h"
+#include "query/index.h"
+
+namespace symdb {
+
+// What was seen of the command.
+struct Observation {
+  std::string program;  // Its path.
+  Ending ending;
+  std::string error_text;  // The end of its standard error.
+  LoaderTrace trace;
+  bool whole_trace = false;
+};
+
+StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variables, Index& index);
+
+}  // namespace symdb

@@ -1,0 +1,63 @@
+#include "indexer/object/numpy_marks.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/base/text.h"
+
+namespace symdb {
+namespace {
+
+// All three are from `_import_array` in NumPy's __multiarray_api.h.
+constexpr std::string_view kAbiCheck = "compiled against ABI version";
+constexpr std::string_view kNumpy2Module = "numpy._core._multiarray_umath";
+constexpr std::string_view kAfterFloor = ") but the running NumPy";  // Follows "(NumPy 1.19".
+constexpr size_t kLongestMark = 48;
+
+// memmem is several times faster here than string_view::find, which stops at each first letter.
+size_t FindMark(std::string_view bytes, std::string_view mark) {
+  const void* found = memmem(bytes.data(), bytes.size(), mark.data(), mark.size());
+  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - bytes.data();
+}
+
+}  // namespace
+
+void NumpyMarks::Search(std::string_view bytes) {
+  constexpr size_t kAbsent = std::string_view::npos;
+  checks_abi_ = checks_abi_ || FindMark(bytes, kAbiCheck) != kAbsent;
+  knows_numpy2_ = knows_numpy2_ || FindMark(bytes, kNumpy2Module) != kAbsent;
+  const size_t end = floor_.empty() ? FindMark(bytes, kAfterFloor) : kAbsent;
+  if (end == kAbsent) return;
+  const std::string_view before = bytes.substr(0, end);
+  const size_t start = before.find_last_not_of("0123456789.") + 1;
+  if (before.substr(0, start).ends_with("(NumPy ")) floor_ = before.substr(start, 8);
+}
+
+void NumpyMarks::Read(std::string_view piece) {
+  if (piece.empty()) return;
+  tail_ += piece.substr(0, kLongestMark);
+  Search(tail_);
+  if (piece.size() > kLongestMark) {
+    Search(piece);
+    tail_ = piece.substr(piece.size() - kLongestMark);
+  }
+  tail_.erase(0, tail_.size() - std::min(tail_.size(), kLongestMark));
+}
+
+NumpyBuild NumpyMarks::Result() const {
+  if (!checks_abi_) return {NumpyBuild::Headers::kNone};
+  if (!knows_numpy2_) return {NumpyBuild::Headers::kNumpy1};
+  return {NumpyBuild::Headers::kNumpy2, floor_};
+}
+
+bool MayUseNumpy(const Binary& binary) {
+  const auto opens_capsule = [](const Symbol& one) { return one.name == "PyCapsule_GetPointer"; };
+  const auto starts_module = [](const Symbol& one) {
+    return one.name.starts_with("PyInit_") || one.name.starts_with("PyModExport_");
+  };
+  return binary.kind == BinaryKind::kShared &&
+         std::ranges::any_of(binary.table->symbols(Side::kImport), opens_capsule) &&
+         std::ranges::any_of(binary.table->symbols(Side::kExport), starts_module);
+}
+
+}  // namespace symdb

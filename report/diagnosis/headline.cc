@@ -1,0 +1,37 @@
+// The first line of a finding, which speaks of packages where the summary speaks of files.
+#include "report/diagnosis/terms.h"
+#include "report/diagnosis/wording.h"
+
+namespace symdb {
+
+std::string HeadlineOf(const Finding& finding) {
+  const std::optional<PackageRef>& provider = finding.provider.package;
+  const auto* start = finding.Get<FailedStart>();
+  const auto* broken = finding.Get<BrokenRequirement>();
+  const bool by_age =
+      finding.cause == Cause::kProviderTooNew || finding.cause == Cause::kProviderTooOld;
+  const bool speaks_of_packages =
+      start != nullptr && !by_age && (start->copies.size() < 2 || !provider);
+  if (finding.setting == Setting::kPackage || !finding.consumer_package || speaks_of_packages)
+    return SummaryOf(finding);
+
+  const std::string consumer = Label(*finding.consumer_package);
+  const bool sure = finding.confidence != Confidence::kUnknown;
+  if (const auto* missing = finding.Get<MissingLibraries>(); missing != nullptr && sure)
+    return Cat(consumer, " needs ", missing->names.size() == 1 ? "a library" : "libraries",
+               " that it does not bring along.");
+  if (!provider || provider->name == finding.consumer_package->name)
+    return IsFromText(finding) ? SummaryOf(finding) : consumer + " does not load.";
+  if (broken != nullptr && broken->installed && broken->package == finding.consumer_package)
+    return Cat(RequirementPhrase(*broken), ", and ", Label(*provider), " is installed.");
+  if (provider->version.empty() && finding.cause == Cause::kMissingLibrary)
+    return Cat(consumer, " needs a library of ", provider->name, '.');
+  if (by_age) {
+    return Cat(Label(*provider), sure ? " is too " : " may be too ",
+               finding.cause == Cause::kProviderTooNew ? "new" : "old", " for ", consumer, '.');
+  }
+  if (IsFromText(finding)) return SummaryOf(finding);
+  return Cat(consumer, " does not load with ", Label(*provider), '.');
+}
+
+}  // namespace symdb
