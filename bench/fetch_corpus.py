@@ -49,7 +49,10 @@ def download_conda(pin: Pin, scratch: Path) -> None:
         raise FileNotFoundError(f"conda-forge does not list {pin['file']}")
     command = ["micromamba", "create", "-y", "-q", "--download-only", "--platform", pin["subdir"]]
     environment = {**os.environ, "CONDA_PKGS_DIRS": str(scratch / "cache")}
-    subprocess.run([*command, "-p", str(scratch / "unused"), url], env=environment, check=True)
+    # Given as an argument, a package would come with its dependencies.
+    (scratch / "explicit.txt").write_text(f"@EXPLICIT\n{url}\n")
+    command += ["-p", str(scratch / "unused"), "-f", str(scratch / "explicit.txt")]
+    subprocess.run(command, env=environment, check=True)
 
 
 def fetch(ecosystem: str, pin: Pin, destination: Path) -> Path:

@@ -142,6 +142,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--imports-only", action="store_true", help="ask symdb nothing")
     parser.add_argument("--symdb", type=Path, default=Path(__file__).parents[1] / "build/symdb")
     parser.add_argument("--db", type=Path, help="the index to fill (default: FOLDER/index)")
+    parser.add_argument("--as-it-is", action="store_true", help="add nothing to that index")
     return parser.parse_args()
 
 
@@ -158,7 +159,7 @@ def main() -> int:
             if any(fnmatch(f"{case.family}.{case.name}", glob) for glob in arguments.only)
             and arguments.part in (None, "held-out" if case.held_out else "seen")
         ]
-        if chosen and not arguments.imports_only:
+        if chosen and not arguments.imports_only and not arguments.as_it_is:
             scorer.index(family, arguments.keep)
         cases += chosen
 

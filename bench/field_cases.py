@@ -123,10 +123,10 @@ class Workshop:
         if conda:
             record = self.conda_build(spec)
             if not any((self.folder / "conda").rglob(record["fn"])):
-                unused = self.folder / "unused"
-                self.run(
-                    "micromamba", "create", "-yq", "--download-only", "-p", unused, record["url"]
-                )
+                listing = self.folder / "explicit.txt"
+                listing.write_text(f"@EXPLICIT\n{record['url']}\n")
+                create = ["micromamba", "create", "-yq", "--download-only"]
+                self.run(*create, "-p", self.folder / "unused", "-f", listing)
             return next((self.folder / "conda").rglob(record["fn"]))
         folder = self.wheels / spec
         if not any(folder.glob("*.whl")):

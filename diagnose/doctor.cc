@@ -124,6 +124,21 @@ void ListUnchecked(const Survey& survey, const DoctorOptions& options, Diagnosis
   }
 }
 
+// With no finding, these are the likeliest reason for an import that fails all the same.
+void ListBrokenRequirements(const Environment& environment, Diagnosis& result) {
+  const auto label = [](const ArtifactInfo& info) { return Cat(info.name, ' ', info.version); };
+  for (const InstalledPackage& package : environment.packages) {
+    for (const Requirement& one : environment.RequirementsOf(package)) {
+      const InstalledPackage* other = environment.Find(one.ecosystem, one.name);
+      if (other == nullptr || other->info.name != one.name || one.Allows(other->info)) continue;
+      result.unchecked.push_back(
+          {.kind = Unchecked::Kind::kBrokenRequirement,
+           .subject = label(package.info),
+           .names = {one.text.substr(0, one.text.find(';')), label(other->info)}});
+    }
+  }
+}
+
 std::vector<std::string> SystemLibraries(const Host& host) {
   std::vector<std::string> paths;
   for (const auto& [name, path] : host.cache) {
@@ -161,6 +176,7 @@ StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, const DoctorO
                    .notes = NotesOn(survey, options),
                    .libraries = survey.libraries};
   RETURN_IF_ERROR(AddFindings(inspection, survey, std::move(causes), result));
+  if (result.findings.empty()) ListBrokenRequirements(environment, result);
   ListUnchecked(survey, options, result);
   return result;
 }

@@ -21,4 +21,10 @@ NumpyFit FitOfNumpy(const NumpyBuild& build, std::string_view version) {
   return series < SeriesOf(build.floor) ? NumpyFit::kTooOld : NumpyFit::kFits;
 }
 
+bool IsNumpyStarter(std::string_view symbol) {
+  if (!Contains(symbol, "umpy") && !Contains(symbol, "umPy")) return false;
+  const std::string plain = ReplaceAll(Lower(symbol), "_", "");
+  return Contains(plain, "initnumpy") || Contains(plain, "importnumpy");
+}
+
 }  // namespace symdb

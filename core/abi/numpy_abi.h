@@ -29,4 +29,8 @@ enum class NumpyFit : uint8_t { kFits, kTooNew, kTooOld };
 // How this release of NumPy suits the module.
 NumpyFit FitOfNumpy(const NumpyBuild& build, std::string_view version);
 
+// Whether a function is named like one that fetches NumPy's table for the module that calls it, as
+// arrow_init_numpy does. A library that fetches it on its own account may do without.
+bool IsNumpyStarter(std::string_view symbol);
+
 }  // namespace symdb

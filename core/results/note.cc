@@ -36,6 +36,8 @@ std::string_view CodeOf(Unchecked::Kind kind) {
       return "index";
     case kGoneFile:
       return "gone-file";
+    case kBrokenRequirement:
+      return "requirement";
     case kNoTrace:
       return "trace";
     case kEnvironment:

@@ -88,6 +88,7 @@ struct Unchecked {
     kLaterImports,             // Those of the module `subject` that only running it shows.
     kGoneFile,                 // `subject`, which a record lists and nothing is known to need.
     kUnloadableFile,           // `subject`, which is optional.
+    kBrokenRequirement,        // `names[0]` of `subject`, though `names[1]` is installed.
     kNoTrace,                  // The loader left none, or it was too long to read whole.
     kEnvironment,              // Only a text was read.
   };

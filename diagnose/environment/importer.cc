@@ -295,6 +295,12 @@ Attempt Importer::Import(const std::string& path, Process& process) {
   if (attempt.failures.empty()) {
     if (std::optional<LoadFailure> failure = CheckStart(tree_, environment_, process, path))
       attempt.failures = {*std::move(failure)};
+    const auto* start = attempt.failures.empty() ? nullptr : attempt.failures[0].As<FailedStart>();
+    if (start != nullptr && start->reason == FailedStart::Reason::kNumpyTooOld) {
+      const InstalledPackage* owner = ownership().Owner(path);
+      if (owner != nullptr && TakesInstalledNumpy(tree_, environment_, *owner))
+        attempt.role = Attempt::Role::kOptional;
+    }
   }
   const bool lacks_library =
       !attempt.failures.empty() && attempt.failures[0].As<NotFound>() != nullptr;

@@ -21,6 +21,23 @@ std::optional<FailedStart> CheckNumpy(const Environment& environment, const Load
                      .wanted = build.floor};
 }
 
+// A module may leave it to a library of its package to fetch NumPy's table.
+std::optional<LoadFailure> CheckNumpyOfHelpers(const Environment& environment,
+                                               const Process& process, const Loaded& module) {
+  const std::string_view top = environment.TopOf(module.real_path);
+  for (uint32_t position = 0; position < process.objects().size(); ++position) {
+    const Loaded& library = process.objects()[position];
+    if (!library.binary().numpy().UsesNumpy() || environment.TopOf(library.real_path) != top ||
+        std::ranges::count(module.binary().needed, library.binary().soname) == 0)
+      continue;
+    std::optional<FailedStart> failure = CheckNumpy(environment, library);
+    if (failure && std::ranges::any_of(module.binary().table->symbols(Side::kImport),
+                                       IsNumpyStarter, &Symbol::name))
+      return process.Blame(position, *std::move(failure));
+  }
+  return std::nullopt;
+}
+
 // Two CUDA runtimes can share a process, but some packages compare versions and refuse.
 std::optional<FailedStart> CheckCuda(Tree& tree, Environment& environment, const Process& process,
                                      const Loaded& module) {
@@ -81,8 +98,23 @@ std::optional<LoadFailure> CheckStart(Tree& tree, Environment& environment, cons
   if (std::optional<LoadFailure> failure = CheckSecondCopy(process, position)) return failure;
   std::optional<FailedStart> failure = CheckNumpy(environment, *module);
   if (!failure) failure = CheckCuda(tree, environment, process, *module);
-  if (!failure) return std::nullopt;
+  if (!failure) return CheckNumpyOfHelpers(environment, process, *module);
   return process.Blame(position, *std::move(failure));
+}
+
+bool TakesInstalledNumpy(Tree& tree, const Environment& environment,
+                         const InstalledPackage& package) {
+  const InstalledPackage* numpy = environment.Find(Ecosystem::kWheel, kNumpy);
+  const auto excludes_it = [numpy](const Requirement& one) {
+    return one.name == kNumpy && !one.Allows(numpy->info);
+  };
+  if (numpy == nullptr || std::ranges::any_of(environment.RequirementsOf(package), excludes_it))
+    return false;
+  return std::ranges::any_of(package.libraries, [&](const RecordedFile& file) {
+    const ObjectFile* object = tree.Object(file.path);
+    return object != nullptr && object->binary().numpy().UsesNumpy() &&
+           FitOfNumpy(object->binary().numpy(), numpy->info.version) == NumpyFit::kFits;
+  });
 }
 
 }  // namespace symdb

@@ -16,4 +16,9 @@ std::optional<LoadFailure> CheckStart(Tree& tree, Environment& environment, cons
 // The major version of the CUDA runtime that a binary links. Empty if there is none.
 std::string CudaOf(const Binary& binary);
 
+// Whether the package allows the installed NumPy, and has a module that is built for it. Its
+// modules that need a later one are then extras, which it loads only under that one.
+bool TakesInstalledNumpy(Tree& tree, const Environment& environment,
+                         const InstalledPackage& package);
+
 }  // namespace symdb

@@ -83,9 +83,21 @@ Status AddVersionFacts(const ReportedError& error, const Clues& clues, Index& in
   return OkStatus();
 }
 
+// A package that the environment's own installer supplies is a provider like any other.
+void NameOnlySupplier(const Clues& clues, Facts& facts) {
+  if (facts.system_packages.empty() || facts.system_packages[0].packages.size() != 1) return;
+  const auto& [installer, packages, checked] = facts.system_packages[0];
+  if (installer != Installer::kPip && installer != Installer::kConda) return;
+  const Ecosystem ecosystem = installer == Installer::kPip ? Ecosystem::kWheel : Ecosystem::kConda;
+  facts.provider = {{.package = AsListed(clues, {ecosystem, packages[0]})}, Basis::kText};
+}
+
 Status AddLibraryFacts(const ReportedError& error, const Clues& clues, Index& index, Facts& facts) {
   const std::string_view name = BaseName(error.library);
   facts.failure = NotFound{error.library};
+  // glibc does not say who needs it. As a rule, that is the package of the last frame.
+  if (error.consumer.empty() && !clues.last_frame_folder.empty())
+    facts.consumer_package = AsListed(clues, {Ecosystem::kWheel, clues.last_frame_folder});
   facts.library_kind = KindOfLibrary(name);
   facts.plugin_host = HostPackageOf(name);
   const bool on_musl = error.libc == Libc::kMusl;
@@ -106,6 +118,7 @@ Status AddLibraryFacts(const ReportedError& error, const Clues& clues, Index& in
   if (all.going_by || !SystemPackagesFor({&error.library, 1}, installers).empty()) {
     AddOnce(all.names, error.library);
     AddSystemPackages(all, facts);
+    NameOnlySupplier(clues, facts);
   } else if (!facts.history->suggestions.empty()) {
     const PackageRef holder = PackageRef::Of(*facts.history->suggestions.back());
     facts.provider = {{.package = AsListed(clues, holder)}, Basis::kText};

@@ -183,6 +183,7 @@ LibraryKind KindOfProvider(const ReportedError& error,
 // The package of which more indexed builds would help most.
 std::optional<WantedPackage> PackageToIndex(const ReportedError& error, const Clues& clues,
                                             std::string_view name,
+                                            std::span<const std::string> needed,
                                             std::span<const PossibleProvider> providers) {
   if (!providers.empty()) {
     const Availability& package = *providers[0].availability;
@@ -197,6 +198,11 @@ std::optional<WantedPackage> PackageToIndex(const ReportedError& error, const Cl
     if (project.empty() &&
         (FindListed(clues, recipe.folder) != nullptr || outermost == recipe.folder))
       project = recipe.folder;
+  }
+  for (const std::string& library : needed) {
+    std::string_view stem = LibraryStem(library);
+    ConsumePrefix(stem, "lib");
+    if (project.empty() && FindListed(clues, stem) != nullptr) project = stem;
   }
   if (project.empty()) project = PackageOfPath(error.consumer);
   if (project.empty()) return std::nullopt;
@@ -232,7 +238,7 @@ StatusOr<TextFacts> FactsOfSymbolError(const ReportedError& error, const Clues& 
   facts.library_kind = KindOfProvider(error, providers);
   if (!error.provider.empty()) facts.provider = {{error.provider}, Basis::kText};
 
-  TextFacts result{.wanted = PackageToIndex(error, clues, name, providers)};
+  TextFacts result{.wanted = PackageToIndex(error, clues, name, indexed_consumer.needed, providers)};
   if (providers.empty()) {
     result.readings.push_back(std::move(facts));
     return result;

@@ -93,6 +93,9 @@ Clues FindClues(std::string_view text) {
        clues.folders.size() < 256 && RE2::FindAndConsume(&rest, kFolder, &found);) {
     AddOnce(clues.folders, PackageOfPath(ReplaceAll(found, "\\\\", "\\")));
   }
+  static const RE2 kFrame(R"re(File "[^"\n]*(-packages[/\\]+\w+)[/\\][^"\n]*", line)re");
+  for (re2::StringPiece rest = whole; RE2::FindAndConsume(&rest, kFrame, &found);)
+    clues.last_frame_folder = PackageOfPath(found);
   if (Contains(text, "/lib/x86_64-linux-gnu/") || Contains(text, "/lib/aarch64-linux-gnu/") ||
       Contains(text, "/dist-packages/"))
     clues.installer = Installer::kApt;

@@ -29,9 +29,10 @@ struct Clues {
 
   std::vector<Package> packages;
   std::vector<Resolution> resolutions;
-  std::vector<std::string> exports;            // From lines of nm or objdump.
-  std::vector<std::string> prefixes;           // Of Python environments.
-  std::vector<std::string> folders;            // Of the packages in its paths.
+  std::vector<std::string> exports;   // From lines of nm or objdump.
+  std::vector<std::string> prefixes;  // Of Python environments.
+  std::vector<std::string> folders;   // Of the packages in its paths.
+  std::string last_frame_folder;      // Of the last line of a traceback that is in some package.
   std::vector<std::string> missing_libraries;  // Of all its errors.
   std::optional<PythonVersion> python;
   Installer installer = Installer::kUnknown;

@@ -37,7 +37,7 @@ MemberScan ScanByFormat(StreamReader& reader, uint64_t size, const std::vector<B
 bool IsNamedLikeModule(std::string_view path) {
   const std::string_view name = BaseName(path);
   if (!name.ends_with(".so")) return name.ends_with(".pyd");
-  return !name.starts_with("lib") || std::ranges::count(name, '.') > 1;
+  return !name.starts_with("lib") || std::ranges::count(name, '.') > 1 || Contains(name, "python");
 }
 
 // `search` is called only for a binary that may use NumPy.

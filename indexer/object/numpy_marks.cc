@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/abi/numpy_abi.h"
 #include "core/base/text.h"
 
 namespace symdb {
@@ -53,7 +54,8 @@ NumpyBuild NumpyMarks::Result() const {
 bool MayUseNumpy(const Binary& binary) {
   const auto opens_capsule = [](const Symbol& one) { return one.name == "PyCapsule_GetPointer"; };
   const auto starts_module = [](const Symbol& one) {
-    return one.name.starts_with("PyInit_") || one.name.starts_with("PyModExport_");
+    return one.name.starts_with("PyInit_") || one.name.starts_with("PyModExport_") ||
+           IsNumpyStarter(one.name);
   };
   return binary.kind == BinaryKind::kShared &&
          std::ranges::any_of(binary.table->symbols(Side::kImport), opens_capsule) &&

@@ -23,7 +23,8 @@ class NumpyMarks {
   std::string floor_;
 };
 
-// Whether it is a module that can fetch a table from a capsule. No other has to be searched.
+// Whether it is a module, or starts NumPy for one, and can fetch a table from a capsule. No other
+// has to be searched.
 bool MayUseNumpy(const Binary& binary);
 
 }  // namespace symdb

@@ -55,6 +55,9 @@ std::string UncheckedPhrase(const Unchecked& item) {
       return item.subject + ", which its package installed and which is gone";
     case kUnloadableFile:
       return item.subject + ", which cannot load and may not be needed";
+    case kBrokenRequirement:
+      return Cat("whether the Python code of ", item.subject, ", which requires ", item.names[0],
+                 ", works with ", item.names[1]);
     case kNoTrace:
       return "errors that were swallowed: the loader left no whole trace, as musl's never does";
     case kEnvironment:

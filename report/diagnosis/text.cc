@@ -155,8 +155,12 @@ std::string RangesText(const Diagnosis& result) {
 std::string UncheckedText(const Diagnosis& result, bool verbose) {
   using enum Unchecked::Kind;
   std::vector<std::string> gone;
+  constexpr size_t kMostRequirements = 3;
+  size_t requirements = 0;
   std::string out;
   for (const Unchecked& item : result.unchecked) {
+    if (item.kind == kBrokenRequirement && (++requirements <= kMostRequirements || verbose))
+      out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
     if (item.kind == kGoneFile) gone.push_back(item.subject);
     if (item.kind == kNoTrace) out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
     if (item.kind == kRunTime && result.findings.empty()) {
@@ -165,6 +169,8 @@ std::string UncheckedText(const Diagnosis& result, bool verbose) {
                                    "'import NAME'` watches it."));
     }
   }
+  if (requirements > kMostRequirements && !verbose)
+    out += Wrapped("note: ", Cat(requirements, " requirements are broken in all; -v lists them."));
   if (gone.empty()) return out;
   return Wrapped("note: ",
                  Cat("Packages installed these, and they are gone. Nothing is known to need them: ",

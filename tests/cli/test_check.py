@@ -62,7 +62,6 @@ def test_the_tightest_requirement_leaves_out_what_fails(indexed, folder):
         "check", app(folder, "lib_f", requires=["core>=0.5 ; os_name == 'posix'"]), status=1
     )
     assert sorted(f["cause"] for f in reply["findings"]) == [
-        "build-variant",
         "provider-too-new",
         "provider-too-old",
     ]

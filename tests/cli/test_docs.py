@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -82,7 +81,7 @@ def test_the_shell_examples_run_on_stand_ins_for_what_they_name(venv, tmp_path, 
             "PIP_INDEX_URL": f"{url}/simple",
             "CONDA_CHANNEL_ALIAS": url,
         }
-        for line in (line for line in lines if "symdb-cluster" not in shlex.split(line)):
+        for line in (line for line in lines if "symdb-cluster" not in line):
             result = subprocess.run(
                 ["bash", "-c", line], cwd=tmp_path, env=variables, capture_output=True, text=True
             )

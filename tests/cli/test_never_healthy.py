@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from builders import wheel
+from builders import compiled, wheel
+from images import PREFIX, X86, Image, ext, lib
 from test_causes import IMPORT, app, core
 from venvs import PYTHON, SUFFIX, TAG, module, shared
 
@@ -184,3 +185,18 @@ def test_a_module_without_the_driver_counts_if_its_package_imports_it(venv, tmp_
     assert bool(venv.python("import app")) == bool(status)
     venv.doctor("--report", tmp_path / "report.gz", status=status)
     venv.symdb.run("doctor", tmp_path / "report.gz", status=status)
+
+
+@pytest.mark.parametrize(("name", "status"), [("stat64", 0), ("getpid64", 1)])
+def test_musl_gives_its_plain_functions_for_the_large_file_names(symdb, tmp_path, name, status):
+    """From 1.2.4 on it exports no stat64, and its loader binds that name to stat."""
+    image, loader = Image(tmp_path), "/lib/ld-musl-x86_64.so.1"
+    image.write(loader, lib("libc.so", "stat", "getpid"))
+    source = "void _start(void) {} void PyModuleDef_Init(void) {}"
+    flags = ("-pie", "-fPIC", "-rdynamic", f"-Wl,-dynamic-linker,{loader}")
+    image.write(f"{PREFIX}/bin/python3", compiled(source, *flags, compiler=X86))
+    files = {"app/ext.abi3.so": ext(calls=[name])}
+    image.install(image.publish("app", "1", files, tag="cp311-abi3-musllinux_1_1_x86_64"))
+    reply = symdb.json("doctor", PREFIX, "--root", image.root, status=status)
+    assert reply["environment"]["libc"] == "musl"
+    assert [finding["symbols"] for finding in reply["findings"]] == [[name]] * status

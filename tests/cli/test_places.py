@@ -61,7 +61,7 @@ def test_a_module_that_is_recorded_and_gone_is_no_crash(venv):
     files = {f"app/{name}{SUFFIX}": module(name, links=[library]) for name in ("ext", "gone")}
     venv.install(venv.publish("app", "1", files | {"app/libown.so": library}))
     (venv.site / f"app/gone{SUFFIX}").unlink()
-    venv.diagnose(IMPORT, "missing-library")
+    assert sorted(f["cause"] for f in venv.doctor()["findings"]) == ["clobbered", "missing-library"]
 
 
 def test_a_report_has_no_credentials_and_not_the_real_home(venv, tmp_path):

@@ -43,6 +43,8 @@ def test_a_signal_is_passed_on_and_leaves_no_trace_behind(symdb, tmp_path, numbe
     (tmp_path / "temporary").mkdir()
     command = [*symdb.command, "run", "--", "sh", "-c", "echo $$; exec sleep 60"]
     variables = os.environ | {"TMPDIR": str(tmp_path / "temporary")}
+    # A shell makes its background jobs ignore SIGINT, and their children inherit that.
+    command = ["env", "--default-signal", *command]
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=variables) as process:
         child = int(process.stdout.readline())
         process.send_signal(number)

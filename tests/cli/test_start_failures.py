@@ -54,6 +54,35 @@ def test_numpy_is_fitted_in_doctor_its_fixes_compat_and_check(venv):
     venv.symdb.run("check", numpy_user(venv, "3", NUMPY1, ["numpy<2"]))
 
 
+def test_a_module_for_a_later_numpy_is_an_extra_of_a_package_that_takes_this_one(venv):
+    def built(name, marks):
+        source = "".join(f'const char mark{n}[] = "{mark}";' for n, mark in enumerate(marks))
+        return module(name, source, calls=["PyCapsule_GetPointer"])
+
+    later = [mark.replace("1.25", "2.0") for mark in NUMPY2]
+    files = {f"app/ext{SUFFIX}": built("ext", NUMPY2), f"app/new{SUFFIX}": built("new", later)}
+    venv.install(numpy(venv, "1.26.4"), venv.publish("app", "1", files, ["numpy>=1.25"]))
+    assert venv.symdb.json("doctor", venv.prefix)["notes"][0]["code"] == "optional"
+    assert venv.doctor("--import", "app.new")["findings"][0]["cause"] == "numpy-abi"
+
+
+@pytest.mark.parametrize(("function", "status"), [("app_init_numpy", 1), ("app_start", 0)])
+def test_a_library_that_starts_numpy_for_a_module_counts(venv, function, status):
+    source = "".join(f'const char mark{n}[] = "{mark}";' for n, mark in enumerate(NUMPY1))
+    helper = shared("libapp_python.so", function, calls=["PyCapsule_GetPointer"], source=source)
+    ext = module("ext", calls=[function], links=[helper], rpath="$ORIGIN")
+    files = {f"app/ext{SUFFIX}": ext, "app/libapp_python.so": helper}
+    venv.install(numpy(venv, "2.0.0"), venv.publish("app", "1", files))
+    reply = venv.symdb.json("doctor", venv.prefix, status=status)
+    assert [finding["cause"] for finding in reply["findings"]] == ["numpy-abi"] * status
+
+
+def test_health_is_qualified_by_a_broken_requirement(venv):
+    venv.install(numpy(venv, "1.25.0"), numpy_user(venv, "1", NUMPY2, ["numpy>=1.26"]))
+    text = " ".join(venv.symdb.text("doctor", venv.prefix).split())
+    assert "code of app 1, which requires numpy>=1.26, works with numpy 1.25.0" in text
+
+
 def test_a_report_and_a_snapshot_keep_the_numpy_facts(venv, tmp_path):
     venv.install(numpy(venv, "1.24.0"), numpy_user(venv, "1", NUMPY2))
     venv.doctor("--report", tmp_path / "report.gz")

@@ -300,10 +300,7 @@ def test_fetch_gives_a_user_with_no_index_a_version_to_install(venv, tmp_path):
         assert venv.symdb.json("stats")["artifacts"] == 9
         checked = Symdb(tmp_path / "other").json("check", broken, *flags, status=1)
         assert checked["requirements"][0]["supported"] == "core<21"
-        text = (
-            venv.python(IMPORT).replace(str(venv.prefix), "/srv/env").replace("/app/", "/core/")
-            + "core==25\n"
-        )
+        text = venv.python(IMPORT).replace(str(venv.prefix), "/srv/env") + "core==25\n"
         explained = Symdb(tmp_path / "third").json("explain", *flags, input=text, status=1)
         assert explained["findings"][0]["fixes"][0]["version"] == "20"
         del venv.variables["PIP_NO_INDEX"], venv.variables["PIP_FIND_LINKS"]
