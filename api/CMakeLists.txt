@@ -1,6 +1,13 @@
 symdb_layer(api FOLDERS . commands USES core db query transfer report COLD)
+file(RELATIVE_PATH full_from_bin /${CMAKE_INSTALL_BINDIR} /${symdb_full_folder}/symdb-full)
+target_compile_definitions(symdb_api PRIVATE
+  SYMDB_FULL_FROM_BIN="${full_from_bin}"
+  SYMDB_DATA_FOLDER="${symdb_data_folder}"
+  SYMDB_PYTHON="$<IF:$<BOOL:${SKBUILD}>,${Python_VERSION_MAJOR}.${Python_VERSION_MINOR},3>*")
+
 symdb_layer(full_api FOLDERS full COLD
-  USES core api db query report object package remote indexer loader environment text diagnose)
+  USES core api db published publishing query report
+       object package remote indexer loader environment text diagnose)
 
 # symdb_use_full_api(TARGET): a weak reference pulls nothing out of an archive, so this names the
 # objects. See full_handlers.h.
@@ -29,7 +36,7 @@ endif()
 set_target_properties(symdb_public PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 install(TARGETS symdb_public EXPORT symdb)
 install(DIRECTORY public/symdb TYPE INCLUDE)
-install(FILES schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/symdb)
+install(FILES schema.json DESTINATION ${symdb_data_folder})
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/symdb)
 install(EXPORT symdb NAMESPACE symdb:: FILE symdbConfig.cmake DESTINATION ${config_folder})
 include(CMakePackageConfigHelpers)

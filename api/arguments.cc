@@ -1,15 +1,9 @@
 #include "api/arguments.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace symdb {
 namespace {
-
-std::string_view Environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 template <class Enum>
 Status ReadChoice(const Arguments& arguments, std::string_view name, std::optional<Enum>& choice,
@@ -28,18 +22,6 @@ Status ExpectOneValue(const Arguments& arguments, std::string_view name) {
   const auto other = std::ranges::adjacent_find(values, std::not_equal_to());
   if (other == values.end()) return OkStatus();
   return Invalid("--", name, " takes one value, not both '", other[0], "' and '", other[1], "'");
-}
-
-StatusOr<std::string> IndexFolder(const Arguments& arguments) {
-  if (arguments.Has("db")) {
-    if (arguments.Value("db").empty()) return Invalid("--db is empty");
-    return arguments.Value("db");
-  }
-  if (!Environment("SYMDB_DB").empty()) return std::string(Environment("SYMDB_DB"));
-  if (Environment("XDG_DATA_HOME").starts_with('/'))
-    return Cat(Environment("XDG_DATA_HOME"), "/symdb");
-  if (!Environment("HOME").empty()) return Cat(Environment("HOME"), "/.local/share/symdb");
-  return absl::NotFoundError("there is no place for an index: HOME is not set");
 }
 
 StatusOr<uint64_t> NumberOf(const Arguments& arguments, std::string_view name, uint64_t fallback) {

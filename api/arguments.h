@@ -35,8 +35,6 @@ struct Arguments {
 // Refuses different values for one name, since all but the last would be dropped unseen.
 Status ExpectOneValue(const Arguments& arguments, std::string_view name);
 
-// "db", else $SYMDB_DB, else the user's data folder.
-StatusOr<std::string> IndexFolder(const Arguments& arguments);
 StatusOr<uint64_t> NumberOf(const Arguments& arguments, std::string_view name, uint64_t fallback);
 StatusOr<Filter> FilterOf(const Arguments& arguments);
 StatusOr<int> JobsOf(const Arguments& arguments);  // 0 for every core.

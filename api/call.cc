@@ -5,11 +5,27 @@ namespace symdb {
 StatusOr<Catalog*> Call::OpenIndex() {
   if (catalog != nullptr) return catalog;
   if (opened == nullptr) {
-    ASSIGN_OR_RETURN(const std::string folder, IndexFolder(arguments));
-    ASSIGN_OR_RETURN(db::Generation generation, db::OpenCurrent(folder));
+    ASSIGN_OR_RETURN(const IndexChoice choice, ChooseIndex(arguments));
+    ASSIGN_OR_RETURN(db::Generation generation, OpenChosenIndex(choice, console));
     opened = std::make_unique<Catalog>(std::move(generation));
   }
   return opened.get();
+}
+
+StatusOr<Catalog*> Call::OpenSecondIndex() {
+  if (catalog != nullptr) return nullptr;
+  ASSIGN_OR_RETURN(const IndexChoice choice, ChooseIndex(arguments));
+  if (choice.kind != IndexChoice::Kind::kUsual ||
+      (opened != nullptr &&
+       opened->reader().generation().origin.kind == IndexOrigin::Kind::kBuiltin))
+    return nullptr;
+  if (second == nullptr) {
+    StatusOr<db::Generation> builtin = OpenBuiltinIndex();
+    if (absl::IsNotFound(builtin.status())) return nullptr;
+    RETURN_IF_ERROR(builtin.status());
+    second = std::make_unique<Catalog>(*std::move(builtin));
+  }
+  return second.get();
 }
 
 }  // namespace symdb

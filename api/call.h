@@ -5,6 +5,7 @@
 
 #include "api/arguments.h"
 #include "api/console.h"
+#include "api/index_choice.h"
 #include "query/catalog.h"
 
 namespace symdb {
@@ -30,11 +31,14 @@ struct Call {
   Page page;
 
   std::unique_ptr<Catalog> opened;
+  std::unique_ptr<Catalog> second;
   // What takes long to free. The command line ends its process without doing so.
   std::shared_ptr<void> kept;
 
   // The front end's index, or else the one that the arguments name.
   StatusOr<Catalog*> OpenIndex();
+  // The built-in index, if it stands behind the user's own because none was named. Otherwise null.
+  StatusOr<Catalog*> OpenSecondIndex();
   // So that the next OpenIndex sees what was written since.
   void CloseIndex() { opened.reset(); }
 };

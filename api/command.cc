@@ -27,6 +27,30 @@ Status CheckOption(const Option& option, const Arguments& arguments) {
                  "'");
 }
 
+bool BuiltinAnswers(const Command& command, Call& call) {
+  Catalog* const builtin = call.OpenSecondIndex().value_or(nullptr);
+  if (builtin == nullptr) return false;
+  Call other{call.front_end, call.arguments, call.console, builtin};
+  other.filter = call.filter;
+  other.page = call.page;
+  const StatusOr<Reply> reply = command.run(other);
+  return reply.ok() && reply->positive();
+}
+
+// The user's own index hides the built-in one, so a miss says if that one has an answer.
+StatusOr<Reply> AskQuestion(const Command& command, Call& call) {
+  StatusOr<Reply> reply = command.run(call);
+  const bool missed = reply.ok() ? !reply->positive() : absl::IsInvalidArgument(reply.status());
+  if (!missed || call.opened == nullptr || !BuiltinAnswers(command, call)) return reply;
+  if (!reply.ok())
+    return Invalid(Message(reply.status()), "; the built-in index can answer, with --db ",
+                   kBuiltinName);
+  call.opened->SetBuiltinAnswers(true);
+  reply = command.run(call);
+  call.opened->SetBuiltinAnswers(false);
+  return reply;
+}
+
 }  // namespace
 
 bool Command::HasOption(std::string_view option) const {
@@ -50,7 +74,13 @@ const Command* FindCommand(std::string_view name, FrontEnd front_end) {
 std::span<const Option> GlobalOptions() {
   static const Option kOptions[] = {
       Only(kTerminal | kLibrary,
-           PathOption("db", "DIR", "The index (default: $SYMDB_DB, else ~/.local/share/symdb)")),
+           PathOption("db", "INDEX",
+                      "A folder, addresses or @builtin (default: $SYMDB_DB, else "
+                      "~/.local/share/symdb, else the built-in index)")),
+      Only(kTerminal | kLibrary,
+           PathOption("public-key", "KEY",
+                      "Refuse a published index that is not signed with this minisign key, or the "
+                      "one in this file (default: $SYMDB_PUBLIC_KEY)")),
       Only(kTerminal, Flag("json", "Print JSON"))};
   return kOptions;
 }
@@ -81,7 +111,7 @@ StatusOr<Reply> Run(const Command& command, Call& call) {
   // A wrong option is worth reporting even where there is no index.
   ASSIGN_OR_RETURN(call.filter, FilterOf(call.arguments));
   ASSIGN_OR_RETURN(call.page, PageOf(call.arguments));
-  return command.run(call);
+  return command.offered == kQuestion ? AskQuestion(command, call) : command.run(call);
 }
 
 }  // namespace symdb

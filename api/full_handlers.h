@@ -19,10 +19,15 @@ namespace symdb {
 [[gnu::weak]] StatusOr<Reply> RunExplain(Call& call);
 [[gnu::weak]] StatusOr<Reply> RunTraced(Call& call);
 [[gnu::weak]] StatusOr<Reply> RunCheck(Call& call);
+[[gnu::weak]] StatusOr<Reply> RunPublish(Call& call);
 
 // For the commands that have a Command::needs_full_program.
 [[gnu::weak]] StatusOr<Artifact> ReadOperandFile(const std::string& path);
 [[gnu::weak]] StatusOr<File> DownloadOperand(const Arguments& arguments, const std::string& url);
+
+// For every command, if its index is a published one.
+[[gnu::weak]] StatusOr<db::Generation> OpenPublishedIndex(const IndexChoice& choice,
+                                                          Console& console);
 
 inline bool IsFullProgram() { return &RunIndex != nullptr; }
 

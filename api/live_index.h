@@ -1,18 +1,20 @@
-// An index that stays open, for many threads, and follows its writer.
+// An index that stays open, for many threads, and follows its writer or its publisher.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
 
+#include "api/index_choice.h"
 #include "query/catalog.h"
 
 namespace symdb {
 
 class LiveIndex {
  public:
-  explicit LiveIndex(std::string folder) : folder_(std::move(folder)) {}
+  explicit LiveIndex(IndexChoice choice) : choice_(std::move(choice)) {}
 
   // Goes back to the index, with its caches, when it is dropped. It must not outlive the index.
   using Lease = std::unique_ptr<Catalog, std::function<void(Catalog*)>>;
@@ -21,9 +23,24 @@ class LiveIndex {
   StatusOr<Lease> Acquire();
 
  private:
-  const std::string folder_;
+  // Says each thing once, however often the index is opened.
+  class QuietConsole : public Console {
+   public:
+    void Warn(std::string_view line) override;
+
+   private:
+    std::vector<std::string> said_;
+  };
+
+  // These need the mutex.
+  Status FollowFolder();
+  Status FollowAddress();
+
+  const IndexChoice choice_;
   std::mutex mutex_;
+  QuietConsole console_;
   std::string stamp_;  // Of the head file, when the generation was opened.
+  std::chrono::steady_clock::time_point next_request_;
   db::Generation generation_;
   std::vector<std::unique_ptr<Catalog>> idle_;
 };

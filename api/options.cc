@@ -42,6 +42,10 @@ Option Only(FrontEnds offered, Option option) {
   return option;
 }
 
+Option SigningKeyOption() {
+  return PathOption("key", "FILE", "Sign the index with this secret key of minisign's");
+}
+
 Options PackageFilter() {
   return {Repeating(TextOption("package", "PACKAGE", "Only this package; may be repeated"))};
 }

@@ -25,6 +25,7 @@ Option NumberOption(std::string_view name, std::string_view value, std::string_v
 Option Repeating(Option option);
 Option Only(FrontEnds offered, Option option);
 
+Option SigningKeyOption();
 Options PackageFilter();
 Options ArtifactFilters();  // By ecosystem, system, architecture and Python.
 Options BinaryFilters();    // Those, and by kind.

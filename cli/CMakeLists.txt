@@ -1,12 +1,6 @@
 # api/full_handlers.h says why there are two programs.
-set(full_folder ${CMAKE_INSTALL_LIBEXECDIR}/symdb)
-file(RELATIVE_PATH full_from_bin /${CMAKE_INSTALL_BINDIR} /${full_folder}/symdb-full)
-
 symdb_layer(cli USES core api db query report COLD)
-target_compile_definitions(symdb_cli PRIVATE
-  SYMDB_VERSION="${PROJECT_VERSION}"
-  SYMDB_FULL_FROM_BIN="${full_from_bin}"
-  SYMDB_PYTHON="$<IF:$<BOOL:${SKBUILD}>,${Python_VERSION_MAJOR}.${Python_VERSION_MINOR},3>*")
+target_compile_definitions(symdb_cli PRIVATE SYMDB_VERSION="${PROJECT_VERSION}")
 
 add_executable(symdb $<TARGET_OBJECTS:symdb_cli>)
 symdb_use(symdb cli)
@@ -21,7 +15,7 @@ endif()
 add_executable(symdb-full full/serve.cc)
 # First, or the server would be taken from the archive that core/base has its percent decoder from.
 target_link_libraries(symdb-full PRIVATE PkgConfig::microhttpd)
-symdb_use(symdb-full core cli api db query report server)
+symdb_use(symdb-full core cli api db published query report server)
 symdb_use_full_api(symdb-full)
 symdb_cold(symdb-full)
 add_dependencies(symdb symdb-full)
@@ -47,4 +41,4 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 install(TARGETS symdb)
-install(TARGETS symdb-full DESTINATION ${full_folder})
+install(TARGETS symdb-full DESTINATION ${symdb_full_folder})

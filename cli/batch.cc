@@ -10,6 +10,8 @@
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
 #include "query/lookup.h"
+#include "query/occurrences.h"
+#include "query/subject.h"
 #include "report/phrases.h"
 
 namespace symdb::cli {
@@ -21,11 +23,13 @@ constexpr size_t kTaskSymbols = 256;
 struct Worker {
   Catalog catalog;
   Status status;
-  size_t found = 0;
+  std::vector<std::string_view> missed;
 };
 
-StatusOr<Exit> LookUpAll(const db::Generation& generation, std::span<const std::string> symbols,
-                         const LookupOptions& options, bool json) {
+// Gives the symbols that were not found.
+StatusOr<std::vector<std::string_view>> LookUpAll(const db::Generation& generation,
+                                                  std::span<const std::string> symbols,
+                                                  const LookupOptions& options, bool json) {
   const size_t total = symbols.size();
   std::vector<Worker> workers;
   const size_t threads =
@@ -47,10 +51,11 @@ StatusOr<Exit> LookUpAll(const db::Generation& generation, std::span<const std::
         for (size_t i = begin; i < std::min(begin + kTaskSymbols, order.size()); ++i) {
           const StatusOr<LookupResult> result = Lookup(worker.catalog, round[order[i]], options);
           if (result.ok()) {
-            worker.found += size_t{result->found.paging.total > 0};
+            if (result->found.paging.total == 0) worker.missed.push_back(round[order[i]]);
             lines[order[i]] = json ? ToJson(*result) : ToLine(*result);
           } else if (absl::IsInvalidArgument(result.status()) ||
                      absl::IsResourceExhausted(result.status())) {
+            worker.missed.push_back(round[order[i]]);
             lines[order[i]] = json ? ToJson(result.status()) : ToText(result.status());
           } else {
             return worker.status.Update(result.status());
@@ -66,11 +71,22 @@ StatusOr<Exit> LookUpAll(const db::Generation& generation, std::span<const std::
     for (const Worker& worker : workers) RETURN_IF_ERROR(worker.status);
     for (const std::string& line : lines) Print(line);
   }
-  size_t found = 0;
-  for (const Worker& worker : workers) found += worker.found;
+  std::vector<std::string_view> missed;
+  for (const Worker& worker : workers)
+    missed.insert(missed.end(), worker.missed.begin(), worker.missed.end());
   std::fflush(stdout);
-  if (!json) PrintError(Cat(Grouped(found), " of ", Counted(total, "symbol"), " found.\n"));
-  return found == total && total > 0 ? Exit::kSuccess : Exit::kNegative;
+  return missed;
+}
+
+size_t CountInBuiltin(Call& call, std::span<const std::string_view> symbols,
+                      const LookupOptions& options) {
+  Catalog* const builtin = symbols.empty() ? nullptr : call.OpenSecondIndex().value_or(nullptr);
+  if (builtin == nullptr) return 0;
+  return std::ranges::count_if(symbols, [&](std::string_view symbol) {
+    const StatusOr<Subject> subject = Understand(*builtin, symbol);
+    return subject.ok() &&
+           Occurs(*builtin, subject->spec, options.side, options.filter).value_or(false);
+  });
 }
 
 StatusOr<std::vector<std::string>> SymbolsOfOperands(std::span<const std::string> operands) {
@@ -97,7 +113,13 @@ StatusOr<Exit> RunBatch(const Command& command, Call& call, std::span<const std:
   ASSIGN_OR_RETURN(const std::vector<std::string> symbols, SymbolsOfOperands(operands));
   ASSIGN_OR_RETURN(const Searched searched, catalog->Describe(options.filter));
   PrintError(NotIndexedLines(searched));
-  return LookUpAll(catalog->reader().generation(), symbols, options, call.arguments.Flag("json"));
+  const bool json = call.arguments.Flag("json");
+  ASSIGN_OR_RETURN(const std::vector<std::string_view> missed,
+                   LookUpAll(catalog->reader().generation(), symbols, options, json));
+  if (!json)
+    PrintError(BatchSummary(symbols.size(), missed.size(), CountInBuiltin(call, missed, options),
+                            searched));
+  return missed.empty() && !symbols.empty() ? Exit::kSuccess : Exit::kNegative;
 }
 
 }  // namespace symdb::cli

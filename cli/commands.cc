@@ -11,10 +11,11 @@ Command ServeCommand() {
       .summary = "Answer over HTTP, with a web page",
       .description =
           "Read-only. Follows the index as it is written. /api/v1/openapi.json describes the "
-          "routes.",
+          "routes.\nIts address is also a published index, for --db.",
       .options = {NumberOption("port", "N", "The port (default 8080; 0 for a free one)"),
                   TextOption("bind", "ADDRESS", "The IP address to listen on (default 127.0.0.1)"),
-                  NumberOption("time-limit-ms", "MS", "For one question (default 2000)")},
+                  NumberOption("time-limit-ms", "MS", "For one question (default 2000)"),
+                  SigningKeyOption()},
       .examples = {"symdb serve --port 8080"},
       .run = RunServe};
 }

@@ -45,22 +45,26 @@ void Define(CLI::App& app, const Command& command, Bindings& bindings) {
   AddOptions(app, AllOptions(command), bindings);
 }
 
-// The first word that is neither an option nor the value of --db.
+// The first word that is neither an option nor the value of one that all commands take.
 char** FindCommandWord(char** begin, char** end) {
-  while (begin < end && **begin == '-') begin += std::string_view(*begin) == "--db" ? 2 : 1;
+  while (begin < end && **begin == '-') {
+    const std::string_view word = *begin;
+    begin += word == "--db" || word == "--public-key" ? 2 : 1;
+  }
   return std::min(begin, end);
 }
 
 std::string Overview() {
-  std::string out =
-      Cat("symdb: ", kTagline, ".\n\nUsage: symdb [--db DIR] [--json] COMMAND ...\n\nCommands:\n");
+  std::string out = Cat("symdb: ", kTagline,
+                        ".\n\nUsage: symdb [--db INDEX] [--json] COMMAND ...\n\nCommands:\n");
   for (const Command& command : TerminalCommands()) {
     Append(out, "  ", command.name, std::string(14 - command.name.size(), ' '), command.summary,
            '\n');
   }
   return Cat(out,
-             "\nThe index is --db DIR, else $SYMDB_DB, else $XDG_DATA_HOME/symdb "
-             "(~/.local/share/symdb).\n",
+             "\nThe index is --db or $SYMDB_DB: a folder, an address or @builtin. Otherwise it is "
+             "your own,\n$XDG_DATA_HOME/symdb (~/.local/share/symdb), or the built-in one until "
+             "you have made that.\n",
              "`symdb COMMAND --help` has each command's options and examples; `symdb --version` "
              "the version.\n",
              kExitStatusHelp, '\n');

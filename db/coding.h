@@ -103,6 +103,7 @@ class Decoder {
     return taken;
   }
   std::string_view Text() { return Raw(Varint()); }
+  std::string_view Rest() { return Raw(bytes_.size()); }
 
   uint64_t Fail() {
     ok_ = false;

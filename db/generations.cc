@@ -33,6 +33,11 @@ Status WriteHead(const std::string& folder, uint64_t generation) {
 // Why `folder` has no head file.
 Status WhyNoHead(const std::string& folder) {
   std::error_code error;
+  if (fs::exists(fs::path(folder) / kPublishedHeadFile, error)) {
+    return absl::FailedPreconditionError(
+        Cat(folder, " holds a published index, which is asked by its address, such as file://",
+            fs::absolute(folder, error).lexically_normal().string()));
+  }
   fs::directory_iterator file(folder, error);
   for (const fs::directory_iterator end; !error && file != end; file.increment(error)) {
     const std::string name = file->path().filename();
@@ -90,6 +95,11 @@ std::string HeadStamp(const std::string& folder) {
   return Cat(facts.st_ino, ' ', facts.st_mtim.tv_sec, ' ', facts.st_mtim.tv_nsec);
 }
 
+uint64_t CommitTime(const std::string& folder) {
+  struct stat facts{};
+  return stat(Cat(folder, '/', kHeadFile).c_str(), &facts) == 0 ? facts.st_mtim.tv_sec : 0;
+}
+
 StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number) {
   if (number == 0) return Generation{folder, {}, std::make_shared<const Store>()};
   const std::string path = GenerationFolder(folder, number);
@@ -97,7 +107,7 @@ StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number) 
   ASSIGN_OR_RETURN(File pin, File::Open(path, O_RDONLY | O_DIRECTORY));
   // Where locks are not supported this fails, and the checks below catch a sweep in mid-open.
   flock(pin.fd(), LOCK_SH);
-  ASSIGN_OR_RETURN(std::shared_ptr<const Store> store, Store::Open(path, std::move(pin)));
+  ASSIGN_OR_RETURN(std::shared_ptr<const Store> store, OpenRocksStore(path, std::move(pin)));
   std::string value;
   ASSIGN_OR_RETURN(const bool found, store->Get(keys::kMeta, value));
   if (!found) return IndexDamaged(path, " has lost its files");
@@ -144,10 +154,10 @@ StatusOr<Publisher> Publisher::Acquire(const std::string& folder, bool create) {
   return publisher;
 }
 
-Status Publisher::Prepare(uint64_t base, Batch& batch) {
+Status Publisher::Prepare(uint64_t base, Batch& batch, Packing packing) {
   Sweep();
-  Status status = Store::Derive(base == 0 ? "" : GenerationFolder(folder_, base), batch,
-                                GenerationFolder(folder_, base + 1));
+  Status status = DeriveRocksStore(base == 0 ? "" : GenerationFolder(folder_, base), batch,
+                                   GenerationFolder(folder_, base + 1), packing);
   if (status.ok()) status = SyncPath(folder_);
 
   if (!status.ok()) Sweep();

@@ -10,20 +10,25 @@
 #include <string>
 
 #include "core/base/file.h"
+#include "core/records/index_origin.h"
 #include "db/records.h"
-#include "db/store.h"
+#include "db/rocks_store.h"
 
 namespace symdb::db {
 
 // Earlier formats are read as they are, and the next commit raises the number.
 inline constexpr uint64_t kFormatVersion = 2;
 
+// What a folder of db/published has in place of a head file.
+inline constexpr std::string_view kPublishedHeadFile = "symdb.published";
+
 // An open generation. Cheap to copy, and thread-safe.
 struct Generation {
-  std::string index_folder;
+  std::string index_folder;  // Or its address.
   Meta meta;
   std::shared_ptr<const Store> store;
   uint64_t format = kFormatVersion;
+  IndexOrigin origin;
 };
 
 // NotFound if there is no index yet, FailedPrecondition if `folder` is something else.
@@ -32,6 +37,8 @@ StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number);
 
 // Changes whenever a generation is published. Empty if there is no head file.
 std::string HeadStamp(const std::string& folder);
+// When the last one was, in seconds since 1970.
+uint64_t CommitTime(const std::string& folder);
 
 // The right to write an index, which one process has at a time.
 class Publisher {
@@ -40,7 +47,7 @@ class Publisher {
   static StatusOr<Publisher> Acquire(const std::string& folder, bool create);
 
   // Makes generation `base` + 1, which lasts until the next sweep unless it is open or published.
-  Status Prepare(uint64_t base, Batch& batch);
+  Status Prepare(uint64_t base, Batch& batch, Packing packing = Packing::kForMoreCommits);
   // On failure the index is as it was.
   Status Publish(uint64_t generation);
 

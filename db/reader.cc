@@ -1,5 +1,7 @@
 #include "db/reader.h"
 
+#include <set>
+
 #include "db/coding.h"
 #include "db/keys.h"
 
@@ -107,6 +109,42 @@ Status Reader::ForEachRow(std::string_view name, Side side, std::string_view fir
   return rows.families.empty() ? OkStatus() : visit(rows).status();
 }
 
+Status Reader::ExpectOccurrences(std::span<const std::string> names, Side side,
+                                 std::string_view first_package,
+                                 const std::function<bool(std::string_view)>& wanted) const {
+  constexpr size_t kMostRows = 4096;
+  std::vector<std::string> starts;
+  for (const std::string& name : names)
+    starts.push_back(Cat(keys::Rows(name, side), first_package));
+  RETURN_IF_ERROR(store().Expect(starts, Store::Extent::kStart));
+  std::vector<std::string> prefixes;
+  Cursor cursor = store().NewCursor();
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::string rows = keys::Rows(names[i], side);
+    std::set<std::string> packages;
+    cursor.Seek(starts[i]);
+    for (size_t count = 0; count < kMostRows && cursor.Within(rows); ++count, cursor.Next()) {
+      const std::optional<keys::Row> row = keys::ParseRow(cursor.key());
+      if (!row || !wanted(row->package)) continue;
+      if (packages.emplace(row->package).second) {
+        if (packages.size() > kExpectedPackages) break;
+        prefixes.push_back(keys::Package(row->package));
+      }
+      const uint64_t chunk = Decoder(cursor.value()).Varint() / kChunkIds;
+      prefixes.push_back(keys::Entries(row->package, row->family, 0, side) + keys::Number(chunk));
+    }
+    RETURN_IF_ERROR(cursor.status());
+  }
+  return store().Expect(prefixes, Store::Extent::kAll);
+}
+
+Status Reader::ExpectNameBlocks(std::span<const uint64_t> numbers) const {
+  if (!store().is_remote()) return OkStatus();
+  std::vector<std::string> blocks;
+  for (const uint64_t number : numbers) blocks.push_back(keys::NameBlock(number));
+  return store().Expect(blocks, Store::Extent::kStart);
+}
+
 StatusOr<std::optional<NameId>> Reader::FindName(std::string_view name) {
   if (Contains(name, std::string_view("\0", 1))) return std::optional<NameId>();
   RETURN_IF_ERROR(CheckDeadline());
@@ -179,6 +217,7 @@ Status Reader::ReadEntries(const BandRef& band, NameId name, Arena& arena,
 }
 
 Status Reader::ReadEntries(const BandRef& band, Arena& arena, std::vector<Entry>& entries) const {
+  store().ExpectBulk();  // A whole table's names are read next.
   return store().Scan(EntriesPrefix(band), [&](std::string_view key, std::string_view value) {
     return DecodeChunk(arena.Copy(value), keys::LastNumber(key), std::nullopt, entries);
   });

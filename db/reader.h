@@ -64,6 +64,14 @@ class Reader {
   Status ForEachRow(std::string_view name, Side side, std::string_view first_package,
                     const RowVisitor& visit);
 
+  // These only save round trips to a published index, by naming together what is about to be read.
+  // The first is for the rows, records and entries of the first packages that `wanted` accepts.
+  static constexpr size_t kExpectedPackages = 32;
+  Status ExpectOccurrences(std::span<const std::string> names, Side side,
+                           std::string_view first_package,
+                           const std::function<bool(std::string_view)>& wanted) const;
+  Status ExpectNameBlocks(std::span<const uint64_t> numbers) const;
+
   StatusOr<std::optional<NameId>> FindName(std::string_view name);
   // Empty if it was removed. Valid until the next call; ascending ids are the fastest.
   StatusOr<std::string_view> ReadName(NameId id);

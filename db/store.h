@@ -1,68 +1,75 @@
-// Keys and values in RocksDB. This is the only part of symdb that knows RocksDB.
+// The keys and values of one generation, wherever they are kept.
 #pragma once
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
+#include <vector>
 
-#include "core/base/file.h"
 #include "core/base/status.h"
-#include "db/batch.h"
-
-namespace rocksdb {
-class DB;
-class Iterator;
-}  // namespace rocksdb
 
 namespace symdb::db {
 
 // Walks keys in order. Not thread-safe; must not outlive its Store.
 class Cursor {
  public:
-  explicit Cursor(rocksdb::Iterator* iterator);
-  Cursor(Cursor&&) noexcept;
-  ~Cursor();
+  // What each kind of store supplies.
+  class Walker {
+   public:
+    virtual ~Walker() = default;
+    virtual void Seek(std::string_view key) = 0;
+    virtual void Next() = 0;
+    virtual bool valid() const = 0;
+    virtual std::string_view key() const = 0;
+    virtual std::string_view value() const = 0;
+    virtual Status status() const = 0;
+  };
 
-  void Seek(std::string_view key);
-  void Next();
+  explicit Cursor(std::unique_ptr<Walker> walker = nullptr) : walker_(std::move(walker)) {}
+
+  void Seek(std::string_view key) {
+    if (walker_) walker_->Seek(key);
+  }
+  void Next() { walker_->Next(); }
   // Whether it stands on a key with this prefix. Once that is false, check status().
-  bool Within(std::string_view prefix) const;
-  std::string_view key() const;
-  std::string_view value() const;
-  Status status() const;
+  bool Within(std::string_view prefix) const {
+    return walker_ && walker_->valid() && key().starts_with(prefix);
+  }
+  std::string_view key() const { return walker_->key(); }
+  std::string_view value() const { return walker_->value(); }
+  Status status() const { return walker_ ? walker_->status() : OkStatus(); }
 
  private:
-  std::unique_ptr<rocksdb::Iterator> iterator_;  // Null for an empty store.
+  std::unique_ptr<Walker> walker_;  // Null for an empty store.
 };
 
-// One generation: a RocksDB database that never changes. Thread-safe.
+// It never changes, and is thread-safe. This base class is the empty store.
 class Store {
  public:
-  Store();  // Empty.
-  ~Store();
-
-  // Needs no write permission. `pin` is held for as long as the store is open.
-  static StatusOr<std::shared_ptr<const Store>> Open(const std::string& folder, File pin);
-
-  // Makes `to`, which must not exist, a durable database with the content of `from` and `batch`.
-  // `from` is left as it is, and may be empty text. The two share the files that do not change.
-  static Status Derive(const std::string& from, Batch& batch, const std::string& to);
+  virtual ~Store() = default;
 
   // Returns whether the key is there.
-  StatusOr<bool> Get(std::string_view key, std::string& value) const;
+  virtual StatusOr<bool> Get(std::string_view key, std::string& value) const;
   // With `one_name`, each seek is to the rows of a whole name and sees only those. Bloom filters
   // then spare the runs that lack it, which pays for thousands of seeks and not for a few.
-  Cursor NewCursor(bool one_name = false) const;
+  virtual Cursor NewCursor(bool one_name = false) const;
   using Visitor = std::function<Status(std::string_view key, std::string_view value)>;
   Status Scan(std::string_view prefix, const Visitor& visit) const;
 
-  // Reads every block of every file.
-  Status VerifyChecksums() const;
-  std::vector<uint64_t> RunSizes() const;  // In bytes, newest first.
+  // A store at an address takes a round trip for each read that it was not told to expect.
+  virtual bool is_remote() const { return false; }
+  // The keys with these prefixes are about to be read, or the first of them. Changes no answer.
+  enum class Extent : uint8_t { kStart, kAll };
+  virtual Status Expect(std::span<const std::string> prefixes, Extent extent) const;
+  // What follows reads much of the store, so fewer and larger requests are better.
+  virtual void ExpectBulk() const {}
 
- private:
-  File pin_;
-  std::unique_ptr<rocksdb::DB> db_;
+  // Reads every block of every file.
+  virtual Status VerifyChecksums() const { return OkStatus(); }
+  virtual std::vector<uint64_t> RunSizes() const { return {}; }  // In bytes, newest first.
+  // Their paths, newest first. Empty for a store at an address.
+  virtual std::vector<std::string> SortedFiles() const { return {}; }
 };
 
 }  // namespace symdb::db

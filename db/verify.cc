@@ -149,12 +149,11 @@ class Verifier {
 
 }  // namespace
 
-StatusOr<VerifyResult> Verify(const std::string& folder) {
+StatusOr<VerifyResult> Verify(StatusOr<Generation> generation) {
   VerifyResult result;
-  result.folder = folder;
-  StatusOr<Generation> generation = OpenCurrent(folder);
   Status status = generation.status();
   if (generation.ok()) {
+    result.folder = generation->index_folder;
     result.totals = generation->meta.totals;
     status = Verifier(*std::move(generation)).Run(result.problems);
   }

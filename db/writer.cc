@@ -102,7 +102,7 @@ class Writer::State {
     records_[key] = std::move(value);
   }
 
-  Status Commit() {
+  Status Commit(Packing packing = Packing::kForMoreCommits) {
     if (records_.empty()) return RefreshDerivedKeys();
     Batch batch;
     const NameId first_new_name = meta_.next_name;
@@ -133,7 +133,7 @@ class Writer::State {
       names_.reset();
       preloaded_.clear();
     }
-    RETURN_IF_ERROR(Publish(batch));
+    RETURN_IF_ERROR(Publish(batch, packing));
     return RefreshDerivedKeys();
   }
 
@@ -174,10 +174,10 @@ class Writer::State {
  private:
   using Package = std::map<PackageKey, PackageEdit>::iterator;
 
-  Status Publish(Batch& batch) {
+  Status Publish(Batch& batch, Packing packing = Packing::kForMoreCommits) {
     const uint64_t base = meta_.generation++;
     batch.Put(keys::kMeta, Encode(meta_));
-    RETURN_IF_ERROR(publisher_.Prepare(base, batch));
+    RETURN_IF_ERROR(publisher_.Prepare(base, batch, packing));
     if (!withheld_) RETURN_IF_ERROR(publisher_.Publish(meta_.generation));
     return Reopen();
   }
@@ -293,7 +293,7 @@ Status Writer::Amend(std::string_view sha256, const std::function<bool(Artifact&
 
 void Writer::Withhold() { state_->Withhold(); }
 Status Writer::Release() { return state_->Release(); }
-Status Writer::Commit() { return state_->Commit(); }
+Status Writer::Commit(Packing packing) { return state_->Commit(packing); }
 const Generation& Writer::generation() const { return state_->generation(); }
 size_t Writer::pending_bytes() const { return state_->pending_bytes(); }
 

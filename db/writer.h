@@ -29,7 +29,7 @@ class Writer {
   Status Amend(std::string_view sha256, const std::function<bool(Artifact&)>& change);
   void NoteFile(const std::string& path, const SeenFile& seen);
 
-  Status Commit();
+  Status Commit(Packing packing = Packing::kForMoreCommits);
 
   // From here on, commits free memory but publish nothing, until Release publishes them all.
   void Withhold();

@@ -1,7 +1,10 @@
 #include "diagnose/survey.h"
-#include "diagnose/environment/import_scope.h"
 
 #include <algorithm>
+#include <map>
+
+#include "core/base/path.h"
+#include "diagnose/environment/import_scope.h"
 
 namespace symdb {
 namespace {
@@ -32,6 +35,29 @@ bool FailsItsPackage(const Inspection& inspection, const Attempt& attempt) {
   const InstalledPackage* package = inspection.owners.Owner(attempt.path);
   return package != nullptr && IsModule(inspection.tree, inspection.environment, attempt.path) &&
          IsImportedWithItsPackage(inspection.tree, inspection.environment, *package, attempt.path);
+}
+
+// A package may pick among builds of one module, as between
+// MPI.mpich.cpython-311-x86_64-linux-gnu.so and MPI.openmpi.cpython-311-x86_64-linux-gnu.so. Each
+// may fail, but not all.
+void RequireOneVariant(const Inspection& inspection, Survey& survey) {
+  std::map<std::string, std::vector<Attempt*>> variants;
+  const std::string own_tag = '.' + inspection.environment.ModuleTagStart() + '-';
+  for (Attempt& attempt : survey.attempts) {
+    const ObjectFile* file = inspection.tree.Object(attempt.path);
+    const std::string_view name = ModuleName(attempt.path);
+    if (Contains(BaseName(attempt.path), own_tag) && file != nullptr &&
+        file->Exports(Cat("PyInit_", name)))
+      variants[JoinPath(DirName(attempt.path), name)].push_back(&attempt);
+  }
+  const auto fails_unseen = [](const Attempt* one) {
+    return !one->failures.empty() &&
+           (one->role == Attempt::Role::kSpare || one->role == Attempt::Role::kOptional);
+  };
+  for (const auto& [module, attempts] : variants) {
+    if (attempts.size() > 1 && std::ranges::all_of(attempts, fails_unseen))
+      attempts[0]->role = Attempt::Role::kRequired;
+  }
 }
 
 // Leaves in the survey what the imports load. The rest was loaded so that no fix can break it.
@@ -96,6 +122,7 @@ StatusOr<Survey> LoadEverything(const Inspection& inspection, Importer& importer
       ++survey.checked;
     }
   }
+  RequireOneVariant(inspection, survey);
   survey.foreign_modules =
       ForeignModules(inspection.tree, inspection.environment, inspection.owners);
   survey.gone_files = GoneFiles(inspection.tree, inspection.environment);

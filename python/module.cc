@@ -50,9 +50,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   nb::class_<api::Index>(module, "Index")
       .def("__init__",
            [](api::Index* self, const Pairs& pairs) {
-             Released(pairs, [self](api::Options& options) {
-               return new (self) api::Index(options.empty() ? "" : options[0].second);
-             });
+             Released(pairs,
+                      [self](api::Options& options) { return new (self) api::Index("", options); });
            })
       .def("ask", [](const api::Index& index, const std::string& command, const Pairs& pairs) {
         return Released(pairs, [&](api::Options& options) { return index.Ask(command, options); });

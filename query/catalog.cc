@@ -165,7 +165,10 @@ Status Catalog::ForEachPackage(const Filter& filter, std::string_view first, con
 }
 
 StatusOr<Searched> Catalog::Describe(const Filter& filter) {
-  Searched searched{reader_.totals(), filter.Flags(), {}};
+  Searched searched{.totals = reader_.totals(),
+                    .filters = filter.Flags(),
+                    .origin = reader_.generation().origin,
+                    .builtin_answers = builtin_answers_};
   for (const PackageSpec& spec : filter.packages) {
     bool found = false;
     RETURN_IF_ERROR(ForEachPackage({.packages = {spec}}, "", [&found](const Selection&) {

@@ -53,6 +53,7 @@ class Catalog {
   Status ForEachPackage(const Filter& filter, std::string_view first, const Visitor& visit);
 
   StatusOr<Searched> Describe(const Filter& filter);
+  void SetBuiltinAnswers(bool answers) { builtin_answers_ = answers; }  // For Describe to say.
 
  private:
   StatusOr<std::shared_ptr<PackageView>> View(const db::PackageKey& key);
@@ -60,6 +61,7 @@ class Catalog {
   db::Reader reader_;
   absl::flat_hash_map<db::PackageKey, std::shared_ptr<PackageView>, TextHash> views_;
   size_t cached_records_ = 0;
+  bool builtin_answers_ = false;
 };
 
 }  // namespace symdb

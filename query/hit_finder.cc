@@ -1,8 +1,23 @@
 #include "query/hit_finder.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace symdb {
+
+Status ExpectHits(Catalog& catalog, std::span<const std::string> names, Side side,
+                  const Filter& filter, std::string_view first_package) {
+  if (!catalog.reader().store().is_remote()) return OkStatus();
+  const auto wanted = [&filter](std::string_view key) {
+    const Ecosystem ecosystem = db::EcosystemOf(key);
+    const auto names_it = [&](const PackageSpec& spec) {
+      return key == db::MakePackageKey(spec.ecosystem.value_or(ecosystem), spec.name);
+    };
+    return filter.ecosystem.value_or(ecosystem) == ecosystem &&
+           (filter.packages.empty() || std::ranges::any_of(filter.packages, names_it));
+  };
+  return catalog.reader().ExpectOccurrences(names, side, first_package, wanted);
+}
 
 Status HitFinder::ForEachRow(std::string_view name, const db::PackageKey& first,
                              const db::Reader::RowVisitor& visit) {
@@ -28,9 +43,13 @@ Status HitFinder::ForEachRow(std::string_view name, const db::PackageKey& first,
 }
 
 Status HitFinder::ForEachPackage(const db::PackageKey& first, const Visitor& visit) {
+  RETURN_IF_ERROR(ExpectHits(catalog_, symbol_.names, side_, filter_, first));
   if (symbol_.names.size() == 1) {  // The name may be hot, so its rows are read only as needed.
     rows_.resize(1);
-    return ForEachRow(symbol_.names[0], first, [&](const db::PackageRows& rows) {
+    size_t packages = 0;
+    return ForEachRow(symbol_.names[0], first, [&](const db::PackageRows& rows) -> StatusOr<bool> {
+      if (++packages % db::Reader::kExpectedPackages == 0)
+        RETURN_IF_ERROR(ExpectHits(catalog_, symbol_.names, side_, filter_, rows.package));
       rows_[0].first = symbol_.names[0];
       rows_[0].second = rows;
       return visit({rows.package, 1 + rows.families.size()});

@@ -41,4 +41,8 @@ class HitFinder {
   std::vector<Hit> hits_;
 };
 
+// Has a published index fetch at once what finding these names will read. Changes no answer.
+Status ExpectHits(Catalog& catalog, std::span<const std::string> names, Side side,
+                  const Filter& filter, std::string_view first_package = "");
+
 }  // namespace symdb

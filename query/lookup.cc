@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "query/hit_finder.h"
 #include "query/occurrences.h"
 #include "query/relatives.h"
 
@@ -74,6 +75,11 @@ Status AddRelatives(Catalog& catalog, const Subject& subject, const LookupOption
     Relative& plain = *candidates.insert(candidates.begin(), {subject.spec.names[0]});
     plain.comparison.Add(1, {Difference::kExtraUnderscore, Change::Form::kDropped});
   }
+  std::vector<std::string> first_names;
+  for (size_t i = 0; i < std::min(candidates.size(), kMostRelatives); ++i)
+    first_names.push_back(candidates[i].name);
+  RETURN_IF_ERROR(
+      ExpectHits(catalog, first_names, options.side, hit ? gaps.filter() : options.filter));
   for (Relative& relative : candidates) {
     if (result.relatives.size() == kMostRelatives) break;
     ASSIGN_OR_RETURN(relative.found, FindOccurrences(catalog, {{relative.name}}, options.side,

@@ -152,6 +152,17 @@ class Finder {
     return OkStatus();
   }
 
+  Status ExpectNames(std::span<const db::ScopeNames> nearby) const {
+    std::vector<uint64_t> blocks;
+    for (const db::ScopeNames& scope : nearby) {
+      for (const db::ScopeNames::Name& name : scope.names) {
+        if (scope.names.size() <= kMostCompared || !tag_ || name.tag == tag_)
+          blocks.push_back(name.id / db::kBlockNames);
+      }
+    }
+    return reader_.ExpectNameBlocks(blocks);
+  }
+
   Status AddNearbyNames(bool unknown) {
     const RelativeKey key = RelativeKey::Of(signature_);
     if (signature_.path.size() == 1 && signature_.special.empty()) {
@@ -168,6 +179,7 @@ class Finder {
       ASSIGN_OR_RETURN(nearby, db::FindNearbyScopes(reader_, key, nearness, kMostScopes + 1));
       if (nearby.size() <= kMostScopes) break;
     }
+    RETURN_IF_ERROR(ExpectNames(nearby));
     for (const db::ScopeNames& scope : nearby) {
       db::Nearness nearness = db::Nearness::kScope;
       if (scope.key.outer != key.outer) nearness = db::Nearness::kParent;

@@ -168,6 +168,7 @@ Status ForEachNameHolding(db::Reader& reader, std::span<const std::string_view> 
   ASSIGN_OR_RETURN(
       const std::vector<uint64_t> blocks,
       db::BlocksThatMayHold(reader, Lower(std::ranges::max(words, {}, &std::string_view::size))));
+  RETURN_IF_ERROR(reader.ExpectNameBlocks(blocks));
   for (const uint64_t number : blocks) {
     ASSIGN_OR_RETURN(const db::NameBlock* block, reader.ReadNameBlock(number));
     for (size_t i = 0; i < block->size(); ++i) {
@@ -186,6 +187,7 @@ StatusOr<SearchResult> Search(Catalog& catalog, const Pattern& pattern, const Fi
   Matcher matcher(pattern);
   RETURN_IF_ERROR(matcher.Compile());
   ASSIGN_OR_RETURN(const std::vector<uint64_t> blocks, matcher.Blocks(catalog.reader()));
+  RETURN_IF_ERROR(catalog.reader().ExpectNameBlocks(blocks));
 
   SearchResult result{pattern.text};
   std::set<std::string> kept;  // The page, and the name after it.

@@ -17,7 +17,7 @@ ErrorKind KindOf(const Status& error) {
       return {"no-index",
               "make one with `symdb index PATH`, or name another with --db or SYMDB_DB"};
     case absl::StatusCode::kFailedPrecondition:
-      return {"not-an-index", "name another folder with --db or SYMDB_DB"};
+      return {"not-an-index", "name another index with --db or SYMDB_DB"};
     case absl::StatusCode::kUnavailable:
       return {"busy", ""};
     case absl::StatusCode::kResourceExhausted:

@@ -43,6 +43,7 @@ void JsonFields(JsonWriter& json, const Searched& searched) {
   json.Field("packages", searched.totals.packages);
   json.Field("filters", searched.filters);
   json.Field("not_indexed", searched.unknown_packages);
+  json.Field("in_builtin", searched.builtin_answers);
 }
 
 void JsonIdentity(JsonWriter& json, const ArtifactInfo& artifact) {

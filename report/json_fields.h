@@ -11,6 +11,7 @@ void JsonFields(JsonWriter& json, const Platform& platform);
 void JsonFields(JsonWriter& json, const Paging& paging);
 void JsonFields(JsonWriter& json, const PlatformCount& count);
 void JsonFields(JsonWriter& json, const Totals& totals);
+void JsonFields(JsonWriter& json, const IndexOrigin& origin);
 void JsonFields(JsonWriter& json, const Searched& searched);
 void JsonFields(JsonWriter& json, const Match& match);
 void JsonFields(JsonWriter& json, const ArtifactInfo& artifact);

@@ -3,6 +3,7 @@
 #include "report/availability.h"
 #include "report/json_fields.h"
 #include "report/names.h"
+#include "report/origin.h"
 #include "report/phrases.h"
 #include "report/report.h"
 
@@ -130,6 +131,17 @@ std::string ToLine(const LookupResult& result) {
            DifferenceText(result.relatives[0].comparison), ')');
   }
   out += '\n';
+  return out;
+}
+
+std::string BatchSummary(uint64_t symbols, uint64_t missed, uint64_t in_builtin,
+                         const Searched& searched) {
+  std::string out = Cat(Grouped(symbols - missed), " of ", Counted(symbols, "symbol"), " found.\n");
+  if (missed > 0) out += OriginLines(searched.origin);
+  if (in_builtin > 0) {
+    Append(out, "The built-in index has ", Grouped(in_builtin),
+           " of the others: ask again with --db @builtin.\n");
+  }
   return out;
 }
 

@@ -1,5 +1,6 @@
 // stats, remove and verify.
 #include "report/json_fields.h"
+#include "report/origin.h"
 #include "report/phrases.h"
 #include "report/report.h"
 
@@ -7,8 +8,11 @@ namespace symdb {
 
 std::string ToText(const StatsResult& result) {
   const Totals& totals = result.totals;
+  const uint64_t serial = result.origin.serial;
   std::vector<std::vector<std::string>> rows = {
-      {"index", result.folder},
+      {"index", Cat(Printable(result.folder),
+                    result.origin.kind == IndexOrigin::Kind::kBuiltin ? " (built in)" : "")},
+      {"date", Cat(DateAndAge(result.origin), serial != 0 ? Cat(" (serial ", serial, ')') : "")},
       {"size", Cat(Bytes(result.bytes), " in ", Counted(result.sorted_runs, "sorted run"),
                    " (format ", result.format, ", generation ", result.generation, ')')},
       {"packages", Grouped(totals.packages)},
@@ -37,6 +41,7 @@ std::string ToJson(const StatsResult& result) {
   json.Field("generation", result.generation);
   json.Field("bytes", result.bytes);
   json.Field("sorted_runs", result.sorted_runs);
+  json.Field("origin", result.origin);
   JsonFields(json, result.totals);
   return json.Finish();
 }

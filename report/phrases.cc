@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/base/escape.h"
+#include "report/origin.h"
 
 namespace symdb {
 
@@ -65,7 +66,11 @@ std::string NotIndexedLines(const Searched& searched) {
 
 std::string SearchedLines(const Searched& searched) {
   const Totals& totals = searched.totals;
-  if (totals.artifacts == 0) return "The index is empty: add packages with `symdb index PATH`.\n";
+  const std::string elsewhere =
+      searched.builtin_answers ? "The built-in index has an answer: ask again with --db @builtin.\n"
+                               : "";
+  if (totals.artifacts == 0)
+    return "The index is empty: add packages with `symdb index PATH`.\n" + elsewhere;
   std::vector<std::string> parts;
   parts.reserve(totals.platforms.size());
   for (const PlatformCount& count : totals.platforms) {
@@ -82,7 +87,7 @@ std::string SearchedLines(const Searched& searched) {
     Append(out, Counted(totals.unreadable, "binary", "binaries"),
            " in the index could not be read.\n");
   }
-  return out + NotIndexedLines(searched);
+  return Cat(out, NotIndexedLines(searched), OriginLines(searched.origin), elsewhere);
 }
 
 std::string CutLine(const Paging& paging, uint64_t shown, std::string_view rows) {

@@ -13,6 +13,8 @@ namespace symdb {
 
 std::string ToText(const LookupResult& result);
 std::string ToLine(const LookupResult& result);  // For a batch.
+std::string BatchSummary(uint64_t symbols, uint64_t missed, uint64_t in_builtin,
+                         const Searched& searched);
 std::string ToText(const HistoryResult& result);
 std::string ToText(const SearchResult& result);
 std::string ToText(const LibraryResult& result);
@@ -30,6 +32,7 @@ std::string ToText(const VerifyResult& result);
 std::string ToText(const IndexResult& result);
 std::string ToText(const SyncResult& result);
 std::string ToText(const ExportResult& result);
+std::string ToText(const PublishResult& result);
 std::string ToText(const MergeResult& result);
 std::string ToText(const SyncPlan& plan);  // Without a newline.
 std::string ToText(const FileOutcome& outcome);
@@ -51,8 +54,13 @@ std::string ToJson(const VerifyResult& result);
 std::string ToJson(const IndexResult& result);
 std::string ToJson(const SyncResult& result);
 std::string ToJson(const ExportResult& result);
+std::string ToJson(const PublishResult& result);
 std::string ToJson(const MergeResult& result);
 std::string ToJson(const Status& error);
+std::string HealthJson(uint64_t generation, const IndexOrigin& origin);
+
+// Without newlines. Empty if the index is fresh, and was reached.
+std::vector<std::string> WarningsAbout(const IndexOrigin& origin);
 
 std::string_view ErrorCode(const Status& error);  // As in the JSON.
 

@@ -1,4 +1,4 @@
-// sync, export and merge.
+// sync, export, publish and merge.
 #include "core/base/escape.h"
 #include "report/json_fields.h"
 #include "report/phrases.h"
@@ -55,6 +55,34 @@ std::string ToJson(const ExportResult& result) {
   json.Field("path", result.path);
   json.Field("artifacts", result.totals.artifacts);
   json.Field("bytes", result.bytes);
+  return json.Finish();
+}
+
+std::string ToText(const PublishResult& result) {
+  std::string out = Cat(
+      "Published ", Counted(result.totals.artifacts, "artifact"), " in ", Printable(result.folder),
+      " as serial ", result.serial, result.is_signed ? ", signed" : ", not signed", ".\nWrote ",
+      Grouped(result.written.files), " of its ", Counted(result.all.files, "file"), " (",
+      Bytes(result.written.bytes), " of ", Bytes(result.all.bytes), ").\n");
+  if (result.pruned.files > 0) {
+    Append(out, "Deleted ", Counted(result.pruned.files, "old file"), " (",
+           Bytes(result.pruned.bytes), ").\n");
+  }
+  return out;
+}
+
+std::string ToJson(const PublishResult& result) {
+  JsonWriter json;
+  json.Field("path", result.folder);
+  json.Field("serial", result.serial);
+  json.Field("signed", result.is_signed);
+  json.Field("artifacts", result.totals.artifacts);
+  json.Field("files", result.all.files);
+  json.Field("bytes", result.all.bytes);
+  json.Field("written_files", result.written.files);
+  json.Field("written_bytes", result.written.bytes);
+  json.Field("pruned_files", result.pruned.files);
+  json.Field("pruned_bytes", result.pruned.bytes);
   return json.Finish();
 }
 

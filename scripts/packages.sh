@@ -4,13 +4,13 @@
 BUILD_PACKAGES=(
   ca-certificates ccache clang-19 cmake g++ lld-19 ninja-build pkg-config
   libabsl-dev libarchive-dev libbz2-dev libcli11-dev libisal-dev liblz4-dev libre2-dev
-  librocksdb-dev libsnappy-dev libssl-dev libtbb-dev libxxhash-dev libzip-dev libzstd-dev
+  librocksdb-dev libsnappy-dev libsodium-dev libssl-dev libtbb-dev libxxhash-dev libzip-dev libzstd-dev
   libcurl4-openssl-dev libmicrohttpd-dev libxml2-dev libyaml-cpp-dev llvm-19-dev rapidjson-dev zlib1g-dev
 )
 PYTHON_PACKAGES=(python3 python3-dev python3-venv)
 TEST_PACKAGES=(
   binutils bzip2 chromium fish gcc-aarch64-linux-gnu git groff-base libbenchmark-dev
-  libc6-dev-arm64-cross libgmock-dev libgtest-dev llvm-19 musl-tools nginx-light patchelf qemu-user zsh zstd
+  libc6-dev-arm64-cross libgmock-dev libgtest-dev llvm-19 minisign musl-tools nginx-light patchelf qemu-user zsh zstd
 )
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git shellcheck)
 BENCH_PACKAGES=(hyperfine nginx-light pax-utils ripgrep sqlite3 time unzip wrk)

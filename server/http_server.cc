@@ -32,7 +32,8 @@ MHD_Result Send(MHD_Connection* connection, const ReplyPtr& reply) {
       reply->body.size(), const_cast<char*>(reply->body.data()),
       [](void* held) { delete static_cast<ReplyPtr*>(held); }, new ReplyPtr(reply));
   MHD_add_response_header(response, "Content-Type", std::string(reply->type).c_str());
-  MHD_add_response_header(response, "Cache-Control", "no-cache");
+  MHD_add_response_header(response, "Cache-Control",
+                          reply->immutable ? "max-age=31536000, immutable" : "no-cache");
   MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
   if (reply->type.starts_with("text/html"))
     MHD_add_response_header(

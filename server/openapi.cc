@@ -95,7 +95,7 @@ void HealthOperation(JsonWriter& json) {
   json.Object("get", [&] {
     json.Field("operationId", "health");
     json.Object("responses", [&] {
-      Response(json, "200", "The index is open.");
+      Response(json, "200", "The index is open. `origin` gives its age, as in stats.");
       Response(json, "503", "It is not.");
     });
   });

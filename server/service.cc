@@ -87,6 +87,20 @@ StatusOr<std::string> Service::Answer(Catalog& catalog, const Command& command,
   return json;
 }
 
+Status Service::Check() {
+  published_.DropOldFiles();
+  return index_.Acquire().status();
+}
+
+WebReply Service::PublishedFile(const db::Generation& generation, std::string_view path) {
+  StatusOr<std::optional<std::string>> bytes = published_.Read(generation, path);
+  if (!bytes.ok()) return ErrorReply(bytes.status());
+  if (!*bytes) return {.status = 404, .body = ToJson(Invalid("the index has no such file"))};
+  return {.type = "application/octet-stream",
+          .body = **std::move(bytes),
+          .immutable = path != db::kPublishedHeadFile};
+}
+
 std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request) {
   std::string_view route = request.path;
   const Command* command = ConsumePrefix(route, "/api/v1/") ? FindCommand(route, kHttp) : nullptr;
@@ -98,14 +112,16 @@ std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request) {
     reply.allow = takes_post ? "GET, HEAD, POST" : "GET, HEAD";
     return Finish(std::move(reply));
   }
-  if (command == nullptr && request.path != "/healthz") return Static(request.path);
+  const std::string_view file = request.path.substr(std::min<size_t>(1, request.path.size()));
+  const bool published = PublishedFiles::IsOne(file);
+  if (command == nullptr && !published && request.path != "/healthz") return Static(request.path);
 
   const StatusOr<LiveIndex::Lease> catalog = index_.Acquire();
   if (!catalog.ok()) return Finish(ErrorReply(catalog.status()));
   const db::Generation& generation = (*catalog)->reader().generation();
+  if (published) return Finish(PublishedFile(generation, file));
   if (command == nullptr)
-    return Finish(
-        {.body = Cat(R"({"schema":1,"ok":true,"generation":)", generation.meta.generation, "}\n")});
+    return Finish({.body = HealthJson(generation.meta.generation, DatedOrigin(generation))});
 
   std::string key = CacheKey(request);
   if (const std::lock_guard lock(mutex_); !post && cached_store_.lock() == generation.store) {
@@ -114,7 +130,8 @@ std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request) {
   StatusOr<std::string> json = Answer(**catalog, *command, request);
   if (!json.ok()) return Finish(ErrorReply(json.status()));
   std::shared_ptr<const WebReply> reply = Finish({.body = *std::move(json)});
-  if (post || reply->body.size() > kCacheBytes / 16) return reply;
+  // The age that stats gives changes while the index does not.
+  if (post || command->name == "stats" || reply->body.size() > kCacheBytes / 16) return reply;
   const std::lock_guard lock(mutex_);
   if (cached_store_.lock() != generation.store || cached_bytes_ > kCacheBytes) {
     cache_.clear();

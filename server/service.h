@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "api/command.h"
 #include "api/live_index.h"
+#include "server/published_files.h"
 
 namespace symdb {
 
@@ -27,23 +28,28 @@ struct WebReply {
   std::string_view type = "application/json";
   std::string body;
   std::string etag;
+  bool immutable = false;
   const char* allow = nullptr;  // The methods, if another was refused.
 };
 
 // Thread-safe.
 class Service {
  public:
-  Service(std::string folder, std::chrono::milliseconds time_limit)
-      : index_(std::move(folder)), time_limit_(time_limit) {}
+  Service(IndexChoice choice, std::chrono::milliseconds time_limit,
+          std::optional<db::SecretKey> key)
+      : index_(std::move(choice)), published_(key), time_limit_(time_limit) {}
 
   std::shared_ptr<const WebReply> Handle(const WebRequest& request);
-  Status Check() { return index_.Acquire().status(); }  // Also lets go of an old generation.
+  Status Check();  // Also lets go of old generations.
 
  private:
   StatusOr<std::string> Answer(Catalog& catalog, const Command& command,
                                const WebRequest& request) const;
 
+  WebReply PublishedFile(const db::Generation& generation, std::string_view path);
+
   LiveIndex index_;
+  PublishedFiles published_;
   const std::chrono::milliseconds time_limit_;
 
   // A link in a bug report brings the same question many times.

@@ -122,10 +122,26 @@ Command MergeCommand() {
           .needs_full_program = MergesAnAddress};
 }
 
+Command PublishCommand() {
+  return {
+      .name = "publish",
+      .summary = "Write the index as static files, which --db URL can ask",
+      .description =
+          "For any web server or object store. Publishing again writes only what changed, and "
+          "readers\nsee the old index or the new one, never a mix.",
+      .operands = {{.name = "DIR", .help = "The folder to write them in", .takes = Takes::kPath}},
+      .options = {SigningKeyOption(),
+                  NumberOption("prune", "DAYS",
+                               "Delete what only editions that were replaced DAYS ago need")},
+      .examples = {"symdb publish site", "symdb publish site --key minisign.key --prune 7"},
+      .run = RunPublish};
+}
+
 }  // namespace
 
 std::vector<Command> IndexingCommands() {
-  return {IndexCommand(), SyncCommand(), ExportCommand(), DumpCommand(), MergeCommand()};
+  return {IndexCommand(), SyncCommand(),  ExportCommand(),
+          DumpCommand(),  MergeCommand(), PublishCommand()};
 }
 
 }  // namespace symdb

@@ -71,6 +71,7 @@ Command SymbolsCommand() {
 StatusOr<Reply> AskStats(Call& call) {
   ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
   StatsResult result = Stats(catalog->reader().generation());
+  result.origin = DatedOrigin(catalog->reader().generation());
   if (call.front_end == kHttp) result.folder.clear();  // The server's own files are its secret.
   return Reply(true, std::move(result));
 }
@@ -78,7 +79,7 @@ StatusOr<Reply> AskStats(Call& call) {
 Command StatsCommand() {
   return {.name = "stats",
           .summary = "Count what the index holds",
-          .description = "Also gives its place, size and format.",
+          .description = "Also gives its place, age, size and format.",
           .examples = {"symdb stats"},
           .offered = kQuestion,
           .run = AskStats};
@@ -107,8 +108,9 @@ Command RemoveCommand() {
 }
 
 StatusOr<Reply> RunVerify(Call& call) {
-  ASSIGN_OR_RETURN(const std::string folder, IndexFolder(call.arguments));
-  ASSIGN_OR_RETURN(VerifyResult result, db::Verify(folder));
+  ASSIGN_OR_RETURN(const IndexChoice choice, ChooseIndex(call.arguments));
+  ASSIGN_OR_RETURN(VerifyResult result, db::Verify(OpenChosenIndex(choice, call.console)));
+  if (result.folder.empty()) result.folder = choice.folder;
   const bool sound = result.problems.empty();
   return Reply(sound, std::move(result));
 }

@@ -6,6 +6,7 @@
 #include "api/full/sources.h"
 #include "core/base/add_once.h"
 #include "core/base/path.h"
+#include "query/combined_index.h"
 #include "query/stored_index.h"
 
 namespace symdb {
@@ -18,8 +19,22 @@ StatusOr<Diagnosis> DiagnoseOnce(Call& call, const Diagnose& diagnose) {
     return diagnose(empty);
   }
   RETURN_IF_ERROR(catalog.status());
-  StoredIndex index(**catalog);
-  return diagnose(index);
+  StoredIndex first(**catalog);
+  ASSIGN_OR_RETURN(Catalog* const builtin, call.OpenSecondIndex());
+  if (builtin == nullptr) return diagnose(first);
+  StoredIndex second(*builtin);
+  CombinedIndex both(first, second);
+  return diagnose(both);
+}
+
+// When the user's own index cannot be read, the built-in one may still help.
+StatusOr<Diagnosis> DiagnoseWithWhatIsLeft(Call& call, const Diagnose& diagnose) {
+  if (Catalog* const builtin = call.OpenSecondIndex().value_or(nullptr)) {
+    StoredIndex index(*builtin);
+    if (StatusOr<Diagnosis> result = diagnose(index); result.ok()) return result;
+  }
+  Index empty;
+  return diagnose(empty);
 }
 
 StatusOr<Diagnosis> DiagnoseEvenWithoutIndex(Call& call, const Diagnose& diagnose) {
@@ -29,8 +44,7 @@ StatusOr<Diagnosis> DiagnoseEvenWithoutIndex(Call& call, const Diagnose& diagnos
       absl::IsResourceExhausted(result.status()) || call.front_end == kHttp)
     return result;
   const std::string cause = Message(result.status());
-  Index empty;
-  ASSIGN_OR_RETURN(Diagnosis without, diagnose(empty));
+  ASSIGN_OR_RETURN(Diagnosis without, DiagnoseWithWhatIsLeft(call, diagnose));
   call.console.Warn(cause + "; going on without the index");
   without.unchecked.push_back({Unchecked::Kind::kUnreadableIndex, cause});
   without.wanted.clear();
@@ -84,6 +98,10 @@ bool NamesAVersionFromText(const Diagnosis& diagnosis) {
 
 StatusOr<Diagnosis> DiagnoseAndFetch(Call& call, const Diagnose& diagnose,
                                      std::initializer_list<uint64_t> rounds, IndexUse use) {
+  if (call.arguments.Flag("fetch")) {
+    const Status writable = IndexFolder(call.arguments).status();
+    if (absl::IsInvalidArgument(writable)) return InContext("--fetch adds to the index", writable);
+  }
   ASSIGN_OR_RETURN(Diagnosis result, use == IndexUse::kNeeded
                                          ? DiagnoseOnce(call, diagnose)
                                          : DiagnoseEvenWithoutIndex(call, diagnose));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "api/full_handlers.h"
+#include "api/places.h"
 #include "core/packaging/url.h"
 
 namespace symdb {
@@ -75,14 +76,6 @@ Status AddRequirements(Ecosystem ecosystem, std::span<const std::string> texts,
     choice.requirements.emplace(std::pair(ecosystem, requirement->name), *requirement);
   }
   return OkStatus();
-}
-
-// Empty if there is no place for one.
-std::string CacheFolder() {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  if (cache != nullptr && *cache == '/') return Cat(cache, "/symdb");
-  const char* home = std::getenv("HOME");
-  return home != nullptr ? Cat(home, "/.cache/symdb") : "";
 }
 
 }  // namespace

@@ -1,11 +1,20 @@
 #include "symdb/symdb.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "api/command.h"
 #include "api/live_index.h"
+#include "api/places.h"
 #include "query/lookup.h"
+
+std::string symdb::SharedLibraryPath() {
+  static constexpr char kInThisLibrary = 0;
+  Dl_info library{};
+  return dladdr(&kInThisLibrary, &library) != 0 ? library.dli_fname : "";
+}
 
 namespace symdb::v1 {
 namespace {
@@ -87,8 +96,12 @@ class Index::State : public LiveIndex {
   }
 };
 
-Index::Index(const std::string& folder)
-    : state_(std::make_unique<State>(folder.empty() ? Value(IndexFolder({})) : folder)) {
+Index::Index(const std::string& folder) : Index(folder, {}) {}
+Index::Index(const std::string& db, const Options& options) {
+  Arguments arguments = ArgumentsOf(options);
+  ThrowIfError(CheckArguments({.name = "an index"}, kLibrary, arguments));
+  if (!db.empty()) arguments.values["db"] = {db};
+  state_ = std::make_unique<State>(Value(ChooseIndex(arguments)));
   Value(state_->Acquire());
 }
 Index::Index(Index&&) noexcept = default;

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "api/full/published.h"
 #include "cli/commands.h"
 #include "server/http_server.h"
 
@@ -9,12 +10,14 @@ namespace symdb::cli {
 
 StatusOr<Reply> RunServe(Call& call) {
   const Arguments& arguments = call.arguments;
-  ASSIGN_OR_RETURN(const std::string folder, IndexFolder(arguments));
+  ASSIGN_OR_RETURN(const IndexChoice choice, ChooseIndex(arguments));
+  ASSIGN_OR_RETURN(const std::optional<db::SecretKey> key, SigningKeyOf(arguments));
   ASSIGN_OR_RETURN(const uint64_t port, NumberOf(arguments, "port", 8080));
   ASSIGN_OR_RETURN(const uint64_t time_limit, NumberOf(arguments, "time-limit-ms", 2000));
   if (port > UINT16_MAX) return Invalid("--port takes at most ", UINT16_MAX);
   const std::string address = arguments.Has("bind") ? arguments.Value("bind") : "127.0.0.1";
-  Service service(folder, std::chrono::milliseconds(std::min<uint64_t>(time_limit, 3'600'000)));
+  Service service(choice, std::chrono::milliseconds(std::min<uint64_t>(time_limit, 3'600'000)),
+                  key);
   RETURN_IF_ERROR(service.Check());
 
   sigset_t stop;

@@ -35,6 +35,14 @@ StatusOr<File> File::Temporary(std::string folder) {
   return file;
 }
 
+StatusOr<File> File::InMemory() {
+  File file;
+  file.path_ = "a file in memory";
+  file.fd_ = memfd_create("symdb", MFD_CLOEXEC);
+  if (file.fd_ < 0) return SystemError("cannot make ", file.path_);
+  return file;
+}
+
 Status File::WriteAt(uint64_t offset, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = pwrite(fd_, bytes.data(), bytes.size(), static_cast<off_t>(offset));

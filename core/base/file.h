@@ -25,6 +25,7 @@ class File {
   static StatusOr<File> Open(const std::string& path, int flags);
   // A file without a name, in `folder` or, if that is empty, in $TMPDIR.
   static StatusOr<File> Temporary(std::string folder);
+  static StatusOr<File> InMemory();
 
   // Returns how many bytes it read: fewer than `size` only at the end of the file.
   StatusOr<size_t> Read(char* buffer, size_t size);

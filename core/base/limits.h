@@ -38,6 +38,11 @@ inline constexpr uint64_t kDownloadBytes = 16384 * kMiB;
 inline constexpr uint64_t kListingBytes = 4096 * kMiB;  // A channel's, unpacked.
 inline constexpr uint64_t kPageBytes = 512 * kMiB;      // A page of an index.
 
+// For a published index.
+inline constexpr uint64_t kHeadBytes = 16 * kMiB;
+inline constexpr uint64_t kPieceBytes = 64 * kMiB;
+inline constexpr uint64_t kPieceMemoryBytes = 256 * kMiB;  // Unpacked.
+
 // For diagnosis.
 inline constexpr uint64_t kRecordBytes = 256 * kMiB;   // An installed package's record.
 inline constexpr uint64_t kReportBytes = 1024 * kMiB;  // A saved environment, unpacked.

@@ -41,6 +41,7 @@ struct OtherCopy {
   static constexpr std::string_view kKind = "other-copy";
   std::string path;
   bool on_search_path = false;  // The search would reach it, but ends sooner.
+  std::optional<PackageRef> package;
 };
 
 // The import that brought the loaded copy into the process.
@@ -237,6 +238,12 @@ struct AssumedPlatform {
   Platform platform;
 };
 
+// The index has the provider only for another Python, whose builds may differ.
+struct OtherPython {
+  static constexpr std::string_view kKind = "other-python";
+  std::string artifact;  // The build that was gone by.
+};
+
 // A build that has it, and with which something else would fail in the model.
 struct RejectedBuild {
   static constexpr std::string_view kKind = "rejected-build";
@@ -269,6 +276,6 @@ using Evidence =
                  BrokenRequirement, AllowedBuilds, ExceededPromise, EscapingPath, ExportedBy,
                  AbsentFrom, BuildLacks, NotIndexed, IdentifiedBuild, ListedPackage,
                  AssumedPlatform, RejectedBuild, OpenQuestion, OnlyAWarning, FailedStart,
-                 MissingLibraries, HiddenVersion, LowerBound>;
+                 MissingLibraries, HiddenVersion, LowerBound, OtherPython>;
 
 }  // namespace symdb

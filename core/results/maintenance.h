@@ -13,6 +13,7 @@ struct StatsResult {
   uint64_t bytes = 0;
   uint64_t sorted_runs = 0;
   Totals totals;
+  IndexOrigin origin;
 };
 
 // remove.
@@ -87,6 +88,21 @@ struct SyncResult {
 struct ExportResult {
   std::string path;
   uint64_t bytes = 0;
+  Totals totals;
+};
+
+struct FileCount {
+  uint64_t files = 0;
+  uint64_t bytes = 0;
+};
+
+struct PublishResult {
+  std::string folder;
+  uint64_t serial = 0;
+  bool is_signed = false;
+  FileCount all;  // That this generation consists of.
+  FileCount written;
+  FileCount pruned;
   Totals totals;
 };
 

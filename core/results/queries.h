@@ -8,6 +8,7 @@
 #include "core/abi/difference.h"
 #include "core/abi/library_name.h"
 #include "core/records/artifact.h"
+#include "core/records/index_origin.h"
 #include "core/records/library_roles.h"
 #include "core/records/totals.h"
 
@@ -25,6 +26,8 @@ struct Searched {
   Totals totals;
   std::vector<std::string> filters;
   std::vector<std::string> unknown_packages;  // Named, and not indexed.
+  IndexOrigin origin;
+  bool builtin_answers = false;  // Where this index has nothing.
 };
 
 // One symbol in one binary.

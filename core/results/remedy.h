@@ -80,6 +80,7 @@ struct AddNeed {
 struct InstallBuilds {
   std::vector<ArtifactPtr> builds;
   bool same_version = false;  // The first is another build of the installed version.
+  bool other_python = false;  // Some were tried as built for another Python.
 };
 
 // --- Those that it cannot.

@@ -30,6 +30,7 @@ Conclusion ConcludeForeignBuild(const Facts& facts, Advice advice) {
 void AddHistory(const Facts& facts, Conclusion& conclusion) {
   if (facts.history) conclusion.evidence.emplace_back(facts.history->exporters);
   if (facts.identified) conclusion.evidence.emplace_back(*facts.identified);
+  if (facts.other_python) conclusion.evidence.emplace_back(*facts.other_python);
   if (facts.range_breach) conclusion.evidence.emplace_back(facts.range_breach->requirement);
 }
 

@@ -73,7 +73,7 @@ std::optional<Conclusion> UnderlinkedRule(const Facts& facts) {
   if (!facts.range_breach && facts.system_holder.Get())
     return UnlinkedLibrary(facts, facts.system_holder.Get(), weight::kDistantHolder);
 
-  if (facts.provider || facts.exporters.builds.empty()) return std::nullopt;
+  if (facts.provider || facts.exporters.builds.empty() || facts.links_exporter) return std::nullopt;
   Conclusion conclusion = Conclude(facts, weight::kIndexedHolder, Basis::kInferred);
   conclusion.evidence = {facts.exporters, NotInScope{facts.libraries_in_scope}};
   conclusion.advice = {Advice::kLinkProvider};

@@ -27,6 +27,9 @@ std::optional<Conclusion> WrongArchRule(const Facts& facts) {
   if (missing == nullptr || !facts.FromText() || facts.system.os != Os::kLinux ||
       !Contains(missing->library, "/"))
     return std::nullopt;
+  // A package knows where its own files are. Any other path is as a rule one of its guesses.
+  const bool own_file = Contains(missing->library, "-packages/");
+  if (!own_file && facts.consumer_package) return std::nullopt;
   Conclusion conclusion = Conclude(facts, weight::kFirstMeaning);
   conclusion.advice = {Advice::kInspectFile};
   return conclusion;

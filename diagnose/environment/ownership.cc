@@ -22,6 +22,12 @@ std::span<const Ownership::Claim> Ownership::Claims(const std::string& path) con
   return found == claims_.end() ? std::span<const Claim>() : found->second;
 }
 
+std::span<const Ownership::Claim> Ownership::ClaimsOfName(const std::string& path) const {
+  const auto found =
+      claims_.find(JoinPath(tree_.RealPath(std::string(DirName(path))), BaseName(path)));
+  return found == claims_.end() ? std::span<const Claim>() : found->second;
+}
+
 const InstalledPackage* Ownership::Owner(const std::string& path) const {
   const std::span<const Claim> claims = Claims(path);
   return claims.empty() ? nullptr : claims.front().package;

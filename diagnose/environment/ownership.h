@@ -20,6 +20,8 @@ class Ownership {
   };
   // Of the file that `path` leads to.
   std::span<const Claim> Claims(const std::string& path) const;
+  // Of that very name, even if it is a link.
+  std::span<const Claim> ClaimsOfName(const std::string& path) const;
   const InstalledPackage* Owner(const std::string& path) const;
   // Or else the package whose folder it lies in.
   const InstalledPackage* EnclosingPackage(const std::string& path) const;

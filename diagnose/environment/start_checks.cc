@@ -31,8 +31,7 @@ std::optional<LoadFailure> CheckNumpyOfHelpers(const Environment& environment,
         std::ranges::count(module.binary().needed, library.binary().soname) == 0)
       continue;
     std::optional<FailedStart> failure = CheckNumpy(environment, library);
-    if (failure && std::ranges::any_of(module.binary().table->symbols(Side::kImport),
-                                       IsNumpyStarter, &Symbol::name))
+    if (failure && std::ranges::any_of(library.file->exports(), IsNumpyStarter, &Symbol::name))
       return process.Blame(position, *std::move(failure));
   }
   return std::nullopt;

@@ -1,5 +1,6 @@
 #include "diagnose/facts/altered_files.h"
 
+#include "core/abi/library_name.h"
 #include "core/base/path.h"
 
 namespace symdb {
@@ -19,6 +20,22 @@ Fact<AlteredFile> FindChangedFile(const Inspection& inspection, const std::strin
   }
   if (!altered.file.package) return {};
   return {altered, Basis::kFiles};
+}
+
+Fact<AlteredFile> FindOverwrittenLink(const Inspection& inspection, const std::string& path,
+                                      const std::function<bool(const ObjectFile*)>& supplies) {
+  const InstalledPackage* winner = inspection.owners.Owner(path);
+  for (const auto& [package, link] : inspection.owners.ClaimsOfName(path)) {
+    if (winner == nullptr || package == winner) continue;
+    for (const RecordedFile& file : package->libraries) {
+      if (LibraryStem(file.path) == LibraryStem(path) &&
+          supplies(inspection.tree.Object(file.path)))
+        return {
+            {.file = {link->path, package->Ref()}, .replaced_by = winner->Ref(), .lacks_it = true},
+            Basis::kFiles};
+    }
+  }
+  return {};
 }
 
 Fact<AlteredFile> FindUnownedFile(const Inspection& inspection, const std::string& path) {

@@ -13,4 +13,8 @@ Fact<AlteredFile> FindUnownedFile(const Inspection& inspection, const std::strin
 // A recorded library of this name that is not there.
 Fact<AlteredFile> FindDeletedLibrary(const Inspection& inspection, const std::string& name);
 
+// Two packages installed a link at `path`, each to a library of its own, and one has won.
+Fact<AlteredFile> FindOverwrittenLink(const Inspection& inspection, const std::string& path,
+                                      const std::function<bool(const ObjectFile*)>& supplies);
+
 }  // namespace symdb

@@ -67,7 +67,7 @@ const Loaded* FindLosingCopy(const Inspection& inspection, const Attempt& attemp
       continue;
 
     facts.loaded_copy = {CopyInUse(*loaded), Basis::kFiles};
-    facts.other_copies = {{other, true}};
+    facts.other_copies = {{other, true, owners.Refer(other).package}};
     if (by_user || earlier.empty()) return loaded;
     facts.earlier_import = {{owners.Refer(earlier)}, Basis::kFiles};
     if (!attempt.after.empty()) {
@@ -89,7 +89,7 @@ const Loaded* FindUnsearchedCopy(const Inspection& inspection,
           !supplies(inspection.tree.Object(path)))
         continue;
       facts.loaded_copy = {CopyInUse(*loaded), Basis::kFiles};
-      facts.other_copies = {{path, false}};
+      facts.other_copies = {{path, false, inspection.owners.Refer(path).package}};
       return loaded;
     }
   }

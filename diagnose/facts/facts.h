@@ -130,6 +130,8 @@ struct Facts {
   Fact<BuildHistory> history;
   Fact<Standing> standing;
   std::optional<IdentifiedBuild> identified;
+  std::optional<OtherPython> other_python;
+  bool links_exporter = false;  // A library of that name is in scope, from some other project.
   std::vector<RelatedName> relatives;  // Nearest first.
   Fact<ListedTwin> listed_twin;
 

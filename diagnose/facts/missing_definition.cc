@@ -22,6 +22,7 @@
 #include "diagnose/facts/copies.h"
 #include "diagnose/facts/declared_range.h"
 #include "diagnose/facts/holders.h"
+#include "diagnose/facts/home.h"
 #include "diagnose/facts/lookalike.h"
 #include "diagnose/facts/provider_history.h"
 
@@ -130,6 +131,19 @@ Fact<Holder> FindUnlinkedHolder(const Inspection& inspection, const Attempt& att
   return {holder, holder.related && paths.size() == 1 ? Basis::kFiles : Basis::kInferred};
 }
 
+// The system's libxml2.so.2 is taken once the environment's package has moved on to libxml2.so.16.
+std::optional<PackageRef> OwnerOfOtherRelease(const Inspection& inspection, const Loaded& library) {
+  const std::string& soname = library.binary().soname;
+  std::optional<PackageRef> owner;
+  if (IsSystemLibrary(soname)) return owner;
+  for (const std::string& path : inspection.environment.libraries) {
+    if (LibraryStem(path) != LibraryStem(soname) || IsVendored(path)) continue;
+    if (BaseName(path) == soname) return std::nullopt;
+    if (!owner) owner = inspection.owners.Refer(path).package;
+  }
+  return owner;
+}
+
 // Without evidence for a file, only the package of a suspect is named.
 void AddDeclaredRanges(const Inspection& inspection, const Loaded* provider,
                        const Suspects& suspects, Facts& facts) {
@@ -140,6 +154,8 @@ void AddDeclaredRanges(const Inspection& inspection, const Loaded* provider,
   for (const Loaded* library : provider != nullptr ? Suspects{provider} : suspects) {
     FileRef file = inspection.owners.Refer(library->real_path);
     if (provider == nullptr) file.path.clear();
+    if (!inspection.owners.InEnvironment(library->real_path))
+      file = {.package = OwnerOfOtherRelease(inspection, *library)};
     if (file.package) AddDeclaredRange(consumer, requirements, file, facts);
   }
   // Nearly every package is past some lower bound, so that alone singles none out.
@@ -254,6 +270,11 @@ Status AddMissingDefinitionFacts(const Inspection& inspection, const Attempt& at
           FindDeletedCopy(inspection, provider != nullptr ? Suspects{provider} : suspects)) {
     facts.altered_file = gone;
     facts.other_copies.clear();
+  }
+  for (const Loaded* library : suspects) {
+    const std::string path = Absolute(host, library->found.path);
+    if (const Fact<AlteredFile> link = FindOverwrittenLink(inspection, path, supplies))
+      facts.altered_file = link;
   }
   if (facts.consumer_package) AddDeclaredRanges(inspection, provider, suspects, facts);
   if (provider != nullptr) {

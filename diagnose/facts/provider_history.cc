@@ -72,6 +72,11 @@ std::vector<ArtifactPtr> BuildsOfLibrary(const BuildsByStem& by_stem, const Load
   return builds;
 }
 
+bool IsForThisPython(const Inspection& inspection, const ArtifactInfo& build) {
+  const std::optional<PythonVersion> python = inspection.environment.Describe().python;
+  return !python || build.name == "python" || SupportsPython(build, python->major, python->minor);
+}
+
 // The indexed artifact that holds this very binary, by build id or table hash. Null if none of the
 // package's does.
 StatusOr<ArtifactPtr> IdentifyBinary(const Inspection& inspection, const Loaded& library,
@@ -80,13 +85,16 @@ StatusOr<ArtifactPtr> IdentifyBinary(const Inspection& inspection, const Loaded&
                    inspection.index.Builds(owner.ecosystem, owner.name, inspection.SamePlatform()));
   const TableHash hash = library.file->ComputeTableHash();
   const std::string& build_id = library.binary().build_id;
+  const auto merit = [&](const ArtifactInfo& build) {
+    return std::pair(build.version == owner.version, IsForThisPython(inspection, build));
+  };
   ArtifactPtr same_table;
   for (const ArtifactPtr& build : builds) {
     ASSIGN_OR_RETURN(const ArtifactContents contents, inspection.index.Contents(*build));
     for (const Binary& binary : contents.binaries) {
       if (binary.table_hash != hash && (build_id.empty() || binary.build_id != build_id)) continue;
-      if (build->version == owner.version) return build;  // Several releases may have one table.
-      same_table = build;
+      // Several releases, and the builds for several Pythons, may have one table.
+      if (same_table == nullptr || merit(*build) >= merit(*same_table)) same_table = build;
     }
   }
   return same_table;
@@ -112,7 +120,13 @@ Status AddStanding(const Inspection& inspection, const Loaded& library, const Ar
   const Standing standing = StandingOf(owner, builds);
   // A file that matches no indexed build has only its record's word for its version.
   const bool ordered = same && builds[0]->ecosystem == owner.ecosystem;
-  const bool proved = ordered || standing == Standing::kSameVersion;
+  const auto is_own = [&](const ArtifactPtr& build) { return IsForThisPython(inspection, *build); };
+  if (std::ranges::none_of(builds, is_own)) {
+    facts.other_python = {builds.back()->file_name};
+  } else if (same && !is_own(same)) {
+    facts.other_python = {same->file_name};
+  }
+  const bool proved = (ordered || standing == Standing::kSameVersion) && !facts.other_python;
   facts.standing = {standing, proved ? Basis::kFiles : Basis::kInferred};
   return OkStatus();
 }
@@ -125,8 +139,12 @@ StatusOr<const Loaded*> FindProviderHistory(const Inspection& inspection,
   for (const Loaded* library : suspects) {
     const InstalledPackage* owner = inspection.owners.Owner(library->real_path);
     std::vector<ArtifactPtr> builds = BuildsOfLibrary(by_stem, *library, owner);
+    facts.links_exporter |= LibraryStem(library->real_path) == LibraryStem(facts.exporters.library);
     if (builds.empty()) continue;
-    const ExportedBy exporters{std::move(builds), std::string(BaseName(library->real_path))};
+    // The name of a file that no package owns is not that of any build's.
+    const std::string_view name =
+        owner != nullptr ? BaseName(library->real_path) : LibraryStem(library->real_path);
+    const ExportedBy exporters{std::move(builds), std::string(name)};
     facts.history = {{exporters}, Basis::kFiles};
     if (owner != nullptr) RETURN_IF_ERROR(AddStanding(inspection, *library, owner->info, facts));
     return library;

@@ -43,11 +43,11 @@ StatusOr<std::vector<Build>> CandidateBuilds(const Inspection& inspection, Ecosy
   if (installed != nullptr && (installed->info.ecosystem != ecosystem || name == "python"))
     return std::vector<Build>();
   ASSIGN_OR_RETURN(std::vector<Build> builds,
-                   InstallableBuilds(inspection.index, inspection.environment, ecosystem, name));
+                   BuildsToOffer(inspection.index, inspection.environment, ecosystem, name));
   std::erase_if(builds, [installed](const Build& build) {
-    return installed != nullptr && build.info().ecosystem == Ecosystem::kConda &&
-           build.info().version == installed->info.version &&
-           build.info().build == installed->info.build;
+    if (installed == nullptr || build.info().version != installed->info.version) return false;
+    return build.other_python || (build.info().ecosystem == Ecosystem::kConda &&
+                                  build.info().build == installed->info.build);
   });
   SortByNearness(builds, installed);
   return builds;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/sort_stably.h"
 #include "diagnose/fixes/candidates.h"
 #include "diagnose/fixes/installation.h"
 #include "diagnose/fixes/plan.h"
@@ -78,12 +79,15 @@ class BuildSearch {
     InstallBuilds install{.same_version = HasInstalledVersion(plan[0].info())};
     std::vector<ArtifactInfo> infos;
     for (const Build& build : plan) {
-      install.builds.push_back(build.artifact);
       infos.push_back(build.info());
+      if (build.other_python) infos.back().build.clear();  // The installer picks this Python's.
+      install.builds.push_back(std::make_shared<const ArtifactInfo>(infos.back()));
+      install.other_python = install.other_python || build.other_python;
     }
+    const bool verified = !install.other_python;
     Fix fix{.remedy = std::move(install),
             .installation = PlanInstallation(inspection_.environment, std::move(infos)),
-            .verified = true};
+            .verified = verified};
     for (const Conflict& conflict : conflicts) fix.conflicts.push_back(conflict.broken);
     return fix;
   }
@@ -92,6 +96,7 @@ class BuildSearch {
   // `remark`, the first that fails becomes evidence.
   Status TryBuilds(std::vector<Build> builds, bool remark, std::vector<Fix>& fixes) {
     constexpr size_t kMostTrials = 12;
+    SortStably(builds, {}, std::mem_fn(&Build::other_python));
     builds.resize(std::min(builds.size(), kMostTrials));
     bool found = false;
     for (const Build& build : builds) {

@@ -4,6 +4,7 @@
 
 #include "core/abi/library_name.h"
 #include "core/base/path.h"
+#include "diagnose/fixes/other_python.h"
 
 namespace symdb {
 namespace {
@@ -95,6 +96,36 @@ uint64_t TagGlibc(const ArtifactInfo& wheel) {
   return oldest;
 }
 
+StatusOr<std::vector<Build>> BuildsToOffer(Index& index, const Environment& environment,
+                                           Ecosystem ecosystem, const std::string& name) {
+  ASSIGN_OR_RETURN(std::vector<Build> builds,
+                   InstallableBuilds(index, environment, ecosystem, name));
+  std::set<std::string> versions;  // That need no stand-in.
+  Filter filter{.os = Os::kLinux, .arch = environment.host.platform.arch};
+  ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> artifacts, index.Builds(ecosystem, name, filter));
+  filter.python = environment.Describe().python;
+  for (const ArtifactPtr& artifact : artifacts) {
+    if (filter.Allows(*artifact)) versions.insert(artifact->version);
+  }
+  for (const ArtifactPtr& artifact : artifacts) {
+    if (artifact->name != name || artifact->yanked || versions.contains(artifact->version) ||
+        !CanStandIn(*artifact, environment))
+      continue;
+    ASSIGN_OR_RETURN(ArtifactContents contents, index.Contents(*artifact));
+    Build build{.artifact = artifact, .other_python = true};
+    build.contents = std::make_shared<const ArtifactContents>(
+        ContentsForThisPython(std::move(contents), *artifact, environment));
+    if (!SuitsLibc(build, environment.host)) continue;
+    versions.insert(artifact->version);
+    const auto later = std::ranges::find_if(builds, [&](const Build& one) {
+      return CompareVersions(ecosystem, one.info().version, artifact->version) > 0;
+    });
+    builds.insert(later, std::move(build));
+  }
+  for (size_t rank = 0; rank < builds.size(); ++rank) builds[rank].rank = rank;
+  return builds;
+}
+
 StatusOr<std::vector<Build>> InstallableBuilds(Index& index, const Environment& environment,
                                                Ecosystem ecosystem, const std::string& name) {
   const Filter filter{.os = Os::kLinux,
@@ -123,6 +154,7 @@ void Stage(const Artifact& artifact, Tree& tree, Environment& environment) {
 void Stage(Index& index, const Build& build, Tree& tree, Environment& environment, Status& status) {
   const auto make = [&index, build, &status](Binary binary) {
     StatusOr<SymbolTable> table = index.Table(build.info(), binary);
+    if (table.ok() && build.other_python) table = WithoutPythonApi(*table);
     status.Update(table.status());
     if (!table.ok()) {
       return std::make_shared<const ObjectFile>(ObjectFile::State::kDamaged,

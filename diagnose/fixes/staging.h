@@ -11,6 +11,7 @@ struct Build {
   ArtifactPtr artifact;
   size_t rank = 0;  // Among its package's builds, from the oldest.
   std::shared_ptr<const ArtifactContents> contents;
+  bool other_python = false;  // See other_python.h.
 
   const ArtifactInfo& info() const { return *artifact; }
 };
@@ -19,6 +20,10 @@ struct Build {
 // Python and C library, and not yanked.
 StatusOr<std::vector<Build>> InstallableBuilds(Index& index, const Environment& environment,
                                                Ecosystem ecosystem, const std::string& name);
+
+// Those, and one build for another Python of each version that has none.
+StatusOr<std::vector<Build>> BuildsToOffer(Index& index, const Environment& environment,
+                                           Ecosystem ecosystem, const std::string& name);
 
 // The oldest glibc that a wheel's tags allow, as its minor number. 0 if they do not say.
 uint64_t TagGlibc(const ArtifactInfo& wheel);

@@ -16,8 +16,6 @@ namespace {
 using Kind = HttpReply::Kind;
 using Url = std::unique_ptr<CURLU, decltype(&curl_url_cleanup)>;
 
-constexpr int64_t kLongestWaitSeconds = 300;
-
 Url Parse(const std::string& text) {
   Url url(curl_url(), curl_url_cleanup);
   if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(),
@@ -61,12 +59,10 @@ class HttpClient::Transfer {
   uint64_t position = 0;  // Up to which the file was written.
 
   // `from` is where to go on after a connection was cut.
-  Status Run(const std::string& address, uint64_t from) {
+  Status Run(CURL* handle, const std::string& address, uint64_t from) {
     const Url url = Parse(address);
     if (!url) return absl::UnknownError("it is no valid address");
-    thread_local const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> kHandle(
-        curl_easy_init(), curl_easy_cleanup);
-    curl_ = kHandle.get();
+    curl_ = handle;
     curl_easy_reset(curl_);
     position = from;
     ranged_ = request_.size || from > 0;
@@ -89,7 +85,8 @@ class HttpClient::Transfer {
     }
     if (code != CURLE_OK) {
       transient = code != CURLE_UNSUPPORTED_PROTOCOL && code != CURLE_PEER_FAILED_VERIFICATION &&
-                  code != CURLE_URL_MALFORMAT && code != CURLE_COULDNT_RESOLVE_HOST;
+                  code != CURLE_URL_MALFORMAT && code != CURLE_COULDNT_RESOLVE_HOST &&
+                  (code != CURLE_OPERATION_TIMEDOUT || options_.retry_timeouts);
       return absl::UnknownError(curl_easy_strerror(code));
     }
     return Conclude(address);
@@ -137,7 +134,7 @@ class HttpClient::Transfer {
     if (!options_.proxy.empty()) Set(CURLOPT_PROXY, options_.proxy.c_str());
     if (!options_.certificates.empty()) Set(CURLOPT_CAINFO, options_.certificates.c_str());
     Set(CURLOPT_CONNECTTIMEOUT, long{options_.timeout_seconds});
-    Set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+    Set(CURLOPT_LOW_SPEED_LIMIT, long{options_.least_bytes_a_second});
     Set(CURLOPT_LOW_SPEED_TIME, long{options_.timeout_seconds});
     Set(CURLOPT_BUFFERSIZE, 256L << 10);
     if (request_.compressed) Set(CURLOPT_ACCEPT_ENCODING, "");
@@ -239,6 +236,21 @@ HttpClient::HttpClient(HttpOptions options)
   curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
+HttpClient::Handle HttpClient::TakeHandle() {
+  connections_.acquire();
+  const std::lock_guard lock(mutex_);
+  if (idle_.empty()) return {curl_easy_init(), curl_easy_cleanup};
+  Handle handle = std::move(idle_.back());
+  idle_.pop_back();
+  return handle;
+}
+
+void HttpClient::ReturnHandle(Handle handle) {
+  const std::lock_guard lock(mutex_);
+  idle_.push_back(std::move(handle));
+  connections_.release();
+}
+
 StatusOr<HttpReply> HttpClient::Get(const HttpRequest& request, File& file) {
   constexpr int kMostRedirects = 10;
   std::string url = request.url;
@@ -251,9 +263,9 @@ StatusOr<HttpReply> HttpClient::Get(const HttpRequest& request, File& file) {
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
     Transfer transfer(*this, request, file);
-    connections_.acquire();
-    const Status status = transfer.Run(url, from);
-    connections_.release();
+    Handle handle = TakeHandle();
+    const Status status = transfer.Run(handle.get(), url, from);
+    ReturnHandle(std::move(handle));
     if (status.ok() && transfer.redirect.empty()) return transfer.reply;
     if (status.ok()) {
       if (++redirects > kMostRedirects) return absl::UnknownError("it redirects in a circle");
@@ -261,7 +273,7 @@ StatusOr<HttpReply> HttpClient::Get(const HttpRequest& request, File& file) {
       continue;
     }
     if (!transfer.transient || ++failures > options_.retries ||
-        transfer.retry_after > kLongestWaitSeconds)
+        transfer.retry_after > options_.longest_wait_seconds)
       return status;
     // A listing may change between two requests, so only a package is resumed.
     if (request.accept.empty() && !request.compressed && transfer.position >= request.offset &&

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <memory>
+#include <mutex>
 #include "core/base/file.h"
 #include "core/base/status.h"
 
@@ -16,9 +18,12 @@ namespace symdb {
 struct HttpOptions {
   int connections = 4;
   int retries = 5;
-  int timeout_seconds = 30;  // To connect, and without a byte arriving.
-  std::string proxy;         // Otherwise the usual variables count.
-  std::string certificates;  // A bundle's path.
+  int timeout_seconds = 30;  // To connect, and to stay under the least rate.
+  int least_bytes_a_second = 1;
+  bool retry_timeouts = true;
+  int longest_wait_seconds = 300;  // That a server may ask for.
+  std::string proxy;               // Otherwise the usual variables count.
+  std::string certificates;        // A bundle's path.
   // The addresses that the user gave. Their credentials go to their own origin and no other, and
   // only if one is a file: address may a listing name files.
   std::vector<std::string> sources;
@@ -58,9 +63,16 @@ class HttpClient {
 
  private:
   class Transfer;
+  // libcurl's, each with its open connections, which the next request of any thread takes over.
+  using Handle = std::unique_ptr<void, void (*)(void*)>;
+
+  Handle TakeHandle();
+  void ReturnHandle(Handle handle);
 
   const HttpOptions options_;
   std::counting_semaphore<> connections_;
+  std::mutex mutex_;
+  std::vector<Handle> idle_;
   std::atomic<uint64_t> bytes_ = 0;
   std::atomic<uint64_t> requests_ = 0;
   std::atomic<int64_t> quiet_until_ms_ = 0;  // A server's Retry-After holds for every thread.

@@ -1,7 +1,7 @@
 """Which Python and conda package versions export a native symbol.
 
 Each call returns the JSON of the command of the same name, as a dict, and releases the GIL while it
-works. `db` is an index's folder; the default is $SYMDB_DB, or else the user's own index. Further
+works. `db` is an index's folder, its address or "@builtin"; the default is the command's. Further
 keywords are the command's options, with `_` for `-`: `fetch=True`, `index_url=[...]`.
 """
 
@@ -44,8 +44,8 @@ def _pairs(**options: object) -> list[tuple[str, bytes]]:
 class Index:
     """An open index. Threads may share it, and each call sees the newest commit."""
 
-    def __init__(self, db: _Path | None = None) -> None:
-        self._index = _core.Index(_pairs(db=db))
+    def __init__(self, db: _Path | None = None, *, public_key: _Path | None = None) -> None:
+        self._index = _core.Index(_pairs(db=db or None, public_key=public_key))
 
     def ask(self, command: str, **arguments: object) -> dict[str, Any]:
         """Any lookup, listing or comparison: `ask("diff", old="a==1", new="a==2")`."""

@@ -44,6 +44,7 @@ class SyncOptions(SourceOptions, total=False):
 
 class FetchOptions(SourceOptions, total=False):
     fetch: bool
+    public_key: str | PathLike[str]
 
 
 class CheckOptions(FetchOptions, total=False):
@@ -124,6 +125,7 @@ class Fix(TypedDict):
     package: str | None
     version: str | None
     verified: bool
+    other_python: bool
     conflicts: list[str]
 
 

@@ -130,6 +130,7 @@ struct FactWriter {
   void operator()(const NotIndexed&) {}
   void operator()(const IdentifiedBuild& fact) { json.TextOrNull("artifact", fact.artifact); }
   void operator()(const ListedPackage& fact) { JsonPackage(json, "package", fact.package); }
+  void operator()(const OtherPython& fact) { json.Field("artifact", fact.artifact); }
   void operator()(const AssumedPlatform& fact) {
     json.Field("os", fact.platform.os);
     json.Field("arch", fact.platform.arch);

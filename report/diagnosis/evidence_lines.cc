@@ -160,6 +160,10 @@ class EvidenceWriter {
       Add("the text shows ", Label(listed.package),
           ", and builds of that version have the other name");
   }
+  void operator()(const OtherPython& other) {
+    Add("this goes by builds for another Python, such as ", other.artifact,
+        ", and yours may differ");
+  }
   void operator()(const AssumedPlatform& assumed) {
     const std::string builds = "this goes by builds for " + PlatformName(assumed.platform);
     if (!finding_.system.arch) return Add("the text names no architecture: ", builds);

@@ -4,6 +4,12 @@
 
 namespace symdb {
 
+std::optional<PackageRef> ProviderPackageOf(const Finding& finding) {
+  const auto* other = finding.Get<OtherCopy>();
+  if (finding.provider.package || other == nullptr) return finding.provider.package;
+  return other->package;
+}
+
 std::string HeadlineOf(const Finding& finding) {
   const std::optional<PackageRef>& provider = finding.provider.package;
   const auto* start = finding.Get<FailedStart>();
@@ -20,6 +26,11 @@ std::string HeadlineOf(const Finding& finding) {
   if (const auto* missing = finding.Get<MissingLibraries>(); missing != nullptr && sure)
     return Cat(consumer, " needs ", missing->names.size() == 1 ? "a library" : "libraries",
                " that it does not bring along.");
+  if (const std::optional<PackageRef> shadowed = ProviderPackageOf(finding);
+      !provider && shadowed) {
+    return Cat(consumer, " gets ", FileName(finding.provider.path), " from ",
+               DirName(finding.provider.path), ", and not from ", Label(*shadowed), '.');
+  }
   if (!provider || provider->name == finding.consumer_package->name)
     return IsFromText(finding) ? SummaryOf(finding) : consumer + " does not load.";
   if (broken != nullptr && broken->installed && broken->package == finding.consumer_package)

@@ -13,6 +13,8 @@ void FixFields(JsonWriter& json, const Fix& fix, const Finding& finding) {
   json.TextOrNull("package", package.name);
   json.TextOrNull("version", package.version);
   json.Field("verified", fix.verified);
+  const auto* install = std::get_if<InstallBuilds>(&fix.remedy);
+  json.Field("other_python", install != nullptr && install->other_python);
   json.Field("conflicts", ConflictPhrases(fix));
 }
 
@@ -26,7 +28,7 @@ void FindingFields(JsonWriter& json, const Finding& finding) {
   json.TextOrNull("consumer", finding.consumer.path);
   json.TextOrNull("provider", finding.provider.path);
   JsonPackage(json, "consumer_package", finding.consumer_package);
-  JsonPackage(json, "provider_package", finding.provider.package);
+  JsonPackage(json, "provider_package", ProviderPackageOf(finding));
   json.Field("affected", finding.affected);
   json.Field("evidence", EvidenceLines(finding));
   JsonFacts(json, finding);

@@ -77,6 +77,11 @@ std::string FindingText(const Diagnosis& result, const Finding& finding, bool ve
     const std::string command = CommandOf(fix, finding);
     if (!command.empty()) Append(out, std::string(kIndent + 2, ' '), command, '\n');
     if (fix.verified) row("", "Tested: it then loads in symdb's model, and nothing else breaks.");
+    if (const auto* install = std::get_if<InstallBuilds>(&fix.remedy);
+        install && install->other_python)
+      row("",
+          "It then loads in symdb's model, going by the build for another Python. Yours may "
+          "differ, or not exist.");
     if (fix.conflicts.empty()) continue;
     row("", Cat("This goes against a declared requirement: ",
                 FirstFew(result, ConflictPhrases(fix), most), '.'));

@@ -19,6 +19,8 @@ std::string MessageOf(const Finding& finding);
 std::string SummaryOf(const Finding& finding, const FailedStart& start);
 
 // headline.cc. It is the summary, if that says no more.
+// If no package owns the copy that is loaded, the package whose copy it shadows.
+std::optional<PackageRef> ProviderPackageOf(const Finding& finding);
 std::string HeadlineOf(const Finding& finding);
 
 // evidence_lines.cc. Evidence that the summary has already stated gets no line.

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -17,6 +18,10 @@ def indexes_and_answers(program, folder):
     command = [program, "--db", folder / "db"]
     run(*command, "index", package)
     assert b"pillow" in run(*command, "who-exports", "TIFFOpen").stdout
+    assert b"2024.0.0" in run(program, "who-exports", "iJIT_NotifyEvent", env={}).stdout
+    error = b"ImportError: libtorch_cpu.so: undefined symbol: iJIT_NotifyEvent"
+    explained = subprocess.run([program, "explain"], input=error, capture_output=True, env={})
+    assert b"mkl" in explained.stdout
 
 
 def test_the_tarball_works_where_it_is_unpacked_and_a_project_builds_against_it(tmp_path, folder):
@@ -58,6 +63,8 @@ def test_the_wheel_works_in_a_new_venv(tmp_path):
     indexes_and_answers(prefix / "bin/symdb", tmp_path)
     code = "import symdb; print(symdb.Index('db').who_exports('TIFFOpen')['matches'][0]['package'])"
     assert run(prefix / "bin/python", "-c", code, cwd=tmp_path).stdout == b"pillow\n"
+    code = "import symdb; print(symdb.Index().ask('stats')['origin']['kind'])"
+    assert run(prefix / "bin/python", "-c", code, env={}).stdout == b"builtin\n"
     (program,) = prefix.rglob("symdb-full")
     needed = run("ldd", program, program.with_name("libsymdb.so"), text=True).stdout
     outside = set(re.findall(r"lib([\w+]+)\S* => /(?:usr/)?lib", needed))

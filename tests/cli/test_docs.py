@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from builders import conda, exporting, wheel
-from conftest import BUILD, real_packages
+from conftest import BUILD, Symdb, conda_environment, real_packages
 from servers import nginx, write_simple_index
 
 ROOT = Path(__file__).parents[2]
@@ -30,11 +30,10 @@ def test_links_lead_to_files_and_headings(page):
         assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
-def test_the_readmes_output_is_real(symdb):
+def test_the_readmes_output_is_real():
     (block,) = blocks(PAGES[0], "text")
     command, expected = block.split("\n", 1)
-    symdb.index(*real_packages("conda", "mkl-*"))
-    assert symdb.text(*command.split()[2:]) == expected.replace("183", "4")
+    assert Symdb("@builtin").text(*command.split()[2:]) == expected
 
 
 def test_the_python_example_runs(symdb, tmp_path):
@@ -65,7 +64,11 @@ def test_the_shell_examples_run_on_stand_ins_for_what_they_name(venv, tmp_path, 
     venv.symdb.run("export", tmp_path / "all.symdb")
     shutil.copytree(venv.symdb.db, tmp_path / "other-index")
     lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
-    lines = [line.replace("build/", "").replace("/srv/", "") for line in lines if "symdb " in line]
+    lines = [
+        line.replace("build/", "").replace("/srv/", "")
+        for line in lines
+        if re.search("symdb |^minisign", line)
+    ]
     assert len(lines) > 15
     with nginx(tmp_path, tmp_path) as url:
         variables = venv.variables | {
@@ -86,3 +89,8 @@ def test_the_shell_examples_run_on_stand_ins_for_what_they_name(venv, tmp_path, 
                 ["bash", "-c", line], cwd=tmp_path, env=variables, capture_output=True, text=True
             )
             assert result.returncode in (0, 1), f"{line}\n{result.stderr}"
+
+
+def test_the_nightly_workflow_passes_actionlint():
+    program = conda_environment("actionlint", "actionlint") / "bin/actionlint"
+    subprocess.run([program, ROOT / "examples/nightly.yml"], check=True)

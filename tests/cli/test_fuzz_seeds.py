@@ -82,6 +82,13 @@ def trace_seeds(symdb, folder, venv):
     return [subprocess.run(command, env=variables, capture_output=True).stderr[-8192:]]
 
 
+def published_seeds(symdb, folder, venv):
+    symdb.index(wheel(folder, "p", "1", {"x.so": exporting("f", "g")}))
+    symdb.run("publish", folder / "site")
+    head = (folder / "site/symdb.published").read_bytes().split(b"\n", 3)[3]
+    return [head, *(path.read_bytes() for path in folder.glob("site/pieces/*/*"))]
+
+
 def texts(*lines):
     return lambda *fixtures: [line.encode() for line in lines]
 
@@ -99,6 +106,7 @@ SEEDS = {
     "pe": pe_seeds,
     "snapshot": snapshot_seeds,
     "report": report_seeds,
+    "published": published_seeds,
     "names": texts(
         f"{OLD_STRING}\n{NEW_STRING}",
         "_ZZ1fvENKUliE0_clEi\n_ZTIN2at10TensorImplE",

@@ -1,5 +1,6 @@
 """Wherever a broken module lies, doctor finds it, and it says what it did not check."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -200,3 +201,68 @@ def test_musl_gives_its_plain_functions_for_the_large_file_names(symdb, tmp_path
     reply = symdb.json("doctor", PREFIX, "--root", image.root, status=status)
     assert reply["environment"]["libc"] == "musl"
     assert [finding["symbols"] for finding in reply["findings"]] == [[name]] * status
+
+
+@pytest.mark.parametrize("present", [[], ["b"]])
+def test_of_the_variants_of_a_module_one_has_to_load(symdb, tmp_path, present):
+    image = Image(tmp_path)
+    files = {f"app/lib{name}.so.1": lib(f"lib{name}.so.1") for name in present}
+    for name in "ab":
+        variant = ext(links=[lib(f"lib{name}.so.1")], rpath="$ORIGIN")
+        files[f"app/ext.{name}.cpython-311-x86_64-linux-gnu.so"] = variant
+    image.install(image.publish("app", "1", files))
+    reply = symdb.json("doctor", PREFIX, "--root", image.root, status=0 if present else 1)
+    assert [finding["library"] for finding in reply["findings"]] == (
+        [] if present else ["liba.so.1"]
+    )
+
+
+def conda_image(tmp_path, packages):
+    """`packages` gives for each name its version, its requirements and its files or links."""
+    image = Image(tmp_path)
+    image.path(f"{PREFIX}/pyvenv.cfg").unlink()
+    image.write(f"{PREFIX}/lib/python3.11/os.py", b"")
+    for name, (version, depends, files) in packages.items():
+        record = {"name": name, "version": version, "build": "0", "depends": depends}
+        record["files"] = list(files)
+        image.write(f"{PREFIX}/conda-meta/{name}-{version}-0.json", json.dumps(record).encode())
+        for path, content in files.items():
+            if isinstance(content, bytes):
+                image.write(f"{PREFIX}/{path}", content)
+            else:
+                image.path(f"{PREFIX}/{path}").unlink(missing_ok=True)
+                image.path(f"{PREFIX}/{path}").symlink_to(content)
+    return image
+
+
+def conda_app(*depends):
+    content = ext(calls=["f"], links=[lib("libx.so.1", "f")], rpath=f"{PREFIX}/lib")
+    return ("1", depends, {"lib/python3.11/site-packages/app/ext.abi3.so": content})
+
+
+def first_finding(symdb, image):
+    words = ("doctor", PREFIX, "--root", image.root)
+    finding = symdb.json(*words, status=1)["findings"][0]
+    return finding["cause"], finding["provider_package"]["name"]
+
+
+def test_a_link_that_another_package_has_overwritten_is_clobbered(symdb, tmp_path):
+    new = {"lib/libx.so.1.9": lib("libx.so.1", "f"), "lib/libx.so.1": "libx.so.1.9"}
+    old = {"lib/libx.so.1.0": lib("libx.so.1"), "lib/libx.so.1": "libx.so.1.0"}
+    packages = {"app": conda_app("libx"), "libx": ("9", [], new), "x": ("1", [], old)}
+    assert first_finding(symdb, conda_image(tmp_path, packages)) == ("clobbered", "libx")
+
+
+def test_the_hosts_library_hides_no_provider_that_has_moved_on(symdb, tmp_path):
+    packages = {"app": conda_app("x <2"), "x": ("2", [], {"lib/libx.so.2": lib("libx.so.2", "f")})}
+    image = conda_image(tmp_path, packages)
+    image.write("/usr/lib/libx.so.1", lib("libx.so.1"))
+    assert first_finding(symdb, image) == ("provider-too-new", "x")
+
+
+def test_a_copy_that_nobody_owns_is_set_against_the_package_that_it_shadows(symdb, tmp_path):
+    packages = {"app": conda_app("x"), "x": ("1", [], {"lib/libx.so.1": lib("libx.so.1", "f")})}
+    image = conda_image(tmp_path, packages)
+    image.write("/other/libx.so.1", lib("libx.so.1"))
+    image.write("/etc/ld.so.preload", b"/other/libx.so.1")
+    assert first_finding(symdb, image) == ("shadowed", "x")

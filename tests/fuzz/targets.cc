@@ -1,13 +1,14 @@
 #include "targets.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #include "core/abi/demangle.h"
 #include "core/abi/spelling.h"
 #include "core/packaging/marker.h"
+#include "db/coding.h"
+#include "db/published/blocks.h"
+#include "db/published/layout.h"
 #include "diagnose/doctor.h"
 #include "diagnose/environment/python_source.h"
 #include "diagnose/environment/saved.h"
@@ -22,9 +23,7 @@ namespace symdb {
 namespace {
 
 File InMemory(std::string_view bytes) {
-  const int fd = memfd_create("input", 0);
-  File file = File::Open(Cat("/proc/self/fd/", fd), O_RDWR).value();
-  close(fd);
+  File file = File::InMemory().value();
   file.WriteAt(0, bytes).IgnoreError();
   return file;
 }
@@ -112,15 +111,27 @@ void Report(std::string_view bytes) {
   }
 }
 
+// As a head, a listing, a piece and a key. A host that is asked with no key can give each its hash.
+void Published(std::string_view bytes) {
+  const std::string checksum = Cat(BaseName(db::PiecePath(db::DigestOf(bytes))));
+  db::PublishedHead::Decode(
+      Cat("symdb published index 1\nsha256 ", checksum, "\nsignature none\n", bytes), nullptr)
+      .IgnoreError();
+  db::PieceListing::Decode(bytes).IgnoreError();
+  db::Changes().AddBlock(db::Decoder(bytes).Text()).IgnoreError();
+  db::PublicKey::Parse(bytes).IgnoreError();
+}
+
 }  // namespace
 
 std::span<const FuzzTarget> FuzzTargets() {
   // The three binary formats differ in their seeds.
   static constexpr FuzzTarget kTargets[] = {
-      {"package", Package}, {"elf", Object},        {"mach-o", Object},
-      {"pe", Object},       {"names", Names},       {"requirements", Requirements},
-      {"text", Text},       {"snapshot", Snapshot}, {"loader-cache", LoaderCache},
-      {"report", Report},   {"trace", Trace},       {"python", PythonSource}};
+      {"package", Package},    {"elf", Object},        {"mach-o", Object},
+      {"pe", Object},          {"names", Names},       {"requirements", Requirements},
+      {"text", Text},          {"snapshot", Snapshot}, {"loader-cache", LoaderCache},
+      {"report", Report},      {"trace", Trace},       {"python", PythonSource},
+      {"published", Published}};
   return kTargets;
 }
 

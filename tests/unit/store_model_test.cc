@@ -110,7 +110,7 @@ TEST_P(StoreModel, AnswersLikeThePlainModel) {
   Model model(GetParam(), PlainNames());
   for (int round = 0; round < 4; ++round) {
     model.Churn(120);
-    ASSERT_THAT(Must(db::Verify(model.folder())).problems, testing::IsEmpty());
+    ASSERT_THAT(Must(db::Verify(db::OpenCurrent(model.folder()))).problems, testing::IsEmpty());
     Catalog catalog = model.Open();
     for (int i = 0; i < 150; ++i) CheckLookup(model, catalog);
     for (int i = 0; i < 10; ++i) CheckListings(model, catalog);
@@ -165,7 +165,8 @@ TEST(Store, VerifyFindsRecordsThatDisagree) {
     db::Publisher publisher = Must(db::Publisher::Acquire(model.folder(), false));
     Must(publisher.Prepare(base, batch));
     Must(publisher.Publish(base + 1));
-    EXPECT_THAT(Must(db::Verify(model.folder())).problems, testing::Not(testing::IsEmpty()))
+    EXPECT_THAT(Must(db::Verify(db::OpenCurrent(model.folder()))).problems,
+                testing::Not(testing::IsEmpty()))
         << kind;
   }
 }

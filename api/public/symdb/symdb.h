@@ -67,11 +67,14 @@ struct HistoryEntry {
   std::vector<std::string> names;
 };
 
-// An open index. Thread-safe. Each call sees the newest commit.
+// An open index. Thread-safe. Each call sees the newest commit; an address is asked for it at most
+// once a second.
 class Index {
  public:
-  // An empty folder means $SYMDB_DB, or else the user's own index.
+  // Takes what --db does: a folder, addresses or "@builtin". Empty text means $SYMDB_DB, or else
+  // the user's own index, or else the built-in one. The one option is "public-key".
   explicit Index(const std::string& folder = "");
+  Index(const std::string& db, const Options& options);
   Index(Index&&) noexcept;
   Index& operator=(Index&&) noexcept;
   ~Index();

@@ -1,0 +1,117 @@
+#include "api/index_choice.h"
+
+#include <algorithm>
+
+#include "api/full_handlers.h"
+#include "api/places.h"
+#include "core/packaging/url.h"
+
+namespace symdb {
+namespace {
+
+bool IsIndexAddress(std::string_view text) {
+  const std::string_view scheme = ConsumeWhile(text, IsWordChar);
+  return !scheme.empty() && text.starts_with("://");
+}
+
+std::string NamedIndex(const Arguments& arguments) {
+  return arguments.Has("db") ? arguments.Value("db") : std::string(EnvironmentVariable("SYMDB_DB"));
+}
+
+// They are parted by spaces or commas. A comma that no address follows is a part of one.
+StatusOr<std::vector<std::string>> SplitAddresses(std::string_view text) {
+  std::vector<std::string> addresses;
+  for (const std::string_view word : Words(text)) {
+    const std::vector<std::string_view> parts = Split(word, ',');
+    for (const std::string_view& part : parts) {
+      if (IsIndexAddress(part)) {
+        addresses.emplace_back(part);
+      } else if (&part == parts.data()) {
+        return Invalid("'", WithoutCredentials(part),
+                       "' is no address: only published indexes can be listed together");
+      } else if (!part.empty()) {
+        Append(addresses.back(), ',', part);
+      }
+    }
+  }
+  return addresses;
+}
+
+StatusOr<db::Generation> OpenUsualIndex(const std::string& own_folder) {
+  StatusOr<db::Generation> own = absl::NotFoundError("there is no index: HOME is not set");
+  if (!own_folder.empty()) own = db::OpenCurrent(own_folder);
+  if (!absl::IsNotFound(own.status())) return own;
+  StatusOr<db::Generation> builtin = OpenBuiltinIndex();
+  return absl::IsNotFound(builtin.status()) ? own : builtin;
+}
+
+}  // namespace
+
+bool NamesPublishedIndex(const Arguments& arguments) {
+  return IsIndexAddress(Trim(NamedIndex(arguments)));
+}
+
+StatusOr<IndexChoice> ChooseIndex(const Arguments& arguments) {
+  const std::string named = NamedIndex(arguments);
+  if (arguments.Has("db") && named.empty()) return Invalid("--db is empty");
+  if (NamesPublishedIndex(arguments)) {
+    IndexChoice choice{.kind = IndexChoice::Kind::kPublished};
+    ASSIGN_OR_RETURN(choice.addresses, SplitAddresses(named));
+    choice.public_key = EnvironmentVariable("SYMDB_PUBLIC_KEY");
+    if (arguments.Has("public-key")) {
+      choice.public_key = arguments.Value("public-key");
+      if (choice.public_key.empty()) return Invalid("--public-key is empty");
+    }
+    return choice;
+  }
+  if (arguments.Has("public-key"))
+    return Invalid("--public-key is for a published index, and --db names no address");
+  if (named == kBuiltinName) return IndexChoice{IndexChoice::Kind::kBuiltin};
+  if (named.empty()) return IndexChoice{IndexChoice::Kind::kUsual, OwnIndexFolder()};
+  return IndexChoice{IndexChoice::Kind::kFolder, named};
+}
+
+StatusOr<std::string> IndexFolder(const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const IndexChoice choice, ChooseIndex(arguments));
+  if (choice.kind == IndexChoice::Kind::kBuiltin || choice.kind == IndexChoice::Kind::kPublished) {
+    return Invalid(choice.kind == IndexChoice::Kind::kBuiltin ? "the built-in" : "a published",
+                   " index cannot be written: name a folder with --db");
+  }
+  if (choice.folder.empty())
+    return absl::NotFoundError("there is no place for an index: HOME is not set");
+  return choice.folder;
+}
+
+StatusOr<db::Generation> OpenBuiltinIndex() {
+  constexpr uint64_t kLongestDate = 64;
+  const std::string folder = BuiltinIndexFolder();
+  if (folder.empty())
+    return absl::NotFoundError("this symdb was installed without its built-in index");
+  ASSIGN_OR_RETURN(db::Generation generation, db::OpenCurrent(folder));
+  ASSIGN_OR_RETURN(const std::string date, ReadFile(folder + "/date", kLongestDate));
+  generation.origin = {IndexOrigin::Kind::kBuiltin, ParseUnsigned(Trim(date)).value_or(0)};
+  return generation;
+}
+
+StatusOr<db::Generation> OpenChosenIndex(const IndexChoice& choice, Console& console) {
+  switch (choice.kind) {
+    case IndexChoice::Kind::kUsual:
+      return OpenUsualIndex(choice.folder);
+    case IndexChoice::Kind::kBuiltin:
+      return OpenBuiltinIndex();
+    case IndexChoice::Kind::kPublished:
+      return OpenPublishedIndex(choice, console);
+    case IndexChoice::Kind::kFolder:
+      break;
+  }
+  return db::OpenCurrent(choice.folder);
+}
+
+IndexOrigin DatedOrigin(const db::Generation& generation) {
+  IndexOrigin origin = generation.origin;
+  if (origin.kind == IndexOrigin::Kind::kFolder)
+    origin.date = db::CommitTime(generation.index_folder);
+  return origin;
+}
+
+}  // namespace symdb

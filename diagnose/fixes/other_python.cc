@@ -1,0 +1,56 @@
+#include "diagnose/fixes/other_python.h"
+
+#include <algorithm>
+
+#include "core/base/path.h"
+#include "diagnose/environment/modules.h"
+
+namespace symdb {
+
+bool CanStandIn(const ArtifactInfo& build, const Environment& environment) {
+  const std::optional<PythonVersion> python = environment.Describe().python;
+  if (!python || build.portable || environment.free_threaded) return false;
+  // A conda package's range is only that of its build, and a wheel's is its release's.
+  if (build.ecosystem == Ecosystem::kConda) return build.name != "python";
+  ArtifactInfo untagged = build;
+  untagged.tags = {"py3-none-any"};
+  const auto is_for_one_cpython = [](const std::string& tag) {
+    return tag.starts_with("cp3") && !Contains(tag, "-abi3-");
+  };
+  return std::ranges::all_of(build.tags, is_for_one_cpython) &&
+         SupportsPython(untagged, python->major, python->minor);
+}
+
+ArtifactContents ContentsForThisPython(ArtifactContents contents, const ArtifactInfo& build,
+                                       const Environment& environment) {
+  for (Binary& binary : contents.binaries) {
+    std::erase_if(binary.needed,
+                  [](const std::string& name) { return !LibpythonVersion(name).empty(); });
+    std::string& path = binary.installed_path;
+    const std::string_view tag = ModuleTag(path);
+    const size_t platform = tag.find('-', std::string_view("cpython-").size());
+    if (!tag.starts_with("cpython-") || platform == std::string_view::npos) continue;
+    path = JoinPath(DirName(path), Cat(ModuleName(path), '.', environment.ModuleTagStart(),
+                                       tag.substr(platform), ".so"));
+  }
+  std::erase_if(contents.dependencies, [&build](const std::string& text) {
+    const std::optional<Requirement> one = Requirement::Parse(build.ecosystem, text);
+    return one && (one->name == "python" || one->name == "python_abi");
+  });
+  return contents;
+}
+
+StatusOr<SymbolTable> WithoutPythonApi(const SymbolTable& table) {
+  SymbolTable rest;
+  for (const Side side : kSides) {
+    for (const auto& [name, attributes] : table.symbols(side)) {
+      if (side == Side::kImport && IsPythonApi(name)) continue;
+      const SymbolAttributes kept{attributes.traits, rest.Keep(attributes.version),
+                                  rest.Keep(attributes.origin)};
+      RETURN_IF_ERROR(rest.Add(side, {rest.Keep(name), kept}));
+    }
+  }
+  return rest;
+}
+
+}  // namespace symdb

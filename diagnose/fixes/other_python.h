@@ -1,0 +1,22 @@
+// Builds for another Python, which stand in for those that are not indexed.
+//
+// The built-in index has torch 2.3.1 only for Python 3.11. Its build for 3.12 has the same
+// libraries as a rule, so the model can try the one to offer the other. That proves nothing: the
+// other may differ, or not exist.
+#pragma once
+
+#include "diagnose/environment/environment.h"
+
+namespace symdb {
+
+// Whether all that keeps it from installing is the Python that it was compiled for.
+bool CanStandIn(const ArtifactInfo& build, const Environment& environment);
+
+// As this Python's build would have them: with its suffix on the modules, and requiring no Python.
+ArtifactContents ContentsForThisPython(ArtifactContents contents, const ArtifactInfo& build,
+                                       const Environment& environment);
+
+// Each Python's build uses that Python's own API.
+StatusOr<SymbolTable> WithoutPythonApi(const SymbolTable& table);
+
+}  // namespace symdb

@@ -1,0 +1,67 @@
+#include "report/origin.h"
+
+#include <ctime>
+
+#include "report/json_fields.h"
+#include "report/report.h"
+
+namespace symdb {
+namespace {
+
+std::string FormatDate(uint64_t seconds, const char* format) {
+  const auto time = static_cast<time_t>(seconds);
+  std::tm parts{};
+  char text[64];
+  if (gmtime_r(&time, &parts) == nullptr) return "";
+  return {text, std::strftime(text, sizeof text, format, &parts)};
+}
+
+}  // namespace
+
+std::string DateAndAge(const IndexOrigin& origin) {
+  const uint64_t days = origin.AgeInDays();
+  return Cat(FormatDate(origin.date, "%F"), ", ",
+             days == 0 ? "less than a day" : Counted(days, "day"), " old");
+}
+
+std::string OriginLines(const IndexOrigin& origin) {
+  switch (origin.kind) {
+    case IndexOrigin::Kind::kBuiltin:
+      return Cat("This is the built-in index (", DateAndAge(origin),
+                 "). `symdb sync PACKAGE` makes one of your own.\n");
+    case IndexOrigin::Kind::kPublished:
+      return Cat("This is a published index (", DateAndAge(origin), ").\n");
+    case IndexOrigin::Kind::kFolder:
+      break;
+  }
+  return "";
+}
+
+std::vector<std::string> WarningsAbout(const IndexOrigin& origin) {
+  std::vector<std::string> warnings;
+  if (origin.offline)
+    warnings.push_back(Cat("answering offline, from the cached index (", DateAndAge(origin), ')'));
+  if (origin.IsStale())
+    warnings.push_back(
+        Cat("the index is stale (", DateAndAge(origin), "), so it lacks later releases"));
+  return warnings;
+}
+
+void JsonFields(JsonWriter& json, const IndexOrigin& origin) {
+  json.Field("kind", origin.kind);
+  json.Field("date", FormatDate(origin.date, "%FT%TZ"));
+  json.Field("age_days", origin.AgeInDays());
+  json.Field("stale", origin.IsStale());
+  json.Field("offline", origin.offline);
+  json.Field("serial", origin.serial != 0 ? std::optional(origin.serial) : std::nullopt);
+}
+
+std::string HealthJson(uint64_t generation, const IndexOrigin& origin) {
+  JsonWriter json;
+  json.Field("ok", true);
+  json.Field("generation", generation);
+  json.Field("origin", origin);
+  return json.Finish();
+}
+
+}  // namespace symdb

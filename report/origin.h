@@ -1,0 +1,16 @@
+// What is said of an index's age.
+#pragma once
+
+#include <string>
+
+#include "core/records/index_origin.h"
+
+namespace symdb {
+
+// "2026-01-31, 3 days old".
+std::string DateAndAge(const IndexOrigin& origin);
+
+// For a miss. Empty for an index in a folder, whose user knows what is in it.
+std::string OriginLines(const IndexOrigin& origin);
+
+}  // namespace symdb
