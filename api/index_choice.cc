@@ -40,7 +40,9 @@ StatusOr<std::vector<std::string>> SplitAddresses(std::string_view text) {
 StatusOr<db::Generation> OpenUsualIndex(const std::string& own_folder) {
   StatusOr<db::Generation> own = absl::NotFoundError("there is no index: HOME is not set");
   if (!own_folder.empty()) own = db::OpenCurrent(own_folder);
-  if (!absl::IsNotFound(own.status())) return own;
+  // A first `index` that failed leaves one that has never held anything.
+  const bool unused = own.ok() && own->meta.next_name == 0 && own->meta.totals.artifacts == 0;
+  if (!unused && !absl::IsNotFound(own.status())) return own;
   StatusOr<db::Generation> builtin = OpenBuiltinIndex();
   return absl::IsNotFound(builtin.status()) ? own : builtin;
 }
@@ -104,7 +106,13 @@ StatusOr<db::Generation> OpenChosenIndex(const IndexChoice& choice, Console& con
     case IndexChoice::Kind::kFolder:
       break;
   }
-  return db::OpenCurrent(choice.folder);
+  StatusOr<db::Generation> generation = db::OpenCurrent(choice.folder);
+  const std::string_view first_part =
+      std::string_view(choice.folder).substr(0, choice.folder.find('/'));
+  if (absl::IsNotFound(generation.status()) && Contains(first_part, ":"))
+    return absl::NotFoundError(Message(generation.status()) +
+                               " (an address starts with http:// or https://)");
+  return generation;
 }
 
 IndexOrigin DatedOrigin(const db::Generation& generation) {

@@ -74,6 +74,8 @@ std::string ToText(const VerifyResult& result) {
   }
   std::string out;
   for (const std::string& problem : result.problems) Append(out, Printable(problem), '\n');
+  if (Contains(result.folder, "://"))
+    return out + "\nIts publisher can mend that by publishing again. Until then, use a mirror.\n";
   return Cat(out, "\nDo not trust its answers. Move ", ShellWord(result.folder),
              " away, then restore a copy or index the packages again.\n");
 }

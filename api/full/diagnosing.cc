@@ -47,6 +47,8 @@ StatusOr<std::string> PastedText(const Call& call) {
   const std::string file = call.arguments.Has("file") ? call.arguments.Value("file") : "-";
   if (file == "-" && isatty(STDIN_FILENO) == 1)
     call.console.Tell("Paste the error, then press Enter and Ctrl-D.");
+  if (Contains(file, ": ") && access(file.c_str(), F_OK) != 0)
+    return Invalid("explain takes a file: give the error's text on standard input");
   return ReadTextFile(file, limits::kPastedBytes);
 }
 

@@ -23,8 +23,10 @@ StatusOr<db::PublicKey> ReadPublicKey(const std::string& given) {
     ASSIGN_OR_RETURN(text, ReadTextFile(given, kLongestKeyFile));
   }
   StatusOr<db::PublicKey> key = db::PublicKey::Parse(text);
-  RETURN_IF_ERROR(
-      InContext(is_file ? given : "the public key names no file, and as a key", key.status()));
+  // A key has no full stop. What is given in its place may be a secret, and is not repeated.
+  if (!key.ok() && !is_file && Contains(given, "."))
+    return Invalid("there is no key file at ", given);
+  RETURN_IF_ERROR(InContext(is_file ? given : "the public key", key.status()));
   return key;
 }
 
@@ -114,6 +116,9 @@ StatusOr<Reply> RunPublish(Call& call) {
   if (key) options.key = &*key;
   ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
   ASSIGN_OR_RETURN(PublishResult result, Publish(catalog->reader().generation(), options));
+  if (result.was_signed && !result.is_signed)
+    call.console.Warn(
+        "the last edition was signed and this one is not, so readers with the key refuse it");
   return Reply(true, std::move(result));
 }
 

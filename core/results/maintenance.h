@@ -100,7 +100,8 @@ struct PublishResult {
   std::string folder;
   uint64_t serial = 0;
   bool is_signed = false;
-  FileCount all;  // That this generation consists of.
+  bool was_signed = false;  // The head that it replaced.
+  FileCount all;            // That this generation consists of.
   FileCount written;
   FileCount pruned;
   Totals totals;

@@ -79,8 +79,9 @@ struct AddNeed {
 // Builds that were tried together. The first is the one in question, and the others go with it.
 struct InstallBuilds {
   std::vector<ArtifactPtr> builds;
-  bool same_version = false;  // The first is another build of the installed version.
-  bool other_python = false;  // Some were tried as built for another Python.
+  bool same_version = false;     // The first is another build of the installed version.
+  bool other_python = false;     // Some were tried as built for another Python.
+  bool with_companions = false;  // They require what is not indexed, so they could not be tried.
 };
 
 // --- Those that it cannot.

@@ -8,6 +8,7 @@ namespace {
 
 // A query, such as an object store's token, stays at the end.
 std::string UrlOf(std::string_view address, std::string_view path) {
+  address = address.substr(0, address.find('#'));
   const std::string_view query = address.substr(std::min(address.find('?'), address.size()));
   address.remove_suffix(query.size());
   ConsumeSuffix(address, kPublishedHeadFile);

@@ -96,7 +96,7 @@ StatusOr<PublishedHead> PublishedHead::Decode(std::string_view file, const Publi
   const std::optional<std::string_view> signature = TakeLine(file, "signature ");
   if (!signature || checksum != HexOf(DigestOf(file))) return Damaged("its head is damaged");
   if (key != nullptr) RETURN_IF_ERROR(key->Verify(file, *signature));
-  PublishedHead head;
+  PublishedHead head{.is_signed = *signature != "none"};
   Decoder decoder(file);
   decoder(head);
   if (!decoder.ok() || !decoder.done() || !std::ranges::all_of(head.runs, AreInOrder))

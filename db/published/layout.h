@@ -50,6 +50,7 @@ struct PublishedHead {
   std::string meta;                 // The generation's record.
   std::vector<uint64_t> run_sizes;  // As `stats` gives them.
   std::vector<RunListings> runs;    // Newest first.
+  bool is_signed = false;           // As it was decoded, rightly or not.
 
   // The date leads, so that an index can be published anew in an empty folder.
   bool IsOlderThan(const PublishedHead& other) const {

@@ -27,7 +27,11 @@ int WeightOfUnlinked(const Facts& facts) {
   if (facts.linked.Is(false)) return weight::kAbsentFromLdd;
   const bool listed_lacks_it =
       facts.standing.Is(Standing::kOlder) || facts.standing.Is(Standing::kNewer);
-  if (facts.built_by_user && !listed_lacks_it) return weight::kOwnBuild;
+  // A name that the provider has since dropped points to its version, whoever built the module.
+  const bool likely_installed = facts.history->in_newest ||
+                                facts.standing.Is(Standing::kSameVersion) ||
+                                facts.setting == Setting::kLinkError;
+  if (facts.built_by_user && !listed_lacks_it && likely_installed) return weight::kOwnBuild;
   const bool still_exported = facts.history->in_newest && !MentionsOldString(facts.symbol()->name);
   const int base = facts.standing.Is(Standing::kSameVersion) ? weight::kListedAndMaybeUnlinked
                                                              : weight::kMaybeUnlinked;

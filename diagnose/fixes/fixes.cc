@@ -10,6 +10,11 @@
 namespace symdb {
 namespace {
 
+bool IsPlanned(std::span<const Build> plan, std::string_view name) {
+  return std::ranges::any_of(plan,
+                             [name](const Build& build) { return build.info().name == name; });
+}
+
 class BuildSearch {
  public:
   BuildSearch(const Inspection& inspection, const Trial& trial, Diagnosed& diagnosed)
@@ -30,13 +35,14 @@ class BuildSearch {
     if (!consumer || providers.contains({consumer->ecosystem, consumer->name})) return fixes;
     ASSIGN_OR_RETURN(std::vector<Build> builds,
                      CandidateBuilds(inspection_, consumer->ecosystem, consumer->name));
+    for (const Fix& fix : fixes) offered_providers_.insert(fix.Package()->name);
     std::vector<Fix> own;
     RETURN_IF_ERROR(TryBuilds(std::move(builds), /*remark=*/false, own));
     if (own.empty()) return fixes;
     const Fix& best = own.back();
-    const bool smaller =
-        best.conflicts.empty() && (fixes.empty() || best.Package()->version == consumer->version ||
-                                   !fixes[0].conflicts.empty());
+    const bool smaller = best.conflicts.empty() &&
+                         (fixes.empty() || best.Package()->version == consumer->version ||
+                          !fixes[0].conflicts.empty() || (best.verified && !fixes[0].verified));
     if (smaller || fixes.size() < 2) fixes.insert(smaller ? fixes.begin() : fixes.end(), best);
     return fixes;
   }
@@ -92,6 +98,52 @@ class BuildSearch {
     return fix;
   }
 
+  // torch 2.3.1 needs another cuDNN than 2.4 does, and says so. If that one is not indexed, the
+  // model gets no further than its library. The build is still worth offering if it has what is
+  // missing.
+  StatusOr<bool> LacksOnlyCompanions(std::span<const Build> plan,
+                                     std::span<const Conflict> conflicts,
+                                     const RejectedBuild& rejected) const {
+    constexpr size_t kMostSymbols = 32;
+    const auto is_plans_own = [plan](const Conflict& conflict) {
+      return std::ranges::any_of(plan, [&](const Build& build) {
+        return build.info().name == conflict.broken.package.name &&
+               !IsPlanned(plan, conflict.other.name);
+      });
+    };
+    if (!rejected.symbol.empty() || rejected.library.empty() || conflicts.empty() ||
+        finding_.symbols.empty() || !std::ranges::all_of(conflicts, is_plans_own))
+      return false;
+    const ArtifactInfo& lead = plan[0].info();
+    const Filter only_it{
+        .packages = {
+            {.ecosystem = lead.ecosystem, .name = lead.name, .file_name = lead.file_name}}};
+    for (size_t i = 0; i < std::min(finding_.symbols.size(), kMostSymbols); ++i) {
+      ASSIGN_OR_RETURN(const Occurrences found,
+                       inspection_.index.Lookup({{finding_.symbols[i]}}, Side::kExport, only_it));
+      if (found.matches.empty()) return false;
+    }
+    return true;
+  }
+
+  // The installer brings what they require.
+  Fix OfferWithCompanions(std::vector<Build> plan) const {
+    for (const Requirement& one :
+         ParseRequirements(plan[0].info().ecosystem, plan[0].contents->dependencies)) {
+      const auto required =
+          std::remove_if(plan.begin() + 1, plan.end(),
+                         [&one](const Build& build) { return build.info().name == one.name; });
+      plan.erase(required, plan.end());
+    }
+    Fix fix = Offer(plan, {});
+    fix.verified = false;
+    std::get<InstallBuilds>(fix.remedy).with_companions = true;
+    if (!fix.installation) return fix;
+    for (const Build& build : plan)
+      fix.installation->requirements.push_back(Cat(build.info().name, "==", build.info().version));
+    return fix;
+  }
+
   // Offers the first build that works and, if that has conflicts, the first that has none. With
   // `remark`, the first that fails becomes evidence.
   Status TryBuilds(std::vector<Build> builds, bool remark, std::vector<Fix>& fixes) {
@@ -109,9 +161,21 @@ class BuildSearch {
           build.info().ecosystem == Ecosystem::kWheel && HasInstalledVersion(build.info());
       if (rejected && !conflicts.empty() && !maybe_installed)
         RETURN_IF_ERROR(AddCompanions(inspection_, plan));
+      // Changing that provider is a fix by itself.
+      const auto is_planned = [&plan](const std::string& name) { return IsPlanned(plan, name); };
+      if (std::ranges::any_of(offered_providers_, is_planned)) continue;
       if (plan.size() > 1) {
         conflicts = ConflictsOf(inspection_, plan);
         ASSIGN_OR_RETURN(rejected, trial_.Try(plan));
+      }
+      bool needs_companions = false;
+      if (rejected && !found && !maybe_installed) {
+        ASSIGN_OR_RETURN(needs_companions, LacksOnlyCompanions(plan, conflicts, *rejected));
+      }
+      if (needs_companions) {
+        for (const Conflict& conflict : conflicts) missing_companions_.insert(conflict.other);
+        fixes.push_back(OfferWithCompanions(plan));
+        break;
       }
       if (!rejected) {
         fixes.push_back(Offer(plan, conflicts));
@@ -129,6 +193,7 @@ class BuildSearch {
   const Trials& trials_;
   Finding& finding_;
   std::set<PackageRef> missing_companions_;
+  std::set<std::string> offered_providers_;
 };
 
 }  // namespace

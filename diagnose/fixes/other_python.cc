@@ -21,6 +21,26 @@ bool CanStandIn(const ArtifactInfo& build, const Environment& environment) {
          SupportsPython(untagged, python->major, python->minor);
 }
 
+uint64_t OldestStandInPython(std::span<const ArtifactPtr> builds, const Environment& environment) {
+  constexpr size_t kManyVersions = 3;
+  for (uint64_t minor = environment.version.minor; minor > 0; --minor) {
+    std::set<std::string_view> versions;
+    for (const ArtifactPtr& build : builds) {
+      if (SupportsPython(*build, 3, minor)) versions.insert(build->version);
+    }
+    if (versions.size() >= kManyVersions) return minor;
+  }
+  return 0;
+}
+
+bool IsOnlyForPythonsBefore(const ArtifactInfo& build, uint64_t minor) {
+  constexpr uint64_t kLatestMinor = 40;
+  for (; minor <= kLatestMinor; ++minor) {
+    if (SupportsPython(build, 3, minor)) return false;
+  }
+  return true;
+}
+
 ArtifactContents ContentsForThisPython(ArtifactContents contents, const ArtifactInfo& build,
                                        const Environment& environment) {
   for (Binary& binary : contents.binaries) {

@@ -12,6 +12,12 @@ namespace symdb {
 // Whether all that keeps it from installing is the Python that it was compiled for.
 bool CanStandIn(const ArtifactInfo& build, const Environment& environment);
 
+// The oldest Python whose builds are worth standing in, as its minor number. Where many of a
+// package's versions are indexed for 3.11, one that is there only for 3.9 most likely has no later
+// build.
+uint64_t OldestStandInPython(std::span<const ArtifactPtr> builds, const Environment& environment);
+bool IsOnlyForPythonsBefore(const ArtifactInfo& build, uint64_t minor);
+
 // As this Python's build would have them: with its suffix on the modules, and requiring no Python.
 ArtifactContents ContentsForThisPython(ArtifactContents contents, const ArtifactInfo& build,
                                        const Environment& environment);

@@ -107,9 +107,10 @@ StatusOr<std::vector<Build>> BuildsToOffer(Index& index, const Environment& envi
   for (const ArtifactPtr& artifact : artifacts) {
     if (filter.Allows(*artifact)) versions.insert(artifact->version);
   }
+  const uint64_t oldest = OldestStandInPython(artifacts, environment);
   for (const ArtifactPtr& artifact : artifacts) {
     if (artifact->name != name || artifact->yanked || versions.contains(artifact->version) ||
-        !CanStandIn(*artifact, environment))
+        !CanStandIn(*artifact, environment) || IsOnlyForPythonsBefore(*artifact, oldest))
       continue;
     ASSIGN_OR_RETURN(ArtifactContents contents, index.Contents(*artifact));
     Build build{.artifact = artifact, .other_python = true};

@@ -39,7 +39,8 @@ struct RemedyWriter {
     for (const ArtifactPtr& build : install.builds) labels.push_back(Label(PackageRef::Of(*build)));
     if (install.same_version)
       labels[0] = Cat("another build of ", labels[0], " (", install.builds[0]->file_name, ')');
-    return Cat("Install ", Join(labels, ", "), '.');
+    return Cat("Install ", Join(labels, ", "),
+               install.with_companions ? ", with what that requires." : ".");
   }
 
   std::string operator()(const Reinstall& reinstall) const {

@@ -13,6 +13,21 @@
 namespace symdb {
 namespace {
 
+// Why builds that were looked at do not count as tested.
+std::string CaveatOf(const Fix& fix) {
+  const auto* install = std::get_if<InstallBuilds>(&fix.remedy);
+  if (install == nullptr || fix.verified) return "";
+  const std::string_view python =
+      install->other_python
+          ? " This goes by the build for another Python: yours may differ, or not exist."
+          : "";
+  if (!install->with_companions) return Cat("It then loads in symdb's model.", python);
+  return Cat(
+      "It has the missing symbols. Not tested further, since some of what it requires is not "
+      "indexed.",
+      python);
+}
+
 using Command = Diagnosis::Command;
 
 // Breaks at spaces. The first line follows `lead`, and the others are indented as far.
@@ -77,11 +92,7 @@ std::string FindingText(const Diagnosis& result, const Finding& finding, bool ve
     const std::string command = CommandOf(fix, finding);
     if (!command.empty()) Append(out, std::string(kIndent + 2, ' '), command, '\n');
     if (fix.verified) row("", "Tested: it then loads in symdb's model, and nothing else breaks.");
-    if (const auto* install = std::get_if<InstallBuilds>(&fix.remedy);
-        install && install->other_python)
-      row("",
-          "It then loads in symdb's model, going by the build for another Python. Yours may "
-          "differ, or not exist.");
+    if (const std::string caveat = CaveatOf(fix); !caveat.empty()) row("", caveat);
     if (fix.conflicts.empty()) continue;
     row("", Cat("This goes against a declared requirement: ",
                 FirstFew(result, ConflictPhrases(fix), most), '.'));

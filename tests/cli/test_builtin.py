@@ -12,7 +12,7 @@ from builders import exporting, run, wheel
 from conftest import BUILD, Symdb
 from images import PREFIX, Image, ext, lib
 from test_causes import app, core
-from venvs import TAG
+from venvs import TAG, shared
 
 ROOT = Path(__file__).parents[2]
 OLD_STRING = "_ZN5torch3jit17parseSchemaOrNameERKSs"
@@ -48,6 +48,18 @@ def test_a_new_user_gets_both_sides_of_a_break_and_nothing_is_written(usual, tmp
         assert {v for part in reply["absent"] for v in part["versions"]} == indexed - having
     assert "built-in index (20" in usual.text("who-exports", "nobody_has_this", status=1)
     assert not any((tmp_path / "home").iterdir())
+
+
+def test_a_first_index_that_fails_hides_nothing(usual, folder):
+    (folder / "bad-1.0-py3-none-any.whl").write_text("junk")
+    usual.index(folder, status=1)
+    assert usual.json("stats")["origin"]["kind"] == "builtin"
+
+
+def test_a_dropped_name_points_to_the_version_wherever_the_module_lies(usual):
+    text = "ImportError: /x/attn.cpython-310-x86_64-linux-gnu.so: undefined symbol: _ZN3c104cuda9SetDeviceEi"
+    finding = usual.json("explain", input=text, status=1)["findings"][0]
+    assert (finding["cause"], finding["fixes"][0]["version"]) == ("provider-too-new", "2.2.2")
 
 
 def test_it_holds_what_is_pinned_with_no_address_and_within_its_size():
@@ -159,3 +171,21 @@ def test_a_refresh_downloads_what_is_new_and_rewrites_only_that(tmp_path, folder
     merged = Symdb(tmp_path / "merged")
     merged.run("merge", *snapshots.glob("*.symdb"))
     assert merged.versions("f") == ["2", "1"] and not any((tmp_path / "w").iterdir())
+
+
+def test_a_build_whose_companion_is_not_indexed_is_offered_with_its_requirements(venv):
+    def helper(version):
+        name = f"libhelper.so.{version}"
+        return venv.publish("helper", version, {f"helper/{name}": shared(name)})
+
+    def provider(version, *exports):
+        links = [shared(f"libhelper.so.{version}")]
+        library = shared("libcore.so", *exports, links=links, rpath="$ORIGIN/../helper")
+        return venv.publish("core", version, {"core/libcore.so": library}, [f"helper=={version}"])
+
+    helper("1")
+    venv.symdb.index(provider("1", "f"), provider("2"))
+    venv.install(helper("2"), provider("2"), app(venv, "1", "f"))
+    (fix,) = venv.doctor()["findings"][0]["fixes"]
+    assert (fix["package"], fix["version"], fix["verified"]) == ("core", "1", False)
+    assert venv.python("import app.ext", before=fix["command"]) == ""

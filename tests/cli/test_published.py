@@ -153,6 +153,16 @@ def test_publishing_again_writes_what_changed_and_pruning_spares_the_last_reader
     assert Symdb(f"file://{index.site}").json("verify")["ok"]
 
 
+def test_heads_of_one_second_differ_for_nginx_and_a_damaged_one_is_replaced(small, tmp_path):
+    head = small.site / "symdb.published"
+    with nginx(small.site, tmp_path) as url:
+        for serial in range(2, 7):
+            if serial == 5:
+                head.write_bytes(head.read_bytes()[:100])
+            small.run("publish", small.site)
+            assert Symdb(f"{url}/#top").json("stats")["origin"]["serial"] == serial
+
+
 def test_a_warm_cache_asks_once_and_answers_offline(real):
     with faulty(real.site) as server:
         remote = Symdb(server.url)
@@ -245,6 +255,7 @@ def test_with_a_key_only_the_publishers_newest_word_counts(small, folder, tmp_pa
     assert "it was changed" in refusal()
     small.run("publish", small.site, "--key", secret)
     assert library.Index(remote.db, public_key=public).who_exports("f")["total"] == 3
+    assert "last edition was signed" in small.run("publish", small.site).stderr
 
 
 def test_a_key_with_a_password_signs(small, tmp_path):
@@ -279,6 +290,7 @@ def test_the_nightly_recipe_syncs_publishes_and_prunes(tmp_path):
         run(*recipe, cwd=tmp_path, env=variables)
     remote = Symdb(f"file://{tmp_path}/site")
     assert remote.versions("f", "--public-key", public) == ["1", "2"]
-    (tmp_path / "wanted.txt").write_text("-f http://127.0.0.1:9/\np\n")
-    failed = subprocess.run(recipe, cwd=tmp_path, env=variables | {"PIP_FIND_LINKS": ""})
-    assert failed.returncode != 0 and remote.json("stats")["origin"]["serial"] == 2
+    for wanted in ("", "absent\n"):
+        (tmp_path / "wanted.txt").write_text(wanted)
+        assert subprocess.run(recipe, cwd=tmp_path, env=variables).returncode == 2
+    assert remote.json("stats")["origin"]["serial"] == 2

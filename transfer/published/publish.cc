@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <ctime>
@@ -43,6 +44,36 @@ StatusOr<db::PublishedHead> ReadPublishedHead(const fs::path& path) {
   StatusOr<db::PublishedHead> head = db::PublishedHead::Decode(file, nullptr);
   RETURN_IF_ERROR(InContext(path.string(), head.status()));
   return head;
+}
+
+// If the current one is damaged or gone, its newest sound copy.
+StatusOr<db::PublishedHead> PreviousHead(const fs::path& folder) {
+  StatusOr<db::PublishedHead> current = ReadPublishedHead(folder / db::kPublishedHeadFile);
+  if (current.ok()) return current;
+  db::PublishedHead newest;
+  std::error_code error;
+  for (fs::directory_iterator file(folder / "heads", error), end; !error && file != end;
+       file.increment(error)) {
+    StatusOr<db::PublishedHead> head = ReadPublishedHead(file->path());
+    if (head.ok() && head->serial > newest.serial) newest = *std::move(head);
+  }
+  // It may be the work of a later symdb, or another program's file.
+  if (newest.serial == 0 && absl::IsFailedPrecondition(current.status())) return current;
+  return newest;
+}
+
+// A web server's ETag may be made of the file's size and the second of its last change. Two heads
+// with the same would leave readers with the first.
+Status ReplaceHead(const fs::path& path, const std::string& content) {
+  struct stat before{};
+  stat(path.c_str(), &before);
+  return ReplaceFile(path, [&](File& file) {
+    RETURN_IF_ERROR(file.Write(content));
+    const timespec changed{std::max(std::time(nullptr), before.st_mtime + 1), 0};
+    const timespec times[] = {changed, changed};
+    futimens(file.fd(), times);
+    return OkStatus();
+  });
 }
 
 // A piece that is there is compared, so that publishing again mends a damaged folder.
@@ -125,17 +156,14 @@ StatusOr<PublishResult> Publish(const db::Generation& generation, const PublishO
   ASSIGN_OR_RETURN(db::Edition edition, db::MakeEdition(generation));
   const fs::path folder = options.folder;
   ASSIGN_OR_RETURN(const File lock, LockFolder(folder));
-  const fs::path head_path = folder / db::kPublishedHeadFile;
-  db::PublishedHead previous;
-  if (access(head_path.c_str(), F_OK) == 0) {
-    ASSIGN_OR_RETURN(previous, ReadPublishedHead(head_path));
-  }
+  ASSIGN_OR_RETURN(const db::PublishedHead previous, PreviousHead(folder));
   db::PublishedHead& head = edition.head;
   head.serial = previous.serial + 1;
   head.date = std::max<uint64_t>(previous.date, std::time(nullptr));
 
   PublishResult result{.folder = options.folder, .serial = head.serial};
   result.is_signed = options.key != nullptr;
+  result.was_signed = previous.is_signed;
   result.totals = generation.meta.totals;
   for (const auto& file : edition.files) {
     for (const auto& [digest, size] : file->Files()) {
@@ -149,7 +177,7 @@ StatusOr<PublishResult> Publish(const db::Generation& generation, const PublishO
   if (syncfs(lock.fd()) != 0) return SystemError("cannot write ", options.folder);
   const std::string head_file = head.Encode(options.key);
   RETURN_IF_ERROR(ReplaceFile(folder / "heads" / Cat(head.serial), head_file));
-  RETURN_IF_ERROR(ReplaceFile(head_path, head_file));
+  RETURN_IF_ERROR(ReplaceHead(folder / db::kPublishedHeadFile, head_file));
   for (FileCount* count : {&result.all, &result.written}) {
     ++count->files;
     count->bytes += head_file.size();
