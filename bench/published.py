@@ -129,7 +129,7 @@ def growth(table: Table, index: Path, site: Path) -> None:
     shares = []
     for step in range(30):
         wanted = occurrences() // 100
-        snapshots = []
+        snapshots: list[Path] = []
         while wanted > 0:
             sha256 = builds.pop()["sha256"]
             binaries = ask("@builtin", "show", sha256)["artifacts"][0]["binaries"]

@@ -131,6 +131,13 @@ StatusOr<std::vector<ScopeNames>> FindNearbyScopes(Reader& reader, const Relativ
   return found;
 }
 
+Status ExpectNameAndRelatives(const Reader& reader, std::string_view name) {
+  if (!reader.store().is_remote()) return OkStatus();
+  const std::string prefixes[] = {keys::Rows(name),
+                                  keys::Relatives(keys::PackRelativeKey(AnalyzeName(name).key))};
+  return reader.store().Expect(prefixes, Store::Extent::kStart);
+}
+
 StatusOr<std::optional<PackageKey>> NextLibraryPackage(Reader& reader, Side side,
                                                        std::string_view library_key,
                                                        std::string_view from) {

@@ -31,6 +31,9 @@ enum class Nearness : uint8_t { kScope, kParent, kBase };
 StatusOr<std::vector<ScopeNames>> FindNearbyScopes(Reader& reader, const RelativeKey& key,
                                                    Nearness nearness, size_t most_scopes);
 
+// Has a published index fetch at once a raw name's rows and the list of its relatives.
+Status ExpectNameAndRelatives(const Reader& reader, std::string_view name);
+
 // The first package from `from` on that may provide (kExport) or need a name with this LibraryKey.
 StatusOr<std::optional<PackageKey>> NextLibraryPackage(Reader& reader, Side side,
                                                        std::string_view library_key,

@@ -131,10 +131,9 @@ void ListBrokenRequirements(const Environment& environment, Diagnosis& result) {
     for (const Requirement& one : environment.RequirementsOf(package)) {
       const InstalledPackage* other = environment.Find(one.ecosystem, one.name);
       if (other == nullptr || other->info.name != one.name || one.Allows(other->info)) continue;
-      result.unchecked.push_back(
-          {.kind = Unchecked::Kind::kBrokenRequirement,
-           .subject = label(package.info),
-           .names = {one.text.substr(0, one.text.find(';')), label(other->info)}});
+      result.unchecked.push_back({.kind = Unchecked::Kind::kBrokenRequirement,
+                                  .subject = label(package.info),
+                                  .names = {one.WithoutMarker(), label(other->info)}});
     }
   }
 }

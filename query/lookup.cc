@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "db/candidates.h"
 #include "query/hit_finder.h"
 #include "query/occurrences.h"
 #include "query/relatives.h"
@@ -98,6 +99,8 @@ Status AddRelatives(Catalog& catalog, const Subject& subject, const LookupOption
 StatusOr<LookupResult> Lookup(Catalog& catalog, std::string_view symbol,
                               const LookupOptions& options) {
   const auto& [side, filter, page, relatives_of_hits] = options;
+  if (relatives_of_hits && side == Side::kExport)
+    RETURN_IF_ERROR(db::ExpectNameAndRelatives(catalog.reader(), symbol));
   ASSIGN_OR_RETURN(Subject subject, Understand(catalog, symbol));
   const SymbolSpec& spec = subject.spec;
   LookupResult result{.side = side};

@@ -104,6 +104,10 @@ bool Requirement::IsPinnedTo(std::string_view version) const {
          versions.find_first_of("<>") == std::string::npos;
 }
 
+std::string Requirement::WithoutMarker() const {
+  return std::string(Trim(std::string_view(text).substr(0, text.find(';'))));
+}
+
 bool Requirement::Allows(const ArtifactInfo& artifact) const {
   if (ecosystem == Ecosystem::kWheel) {
     return versions.empty() || MatchesSpecifiers(versions, artifact.version).value_or(false);

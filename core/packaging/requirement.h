@@ -28,6 +28,7 @@ struct Requirement {
   bool IsPinnedTo(std::string_view version) const;
 
   // Regardless of the name, the channel and the marker.
+  std::string WithoutMarker() const;  // As it was written.
   bool Allows(const ArtifactInfo& artifact) const;
 };
 

@@ -50,7 +50,7 @@ void AddDeclaredRange(const PackageRef& consumer, std::span<const Requirement> r
     const bool newer =
         CompareVersions(one.ecosystem, installed.version, FirstNumber(one.versions)) >= 0;
     facts.range_floor = {};
-    facts.range_breach = {{.requirement = {consumer, one.text.substr(0, one.text.find(';'))},
+    facts.range_breach = {{.requirement = {consumer, one.WithoutMarker()},
                            .provider = provider,
                            .standing = newer ? Standing::kNewer : Standing::kOlder,
                            .versions = one.versions},

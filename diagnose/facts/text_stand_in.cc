@@ -38,10 +38,11 @@ void AddBreachInTraceback(const Clues& clues, Facts& facts) {
     for (const Requirement& one : consumer->requirements) {
       const PackageRef provider = AsListed(clues, {one.ecosystem, one.name});
       // The provider has to have a part in the failure too.
-      const bool involved = Contains(Lower(facts.start->quoted), Lower(one.name)) ||
-                            std::ranges::any_of(clues.folders, [&](const std::string& other) {
-                              return FindListed(clues, other) == FindListed(clues, one.name);
-                            });
+      const bool involved =
+          Contains(Lower(facts.start->quoted) + clues.exceptions, Lower(one.name)) ||
+          std::ranges::any_of(clues.folders, [&](const std::string& other) {
+            return FindListed(clues, other) == FindListed(clues, one.name);
+          });
       if (provider.version.empty() || !involved) continue;
       AddDeclaredRange(package, {&one, 1}, {.package = provider}, facts);
       facts.range_floor = {};

@@ -238,7 +238,8 @@ StatusOr<TextFacts> FactsOfSymbolError(const ReportedError& error, const Clues& 
   facts.library_kind = KindOfProvider(error, providers);
   if (!error.provider.empty()) facts.provider = {{error.provider}, Basis::kText};
 
-  TextFacts result{.wanted = PackageToIndex(error, clues, name, indexed_consumer.needed, providers)};
+  TextFacts result{.wanted =
+                       PackageToIndex(error, clues, name, indexed_consumer.needed, providers)};
   if (providers.empty()) {
     result.readings.push_back(std::move(facts));
     return result;

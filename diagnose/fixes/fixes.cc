@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/sort_stably.h"
 #include "diagnose/fixes/candidates.h"
 #include "diagnose/fixes/installation.h"
 #include "diagnose/fixes/plan.h"
@@ -148,7 +147,6 @@ class BuildSearch {
   // `remark`, the first that fails becomes evidence.
   Status TryBuilds(std::vector<Build> builds, bool remark, std::vector<Fix>& fixes) {
     constexpr size_t kMostTrials = 12;
-    SortStably(builds, {}, std::mem_fn(&Build::other_python));
     builds.resize(std::min(builds.size(), kMostTrials));
     bool found = false;
     for (const Build& build : builds) {

@@ -41,9 +41,8 @@ std::vector<Conflict> ConflictsOf(const Inspection& inspection, std::span<const 
                               ? target->info.name == one.name && !one.Allows(target->info)
                               : i < needed;
       if (!broken) continue;
-      conflicts.push_back(
-          {{package.Ref(), one.text.substr(0, one.text.find(';')), target != nullptr},
-           {one.ecosystem, own ? one.name : package.info.name}});
+      conflicts.push_back({{package.Ref(), one.WithoutMarker(), target != nullptr},
+                           {one.ecosystem, own ? one.name : package.info.name}});
     }
   }
   return conflicts;

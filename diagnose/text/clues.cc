@@ -93,6 +93,10 @@ Clues FindClues(std::string_view text) {
        clues.folders.size() < 256 && RE2::FindAndConsume(&rest, kFolder, &found);) {
     AddOnce(clues.folders, PackageOfPath(ReplaceAll(found, "\\\\", "\\")));
   }
+  static const RE2 kException(R"((?m)^[\w.]+(?:Error|Exception): ([^\n]{1,300}))");
+  for (re2::StringPiece rest = whole;
+       clues.exceptions.size() < 4096 && RE2::FindAndConsume(&rest, kException, &found);)
+    Append(clues.exceptions, Lower(found), '\n');
   static const RE2 kFrame(R"re(File "[^"\n]*(-packages[/\\]+\w+)[/\\][^"\n]*", line)re");
   for (re2::StringPiece rest = whole; RE2::FindAndConsume(&rest, kFrame, &found);)
     clues.last_frame_folder = PackageOfPath(found);

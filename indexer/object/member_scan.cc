@@ -72,11 +72,7 @@ MemberScan ScanBytes(std::string_view bytes, Purpose purpose) {
     StreamReader reader(stream);
     scan = ScanByFormat(reader, bytes.size(), {});
   }
-  AddNumpyFacts(scan, [bytes] {
-    NumpyMarks marks;
-    marks.Read(bytes);
-    return marks.Result();
-  });
+  AddNumpyFacts(scan, [bytes] { return NumpyMarks::Of(bytes); });
   return scan;
 }
 

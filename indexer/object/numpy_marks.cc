@@ -9,10 +9,17 @@
 namespace symdb {
 namespace {
 
-// All three are from `_import_array` in NumPy's __multiarray_api.h.
+// These are from `_import_array` in NumPy's __multiarray_api.h. Rust's bindings have the first too,
+// and find the module's name when they run.
 constexpr std::string_view kAbiCheck = "compiled against ABI version";
-constexpr std::string_view kNumpy2Module = "numpy._core._multiarray_umath";
 constexpr std::string_view kAfterFloor = ") but the running NumPy";  // Follows "(NumPy 1.19".
+constexpr std::string_view kModuleStart = "numpy.";
+constexpr std::string_view kNumpy2Module = "_core._multiarray_umath";
+constexpr std::string_view kNumpy1Module = "core._multiarray_umath";
+// A Cython module need not call that. If it cimports numpy, it still checks the sizes of dtype and
+// flatiter, and has this message of the declarations that it was compiled with.
+constexpr std::string_view kNumpy1Failure = "core.multiarray failed to import";
+constexpr std::string_view kCheckedType = "flatiter";
 constexpr size_t kLongestMark = 48;
 
 // memmem is several times faster here than string_view::find, which stops at each first letter.
@@ -26,7 +33,14 @@ size_t FindMark(std::string_view bytes, std::string_view mark) {
 void NumpyMarks::Search(std::string_view bytes) {
   constexpr size_t kAbsent = std::string_view::npos;
   checks_abi_ = checks_abi_ || FindMark(bytes, kAbiCheck) != kAbsent;
-  knows_numpy2_ = knows_numpy2_ || FindMark(bytes, kNumpy2Module) != kAbsent;
+  checks_sizes_ = checks_sizes_ || FindMark(bytes, kCheckedType) != kAbsent;
+  std::string_view rest = bytes;
+  for (size_t at = 0; (at = FindMark(rest, kModuleStart)) != kAbsent;) {
+    rest.remove_prefix(at + kModuleStart.size());
+    knows_numpy2_ = knows_numpy2_ || rest.starts_with(kNumpy2Module);
+    names_numpy1_ = names_numpy1_ || rest.starts_with(kNumpy1Module);
+    has_numpy1_failure_ = has_numpy1_failure_ || rest.starts_with(kNumpy1Failure);
+  }
   const size_t end = floor_.empty() ? FindMark(bytes, kAfterFloor) : kAbsent;
   if (end == kAbsent) return;
   const std::string_view before = bytes.substr(0, end);
@@ -46,9 +60,19 @@ void NumpyMarks::Read(std::string_view piece) {
 }
 
 NumpyBuild NumpyMarks::Result() const {
-  if (!checks_abi_) return {NumpyBuild::Headers::kNone};
-  if (!knows_numpy2_) return {NumpyBuild::Headers::kNumpy1};
-  return {NumpyBuild::Headers::kNumpy2, floor_};
+  if (knows_numpy2_) {
+    return checks_abi_ ? NumpyBuild{NumpyBuild::Headers::kNumpy2, floor_}
+                       : NumpyBuild{NumpyBuild::Headers::kNone};
+  }
+  const bool calls_import = checks_abi_ && (names_numpy1_ || has_numpy1_failure_);
+  const bool cimports = checks_sizes_ && has_numpy1_failure_;
+  return {calls_import || cimports ? NumpyBuild::Headers::kNumpy1 : NumpyBuild::Headers::kNone};
+}
+
+NumpyBuild NumpyMarks::Of(std::string_view file) {
+  NumpyMarks marks;
+  if (FindMark(file, kModuleStart) != std::string_view::npos) marks.Search(file);
+  return marks.Result();
 }
 
 bool MayUseNumpy(const Binary& binary) {

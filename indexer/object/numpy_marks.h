@@ -14,12 +14,17 @@ class NumpyMarks {
   void Read(std::string_view piece);
   NumpyBuild Result() const;
 
+  static NumpyBuild Of(std::string_view file);
+
  private:
   void Search(std::string_view bytes);
 
   std::string tail_;  // For a text that lies across two pieces.
   bool checks_abi_ = false;
+  bool checks_sizes_ = false;
   bool knows_numpy2_ = false;
+  bool names_numpy1_ = false;
+  bool has_numpy1_failure_ = false;
   std::string floor_;
 };
 

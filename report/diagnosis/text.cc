@@ -17,10 +17,10 @@ namespace {
 std::string CaveatOf(const Fix& fix) {
   const auto* install = std::get_if<InstallBuilds>(&fix.remedy);
   if (install == nullptr || fix.verified) return "";
-  const std::string_view python =
-      install->other_python
-          ? " This goes by the build for another Python: yours may differ, or not exist."
-          : "";
+  const std::string_view python = install->other_python
+                                      ? " This goes by its build for another Python; the one for "
+                                        "yours may differ, or be missing."
+                                      : "";
   if (!install->with_companions) return Cat("It then loads in symdb's model.", python);
   return Cat(
       "It has the missing symbols. Not tested further, since some of what it requires is not "

@@ -18,5 +18,17 @@ TEST(NumpyMarks, AreFoundHoweverTheBytesAreCut) {
   }
 }
 
+TEST(NumpyMarks, RustsBindingsAreForAnyNumpy) {
+  EXPECT_EQ(NumpyMarks::Of("compiled against ABI version numpy.corenumpy._core").headers,
+            NumpyBuild::Headers::kNone);
+}
+
+TEST(NumpyMarks, CythonChecksSizesWithoutImportingTheTable) {
+  EXPECT_EQ(NumpyMarks::Of("flatiter numpy.core.multiarray failed to import").headers,
+            NumpyBuild::Headers::kNumpy1);
+  EXPECT_EQ(NumpyMarks::Of("flatiter numpy._core.multiarray failed to import").headers,
+            NumpyBuild::Headers::kNone);
+}
+
 }  // namespace
 }  // namespace symdb
