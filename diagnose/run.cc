@@ -83,6 +83,7 @@ std::optional<EnvironmentTree> EnvironmentOfRun(const Observation& observation,
                                                 const Diagnosis& result,
                                                 const Variables& variables) {
   std::vector<std::string> paths;
+  paths.reserve(result.errors.size());
   for (const ReportedError& error : result.errors) paths.push_back(error.consumer);
   for (const FailedOpen& open : observation.trace.failures) paths.push_back(open.opened);
   paths.insert(paths.end(), observation.trace.opened.rbegin(), observation.trace.opened.rend());
@@ -124,9 +125,8 @@ StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variab
   AddSwallowedErrors(observation.trace, result);
   if (observation.ending.failed() && !says_why) {
     std::optional<ReportedError> error = ErrorOfSignal(observation);
+    if (!error && result.errors.empty()) error = ExtractImportException(text);
     if (error) result.errors.insert(result.errors.begin(), *error);
-    if (result.errors.empty() && (error = ExtractImportException(text)))
-      result.errors.push_back(*error);
   }
   if (result.errors.empty()) return result;
 

@@ -155,7 +155,8 @@ Status Pieces::Fetch(std::vector<PiecePlace> places) {
   std::vector<std::pair<PiecePlace, bool>> requests;
   for (const auto& [bundle, missing] : by_bundle) {
     const std::lock_guard lock(mutex_);
-    if ((misses_[bundle] += missing.size()) >= kMissesForBundle || prefer_bundles_) {
+    misses_[bundle] += missing.size();
+    if (misses_[bundle] >= kMissesForBundle || prefer_bundles_) {
       requests.emplace_back(bundle, true);
     } else {
       for (const PiecePlace& place : missing) requests.emplace_back(place, false);

@@ -29,7 +29,7 @@ std::optional<Conclusion> WrongArchRule(const Facts& facts) {
     return std::nullopt;
   // A package knows where its own files are. Any other path is as a rule one of its guesses.
   const bool own_file = Contains(missing->library, "-packages/");
-  if (!own_file && facts.consumer_package) return std::nullopt;
+  if (!own_file && facts.consumer_package && facts.consumer.path.empty()) return std::nullopt;
   Conclusion conclusion = Conclude(facts, weight::kFirstMeaning);
   conclusion.advice = {Advice::kInspectFile};
   return conclusion;

@@ -167,7 +167,7 @@ def test_every_command_has_help_with_examples(sample):
 def test_the_index_is_found_by_flag_then_variable_then_data_home(tmp_path):
     def place(*arguments, **variables):
         environment = {"HOME": "/home/nobody", **variables}
-        command = [BUILD / "symdb", "stats", *arguments]
+        command = [BUILD / "symdb", "remove", "p", *arguments]
         result = subprocess.run(command, env=environment, capture_output=True, text=True)
         assert result.returncode == 2
         return result.stderr.splitlines()[0].split()[-1]

@@ -25,6 +25,10 @@ INSTALL_ABSENT = {
     ".findings[4].fixes[0].summary": ("Install absent.", ABSENT),
 }
 CORRECTIONS = {"doctor report.gz": INSTALL_ABSENT, "doctor report.gz -v --db none": INSTALL_ABSENT}
+DROPPED = "a name that the provider has dropped points to its version, before a missing link"
+CORRECTIONS["explain posts/several.txt"] = {".findings[3].confidence": ("unknown", DROPPED)}
+# By command: two findings that have changed places, and why.
+SWAPS = {"explain posts/several.txt": (3, 4, DROPPED)}
 
 
 def differences(released, now, path=""):
@@ -53,6 +57,9 @@ def test_a_command_gives_every_released_field(record, frozen):
     result = subprocess.run(command, cwd=frozen, env=variables, capture_output=True, text=True)
     assert result.returncode == record["status"], result.stderr
     reply = json.loads(result.stdout.replace(str(frozen), FROZEN_IN))
+    if swap := SWAPS.get(" ".join(record["command"])):
+        findings, (first, second, _reason) = reply["findings"], swap
+        findings[first], findings[second] = findings[second], findings[first]
     corrections = CORRECTIONS.get(" ".join(record["command"]), {})
     expected = {path: value for path, (value, _reason) in corrections.items()}
     assert dict(differences(record["reply"], reply)) == expected

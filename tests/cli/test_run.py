@@ -125,6 +125,8 @@ def test_a_broken_requirement_explains_an_exception_that_it_has_a_part_in(venv):
 
 
 def test_the_provider_may_be_named_only_by_an_earlier_exception_of_the_chain(venv):
-    code = "try: raise ImportError('Upgrade core')\nexcept ImportError: raise ImportError('Not built')"
+    code = (
+        "try: raise ImportError('Upgrade core')\nexcept ImportError: raise ImportError('Not built')"
+    )
     venv.install(core(venv, "1"), venv.publish("app", "1", {"app/__init__.py": code}, ["core>=2"]))
     assert [finding["cause"] for finding in findings(venv, "import app")] == ["provider-too-old"]
