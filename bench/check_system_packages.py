@@ -6,6 +6,7 @@ names need Debian 12. Exits 1 if one does not.
 """
 
 import argparse
+import json
 import subprocess
 import sys
 import tempfile
@@ -19,22 +20,29 @@ DATA = Path(__file__).resolve().parents[1] / "diagnose/environment/system_packag
 
 
 def apt_files(package: str, folder: Path) -> list[str]:
-    subprocess.run(
-        ["apt-get", "download", "-qq", package], cwd=folder, capture_output=True, check=True
-    )
-    listing = subprocess.check_output(["dpkg", "-c", next(folder.glob("*.deb"))], text=True)
+    listing = subprocess.check_output(["dpkg", "-c", *folder.glob(f"{package}_*.deb")], text=True)
     return [line.split()[5] for line in listing.splitlines()]
 
 
 def conda_files(package: str, folder: Path) -> list[str]:
-    workshop = Workshop(folder)
-    newest = max(workshop.listing(package), key=lambda record: record["timestamp"])
-    workshop.package_file(f"{package}={newest['version']}", conda=True)
-    return [str(path) for path in (folder / "conda").rglob("*.so*")]
+    files = []
+    for record in (folder / "conda").rglob(f"{package}-*/info/index.json"):
+        if json.loads(record.read_text())["name"] == package:
+            files += [str(path) for path in record.parents[1].rglob("*.so*")]
+    return files
 
 
 def pip_files(package: str, folder: Path) -> list[str]:
     return zipfile.ZipFile(Workshop(folder).package_file(package, conda=False)).namelist()
+
+
+def download_together(installer: str, packages: list[str], folder: Path) -> None:
+    """These two take long to start. pip's packages are fetched one by one."""
+    if installer == "apt":
+        subprocess.run(["apt-get", "download", "-qq", *packages], cwd=folder, check=True)
+    elif installer == "conda":
+        create = ["micromamba", "create", "-yq", "--download-only", "-c", "conda-forge"]
+        Workshop(folder).run(*create, "-p", folder / "unused", *packages)
 
 
 LISTERS = {"apt": apt_files, "conda": conda_files, "pip": pip_files}
@@ -51,15 +59,17 @@ def main() -> int:
             if installer in installers and not package.endswith("?"):
                 libraries[installer, package].append(line.split()[0])
     wrong = 0
-    for (installer, package), wanted in libraries.items():
-        with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder:
+        for installer in installers:
+            download_together(installer, [p for i, p in libraries if i == installer], Path(folder))
+        for (installer, package), wanted in libraries.items():
             try:
                 names = {Path(path).name for path in LISTERS[installer](package, Path(folder))}
-            except (subprocess.CalledProcessError, RuntimeError, ValueError):
+            except (subprocess.CalledProcessError, RuntimeError):
                 names = set()
-        if lacking := [library for library in wanted if library not in names]:
-            wrong += 1
-            print(f"{installer}:{package} lacks {lacking}, or cannot be had", flush=True)
+            if lacking := [library for library in wanted if library not in names]:
+                wrong += 1
+                print(f"{installer}:{package} lacks {lacking}, or cannot be had", flush=True)
     print(f"{len(libraries) - wrong} of {len(libraries)} packages hold their libraries")
     return 1 if wrong else 0
 

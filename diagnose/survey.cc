@@ -50,9 +50,13 @@ void RequireOneVariant(const Inspection& inspection, Survey& survey) {
         file->Exports(Cat("PyInit_", name)))
       variants[JoinPath(DirName(attempt.path), name)].push_back(&attempt);
   }
-  const auto fails_unseen = [](const Attempt* one) {
-    return !one->failures.empty() &&
-           (one->role == Attempt::Role::kSpare || one->role == Attempt::Role::kOptional);
+  const auto fails_unseen = [&inspection](const Attempt* one) {
+    if (one->failures.empty() ||
+        (one->role != Attempt::Role::kSpare && one->role != Attempt::Role::kOptional))
+      return false;
+    // To pick one, the package finds and opens the library itself, so that need only be there.
+    const std::string_view library = LibraryOf(one->failures[0].failure);
+    return std::ranges::count(inspection.environment.libraries, library, BaseName) == 0;
   };
   for (const auto& [module, attempts] : variants) {
     if (attempts.size() > 1 && std::ranges::all_of(attempts, fails_unseen))

@@ -203,10 +203,10 @@ def test_musl_gives_its_plain_functions_for_the_large_file_names(symdb, tmp_path
     assert [finding["symbols"] for finding in reply["findings"]] == [[name]] * status
 
 
-@pytest.mark.parametrize("present", [[], ["b"]])
+@pytest.mark.parametrize("present", [[], ["b"], ["own/b"]])
 def test_of_the_variants_of_a_module_one_has_to_load(symdb, tmp_path, present):
     image = Image(tmp_path)
-    files = {f"app/lib{name}.so.1": lib(f"lib{name}.so.1") for name in present}
+    files = {f"app/{place[:-1]}libb.so.1": lib("libb.so.1") for place in present}
     for name in "ab":
         variant = ext(links=[lib(f"lib{name}.so.1")], rpath="$ORIGIN")
         files[f"app/ext.{name}.cpython-311-x86_64-linux-gnu.so"] = variant
