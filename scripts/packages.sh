@@ -9,7 +9,7 @@ BUILD_PACKAGES=(
 )
 PYTHON_PACKAGES=(python3 python3-dev python3-venv)
 TEST_PACKAGES=(
-  binutils bzip2 chromium fish gcc-aarch64-linux-gnu git groff-base libbenchmark-dev
+  binutils bzip2 chromium curl fish gcc-aarch64-linux-gnu git groff-base libbenchmark-dev
   libc6-dev-arm64-cross libgmock-dev libgtest-dev llvm-19 minisign musl-tools nginx-light patchelf qemu-user zsh zstd
 )
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git shellcheck)
