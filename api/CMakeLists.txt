@@ -5,9 +5,9 @@ target_compile_definitions(symdb_api PRIVATE
   SYMDB_DATA_FOLDER="${symdb_data_folder}"
   SYMDB_PYTHON="$<IF:$<BOOL:${SKBUILD}>,${Python_VERSION_MAJOR}.${Python_VERSION_MINOR},3>*")
 
-symdb_layer(full_api FOLDERS full COLD
+symdb_layer(full_api FOLDERS full COLD LIBRARIES symdb::llvm_support
   USES core api db published publishing query report
-       object package remote indexer loader environment text diagnose)
+       object package remote settings indexer loader environment text fixes diagnose)
 
 # symdb_use_full_api(TARGET): a weak reference pulls nothing out of an archive, so this names the
 # objects. See full_handlers.h.

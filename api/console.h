@@ -18,6 +18,9 @@ class Console {
   // For a person who is watching.
   virtual void Tell(std::string_view /*line*/) {}
 
+  // Asks that person. With nobody to ask, the answer is no.
+  virtual bool Confirm(std::string_view /*question*/) { return false; }
+
   // A run that reads packages calls these. It stops early if the flag that it gets is set.
   virtual const std::atomic<bool>* BeginProgress() { return nullptr; }
   virtual void ShowProgress(const IndexProgress& /*progress*/) {}

@@ -46,14 +46,15 @@ Option SigningKeyOption() {
   return PathOption("key", "FILE", "Sign the index with this secret key of minisign's");
 }
 
+Option ArchOption(std::string_view help) { return Choice<Arch>("arch", "ARCH", help); }
+
 Options PackageFilter() {
   return {Repeating(TextOption("package", "PACKAGE", "Only this package; may be repeated"))};
 }
 
 Options ArtifactFilters() {
   return {Choice<Ecosystem>("ecosystem", "NAME", "Only this ecosystem"),
-          Choice<Os>("os", "OS", "Only this system"),
-          Choice<Arch>("arch", "ARCH", "Only this architecture"),
+          Choice<Os>("os", "OS", "Only this system"), ArchOption("Only this architecture"),
           TextOption("python", "X.Y", "Only artifacts that install for this Python")};
 }
 

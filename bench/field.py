@@ -119,8 +119,7 @@ def add_rows(table: Table, part: str, scores: list[Score]) -> None:
     failures = [score for score in scores if score.fails]
 
     def share(name: str, results: list[bool], target: float) -> None:
-        figure = f"{sum(results)} of {len(results)}"
-        table.row(f"{part}: {name}", figure, f"{target:.0%}", sum(results) >= target * len(results))
+        table.share(f"{part}: {name}", results, target)
 
     def never(name: str, count: int) -> None:
         table.row(f"{part}: {name}", str(count), "0", count == 0)
@@ -156,7 +155,7 @@ def main() -> int:
         chosen = [
             case
             for case in family.cases
-            if any(fnmatch(f"{case.family}.{case.name}", glob) for glob in arguments.only)
+            if any(fnmatch(case.label, glob) for glob in arguments.only)
             and arguments.part in (None, "held-out" if case.held_out else "seen")
         ]
         if chosen and not arguments.imports_only and not arguments.as_it_is:
@@ -165,7 +164,7 @@ def main() -> int:
 
     scores = []
     for case in cases:
-        name = f"{case.family}.{case.name}"
+        name = case.label
         try:
             prefix = workshop.install(case)
         except RuntimeError as problem:

@@ -44,6 +44,10 @@ class Case:
     causes: list[str] = field(default_factory=list)
     packages: list[str] = field(default_factory=list)
 
+    @property
+    def label(self) -> str:
+        return f"{self.family}.{self.name}"
+
 
 @dataclass
 class Family:
@@ -69,6 +73,11 @@ def read_families() -> list[Family]:
     return [read_family(path) for path in sorted(FAMILIES.glob("*.toml"))]
 
 
+def chosen_cases(globs: list[str]) -> list[Case]:
+    cases = [case for family in read_families() for case in family.cases]
+    return [case for case in cases if any(fnmatch(case.label, glob) for glob in globs)]
+
+
 class Workshop:
     """A folder with the installers' caches, the packages to index and the environments."""
 
@@ -78,7 +87,7 @@ class Workshop:
         self.wheels.mkdir(parents=True, exist_ok=True)
         self.variables = os.environ | {
             "UV_CACHE_DIR": str(folder / "uv"),
-            "UV_NATIVE_TLS": "1",
+            "UV_SYSTEM_CERTS": "1",
             "CONDA_PKGS_DIRS": str(folder / "conda"),
             "MAMBA_ROOT_PREFIX": str(folder / "mamba"),
         }
@@ -153,7 +162,7 @@ class Workshop:
         self.run("micromamba", "install", "-yq", "--no-pyc", "-p", prefix, "-f", listing)
 
     def install(self, case: Case) -> Path:
-        prefix = self.folder / "environments" / f"{case.family}.{case.name}"
+        prefix = self.folder / "environments" / case.label
         forced = [f"{spec} alone" for spec in case.conda_forced]
         recipe = json.dumps([case.conda, forced, case.pip, case.pip_forced, case.edit])
         if (prefix / "recipe").exists() and (prefix / "recipe").read_text() == recipe:

@@ -39,12 +39,13 @@ def for_each_file(command: Command, files: list[Path]) -> float:
     return time.perf_counter() - start
 
 
-def medians(*commands: Command, rounds: int = 5, runs: int = 40) -> list[float]:
+def medians(*commands: Command, rounds: int = 5, runs: int = 40, prepare: str = "") -> list[float]:
     """Each command's median milliseconds. They take turns, so that drift affects all alike."""
     times: list[list[float]] = [[] for _ in commands]
     texts = [shlex.join(map(str, command)) for command in commands]
     with tempfile.NamedTemporaryFile() as export:
         hyperfine = ["hyperfine", "-N", "-i", "-w", "2", "-r", str(runs), "--output", "pipe"]
+        hyperfine += ["--prepare", prepare] if prepare else []
         hyperfine += ["--export-json", export.name, *texts]
         for _ in range(rounds):
             subprocess.run(hyperfine, capture_output=True, check=True)
@@ -71,6 +72,10 @@ class Table:
     def row(self, name: str, figure: str, target: str, met: bool) -> None:
         self.missed += not met
         print(f"| {name} | {figure} | {target} | {'met' if met else 'MISSED'} |", flush=True)
+
+    def share(self, name: str, results: list[bool], target: float) -> None:
+        figure = f"{sum(results)} of {len(results)}"
+        self.row(name, figure, f"{target:.0%}", sum(results) >= target * len(results))
 
     def at_most(self, name: str, value: float, limit: float, unit: str) -> None:
         self.row(name, f"{value:.1f} {unit}", f"{limit:g} {unit}", value <= limit)

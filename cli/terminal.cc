@@ -6,7 +6,9 @@
 #include <csignal>
 #include <utility>
 
+#include <array>
 #include "cli/output.h"
+#include "core/base/escape.h"
 #include "report/report.h"
 
 namespace symdb::cli {
@@ -18,6 +20,17 @@ volatile std::sig_atomic_t interrupting_signal = 0;
 }  // namespace
 
 void Terminal::Tell(std::string_view line) { PrintError(Cat(line, '\n')); }
+
+bool Terminal::Confirm(std::string_view question) {
+  if (isatty(STDIN_FILENO) != 1 || isatty(STDERR_FILENO) != 1) return false;
+  std::signal(SIGINT, SIG_DFL);  // No run is under way that would notice the flag.
+  PrintError(Cat(Printable(question), " [y/N] "));
+  std::array<char, 256> line{};
+  const ssize_t count = read(STDIN_FILENO, line.data(), line.size());
+  const std::string answer =
+      Lower(Trim({line.data(), static_cast<size_t>(std::max<ssize_t>(count, 0))}));
+  return answer == "y" || answer == "yes";
+}
 
 const std::atomic<bool>* Terminal::BeginProgress() {
   const char* type = std::getenv("TERM");

@@ -12,6 +12,7 @@ class Terminal : public Console {
   explicit Terminal(bool quiet) : quiet_(quiet) {}
 
   void Tell(std::string_view line) override;
+  bool Confirm(std::string_view question) override;
   // From here on, the first signal lets the run commit what it has. A second one ends it at once,
   // which is safe too.
   const std::atomic<bool>* BeginProgress() override;

@@ -16,8 +16,14 @@ pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 find_path(CLI11_INCLUDE_DIR CLI/App.hpp REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/writer.h REQUIRED)
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_path(ROCKSDB_INCLUDE_DIR rocksdb/db.h REQUIRED)
 include_directories(SYSTEM ${CLI11_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR})
+
+# From its headers alone, so that no program needs one more shared library.
+add_library(symdb::toml INTERFACE IMPORTED)
+target_include_directories(symdb::toml INTERFACE ${TOML_INCLUDE_DIR})
+target_compile_definitions(symdb::toml INTERFACE TOML_ENABLE_FORMATTERS=0)
 
 set(symdb_links_statically ${SYMDB_STATIC})
 

@@ -7,7 +7,8 @@ set(needs
   rocksdb/db.h librocksdb-dev  snappy.h libsnappy-dev  openssl/evp.h libssl-dev
   tbb/task_group.h libtbb-dev  libxml2/libxml/HTMLparser.h libxml2-dev  xxhash.h libxxhash-dev
   yaml-cpp/yaml.h libyaml-cpp-dev  zip.h libzip-dev  zstd.h libzstd-dev
-  rapidjson/writer.h rapidjson-dev  zlib.h zlib1g-dev  sodium.h libsodium-dev)
+  rapidjson/writer.h rapidjson-dev  zlib.h zlib1g-dev  sodium.h libsodium-dev
+  toml++/toml.h libtomlplusplus-dev)
 while(needs)
   list(POP_FRONT needs header package)
   unset(found)

@@ -14,6 +14,34 @@ std::string EntriesPrefix(const BandRef& band) {
   return keys::Entries(band.package, band.family, band.band, band.side);
 }
 
+// Gives names by ascending ids. A step to the next block costs far less than a search for it.
+class NameWalk {
+ public:
+  explicit NameWalk(const Store& store) : cursor_(store.NewCursor()) {}
+
+  StatusOr<std::string_view> NameOf(NameId id) {
+    const uint64_t number = id / kBlockNames;
+    if (number_ != number) {
+      const std::string key = keys::NameBlock(number);
+      if (number_ && *number_ + 1 == number) {
+        cursor_.Next();
+      } else {
+        cursor_.Seek(key);
+      }
+      RETURN_IF_ERROR(cursor_.status());
+      if (!cursor_.Within(key)) return IndexDamaged("a symbol has no name");
+      RETURN_IF_ERROR(block_.Decode(cursor_.value()));
+      number_ = number;
+    }
+    return block_[id % kBlockNames];
+  }
+
+ private:
+  Cursor cursor_;
+  NameBlock block_;
+  std::optional<uint64_t> number_;
+};
+
 }  // namespace
 
 Reader::Reader(Generation generation)
@@ -220,6 +248,23 @@ Status Reader::ReadEntries(const BandRef& band, Arena& arena, std::vector<Entry>
   store().ExpectBulk();  // A whole table's names are read next.
   return store().Scan(EntriesPrefix(band), [&](std::string_view key, std::string_view value) {
     return DecodeChunk(arena.Copy(value), keys::LastNumber(key), std::nullopt, entries);
+  });
+}
+
+Status Reader::ReadTable(const BandRef& band, uint32_t bit, SymbolTable& table) const {
+  store().ExpectBulk();
+  NameWalk names(store());
+  std::vector<Entry> entries;
+  return store().Scan(EntriesPrefix(band), [&](std::string_view key, std::string_view value) {
+    RETURN_IF_ERROR(CheckDeadline());
+    entries.clear();
+    RETURN_IF_ERROR(DecodeChunk(value, keys::LastNumber(key), std::nullopt, entries));
+    for (const Entry& entry : entries) {
+      if ((entry.tables >> bit & 1) == 0) continue;
+      ASSIGN_OR_RETURN(const std::string_view name, names.NameOf(entry.name));
+      RETURN_IF_ERROR(table.AddCopy(band.side, {name, entry.attributes}));
+    }
+    return OkStatus();
   });
 }
 

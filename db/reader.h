@@ -7,6 +7,7 @@
 
 #include <chrono>
 #include "core/base/arena.h"
+#include "core/records/symbol_table.h"
 #include "db/entry_chunk.h"
 #include "db/generations.h"
 #include "db/name_block.h"
@@ -84,6 +85,8 @@ class Reader {
   // Append entries, whose text is kept in `arena`: those of one name, or all of them by name id.
   Status ReadEntries(const BandRef& band, NameId name, Arena& arena, std::vector<Entry>& entries);
   Status ReadEntries(const BandRef& band, Arena& arena, std::vector<Entry>& entries) const;
+  // Adds one side of the table at `bit` of the band. Unlike the rest, it is thread-safe.
+  Status ReadTable(const BandRef& band, uint32_t bit, SymbolTable& table) const;
 
  private:
   template <class Record>

@@ -22,7 +22,8 @@ StatusOr<std::vector<RootCause>> FindRootCauses(const Inspection& inspection,
                                                 const Importer& importer, const Survey& survey,
                                                 const DoctorOptions& options) {
   RootCauses causes(inspection);
-  if (!importer.started().has_program() && !options.concerns)
+  if (!importer.started().has_program() && !options.concerns &&
+      !inspection.environment.IsImagined())
     causes.Add(FactsOfMissingInterpreter(inspection));
   for (const Attempt& attempt : survey.attempts) {
     if (!Matters(attempt, options)) continue;
@@ -41,39 +42,23 @@ StatusOr<std::vector<RootCause>> FindRootCauses(const Inspection& inspection,
   return causes.Take();
 }
 
-// With no fix that works, more builds of the packages that were tried may give one.
-void WantMoreBuilds(const Environment& environment, const Diagnosed& diagnosed,
-                    const std::set<PackageRef>& companions, Diagnosis& result) {
-  if (std::ranges::any_of(diagnosed.finding.fixes, &Fix::verified) ||
-      diagnosed.conclusion.culprit == Conclusion::Culprit::kSystem)
-    return;
-  const Trials& trials = diagnosed.conclusion.trials;
-  std::vector<PackageRef> packages = trials.providers;
-  if (trials.consumer) packages.push_back(*trials.consumer);
-  packages.insert(packages.end(), companions.begin(), companions.end());
-  for (const PackageRef& package : packages) {
-    WantedPackage wanted{package.ecosystem, package.name};
-    if (const InstalledPackage* installed = environment.Find(package)) {
-      wanted.near = installed->info.version;
-      wanted.channel = installed->info.source;
-    }
-    AddOnce(result.wanted, wanted);
-  }
-}
-
-Status AddFindings(const Inspection& inspection, const Survey& survey,
+Status AddFindings(const Inspection& inspection, const Survey& survey, Solver& solver,
                    std::vector<RootCause> causes, Diagnosis& result) {
   constexpr size_t kMostFixed = 20;  // Findings for which changes are tried.
   for (RootCause& cause : causes) {
     Diagnosed& diagnosed = cause.diagnosed;
-    std::set<PackageRef> companions;
     if (result.findings.size() < kMostFixed) {
       const Trial trial(inspection, survey.known, diagnosed.finding, cause.failures);
-      ASSIGN_OR_RETURN(companions, FindFixes(inspection, trial, diagnosed));
+      ASSIGN_OR_RETURN(const std::vector<WantedPackage> wanted,
+                       FindFixes(inspection, trial, solver, diagnosed));
+      for (const WantedPackage& one : wanted) AddOnce(result.wanted, one);
     } else {
       diagnosed.finding.fixes = AdviceAsFixes(inspection.environment, diagnosed.conclusion);
     }
-    WantMoreBuilds(inspection.environment, diagnosed, companions, result);
+    for (const std::string& path : diagnosed.finding.affected) {
+      if (const InstalledPackage* owner = inspection.owners.Owner(path))
+        AddOnce(diagnosed.finding.affected_packages, owner->Ref());
+    }
     result.findings.push_back(std::move(diagnosed.finding));
   }
   return OkStatus();
@@ -148,7 +133,20 @@ std::vector<std::string> SystemLibraries(const Host& host) {
 
 }  // namespace
 
-StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, const DoctorOptions& given) {
+EnvironmentSummary SummaryOfEnvironment(const Environment& environment) {
+  EnvironmentSummary summary{.prefix = environment.prefix,
+                             .kind = environment.kind,
+                             .imagined = environment.IsImagined(),
+                             .free_threaded = environment.free_threaded,
+                             .project = environment.project,
+                             .is_uvs = environment.IsUvs()};
+  for (const InstalledPackage& package : environment.packages)
+    summary.installed.push_back(package.info);
+  return summary;
+}
+
+StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, Solver& solver,
+                            const DoctorOptions& given) {
   DoctorOptions options = given;
   for (std::string& path : options.files) {
     path = opened.Resolve(path);
@@ -169,12 +167,13 @@ StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, const DoctorO
   ASSIGN_OR_RETURN(std::vector<RootCause> causes,
                    FindRootCauses(inspection, importer, survey, options));
   Diagnosis result{.subject = options.files.empty() ? "" : options.files[0],
-                   .environment = {{environment.prefix, environment.kind, survey.checked}},
+                   .environment = SummaryOfEnvironment(environment),
                    .system = environment.Describe(),
                    .indexed = index.exists(),
                    .notes = NotesOn(survey, options),
                    .libraries = survey.libraries};
-  RETURN_IF_ERROR(AddFindings(inspection, survey, std::move(causes), result));
+  result.environment->checked = survey.checked;
+  RETURN_IF_ERROR(AddFindings(inspection, survey, solver, std::move(causes), result));
   if (result.findings.empty()) ListBrokenRequirements(environment, result);
   ListUnchecked(survey, options, result);
   return result;

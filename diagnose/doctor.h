@@ -8,6 +8,7 @@
 #include "core/results/diagnosis.h"
 #include "diagnose/environment/environment_tree.h"
 #include "diagnose/environment/importer.h"
+#include "diagnose/fixes/solver.h"
 #include "diagnose/loader/graph.h"
 #include "query/index.h"
 
@@ -21,6 +22,9 @@ struct DoctorOptions {
   std::function<bool(const Attempt&, const LoadFailure&)> concerns;
 };
 
-StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, const DoctorOptions& options);
+EnvironmentSummary SummaryOfEnvironment(const Environment& environment);
+
+StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, Solver& solver,
+                            const DoctorOptions& options);
 
 }  // namespace symdb

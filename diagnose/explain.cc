@@ -68,11 +68,11 @@ void AddStandIns(std::string_view text, std::vector<ReportedError>& errors) {
 }
 
 // Adds the findings of an error that happens in the environment, and returns whether it does.
-StatusOr<bool> AddProvedCauses(EnvironmentTree& opened, Index& index, uint32_t position,
-                               Diagnosis& result) {
+StatusOr<bool> AddProvedCauses(EnvironmentTree& opened, Index& index, Solver& solver,
+                               uint32_t position, Diagnosis& result) {
   const ReportedError& error = result.errors[position];
   if (error.os != Os::kLinux || error.kind == ReportedError::Kind::kLink) return false;
-  ASSIGN_OR_RETURN(Diagnosis examined, Reproduce(opened, index, error));
+  ASSIGN_OR_RETURN(Diagnosis examined, Reproduce(opened, index, solver, error));
   result.environment = examined.environment;
   result.system = examined.system;
   result.wanted.insert(result.wanted.end(), examined.wanted.begin(), examined.wanted.end());
@@ -88,12 +88,8 @@ StatusOr<bool> AddProvedCauses(EnvironmentTree& opened, Index& index, uint32_t p
 }
 
 // No model can try it, since the environment is not there.
-Fix UntestedFix(const Remedy& remedy, const Clues& clues, const Environment& environment) {
-  Fix fix{remedy};
-  if (const auto* within = std::get_if<InstallWithin>(&remedy))
-    fix.installation = PlanInstallation(environment, *within);
-  if (const auto* system = std::get_if<InstallSystemPackages>(&remedy))
-    fix.installation = PlanInstallation(environment, *system);
+Fix FixFromText(const Remedy& remedy, const Clues& clues, const Environment& environment) {
+  Fix fix = UntestedFix(environment, remedy);
   if (const auto* edit = std::get_if<EditVariable>(&remedy);
       edit != nullptr && edit->entry.starts_with('/'))
     fix.variable_value = edit->entry;
@@ -111,8 +107,31 @@ Fix UntestedFix(const Remedy& remedy, const Clues& clues, const Environment& env
     if (listed == nullptr && clues.surely_venv) return fix;
   }
   version->package = PackageRef::Of(build);
-  fix.installation = PlanInstallation({.python = environment.python}, std::vector{build});
+  fix.requirements = {ExactRequirement({build}, /*with_build=*/false)};
+  fix.project = environment.project;
+  fix.installation = PlanInstallation(environment, {.builds = {{build}}, .solves = true});
   return fix;
+}
+
+// With nothing to try, a build counts as a cure if it has the symbol.
+StatusOr<WantedPackage> WithProbes(WantedPackage wanted, const ReportedError& error, Index& index) {
+  const Filter of_package{.packages = {{.ecosystem = wanted.ecosystem, .name = wanted.name}},
+                          .os = error.os};
+  Occurrences found;
+  if (const StatusOr<Subject> subject = index.Understand(error.symbol); subject.ok()) {
+    ASSIGN_OR_RETURN(found, index.Lookup(subject->spec, Side::kExport, of_package));
+  }
+  ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> builds,
+                   index.Builds(wanted.ecosystem, wanted.name, {.os = error.os}));
+  for (const ArtifactPtr& build : builds) {
+    const bool has_it = std::ranges::any_of(found.matches, [&build](const Match& match) {
+      return match.artifact->sha256 == build->sha256;
+    });
+    wanted.probes.push_back(
+        {build->version, has_it ? Probe::Verdict::kCures : Probe::Verdict::kShort});
+  }
+  wanted.near_is_unread = true;
+  return wanted;
 }
 
 Status AddRankedCauses(const Clues& clues, const Environment& environment, Index& index,
@@ -120,14 +139,17 @@ Status AddRankedCauses(const Clues& clues, const Environment& environment, Index
   constexpr size_t kMostCauses = 4;
   const ReportedError& error = result.errors[position];
   ASSIGN_OR_RETURN(const TextFacts facts, FactsOfError(error, clues, index));
-  if (facts.wanted) AddOnce(result.wanted, *facts.wanted);
+  if (facts.wanted) {
+    ASSIGN_OR_RETURN(const WantedPackage wanted, WithProbes(*facts.wanted, error, index));
+    AddOnce(result.wanted, wanted);
+  }
   std::vector<Diagnosed> causes = RankCauses(facts.readings);
   causes.resize(std::min(causes.size(), kMostCauses));
   for (auto& [finding, conclusion] : causes) {
     finding.error = position;
     if (!error.symbol.empty()) finding.symbols = {error.symbol};  // As the text spells it.
     for (const Remedy& remedy : conclusion.advice)
-      finding.fixes.push_back(UntestedFix(remedy, clues, environment));
+      finding.fixes.push_back(FixFromText(remedy, clues, environment));
     result.findings.push_back(std::move(finding));
   }
   return OkStatus();
@@ -153,7 +175,8 @@ Status ReadErrors(std::string_view text, Index& index, Diagnosis& result) {
   return OkStatus();
 }
 
-Status ExplainErrors(Clues clues, EnvironmentTree* opened, Index& index, Diagnosis& result) {
+Status ExplainErrors(Clues clues, EnvironmentTree* opened, Index& index, Solver& solver,
+                     Diagnosis& result) {
   result.system = {.os = result.errors[0].os, .arch = clues.arch, .python = clues.python};
   for (const ReportedError& error : result.errors) {
     if (error.kind == ReportedError::Kind::kLibrary)
@@ -163,7 +186,8 @@ Status ExplainErrors(Clues clues, EnvironmentTree* opened, Index& index, Diagnos
   bool all_happen = true;
   for (uint32_t position = 0; position < result.errors.size(); ++position) {
     if (opened != nullptr) {
-      ASSIGN_OR_RETURN(const bool happens, AddProvedCauses(*opened, index, position, result));
+      ASSIGN_OR_RETURN(const bool happens,
+                       AddProvedCauses(*opened, index, solver, position, result));
       if (happens) continue;
     }
     // The model cannot show what only running shows, but the environment still has the versions.
@@ -180,7 +204,8 @@ Status ExplainErrors(Clues clues, EnvironmentTree* opened, Index& index, Diagnos
   return OkStatus();
 }
 
-StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, const ExplainOptions& options) {
+StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, Solver& solver,
+                            const ExplainOptions& options) {
   if (pasted.size() > limits::kPastedBytes)
     return OverLimit("the text is longer than the limit of ", Grouped(limits::kPastedBytes),
                      " bytes");
@@ -201,7 +226,7 @@ StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, const Explain
   if (options.environment == nullptr && options.local != nullptr)
     local = FindLocalEnvironment(result.errors, clues, *options.local);
   EnvironmentTree* opened = local ? &*local : options.environment;
-  RETURN_IF_ERROR(ExplainErrors(clues, opened, index, result));
+  RETURN_IF_ERROR(ExplainErrors(clues, opened, index, solver, result));
   if (exception && result.findings[0].cause == Cause::kUnknown)
     return Diagnosis{
         .command = result.command, .indexed = result.indexed, .notes = {NoErrorFound()}};

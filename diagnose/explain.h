@@ -16,11 +16,13 @@ struct ExplainOptions {
   const Variables* local = nullptr;
 };
 
-StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, const ExplainOptions& options);
+StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, Solver& solver,
+                            const ExplainOptions& options);
 
 // The two steps of that, which `run` takes too. The first fills `result.errors` from a text that
 // has been through Unwrap. The second needs at least one, and proves what it can in `opened`.
 Status ReadErrors(std::string_view text, Index& index, Diagnosis& result);
-Status ExplainErrors(Clues clues, EnvironmentTree* opened, Index& index, Diagnosis& result);
+Status ExplainErrors(Clues clues, EnvironmentTree* opened, Index& index, Solver& solver,
+                     Diagnosis& result);
 
 }  // namespace symdb

@@ -107,20 +107,21 @@ void AddInstalledPackages(const Environment& environment, Clues& clues) {
   clues.installer = environment.system_installer;
 }
 
-StatusOr<Diagnosis> Reproduce(EnvironmentTree& opened, Index& index, const ReportedError& error) {
+StatusOr<Diagnosis> Reproduce(EnvironmentTree& opened, Index& index, Solver& solver,
+                              const ReportedError& error) {
   DoctorOptions options{.concerns = [&error](const Attempt& attempt, const LoadFailure& failure) {
     return IsSameError(error, attempt, failure);
   }};
   if (error.start && error.start->reason == FailedStart::Reason::kQtPlugin)
     opened.environment.qt_platform = error.start->wanted;
-  ASSIGN_OR_RETURN(Diagnosis examined, Examine(opened, index, options));
+  ASSIGN_OR_RETURN(Diagnosis examined, Examine(opened, index, solver, options));
   // A library alone may fail where it would not as a part of its package, so it is the second try.
   const std::string& named = error.consumer.empty() ? error.provider : error.consumer;
   const std::string path = Absolute(opened.environment.host, named.empty() ? error.library : named);
   if (!examined.findings.empty() || error.start || opened.tree.Object(path) == nullptr)
     return examined;
   options.files = {path};
-  return Examine(opened, index, options);
+  return Examine(opened, index, solver, options);
 }
 
 }  // namespace symdb

@@ -17,6 +17,7 @@ std::optional<EnvironmentTree> FindLocalEnvironment(const std::vector<ReportedEr
 void AddInstalledPackages(const Environment& environment, Clues& clues);
 
 // doctor's answer, for the failures that are this error. It has no finding if there is none.
-StatusOr<Diagnosis> Reproduce(EnvironmentTree& opened, Index& index, const ReportedError& error);
+StatusOr<Diagnosis> Reproduce(EnvironmentTree& opened, Index& index, Solver& solver,
+                              const ReportedError& error);
 
 }  // namespace symdb

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <numeric>
 #include "core/base/add_once.h"
 #include "core/base/sort_stably.h"
 #include "diagnose/facts/from_environment.h"
@@ -58,18 +59,29 @@ void AddLibraries(const Diagnosed& from, Diagnosed& to) {
   }
 }
 
+// The one that the loader names, and others spread over the sorted names, so that the choice does
+// not hang on the order of a file's relocations.
+std::vector<size_t> PositionsToExamine(const MissingSymbols* missing) {
+  constexpr size_t kMostExamined = 6;
+  std::vector<size_t> positions = {0};
+  if (missing == nullptr) return positions;
+  const size_t count = missing->symbols.size();
+  std::vector<size_t> sorted(count);
+  std::iota(sorted.begin(), sorted.end(), 0);
+  std::ranges::sort(sorted, {}, [missing](size_t i) { return missing->symbols[i].name; });
+  const size_t examined = std::min(count, kMostExamined);
+  for (size_t i = 0; i < examined; ++i) AddOnce(positions, sorted[i * count / examined]);
+  std::ranges::sort(positions);
+  return positions;
+}
+
 // Symbols that go missing together nearly always share a cause, so only a few are examined. Those
 // that have no proved cause of their own go to the firmest.
 StatusOr<std::vector<Diagnosed>> CausesOf(const Inspection& inspection, const Attempt& attempt,
                                           const LoadFailure& failure) {
-  constexpr size_t kMostExamined = 6;
-  const auto* missing = failure.As<MissingSymbols>();
-  const size_t count = missing != nullptr ? missing->symbols.size() : 1;
-  const size_t examined = std::min(count, kMostExamined);
   std::vector<Diagnosed> causes;
-  for (size_t i = 0; i < examined; ++i) {
-    ASSIGN_OR_RETURN(const Facts facts,
-                     FactsOfFailure(inspection, attempt, failure, i * count / examined));
+  for (const size_t position : PositionsToExamine(failure.As<MissingSymbols>())) {
+    ASSIGN_OR_RETURN(const Facts facts, FactsOfFailure(inspection, attempt, failure, position));
     Diagnosed one = FindCause(facts);
     one.finding.message = failure.message;
     const auto same = std::ranges::find_if(causes, [&](const Diagnosed& other) {

@@ -108,7 +108,8 @@ void LocateCopies(const LoaderTrace& trace, FailedStart& start) {
 
 }  // namespace
 
-StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variables, Index& index) {
+StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variables, Index& index,
+                                Solver& solver) {
   Diagnosis result{
       .command = Diagnosis::Command::kRun, .indexed = index.exists(), .ending = observation.ending};
   if (!observation.whole_trace) result.unchecked.push_back({Unchecked::Kind::kNoTrace});
@@ -134,7 +135,8 @@ StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variab
   if (observation.trace.library_path)
     variables.values["LD_LIBRARY_PATH"] = *observation.trace.library_path;
   std::optional<EnvironmentTree> opened = EnvironmentOfRun(observation, result, variables);
-  RETURN_IF_ERROR(ExplainErrors(FindClues(text), opened ? &*opened : nullptr, index, result));
+  RETURN_IF_ERROR(
+      ExplainErrors(FindClues(text), opened ? &*opened : nullptr, index, solver, result));
   return result;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/results/diagnosis.h"
 #include "diagnose/environment/environment_tree.h"
+#include "diagnose/fixes/solver.h"
 #include "diagnose/text/loader_trace.h"
 #include "query/index.h"
 
@@ -19,6 +20,7 @@ struct Observation {
   bool whole_trace = false;
 };
 
-StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variables, Index& index);
+StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variables, Index& index,
+                                Solver& solver);
 
 }  // namespace symdb

@@ -9,24 +9,6 @@
 namespace symdb {
 namespace {
 
-// No module links this library. It counts if its package's code names it, and opens libraries.
-std::optional<Attempt> TryUnlinkedLibrary(const Inspection& inspection, Importer& importer,
-                                          const std::string& path) {
-  const ObjectFile* file = inspection.tree.Object(path);
-  if (file == nullptr || (file->sound() && file->binary().kind == BinaryKind::kExecutable))
-    return std::nullopt;
-  Attempt attempt = importer.Import(path);
-  attempt.assumed.clear();
-  if (attempt.role != Attempt::Role::kRequired || attempt.failures.empty()) return attempt;
-  const SourceFacts& source = inspection.environment.SourceOf(inspection.tree, path);
-  const bool native =
-      file->sound() && file->binary().platform == inspection.environment.host.platform;
-  if (!native || !source.opens_libraries ||
-      !source.named_libraries.contains(std::string(BaseName(path))))
-    attempt.role = Attempt::Role::kSpare;
-  return attempt;
-}
-
 // It would be only a note, but its package cannot be imported without it.
 bool FailsItsPackage(const Inspection& inspection, const Attempt& attempt) {
   if (attempt.failures.empty() ||
@@ -117,15 +99,16 @@ StatusOr<Survey> LoadEverything(const Inspection& inspection, Importer& importer
   for (const std::string& path : roots) record(importer.Import(path), whole_environment);
   for (Attempt& attempt : importer.FindOrderFailures())
     record(std::move(attempt), whole_environment || options.concerns);
+  if (whole_environment) survey.checked = roots.size();
+  for (const std::string& path : importer.UnlinkedLibraries()) {
+    std::optional<Attempt> attempt = importer.OpenUnlinked(path);
+    if (!attempt) continue;
+    if (attempt->failures.empty()) survey.known.unlinked.push_back(path);
+    record(*std::move(attempt), whole_environment);
+    survey.checked += uint64_t{whole_environment};
+  }
   if (!whole_environment) return survey;
 
-  survey.checked = roots.size();
-  for (const std::string& path : importer.UnlinkedLibraries()) {
-    if (std::optional<Attempt> attempt = TryUnlinkedLibrary(inspection, importer, path)) {
-      record(*std::move(attempt), true);
-      ++survey.checked;
-    }
-  }
   RequireOneVariant(inspection, survey);
   survey.foreign_modules =
       ForeignModules(inspection.tree, inspection.environment, inspection.owners);

@@ -55,8 +55,8 @@ bool ApplyListing(const ListedFile& listed, Artifact& artifact) {
   if (info.source.empty()) take(info.source, listed.info.source);
   if (info.source != listed.info.source)
     return changed;  // A mirror does not speak for the original.
-  take(info.yanked, listed.info.yanked);
-  if (info.ecosystem == Ecosystem::kConda && !listed.url.empty()) {
+  if (!listed.is_locked) take(info.yanked, listed.info.yanked);
+  if (listed.has_record) {
     take(artifact.contents.dependencies, listed.dependencies);
     take(artifact.contents.constraints, listed.constraints);
     take(info.requires_python, listed.info.requires_python);

@@ -14,14 +14,6 @@ namespace {
 
 constexpr size_t kProjectsAtOnce = 256;
 
-HttpOptions WithSources(const SyncOptions& options) {
-  HttpOptions http = options.http;
-  for (const auto* list : {&options.indexes, &options.find_links, &options.channels})
-    http.sources.insert(http.sources.end(), list->begin(), list->end());
-  http.interrupt = options.index.interrupt;
-  return http;
-}
-
 // Tells files apart, and holds no secret. Some servers name the file only in the query.
 std::string AddressOf(const ListedFile& file) {
   const std::string plain = WithoutCredentials(file.url);
@@ -49,6 +41,7 @@ class Syncer {
     result_.dry_run = writer_ == nullptr;
     RETURN_IF_ERROR(TakeWheels());
     RETURN_IF_ERROR(TakeChannels());
+    RETURN_IF_ERROR(TakeNamedFiles());
     for (const auto& [package, requirement] : choice_.requirements) {
       if (!matched_.contains(&requirement) && choice_.Applies(requirement) && !Interrupted() &&
           !listing_failed_)
@@ -64,7 +57,19 @@ class Syncer {
     return std::move(result_);
   }
 
+  StatusOr<std::vector<ListedFile>> ListOnly() {
+    collected_.emplace();
+    RETURN_IF_ERROR(TakeWheels());
+    RETURN_IF_ERROR(TakeChannels());
+    if (collected_->empty() && listing_failed_ && !result_.index.failed.empty())
+      return absl::UnknownError(result_.index.failed[0].cause);
+    return *std::move(collected_);
+  }
+
  private:
+  using ProjectPage = StatusOr<std::optional<std::vector<ListedFile>>>;
+  using ProjectPages = std::vector<std::pair<std::string, ProjectPage>>;  // By index.
+
   bool Interrupted() const {
     return options_.index.interrupt != nullptr && *options_.index.interrupt;
   }
@@ -93,7 +98,7 @@ class Syncer {
     if (!Wants(Ecosystem::kWheel)) return OkStatus();
     std::set<std::string> names;
     std::multimap<std::string, ListedFile> linked;
-    for (const std::string& page : options_.find_links) {
+    for (const std::string& page : options_.wheels.find_links) {
       StatusOr<std::vector<ListedFile>> files = lister_.Links(page);
       for (ListedFile& file : Listed(files) ? std::span(*files) : std::span<ListedFile>()) {
         if (choice_.all) names.insert(file.info.name);
@@ -101,7 +106,7 @@ class Syncer {
       }
     }
     for (const std::string& index :
-         choice_.all ? std::span(options_.indexes) : std::span<const std::string>()) {
+         choice_.all ? std::span(options_.wheels.indexes) : std::span<const std::string>()) {
       if (const StatusOr<std::vector<std::string>> projects = lister_.Projects(index);
           Listed(projects)) {
         names.insert(projects->begin(), projects->end());
@@ -116,7 +121,7 @@ class Syncer {
     for (size_t first = 0; first < all.size() && !Interrupted(); first += kProjectsAtOnce) {
       const std::span<const std::string> batch =
           std::span(all).subspan(first, std::min(kProjectsAtOnce, all.size() - first));
-      ASSIGN_OR_RETURN(std::vector<ListedFile> files, ListProjects(batch));
+      ASSIGN_OR_RETURN(std::vector<ListedFile> files, ListProjects(batch, linked));
       for (auto one = linked.lower_bound(batch.front()); one != linked.upper_bound(batch.back());
            ++one)
         files.push_back(one->second);
@@ -126,31 +131,59 @@ class Syncer {
     return OkStatus();
   }
 
-  StatusOr<std::vector<ListedFile>> ListProjects(std::span<const std::string> names) {
-    std::vector<StatusOr<std::optional<std::vector<ListedFile>>>> pages(
-        names.size() * options_.indexes.size(), absl::CancelledError());
-    std::atomic<size_t> next = 0;
-    std::vector<std::jthread> threads;
-    while (threads.size() < std::min<size_t>(options_.http.connections, pages.size())) {
-      threads.emplace_back([&] {
-        for (size_t i = 0; (i = next++) < pages.size() && !Interrupted();)
-          pages[i] = lister_.Wheels(options_.indexes[i / names.size()], names[i % names.size()]);
-      });
+  ProjectPages PagesOf(const std::string& name) {
+    const WheelSources& sources = options_.wheels;
+    const auto own = sources.own_indexes.find(name);
+    const bool has_own = own != sources.own_indexes.end();
+    ProjectPages pages;
+    for (const std::string& index : has_own ? own->second : sources.indexes) {
+      const ProjectPage& page = pages.emplace_back(index, lister_.Wheels(index, name)).second;
+      if (sources.first_index_only && !has_own && page.ok() && *page) break;
     }
-    for (std::jthread& thread : threads) thread.join();
-    std::vector<ListedFile> files;
-    for (size_t i = 0; i < pages.size(); ++i) {
-      if (!Listed(pages[i])) continue;
-      const std::string& index = options_.indexes[i / names.size()];
-      const std::string& name = names[i % names.size()];
-      if (std::optional<std::vector<ListedFile>>& page = *pages[i]) {
-        RETURN_IF_ERROR(MarkUnlisted(WithoutCredentials(index), name, *page));
-        std::ranges::move(*page, std::back_inserter(files));
+    return pages;
+  }
+
+  // Some indexes answer 403 for a project that they lack. That is a fault only if none has it.
+  Status AddPages(const std::string& name, ProjectPages& pages, bool linked,
+                  std::vector<ListedFile>& files) {
+    const bool found = linked || std::ranges::any_of(pages, [](const auto& one) {
+                         return one.second.ok() && *one.second;
+                       });
+    for (auto& [index, page] : pages) {
+      if ((found && absl::IsPermissionDenied(page.status())) || !Listed(page)) continue;
+      if (*page) {
+        RETURN_IF_ERROR(MarkUnlisted(WithoutCredentials(index), name, **page));
+        std::ranges::move(**page, std::back_inserter(files));
       } else if (std::ranges::binary_search(announced_[index], name)) {
         Fail(name, Cat(WithoutCredentials(index), " lists it, and has no page for it"));
       }
     }
+    return OkStatus();
+  }
+
+  StatusOr<std::vector<ListedFile>> ListProjects(
+      std::span<const std::string> names, const std::multimap<std::string, ListedFile>& linked) {
+    std::vector<ProjectPages> pages(names.size());
+    std::atomic<size_t> next = 0;
+    std::vector<std::jthread> threads;
+    while (threads.size() < std::min<size_t>(options_.http.connections, names.size())) {
+      threads.emplace_back([&] {
+        for (size_t i = 0; (i = next++) < names.size() && !Interrupted();)
+          pages[i] = PagesOf(names[i]);
+      });
+    }
+    for (std::jthread& thread : threads) thread.join();
+    std::vector<ListedFile> files;
+    for (size_t i = 0; i < names.size(); ++i)
+      RETURN_IF_ERROR(AddPages(names[i], pages[i], linked.contains(names[i]), files));
     return files;
+  }
+
+  Status TakeNamedFiles() {
+    std::vector<ListedFile> files = options_.files;
+    std::erase_if(files,
+                  [this](const ListedFile& file) { return !choice_.PassesFilter(file.info); });
+    return files.empty() ? OkStatus() : Take(std::move(files));
   }
 
   // A wheel that has left its project's page cannot be installed from there.
@@ -237,6 +270,10 @@ class Syncer {
   }
 
   Status Take(std::vector<ListedFile> files) {
+    if (collected_) {
+      std::ranges::move(files, std::back_inserter(*collected_));
+      return OkStatus();
+    }
     const std::optional<db::Reader> reader =
         writer_ != nullptr || generation_
             ? std::optional<db::Reader>(writer_ != nullptr ? writer_->generation() : *generation_)
@@ -297,9 +334,39 @@ class Syncer {
   bool listing_failed_ = false;
   std::map<std::string, std::vector<std::string>> announced_;  // By index: its projects, sorted.
   SyncResult result_;
+  std::optional<std::vector<ListedFile>> collected_;  // If they are only to be listed.
 };
 
 }  // namespace
+
+HttpOptions WithSources(const SyncOptions& options) {
+  HttpOptions http = options.http;
+  for (const auto* list : {&options.wheels.indexes, &options.wheels.find_links, &options.channels})
+    http.sources.insert(http.sources.end(), list->begin(), list->end());
+  for (const auto& [package, indexes] : options.wheels.own_indexes)
+    http.sources.insert(http.sources.end(), indexes.begin(), indexes.end());
+  for (const ListedFile& file : options.files) {
+    if (file.url.starts_with("file:")) http.sources.emplace_back("file:///");
+  }
+  http.interrupt = options.index.interrupt;
+  return http;
+}
+
+StatusOr<std::vector<ListedFile>> ListAllowed(const SyncOptions& options) {
+  return Syncer(options, nullptr, std::nullopt).ListOnly();
+}
+
+void LearnSizes(const SyncOptions& options, std::vector<ListedFile>& files) {
+  HttpOptions impatient = WithSources(options);
+  impatient.retries = 0;
+  HttpClient http(impatient);
+  for (ListedFile& file : files) {
+    File unused;
+    if (file.info.size == 0)
+      file.info.size =
+          http.Get({.url = file.url, .only_size = true}, unused).value_or(HttpReply()).total;
+  }
+}
 
 StatusOr<SyncResult> Sync(const std::string& folder, const SyncOptions& options) {
   if (options.dry_run) {

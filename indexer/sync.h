@@ -7,9 +7,9 @@
 namespace symdb {
 
 struct SyncOptions {
-  std::vector<std::string> indexes;
-  std::vector<std::string> find_links;
-  std::vector<std::string> channels;  // All three as addresses.
+  WheelSources wheels;
+  std::vector<std::string> channels;  // Like those, as addresses.
+  std::vector<ListedFile> files;      // That need no listing. Only the choice's filter counts.
   SyncChoice choice;
   bool dry_run = false;
   HttpOptions http;
@@ -22,5 +22,15 @@ struct SyncOptions {
 // A listing or a package that cannot be had is part of the result. Commits as it goes, so that a
 // second run takes only what is left or new.
 StatusOr<SyncResult> Sync(const std::string& folder, const SyncOptions& options);
+
+// Its HTTP options, with all its addresses as sources of credentials.
+HttpOptions WithSources(const SyncOptions& options);
+
+// All that the choice allows, with nothing downloaded. An error if a listing cannot be had and no
+// other has any.
+StatusOr<std::vector<ListedFile>> ListAllowed(const SyncOptions& options);
+
+// Asks the server for each size that a listing did not give. It stays 0 if that does not say.
+void LearnSizes(const SyncOptions& options, std::vector<ListedFile>& files);
 
 }  // namespace symdb

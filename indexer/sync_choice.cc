@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/add_once.h"
 #include "core/packaging/marker.h"
 #include "core/packaging/url.h"
 
@@ -34,20 +35,26 @@ bool HoldsOnAny(const Requirement& requirement, const std::vector<Platform>& pla
   });
 }
 
-// Outwards from `near`, or from the newest down.
-std::set<std::string> Nearest(Ecosystem ecosystem, std::vector<std::string> versions,
-                              const std::string& near, uint64_t count) {
-  std::ranges::sort(versions, [ecosystem](const std::string& a, const std::string& b) {
-    return CompareVersions(ecosystem, a, b) < 0;
-  });
-  auto low = std::ranges::find_if(versions, [&](const std::string& one) {
-    return !near.empty() && CompareVersions(ecosystem, one, near) > 0;
-  });
-  auto high = low;
-  for (uint64_t i = 0; i < count && (low != versions.begin() || high != versions.end()); ++i) {
-    high == versions.end() || (low != versions.begin() && i % 3 != 2) ? --low : ++high;
+// As for pip, a yanked version or a pre-release counts only if nothing else is allowed.
+std::set<std::string> NewestVersions(const SyncChoice& choice, std::span<const ListedFile> files) {
+  const Ecosystem ecosystem = files[0].info.ecosystem;
+  const auto [begin, end] = choice.requirements.equal_range({ecosystem, files[0].info.name});
+  const bool asks_for_pre_releases =
+      std::any_of(begin, end, [](const auto& entry) { return entry.second.NamesPreRelease(); });
+  const auto reluctance = [&](const ListedFile& file) {
+    return std::pair(file.info.yanked,
+                     !asks_for_pre_releases && IsPreRelease(ecosystem, file.info.version));
+  };
+  const auto least = reluctance(*std::ranges::min_element(files, {}, reluctance));
+  std::vector<std::string> versions;
+  for (const ListedFile& file : files) {
+    if (reluctance(file) == least) AddOnce(versions, file.info.version);
   }
-  return {low, high};
+  std::ranges::sort(versions, [ecosystem](const std::string& a, const std::string& b) {
+    return CompareVersions(ecosystem, a, b) > 0;
+  });
+  versions.resize(std::min<uint64_t>(versions.size(), choice.newest));
+  return {versions.begin(), versions.end()};
 }
 
 }  // namespace
@@ -56,16 +63,19 @@ bool SyncChoice::InShard(std::string_view name) const {
   return XXH64(name.data(), name.size(), 0) % shards == shard;
 }
 
+bool SyncChoice::PassesFilter(const ArtifactInfo& listed) const {
+  return !PlatformsClaimed(listed, filter).empty() &&
+         (!filter.python || SupportsPython(listed, filter.python->major, filter.python->minor));
+}
+
 bool SyncChoice::Allows(const ArtifactInfo& listed) const {
   const auto [begin, end] = requirements.equal_range({listed.ecosystem, listed.name});
-  if (all ? !InShard(listed.name) : begin == end) return false;
-  const std::vector<Platform> platforms = PlatformsClaimed(listed, filter);
-  if (platforms.empty() ||
-      (filter.python && !SupportsPython(listed, filter.python->major, filter.python->minor)))
-    return false;
-  if (!platform_tag.empty() &&
-      Contains(listed.file_name, platform_tag == "manylinux" ? "-musllinux" : "-manylinux"))
-    return false;
+  if ((all ? !InShard(listed.name) : begin == end) || !PassesFilter(listed)) return false;
+  const auto rules_out = [&](const Requirement& one) {
+    return one.ecosystem == listed.ecosystem && one.name == listed.name && !one.Allows(listed) &&
+           HoldsOnAny(one, PlatformsClaimed(listed, filter), filter);
+  };
+  if (std::ranges::any_of(constraints, rules_out)) return false;
   return all ||
          std::any_of(begin, end, [&](const auto& entry) { return Meets(entry.second, listed); });
 }
@@ -81,7 +91,6 @@ bool SyncChoice::Applies(const Requirement& requirement) const {
 }
 
 void SyncChoice::Narrow(std::vector<ListedFile>& files) const {
-  constexpr size_t kFewBuilds = 3;
   std::ranges::sort(files, {}, [](const ListedFile& file) {
     return std::tuple(file.info.ecosystem, std::string_view(file.info.name),
                       UINT64_MAX - file.info.build_number, file.info.size,
@@ -89,36 +98,15 @@ void SyncChoice::Narrow(std::vector<ListedFile>& files) const {
   });
   std::vector<ListedFile> kept;
   for (auto begin = files.begin(), end = begin; begin != files.end(); begin = end) {
-    const auto package = std::pair(begin->info.ecosystem, begin->info.name);
-    std::set<std::string> versions;
-    for (; end != files.end() && end->info.ecosystem == package.first &&
-           end->info.name == package.second;
-         ++end) {
-      if (!end->info.yanked || newest == 0) versions.insert(end->info.version);
-    }
-    // As for pip, a yanked version counts if nothing else is allowed.
-    if (versions.empty() && near.empty()) {
-      for (auto file = begin; file != end; ++file) versions.insert(file->info.version);
-    }
-    const auto centre = near.find(package.second);
-    const bool pure =
-        centre != near.end() && std::all_of(begin, end, [](const ListedFile& file) {
-          return file.info.subdir == "noarch" || file.info.file_name.ends_with("-any.whl");
-        });
-    if (newest != 0)
-      versions = Nearest(package.first, {versions.begin(), versions.end()},
-                         centre != near.end() ? centre->second : "", pure ? 1 : newest);
-    std::map<std::string, size_t> builds;
-    for (auto file = begin; file != end; ++file) {
-      if (!versions.contains(file->info.version) || (!all && !InShard(file->info.file_name)))
-        continue;
-      // Another build of the installed version is the smallest change, so more of those are worth
-      // it.
-      if (centre != near.end() &&
-          ++builds[file->info.version] >
-              (file->info.version == centre->second ? newest * kFewBuilds : 1 + newest / 8))
-        continue;
-      kept.push_back(std::move(*file));
+    end = std::find_if(begin, files.end(), [&begin](const ListedFile& file) {
+      return file.info.ecosystem != begin->info.ecosystem || file.info.name != begin->info.name;
+    });
+    const std::set<std::string> versions =
+        newest != 0 ? NewestVersions(*this, {begin, end}) : std::set<std::string>();
+    for (ListedFile& file : std::span(begin, end)) {
+      if ((newest == 0 || versions.contains(file.info.version)) &&
+          (all || InShard(file.info.file_name)))
+        kept.push_back(std::move(file));
     }
   }
   files = std::move(kept);

@@ -12,17 +12,16 @@ namespace symdb {
 
 struct SyncChoice {
   std::multimap<std::pair<Ecosystem, std::string>, Requirement>
-      requirements;  // Any may allow a file.
+      requirements;                      // Any may allow a file.
+  std::vector<Requirement> constraints;  // Each that names a package must allow its files.
   bool all = false;
-  Filter filter;             // Its system, architecture and Python.
-  std::string platform_tag;  // "manylinux" or "musllinux" leaves the other out.
-  uint64_t newest = 0;       // Versions of each package; 0 for all.
-  uint64_t shard = 0;        // From 0.
+  Filter filter;        // Its system, architecture and Python.
+  uint64_t newest = 0;  // Versions of each package; 0 for all.
+  uint64_t shard = 0;   // From 0.
   uint64_t shards = 1;
-  // By package: with `newest`, the versions nearest to this one are taken instead, and few builds.
-  std::map<std::string, std::string> near;
 
   bool InShard(std::string_view name) const;
+  bool PassesFilter(const ArtifactInfo& listed) const;
   bool Allows(const ArtifactInfo& listed) const;
   bool Meets(const Requirement& requirement, const ArtifactInfo& listed) const;
   // Whether its marker can hold under the filter.

@@ -224,7 +224,9 @@ StatusOr<ArtifactContents> CombinedIndex::Contents(const ArtifactInfo& build) {
 }
 
 StatusOr<SymbolTable> CombinedIndex::Table(const ArtifactInfo& build, const Binary& binary) {
+  std::unique_lock lock(finding_table_);
   ASSIGN_OR_RETURN(const bool in_first, FirstHolds(build));
+  lock.unlock();
   return (in_first ? first_ : second_).Table(build, binary);
 }
 

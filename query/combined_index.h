@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <mutex>
 #include "query/index.h"
 
 namespace symdb {
@@ -33,6 +34,7 @@ class CombinedIndex : public Index {
 
   Index& first_;
   Index& second_;
+  std::mutex finding_table_;
   std::set<std::pair<Ecosystem, std::string>> listed_packages_;
   std::set<std::string> hashes_in_first_;  // Of those packages' files.
 };

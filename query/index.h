@@ -10,7 +10,8 @@
 
 namespace symdb {
 
-// This base class is the empty index, which stands in where there is none. Not thread-safe.
+// This base class is the empty index, which stands in where there is none. Not thread-safe,
+// except that several threads may call Table while nothing else is called.
 class Index {
  public:
   virtual ~Index() = default;

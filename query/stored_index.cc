@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/limits.h"
 #include "db/coding.h"
 #include "query/libraries.h"
 #include "query/occurrences.h"
@@ -59,6 +60,7 @@ StatusOr<ArtifactContents> StoredIndex::Contents(const ArtifactInfo& build) {
 }
 
 StatusOr<SymbolTable> StoredIndex::Table(const ArtifactInfo& build, const Binary& binary) {
+  std::unique_lock lock(finding_table_);
   ASSIGN_OR_RETURN(const Selection selection,
                    catalog_.Select(db::MakePackageKey(build.ecosystem, build.name),
                                    {.packages = {{.sha256 = build.sha256}}}));
@@ -68,16 +70,13 @@ StatusOr<SymbolTable> StoredIndex::Table(const ArtifactInfo& build, const Binary
   const auto place = std::ranges::find(tables, binary.path,
                                        [](const TableRef& table) { return table.placement->path; });
   if (place == tables.end()) return db::IndexDamaged("a binary has no table");
+  const db::PackageKey key = selection.package->key;
+  lock.unlock();
   SymbolTable table;
   for (const Side side : kSides) {
-    TableReader reader(catalog_, *selection.package, side);
-    ASSIGN_OR_RETURN(const std::vector<db::Entry> entries, reader.Entries(*place));
-    for (const auto& [id, attributes, bits] : entries) {
-      ASSIGN_OR_RETURN(const std::string_view name, catalog_.reader().ReadName(id));
-      const SymbolAttributes kept{attributes.traits, table.Keep(attributes.version),
-                                  table.Keep(attributes.origin)};
-      RETURN_IF_ERROR(table.Add(side, {table.Keep(name), kept}));
-    }
+    table.Reserve(side, std::min<uint64_t>(binary.count(side), limits::kSymbols));
+    RETURN_IF_ERROR(
+        catalog_.reader().ReadTable({key, place->family, place->band, side}, place->bit, table));
   }
   return table;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include "query/catalog.h"
 #include "query/index.h"
 
@@ -27,6 +28,7 @@ class StoredIndex : public Index {
   StatusOr<db::ArtifactRef> RefOf(const ArtifactInfo& build);
 
   Catalog& catalog_;
+  std::mutex finding_table_;
 };
 
 }  // namespace symdb

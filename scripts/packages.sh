@@ -4,7 +4,8 @@
 BUILD_PACKAGES=(
   ca-certificates ccache clang-19 cmake g++ lld-19 ninja-build pkg-config
   libabsl-dev libarchive-dev libbz2-dev libcli11-dev libisal-dev liblz4-dev libre2-dev
-  librocksdb-dev libsnappy-dev libsodium-dev libssl-dev libtbb-dev libxxhash-dev libzip-dev libzstd-dev
+  librocksdb-dev libsnappy-dev libsodium-dev libssl-dev libtbb-dev libtomlplusplus-dev
+  libxxhash-dev libzip-dev libzstd-dev
   libcurl4-openssl-dev libmicrohttpd-dev libxml2-dev libyaml-cpp-dev llvm-19-dev rapidjson-dev zlib1g-dev
 )
 PYTHON_PACKAGES=(python3 python3-dev python3-venv)

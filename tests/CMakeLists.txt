@@ -18,7 +18,8 @@ add_executable(symdb-example ${PROJECT_SOURCE_DIR}/examples/cpp/ask.cc)
 target_link_libraries(symdb-example PRIVATE symdb_public)
 
 add_executable(symdb-fuzz fuzz/main.cc fuzz/targets.cc)
-symdb_use(symdb-fuzz core db published query transfer object package loader environment text diagnose report)
+symdb_use(symdb-fuzz core db published query transfer object package remote settings
+  loader environment text fixes diagnose report)
 target_link_libraries(symdb-fuzz PRIVATE symdb::zstd)
 if(SYMDB_SANITIZE MATCHES fuzzer)
   target_compile_definitions(symdb-fuzz PRIVATE SYMDB_LIBFUZZER)

@@ -25,7 +25,9 @@ Options DiagnosisOptions() {
                Flag("verbose",
                     "Cut no list short; for doctor, show each library and the rule that found it",
                     'v')),
-          Flag("fetch", "First index the nearest builds of the packages in question")} +
+          Flag("fetch", "Index other builds of the packages in question, in search of a fix"),
+          NumberOption("max-download", "MB",
+                       "With --fetch, ask before downloading more than this (default 1000)")} +
       ReadingOptions() + SourceOptions();
   for (Option& option : options) option.offered &= kTerminal | kLibrary;
   return options;
@@ -112,23 +114,34 @@ Command TracedCommand() {
 Command CheckCommand() {
   return {
       .name = "check",
-      .summary = "Find the builds of its dependencies that a package cannot load with",
+      .summary =
+          "Find out if a lock file's packages will import, or what a package cannot load with",
       .description =
-          "Also finds imports that nobody supplies, underlinking, undeclared providers, needs "
-          "above "
-          "the\nplatform tag, a mixed string ABI and search paths that leave the installation.",
+          "Of a lock file: builds its environment from the index, and says what doctor would. "
+          "Takes uv.lock,\n"
+          "pylock.toml, poetry.lock, pdm.lock, pixi.lock, pinned requirements and explicit conda "
+          "lists.\n"
+          "Of a package: finds the builds of its dependencies that it cannot load with, imports "
+          "that nobody\n"
+          "supplies, needs above its platform tag, and other flaws.",
       .operands = {{.name = "PACKAGE-FILE",
-                    .help = "A Linux wheel, conda package or library; it need not be indexed",
+                    .help = "A lock file, or a Linux wheel, conda package or library",
                     .takes = Takes::kPath}},
       .options =
           Options{
               TextOption(
                   "python", "X.Y",
-                  "Check for this Python (default: the one that the package is built for, or any)"),
+                  "Check for this Python (default: the one that the file or its project is for)"),
+              ArchOption("For a lock file: check for this architecture (default: this machine's)"),
+              TextOption("glibc", "2.N",
+                         "For a lock file: check for this glibc (default: this machine's)"),
+              Flag("strict", "Fail if a package cannot be checked, since it is not indexed"),
               PathOption("baseline", "FILE", "Accept the findings that this file lists"),
               Flag("update-baseline", "Write all findings to the baseline")} +
           DiagnosisOptions(),
-      .examples = {"symdb check dist/ext-1.0-cp311-cp311-manylinux_2_28_x86_64.whl --baseline "
+      .examples = {"symdb check uv.lock --fetch",
+                   "symdb check requirements.txt --python 3.12 --glibc 2.28",
+                   "symdb check dist/ext-1.0-cp311-cp311-manylinux_2_28_x86_64.whl --baseline "
                    "accepted.txt"},
       .offered = kTerminal | kLibrary,
       .run = RunCheck};

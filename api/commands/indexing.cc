@@ -40,7 +40,8 @@ Command SyncCommand() {
       .options =
           Options{
               Repeating(PathOption("requirements", "FILE",
-                                   "A requirements or environment file; may be repeated", 'r')),
+                                   "A requirements, environment or lock file; may be repeated",
+                                   'r')),
               Flag("all", "Every package of the given index or channel"),
               NumberOption("newest", "N", "Only the newest N versions of each package"),
               TextOption("shard", "I/N", "Only share I of N, from 1; a file's share never changes"),

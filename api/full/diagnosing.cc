@@ -1,4 +1,4 @@
-// The commands doctor, explain and check: their files and options, around diagnose/.
+// The commands doctor, run and explain: their files and options, around diagnose/.
 #include <unistd.h>
 
 #include "api/full/fetch.h"
@@ -6,21 +6,11 @@
 #include "api/full_handlers.h"
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
-#include "diagnose/check/baseline.h"
-#include "diagnose/check/check.h"
 #include "diagnose/environment/saved.h"
 #include "diagnose/explain.h"
-#include "indexer/package/package_reader.h"
 
 namespace symdb {
 namespace {
-
-constexpr std::initializer_list<uint64_t> kWideningRounds = {3, 8, 20};
-
-Reply DiagnosisReply(const Call& call, bool positive, Diagnosis result) {
-  if (call.arguments.Flag("verbose")) return {positive, std::move(result), ToVerboseText};
-  return {positive, std::move(result)};
-}
 
 // The call keeps it, since unmapping every library one by one takes a while.
 StatusOr<EnvironmentTree*> OpenNamedEnvironment(Call& call, const Variables& variables) {
@@ -34,7 +24,9 @@ StatusOr<EnvironmentTree*> OpenNamedEnvironment(Call& call, const Variables& var
 
 Status SaveReport(Call& call, EnvironmentTree& opened, const Variables& variables) {
   // A report holds the files that were read, and has to serve for the whole environment.
-  if (Index empty; call.arguments.Has("load")) RETURN_IF_ERROR(Examine(opened, empty, {}).status());
+  Index empty;
+  Solver no_solver;
+  if (call.arguments.Has("load")) RETURN_IF_ERROR(Examine(opened, empty, no_solver, {}).status());
   RETURN_IF_ERROR(SaveEnvironment(opened.tree, opened.environment, variables.Get("HOME"),
                                   call.arguments.Value("report")));
   call.console.Tell(
@@ -61,9 +53,10 @@ StatusOr<Reply> RunDoctor(Call& call) {
                               call.arguments.List("import")};
   if (!options.files.empty() && !options.imports.empty())
     return Invalid("give --import or --load, not both");
-  const auto examine = [&](Index& index) { return Examine(*opened, index, options); };
-  ASSIGN_OR_RETURN(Diagnosis result,
-                   DiagnoseAndFetch(call, examine, kWideningRounds, IndexUse::kHelpful));
+  const auto examine = [&](Index& index, Solver& solver) {
+    return Examine(*opened, index, solver, options);
+  };
+  ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, examine));
   if (call.arguments.Has("report")) RETURN_IF_ERROR(SaveReport(call, *opened, variables));
   // Having checked nothing is no sign of health. An import may well load nothing native.
   const bool sound =
@@ -76,9 +69,10 @@ StatusOr<Reply> RunTraced(Call& call) {
   const bool json = call.arguments.Flag("json");
   ASSIGN_OR_RETURN(const Observation observation,
                    Observe(call.arguments.All("command"), variables, json));
-  const auto diagnose = [&](Index& index) { return DiagnoseRun(observation, variables, index); };
-  ASSIGN_OR_RETURN(Diagnosis result,
-                   DiagnoseAndFetch(call, diagnose, kWideningRounds, IndexUse::kHelpful));
+  const auto diagnose = [&](Index& index, Solver& solver) {
+    return DiagnoseRun(observation, variables, index, solver);
+  };
+  ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, diagnose));
   const bool sound = result.findings.empty() && !observation.ending.failed();
   if (!sound || json) return DiagnosisReply(call, sound, std::move(result));
   // The output of a command that works stays as it is.
@@ -95,36 +89,11 @@ StatusOr<Reply> RunExplain(Call& call) {
   }
   // A program's text may be anyone's, so the paths in it are not opened.
   if (call.front_end == kTerminal) options.local = &variables;
-  const auto explain = [&](Index& index) { return Explain(text, index, options); };
-  ASSIGN_OR_RETURN(Diagnosis result,
-                   DiagnoseAndFetch(call, explain, kWideningRounds, IndexUse::kHelpful));
+  const auto explain = [&](Index& index, Solver& solver) {
+    return Explain(text, index, solver, options);
+  };
+  ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, explain));
   const bool sound = result.findings.empty() && !result.errors.empty();
-  return DiagnosisReply(call, sound, std::move(result));
-}
-
-StatusOr<Artifact> ReadOperandFile(const std::string& path) { return ReadPackageOrLibrary(path); }
-
-StatusOr<Reply> RunCheck(Call& call) {
-  constexpr uint64_t kLongestBaseline = 16 * limits::kMiB;
-  constexpr uint64_t kVersionsToFetch = 8;
-  const std::string baseline_path = call.arguments.Value("baseline");
-  const bool update = call.arguments.Flag("update-baseline");
-  if (update && baseline_path.empty()) return Invalid("--update-baseline needs --baseline FILE");
-  ASSIGN_OR_RETURN(const Artifact artifact,
-                   ReadPackageOrLibrary(call.arguments.Value("package-file")));
-  std::string baseline;
-  if (!baseline_path.empty() && !update) {
-    ASSIGN_OR_RETURN(baseline, ReadTextFile(baseline_path, kLongestBaseline));
-  }
-  const auto check = [&](Index& index) { return Check(artifact, index, call.filter.python); };
-  ASSIGN_OR_RETURN(Diagnosis result,
-                   DiagnoseAndFetch(call, check, {kVersionsToFetch}, IndexUse::kNeeded));
-  if (update) {
-    baseline = BaselineOf(result);
-    RETURN_IF_ERROR(ReplaceFile(baseline_path, baseline));
-  }
-  ApplyBaseline(baseline, result);
-  const bool sound = result.findings.empty();
   return DiagnosisReply(call, sound, std::move(result));
 }
 

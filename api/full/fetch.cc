@@ -2,17 +2,16 @@
 
 #include <algorithm>
 
-#include "api/full/indexing.h"
-#include "api/full/sources.h"
-#include "core/base/add_once.h"
-#include "core/base/path.h"
+#include "api/full/dry_run.h"
 #include "query/combined_index.h"
 #include "query/stored_index.h"
 
 namespace symdb {
 namespace {
 
-StatusOr<Diagnosis> DiagnoseOnce(Call& call, const Diagnose& diagnose) {
+using DiagnoseBy = std::function<StatusOr<Diagnosis>(Index&)>;
+
+StatusOr<Diagnosis> DiagnoseOnce(Call& call, const DiagnoseBy& diagnose) {
   const StatusOr<Catalog*> catalog = call.OpenIndex();
   if (absl::IsNotFound(catalog.status())) {
     Index empty;
@@ -28,7 +27,7 @@ StatusOr<Diagnosis> DiagnoseOnce(Call& call, const Diagnose& diagnose) {
 }
 
 // When the user's own index cannot be read, the built-in one may still help.
-StatusOr<Diagnosis> DiagnoseWithWhatIsLeft(Call& call, const Diagnose& diagnose) {
+StatusOr<Diagnosis> DiagnoseWithWhatIsLeft(Call& call, const DiagnoseBy& diagnose) {
   if (Catalog* const builtin = call.OpenSecondIndex().value_or(nullptr)) {
     StoredIndex index(*builtin);
     if (StatusOr<Diagnosis> result = diagnose(index); result.ok()) return result;
@@ -37,7 +36,7 @@ StatusOr<Diagnosis> DiagnoseWithWhatIsLeft(Call& call, const Diagnose& diagnose)
   return diagnose(empty);
 }
 
-StatusOr<Diagnosis> DiagnoseEvenWithoutIndex(Call& call, const Diagnose& diagnose) {
+StatusOr<Diagnosis> DiagnoseEvenWithoutIndex(Call& call, const DiagnoseBy& diagnose) {
   StatusOr<Diagnosis> result = DiagnoseOnce(call, diagnose);
   // A server's visitor is told that the index is down, and not why.
   if (result.ok() || absl::IsInvalidArgument(result.status()) ||
@@ -51,69 +50,71 @@ StatusOr<Diagnosis> DiagnoseEvenWithoutIndex(Call& call, const Diagnose& diagnos
   return without;
 }
 
-SyncChoice ChoiceFor(const Diagnosis& diagnosis, uint64_t versions) {
-  const System& system = diagnosis.system;
-  SyncChoice choice{.filter = {.os = system.os,
-                               .arch = system.arch.value_or(Arch::kX86),
-                               .python = system.python},
-                    .newest = versions};
-  if (system.libc) choice.platform_tag = system.libc == Libc::kMusl ? "musllinux" : "manylinux";
-  return choice;
+StatusOr<uint64_t> DownloadLimit(const Arguments& arguments) {
+  constexpr uint64_t kUsualMegabytes = 1000;
+  ASSIGN_OR_RETURN(const uint64_t megabytes, NumberOf(arguments, "max-download", kUsualMegabytes));
+  return std::min<uint64_t>(megabytes, UINT32_MAX) * 1'000'000;
 }
 
-// Returns whether any source lists the packages.
-StatusOr<bool> FetchWanted(Call& call, const Diagnosis& diagnosis, uint64_t versions) {
-  SyncOptions options{.choice = ChoiceFor(diagnosis, versions)};
-  RequirementList list;
-  for (const WantedPackage& wanted : diagnosis.wanted) {
-    const std::string text = Cat(wanted.name, ' ', wanted.versions);
-    if (!Requirement::Parse(wanted.ecosystem, text) || wanted.name == "python" ||
-        wanted.name == "python_abi")
-      continue;
-    (wanted.ecosystem == Ecosystem::kConda ? list.conda : list.wheels).push_back(text);
-    options.choice.near.emplace(wanted.name, wanted.near);
-    // A saved report is someone else's word, so only a channel's name is taken from it.
-    const std::string channel =
-        Contains(wanted.channel, "://") ? std::string(BaseName(wanted.channel)) : wanted.channel;
-    if (!channel.empty() && IsLetter(channel[0])) AddOnce(list.channels, channel);
+// `result` is always the latest diagnosis that could be made.
+Status FetchAndRepeat(Call& call, const DiagnoseBy& diagnose, const FetchOptions& options,
+                      Fetcher& fetcher, Diagnosis& result) {
+  Status filled;
+  if (options.fill) {
+    filled = options.fill(fetcher, result);
+    if (absl::IsCancelled(filled)) return filled;
+    ASSIGN_OR_RETURN(result, DiagnoseOnce(call, diagnose));
   }
-  RETURN_IF_ERROR(ChooseSources(
-      call, list, diagnosis.environment ? diagnosis.environment->prefix : "", options));
-  call.CloseIndex();
-  ASSIGN_OR_RETURN(const SyncResult result, SyncWithProgress(call, options));
-  if (call.console.interrupted()) return absl::CancelledError("interrupted");
-  return result.index.indexed > 0 || result.index.unchanged > 0;
+  RETURN_IF_ERROR(filled);
+  while (true) {
+    ASSIGN_OR_RETURN(const bool fetched, fetcher.Step(result));
+    if (!fetched) break;
+    ASSIGN_OR_RETURN(result, DiagnoseOnce(call, diagnose));
+  }
+  return fetcher.failures().empty() ? OkStatus() : absl::UnknownError(fetcher.failures()[0]);
 }
 
-// Without an environment nothing can be tried, so the first version that is named has to do.
-bool NamesAVersionFromText(const Diagnosis& diagnosis) {
-  return !diagnosis.environment &&
-         std::ranges::any_of(diagnosis.findings, [](const Finding& finding) {
-           return !finding.fixes.empty() &&
-                  !finding.fixes[0].Package().value_or(PackageRef()).version.empty();
-         });
+Status Fetch(Call& call, const DiagnoseBy& diagnose, const FetchOptions& options,
+             Diagnosis& result) {
+  ASSIGN_OR_RETURN(const uint64_t limit, DownloadLimit(call.arguments));
+  Fetcher fetcher(call, limit, options.sources);
+  const Status status = FetchAndRepeat(call, diagnose, options, fetcher, result);
+  result.fetched = true;
+  if (status.ok() || absl::IsCancelled(status)) return status;
+  if (options.use == IndexUse::kNeeded && result.findings.empty())
+    return absl::UnknownError("--fetch could not finish, so the check is not whole: " +
+                              Message(status));
+  call.console.Warn("--fetch could not finish: " + Message(status));
+  result.unchecked.push_back({Unchecked::Kind::kFailedFetch, Message(status)});
+  return OkStatus();
 }
 
 }  // namespace
 
+Reply DiagnosisReply(const Call& call, bool positive, Diagnosis result) {
+  if (call.arguments.Flag("verbose")) return {positive, std::move(result), ToVerboseText};
+  return {positive, std::move(result)};
+}
+
 StatusOr<Diagnosis> DiagnoseAndFetch(Call& call, const Diagnose& diagnose,
-                                     std::initializer_list<uint64_t> rounds, IndexUse use) {
-  if (call.arguments.Flag("fetch")) {
+                                     const FetchOptions& options) {
+  const bool fetch = call.arguments.Flag("fetch");
+  if (fetch) {
     const Status writable = IndexFolder(call.arguments).status();
     if (absl::IsInvalidArgument(writable)) return InContext("--fetch adds to the index", writable);
+    RETURN_IF_ERROR(CheckNetworkOptions(call.arguments));
   }
-  ASSIGN_OR_RETURN(Diagnosis result, use == IndexUse::kNeeded
-                                         ? DiagnoseOnce(call, diagnose)
-                                         : DiagnoseEvenWithoutIndex(call, diagnose));
-  if (!call.arguments.Flag("fetch")) return result;
-  for (const uint64_t versions : rounds) {
-    if (result.wanted.empty()) break;
-    ASSIGN_OR_RETURN(const bool listed, FetchWanted(call, result, versions));
-    if (!listed) break;
-    ASSIGN_OR_RETURN(result, DiagnoseOnce(call, diagnose));
-    if (NamesAVersionFromText(result)) break;
-  }
-  result.wanted.clear();
+  Solver no_solver;
+  DryRunSolver installer(call, options.sources);
+  const DiagnoseBy by_index = [&](Index& index) {
+    return diagnose(index, fetch ? installer : no_solver);
+  };
+  ASSIGN_OR_RETURN(Diagnosis result, options.use == IndexUse::kNeeded
+                                         ? DiagnoseOnce(call, by_index)
+                                         : DiagnoseEvenWithoutIndex(call, by_index));
+  if (fetch) RETURN_IF_ERROR(Fetch(call, by_index, options, result));
+  // A server's own settings are nothing to its visitor.
+  if (call.front_end != kHttp) MarkConfiguredSources(result);
   return result;
 }
 

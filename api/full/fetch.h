@@ -5,20 +5,32 @@
 #include <functional>
 
 #include "api/call.h"
+#include "api/full/fetcher.h"
+#include "api/reply.h"
 #include "core/results/diagnosis.h"
+#include "diagnose/fixes/solver.h"
 #include "query/index.h"
 
 namespace symdb {
 
-// What an index that cannot be read means. A gate must not pass for want of it.
+// What an index that cannot be read means, or a fetch that fails. A gate must not pass for want of
+// either.
 enum class IndexUse : uint8_t { kHelpful, kNeeded };
 
-using Diagnose = std::function<StatusOr<Diagnosis>(Index&)>;
+using Diagnose = std::function<StatusOr<Diagnosis>(Index&, Solver&)>;
 
-// Runs it on the call's index, or on the empty one if there is none. With "fetch", then syncs the
-// wanted packages and runs it again: the nearest versions first, and further ones only while it
-// still wants some. `rounds` has the number of versions of each package for each time.
+struct FetchOptions {
+  IndexUse use = IndexUse::kHelpful;
+  PackageList sources;  // Whose addresses go before the settings.
+  // If it is set, it is called once, after the first diagnosis and before the search.
+  std::function<Status(Fetcher&, const Diagnosis&)> fill;
+};
+
+// Runs it on the call's index, or on the empty one if there is none. With "fetch", then indexes
+// what it wants and runs it again, until it wants no more that can be had.
 StatusOr<Diagnosis> DiagnoseAndFetch(Call& call, const Diagnose& diagnose,
-                                     std::initializer_list<uint64_t> rounds, IndexUse use);
+                                     const FetchOptions& options = {});
+
+Reply DiagnosisReply(const Call& call, bool positive, Diagnosis result);
 
 }  // namespace symdb

@@ -1,8 +1,10 @@
 // The commands index and sync.
 #include "api/full/indexing.h"
 
+#include <algorithm>
 #include "api/full/sources.h"
 #include "api/full_handlers.h"
+#include "core/packaging/url.h"
 
 namespace symdb {
 namespace {
@@ -31,21 +33,40 @@ Status ReadShard(const Arguments& arguments, SyncChoice& choice) {
   return OkStatus();
 }
 
-StatusOr<RequirementList> RequirementsToSync(const Call& call) {
+// Every build that the lock names, for any platform that the filters allow.
+void AddLocked(const Call& call, const Lock& lock, PackageList& list) {
+  const SyncChoice choice{.filter = call.filter};
+  for (const LockedPackage& package : lock.packages) {
+    if (package.is_project) continue;
+    if (package.files.empty()) list.places.push_back(package.name);
+    if (std::ranges::any_of(package.files, [&choice](const LockedFile& file) {
+          return choice.PassesFilter(file.info);
+        }))
+      AskFor(package, package.files, !NamesSources(call.arguments, package.ecosystem), list);
+  }
+}
+
+StatusOr<PackageList> RequirementsToSync(const Call& call) {
   const Arguments& given = call.arguments;
-  const bool wheel_source = given.Has("index-url") || given.Has("find-links");
+  const bool wheel_source = NamesSources(given, Ecosystem::kWheel);
   if (given.Flag("all") == (given.Has("requirement") || given.Has("requirements")))
     return Invalid("name some requirements, or pass --all");
   if (given.Flag("all") && !wheel_source && !given.Has("channel"))
     return Invalid("--all needs the address as a flag, since a whole registry is terabytes");
   const bool conda = call.filter.ecosystem ? call.filter.ecosystem == Ecosystem::kConda
                                            : given.Has("channel") && !wheel_source;
-  RequirementList list;
+  PackageList list;
   (conda ? list.conda : list.wheels) = given.List("requirement");
   for (const std::string& path : given.All("requirements"))
-    RETURN_IF_ERROR(ReadRequirementList(path, conda, list));
-  for (const std::string& line : list.passed_over)
-    call.console.Warn(line + " is in no index, and is passed over");
+    RETURN_IF_ERROR(ReadPackageList(path, conda, list));
+  for (const Lock& lock : list.locks) AddLocked(call, lock, list);
+  for (const std::string& line : list.places) {
+    std::vector<std::string> words;
+    for (const std::string_view word : Words(line)) words.push_back(WithoutCredentials(word));
+    call.console.Warn(Join(words, " ") + " has no binary package in an index, and is passed over");
+  }
+  for (const std::string& option : list.unknown_options)
+    call.console.Warn(option + " is no option of a requirements file, and is passed over");
   return list;
 }
 
@@ -79,8 +100,8 @@ StatusOr<Reply> RunSync(Call& call) {
                       .dry_run = call.arguments.Flag("dry-run")};
   ASSIGN_OR_RETURN(options.choice.newest, NumberOf(call.arguments, "newest", 0));
   RETURN_IF_ERROR(ReadShard(call.arguments, options.choice));
-  ASSIGN_OR_RETURN(RequirementList list, RequirementsToSync(call));
-  RETURN_IF_ERROR(ChooseSources(call, std::move(list), "", options));
+  ASSIGN_OR_RETURN(PackageList list, RequirementsToSync(call));
+  RETURN_IF_ERROR(ChooseSources(call, std::move(list), std::nullopt, options));
   ASSIGN_OR_RETURN(SyncResult result, SyncWithProgress(call, options));
   const bool done = result.index.failed.empty();
   return Reply(done, std::move(result));

@@ -56,7 +56,7 @@ HttpOptions HttpOptionsForIndex(const IndexChoice& choice) {
           .least_bytes_a_second = 1000,
           .retry_timeouts = false,
           .longest_wait_seconds = 5,
-          .certificates = std::string(EnvironmentVariable("SSL_CERT_FILE")),
+          .route = {.certificates = std::string(EnvironmentVariable("SSL_CERT_FILE"))},
           .sources = choice.addresses};
 }
 

@@ -38,6 +38,11 @@ inline constexpr uint64_t kDownloadBytes = 16384 * kMiB;
 inline constexpr uint64_t kListingBytes = 4096 * kMiB;  // A channel's, unpacked.
 inline constexpr uint64_t kPageBytes = 512 * kMiB;      // A page of an index.
 
+// For settings, lists of requirements and lock files.
+inline constexpr uint64_t kLockBytes = 64 * kMiB;
+inline constexpr uint64_t kLockedPackages = 20'000;
+inline constexpr uint64_t kDotsInTomlLine = 4096;
+
 // For a published index.
 inline constexpr uint64_t kHeadBytes = 16 * kMiB;
 inline constexpr uint64_t kPieceBytes = 64 * kMiB;

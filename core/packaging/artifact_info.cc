@@ -51,6 +51,11 @@ int CompareVersions(Ecosystem ecosystem, std::string_view a, std::string_view b)
                                         : Compare<Pep440Version>(a, b);
 }
 
+bool IsPreRelease(Ecosystem ecosystem, std::string_view version) {
+  const std::optional<Pep440Version> parsed = Pep440Version::Parse(version);
+  return ecosystem == Ecosystem::kWheel && parsed && (parsed->pre || parsed->dev);
+}
+
 bool SupportsPython(const ArtifactInfo& artifact, uint64_t major, uint64_t minor) {
   const bool conda = artifact.ecosystem == Ecosystem::kConda;
   if (conda && artifact.name == "python") {

@@ -50,6 +50,9 @@ std::string NormalizeName(std::string_view name);
 // Negative, zero or positive, in the ecosystem's order. Text that is no version sorts first.
 int CompareVersions(Ecosystem ecosystem, std::string_view a, std::string_view b);
 
+// conda does not set these apart, so none of its versions is one.
+bool IsPreRelease(Ecosystem ecosystem, std::string_view version);
+
 // Without its local part: "2.1.0" for "2.1.0+cpu".
 inline std::string_view PublicVersion(std::string_view version) {
   return version.substr(0, version.find('+'));

@@ -1,5 +1,7 @@
 #include "core/packaging/conda_version.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "core/base/text.h"
@@ -146,7 +148,15 @@ std::optional<bool> MatchesExpression(std::string_view& spec, std::string_view v
 
 }  // namespace
 
+std::optional<bool> MatchesCondaPattern(std::string_view pattern, std::string_view text) {
+  if (!pattern.starts_with('^') || !pattern.ends_with('$')) return StarMatch(pattern, text);
+  const RE2 expression(std::string(pattern), RE2::Quiet);
+  if (!expression.ok()) return std::nullopt;
+  return RE2::FullMatch(std::string(text), expression);
+}
+
 std::optional<bool> MatchesCondaSpec(std::string_view spec, std::string_view version) {
+  if (spec.starts_with('^') && spec.ends_with('$')) return MatchesCondaPattern(spec, version);
   const std::string compact = ReplaceAll(spec, " ", "");
   if (compact.empty()) return true;
   std::string_view rest = compact;

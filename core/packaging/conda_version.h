@@ -36,6 +36,9 @@ class CondaVersion {
   Parts local_;
 };
 
+// A pattern has stars, or is a regular expression between "^" and "$". Empty if it cannot be read.
+std::optional<bool> MatchesCondaPattern(std::string_view pattern, std::string_view text);
+
 // Whether `version` satisfies a field such as ">=1.8,<2.0a0|1.7.*". Empty if it cannot be read.
 std::optional<bool> MatchesCondaSpec(std::string_view spec, std::string_view version);
 

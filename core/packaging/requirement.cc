@@ -1,5 +1,7 @@
 #include "core/packaging/requirement.h"
 
+#include <algorithm>
+
 #include "core/base/text.h"
 #include "core/packaging/conda_version.h"
 #include "core/packaging/pep440.h"
@@ -43,12 +45,19 @@ void ParseBrackets(std::string_view text, Requirement& out) {
     if (key == "version") out.versions = ReplaceAll(value, " ", "");
     if (key == "build") out.build = value;
     if (key == "channel") out.channel = value;
+    if (key == "subdir") out.subdir = value;
     if (key == "build_number") out.build_number = value;
   }
 }
 
 // The build follows the last space or "=" that is no part of a version expression.
 void ParseVersionAndBuild(std::string_view text, Requirement& out) {
+  const size_t pattern = text.rfind('^');
+  if (pattern != std::string_view::npos && pattern > 0 && text.ends_with('$')) {
+    out.build = text.substr(pattern);
+    out.versions = Trim(text.substr(0, pattern - 1));
+    return;
+  }
   const size_t mark = text.find_last_of(" =");
   const auto is_operator = [](char c) { return Contains("=!|,<>~", {&c, 1}); };
   if (mark != std::string_view::npos && mark > 0 && mark + 1 < text.size()) {
@@ -83,12 +92,14 @@ bool ParseMatchSpec(std::string_view text, Requirement& out) {
   if (const size_t channel = text.rfind("::"); channel != std::string_view::npos) {
     out.channel = text.substr(0, channel);
     text.remove_prefix(channel + 2);
+    const std::string_view last = BaseName(out.channel);
+    if (last == "noarch" || !ClaimedPlatforms(last).empty()) out.subdir = last;
   }
   out.name = Lower(ConsumeWhile(text, IsNameChar));
   ParseVersionAndBuild(Trim(text), out);
   ParseBrackets(brackets, out);
   DropEquals(out);
-  return out.versions.empty() || MatchesCondaSpec(out.versions, "1").has_value();
+  return MatchesCondaSpec(out.versions, "1") && MatchesCondaPattern(out.build, "");
 }
 
 }  // namespace
@@ -104,6 +115,13 @@ bool Requirement::IsPinnedTo(std::string_view version) const {
          versions.find_first_of("<>") == std::string::npos;
 }
 
+bool Requirement::NamesPreRelease() const {
+  return std::ranges::any_of(Split(versions, ','), [this](std::string_view clause) {
+    const std::string_view op = ConsumeWhile(clause, [](char c) { return !IsDigit(c); });
+    return !Contains(op, "!=") && IsPreRelease(ecosystem, clause);
+  });
+}
+
 std::string Requirement::WithoutMarker() const {
   return std::string(Trim(std::string_view(text).substr(0, text.find(';'))));
 }
@@ -115,7 +133,8 @@ bool Requirement::Allows(const ArtifactInfo& artifact) const {
   const auto matches = [](const std::string& spec, std::string_view value) {
     return spec.empty() || MatchesCondaSpec(spec, value).value_or(false);
   };
-  return (build.empty() || StarMatch(build, artifact.build)) &&
+  return (build.empty() || MatchesCondaPattern(build, artifact.build).value_or(false)) &&
+         (subdir.empty() || artifact.subdir.empty() || StarMatch(subdir, artifact.subdir)) &&
          matches(versions, artifact.version) && matches(build_number, Cat(artifact.build_number));
 }
 

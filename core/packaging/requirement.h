@@ -18,6 +18,7 @@ struct Requirement {
   std::string build;         // conda's pattern. Empty for any.
   std::string build_number;  // conda's, such as ">=3".
   std::string channel;       // conda's, as in "bioconda::samtools". Empty for any.
+  std::string subdir;        // conda's. Empty for any.
   std::string marker;        // PEP 508's; see marker.h.
   bool by_url = false;
 
@@ -27,8 +28,11 @@ struct Requirement {
   // Whether it asks for just this release, as pytorch does of libtorch.
   bool IsPinnedTo(std::string_view version) const;
 
-  // Regardless of the name, the channel and the marker.
+  // Whether it names a pre-release, which makes pip take those too.
+  bool NamesPreRelease() const;
+
   std::string WithoutMarker() const;  // As it was written.
+  // Regardless of the name, the channel and the marker.
   bool Allows(const ArtifactInfo& artifact) const;
 };
 

@@ -41,6 +41,15 @@ std::string ChannelName(std::string_view channel) {
   return std::string(name);
 }
 
+std::string PercentEncode(std::string_view text, std::string_view kept) {
+  std::string out;
+  for (const char c : text) {
+    const bool plain = IsWordChar(c) || c == '.' || c == '-' || Contains(kept, {&c, 1});
+    out += plain ? std::string(1, c) : '%' + ToHex({&c, 1});
+  }
+  return out;
+}
+
 bool IsChannel(std::string_view address, std::string_view named) {
   return ('/' + ChannelName(address)).ends_with('/' + ChannelName(named));
 }

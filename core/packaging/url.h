@@ -15,6 +15,9 @@ std::string ChannelName(std::string_view channel);
 // Whether the channel at `address` is the one that a requirement names, by name or by address.
 bool IsChannel(std::string_view address, std::string_view named);
 
+// Escapes all but letters, digits, "_", ".", "-" and those in `kept`.
+std::string PercentEncode(std::string_view text, std::string_view kept = "");
+
 // Marks the source of a wheel that came from a page of links, and not from an index.
 inline constexpr std::string_view kFindLinksMark = "find-links+";
 

@@ -22,6 +22,13 @@ class SymbolTable {
   // The symbol's text must come from Keep, or outlive the table. Fails past the limits.
   Status Add(Side side, const Symbol& symbol);
 
+  // The same for a symbol whose text is about to go.
+  Status AddCopy(Side side, const Symbol& symbol) {
+    const SymbolAttributes& given = symbol.attributes;
+    return Add(side, {Keep(symbol.name), {given.traits, Keep(given.version), Keep(given.origin)}});
+  }
+  void Reserve(Side side, size_t count) { symbols_[static_cast<size_t>(side)].reserve(count); }
+
   // Drops repeated symbols and computes the hash. The order of the symbols means nothing
   // afterwards.
   void Seal();

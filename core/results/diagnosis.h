@@ -19,13 +19,39 @@ struct FoundLibrary {
   std::string needed_by;
 };
 
+// What became of one indexed build, as a cure.
+struct Probe {
+  enum class Verdict : uint8_t {
+    kShort,  // The failure stays.
+    kPast,   // The failure goes, and another comes.
+    kCures,
+  };
+  std::string version;
+  Verdict verdict = Verdict::kShort;
+  auto operator<=>(const Probe&) const = default;
+};
+
 // A package of which more indexed builds could settle a cause or give a fix.
 struct WantedPackage {
+  enum class Purpose : uint8_t {
+    kCure,       // Some version, to be searched for.
+    kCompanion,  // The one that `versions` names.
+    kRange,      // The newest few of `versions`.
+  };
+  enum class Direction : uint8_t { kEither, kDown, kUp };
+
   Ecosystem ecosystem = Ecosystem::kWheel;
   std::string name;
-  std::string near;      // A version. Empty for the newest.
+  std::string near;      // The installed version. Empty if there is none.
   std::string versions;  // That are of use; empty for any.
   std::string channel;
+  Purpose purpose = Purpose::kCure;
+  Direction direction = Direction::kEither;  // In which a cure is likelier.
+  std::vector<std::string> bounds;           // What installed packages require of it.
+  std::string built_against;                 // The series that the consumer's bound points to.
+  std::vector<Probe> probes;
+  bool near_is_unread = false;  // Only a text names that version, so it has to be fetched too.
+  bool has_fix = false;         // Its finding has one that breaks no requirement.
   auto operator<=>(const WantedPackage&) const = default;
 };
 
@@ -35,7 +61,12 @@ constexpr auto Spellings(EnvironmentKind) { return Spelled("venv", "conda", "sys
 struct EnvironmentSummary {
   std::string prefix;
   EnvironmentKind kind = EnvironmentKind::kVenv;
-  uint64_t checked = 0;  // Modules, and libraries that packages open.
+  uint64_t checked = 0;   // Modules, and libraries that packages open.
+  bool imagined = false;  // It is what a lock file would install.
+  bool free_threaded = false;
+  std::optional<Project> project;
+  bool is_uvs = false;
+  std::vector<ArtifactInfo> installed;
 };
 
 // The versions of a provider that a checked package can load against.
@@ -70,6 +101,7 @@ struct Diagnosis {
   std::vector<FoundLibrary> libraries;  // Only if they were asked for.
   std::vector<ProviderRange> ranges;
   std::vector<WantedPackage> wanted;
+  bool fetched = false;  // What is wanted has been looked for.
 };
 
 }  // namespace symdb

@@ -251,6 +251,7 @@ struct RejectedBuild {
   std::string file;     // That would fail. Empty if it is not known.
   std::string symbol;   // That it would lack, or else
   std::string library;  // the library or version node. With neither, the file would be gone.
+  bool fails_to_start = false;  // Unless it would load, and then refuse what is installed.
 };
 
 // --- What would settle a guess.

@@ -34,10 +34,12 @@ struct Finding {
 
   std::vector<Evidence> evidence;
   std::vector<Fix> fixes;
-  std::vector<std::string> affected;  // The modules and libraries that fail for it.
-  std::optional<uint32_t> error;      // Its position in Diagnosis::errors.
-  std::string id;                     // For a baseline. Stays the same from release to release.
-  std::string former_id;              // If an earlier release named another cause for it.
+  std::vector<RejectedBuild> tried;           // The builds that did not work in the model.
+  std::vector<std::string> affected;          // The modules and libraries that fail for it.
+  std::vector<PackageRef> affected_packages;  // That own them.
+  std::optional<uint32_t> error;              // Its position in Diagnosis::errors.
+  std::string id;         // For a baseline. Stays the same from release to release.
+  std::string former_id;  // If an earlier release named another cause for it.
 
   // Its first evidence of this kind, or null.
   template <class Kind>

@@ -2,6 +2,12 @@
 
 namespace symdb {
 
+bool IsUnseenPackage(const Unchecked& item) {
+  using enum Unchecked::Kind;
+  return item.kind == kUnindexedLocked || item.kind == kOtherBuildOfLocked ||
+         item.kind == kUnbuiltLocked || item.kind == kUnlockedDependency;
+}
+
 std::string_view CodeOf(Unchecked::Kind kind) {
   using enum Unchecked::Kind;
   switch (kind) {
@@ -25,7 +31,18 @@ std::string_view CodeOf(Unchecked::Kind kind) {
     case kUnsearchedLibrary:
     case kUnindexedLibrarySymbols:
     case kIncompleteBuild:
+    case kUnindexedLocked:
+    case kOtherBuildOfLocked:
+    case kUnlockedDependency:
       return "not-indexed";
+    case kUnbuiltLocked:
+      return "no-wheel";
+    case kLeftOutOfLock:
+      return "left-out";
+    case kHostLibraries:
+      return "host";
+    case kFailedFetch:
+      return "fetch";
     case kUnindexedVersions:
     case kUnindexedPackage:
       return "other-versions";

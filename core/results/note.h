@@ -91,6 +91,13 @@ struct Unchecked {
     kBrokenRequirement,        // `names[0]` of `subject`, though `names[1]` is installed.
     kNoTrace,                  // The loader left none, or it was too long to read whole.
     kEnvironment,              // Only a text was read.
+    kFailedFetch,              // `subject` is the cause.
+    kUnindexedLocked,          // The package `subject`, in the version `names[0]`.
+    kOtherBuildOfLocked,       // The same, for which the artifact `file` stood in.
+    kUnbuiltLocked,            // The same, which has no wheel for the target.
+    kUnlockedDependency,       // `subject`, which the package `names[0]` requires.
+    kLeftOutOfLock,            // The extras, groups or environments `names`.
+    kHostLibraries,            // Whether the system has `names`.
   };
   Kind kind = Kind::kNoBinaries;
   std::string subject;
@@ -102,6 +109,9 @@ struct Unchecked {
 
 // Several kinds share a spelling.
 std::string_view CodeOf(Unchecked::Kind kind);
+
+// Whether it is a package of a lock file whose own binaries were not seen.
+bool IsUnseenPackage(const Unchecked& item);
 
 struct NotChecked {
   std::vector<Unchecked> items;

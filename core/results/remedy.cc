@@ -2,6 +2,14 @@
 
 namespace symdb {
 
+std::string ExactRequirement(const PinnedBuild& pin, bool with_build) {
+  const ArtifactInfo& build = pin.info;
+  if (build.ecosystem == Ecosystem::kWheel)
+    return Cat(build.name, pin.has_local_rival ? "===" : "==", build.version);
+  if (!with_build) return Cat(build.name, "==", build.version);
+  return Cat(build.name, '=', build.version, build.build.empty() ? "" : "=", build.build);
+}
+
 std::optional<PackageRef> Fix::Package() const {
   if (const auto* install = std::get_if<InstallBuilds>(&remedy))
     return PackageRef::Of(*install->builds[0]);

@@ -75,7 +75,8 @@ Status CheckRanges(Review& review) {
     if (!Contains(requirement.marker, "extra")) {
       review.result.wanted.push_back({.ecosystem = requirement.ecosystem,
                                       .name = requirement.name,
-                                      .versions = requirement.versions});
+                                      .versions = requirement.versions,
+                                      .purpose = WantedPackage::Purpose::kRange});
     }
     RETURN_IF_ERROR(CheckRequirement(review, requirement, review.requirements));
   }

@@ -5,11 +5,6 @@
 #include "core/base/path.h"
 
 namespace symdb {
-namespace {
-
-constexpr std::string_view kStandIns = "/platform";
-
-}  // namespace
 
 Status TrialInstall::Install() {
   ChoosePython();
@@ -89,35 +84,16 @@ void TrialInstall::AddStandIns() {
   for (const std::string& name : absent_) {
     const std::string path = JoinPath(kStandIns, name);
     if (tree_.Find(path) != nullptr) continue;
-    Binary binary{.platform = environment_.host.platform, .soname = name};
-    binary.Attach({});
     tree_.Put(path, {.type = Tree::Type::kFile,
-                     .object = std::make_shared<const ObjectFile>(std::move(binary))});
+                     .object = EmptyLibrary(environment_.host.platform, name)});
   }
-}
-
-// This machine's copy tells which names without a version a platform library has.
-const ObjectFile* TrialInstall::LocalCopy(const std::string& name) {
-  if (!local_host_) local_host_ = ReadHost(local_, "/bin/sh", {});
-  std::string path;
-  if (const auto cached = local_host_->cache.find(name); cached != local_host_->cache.end()) {
-    path = cached->second;
-  } else if (local_host_->libc == Libc::kMusl && name == "libc.so.6") {
-    path = local_host_->linker;
-  }
-  const ObjectFile* file = local_.Object(path);
-  return file != nullptr && file->sound() ? file : nullptr;
 }
 
 bool TrialInstall::ComesFromPlatform(const Symbol& symbol) {
   if (!symbol.attributes.origin.empty()) return HasStandIn(std::string(symbol.attributes.origin));
-  // Every Python has these.
-  std::vector<std::string> names = {"libc.so.6", "libm.so.6", "libgcc_s.so.1",
-                                    "ld-linux-x86-64.so.2", "ld-linux-aarch64.so.1"};
+  std::vector<std::string> names;
   std::ranges::copy_if(absent_, std::back_inserter(names), IsSystemLibrary);
-  return std::ranges::any_of(names, [&](const std::string& name) {
-    return LocalCopy(name) != nullptr && LocalCopy(name)->Exports(symbol.name);
-  });
+  return local_.Exports(std::move(names), symbol);
 }
 
 TrialInstall::Imports TrialInstall::ImportAll() {
@@ -132,8 +108,10 @@ TrialInstall::Imports TrialInstall::ImportAll() {
     own.push_back(file.path);
     linked.insert(object->binary().needed.begin(), object->binary().needed.end());
   }
-  Importer importer(tree_, environment_,
-                    [this](const Symbol& symbol) { return ComesFromPlatform(symbol); });
+  environment_.assumed = [this](const Binary& /*consumer*/, const Symbol& symbol) {
+    return ComesFromPlatform(symbol);
+  };
+  Importer importer(tree_, environment_);
   Imports imports{.foreign_modules = ForeignModules(tree_, environment_, importer.ownership())};
   for (const std::string& path : own) {
     // One that others link is loaded with them, and may rely on that.
@@ -159,7 +137,7 @@ bool TrialInstall::HasUnknownLibrary(const LoadFailure& failure) {
     const std::string& name = object.binary().soname;
     return IsUnder(object.real_path, kStandIns) && !IsGlibcLibrary(name) &&
            KindOfLibrary(name) != LibraryKind::kLibpython &&
-           (!IsSystemLibrary(name) || LocalCopy(name) == nullptr);
+           (!IsSystemLibrary(name) || local_.CopyOf(name) == nullptr);
   });
 }
 

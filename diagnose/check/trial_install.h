@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "diagnose/check/local_platform.h"
 #include "diagnose/check/review.h"
 #include "diagnose/environment/importer.h"
 
@@ -52,15 +53,13 @@ class TrialInstall {
   void ChoosePython();
   Status StageDependencies();
   void AddStandIns();
-  const ObjectFile* LocalCopy(const std::string& name);
   bool ComesFromPlatform(const Symbol& symbol);
 
   Review& review_;
   Status read_status_;
   Tree tree_;
   Environment environment_;
-  Tree local_ = Tree::OnDisk("");
-  std::optional<Host> local_host_;
+  LocalPlatform local_;
   std::set<std::string> absent_;  // Libraries that have a stand-in.
   std::set<std::string> unindexed_;
   std::set<std::string> maybe_installed_;  // Those, and the extras' and the dependencies' own.

@@ -5,15 +5,12 @@
 #include "core/base/path.h"
 #include "diagnose/environment/environment.h"
 #include "diagnose/environment/package_records.h"
+#include "diagnose/environment/project.h"
 
 namespace symdb {
 namespace {
 
 using Type = Tree::Type;
-
-bool IsPrefix(Tree& tree, const std::string& folder) {
-  return tree.Find(folder + "/pyvenv.cfg") != nullptr || tree.IsFolder(folder + "/conda-meta");
-}
 
 std::string ConfigValue(std::string_view config, std::string_view key) {
   for (const std::string_view line : Split(config, '\n')) {
@@ -34,19 +31,6 @@ bool ReadVersion(std::string_view text, Environment& environment) {
   environment.version = {*major, *minor};
   environment.free_threaded = text == "t";
   return true;
-}
-
-// The environment that a project keeps in its own folder. Empty if there is none.
-std::string ProjectEnvironment(Tree& tree, const std::string& folder, const Variables& variables) {
-  const std::string own = variables.Get("UV_PROJECT_ENVIRONMENT");
-  if (!own.empty() && tree.Find(JoinPath(folder, "pyproject.toml")) != nullptr) {
-    const std::string prefix = own.starts_with('/') ? own : JoinPath(folder, own);
-    if (IsPrefix(tree, prefix)) return prefix;
-  }
-  for (const char* name : {".venv", ".pixi/envs/default", "venv"}) {
-    if (IsPrefix(tree, JoinPath(folder, name))) return JoinPath(folder, name);
-  }
-  return "";
 }
 
 // In uv's order. conda's base is active in most shells, so a project's environment comes before it.
@@ -253,6 +237,10 @@ Installation::Tool CondaTool(std::string_view history) {
 
 }  // namespace
 
+bool IsPrefix(Tree& tree, const std::string& folder) {
+  return tree.Find(folder + "/pyvenv.cfg") != nullptr || tree.IsFolder(folder + "/conda-meta");
+}
+
 Installation::Tool CondaToolNamed(std::string_view name) {
   if (name == "micromamba") return Installation::Tool::kMicromamba;
   return name == "mamba" ? Installation::Tool::kMamba : Installation::Tool::kConda;
@@ -292,7 +280,19 @@ StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
     FindLibraries(tree, prefix + "/lib", 0, false, libraries);
   environment.packages = ReadPackageRecords(tree, environment);
   environment.libraries.assign(libraries.begin(), libraries.end());
+  environment.has_pip = std::ranges::any_of(
+      environment.sites, [&tree](const std::string& site) { return tree.IsFolder(site + "/pip"); });
+  environment.made_by_uv = !ConfigValue(tree.Text(prefix + "/pyvenv.cfg"), "uv").empty();
+  FindProject(tree, variables, environment);
   return environment;
+}
+
+std::optional<PythonVersion> PythonOfEnvironment(Tree& tree, const std::string& name,
+                                                 const Variables& variables) {
+  const StatusOr<std::string> place = Locate(tree, name, variables);
+  Environment environment;
+  if (!place.ok() || !FindInterpreter(tree, *place, environment).ok()) return std::nullopt;
+  return environment.version;
 }
 
 std::string PrefixAround(Tree& tree, const std::string& path) {

@@ -48,6 +48,20 @@ System Environment::Describe() const {
   return system;
 }
 
+bool Environment::IsUvs() const {
+  if (project && project->HasTool()) return project->kind == Project::Kind::kUv;
+  return (made_by_uv && !has_pip) ||
+         std::ranges::count(packages, "uv", &InstalledPackage::installer) > 0;
+}
+
+InstallTarget Environment::Target() const {
+  return {.arch = host.platform.arch,
+          .python = Describe().python,
+          .free_threaded = free_threaded,
+          .musl = host.libc == Libc::kMusl,
+          .glibc_minor = host.glibc_minor};
+}
+
 std::string_view Environment::SiteOf(std::string_view path) const {
   std::string_view longest;
   for (const std::string& site : sites) {
@@ -80,6 +94,14 @@ const InstalledPackage* Environment::Find(Ecosystem ecosystem, std::string_view 
       return &package;
   }
   return nullptr;
+}
+
+const Requirement* Environment::ProjectRequirementAgainst(const ArtifactInfo& build) const {
+  const auto found = std::ranges::find_if(project_requirements, [&](const Requirement& one) {
+    return one.ecosystem == build.ecosystem && one.name == build.name && !one.Allows(build) &&
+           EvaluateMarker(one.marker, {host.platform, Describe().python}).value_or(true);
+  });
+  return found != project_requirements.end() ? &*found : nullptr;
 }
 
 bool Environment::Requires(const InstalledPackage& package, const InstalledPackage& other) const {

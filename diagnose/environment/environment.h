@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "core/base/status.h"
+#include "core/packaging/install_target.h"
 #include "core/packaging/requirement.h"
 #include "core/records/artifact.h"
 #include "core/records/filter.h"
 #include "core/results/diagnosis.h"
+#include "diagnose/loader/graph.h"
 #include "diagnose/loader/host.h"
 
 namespace symdb {
@@ -25,7 +27,9 @@ struct RecordedFile {
 struct InstalledPackage {
   ArtifactInfo info;  // Its `source` is a conda channel, without credentials.
   std::string installer;
-  std::string site;  // The site-packages folder that it installs into.
+  std::string address;     // Of that channel. Only an environment on this machine is believed.
+  bool published = false;  // It is a build from an index or a channel, and not the user's own.
+  std::string site;        // The site-packages folder that it installs into.
   std::vector<std::string> dependencies;
   std::vector<std::string> constraints;
   std::vector<RecordedFile> libraries;
@@ -41,6 +45,12 @@ struct SourceFacts {
   bool checks_cuda = false;               // It refuses a torch for another CUDA.
   std::set<std::string> named_libraries;  // File names in quotes.
 };
+
+// What has to be granted to the code of a top folder that cannot be read.
+inline SourceFacts UnreadSource(std::string_view folder) {
+  const bool has_code = !folder.ends_with(".libs");
+  return {.opens_libraries = has_code, .opens_globally = has_code};
+}
 
 struct Environment {
   std::string prefix;
@@ -61,12 +71,22 @@ struct Environment {
   Host host;
   std::string qt_platform = "xcb";
   Installer system_installer = Installer::kUnknown;
+  bool has_pip = true;
+  bool made_by_uv = false;
+  std::optional<Project> project;
+  std::vector<Requirement> project_requirements;
+  // Set if it is only imagined, so that some libraries are not there to read: whether a reference
+  // of this binary counts as bound all the same.
+  AssumedReferences assumed;
 
   std::string PythonName() const { return Cat("python", version.Text(), free_threaded ? "t" : ""); }
   std::string ModuleTagStart() const {
     return Cat("cpython-", version.major, version.minor, free_threaded ? "t" : "");
   }
   System Describe() const;
+  InstallTarget Target() const;
+  bool IsUvs() const;  // uv made it, or installed some of its packages.
+  bool IsImagined() const { return assumed != nullptr; }
   // The site that holds `path`, and the folder or file directly in it. Empty if there is none.
   std::string_view SiteOf(std::string_view path) const;
   std::string_view TopOf(std::string_view path) const;
@@ -78,6 +98,8 @@ struct Environment {
   const InstalledPackage* Find(const PackageRef& package) const {
     return Find(package.ecosystem, package.name);
   }
+  // The project's own requirement that rules this build out. Null if there is none.
+  const Requirement* ProjectRequirementAgainst(const ArtifactInfo& build) const;
   bool Requires(const InstalledPackage& package,
                 const InstalledPackage& other) const;  // At any depth.
 
@@ -90,6 +112,13 @@ Installation::Tool CondaToolNamed(std::string_view name);
 // `name` is a prefix, an interpreter, a conda environment's name, or empty for the active one.
 StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
                                       const Variables& variables);
+
+// Only the version of that environment's Python, if it can be told.
+std::optional<PythonVersion> PythonOfEnvironment(Tree& tree, const std::string& name,
+                                                 const Variables& variables);
+
+// Whether it is the folder of a venv or of a conda environment.
+bool IsPrefix(Tree& tree, const std::string& folder);
 
 // The prefix that a file lies in, by the files around it. Empty if there is none.
 std::string PrefixAround(Tree& tree, const std::string& path);

@@ -36,6 +36,8 @@ StatusOr<EnvironmentTree> OpenEnvironment(const std::string& name, const std::st
   ASSIGN_OR_RETURN(opened.environment,
                    ReadEnvironment(opened.tree, Within(root, name),
                                    root.empty() ? variables : Variables{{{"PWD", "/"}}}));
+  if (root.empty()) return opened;
+  for (InstalledPackage& package : opened.environment.packages) package.address.clear();
   return opened;
 }
 

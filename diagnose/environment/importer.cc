@@ -31,20 +31,21 @@ void PrefetchClosure(Tree& tree, std::vector<std::string> paths,
 
 }  // namespace
 
-Importer::Importer(Tree& tree, Environment& environment, std::function<bool(const Symbol&)> assumed)
+Importer::Importer(Tree& tree, Environment& environment)
     : tree_(tree),
       environment_(environment),
       ownership_(tree, environment),
       exports_(tree, environment.host, environment.libraries, /*remember=*/true),
       started_(tree, environment.host) {
   for (const std::string& path : environment.libraries) by_name_.emplace(BaseName(path), path);
+  started_.Assume(environment.assumed);
   start_failures_ = started_.Start(environment.python);
   const auto has_api = [](const Loaded& object) {
     return object.file->Exports("PyModule_Create2");
   };
   if (std::ranges::none_of(started_.objects(), has_api)) {
-    started_.Assume([assumed = std::move(assumed)](const Symbol& symbol) {
-      return IsPythonApi(symbol.name) || (assumed && assumed(symbol));
+    started_.Assume([assumed = environment.assumed](const Binary& consumer, const Symbol& symbol) {
+      return IsPythonApi(symbol.name) || (assumed && assumed(consumer, symbol));
     });
   }
   Remember(started_.objects());
@@ -319,6 +320,21 @@ Attempt Importer::Import(const std::string& path) {
     if (object.loader && !object.names.empty())
       resolutions_[object.names[0]][object.real_path].push_back(path);
   }
+  return attempt;
+}
+
+std::optional<Attempt> Importer::OpenUnlinked(const std::string& path) {
+  const ObjectFile* file = tree_.Object(path);
+  if (file == nullptr || (file->sound() && file->binary().kind == BinaryKind::kExecutable))
+    return std::nullopt;
+  Attempt attempt = Import(path);
+  attempt.assumed.clear();
+  if (attempt.role != Attempt::Role::kRequired || attempt.failures.empty()) return attempt;
+  const SourceFacts& source = environment_.SourceOf(tree_, path);
+  const bool native = file->sound() && file->binary().platform == environment_.host.platform;
+  if (!native || !source.opens_libraries ||
+      !source.named_libraries.contains(std::string(BaseName(path))))
+    attempt.role = Attempt::Role::kSpare;
   return attempt;
 }
 

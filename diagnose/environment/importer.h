@@ -40,9 +40,8 @@ struct Attempt {
 
 class Importer {
  public:
-  // Both must outlive it. Without an interpreter, Python's API and `assumed` count as bound.
-  Importer(Tree& tree, Environment& environment,
-           std::function<bool(const Symbol&)> assumed = nullptr);
+  // Both must outlive it. Without an interpreter, Python's API counts as bound.
+  Importer(Tree& tree, Environment& environment);
 
   const std::vector<LoadFailure>& start_failures() const { return start_failures_; }
   const Ownership& ownership() const { return ownership_; }
@@ -57,6 +56,10 @@ class Importer {
   // Leaves in `process` the state afterwards.
   Attempt Import(const std::string& path, Process& process);
   Attempt Import(const std::string& path);
+
+  // For a library that no module links. Its failure counts if its package's code names it, and
+  // opens libraries. Nothing for a program.
+  std::optional<Attempt> OpenUnlinked(const std::string& path);
 
   // The imports that work alone and fail after one of another package.
   std::vector<Attempt> FindOrderFailures();

@@ -10,6 +10,7 @@
 #include "core/base/limits.h"
 #include "core/base/path.h"
 #include "core/packaging/headers.h"
+#include "core/packaging/package_file_name.h"
 #include "core/packaging/url.h"
 
 namespace symdb {
@@ -71,11 +72,16 @@ CondaRecord ReadCondaRecord(std::string json, const std::string& prefix, const s
           if (key == "build") package.info.build = value;
           if (key == "build_number") package.info.build_number = ParseUnsigned(value).value_or(0);
           if (key == "channel") package.info.source = ChannelName(value);
+          if (key == "url" && Contains(value, "://"))
+            package.address = ChannelName(DirName(WithoutCredentials(value)));
           if (key == "depends[]") package.dependencies.emplace_back(value);
           if (key == "constrains[]") package.constraints.emplace_back(value);
         }
       });
   if (!status.ok()) return {};
+  if (package.address.empty() && Contains(package.info.source, "://"))
+    package.address = package.info.source;
+  package.published = package.address.starts_with("http");
   for (auto& [path, file] : files)
     package.libraries.push_back({path, std::move(file.sha256), file.size});
   return record;
@@ -109,6 +115,14 @@ InstalledPackage ReadDistInfo(Tree& tree, const std::string& folder) {
       .installer = std::string(Trim(tree.Text(folder + "/INSTALLER"))),
       .site = std::string(DirName(folder)),
       .dependencies = metadata.All("requires-dist")};
+  const Headers wheel(tree.Text(folder + "/WHEEL"));
+  package.info.build = wheel.First("build");
+  for (const std::string& tag_set : wheel.All("tag"))
+    std::ranges::move(ExpandTags(tag_set), std::back_inserter(package.info.tags));
+  std::ranges::sort(package.info.tags);
+  // What pip builds from source has the tag "linux", and what it takes from a file says where.
+  package.published =
+      TagGlibc(package.info) != 0 && tree.Find(folder + "/direct_url.json") == nullptr;
   const std::string record = tree.Text(folder + "/RECORD");
   for (const std::string_view line : Split(record, '\n')) ReadRecordLine(Trim(line), package);
   return package;

@@ -162,6 +162,10 @@ void Fields(auto& io, InstalledPackage& package) {
      package.installer, Path{package.site});
   Paths(io, package.dependencies);  // One may be given by a file's address.
   Texts(io, package.constraints);
+  if (io.version() >= 2) {
+    io(package.published);
+    Texts(io, info.tags);
+  }
   std::vector<std::string> folders(package.folders.begin(), package.folders.end());
   Paths(io, folders);
   package.folders.insert(folders.begin(), folders.end());
@@ -190,7 +194,14 @@ void Fields(auto& io, Environment& environment) {
   io.List(cache, [&](auto& entry) { io(entry.first, Path{entry.second}); });
   host.cache.insert(cache.begin(), cache.end());
   if (io.version() >= 2) {
-    io(environment.qt_platform, environment.system_installer);
+    io(environment.qt_platform, environment.system_installer, environment.has_pip,
+       environment.made_by_uv);
+    bool has_project = environment.project.has_value();
+    io(has_project);
+    if (has_project) {
+      Project& project = environment.project ? *environment.project : environment.project.emplace();
+      io(project.kind, Path{project.file}, project.is_here);
+    }
     std::vector<std::pair<std::string, std::vector<std::string>>> eager(
         environment.eager_modules.begin(), environment.eager_modules.end());
     io.List(eager, [&](auto& entry) {

@@ -20,9 +20,8 @@ std::string_view ReleaseSeries(std::string_view version) {
 
 Fact<RangeFloor> FloorOf(const PackageRef& consumer, const Requirement& requirement,
                          const FileRef& provider) {
-  const size_t at = requirement.versions.find(">=");
-  if (at == std::string::npos) return {};
-  const std::string_view series = ReleaseSeries(std::string_view(requirement.versions).substr(at));
+  const std::string_view series = LowestSeries(requirement);
+  if (series.empty()) return {};
   if (CompareVersions(Ecosystem::kConda, ReleaseSeries(provider.package->version), series) <= 0)
     return {};
   // conda's builder writes that bound, and packages of one release share their numbers.
@@ -36,6 +35,12 @@ Fact<RangeFloor> FloorOf(const PackageRef& consumer, const Requirement& requirem
 }
 
 }  // namespace
+
+std::string_view LowestSeries(const Requirement& requirement) {
+  const size_t at = requirement.versions.find(">=");
+  if (at == std::string::npos) return "";
+  return ReleaseSeries(std::string_view(requirement.versions).substr(at));
+}
 
 void AddDeclaredRange(const PackageRef& consumer, std::span<const Requirement> requirements,
                       const FileRef& provider, Facts& facts) {

@@ -13,4 +13,7 @@ namespace symdb {
 void AddDeclaredRange(const PackageRef& consumer, std::span<const Requirement> requirements,
                       const FileRef& provider, Facts& facts);
 
+// "2.3" for "torch>=2.3.0". Empty if it has no such bound.
+std::string_view LowestSeries(const Requirement& requirement);
+
 }  // namespace symdb

@@ -112,14 +112,23 @@ Standing StandingOf(const ArtifactInfo& installed, std::span<const ArtifactPtr> 
   return earlier ? Standing::kNewer : Standing::kOlder;
 }
 
+// Whether the library is still the file that a published build of its package installed.
+bool IsAsPublished(const Inspection& inspection, const Loaded& library) {
+  return std::ranges::any_of(inspection.owners.Claims(library.real_path), [&](const auto& claim) {
+    return claim.package->published && !claim.file->sha256.empty() &&
+           claim.file->sha256 == inspection.tree.Sha256(library.real_path);
+  });
+}
+
 Status AddStanding(const Inspection& inspection, const Loaded& library, const ArtifactInfo& owner,
                    Facts& facts) {
   const std::vector<ArtifactPtr>& builds = facts.history->exporters.builds;
   ASSIGN_OR_RETURN(const ArtifactPtr same, IdentifyBinary(inspection, library, owner));
-  facts.identified = {same ? same->file_name : ""};
+  const bool as_published = !same && IsAsPublished(inspection, library);
+  if (!as_published) facts.identified = {same ? same->file_name : ""};
   const Standing standing = StandingOf(owner, builds);
-  // A file that matches no indexed build has only its record's word for its version.
-  const bool ordered = same && builds[0]->ecosystem == owner.ecosystem;
+  // Any other file has only its record's word for its version.
+  const bool ordered = (same || as_published) && builds[0]->ecosystem == owner.ecosystem;
   const auto is_own = [&](const ArtifactPtr& build) { return IsForThisPython(inspection, *build); };
   if (std::ranges::none_of(builds, is_own)) {
     facts.other_python = {builds.back()->file_name};

@@ -1,6 +1,7 @@
 #include "diagnose/fixes/candidates.h"
 
 #include <algorithm>
+#include "core/base/sort_stably.h"
 
 namespace symdb {
 namespace {
@@ -35,7 +36,29 @@ void SortByNearness(std::vector<Build>& builds, const InstalledPackage* installe
   for (size_t i = 0; i < builds.size(); ++i) builds[i] = keyed[i].second;
 }
 
+// Of one version's wheels, the one that an installer takes by itself comes first.
+void PutPreferredFirst(std::vector<Build>& builds, const InstallTarget& target) {
+  for (auto first = builds.begin(); first != builds.end(); ++first) {
+    for (auto other = first + 1; other != builds.end(); ++other) {
+      if (other->info().version == first->info().version &&
+          target.Prefers(other->info(), first->info()))
+        std::iter_swap(first, other);
+    }
+  }
+}
+
 }  // namespace
+
+bool TakesPreReleases(const Environment& environment, Ecosystem ecosystem,
+                      const std::string& name) {
+  const InstalledPackage* installed = environment.Find(ecosystem, name);
+  if (installed != nullptr && IsPreRelease(ecosystem, installed->info.version)) return true;
+  return std::ranges::any_of(environment.packages, [&](const InstalledPackage& package) {
+    return std::ranges::any_of(environment.RequirementsOf(package), [&](const Requirement& one) {
+      return one.name == name && one.NamesPreRelease();
+    });
+  });
+}
 
 StatusOr<std::vector<Build>> CandidateBuilds(const Inspection& inspection, Ecosystem ecosystem,
                                              const std::string& name) {
@@ -50,6 +73,14 @@ StatusOr<std::vector<Build>> CandidateBuilds(const Inspection& inspection, Ecosy
                                   build.info().build == installed->info.build);
   });
   SortByNearness(builds, installed);
+  if (ecosystem == Ecosystem::kConda) return builds;
+  PutPreferredFirst(builds, inspection.environment.Target());
+  const auto is_early = [](const Build& build) {
+    return IsPreRelease(Ecosystem::kWheel, build.info().version);
+  };
+  if (std::ranges::any_of(builds, is_early) &&
+      !TakesPreReleases(inspection.environment, ecosystem, name))
+    SortStably(builds, {}, is_early);
   return builds;
 }
 

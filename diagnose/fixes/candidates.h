@@ -6,8 +6,12 @@
 namespace symdb {
 
 // The builds that could take the place of the installed one: those of its own version first, then
-// outwards from it. If none is installed, the newest first.
+// outwards from it. If none is installed, the newest first. Pre-releases come last, unless pip
+// would take them.
 StatusOr<std::vector<Build>> CandidateBuilds(const Inspection& inspection, Ecosystem ecosystem,
                                              const std::string& name);
+
+// Whether one is installed, or an installed package asks for one.
+bool TakesPreReleases(const Environment& environment, Ecosystem ecosystem, const std::string& name);
 
 }  // namespace symdb

@@ -2,234 +2,222 @@
 
 #include <algorithm>
 
-#include "diagnose/fixes/candidates.h"
+#include "core/base/add_once.h"
+#include "core/base/sort_stably.h"
 #include "diagnose/fixes/installation.h"
-#include "diagnose/fixes/plan.h"
+#include "diagnose/fixes/offer.h"
+#include "diagnose/fixes/wanted.h"
 
 namespace symdb {
 namespace {
 
-bool IsPlanned(std::span<const Build> plan, std::string_view name) {
-  return std::ranges::any_of(plan,
-                             [name](const Build& build) { return build.info().name == name; });
+// One package's search.
+struct SearchedPackage {
+  PackageRef package;  // Without a version.
+  bool as_provider = false;
+  SearchOutcome outcome;
+};
+
+struct RankedPlan {
+  const Plan* plan;
+  bool as_provider;
+};
+
+std::set<PackageRef> ProvidersToTry(const Environment& environment, const Trials& trials) {
+  constexpr size_t kMostNewPackages = 4;
+  std::set<PackageRef> packages;
+  for (const PackageRef& provider : trials.providers)
+    packages.insert({provider.ecosystem, provider.name});
+  if (!packages.empty()) return packages;
+  const bool conda = environment.kind == EnvironmentKind::kConda;
+  for (const ArtifactPtr& build : trials.builds) {
+    if ((build->ecosystem == Ecosystem::kConda) == conda && packages.size() < kMostNewPackages)
+      packages.insert({build->ecosystem, build->name});
+  }
+  return packages;
 }
 
-class BuildSearch {
- public:
-  BuildSearch(const Inspection& inspection, const Trial& trial, Diagnosed& diagnosed)
-      : inspection_(inspection),
-        trial_(trial),
-        trials_(diagnosed.conclusion.trials),
-        finding_(diagnosed.finding) {}
+// Other builds of the providers, and then of the consumer.
+StatusOr<std::vector<SearchedPackage>> SearchAll(const SearchContext& context) {
+  const Trials& trials = context.diagnosed.conclusion.trials;
+  const std::set<PackageRef> providers = ProvidersToTry(context.inspection.environment, trials);
+  std::vector<SearchedPackage> searches;
+  std::set<std::string> cured_by;  // Changing one of these is a fix by itself.
+  for (const PackageRef& provider : providers) {
+    ASSIGN_OR_RETURN(SearchOutcome outcome,
+                     SearchBuilds(context, provider, /*as_provider=*/true, {}));
+    if (std::ranges::any_of(outcome.plans, [](const Plan& plan) { return plan.resolves != false; }))
+      cured_by.insert(provider.name);
+    searches.push_back({provider, true, std::move(outcome)});
+  }
+  if (!trials.consumer) return searches;
+  const PackageRef consumer{trials.consumer->ecosystem, trials.consumer->name};
+  if (providers.contains(consumer)) return searches;
+  ASSIGN_OR_RETURN(SearchOutcome outcome,
+                   SearchBuilds(context, consumer, /*as_provider=*/false, cured_by));
+  searches.push_back({consumer, false, std::move(outcome)});
+  return searches;
+}
 
-  // Other builds of the providers, and then of the consumer.
-  StatusOr<std::vector<Fix>> Run() {
-    std::vector<Fix> fixes;
-    const std::set<PackageRef> providers = Providers();
-    for (const PackageRef& provider : providers) {
-      ASSIGN_OR_RETURN(std::vector<Build> builds, BuildsToTry(provider));
-      RETURN_IF_ERROR(TryBuilds(std::move(builds), trials_.choice != Trials::Builds::kAny, fixes));
+// A pin in the project is as likely a record as a wish, but a range is a wish.
+bool OverrulesProject(const Environment& environment, const Plan& plan) {
+  return std::ranges::any_of(plan.builds, [&environment](const Build& build) {
+    const Requirement* own = environment.ProjectRequirementAgainst(build.info());
+    return own != nullptr && own->versions.find_first_of("<>~^") != std::string::npos;
+  });
+}
+
+// It needs some other release of a dependant, and nothing says that there is one. A package that
+// pins its provider has a release for each of the provider's as a rule.
+bool IsMereHope(const Plan& plan) {
+  return plan.kind == Plan::Kind::kOpen && !plan.resolves.has_value() &&
+         std::ranges::any_of(plan.conflicts, [](const Conflict& conflict) {
+           return conflict.IsOfDependant() &&
+                  conflict.broken.requirement.find_first_of("<>") != std::string::npos;
+         });
+}
+
+std::vector<RankedPlan> RankPlans(const Environment& environment,
+                                  std::span<const SearchedPackage> searches) {
+  constexpr size_t kMostPlans = 3;
+  std::vector<RankedPlan> ranked;
+  for (const SearchedPackage& search : searches) {
+    const std::vector<Plan>& plans = search.outcome.plans;
+    const auto whole = std::ranges::find(plans, Plan::Kind::kWhole, &Plan::kind);
+    for (const Plan& plan : plans) {
+      // Beside a whole plan, only a nearer version is worth a line.
+      const bool outdone = whole != plans.end() && &plan != &*whole &&
+                           plan.builds[0].artifact == whole->builds[0].artifact;
+      if (!outdone) ranked.push_back({&plan, search.as_provider});
     }
-    const std::optional<PackageRef>& consumer = trials_.consumer;
-    if (!consumer || providers.contains({consumer->ecosystem, consumer->name})) return fixes;
-    ASSIGN_OR_RETURN(std::vector<Build> builds,
-                     CandidateBuilds(inspection_, consumer->ecosystem, consumer->name));
-    for (const Fix& fix : fixes) offered_providers_.insert(fix.Package()->name);
-    std::vector<Fix> own;
-    RETURN_IF_ERROR(TryBuilds(std::move(builds), /*remark=*/false, own));
-    if (own.empty()) return fixes;
-    const Fix& best = own.back();
-    const bool smaller = best.conflicts.empty() &&
-                         (fixes.empty() || best.Package()->version == consumer->version ||
-                          !fixes[0].conflicts.empty() || (best.verified && !fixes[0].verified));
-    if (smaller || fixes.size() < 2) fixes.insert(smaller ? fixes.begin() : fixes.end(), best);
-    return fixes;
   }
+  SortStably(ranked, {}, [&environment](const RankedPlan& one) {
+    const Plan& plan = *one.plan;
+    const ArtifactInfo& lead = plan.builds[0].info();
+    const InstalledPackage* installed = environment.Find(PackageRef::Of(lead));
+    const bool other_version = installed == nullptr || installed->info.version != lead.version;
+    const bool partial = plan.result.kind == TrialResult::Kind::kLeavesAnother;
+    return std::tuple(
+        partial, plan.resolves == false, IsMereHope(plan), plan.kind,
+        OverrulesProject(environment, plan), IsPreRelease(lead.ecosystem, lead.version),
+        std::ranges::any_of(plan.builds, &Build::other_python), plan.builds.size(), other_version);
+  });
+  ranked.resize(std::min(ranked.size(), kMostPlans));
+  return ranked;
+}
 
-  const std::set<PackageRef>& missing_companions() const { return missing_companions_; }
-
- private:
-  // Without their versions.
-  std::set<PackageRef> Providers() const {
-    constexpr size_t kMostNewPackages = 4;
-    std::set<PackageRef> packages;
-    for (const PackageRef& provider : trials_.providers)
-      packages.insert({provider.ecosystem, provider.name});
-    if (!packages.empty()) return packages;
-    const bool conda = inspection_.environment.kind == EnvironmentKind::kConda;
-    for (const ArtifactPtr& build : trials_.builds) {
-      if ((build->ecosystem == Ecosystem::kConda) == conda && packages.size() < kMostNewPackages)
-        packages.insert({build->ecosystem, build->name});
-    }
-    return packages;
-  }
-
-  StatusOr<std::vector<Build>> BuildsToTry(const PackageRef& provider) const {
-    ASSIGN_OR_RETURN(std::vector<Build> builds,
-                     CandidateBuilds(inspection_, provider.ecosystem, provider.name));
-    if (trials_.choice == Trials::Builds::kAny) return builds;
-    std::erase_if(builds, [this](const Build& build) {
-      return std::ranges::count(trials_.builds, build.info().sha256, &ArtifactInfo::sha256) == 0;
-    });
-    if (trials_.choice == Trials::Builds::kOldest) std::ranges::sort(builds, {}, &Build::rank);
-    return builds;
-  }
-
-  bool HasInstalledVersion(const ArtifactInfo& build) const {
-    const InstalledPackage* installed = inspection_.environment.Find(build.ecosystem, build.name);
-    return installed != nullptr && installed->info.version == build.version;
-  }
-
-  Fix Offer(std::span<const Build> plan, std::span<const Conflict> conflicts) const {
-    InstallBuilds install{.same_version = HasInstalledVersion(plan[0].info())};
-    std::vector<ArtifactInfo> infos;
-    for (const Build& build : plan) {
-      infos.push_back(build.info());
-      if (build.other_python) infos.back().build.clear();  // The installer picks this Python's.
-      install.builds.push_back(std::make_shared<const ArtifactInfo>(infos.back()));
-      install.other_python = install.other_python || build.other_python;
-    }
-    const bool verified = !install.other_python;
-    Fix fix{.remedy = std::move(install),
-            .installation = PlanInstallation(inspection_.environment, std::move(infos)),
-            .verified = verified};
-    for (const Conflict& conflict : conflicts) fix.conflicts.push_back(conflict.broken);
-    return fix;
-  }
-
-  // torch 2.3.1 needs another cuDNN than 2.4 does, and says so. If that one is not indexed, the
-  // model gets no further than its library. The build is still worth offering if it has what is
-  // missing.
-  StatusOr<bool> LacksOnlyCompanions(std::span<const Build> plan,
-                                     std::span<const Conflict> conflicts,
-                                     const RejectedBuild& rejected) const {
-    constexpr size_t kMostSymbols = 32;
-    const auto is_plans_own = [plan](const Conflict& conflict) {
-      return std::ranges::any_of(plan, [&](const Build& build) {
-        return build.info().name == conflict.broken.package.name &&
-               !IsPlanned(plan, conflict.other.name);
-      });
+// The range that a package declares is untested, and yet better than a build outside it, unless a
+// build within it has failed.
+std::optional<Fix> DeclaredRangeFix(const Environment& environment, const Conclusion& conclusion,
+                                    std::span<const SearchedPackage> searches) {
+  const auto* within =
+      conclusion.advice.empty() ? nullptr : std::get_if<InstallWithin>(conclusion.advice.data());
+  if (within == nullptr) return std::nullopt;
+  const Requirement range{.ecosystem = within->package.ecosystem, .versions = within->versions};
+  for (const SearchedPackage& search : searches) {
+    const auto is_within = [&range](const Probe& probe) {
+      return range.Allows({.version = probe.version});
     };
-    if (!rejected.symbol.empty() || rejected.library.empty() || conflicts.empty() ||
-        finding_.symbols.empty() || !std::ranges::all_of(conflicts, is_plans_own))
-      return false;
-    const ArtifactInfo& lead = plan[0].info();
-    const Filter only_it{
-        .packages = {
-            {.ecosystem = lead.ecosystem, .name = lead.name, .file_name = lead.file_name}}};
-    for (size_t i = 0; i < std::min(finding_.symbols.size(), kMostSymbols); ++i) {
-      ASSIGN_OR_RETURN(const Occurrences found,
-                       inspection_.index.Lookup({{finding_.symbols[i]}}, Side::kExport, only_it));
-      if (found.matches.empty()) return false;
-    }
-    return true;
+    if (search.package == within->package && std::ranges::any_of(search.outcome.probes, is_within))
+      return std::nullopt;
   }
+  return UntestedFix(environment, *within);
+}
 
-  // The installer brings what they require.
-  Fix OfferWithCompanions(std::vector<Build> plan) const {
-    for (const Requirement& one :
-         ParseRequirements(plan[0].info().ecosystem, plan[0].contents->dependencies)) {
-      const auto required =
-          std::remove_if(plan.begin() + 1, plan.end(),
-                         [&one](const Build& build) { return build.info().name == one.name; });
-      plan.erase(required, plan.end());
-    }
-    Fix fix = Offer(plan, {});
-    fix.verified = false;
-    std::get<InstallBuilds>(fix.remedy).with_companions = true;
-    if (!fix.installation) return fix;
-    for (const Build& build : plan)
-      fix.installation->requirements.push_back(Cat(build.info().name, "==", build.info().version));
-    return fix;
+// A wheel is built for the provider's wheel, and conda's build of the provider may differ from that
+// in every version.
+std::optional<Fix> CondaPackageFix(const Environment& environment, const Finding& finding) {
+  const std::optional<PackageRef>& consumer = finding.consumer_package;
+  const std::optional<PackageRef>& provider = finding.provider.package;
+  if ((finding.cause != Cause::kDualAbi && finding.cause != Cause::kBuildVariant) || !consumer ||
+      !provider || consumer->ecosystem != Ecosystem::kWheel ||
+      provider->ecosystem != Ecosystem::kConda)
+    return std::nullopt;
+  const InstalledPackage* installed = environment.Find(*provider);
+  const std::string channel = installed != nullptr ? installed->address : "";
+  return UntestedFix(environment, UseCondaPackage{consumer->name, channel, environment.IsUvs()});
+}
+
+void AddTriedBuilds(std::span<const SearchedPackage> searches, Diagnosed& diagnosed) {
+  if (diagnosed.conclusion.culprit == Conclusion::Culprit::kSystem) return;
+  const bool has_it = diagnosed.conclusion.trials.choice != Trials::Builds::kAny;
+  for (const SearchedPackage& search : searches) {
+    const std::vector<RejectedBuild>& rejected = search.outcome.rejected;
+    std::ranges::copy(rejected, std::back_inserter(diagnosed.finding.tried));
+    if (search.as_provider && has_it && !rejected.empty())
+      diagnosed.finding.evidence.emplace_back(rejected[0]);
   }
+}
 
-  // Offers the first build that works and, if that has conflicts, the first that has none. With
-  // `remark`, the first that fails becomes evidence.
-  Status TryBuilds(std::vector<Build> builds, bool remark, std::vector<Fix>& fixes) {
-    constexpr size_t kMostTrials = 12;
-    builds.resize(std::min(builds.size(), kMostTrials));
-    bool found = false;
-    for (const Build& build : builds) {
-      std::vector<Build> plan = {build};
-      std::vector<Conflict> conflicts = ConflictsOf(inspection_, plan);
-      if (found && !conflicts.empty()) continue;
-      ASSIGN_OR_RETURN(std::optional<RejectedBuild> rejected, trial_.Try(plan));
-      // A wheel of the installed version may be the very file, and then its companions are the fix.
-      const bool maybe_installed =
-          build.info().ecosystem == Ecosystem::kWheel && HasInstalledVersion(build.info());
-      if (rejected && !conflicts.empty() && !maybe_installed)
-        RETURN_IF_ERROR(AddCompanions(inspection_, plan));
-      // Changing that provider is a fix by itself.
-      const auto is_planned = [&plan](const std::string& name) { return IsPlanned(plan, name); };
-      if (std::ranges::any_of(offered_providers_, is_planned)) continue;
-      if (plan.size() > 1) {
-        conflicts = ConflictsOf(inspection_, plan);
-        ASSIGN_OR_RETURN(rejected, trial_.Try(plan));
-      }
-      bool needs_companions = false;
-      if (rejected && !found && !maybe_installed) {
-        ASSIGN_OR_RETURN(needs_companions, LacksOnlyCompanions(plan, conflicts, *rejected));
-      }
-      if (needs_companions) {
-        for (const Conflict& conflict : conflicts) missing_companions_.insert(conflict.other);
-        fixes.push_back(OfferWithCompanions(plan));
-        break;
-      }
-      if (!rejected) {
-        fixes.push_back(Offer(plan, conflicts));
-        if (std::exchange(found, true) || conflicts.empty()) break;
-      } else if (std::exchange(remark, false)) {
-        finding_.evidence.emplace_back(*std::move(rejected));
-        for (const Conflict& conflict : conflicts) missing_companions_.insert(conflict.other);
-      }
-    }
-    return OkStatus();
+std::vector<WantedPackage> WantedFor(const SearchContext& context,
+                                     std::span<const SearchedPackage> searches,
+                                     std::span<const RankedPlan> ranked) {
+  const Diagnosed& diagnosed = context.diagnosed;
+  std::vector<WantedPackage> wanted;
+  if (diagnosed.conclusion.culprit == Conclusion::Culprit::kSystem) return wanted;
+  const bool overrules =
+      !ranked.empty() && OverrulesProject(context.inspection.environment, *ranked[0].plan);
+  const bool has_fix =
+      !overrules && std::ranges::any_of(diagnosed.finding.fixes, [](const Fix& fix) {
+        return fix.verified && fix.conflicts.empty() && fix.resolves != false;
+      });
+  // A build that wants only its companions ends the search too.
+  const bool has_lead = !ranked.empty() && ranked[0].plan->kind == Plan::Kind::kOpen &&
+                        !ranked[0].plan->builds[0].other_python && !IsMereHope(*ranked[0].plan);
+  for (const SearchedPackage& search : searches) {
+    wanted.push_back(WantedCure(context.inspection.environment, diagnosed.finding, search.package,
+                                search.as_provider));
+    wanted.back().probes = search.outcome.probes;
+    wanted.back().has_fix = has_fix || has_lead;
   }
-
-  const Inspection& inspection_;
-  const Trial& trial_;
-  const Trials& trials_;
-  Finding& finding_;
-  std::set<PackageRef> missing_companions_;
-  std::set<std::string> offered_providers_;
-};
+  if (!has_lead || has_fix) return wanted;
+  for (const ArtifactInfo& companion : ranked[0].plan->unindexed)
+    wanted.push_back(WantedCompanion(context.inspection.environment, companion));
+  return wanted;
+}
 
 }  // namespace
 
 std::vector<Fix> AdviceAsFixes(const Environment& environment, const Conclusion& conclusion) {
   std::vector<Fix> fixes;
-  for (const Remedy& remedy : conclusion.advice) {
-    Fix& fix = fixes.emplace_back(Fix{remedy});
-    if (const auto* reinstall = std::get_if<Reinstall>(&remedy))
-      fix.installation =
-          PlanInstallation(environment, {environment.Find(reinstall->package)->info});
-    if (const auto* within = std::get_if<InstallWithin>(&remedy))
-      fix.installation = PlanInstallation(environment, *within);
-    if (const auto* system = std::get_if<InstallSystemPackages>(&remedy))
-      fix.installation = PlanInstallation(environment, *system);
-  }
+  fixes.reserve(conclusion.advice.size());
+  for (const Remedy& remedy : conclusion.advice) fixes.push_back(UntestedFix(environment, remedy));
   return fixes;
 }
 
-StatusOr<std::set<PackageRef>> FindFixes(const Inspection& inspection, const Trial& trial,
-                                         Diagnosed& diagnosed) {
+StatusOr<std::vector<WantedPackage>> FindFixes(const Inspection& inspection, const Trial& trial,
+                                               Solver& solver, Diagnosed& diagnosed) {
+  const Environment& environment = inspection.environment;
   const Conclusion& conclusion = diagnosed.conclusion;
-  BuildSearch search(inspection, trial, diagnosed);
-  ASSIGN_OR_RETURN(std::vector<Fix> fixes, search.Run());
+  const SearchContext context{inspection, trial, diagnosed, solver};
+  ASSIGN_OR_RETURN(const std::vector<SearchedPackage> searches, SearchAll(context));
+  const std::vector<RankedPlan> ranked = RankPlans(environment, searches);
+  std::vector<Fix> fixes;
+  for (const auto& [plan, as_provider] : ranked) {
+    ASSIGN_OR_RETURN(fixes.emplace_back(), OfferOf(context, *plan, as_provider));
+  }
+  if (!ranked.empty() && ranked[0].plan->kind == Plan::Kind::kForced &&
+      conclusion.advice_place == Conclusion::Place::kIfNoneWorks) {
+    if (std::optional<Fix> declared = DeclaredRangeFix(environment, conclusion, searches))
+      fixes.insert(fixes.begin(), *std::move(declared));
+  }
   for (const Remedy& adjustment : conclusion.trials.adjustments) {
     if (std::optional<Fix> fix = trial.Try(adjustment)) {
-      fixes.insert(conclusion.trials.adjustment_first ? fixes.begin() : fixes.end(),
-                   *std::move(fix));
+      const bool first = conclusion.trials.adjustment_first && !environment.IsImagined();
+      fixes.insert(first ? fixes.begin() : fixes.end(), *std::move(fix));
       break;
     }
   }
   if (fixes.empty() || conclusion.advice_place != Conclusion::Place::kIfNoneWorks) {
-    const std::vector<Fix> advice = AdviceAsFixes(inspection.environment, conclusion);
+    std::vector<Fix> advice = AdviceAsFixes(environment, conclusion);
+    if (std::optional<Fix> swap = CondaPackageFix(environment, diagnosed.finding))
+      advice.insert(advice.begin(), *std::move(swap));
     const bool first = conclusion.advice_place == Conclusion::Place::kFirst;
     fixes.insert(first ? fixes.begin() : fixes.end(), advice.begin(), advice.end());
   }
   diagnosed.finding.fixes = std::move(fixes);
-  return search.missing_companions();
+  AddTriedBuilds(searches, diagnosed);
+  return WantedFor(context, searches, ranked);
 }
 
 }  // namespace symdb

@@ -1,17 +1,14 @@
 // From a conclusion to its fixes: those that work in the model, and its advice.
 #pragma once
 
-#include <set>
-
-#include "diagnose/causes/table.h"
-#include "diagnose/fixes/trial.h"
+#include "diagnose/fixes/build_search.h"
 
 namespace symdb {
 
-// Fills in the finding's fixes, the smallest change first. Gives the packages that a build which
-// failed would have needed too.
-StatusOr<std::set<PackageRef>> FindFixes(const Inspection& inspection, const Trial& trial,
-                                         Diagnosed& diagnosed);
+// Fills in the finding's fixes. First come those that leave every requirement satisfied, and of
+// those the smallest. Gives the packages of which more builds could give a better one.
+StatusOr<std::vector<WantedPackage>> FindFixes(const Inspection& inspection, const Trial& trial,
+                                               Solver& solver, Diagnosed& diagnosed);
 
 // The advice alone, untested.
 std::vector<Fix> AdviceAsFixes(const Environment& environment, const Conclusion& conclusion);

@@ -22,59 +22,101 @@ bool ChoosePlace(const Environment& environment, const InstalledPackage* install
   return !environment.externally_managed || installation.for_user || IsUnder(site, "/usr/local");
 }
 
-}  // namespace
-
-std::optional<Installation> PlanInstallation(const Environment& environment,
-                                             std::vector<ArtifactInfo> builds) {
-  const bool conda = builds[0].ecosystem == Ecosystem::kConda;
-  Installation installation{.python = environment.python, .prefix = environment.prefix};
-  if (conda) {
-    installation.tool = environment.conda_tool;
-  } else {
-    if (!ChoosePlace(environment, environment.Find(Ecosystem::kWheel, builds[0].name),
-                     installation))
-      return std::nullopt;
-    if (!installation.for_user &&
-        std::ranges::count(environment.packages, "uv", &InstalledPackage::installer) > 0)
-      installation.tool = Installation::Tool::kUv;
-  }
-  for (ArtifactInfo& build : builds) {
-    const InstalledPackage* installed = environment.Find(build.ecosystem, build.name);
-    if (installed == nullptr) continue;
-    installation.again |= installed->info.version == build.version &&
-                          (!conda || installed->info.build == build.build);
-    if (conda && build.source.empty()) build.source = installed->info.source;
-  }
-  installation.builds = std::move(builds);
-  return installation;
+// A project's tool solves, so it cannot go against a requirement or choose among a version's
+// wheels.
+bool SuitsProjectTool(const Project& project, const Request& request) {
+  const auto by_tag = [](const PinnedBuild& pin) { return !pin.tag.empty(); };
+  const bool takes_ecosystem =
+      project.kind == Project::Kind::kPixi || request.builds[0].info.ecosystem == Ecosystem::kWheel;
+  return project.HasTool() && takes_ecosystem && !request.breaks_requirements &&
+         std::ranges::none_of(request.builds, by_tag);
 }
 
-std::optional<Installation> PlanInstallation(const Environment& environment,
-                                             const InstallWithin& within) {
+Fix FixByRequirements(const Environment& environment, const Remedy& remedy, ArtifactInfo from,
+                      const std::vector<std::string>& requirements) {
+  return {.remedy = remedy,
+          .installation = PlanInstallation(
+              environment,
+              {.builds = {{std::move(from)}}, .requirements = requirements, .solves = true}),
+          .requirements = requirements,
+          .project = environment.project};
+}
+
+Fix FixWithin(const Environment& environment, const InstallWithin& within) {
   const PackageRef& package = within.package;
-  std::optional<Installation> installation = PlanInstallation(
-      environment,
-      std::vector<ArtifactInfo>{{.ecosystem = package.ecosystem, .name = package.name}});
   const bool conda = package.ecosystem == Ecosystem::kConda;
   std::string_view versions = within.versions;
   // conda writes a series as "2.2.*".
   if (conda && versions.ends_with('*')) ConsumePrefix(versions, "==");
-  if (installation)
-    installation->requirements = {std::string(Trim(Cat(package.name, conda ? " " : "", versions)))};
+  return FixByRequirements(environment, within,
+                           {.ecosystem = package.ecosystem, .name = package.name},
+                           {std::string(Trim(Cat(package.name, conda ? " " : "", versions)))});
+}
+
+}  // namespace
+
+std::optional<Installation> PlanInstallation(const Environment& environment, Request request) {
+  const ArtifactInfo& lead = request.builds[0].info;
+  const bool conda = lead.ecosystem == Ecosystem::kConda;
+  Installation installation{.ecosystem = lead.ecosystem,
+                            .python = environment.python,
+                            .prefix = environment.prefix,
+                            .has_pip = environment.has_pip,
+                            .solves = request.solves,
+                            .breaks_requirements = request.breaks_requirements,
+                            .requirements = std::move(request.requirements)};
+  if (environment.project && SuitsProjectTool(*environment.project, request)) {
+    installation.project = environment.project;
+  } else if (environment.IsImagined() ||
+             (environment.project && environment.project->kind == Project::Kind::kPixi)) {
+    return std::nullopt;
+  }
+  if (conda) {
+    installation.tool = environment.conda_tool;
+  } else {
+    if (!ChoosePlace(environment, environment.Find(Ecosystem::kWheel, lead.name), installation))
+      return std::nullopt;
+    if (!installation.for_user && environment.IsUvs()) installation.tool = Installation::Tool::kUv;
+  }
+  for (PinnedBuild& pin : request.builds) {
+    ArtifactInfo& build = pin.info;
+    const InstalledPackage* installed = environment.Find(build.ecosystem, build.name);
+    if (installed != nullptr) {
+      installation.again |= installed->info.version == build.version &&
+                            (!conda || installed->info.build == build.build);
+      if (conda && build.source.empty())
+        build.source = installed->address.empty() ? installed->info.source : installed->address;
+    }
+    if (build.version.empty()) build.name.clear();  // It is among the requirements.
+  }
+  installation.builds = std::move(request.builds);
   return installation;
 }
 
-std::optional<Installation> PlanInstallation(const Environment& environment,
-                                             const InstallSystemPackages& packages) {
-  if (packages.installer != Installer::kConda && packages.installer != Installer::kPip)
-    return std::nullopt;
-  const bool conda = packages.installer == Installer::kConda;
-  std::optional<Installation> installation = PlanInstallation(
-      environment,
-      std::vector<ArtifactInfo>{{.ecosystem = conda ? Ecosystem::kConda : Ecosystem::kWheel,
-                                 .source = conda ? "conda-forge" : ""}});
-  if (installation) installation->requirements = packages.packages;
-  return installation;
+Fix UntestedFix(const Environment& environment, const Remedy& remedy) {
+  if (const auto* within = std::get_if<InstallWithin>(&remedy))
+    return FixWithin(environment, *within);
+  if (const auto* system = std::get_if<InstallSystemPackages>(&remedy)) {
+    if (system->installer == Installer::kPip)
+      return FixByRequirements(environment, remedy, {}, system->packages);
+    if (system->installer == Installer::kConda)
+      return FixByRequirements(environment, remedy,
+                               {.ecosystem = Ecosystem::kConda, .source = "conda-forge"},
+                               system->packages);
+  }
+  if (const auto* swap = std::get_if<UseCondaPackage>(&remedy))
+    return FixByRequirements(environment, remedy,
+                             {.ecosystem = Ecosystem::kConda, .source = swap->channel},
+                             {swap->name});
+  Fix fix{remedy};
+  const auto* reinstall = std::get_if<Reinstall>(&remedy);
+  if (const InstalledPackage* package =
+          reinstall != nullptr ? environment.Find(reinstall->package) : nullptr) {
+    ArtifactInfo build = package->info;
+    if (!package->address.empty()) build.source = package->address;
+    fix.installation = PlanInstallation(environment, {.builds = {{std::move(build)}}});
+  }
+  return fix;
 }
 
 }  // namespace symdb

@@ -8,15 +8,19 @@
 
 namespace symdb {
 
-// By pip, uv or a conda tool, whichever the environment was made with. The builds are of one
-// ecosystem. Empty if the system's package manager owns the place.
-std::optional<Installation> PlanInstallation(const Environment& environment,
-                                             std::vector<ArtifactInfo> builds);
+// What is to be installed. The builds are of one ecosystem, and there is at least one.
+struct Request {
+  std::vector<PinnedBuild> builds;
+  std::vector<std::string> requirements;  // See Installation.
+  bool solves = false;
+  bool breaks_requirements = false;
+};
 
-// These leave the choice of builds to the installer. The second is empty for the system's own.
-std::optional<Installation> PlanInstallation(const Environment& environment,
-                                             const InstallWithin& within);
-std::optional<Installation> PlanInstallation(const Environment& environment,
-                                             const InstallSystemPackages& packages);
+// By the tool that owns the environment. Empty if that cannot do it, or if the system's package
+// manager owns the place.
+std::optional<Installation> PlanInstallation(const Environment& environment, Request request);
+
+// The fix for a remedy that the model cannot try.
+Fix UntestedFix(const Environment& environment, const Remedy& remedy);
 
 }  // namespace symdb

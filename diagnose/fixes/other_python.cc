@@ -63,11 +63,9 @@ ArtifactContents ContentsForThisPython(ArtifactContents contents, const Artifact
 StatusOr<SymbolTable> WithoutPythonApi(const SymbolTable& table) {
   SymbolTable rest;
   for (const Side side : kSides) {
-    for (const auto& [name, attributes] : table.symbols(side)) {
-      if (side == Side::kImport && IsPythonApi(name)) continue;
-      const SymbolAttributes kept{attributes.traits, rest.Keep(attributes.version),
-                                  rest.Keep(attributes.origin)};
-      RETURN_IF_ERROR(rest.Add(side, {rest.Keep(name), kept}));
+    for (const Symbol& symbol : table.symbols(side)) {
+      if (side == Side::kExport || !IsPythonApi(symbol.name))
+        RETURN_IF_ERROR(rest.AddCopy(side, symbol));
     }
   }
   return rest;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <mutex>
 #include "core/abi/library_name.h"
 #include "core/base/path.h"
 #include "diagnose/fixes/other_python.h"
@@ -11,32 +12,19 @@ namespace {
 
 using MakeObject = std::function<Tree::ObjectPtr(const Binary&)>;
 
-bool SuitsLibc(const Build& build, const Host& host) {
-  const ArtifactInfo& info = build.info();
-  if (info.portable) return true;
-  if (info.ecosystem == Ecosystem::kWheel) {
-    const auto tagged = [&](std::string_view word) {
-      return std::ranges::any_of(info.tags,
-                                 [word](const std::string& tag) { return Contains(tag, word); });
-    };
-    if (host.libc == Libc::kMusl) return tagged("-musllinux") || tagged("-linux");
-    return tagged("-linux") ||
-           (tagged("-manylinux") && (host.glibc_minor == 0 || TagGlibc(info) <= host.glibc_minor));
+StatusOr<std::vector<Build>> InstallableOf(Index& index, const Environment& environment,
+                                           const std::string& name,
+                                           std::span<const ArtifactPtr> artifacts) {
+  const InstallTarget target = environment.Target();
+  std::vector<Build> builds;
+  for (const ArtifactPtr& artifact : artifacts) {
+    if (artifact->name != name || artifact->yanked || !target.Takes(*artifact, {})) continue;
+    ASSIGN_OR_RETURN(ArtifactContents contents, index.Contents(*artifact));
+    if (!target.Takes(*artifact, contents.dependencies)) continue;
+    builds.push_back(
+        {artifact, builds.size(), std::make_shared<const ArtifactContents>(std::move(contents))});
   }
-  return host.libc == Libc::kGlibc &&
-         std::ranges::all_of(ParseRequirements(info.ecosystem, build.contents->dependencies),
-                             [&](const Requirement& one) {
-                               return one.name != "__glibc" || host.glibc_minor == 0 ||
-                                      one.Allows({.version = Cat("2.", host.glibc_minor)});
-                             });
-}
-
-// A free-threaded Python has an ABI of its own, and no stable one.
-bool SuitsThreading(const Build& build, const Environment& environment) {
-  const std::vector<std::string> tags = AbiTagsOf(build.info(), *build.contents);
-  return tags.empty() || std::ranges::any_of(tags, [&environment](const std::string& tag) {
-           return tag.ends_with('t') == environment.free_threaded;
-         });
+  return builds;
 }
 
 void Install(const ArtifactInfo& info, const ArtifactContents& contents, const MakeObject& make,
@@ -71,52 +59,43 @@ void Install(const ArtifactInfo& info, const ArtifactContents& contents, const M
   };
   for (const Binary& binary : contents.binaries) {
     if (binary.kind != BinaryKind::kStatic && binary.platform.os == Os::kLinux)
-      put(binary.installed_path,
-          {.type = Tree::Type::kFile, .make_object = [make, binary] { return make(binary); }});
+      put(binary.installed_path, {.type = Tree::Type::kFile,
+                                  .size = binary.export_count,
+                                  .make_object = [make, binary] { return make(binary); }});
   }
   for (const Symlink& link : contents.symlinks) put(link.path, {Tree::Type::kLink, link.target});
   environment.libraries.assign(libraries.begin(), libraries.end());
+  for (const std::string& folder : package.folders) {
+    // An index has no Python code, so a new package may open its own libraries.
+    if (environment.IsImagined()) environment.sources[folder] = UnreadSource(folder);
+  }
   environment.packages.push_back(std::move(package));
 }
 
 }  // namespace
 
-uint64_t TagGlibc(const ArtifactInfo& wheel) {
-  uint64_t oldest = 0;
-  for (const std::string& tag : wheel.tags) {
-    std::string_view platform = std::string_view(tag).substr(tag.rfind('-') + 1);
-    uint64_t minor = 0;
-    if (platform.starts_with("manylinux1_")) minor = 5;
-    if (platform.starts_with("manylinux2010_")) minor = 12;
-    if (platform.starts_with("manylinux2014_")) minor = 17;
-    if (ConsumePrefix(platform, "manylinux_2_"))
-      minor = ParseUnsigned(ConsumeWhile(platform, IsDigit)).value_or(0);
-    if (minor != 0 && (oldest == 0 || minor < oldest)) oldest = minor;
-  }
-  return oldest;
-}
-
 StatusOr<std::vector<Build>> BuildsToOffer(Index& index, const Environment& environment,
                                            Ecosystem ecosystem, const std::string& name) {
-  ASSIGN_OR_RETURN(std::vector<Build> builds,
-                   InstallableBuilds(index, environment, ecosystem, name));
-  std::set<std::string> versions;  // That need no stand-in.
   Filter filter{.os = Os::kLinux, .arch = environment.host.platform.arch};
   ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> artifacts, index.Builds(ecosystem, name, filter));
+  ASSIGN_OR_RETURN(std::vector<Build> builds, InstallableOf(index, environment, name, artifacts));
+  std::set<std::string> versions;  // That need no stand-in.
   filter.python = environment.Describe().python;
   for (const ArtifactPtr& artifact : artifacts) {
     if (filter.Allows(*artifact)) versions.insert(artifact->version);
   }
+  InstallTarget any_python = environment.Target();
+  any_python.python.reset();
   const uint64_t oldest = OldestStandInPython(artifacts, environment);
   for (const ArtifactPtr& artifact : artifacts) {
     if (artifact->name != name || artifact->yanked || versions.contains(artifact->version) ||
         !CanStandIn(*artifact, environment) || IsOnlyForPythonsBefore(*artifact, oldest))
       continue;
     ASSIGN_OR_RETURN(ArtifactContents contents, index.Contents(*artifact));
+    if (!any_python.Takes(*artifact, contents.dependencies)) continue;
     Build build{.artifact = artifact, .other_python = true};
     build.contents = std::make_shared<const ArtifactContents>(
         ContentsForThisPython(std::move(contents), *artifact, environment));
-    if (!SuitsLibc(build, environment.host)) continue;
     versions.insert(artifact->version);
     const auto later = std::ranges::find_if(builds, [&](const Build& one) {
       return CompareVersions(ecosystem, one.info().version, artifact->version) > 0;
@@ -129,20 +108,9 @@ StatusOr<std::vector<Build>> BuildsToOffer(Index& index, const Environment& envi
 
 StatusOr<std::vector<Build>> InstallableBuilds(Index& index, const Environment& environment,
                                                Ecosystem ecosystem, const std::string& name) {
-  const Filter filter{.os = Os::kLinux,
-                      .arch = environment.host.platform.arch,
-                      .python = environment.Describe().python};
+  const Filter filter{.os = Os::kLinux, .arch = environment.host.platform.arch};
   ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> artifacts, index.Builds(ecosystem, name, filter));
-  std::vector<Build> builds;
-  for (const ArtifactPtr& artifact : artifacts) {
-    if (artifact->name != name || artifact->yanked) continue;
-    ASSIGN_OR_RETURN(ArtifactContents contents, index.Contents(*artifact));
-    Build build{artifact, builds.size(),
-                std::make_shared<const ArtifactContents>(std::move(contents))};
-    if (SuitsLibc(build, environment.host) && SuitsThreading(build, environment))
-      builds.push_back(std::move(build));
-  }
-  return builds;
+  return InstallableOf(index, environment, name, artifacts);
 }
 
 void Stage(const Artifact& artifact, Tree& tree, Environment& environment) {
@@ -156,8 +124,10 @@ void Stage(Index& index, const Build& build, Tree& tree, Environment& environmen
   const auto make = [&index, build, &status](Binary binary) {
     StatusOr<SymbolTable> table = index.Table(build.info(), binary);
     if (table.ok() && build.other_python) table = WithoutPythonApi(*table);
-    status.Update(table.status());
     if (!table.ok()) {
+      static std::mutex mutex;  // The tree makes its objects on all cores.
+      const std::lock_guard lock(mutex);
+      status.Update(table.status());
       return std::make_shared<const ObjectFile>(ObjectFile::State::kDamaged,
                                                 Refusal{Refusal::Reason::kDamaged});
     }

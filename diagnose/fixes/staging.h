@@ -25,9 +25,6 @@ StatusOr<std::vector<Build>> InstallableBuilds(Index& index, const Environment& 
 StatusOr<std::vector<Build>> BuildsToOffer(Index& index, const Environment& environment,
                                            Ecosystem ecosystem, const std::string& name);
 
-// The oldest glibc that a wheel's tags allow, as its minor number. 0 if they do not say.
-uint64_t TagGlibc(const ArtifactInfo& wheel);
-
 // Takes out the installed package of the same name. The binaries have their tables.
 void Stage(const Artifact& artifact, Tree& tree, Environment& environment);
 

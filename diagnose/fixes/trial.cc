@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/path.h"
-#include "diagnose/environment/importer.h"
 
 namespace symdb {
 namespace {
@@ -22,13 +21,39 @@ std::vector<std::string> ProblemKeys(const LoadFailure& failure) {
 }
 
 RejectedBuild Rejection(const LoadFailure& failure) {
-  RejectedBuild rejected;
+  RejectedBuild rejected{.fails_to_start = failure.As<FailedStart>() != nullptr};
   if (failure.consumer) rejected.file = failure.Consumer()->real_path;
   if (const auto* missing = failure.As<MissingSymbols>())
     rejected.symbol = missing->symbols[0].name;
   const std::string_view version = VersionOf(failure.failure);
   rejected.library = version.empty() ? LibraryOf(failure.failure) : version;
   return rejected;
+}
+
+// The same for every build, whatever its suffix.
+std::string ModuleKey(std::string_view path) { return JoinPath(DirName(path), LibraryStem(path)); }
+
+TrialResult ResultOf(TrialResult::Kind kind, const Importer& importer, const LoadFailure& failure) {
+  TrialResult result{kind, Rejection(failure)};
+  if (const InstalledPackage* owner = importer.ownership().Owner(result.problem.file))
+    result.failing_package = owner->info.name;
+  return result;
+}
+
+// A build that was indexed in format 1, or skimmed, does not say which NumPy it takes. A module may
+// leave that to a library of its package.
+bool HidesItsNumpy(Tree& tree, const Importer& importer, const std::string& module) {
+  const ObjectFile* file = tree.Object(module);
+  const InstalledPackage* owner = importer.ownership().Owner(module);
+  if (file == nullptr || owner == nullptr) return false;
+  return std::ranges::any_of(owner->libraries, [&](const RecordedFile& one) {
+    if (one.path != module && std::ranges::count(file->binary().needed, BaseName(one.path)) == 0)
+      return false;
+    const ObjectFile* part = tree.Object(one.path);
+    return part != nullptr && part->binary().numpy().headers == NumpyBuild::Headers::kUnknown &&
+           (one.path == module ||
+            std::ranges::any_of(part->exports(), IsNumpyStarter, &Symbol::name));
+  });
 }
 
 std::string Edited(std::string_view list, const EditVariable& edit) {
@@ -64,68 +89,94 @@ Trial::Trial(const Inspection& inspection, const KnownProblems& known, const Fin
     const std::vector<std::string> keys = ProblemKeys(*failure);
     const auto* missing = failure->As<MissingSymbols>();
     for (size_t i = 0; i < keys.size(); ++i) {
-      if (missing == nullptr || explained.contains(missing->symbols[i].name))
-        tolerated_.erase(keys[i]);
+      if (missing != nullptr && !explained.contains(missing->symbols[i].name)) continue;
+      tolerated_.erase(keys[i]);
+      own_.insert(keys[i]);
     }
   }
 }
 
-std::optional<RejectedBuild> Trial::FirstProblem(Tree& tree, Environment& environment) const {
-  Importer importer(tree, environment);
-  std::vector<LoadFailure> failures = importer.start_failures();
-  std::vector<std::string> roots = importer.Roots();
-  roots.insert(roots.end(), known_.files.begin(), known_.files.end());
+std::optional<std::string> Trial::AddAffected(Tree& tree, const Environment& environment,
+                                              std::vector<std::string>& roots) const {
   std::set<std::string> modules;
-  const auto module = [](std::string_view path) {
-    return JoinPath(DirName(path), LibraryStem(path));
-  };
-  for (const std::string& root : roots) modules.insert(module(root));
-  std::set<std::string> affected;
+  for (const std::string& root : roots) modules.insert(ModuleKey(root));
   size_t dropped = 0;
   for (const std::string& path : finding_.affected) {
-    affected.insert(module(path));
-    if (path == environment.python || modules.contains(module(path))) continue;
+    if (path == environment.python || modules.contains(ModuleKey(path))) continue;
     if (tree.Find(path) != nullptr && !files_must_change_) {
       roots.push_back(path);
     } else if (++dropped == finding_.affected.size() || tree.Find(path) != nullptr) {
-      return RejectedBuild{.file = path};  // A build that merely lacks the modules cures nothing.
+      return path;  // A build that merely lacks the modules cures nothing.
     }
-  }
-  const auto* start = finding_.Get<FailedStart>();
-  for (const std::string& root : roots) {
-    Attempt attempt = importer.Import(root);
-    const bool is_affected = affected.contains(module(root));
-    if (attempt.role == Attempt::Role::kRequired || is_affected)
-      std::ranges::move(attempt.failures, std::back_inserter(failures));
-    // A build that was indexed in format 1 does not say which NumPy it takes.
-    if (is_affected && start != nullptr && start->IsOfNumpy() && tree.Object(root) != nullptr &&
-        tree.Object(root)->binary().numpy().headers == NumpyBuild::Headers::kUnknown)
-      return RejectedBuild{.file = root};
-  }
-  for (Attempt& attempt : importer.FindOrderFailures())
-    std::ranges::move(attempt.failures, std::back_inserter(failures));
-  const auto tolerated = [this](const std::string& key) { return tolerated_.contains(key); };
-  for (const LoadFailure& failure : failures) {
-    if (!std::ranges::all_of(ProblemKeys(failure), tolerated)) return Rejection(failure);
   }
   return std::nullopt;
 }
 
-StatusOr<std::optional<RejectedBuild>> Trial::Try(std::span<const Build> plan) const {
+TrialResult Trial::Judge(const Importer& importer, std::span<const LoadFailure> failures) const {
+  const auto is_own = [this](const std::string& key) { return own_.contains(key); };
+  for (const LoadFailure& failure : failures) {
+    if (std::ranges::any_of(ProblemKeys(failure), is_own))
+      return ResultOf(TrialResult::Kind::kPersists, importer, failure);
+  }
+  const auto tolerated = [this](const std::string& key) { return tolerated_.contains(key); };
+  for (const LoadFailure& failure : failures) {
+    if (!std::ranges::all_of(ProblemKeys(failure), tolerated))
+      return ResultOf(TrialResult::Kind::kBreaksAnother, importer, failure);
+  }
+  return {};
+}
+
+TrialResult Trial::LoadAll(Tree& tree, Environment& environment) const {
+  Importer importer(tree, environment);
+  std::vector<LoadFailure> failures = importer.start_failures();
+  std::vector<std::string> roots = importer.Roots();
+  roots.insert(roots.end(), known_.files.begin(), known_.files.end());
+  if (const std::optional<std::string> gone = AddAffected(tree, environment, roots))
+    return {TrialResult::Kind::kPersists, {.file = *gone}};
+  std::set<std::string> affected;
+  for (const std::string& path : finding_.affected) affected.insert(ModuleKey(path));
+
+  const auto* start = finding_.Get<FailedStart>();
+  std::optional<LoadFailure> left;
+  bool some_affected_loads = false;
+  for (const std::string& root : roots) {
+    Attempt attempt = importer.Import(root);
+    const bool is_affected = affected.contains(ModuleKey(root));
+    some_affected_loads = some_affected_loads || (is_affected && attempt.failures.empty());
+    if (is_affected && !left && !attempt.failures.empty()) left = attempt.failures[0];
+    if (attempt.role == Attempt::Role::kRequired || is_affected)
+      std::ranges::move(attempt.failures, std::back_inserter(failures));
+    if (is_affected && start != nullptr && start->IsOfNumpy() &&
+        HidesItsNumpy(tree, importer, root))
+      return {TrialResult::Kind::kPersists, {.file = root, .fails_to_start = true}};
+  }
+  for (Attempt& attempt : importer.FindOrderFailures())
+    std::ranges::move(attempt.failures, std::back_inserter(failures));
+  for (const std::string& path : known_.unlinked) {
+    std::optional<Attempt> attempt = importer.OpenUnlinked(path);
+    if (attempt && attempt->role == Attempt::Role::kRequired)
+      std::ranges::move(attempt->failures, std::back_inserter(failures));
+  }
+  TrialResult result = Judge(importer, failures);
+  if (!result.cures() || some_affected_loads || !left) return result;
+  return ResultOf(TrialResult::Kind::kLeavesAnother, importer, *left);
+}
+
+StatusOr<TrialResult> Trial::Try(std::span<const Build> plan) const {
   Status status;
   Tree tree = Tree::Over(inspection_.tree);
   Environment environment = inspection_.environment;
   for (const Build& build : plan) Stage(inspection_.index, build, tree, environment, status);
-  std::optional<RejectedBuild> rejected = FirstProblem(tree, environment);
+  TrialResult result = LoadAll(tree, environment);
   RETURN_IF_ERROR(status);
-  if (rejected) rejected->build = PackageRef::Of(plan[0].info());
-  return rejected;
+  result.problem.build = PackageRef::Of(plan[0].info());
+  return result;
 }
 
 std::optional<Fix> Trial::Try(const Remedy& adjustment) const {
   Tree tree = Tree::Over(inspection_.tree);
   Environment environment = inspection_.environment;
-  Fix fix{.remedy = adjustment, .verified = true};
+  Fix fix{adjustment};
   if (const auto* edit = std::get_if<EditVariable>(&adjustment)) {
     std::string& value = edit->variable == EditVariable::Variable::kPreload
                              ? environment.host.preload
@@ -138,7 +189,10 @@ std::optional<Fix> Trial::Try(const Remedy& adjustment) const {
              {.type = Tree::Type::kFile,
               .object = std::make_shared<const ObjectFile>(std::move(binary))});
   }
-  if (FirstProblem(tree, environment)) return std::nullopt;
+  const TrialResult result = LoadAll(tree, environment);
+  if (!result.cures()) return std::nullopt;
+  fix.verified = result.kind == TrialResult::Kind::kLoads;
+  if (!fix.verified) fix.leaves = result.problem;
   return fix;
 }
 

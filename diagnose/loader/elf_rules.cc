@@ -45,9 +45,9 @@ std::optional<uint32_t> FindDefinition(const ProcessGraph& graph, std::span<cons
   return std::nullopt;
 }
 
-bool MayStayUnbound(const ProcessGraph& graph, const Symbol& reference) {
+bool MayStayUnbound(const ProcessGraph& graph, const Loaded& consumer, const Symbol& reference) {
   return reference.attributes.traits.binding == Binding::kWeak ||
-         (graph.assumed && graph.assumed(reference));
+         (graph.assumed && graph.assumed(consumer.binary(), reference));
 }
 
 void DropRepeatedNames(std::vector<Symbol>& symbols) {

@@ -37,7 +37,7 @@ std::optional<uint32_t> FindDefinition(const ProcessGraph& graph, std::span<cons
                                        const Symbol& reference);
 
 // Whether a reference that nothing satisfies is no failure.
-bool MayStayUnbound(const ProcessGraph& graph, const Symbol& reference);
+bool MayStayUnbound(const ProcessGraph& graph, const Loaded& consumer, const Symbol& reference);
 
 // A symbol may have several references. Keeps the first of each.
 void DropRepeatedNames(std::vector<Symbol>& symbols);

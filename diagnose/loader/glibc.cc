@@ -236,7 +236,8 @@ class Glibc : public LoaderRules {
             (lazy && symbol.attributes.traits.use == Use::kLazy))
           continue;
         const std::optional<uint32_t> provider = FindDefinition(graph, linkage.scope, symbol);
-        if (provider ? !FailsAssertion(graph, symbol, *provider) : MayStayUnbound(graph, symbol))
+        if (provider ? !FailsAssertion(graph, symbol, *provider)
+                     : MayStayUnbound(graph, object, symbol))
           continue;
         if (missing.empty()) message = SymbolMessage(object, symbol, provider.has_value());
         missing.push_back(symbol);

@@ -12,6 +12,9 @@
 
 namespace symdb {
 
+// Whether a binary's reference counts as bound, because its provider is not there to read.
+using AssumedReferences = std::function<bool(const Binary&, const Symbol&)>;
+
 // A place that may hold a library, and the rule that names it.
 struct Candidate {
   std::string path;  // As the loader spells it, which may be relative.
@@ -41,8 +44,7 @@ struct ProcessGraph {
   std::optional<uint32_t> linker;  // The loader's own file.
   uint64_t static_tls_bytes = 0;   // Taken since the start.
   bool starting = false;
-  // References that count as bound, because their provider is not there to read.
-  std::function<bool(const Symbol&)> assumed;
+  AssumedReferences assumed;
 
   const Loaded* program() const {
     const bool has_one = !objects.empty() && objects[0].found.rule == SearchRule::kProgram;

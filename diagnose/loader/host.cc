@@ -74,13 +74,13 @@ uint64_t GlibcMinor(Tree& tree, const Host& host) {
     const ObjectFile* libc = tree.Object(path);
     if (libc == nullptr || !libc->sound() || libc->binary().platform != host.platform) continue;
     // Not every release adds a version node, but each has its banner.
-    const std::string bytes = tree.Text(path);
+    const StatusOr<std::shared_ptr<const MappedFile>> file = MappedFile::Open(tree.DiskPath(path));
+    const std::string_view bytes = file.ok() ? (*file)->bytes() : "";
     constexpr std::string_view kBanner = "release version 2.";
     const std::string newest = NewestVersionNode(libc->binary().versions_defined, "GLIBC_2");
     const size_t banner = bytes.find(kBanner);
-    std::string_view rest = banner != kNone
-                                ? std::string_view(bytes).substr(banner + kBanner.size())
-                                : std::string_view(newest).substr(newest.find('.') + 1);
+    std::string_view rest = banner != kNone ? bytes.substr(banner + kBanner.size())
+                                            : std::string_view(newest).substr(newest.find('.') + 1);
     return ParseUnsigned(ConsumeWhile(rest, IsDigit)).value_or(0);
   }
   return 0;
@@ -92,8 +92,9 @@ Variables Variables::Current() {
   Variables variables;
   for (const char* name :
        {"CONDA_PREFIX", "GLIBC_TUNABLES", "HOME", "LD_LIBRARY_PATH", "LD_PRELOAD",
-        "MAMBA_ROOT_PREFIX", "PATH", "PYTHONNOUSERSITE", "PYTHONPATH", "PYTHONUSERBASE",
-        "QT_QPA_PLATFORM", "UV_PROJECT_ENVIRONMENT", "VIRTUAL_ENV"}) {
+        "MAMBA_ROOT_PREFIX", "PATH", "POETRY_CACHE_DIR", "POETRY_VIRTUALENVS_PATH",
+        "PYTHONNOUSERSITE", "PYTHONPATH", "PYTHONUSERBASE", "QT_QPA_PLATFORM",
+        "UV_PROJECT_ENVIRONMENT", "VIRTUAL_ENV", "XDG_CACHE_HOME"}) {
     // The launcher sets the loader's variables aside, so that they cannot break symdb itself.
     const char* aside = std::getenv(Cat("SYMDB_SAVED_", name).c_str());
     if (const char* value = aside != nullptr ? aside : std::getenv(name))

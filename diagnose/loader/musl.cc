@@ -132,8 +132,8 @@ class Musl : public LoaderRules {
         if ((slot == Reference::Kind::kCallSlot) != calls ||
             (lazy && slot != Reference::Kind::kData))
           continue;
-        if (!FindDefinition(graph, linkage.scope, symbol) && !MayStayUnbound(graph, symbol) &&
-            !IsLargeFileAlias(symbol.name))
+        if (!FindDefinition(graph, linkage.scope, symbol) &&
+            !MayStayUnbound(graph, object, symbol) && !IsLargeFileAlias(symbol.name))
           missing.push_back(symbol);
       }
     }

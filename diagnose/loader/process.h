@@ -39,7 +39,7 @@ class Process {
   std::vector<uint32_t> ScopeOf(uint32_t object) const;
 
   // Takes these for bound, where their provider is not there to read.
-  void Assume(std::function<bool(const Symbol&)> assumed) { graph_.assumed = std::move(assumed); }
+  void Assume(AssumedReferences assumed) { graph_.assumed = std::move(assumed); }
 
   const std::vector<Loaded>& objects() const { return graph_.objects; }
   bool has_program() const { return graph_.program() != nullptr; }

@@ -25,6 +25,11 @@ Tree::Type TypeOf(mode_t mode) {
   return S_ISREG(mode) ? Tree::Type::kFile : Tree::Type::kMissing;
 }
 
+std::pair<uint64_t, uint64_t> NewIdentity() {
+  static std::atomic<uint64_t> made = 0;
+  return {0, ++made};
+}
+
 Tree::Node ReadNode(const std::string& disk_path) {
   struct stat facts{};
   if (Contains(disk_path, std::string_view("\0", 1)) || lstat(disk_path.c_str(), &facts) != 0)
@@ -57,16 +62,28 @@ Tree Tree::Over(Tree& below) {
 Tree::Node& Tree::At(const std::string& path) {
   if (const auto known = nodes_.find(path); known != nodes_.end()) return known->second;
   if (below_ != nullptr) return below_->At(path);
+  if (supply_ && DirName(path) == supplied_folder_) {
+    const ObjectPtr object = supply_(std::string(BaseName(path)));
+    return nodes_[path] =
+               object ? Node{.type = Type::kFile, .identity = NewIdentity(), .object = object}
+                      : Node();
+  }
   return nodes_[path] = disk_root_ ? ReadNode(*disk_root_ + path) : Node();
 }
 
 void Tree::Put(const std::string& path, Node node) {
-  static std::atomic<uint64_t> made = 0;
-  if (node.identity.second == 0) node.identity = {0, ++made};
+  if (node.identity.second == 0) node.identity = NewIdentity();
   const std::string folder(DirName(path));
   if (folder != path && RealPath(folder).empty()) Put(folder, {Type::kFolder});
   nodes_[JoinPath(RealPath(folder), BaseName(path))] = std::move(node);
   real_paths_.clear();
+}
+
+void Tree::PutSupplied(const std::string& folder,
+                       std::function<ObjectPtr(const std::string&)> supply) {
+  Put(folder, {Type::kFolder});
+  supplied_folder_ = folder;
+  supply_ = std::move(supply);
 }
 
 std::string Tree::Resolve(const std::string& path, int& links_left, int depth) {
@@ -152,7 +169,7 @@ void Tree::Prefetch(std::span<const std::string> paths) {
   std::map<Node*, std::string> unread;
   for (const std::string& path : paths) {
     Node* node = Find(path);
-    if (node != nullptr && !node->object && !node->make_object && !DiskPath(path).empty())
+    if (node != nullptr && !node->object && (node->make_object || !DiskPath(path).empty()))
       unread[node] = DiskPath(path);
   }
   std::vector<std::pair<Node*, std::string>> jobs(unread.begin(), unread.end());
@@ -160,7 +177,7 @@ void Tree::Prefetch(std::span<const std::string> paths) {
   std::atomic<size_t> next = 0;  // The largest go first.
   tbb::parallel_for_each(jobs, [&](const auto&) {
     const auto& [node, disk_path] = jobs[next++];
-    node->object = ObjectFile::Read(disk_path);
+    node->object = node->make_object ? node->make_object() : ObjectFile::Read(disk_path);
   });
 }
 

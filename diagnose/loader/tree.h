@@ -27,7 +27,7 @@ class Tree {
     uint64_t size = 0;
     std::pair<uint64_t, uint64_t> identity;  // Device and inode.
     ObjectPtr object;                        // Once it was read.
-    std::function<ObjectPtr()> make_object;  // For a file that is not on disk.
+    std::function<ObjectPtr()> make_object;  // For a file that is not on disk. Thread-safe.
     std::optional<std::string> sha256;       // Once it was taken.
   };
   struct Entry {
@@ -42,6 +42,10 @@ class Tree {
 
   // Makes the folders above it as needed.
   void Put(const std::string& path, Node node);
+
+  // Makes a folder whose files `supply` makes when they are first looked for, or leaves missing.
+  void PutSupplied(const std::string& folder,
+                   std::function<ObjectPtr(const std::string& name)> supply);
 
   // Without symlinks; empty text if there is no such file.
   const std::string& RealPath(const std::string& path);
@@ -71,6 +75,8 @@ class Tree {
 
   std::optional<std::string> disk_root_;
   Tree* below_ = nullptr;
+  std::string supplied_folder_;
+  std::function<ObjectPtr(const std::string&)> supply_;
   Nodes nodes_;
   std::unordered_map<std::string, std::string> real_paths_;
 };

@@ -52,13 +52,15 @@ void AddNumpyFacts(MemberScan& scan, const std::function<NumpyBuild()>& search) 
 
 MemberScan ScanMember(StreamReader& reader, std::string_view path, uint64_t size,
                       const std::vector<ByteRange>& extra) {
-  const bool watched = IsNamedLikeModule(path);
+  const bool watched = IsNamedLikeModule(path) || !extra.empty();
   NumpyMarks marks;
   if (watched) reader.Watch([&marks](std::string_view piece) { marks.Read(piece); });
   MemberScan scan = ScanByFormat(reader, size, extra);
   AddNumpyFacts(scan,
                 [&] { return watched && reader.Drain().ok() ? marks.Result() : NumpyBuild(); });
   reader.Watch(nullptr);
+  // It is worth the search after all, in one more pass.
+  if (!watched && std::ranges::any_of(scan.binaries, MayUseNumpy)) scan.missing = {{0, 1}};
   return scan;
 }
 

@@ -18,7 +18,7 @@ struct MemberScan {
   std::optional<SkipReason> skipped;
   // Why a binary could not be read.
   Status problem;
-  // Set along with `problem` if scanning again with these ranges as `extra` would get further.
+  // Set if scanning again with these ranges as `extra` would get further.
   std::vector<ByteRange> missing;
 };
 

@@ -76,13 +76,16 @@ NumpyBuild NumpyMarks::Of(std::string_view file) {
 }
 
 bool MayUseNumpy(const Binary& binary) {
-  const auto opens_capsule = [](const Symbol& one) { return one.name == "PyCapsule_GetPointer"; };
+  // A Cython module may only check the sizes of NumPy's types, for which it has a warning ready.
+  const auto fetches_or_checks = [](const Symbol& one) {
+    return one.name == "PyCapsule_GetPointer" || one.name == "PyErr_WarnEx";
+  };
   const auto starts_module = [](const Symbol& one) {
     return one.name.starts_with("PyInit_") || one.name.starts_with("PyModExport_") ||
            IsNumpyStarter(one.name);
   };
   return binary.kind == BinaryKind::kShared &&
-         std::ranges::any_of(binary.table->symbols(Side::kImport), opens_capsule) &&
+         std::ranges::any_of(binary.table->symbols(Side::kImport), fetches_or_checks) &&
          std::ranges::any_of(binary.table->symbols(Side::kExport), starts_module);
 }
 

@@ -37,6 +37,17 @@ std::string Origin(const Url& url) {
                    Part(url, CURLUPART_PORT, CURLU_DEFAULT_PORT)));
 }
 
+const Route& RouteTo(const Url& url, const HttpOptions& options) {
+  const std::string host = Lower(Part(url, CURLUPART_HOST));
+  const std::string with_port = Cat(host, ':', Part(url, CURLUPART_PORT, CURLU_DEFAULT_PORT));
+  for (const auto& [server, route] : options.routes) {
+    if (Contains(server, "://") ? Origin(Parse(server)) == Origin(url)
+                                : Lower(server) == host || Lower(server) == with_port)
+      return route;
+  }
+  return options.route;
+}
+
 int64_t NowMs() {
   return std::chrono::duration_cast<std::chrono::milliseconds>(
              std::chrono::steady_clock::now().time_since_epoch())
@@ -85,6 +96,7 @@ class HttpClient::Transfer {
     }
     if (code != CURLE_OK) {
       transient = code != CURLE_UNSUPPORTED_PROTOCOL && code != CURLE_PEER_FAILED_VERIFICATION &&
+                  code != CURLE_SSL_CERTPROBLEM && code != CURLE_SSL_CACERT_BADFILE &&
                   code != CURLE_URL_MALFORMAT && code != CURLE_COULDNT_RESOLVE_HOST &&
                   (code != CURLE_OPERATION_TIMEDOUT || options_.retry_timeouts);
       return absl::UnknownError(curl_easy_strerror(code));
@@ -109,6 +121,27 @@ class HttpClient::Transfer {
                                                                                     : "";
   }
 
+  void ConfigureRoute(const Url& url) {
+    const Route& route = RouteTo(url, options_);
+    // libcurl reads only the lower-case name, and the installers read both.
+    const char* capital_proxy = std::getenv("HTTP_PROXY");
+    if (!route.proxy.empty()) {
+      Set(CURLOPT_PROXY, route.proxy.c_str());
+    } else if (capital_proxy != nullptr && std::getenv("http_proxy") == nullptr &&
+               Part(url, CURLUPART_SCHEME) == "http") {
+      Set(CURLOPT_PROXY, capital_proxy);
+    }
+    std::error_code ignored;
+    if (!route.certificates.empty()) {
+      const bool folder = std::filesystem::is_directory(route.certificates, ignored);
+      Set(folder ? CURLOPT_CAPATH : CURLOPT_CAINFO, route.certificates.c_str());
+    }
+    if (!route.client_certificate.empty()) Set(CURLOPT_SSLCERT, route.client_certificate.c_str());
+    if (!route.client_key.empty()) Set(CURLOPT_SSLKEY, route.client_key.c_str());
+    Set(CURLOPT_SSL_VERIFYPEER, long{route.verify});
+    Set(CURLOPT_SSL_VERIFYHOST, route.verify ? 2L : 0L);
+  }
+
   void Configure(const Url& url) {
     bool local = false;
     // Of several sources on one host, the one that shares the most of its path speaks.
@@ -131,8 +164,8 @@ class HttpClient::Transfer {
     Set(CURLOPT_NOSIGNAL, 1L);
     Set(CURLOPT_NETRC, long{CURL_NETRC_OPTIONAL});
     if (const char* netrc = std::getenv("NETRC")) Set(CURLOPT_NETRC_FILE, netrc);
-    if (!options_.proxy.empty()) Set(CURLOPT_PROXY, options_.proxy.c_str());
-    if (!options_.certificates.empty()) Set(CURLOPT_CAINFO, options_.certificates.c_str());
+    ConfigureRoute(url);
+    Set(CURLOPT_NOBODY, long{request_.only_size});
     Set(CURLOPT_CONNECTTIMEOUT, long{options_.timeout_seconds});
     Set(CURLOPT_LOW_SPEED_LIMIT, long{options_.least_bytes_a_second});
     Set(CURLOPT_LOW_SPEED_TIME, long{options_.timeout_seconds});
@@ -204,6 +237,8 @@ class HttpClient::Transfer {
       const std::string cause =
           Cat("HTTP ", code, code == 401 || code == 403 ? " (are credentials needed?)" : "");
       return code == 403 ? absl::PermissionDeniedError(cause) : absl::UnknownError(cause);
+    } else if (request_.only_size) {
+      reply.total = std::max<curl_off_t>(0, Info<curl_off_t>(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T));
     } else {
       if (!began_) RETURN_IF_ERROR(Begin(code));
       if (code != 206) reply.total = position;
@@ -298,12 +333,8 @@ std::string ResolveUrl(const std::string& base, const std::string& link) {
 std::string AsUrl(const std::string& address) {
   if (Contains(address, "://")) return address;
   std::error_code ignored;
-  std::string url = "file://";
-  for (const char c : std::filesystem::absolute(address, ignored).lexically_normal().string()) {
-    Append(url,
-           IsWordChar(c) || Contains("/.-+", {&c, 1}) ? std::string(1, c) : '%' + ToHex({&c, 1}));
-  }
-  return url;
+  const std::string path = std::filesystem::absolute(address, ignored).lexically_normal();
+  return "file://" + PercentEncode(path, "/+");
 }
 
 }  // namespace symdb

@@ -15,6 +15,15 @@
 
 namespace symdb {
 
+// How servers are reached and trusted.
+struct Route {
+  std::string proxy;         // Otherwise the usual variables count.
+  std::string certificates;  // The path of a bundle, or of a folder of them.
+  std::string client_certificate;
+  std::string client_key;  // If it is not in the same file.
+  bool verify = true;
+};
+
 struct HttpOptions {
   int connections = 4;
   int retries = 5;
@@ -22,8 +31,10 @@ struct HttpOptions {
   int least_bytes_a_second = 1;
   bool retry_timeouts = true;
   int longest_wait_seconds = 300;  // That a server may ask for.
-  std::string proxy;               // Otherwise the usual variables count.
-  std::string certificates;        // A bundle's path.
+  Route route;
+  // Of the servers that are reached another way, each as a host with or without a port, or as an
+  // address. The first that matches counts.
+  std::vector<std::pair<std::string, Route>> routes;
   // The addresses that the user gave. Their credentials go to their own origin and no other, and
   // only if one is a file: address may a listing name files.
   std::vector<std::string> sources;
@@ -36,6 +47,7 @@ struct HttpRequest {
   std::optional<uint64_t> size;  // With it, a range is asked for.
   std::string accept;
   std::string etag;
+  bool only_size = false;   // No body is asked for.
   bool compressed = false;  // The server may compress the body in transit.
   uint64_t limit = UINT64_MAX;
   std::atomic<uint64_t>* progress = nullptr;

@@ -5,10 +5,20 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "core/records/artifact.h"
 #include "indexer/remote/http.h"
 
 namespace symdb {
+
+// Where wheels are looked for.
+struct WheelSources {
+  std::vector<std::string> indexes;
+  std::vector<std::string> find_links;
+  bool first_index_only = false;  // As for uv: the first index that has a package hides the rest.
+  std::map<std::string, std::vector<std::string>>
+      own_indexes;  // By package, in place of `indexes`.
+};
 
 struct ListedFile {
   std::string url;
@@ -16,7 +26,9 @@ struct ListedFile {
   // A channel's, which may be patched since the package was built.
   std::vector<std::string> dependencies;
   std::vector<std::string> constraints;
-  std::string stamp;  // Whatever else the listing says that changes when the file does.
+  bool has_record = false;  // Those two are given.
+  bool is_locked = false;   // A lock file names it, which says nothing of yanking.
+  std::string stamp;        // Whatever else the listing says that changes when the file does.
 };
 
 // A listing's body, fetched only if its ETag has changed.

@@ -135,6 +135,7 @@ class Records : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Records> 
     if ((!newer_format && !ConsumeSuffix(stem, ".tar.bz2")) || Contains(name, "/")) return;
     file.info.ecosystem = Ecosystem::kConda;
     file.info.file_name = file.url = name;
+    file.has_record = true;
     file.info.subdir = subdir_;
     file.info.source = source_;
     file.info.requires_python = RequiredPython(file.dependencies);

@@ -114,6 +114,6 @@ def explain(
 def check(
     package_file: _Path, *, db: _Path | None = None, **options: Unpack[types.CheckOptions]
 ) -> types.Checked:
-    """Find the builds of its dependencies that a package or library cannot load with."""
+    """Find out if a lock file's packages will import, or what a package cannot load with."""
     reply = _core.check(_pairs(package_file=os.fspath(package_file), db=db, **options))
     return cast(types.Checked, json.loads(reply))

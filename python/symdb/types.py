@@ -44,11 +44,15 @@ class SyncOptions(SourceOptions, total=False):
 
 class FetchOptions(SourceOptions, total=False):
     fetch: bool
+    max_download: int
     public_key: str | PathLike[str]
 
 
 class CheckOptions(FetchOptions, total=False):
     python: str
+    arch: str
+    glibc: str
+    strict: bool
     baseline: str | PathLike[str]
     update_baseline: bool
 
@@ -125,13 +129,22 @@ class Fix(TypedDict):
     package: str | None
     version: str | None
     verified: bool
+    resolves: bool | None
     other_python: bool
     conflicts: list[str]
+    requirements: list[str]
+    replaces: list[str]
+    persist: str | None
 
 
 class Package(TypedDict):
     name: str
     version: str | None
+
+
+class TriedBuild(TypedDict):
+    package: Package
+    summary: str
 
 
 class Finding(TypedDict):
@@ -148,6 +161,7 @@ class Finding(TypedDict):
     facts: list[dict[str, Any]]
     """Each has a "kind", and the fields of that kind."""
     fixes: list[Fix]
+    tried: list[TriedBuild]
     error: int | None
 
 

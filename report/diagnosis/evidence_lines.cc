@@ -171,11 +171,7 @@ class EvidenceWriter {
         " has it: ", builds, ", and yours may differ or not exist");
   }
   void operator()(const RejectedBuild& rejected) {
-    const std::string file = rejected.file.empty() ? "a module" : FileName(rejected.file);
-    const std::string lacked =
-        rejected.symbol.empty() ? rejected.library : ShortName(rejected.symbol);
-    Add(Label(rejected.build), " has it, but then ", file,
-        lacked.empty() ? " would be missing" : " would lack ", lacked);
+    Add(Label(rejected.build), " has it, but then ", RejectionPhrase(rejected));
   }
   void operator()(const OpenQuestion& question) { Add("to decide, ", HowToDecide(question.topic)); }
   void operator()(const OnlyAWarning&) { Add("this is a warning: the loader goes on"); }

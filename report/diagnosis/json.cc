@@ -15,7 +15,11 @@ void FixFields(JsonWriter& json, const Fix& fix, const Finding& finding) {
   json.Field("verified", fix.verified);
   const auto* install = std::get_if<InstallBuilds>(&fix.remedy);
   json.Field("other_python", install != nullptr && install->other_python);
+  json.Field("resolves", fix.resolves);
   json.Field("conflicts", ConflictPhrases(fix));
+  json.Field("requirements", fix.requirements);
+  json.Field("replaces", fix.replaces);
+  json.TextOrNull("persist", PersistOf(fix));
 }
 
 void FindingFields(JsonWriter& json, const Finding& finding) {
@@ -34,6 +38,14 @@ void FindingFields(JsonWriter& json, const Finding& finding) {
   JsonFacts(json, finding);
   json.Array("fixes", [&] {
     for (const Fix& fix : finding.fixes) json.Item([&] { FixFields(json, fix, finding); });
+  });
+  json.Array("tried", [&] {
+    for (const RejectedBuild& rejected : finding.tried) {
+      json.Item([&] {
+        JsonPackage(json, "package", rejected.build);
+        json.Field("summary", RejectionPhrase(rejected));
+      });
+    }
   });
   json.Field("error", finding.error);
   json.TextOrNull("id", finding.id);

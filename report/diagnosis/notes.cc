@@ -1,3 +1,4 @@
+#include "core/base/add_once.h"
 #include "core/base/limits.h"
 #include "report/diagnosis/terms.h"
 #include "report/diagnosis/wording.h"
@@ -62,6 +63,23 @@ std::string UncheckedPhrase(const Unchecked& item) {
       return "errors that were swallowed: the loader left no whole trace, as musl's never does";
     case kEnvironment:
       return "the environment itself";
+    case kFailedFetch:
+      return "what --fetch would have indexed, since " + item.subject;
+    case kUnindexedLocked:
+      return Cat(item.subject, ' ', item.names[0], ", which is not indexed");
+    case kOtherBuildOfLocked:
+      return Cat("the locked build of ", item.subject, ' ', item.names[0], ", for which ",
+                 item.file, " stood in");
+    case kUnbuiltLocked:
+      return Cat(Trim(Cat(item.subject, ' ', item.names[0])),
+                 ", which has no wheel for this target");
+    case kUnlockedDependency:
+      return Cat(item.subject, ", which ", item.names[0], " requires and the file does not pin");
+    case kLeftOutOfLock:
+      return Cat("what a plain installation leaves out (", Join(item.names, ", "),
+                 "); export that as a list, and check the list");
+    case kHostLibraries:
+      return "whether the system has " + Join(item.names, ", ");
   }
   return "";
 }
@@ -150,9 +168,10 @@ std::vector<Unchecked> AllUnchecked(const Diagnosis& result) {
     const auto* list = std::get_if<NotChecked>(&note);
     if (list != nullptr) all.insert(all.end(), list->items.begin(), list->items.end());
   }
-  if (result.command == Diagnosis::Command::kCheck) return all;
-  for (const WantedPackage& wanted : result.wanted)
-    all.push_back({Unchecked::Kind::kUnindexedPackage, wanted.name});
+  if (result.command == Diagnosis::Command::kCheck || result.fetched) return all;
+  for (const WantedPackage& wanted : result.wanted) {
+    if (!wanted.has_fix) AddOnce(all, {Unchecked::Kind::kUnindexedPackage, wanted.name});
+  }
   return all;
 }
 

@@ -77,6 +77,10 @@ struct RemedyWriter {
                '.');
   }
 
+  std::string operator()(const UseCondaPackage& use) const {
+    return Cat("Replace the wheel of ", use.name, " with conda's package, if the channel has one.");
+  }
+
   std::string operator()(const LoadListedCopy& copy) const {
     return Cat("The text shows ", Label(copy.package),
                ", which should have it: have that copy loaded.");
@@ -109,7 +113,34 @@ struct RemedyWriter {
   }
 };
 
+std::string ModelSentence(const Fix& fix, const InstallBuilds* install) {
+  if (fix.verified) return "Tested: it then loads in symdb's model, and nothing else breaks.";
+  if (fix.leaves) return Cat("This cures only this problem: ", RejectionPhrase(*fix.leaves), '.');
+  if (install == nullptr) return "";
+  if (!install->with_companions) return "It then loads in symdb's model.";
+  std::vector<std::string> labels;
+  labels.reserve(install->companions.size());
+  for (const PackageRef& companion : install->companions) labels.push_back(Label(companion));
+  return Cat(install->loads_without_companions ? "By itself it loads in symdb's model."
+                                               : "It has what is missing.",
+             " Not tested: what the installer changes with it",
+             labels.empty() ? "." : Cat(" (", Join(labels, ", "), ")."));
+}
+
 }  // namespace
+
+std::string TestedSentence(const Fix& fix) {
+  const auto* install = std::get_if<InstallBuilds>(&fix.remedy);
+  std::string text = ModelSentence(fix, install);
+  if (install != nullptr && install->other_python)
+    text +=
+        " This goes by its build for another Python; the one for yours may differ, or be missing.";
+  if (fix.resolves)
+    text += *fix.resolves ? " It resolves in the installer's dry run."
+                          : " But the installer's dry run finds no solution: your index may lack "
+                            "this build, or what it requires.";
+  return std::string(Trim(text));
+}
 
 std::string SummaryOf(const Fix& fix, const Finding& finding) {
   return std::visit(RemedyWriter{finding}, fix.remedy);

@@ -95,6 +95,14 @@ std::vector<std::string> ConflictPhrases(const Fix& fix) {
   return phrases;
 }
 
+std::string RejectionPhrase(const RejectedBuild& rejected) {
+  const std::string file = rejected.file.empty() ? "a module" : FileName(rejected.file);
+  if (rejected.fails_to_start) return file + " would not start";
+  const std::string lacked =
+      rejected.symbol.empty() ? rejected.library : ShortName(rejected.symbol);
+  return Cat(file, lacked.empty() ? " would be missing" : " would lack ", lacked);
+}
+
 std::string RefusalPhrase(const Refusal& refusal) {
   using enum Refusal::Reason;
   if (!refusal.quoted.empty()) return refusal.quoted;

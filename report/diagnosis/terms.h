@@ -31,6 +31,8 @@ std::string BuildsPhrase(std::span<const ArtifactPtr> builds);
 // "a 1.0 requires b>=2".
 std::string RequirementPhrase(const BrokenRequirement& broken);
 std::vector<std::string> ConflictPhrases(const Fix& fix);
+// "_C.so would lack libcudnn.so.8".
+std::string RejectionPhrase(const RejectedBuild& rejected);
 // What follows "because": "it is a linker script".
 std::string RefusalPhrase(const Refusal& refusal);
 // "glibc 2.36" or "musl".

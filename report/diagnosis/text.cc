@@ -13,21 +13,6 @@
 namespace symdb {
 namespace {
 
-// Why builds that were looked at do not count as tested.
-std::string CaveatOf(const Fix& fix) {
-  const auto* install = std::get_if<InstallBuilds>(&fix.remedy);
-  if (install == nullptr || fix.verified) return "";
-  const std::string_view python = install->other_python
-                                      ? " This goes by its build for another Python; the one for "
-                                        "yours may differ, or be missing."
-                                      : "";
-  if (!install->with_companions) return Cat("It then loads in symdb's model.", python);
-  return Cat(
-      "It has the missing symbols. Not tested further, since some of what it requires is not "
-      "indexed.",
-      python);
-}
-
 using Command = Diagnosis::Command;
 
 // Breaks at spaces. The first line follows `lead`, and the others are indented as far.
@@ -76,36 +61,108 @@ std::string Verdict(const Finding& finding) {
   return Cat('[', Name(finding.cause), ", ", guess ? "possible" : Name(finding.confidence), ']');
 }
 
+constexpr size_t kIndent = 11;
+
+std::string Row(const Diagnosis& result, std::string_view label, std::string_view text) {
+  return Wrapped(Cat("  ", label, std::string(kIndent - 2 - label.size(), ' ')),
+                 Brief(result, text));
+}
+
+// To be copied, so never wrapped.
+std::string LiteralLines(std::string_view text) {
+  std::string out;
+  for (const std::string_view line : Split(text, '\n')) {
+    if (!line.empty()) Append(out, std::string(kIndent + 2, ' '), line, '\n');
+  }
+  return out;
+}
+
+std::string LastingText(const Diagnosis& result, const Fix& fix, bool has_command) {
+  const bool by_tool = fix.project && fix.project->HasTool();
+  const std::string replaced = Join(fix.replaces, " and ");
+  if (by_tool && fix.installation && fix.installation->project)  // The command records it.
+    return replaced.empty()
+               ? ""
+               : Row(result, "", Cat("This replaces the project's own ", replaced, '.'));
+  if (by_tool && has_command) return Row(result, "", "The project's next sync undoes this.");
+  if (fix.requirements.empty()) return "";
+  const std::string lines = PersistOf(fix);
+  if (lines.empty()) {
+    const bool locked = result.environment && result.environment->imagined;
+    return Row(result, "",
+               Cat(locked ? "Require " : "To keep it so, require ", Join(fix.requirements, " and "),
+                   locked ? ", and lock again." : "."));
+  }
+  return Row(result, "",
+             Cat("To keep it so, put this in ", BaseName(fix.project->file),
+                 replaced.empty() ? "" : ", in place of ", replaced, ':')) +
+         LiteralLines(lines);
+}
+
+std::string FixesText(const Diagnosis& result, const Finding& finding, size_t most) {
+  const bool some_tested = std::ranges::any_of(finding.fixes, &Fix::verified);
+  std::string out;
+  for (const Fix& fix : finding.fixes) {
+    const std::string command = CommandOf(fix, finding);
+    Append(out, Row(result, out.empty() ? "Fix" : "Or", SummaryOf(fix, finding)),
+           LiteralLines(command));
+    std::string tested = TestedSentence(fix);
+    if (tested.empty() && (some_tested || (!command.empty() && !IsFromText(finding))))
+      tested = "Not tested.";
+    if (!tested.empty()) out += Row(result, "", tested);
+    if (!fix.conflicts.empty()) {
+      out += Row(result, "",
+                 Cat("This goes against a declared requirement: ",
+                     FirstFew(result, ConflictPhrases(fix), most), '.'));
+    }
+    if (!IsFromText(finding)) out += LastingText(result, fix, !command.empty());
+  }
+  return out;
+}
+
+// They matter where none worked. One that the evidence names is not repeated.
+std::string TriedText(const Diagnosis& result, const Finding& finding, bool verbose) {
+  constexpr size_t kMostTried = 4;
+  if (!verbose && std::ranges::any_of(finding.fixes, &Fix::verified)) return "";
+  const auto* named = finding.Get<RejectedBuild>();
+  std::string out;
+  size_t count = 0;
+  for (const RejectedBuild& rejected : finding.tried) {
+    if ((named != nullptr && named->build == rejected.build) || (++count > kMostTried && !verbose))
+      continue;
+    out += Row(result, out.empty() ? "Tried" : "",
+               Cat(Label(rejected.build), ": ", RejectionPhrase(rejected)));
+  }
+  if (count > kMostTried && !verbose)
+    out += Row(result, "", Cat("and ", count - kMostTried, " more (-v lists them)"));
+  return out;
+}
+
 // Packages first, then the fix, then files and symbols.
 std::string FindingText(const Diagnosis& result, const Finding& finding, bool verbose) {
-  constexpr size_t kIndent = 11;
   const size_t most = verbose ? SIZE_MAX : 2;
   const std::string headline = HeadlineOf(finding);
   std::string out = Wrapped("", Cat(Brief(result, headline), ' ', Verdict(finding))) + '\n';
   const auto row = [&](std::string_view label, std::string_view text) {
-    out += Wrapped(Cat("  ", label, std::string(kIndent - 2 - label.size(), ' ')),
-                   Brief(result, text));
+    out += Row(result, label, text);
   };
-  std::string_view label = "Fix";
-  for (const Fix& fix : finding.fixes) {
-    row(std::exchange(label, "Or"), SummaryOf(fix, finding));
-    const std::string command = CommandOf(fix, finding);
-    if (!command.empty()) Append(out, std::string(kIndent + 2, ' '), command, '\n');
-    if (fix.verified) row("", "Tested: it then loads in symdb's model, and nothing else breaks.");
-    if (const std::string caveat = CaveatOf(fix); !caveat.empty()) row("", caveat);
-    if (fix.conflicts.empty()) continue;
-    row("", Cat("This goes against a declared requirement: ",
-                FirstFew(result, ConflictPhrases(fix), most), '.'));
-  }
-  label = "Why";
+  out += FixesText(result, finding, most);
+  std::string_view label = "Why";
   if (const std::string summary = SummaryOf(finding); summary != headline)
     row(std::exchange(label, ""), summary);
   for (const std::string& line : EvidenceLines(finding)) {
     if (!headline.starts_with(line)) row(std::exchange(label, ""), line);
   }
+  out += TriedText(result, finding, verbose);
+  if (finding.affected_packages.size() > 1) {
+    std::vector<std::string> labels;
+    labels.reserve(finding.affected_packages.size());
+    for (const PackageRef& package : finding.affected_packages) labels.push_back(Label(package));
+    row("Packages", FirstFew(result, labels, verbose ? SIZE_MAX : 8));
+  }
   if (!finding.affected.empty()) row("Breaks", FirstFew(result, finding.affected, most));
   const std::string message = MessageOf(finding);
-  if (!message.empty() && result.command == Command::kDoctor) row("Error", message);
+  if (!message.empty() && result.environment && result.errors.empty()) row("Error", message);
   if (finding.symbols.size() > 1) row("Missing", FirstFew(result, finding.symbols, most));
   return out + '\n';
 }
@@ -146,10 +203,11 @@ std::string Heading(const Diagnosis& result) {
   std::string out;
   if (!result.subject.empty()) Append(out, Printable(result.subject), '\n');
   if (const std::optional<EnvironmentSummary>& environment = result.environment) {
+    if (environment->imagined) out.clear();
     Append(out,
-           Printable(Cat(environment->prefix, " (", Name(environment->kind), ", Python ",
-                         PythonText(result), ", ", Name(*result.system.arch), ", ",
-                         LibcPhrase(result.system), ')')),
+           Printable(Cat(environment->imagined ? result.subject : environment->prefix, " (",
+                         Name(environment->kind), ", Python ", PythonText(result), ", ",
+                         Name(*result.system.arch), ", ", LibcPhrase(result.system), ')')),
            '\n');
   }
   return out.empty() ? out : out + '\n';
@@ -167,19 +225,49 @@ std::string RangesText(const Diagnosis& result) {
   return out;
 }
 
+// The packages of a lock, in one line for each reason.
+std::string UncheckedPackagesText(const Diagnosis& result) {
+  using enum Unchecked::Kind;
+  const std::string_view remedy = result.fetched ? "" : " --fetch indexes them.";
+  const std::tuple<Unchecked::Kind, std::string_view, std::string_view> reasons[] = {
+      {kUnindexedLocked, "Not checked, since they are not indexed: ", remedy},
+      {kOtherBuildOfLocked, "Checked only by another build of the same version: ", remedy},
+      {kUnbuiltLocked, "Not checked, since they have no wheel for this target: ", ""},
+      {kUnlockedDependency, "Not checked, since the file does not pin them: ",
+       " `uv pip compile` pins all that is installed."}};
+  std::string out;
+  for (const auto& [kind, lead, ending] : reasons) {
+    std::vector<std::string> labels;
+    for (const Unchecked& item : result.unchecked) {
+      if (item.kind == kind)
+        labels.emplace_back(
+            Trim(Cat(item.subject, ' ', kind == kUnlockedDependency ? "" : item.names[0])));
+    }
+    if (!labels.empty()) out += Wrapped("note: ", Cat(lead, Join(labels, ", "), '.', ending));
+  }
+  return out;
+}
+
 // What a note does not say already.
 std::string UncheckedText(const Diagnosis& result, bool verbose) {
   using enum Unchecked::Kind;
   std::vector<std::string> gone;
   constexpr size_t kMostRequirements = 3;
   size_t requirements = 0;
-  std::string out;
+  std::string out = UncheckedPackagesText(result);
   for (const Unchecked& item : result.unchecked) {
     if (item.kind == kBrokenRequirement && (++requirements <= kMostRequirements || verbose))
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
+    if (item.kind == kHostLibraries) {
+      out += Wrapped("note: ", Cat("Not checked: whether the system has ",
+                                   FirstFew(result, item.names, verbose ? SIZE_MAX : 4), '.'));
+    }
     if (item.kind == kGoneFile) gone.push_back(item.subject);
-    if (item.kind == kNoTrace) out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
-    if (item.kind == kRunTime && result.findings.empty()) {
+    if (item.kind == kNoTrace || item.kind == kLeftOutOfLock)
+      out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
+    if (item.kind == kRunTime && result.findings.empty() && result.command == Command::kCheck) {
+      out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
+    } else if (item.kind == kRunTime && result.findings.empty()) {
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item),
                                    ". If an import fails all the same, `symdb run -- python -c "
                                    "'import NAME'` watches it."));
@@ -202,20 +290,37 @@ std::string EndingText(const Diagnosis& result) {
   return Cat(how, ": ", Counted(result.errors.size(), "error"), ".\n");
 }
 
+std::string LockEnding(const Diagnosis& result) {
+  const auto unseen =
+      static_cast<uint64_t>(std::ranges::count_if(result.unchecked, IsUnseenPackage));
+  const std::string rest =
+      unseen == 0 ? "" : Cat(' ', Counted(unseen, "package"), " could not be checked.");
+  if (result.environment->checked == 0 && result.findings.empty())
+    return Cat("Checked nothing: no ", unseen == 0 ? "" : "indexed ", "package has a module.", rest,
+               '\n');
+  return Cat("Checked ",
+             Counted(result.environment->checked, "module or library", "modules and libraries"),
+             ": ",
+             result.findings.empty() ? "no problems" : Counted(result.findings.size(), "problem"),
+             unseen > 0 && result.findings.empty() ? " among them." : ".", rest, '\n');
+}
+
 std::string Closing(const Diagnosis& result) {
-  const auto any_fix = [&](auto test) {
-    return std::ranges::any_of(
-        result.findings, [&](const Finding& one) { return std::ranges::any_of(one.fixes, test); });
+  const auto has_tested_fix = [](const Finding& one) {
+    return std::ranges::any_of(one.fixes, &Fix::verified);
   };
+  const bool locked = result.environment && result.environment->imagined;
   std::string out;
-  if (any_fix([](const Fix& fix) { return fix.verified; }))
+  if (std::ranges::any_of(result.findings, has_tested_fix))
     out += "That symbols resolve does not prove that behaviour matches.\n";
-  if (!result.wanted.empty() && result.command != Command::kCheck) {
+  const bool wants_more = !std::ranges::all_of(result.wanted, &WantedPackage::has_fix);
+  if (wants_more && !result.fetched && (result.command != Command::kCheck || locked)) {
     Append(out, result.indexed ? "" : "There is no index, so no versions are named. ",
            "--fetch indexes other builds of the packages in question.\n");
   }
   if (result.command == Command::kExplain) return out;
   if (result.ending) return out + EndingText(result);
+  if (locked) return out + LockEnding(result);
   if (result.environment && result.environment->checked == 0 && result.findings.empty())
     return out + "Checked nothing: no extension module was found.\n";
   const std::string count =
@@ -247,7 +352,7 @@ std::string DiagnosisText(const Diagnosis& result, bool verbose) {
                                                    : FindingText(result, finding, verbose);
   }
   out += RangesText(result);
-  const bool with_details = verbose || result.command != Command::kDoctor;
+  const bool with_details = verbose || !result.environment || !result.errors.empty();
   for (const Note& note : result.notes) {
     const NoteWords words = WordsOf(note);
     const bool hidden = !with_details && !words.details.empty();

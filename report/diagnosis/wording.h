@@ -33,6 +33,12 @@ void JsonPackage(JsonWriter& json, std::string_view key, const std::optional<Pac
 std::string SummaryOf(const Fix& fix, const Finding& finding);
 // shell_commands.cc: quoted for a POSIX shell. Empty if the fix has no command.
 std::string CommandOf(const Fix& fix, const Finding& finding);
+// install_commands.cc: the same for one that has an installation.
+std::string InstallCommand(const Fix& fix);
+// The command that records it in its project, or the lines for the project's file. May be empty.
+std::string PersistOf(const Fix& fix);
+// remedies.cc: what was tested of it.
+std::string TestedSentence(const Fix& fix);
 
 // notes.cc.
 struct NoteWords {

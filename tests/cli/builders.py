@@ -141,7 +141,7 @@ def tarball(files):
                 entry.type, entry.linkname = content.type, content
                 tar.addfile(entry)
             else:
-                entry.size = len(content)
+                entry.size, entry.mode = len(content), 0o755 if name.startswith("bin/") else 0o644
                 tar.addfile(entry, io.BytesIO(content))
     return out.getvalue()
 

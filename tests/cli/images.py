@@ -28,7 +28,7 @@ class Image:
         self.root, self.wheels = folder / "root", folder / "wheels"
         self.write(f"{PREFIX}/pyvenv.cfg", b"version = 3.11.9\n")
         self.write(f"{PREFIX}/bin/python3", lib(None, "PyModule_Create2", "PyModuleDef_Init"))
-        self.path(SITE).mkdir(parents=True)
+        self.path(f"{SITE}/pip").mkdir(parents=True)
 
     def path(self, inside):
         return self.root / inside.lstrip("/")

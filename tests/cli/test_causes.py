@@ -50,7 +50,7 @@ def test_a_provider_of_the_wrong_age_gets_the_nearest_build_that_has_it(
     assert (finding["fixes"][0]["version"], len(finding["affected"])) == (offered, 2)
 
 
-def test_a_build_that_would_break_another_importer_is_not_offered(venv):
+def test_a_build_that_would_break_another_importer_is_not_the_fix(venv):
     core(venv, "1", "f", "g")
     core(venv, "2", "f")
     newest = core(venv, "3", "g")
@@ -58,7 +58,8 @@ def test_a_build_that_would_break_another_importer_is_not_offered(venv):
     venv.install(
         newest, app(venv, "1", "f"), app(venv, "1", "g", name="other", requires=["core>=3"])
     )
-    (fix,) = venv.cure(f"{IMPORT}, other.ext", "provider-too-new")["fixes"]
+    fix, hope = venv.cure(f"{IMPORT}, other.ext", "provider-too-new")["fixes"]
+    assert hope["command"].endswith("core==2 other") and not hope["verified"]
     assert (fix["version"], fix["conflicts"]) == ("1", ["other 1 requires core>=3"])
 
 

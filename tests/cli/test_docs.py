@@ -60,6 +60,8 @@ def test_the_shell_examples_run_on_stand_ins_for_what_they_name(venv, tmp_path, 
     (tmp_path / "conda-forge/noarch/repodata.json").write_text("{}")
     (tmp_path / "ext.so").write_bytes(content)
     (tmp_path / "environment.yml").write_text("dependencies:\n  - pip:\n    - torch\n")
+    for name in ("uv.lock", "requirements.txt"):
+        (tmp_path / name).write_text("torch==2.1\n")
     venv.symdb.index(*wheels)
     venv.symdb.run("export", tmp_path / "all.symdb")
     shutil.copytree(venv.symdb.db, tmp_path / "other-index")
@@ -91,6 +93,6 @@ def test_the_shell_examples_run_on_stand_ins_for_what_they_name(venv, tmp_path, 
             assert result.returncode in (0, 1), f"{line}\n{result.stderr}"
 
 
-def test_the_nightly_workflow_passes_actionlint():
+def test_the_workflows_pass_actionlint():
     program = conda_environment("actionlint", "actionlint") / "bin/actionlint"
-    subprocess.run([program, ROOT / "examples/nightly.yml"], check=True)
+    subprocess.run([program, *ROOT.glob("examples/*.yml")], check=True)

@@ -99,6 +99,18 @@ RuntimeError: operator a::nms does not exist; numpy.core.multiarray failed to im
 OMP: Error #15: Initializing a.so, but found b.so already. Illegal instruction
 Could not load the Qt platform plugin "xcb". ValueError: a.B size changed, may indicate
 a==1.0"""
+WHEEL = "http://h/a-1-py3-none-manylinux1_x86_64.whl"
+LISTS = [
+    f'version = 1\n[[package]]\nname = "p"\nsource = {{ virtual = "." }}\ndependencies = [{{ name = "a", extra = ["x"] }}]\n'
+    f'[[package]]\nname = "a"\nversion = "1"\nwheels = [{{ url = "{WHEEL}", size = 1 }}]',
+    f'lock-version = "1.0"\n[[packages]]\nname = "a"\nmarker = "\'x\' in extras"\narchive.url = "{WHEEL}"',
+    '[[package]]\nname = "a"\ngroups = ["g"]\nmarkers.g = "os_name == \'nt\'"\n[metadata]\ncontent-hash = "0"',
+    "version: 6\nenvironments:\n  default:\n    packages:\n      linux-64:\n      - conda: h/a-1-0.conda\n"
+    "packages:\n- conda: h/a-1-0.conda\n  depends: [b]",
+    "@EXPLICIT\nhttp://h/linux-64/python-3.11.0-0.conda#00",
+    f"-i 'http://h' # d\na==1 \\\n --hash=sha256:00\nb @ {WHEEL} ; os_name == 'posix'\n-e ${{X}}",
+    "dependencies:\n- a=1=0\n- sel(linux): b=1=0\n- pip:\n  - c==1",
+]
 SEEDS = {
     "package": package_seeds,
     "elf": elf_seeds,
@@ -118,6 +130,7 @@ SEEDS = {
         "c::p >=1.8,<2.0a0|(1.7.*) cpu*[build_number='>3']\n1.8_2",
     ),
     "text": texts(STAND_INS, *(path.read_text() for path in POSTS), *(text for text, _ in SHAPES)),
+    "lists": texts(*LISTS),
     "trace": trace_seeds,
     "python": texts(
         "try:\n  from . import (a as b,\n c) # d\nexcept E:\n  raise\nif x:\n  import y.z, w\n'''s'''"

@@ -38,7 +38,7 @@ def test_the_healthy_environment_has_no_findings(symdb, prefix):
 @pytest.mark.parametrize(
     ("change", "cause", "offered"),
     [
-        ("mkl=2024.1.0", "provider-too-new", ("mkl", "2024.0.0")),
+        ("mkl=2024.1.0", "provider-too-new", ("mkl", "2023.2.0")),
         (
             "pytorch_scatter=2.1.2=cpu_py310hdd4df28_8",
             "provider-too-old",

@@ -16,7 +16,7 @@ from builders import conda, exporting, run, wheel
 from conftest import Symdb, conda_environment, real_packages
 from faulty_server import faulty
 from servers import free_port, nginx, started, write_simple_index
-from test_causes import IMPORT, app, core
+from test_causes import app, core
 
 pytestmark = pytest.mark.usefixtures("own_settings")
 NOISE = random.Random(1).randbytes(3 << 20)
@@ -285,26 +285,6 @@ def test_an_empty_or_bad_listing_is_reported(symdb, tmp_path, page):
     (tmp_path / "p/index.html").write_text(page)
     with faulty(tmp_path) as server:
         assert len(symdb.json("sync", "p", "--index-url", server.url, status=1)["failed"]) == 1
-
-
-def test_fetch_gives_a_user_with_no_index_a_version_to_install(venv, tmp_path):
-    wheels = [core(venv, str(version), *["f"] * (version <= 20)) for version in range(1, 26)]
-    broken = app(venv, "1", "f")
-    venv.install(wheels[-1], broken)
-    write_simple_index(tmp_path / "root", [*wheels, broken])
-    with nginx(tmp_path / "root", tmp_path) as url:
-        flags = ("--fetch", "--index-url", f"{url}/simple")
-        result = venv.symdb.run("doctor", venv.prefix, "--json", *flags, status=1)
-        (fix,) = json.loads(result.stdout)["findings"][0]["fixes"]
-        assert fix["version"] == "20" and "Fetching" in result.stderr
-        assert venv.symdb.json("stats")["artifacts"] == 9
-        checked = Symdb(tmp_path / "other").json("check", broken, *flags, status=1)
-        assert checked["requirements"][0]["supported"] == "core<21"
-        text = venv.python(IMPORT).replace(str(venv.prefix), "/srv/env") + "core==25\n"
-        explained = Symdb(tmp_path / "third").json("explain", *flags, input=text, status=1)
-        assert explained["findings"][0]["fixes"][0]["version"] == "20"
-        del venv.variables["PIP_NO_INDEX"], venv.variables["PIP_FIND_LINKS"]
-        assert venv.python(IMPORT, before=fix["command"]) == ""
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_answers(real, symdb, tmp_path, monkeypatch):

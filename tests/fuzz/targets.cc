@@ -13,7 +13,9 @@
 #include "diagnose/environment/python_source.h"
 #include "diagnose/environment/saved.h"
 #include "diagnose/explain.h"
+#include "diagnose/lock/check_lock.h"
 #include "diagnose/text/loader_trace.h"
+#include "indexer/lists/package_list.h"
 #include "indexer/object/member_scan.h"
 #include "indexer/package/package_reader.h"
 #include "report/report.h"
@@ -79,7 +81,8 @@ void Requirements(std::string_view bytes) {
 
 void Text(std::string_view bytes) {
   Index empty;
-  if (const StatusOr<Diagnosis> diagnosis = Explain(bytes, empty, {}); diagnosis.ok()) {
+  Solver no_solver;
+  if (const StatusOr<Diagnosis> diagnosis = Explain(bytes, empty, no_solver, {}); diagnosis.ok()) {
     ToVerboseText(*diagnosis);
     ToJson(*diagnosis);
   }
@@ -105,10 +108,28 @@ void LoaderCache(std::string_view bytes) { ParseLoaderCache(bytes, {.subfolders 
 void Report(std::string_view bytes) {
   EnvironmentTree saved;
   Index empty;
+  Solver no_solver;
   if (LoadEnvironment(InMemory(bytes).DescriptorPath(), saved.tree, saved.environment).ok()) {
-    if (const StatusOr<Diagnosis> diagnosis = Examine(saved, empty, {}); diagnosis.ok())
+    if (const StatusOr<Diagnosis> diagnosis = Examine(saved, empty, no_solver, {}); diagnosis.ok())
       ToVerboseText(*diagnosis);
   }
+}
+
+// As any list of packages, and then as a lock with nothing indexed.
+void Lists(std::string_view bytes) {
+  static LocalPlatform local;
+  PackageList list;
+  // Each of these would read another file.
+  if (Contains(bytes, "-r") || Contains(bytes, "-c")) return;
+  if (!ParsePackageList(bytes, "/nowhere/list", /*conda=*/false, list).ok()) return;
+  const StatusOr<Lock> lock = LockOf(list, "/nowhere/list");
+  if (!lock.ok()) return;
+  const StatusOr<Environment> target = TargetOfLock(*lock, {.python = {{3, 11}}}, local, {});
+  if (!target.ok()) return;
+  Index empty;
+  Solver no_solver;
+  const std::vector<LockedBuild> builds = *FindLockedBuilds(*lock, *target, empty);
+  ToVerboseText(*CheckLock(*lock, builds, *target, local, empty, no_solver));
 }
 
 // As a head, a listing, a piece and a key. A host that is asked with no key can give each its hash.
@@ -127,11 +148,11 @@ void Published(std::string_view bytes) {
 std::span<const FuzzTarget> FuzzTargets() {
   // The three binary formats differ in their seeds.
   static constexpr FuzzTarget kTargets[] = {
-      {"package", Package},    {"elf", Object},        {"mach-o", Object},
-      {"pe", Object},          {"names", Names},       {"requirements", Requirements},
-      {"text", Text},          {"snapshot", Snapshot}, {"loader-cache", LoaderCache},
-      {"report", Report},      {"trace", Trace},       {"python", PythonSource},
-      {"published", Published}};
+      {"package", Package},     {"elf", Object},        {"mach-o", Object},
+      {"pe", Object},           {"names", Names},       {"requirements", Requirements},
+      {"text", Text},           {"snapshot", Snapshot}, {"loader-cache", LoaderCache},
+      {"report", Report},       {"trace", Trace},       {"python", PythonSource},
+      {"published", Published}, {"lists", Lists}};
   return kTargets;
 }
 

@@ -1,0 +1,149 @@
+#include "diagnose/lock/check_lock.h"
+
+#include <algorithm>
+
+#include "core/base/add_once.h"
+#include "core/packaging/url.h"
+#include "diagnose/check/baseline.h"
+#include "diagnose/doctor.h"
+#include "diagnose/lock/absent_libraries.h"
+
+namespace symdb {
+namespace {
+
+using LockedState = LockedBuild::State;
+
+// A package that is not indexed is installed too, with no files: its version still counts.
+void InstallLocked(std::span<const LockedBuild> builds, Index& index, EnvironmentTree& imagined,
+                   Status& status) {
+  Environment& environment = imagined.environment;
+  for (const std::string& site : environment.sites) imagined.tree.Put(site, {Tree::Type::kFolder});
+  for (const LockedBuild& locked : builds) {
+    const LockedPackage& package = *locked.package;
+    if (locked.build) {
+      Stage(index, *locked.build, imagined.tree, environment, status);
+    } else {
+      environment.packages.push_back({.info = {.ecosystem = package.ecosystem,
+                                               .name = package.name,
+                                               .version = package.version,
+                                               .build = package.build},
+                                      .site = environment.sites[0],
+                                      .dependencies = package.dependencies,
+                                      .constraints = package.constraints});
+    }
+    InstalledPackage& installed = environment.packages.back();
+    if (package.ecosystem == Ecosystem::kConda) installed.address = ChannelName(package.source);
+    for (const std::string& folder : installed.folders)
+      environment.sources[folder] = UnreadSource(folder);
+  }
+  // A lock may name a package's dependencies for every platform, and without their markers.
+  for (size_t i = 0; i < builds.size(); ++i) {
+    if (builds[i].build || builds[i].package->has_record) continue;
+    std::erase_if(environment.packages[i].dependencies, [&environment](const std::string& text) {
+      const std::optional<Requirement> one = Requirement::Parse(Ecosystem::kWheel, text);
+      return !one || environment.Find(one->ecosystem, one->name) == nullptr;
+    });
+  }
+  // conda's python has the prefix's lib on its RPATH.
+  if (environment.kind == EnvironmentKind::kConda)
+    environment.host.default_folders.push_back(environment.prefix + "/lib");
+  environment.host.default_folders.emplace_back(kStandIns);
+}
+
+std::vector<Unchecked> UnseenPackages(const Lock& lock, std::span<const LockedBuild> builds,
+                                      const Environment& environment) {
+  using enum Unchecked::Kind;
+  std::vector<Unchecked> unseen;
+  for (const LockedBuild& locked : builds) {
+    Unchecked item{.kind = kUnindexedLocked,
+                   .subject = locked.package->name,
+                   .names = {locked.package->version}};
+    if (locked.state == LockedState::kUnbuilt) item.kind = kUnbuiltLocked;
+    if (locked.state == LockedState::kOtherBuild) {
+      item.kind = kOtherBuildOfLocked;
+      item.file = locked.build->info().file_name;
+    }
+    if (locked.state != LockedState::kIndexed && locked.state != LockedState::kPure)
+      unseen.push_back(std::move(item));
+  }
+  // pip installs what the pinned packages require, whether or not the file pins that too.
+  for (const InstalledPackage& package : environment.packages) {
+    if (lock.kind != Lock::Kind::kRequirements) break;
+    for (const Requirement& one : environment.RequirementsOf(package)) {
+      if (environment.Find(one.ecosystem, one.name) == nullptr &&
+          std::ranges::count(unseen, one.name, &Unchecked::subject) == 0)
+        unseen.push_back(
+            {.kind = kUnlockedDependency, .subject = one.name, .names = {package.info.name}});
+    }
+  }
+  return unseen;
+}
+
+std::set<std::string> NamesWithoutBinaries(std::span<const Unchecked> unseen,
+                                           std::span<const LockedBuild> builds) {
+  std::set<std::string> names;
+  for (const Unchecked& item : unseen) {
+    if (item.kind != Unchecked::Kind::kOtherBuildOfLocked) names.insert(item.subject);
+  }
+  for (const LockedBuild& locked : builds) {
+    if (locked.build && locked.build->info().unreadable_count > 0)
+      names.insert(locked.package->name);
+  }
+  return names;
+}
+
+// No finding is proved by a build that only stands in, and each gets an id for a baseline.
+void FinishFindings(std::span<const Unchecked> unseen, Diagnosis& result) {
+  for (Finding& finding : result.findings) {
+    const std::string consumer = finding.consumer_package.value_or(PackageRef()).name;
+    const std::string provider = finding.provider.package.value_or(PackageRef()).name;
+    const bool by_stand_in = std::ranges::any_of(unseen, [&](const Unchecked& item) {
+      return item.kind == Unchecked::Kind::kOtherBuildOfLocked &&
+             (item.subject == consumer || item.subject == provider);
+    });
+    // Of two packages with one file, the installer decides which comes last.
+    if (by_stand_in || finding.cause == Cause::kClobbered)
+      finding.confidence = std::max(finding.confidence, Confidence::kLikely);
+    finding.id =
+        FindingId(finding.cause, Cat(consumer, ' ', provider.empty() ? finding.library : provider));
+  }
+}
+
+}  // namespace
+
+StatusOr<Diagnosis> CheckLock(const Lock& lock, std::span<const LockedBuild> builds,
+                              const Environment& target, LocalPlatform& local, Index& index,
+                              Solver& solver) {
+  Status reads;
+  EnvironmentTree imagined{.environment = target};
+  InstallLocked(builds, index, imagined, reads);
+  const std::vector<Unchecked> unseen = UnseenPackages(lock, builds, imagined.environment);
+  AbsentLibraries absent(imagined.tree, imagined.environment, index, local,
+                         NamesWithoutBinaries(unseen, builds));
+  imagined.tree.PutSupplied(std::string(kStandIns),
+                            [&absent](const std::string& name) { return absent.StandInFor(name); });
+  imagined.environment.assumed = [&absent](const Binary& consumer, const Symbol& symbol) {
+    return absent.MayDefine(consumer, symbol);
+  };
+
+  ASSIGN_OR_RETURN(Diagnosis result, Examine(imagined, index, solver, {}));
+  RETURN_IF_ERROR(reads);
+  RETURN_IF_ERROR(absent.status());
+  result.command = Diagnosis::Command::kCheck;
+  result.subject = lock.path;
+  FinishFindings(unseen, result);
+  std::erase_if(result.notes,
+                [](const Note& note) { return std::holds_alternative<AssumedPreloads>(note); });
+  std::erase_if(result.unchecked,
+                [](const Unchecked& item) { return item.kind == Unchecked::Kind::kGoneFile; });
+  result.unchecked.insert(result.unchecked.begin(), unseen.begin(), unseen.end());
+  if (!lock.left_out.empty())
+    result.unchecked.push_back({.kind = Unchecked::Kind::kLeftOutOfLock, .names = lock.left_out});
+  if (!absent.of_host().empty()) {
+    result.unchecked.push_back({.kind = Unchecked::Kind::kHostLibraries,
+                                .names = {absent.of_host().begin(), absent.of_host().end()}});
+  }
+  return result;
+}
+
+}  // namespace symdb

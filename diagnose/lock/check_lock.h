@@ -1,0 +1,17 @@
+// Whether the packages of a lock file will import, before any is installed: doctor, on an
+// environment that is built from the index.
+#pragma once
+
+#include "core/results/diagnosis.h"
+#include "diagnose/fixes/solver.h"
+#include "diagnose/lock/locked_builds.h"
+#include "diagnose/lock/target.h"
+
+namespace symdb {
+
+// `builds` and `target` are the lock's.
+StatusOr<Diagnosis> CheckLock(const Lock& lock, std::span<const LockedBuild> builds,
+                              const Environment& target, LocalPlatform& local, Index& index,
+                              Solver& solver);
+
+}  // namespace symdb

@@ -1,0 +1,21 @@
+// The Python and the system that a lock file is checked for.
+#pragma once
+
+#include "core/packaging/lock.h"
+#include "diagnose/check/local_platform.h"
+#include "diagnose/environment/environment.h"
+
+namespace symdb {
+
+// What is not given is taken from the lock, its project or this machine.
+struct LockOptions {
+  std::optional<PythonVersion> python;
+  std::optional<Arch> arch;
+  std::optional<uint64_t> glibc_minor;
+};
+
+// An environment with nothing in it yet.
+StatusOr<Environment> TargetOfLock(const Lock& lock, const LockOptions& options,
+                                   LocalPlatform& local, const Variables& variables);
+
+}  // namespace symdb
