@@ -84,7 +84,8 @@ Options SourceOptions() {
              Repeating(TextOption(
                  "channel", "URL",
                  "A conda channel's address or name; may be repeated (default: conda's settings)",
-                 'c'))} +
+                 'c')),
+             Flag("whole", "Download each library whole, and replace what was skimmed")} +
          NetworkOptions();
 }
 

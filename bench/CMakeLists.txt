@@ -6,3 +6,6 @@ target_link_libraries(symdb-bench PRIVATE benchmark::benchmark)
 add_executable(symdb-grow grow.cc)
 symdb_use(symdb-grow core db query transfer)
 target_link_libraries(symdb-grow PRIVATE symdb::llvm_demangle symdb::xxhash)
+
+add_executable(symdb-shapes shapes.cc)
+symdb_use(symdb-shapes core db)

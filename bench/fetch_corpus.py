@@ -2,6 +2,7 @@
 """Download the pinned corpus into DEST, with pip and micromamba.
 
 DEST/wheels and DEST/conda are for Linux; DEST/foreign has wheels for macOS and Windows.
+DEST/later has Linux wheels that were pinned after the skimming reader was written.
 Both tools take their addresses from their own settings. Files that are there are kept.
 """
 
@@ -78,7 +79,7 @@ def main() -> None:
     parser.add_argument("destination", metavar="DEST", type=Path)
     parser.add_argument("patterns", metavar="GLOB", nargs="*", default=["*"], help="file names")
     arguments = parser.parse_args()
-    for ecosystem in ("wheels", "conda", "foreign"):
+    for ecosystem in ("wheels", "conda", "foreign", "later"):
         for pin in pins(ecosystem, arguments.patterns):
             print(fetch(ecosystem, pin, arguments.destination), flush=True)
 

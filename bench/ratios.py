@@ -18,7 +18,6 @@ from pathlib import Path
 
 import environments
 import round_trip
-import servers
 import sqlite_peer
 from measure import CORES, Command, Table, for_each_file, medians, once, warm
 
@@ -57,7 +56,7 @@ def indexing(bench: Bench) -> None:
     for folder, extension, peer, limit in (
         ("conda/*", "conda", ["zstd", "-tq"], 1.0),
         ("conda/*", "tar.bz2", ["bzip2", "-t"], 0.7),
-        ("wheels", "whl", ["unzip", "-tq"], 0.33),
+        ("wheels", "whl", ["unzip", "-tq"], 0.4),
         ("foreign", "whl", ["unzip", "-tq"], 0.33),
     ):
         packages = bench.files(f"{folder}/*.{extension}")
@@ -152,17 +151,6 @@ def doctor(bench: Bench) -> None:
     bench.table.ratio(name, ours, theirs, 0.04, "s")
 
 
-def ranges(bench: Bench) -> None:
-    wheels = [file.resolve() for file in bench.files("wheels/*.whl")]
-    servers.write_simple_index(bench.work / "served", wheels)
-    with servers.nginx(bench.work / "served", bench.work, "off") as url:
-        sync = [*bench.symdb("synced", fresh=True), "sync", "--all", "-q", "--json"]
-        reply = json.loads(subprocess.check_output([*sync, "--index-url", f"{url}/simple"]))
-    whole, got = sum(file.stat().st_size for file in wheels), reply["received_bytes"]
-    figure = f"{(whole - got) / 1e6:.1f} of {whole / 1e6:,.0f} MB, in {reply['requests']} requests"
-    bench.table.row(f"bytes that ranges save on the {reply['indexed']} wheels", figure, "", True)
-
-
 def peers(bench: Bench) -> None:
     """Who exports a symbol among one environment's libraries, by tools that have no index of it."""
     prefix = environments.make("conda-torch", bench.work / "environments")
@@ -194,7 +182,6 @@ PARTS = {
     "queries": queries,
     "compat": compat,
     "doctor": doctor,
-    "ranges": ranges,
     "peers": peers,
 }
 

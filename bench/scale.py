@@ -20,6 +20,13 @@ QUESTIONS = (
     ("who-exports", MISS),
     ("search", "parseSchema"),
 )
+SHAPES = {
+    "a name that each of 20,000 builds has": ["builds_common"],
+    "one that half of them have": ["builds_new"],
+    "a name that 20,000 packages have": ["copied_open"],
+    "`--arch` that none of those matches": ["copied_open", "--arch", "aarch64"],
+    "`--python` that none of them matches": ["copied_open", "--python", "3.7"],
+}
 STAGES = ((10**7, 0), (10**8, 0), (10**9, 20 * 10**6))
 
 
@@ -52,11 +59,25 @@ def compare_additions(table: Table, large: Command, corpus: Path, empties: Path)
     table.ratio(name, onto * 10, empty * 10, 3, "ms")
 
 
+def compare_shapes(table: Table, small: Path, shaped: Path) -> None:
+    """On the corpus's index with a registry's many builds and many copies added."""
+    shutil.rmtree(shaped, ignore_errors=True)
+    shutil.copytree(small, shaped)
+    once([BUILD / "symdb-shapes", shaped, "20000"])
+    ask: Command = [BUILD / "symdb", "--db", shaped, "who-exports"]
+    hit, *times = medians(
+        [*ask, HIT], *([*ask, *words] for words in SHAPES.values()), rounds=3, runs=20
+    )
+    for name, time in zip(SHAPES, times, strict=True):
+        table.ratio(f"{name}, to an ordinary hit", time, hit, 3, "ms")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="the DEST of fetch_corpus.py")
     parser.add_argument("index", type=Path, help="of the conda corpus")
     parser.add_argument("--work", type=Path, default=BUILD / "bench-work")
+    parser.add_argument("--shapes", action="store_true", help="only many builds and many copies")
     arguments = parser.parse_args()
     snapshot, index, empties = (
         arguments.work / name for name in ("corpus.symdb", "grown", "empties")
@@ -65,8 +86,11 @@ def main() -> int:
         shutil.rmtree(folder, ignore_errors=True)
     small: Command = [BUILD / "symdb", "--db", arguments.index]
     large: Command = [BUILD / "symdb", "--db", index]
-    subprocess.run([*small, "export", snapshot], check=True, stdout=sys.stderr)
     table = Table()
+    compare_shapes(table, arguments.index, arguments.work / "shaped")
+    if arguments.shapes:
+        return 1 if table.missed else 0
+    subprocess.run([*small, "export", snapshot], check=True, stdout=sys.stderr)
     unit, seconds, first_rate = 0, 0.0, 0.0
     for occurrences, names in STAGES:
         unit, spent, peak = grow(snapshot, index, unit, occurrences, names)

@@ -43,6 +43,7 @@ const std::atomic<bool>* Terminal::BeginProgress() {
   action.sa_flags = SA_RESETHAND | SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);  // The work goes on when nobody reads its progress any more.
   return &was_interrupted;
 }
 
@@ -72,6 +73,7 @@ void Terminal::EndProgress() {
 bool Terminal::interrupted() const { return was_interrupted; }
 
 void DieIfInterrupted() {
+  std::signal(SIGPIPE, SIG_DFL);
   if (!was_interrupted) return;
   std::fflush(stdout);
   std::raise(interrupting_signal);

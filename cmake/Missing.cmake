@@ -6,7 +6,7 @@ set(needs
   lz4.h liblz4-dev  microhttpd.h libmicrohttpd-dev  re2/re2.h libre2-dev
   rocksdb/db.h librocksdb-dev  snappy.h libsnappy-dev  openssl/evp.h libssl-dev
   tbb/task_group.h libtbb-dev  libxml2/libxml/HTMLparser.h libxml2-dev  xxhash.h libxxhash-dev
-  yaml-cpp/yaml.h libyaml-cpp-dev  zip.h libzip-dev  zstd.h libzstd-dev
+  yaml-cpp/yaml.h libyaml-cpp-dev  lzma.h liblzma-dev  zip.h libzip-dev  zstd.h libzstd-dev
   rapidjson/writer.h rapidjson-dev  zlib.h zlib1g-dev  sodium.h libsodium-dev
   toml++/toml.h libtomlplusplus-dev)
 while(needs)

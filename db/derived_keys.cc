@@ -76,13 +76,18 @@ std::vector<uint32_t> TrigramsOf(std::string_view text) {
 void DerivedKeys::AddTrigrams(uint64_t block, std::string_view text, std::string& previous) {
   // Neighbours in a block share long prefixes, whose trigrams are known.
   const size_t shared = std::ranges::mismatch(text, previous).in1 - text.begin();
-  ForEachTrigram(text.substr(std::max<size_t>(shared, 2) - 2), [&](uint32_t trigram) {
-    if (last_block_[trigram] == block + 1) [[likely]]
-      return;
-    last_block_[trigram] = static_cast<uint32_t>(block + 1);
-    postings_[uint64_t{trigram} << 32 | block / keys::kSegmentBlocks].Add(block %
-                                                                          keys::kSegmentBlocks);
-  });
+  // This runs for each character of each name. It has no branch, and stays in the nearest cache.
+  const std::string_view rest = text.substr(std::max<size_t>(shared, 2) - 2);
+  size_t count = block_trigram_count_;
+  block_trigrams_.resize(std::max(block_trigrams_.size(), count + rest.size()));
+  ForEachTrigram(
+      rest, [&count, list = block_trigrams_.data(), bits = in_block_.data()](uint32_t trigram) {
+        const uint64_t bit = uint64_t{1} << trigram % 64;
+        list[count] = trigram;
+        count += size_t{(bits[trigram / 64] & bit) == 0};
+        bits[trigram / 64] |= bit;
+      });
+  block_trigram_count_ = count;
   ForEachJunction(text.substr(std::max<size_t>(shared, 8) - 8), [&](uint64_t junction) {
     const uint64_t posting = junction << 40 | block;
     if (std::exchange(recent_[junction % kRecent], posting) != posting)
@@ -91,13 +96,28 @@ void DerivedKeys::AddTrigrams(uint64_t block, std::string_view text, std::string
   previous = text;
 }
 
-void DerivedKeys::AddName(NameId id, std::string_view name) {
-  last_block_.resize(kTrigrams);
-  recent_.resize(kRecent, UINT64_MAX);
-  if (std::exchange(block_, id / kBlockNames) != id / kBlockNames) {
-    previous_name_.clear();
-    previous_text_.clear();
+void DerivedKeys::EndBlock() {
+  for (const uint32_t trigram : std::span(block_trigrams_).first(block_trigram_count_)) {
+    in_block_[trigram / 64] = 0;
+    const uint64_t key = uint64_t{trigram} << 32 | block_ / keys::kSegmentBlocks;
+    uint32_t& latest = latest_posting_[trigram];
+    if (latest >= postings_.size() || postings_[latest].first != key) {
+      latest = postings_.size();
+      postings_.emplace_back(key, IdListBuilder());
+    }
+    postings_[latest].second.Add(block_ % keys::kSegmentBlocks);
   }
+  block_trigram_count_ = 0;
+  previous_name_.clear();
+  previous_text_.clear();
+}
+
+void DerivedKeys::AddName(NameId id, std::string_view name) {
+  in_block_.resize(kTrigrams / 64);
+  latest_posting_.resize(kTrigrams);
+  recent_.resize(kRecent, UINT64_MAX);
+  if (block_ != id / kBlockNames) EndBlock();
+  block_ = id / kBlockNames;
   const NameFacts facts = AnalyzeName(name);
   AddTrigrams(block_, name, previous_name_);
   if (!facts.demangled.empty()) AddTrigrams(block_, facts.demangled, previous_text_);
@@ -146,13 +166,10 @@ void DerivedKeys::ForEach(Visit visit) {
     for (; next != relatives_.end() && next->first == key; ++next) ids.Add(next->second);
     visit(keys::Relatives(key), ids.bytes());
   }
-  std::vector<uint64_t> order;
-  order.reserve(postings_.size());
-  for (const auto& [key, blocks] : postings_) order.push_back(key);
-  std::sort(order.begin(), order.end());
-  for (const uint64_t key : order) {
-    visit(keys::Postings(key >> 32, static_cast<uint32_t>(key)), postings_[key].bytes());
-  }
+  EndBlock();
+  std::ranges::sort(postings_, {}, &std::pair<uint64_t, IdListBuilder>::first);
+  for (const auto& [key, blocks] : postings_)
+    visit(keys::Postings(key >> 32, static_cast<uint32_t>(key)), blocks.bytes());
 }
 
 void DerivedKeys::Write(Batch& batch) {

@@ -41,12 +41,16 @@ class DerivedKeys {
 
  private:
   void AddTrigrams(uint64_t block, std::string_view text, std::string& previous);
+  void EndBlock();
   template <class Visit>
   void ForEach(Visit visit);
 
-  std::vector<uint32_t> last_block_;                       // By trigram; one more than its number.
-  absl::flat_hash_map<uint64_t, IdListBuilder> postings_;  // By trigram and segment.
-  std::vector<uint64_t> junctions_;                        // A hash and a block.
+  std::vector<uint64_t> in_block_;        // A bit for each trigram of the current block.
+  std::vector<uint32_t> block_trigrams_;  // The same as a list, with room after it.
+  size_t block_trigram_count_ = 0;
+  std::vector<std::pair<uint64_t, IdListBuilder>> postings_;  // Of a trigram and a segment.
+  std::vector<uint32_t> latest_posting_;                      // By trigram.
+  std::vector<uint64_t> junctions_;                           // A hash and a block.
   std::vector<uint64_t>
       recent_;  // By a hash's low bits: the last of `junctions_`, to skip repeats.
   std::string previous_name_;

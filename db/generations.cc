@@ -23,11 +23,27 @@ std::string GenerationFolder(const std::string& folder, uint64_t number) {
   return Cat(folder, '/', kGenerationPrefix, number);
 }
 
+// What is written takes the permissions of the index's folder, whatever the umask is. Otherwise one
+// commit could lock the other readers out. A file of another owner stays as it is.
+void ShareLikeFolder(const std::string& folder, const fs::path& path) {
+  constexpr fs::perms kToExecute =
+      fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec;
+  std::error_code error;
+  const fs::perms shared = fs::status(folder, error).permissions() & fs::perms::all;
+  if (error) return;
+  if (!fs::is_directory(path, error)) return fs::permissions(path, shared & ~kToExecute, error);
+  for (fs::directory_iterator file(path, error), end; !error && file != end; file.increment(error))
+    ShareLikeFolder(folder, file->path());
+  fs::permissions(path, shared, error);
+}
+
 Status WriteHead(const std::string& folder, uint64_t generation) {
   // The number is written twice, so that damage cannot pass for another generation.
-  return ReplaceFile(Cat(folder, '/', kHeadFile),
-                     Cat("symdb index\nformat ", kFormatVersion, "\ngeneration ", generation, ' ',
-                         generation, '\n'));
+  return ReplaceFile(Cat(folder, '/', kHeadFile), [&](File& draft) {
+    ShareLikeFolder(folder, draft.DescriptorPath());
+    return draft.Write(Cat("symdb index\nformat ", kFormatVersion, "\ngeneration ", generation, ' ',
+                           generation, '\n'));
+  });
 }
 
 // Why `folder` has no head file.
@@ -145,6 +161,7 @@ StatusOr<Publisher> Publisher::Acquire(const std::string& folder, bool create) {
   StatusOr<File> lock = File::Open(lock_path, O_RDWR | O_CREAT);
   RETURN_IF_ERROR(InContext("the index cannot be written", lock.status()));
   publisher.lock_ = *std::move(lock);
+  ShareLikeFolder(folder, lock_path);
   if (flock(publisher.lock_.fd(), LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) return SystemError("cannot lock ", lock_path);
     return absl::UnavailableError(Cat("another symdb process is writing the index at ", folder,
@@ -158,6 +175,7 @@ Status Publisher::Prepare(uint64_t base, Batch& batch, Packing packing) {
   Sweep();
   Status status = DeriveRocksStore(base == 0 ? "" : GenerationFolder(folder_, base), batch,
                                    GenerationFolder(folder_, base + 1), packing);
+  ShareLikeFolder(folder_, GenerationFolder(folder_, base + 1));
   if (status.ok()) status = SyncPath(folder_);
 
   if (!status.ok()) Sweep();

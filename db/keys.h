@@ -48,6 +48,9 @@ inline std::string Band(std::string_view package, uint32_t family, uint32_t band
   return Cat(Package(package), 'b', Number(family), Number(band));
 }
 inline std::string Directory(std::string_view package) { return Package(package) + 'd'; }
+inline std::string Roster(std::string_view package) { return Package(package) + 'r'; }
+// These lie together, in the order of a name's rows.
+inline std::string Facets(std::string_view package) { return Cat('s', package, '\0'); }
 
 inline std::string Contents(const ArtifactRef& ref) {
   return Cat(kContents, ref.package, '\0', Number(ref.number));

@@ -87,11 +87,33 @@ StatusOr<std::vector<std::pair<uint32_t, ArtifactInfo>>> Reader::ReadInfos(
     std::string_view package) const {
   std::vector<std::pair<uint32_t, ArtifactInfo>> infos;
   RETURN_IF_ERROR(store().Scan(keys::Infos(package), [&](auto key, auto value) -> Status {
+    RETURN_IF_ERROR(CheckDeadline());
     ASSIGN_OR_RETURN(ArtifactInfo info, Decode<ArtifactInfo>(value));
     infos.emplace_back(keys::LastNumber(key), std::move(info));
     return OkStatus();
   }));
   return infos;
+}
+
+StatusOr<std::optional<Roster>> Reader::FindRoster(std::string_view package) const {
+  ASSIGN_OR_RETURN(std::optional<Roster> roster, Find<Roster>(keys::Roster(package)));
+  if (roster && !roster->IsConsistent())
+    return IndexDamaged("a package's list of builds is malformed");
+  return roster;
+}
+
+StatusOr<std::optional<Facets>> Reader::FindFacets(std::string_view package) {
+  constexpr int kStepsForOneSeek = 8;
+  const std::string key = keys::Facets(package);
+  if (!facets_) facets_ = store().NewCursor();
+  for (int steps = 0; steps < kStepsForOneSeek && facets_->Within("") && facets_->key() < key;
+       ++steps)
+    facets_->Next();
+  if (!facets_->Within(key)) facets_->Seek(key);
+  RETURN_IF_ERROR(facets_->status());
+  if (!facets_->Within(key)) return std::optional<Facets>();
+  ASSIGN_OR_RETURN(const Facets facets, Decode<Facets>(facets_->value()));
+  return std::optional(facets);
 }
 
 StatusOr<ArtifactInfo> Reader::ReadInfo(const ArtifactRef& ref) const {

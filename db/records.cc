@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "db/coding.h"
+#include "db/roster.h"
 
 namespace symdb {
 
@@ -29,6 +30,7 @@ void Fields(auto& io, ArtifactInfo& r) {
   io(r.ecosystem, r.name, r.version, r.build, r.build_number, r.file_name, r.sha256, r.size,
      r.source, r.tags, r.subdir, r.requires_python, r.yanked, r.ranged, r.platforms, r.portable,
      r.binary_count, r.unreadable_count, r.reader_version, r.observed);
+  if (io.HasTail(r.skimmed)) io(r.skimmed);
 }
 
 void Fields(auto& io, ArtifactContents& r) {
@@ -53,6 +55,9 @@ void Fields(auto& io, Placement& r) { io(r.artifact, r.kind, r.path); }
 void Fields(auto& io, TableSlot& r) { io(r.hash, r.placements); }
 void Fields(auto& io, Band& r) { io(r.tables); }
 void Fields(auto& io, ArtifactRef& r) { io(r.package, r.number); }
+void Fields(auto& io, Release& r) { io(r.name, r.version, r.builds); }
+void Fields(auto& io, Roster& r) { io(r.releases, r.outlines, r.numbers, r.outline_of); }
+void Fields(auto& io, Facets& r) { io(r.platforms, r.pythons, r.kinds); }
 void Fields(auto& io, SeenFile& r) { io(r.size, r.modified_ns, r.sha256); }
 void Fields(auto& io, Meta& r) {
   io(r.generation, r.derived_version, r.stale, r.next_name, r.totals);
@@ -93,7 +98,9 @@ SYMDB_RECORD(ArtifactInfo);
 SYMDB_RECORD(ArtifactRef);
 SYMDB_RECORD(Band);
 SYMDB_RECORD(Directory);
+SYMDB_RECORD(Facets);
 SYMDB_RECORD(Meta);
+SYMDB_RECORD(Roster);
 SYMDB_RECORD(SeenFile);
 
 }  // namespace db

@@ -51,6 +51,16 @@ class Verifier {
  private:
   using Placed = std::multiset<std::tuple<uint32_t, std::string, Platform, BinaryKind, TableHash>>;
 
+  Status CheckRoster(const PackageKey& package, std::vector<NumberedInfo> infos, uint32_t kinds) {
+    const Roster expected = MakeRoster(infos);
+    ASSIGN_OR_RETURN(const std::optional<Roster> roster, reader_.FindRoster(package));
+    ASSIGN_OR_RETURN(const std::optional<Facets> facets, reader_.FindFacets(package));
+    if ((roster && Encode(*roster) != Encode(expected)) ||
+        (facets && *facets != Facets::Of(expected, kinds | facets->kinds)))
+      return IndexDamaged("its list of builds disagrees with their records");
+    return OkStatus();
+  }
+
   Status CheckPackage(const PackageKey& package) {
     ASSIGN_OR_RETURN(const Directory directory, reader_.ReadDirectory(package));
     ASSIGN_OR_RETURN(const auto infos, reader_.ReadInfos(package));
@@ -59,6 +69,7 @@ class Verifier {
     }
     ++totals_.packages;
     Placed listed;
+    uint32_t kinds = 0;
     for (const auto& [number, info] : infos) {
       ASSIGN_OR_RETURN(const std::optional<ArtifactRef> ref, reader_.FindArtifact(info.sha256));
       if (!ref || ref->package != package || ref->number != number) {
@@ -69,8 +80,10 @@ class Verifier {
       totals_.Count(artifact, +1);
       for (const Binary& binary : artifact.contents.binaries) {
         listed.emplace(number, binary.path, binary.platform, binary.kind, binary.table_hash);
+        kinds |= Facets::BitOf(binary.kind);
       }
     }
+    RETURN_IF_ERROR(CheckRoster(package, infos, kinds));
     Placed placed;
     for (uint32_t family = 0; family < directory.families.size(); ++family) {
       RETURN_IF_ERROR(CheckFamily(package, family, directory.families[family], placed));

@@ -19,6 +19,7 @@ constexpr size_t kBytesPerEntry = 200;  // In a FamilyEdit and then in the batch
 struct PackageEdit {
   Directory directory;
   bool stored = false;
+  uint32_t added_kinds = 0;  // As in Facets.
   std::map<std::pair<Platform, std::string>, uint32_t> family_numbers;
   std::map<uint32_t, FamilyEdit> families;
 };
@@ -54,6 +55,7 @@ class Writer::State {
     ref.number = directory.next_artifact++;
     ++directory.artifact_count;
     for (const Binary& binary : artifact.contents.binaries) {
+      package->second.added_kinds |= Facets::BitOf(binary.kind);
       const uint32_t number = FamilyNumber(package->second, binary);
       ASSIGN_OR_RETURN(FamilyEdit * family, EditFamily(package, number));
       if (preloaded_.emplace(ref.package, number).second) {
@@ -159,6 +161,12 @@ class Writer::State {
     return std::pair(*ref, Artifact{*info, *contents});
   }
 
+  Status Replace(const ArtifactRef& ref, const Artifact& artifact) {
+    Set(keys::Info(ref), Encode(artifact.info));
+    Set(keys::Contents(ref), Encode(artifact.contents));
+    return EditPackage(ref.package).status();  // For its roster.
+  }
+
   void Withhold() { withheld_ = true; }
 
   Status Release() {
@@ -226,6 +234,41 @@ class Writer::State {
     return &edit.families[number];
   }
 
+  // As they will be after the commit.
+  StatusOr<std::vector<NumberedInfo>> LatestInfos(const PackageKey& key) const {
+    ASSIGN_OR_RETURN(std::vector<NumberedInfo> infos, reader_->ReadInfos(key));
+    std::erase_if(infos, [&](const NumberedInfo& one) {
+      return records_.contains(keys::Info({key, one.first}));
+    });
+    const std::string prefix = keys::Infos(key);
+    for (auto record = records_.lower_bound(prefix);
+         record != records_.end() && record->first.starts_with(prefix); ++record) {
+      if (!record->second) continue;
+      ASSIGN_OR_RETURN(ArtifactInfo info, Decode<ArtifactInfo>(*record->second));
+      infos.emplace_back(keys::LastNumber(record->first), std::move(info));
+    }
+    return infos;
+  }
+
+  Status WriteRoster(const PackageKey& key, const PackageEdit& edit, Batch& batch) {
+    ASSIGN_OR_RETURN(std::vector<NumberedInfo> infos, LatestInfos(key));
+    const Roster roster = MakeRoster(infos);
+    if (infos.size() >= kLeastBuildsForRoster) {
+      batch.Put(keys::Roster(key), Encode(roster));
+    } else if (edit.directory.next_artifact >= kLeastBuildsForRoster) {
+      batch.Delete(keys::Roster(key));
+    }
+    if (infos.empty()) {
+      batch.Delete(keys::Facets(key));
+      return OkStatus();
+    }
+    ASSIGN_OR_RETURN(const std::optional<Facets> before, reader_->FindFacets(key));
+    const uint32_t stored_kinds =
+        edit.stored ? before.value_or(Facets{.kinds = UINT8_MAX}).kinds : 0;
+    batch.Put(keys::Facets(key), Encode(Facets::Of(roster, stored_kinds | edit.added_kinds)));
+    return OkStatus();
+  }
+
   Status WritePackage(Package package, RowChanges& rows, Batch& batch) {
     auto& [key, edit] = *package;
     const bool gone = edit.directory.artifact_count == 0;
@@ -242,7 +285,7 @@ class Writer::State {
       batch.Put(keys::Directory(key), Encode(edit.directory));
       if (!edit.stored) ++meta_.totals.packages;
     }
-    return OkStatus();
+    return WriteRoster(key, edit, batch);
   }
 
   const std::string folder_;
@@ -286,9 +329,7 @@ Status Writer::Amend(std::string_view sha256, const std::function<bool(Artifact&
   if (!found || !change(found->second)) return OkStatus();
   auto& [ref, artifact] = *found;
   artifact.info.observed = std::max<uint64_t>(artifact.info.observed + 1, std::time(nullptr));
-  state_->Set(keys::Info(ref), Encode(artifact.info));
-  state_->Set(keys::Contents(ref), Encode(artifact.contents));
-  return OkStatus();
+  return state_->Replace(ref, artifact);
 }
 
 void Writer::Withhold() { state_->Withhold(); }

@@ -1,48 +1,161 @@
 // A large wheel with a published hash is read by ranges. The zip directory comes first. Then all is
-// fetched but the largest members that are not named like a library, of which only the start is.
-// The ordinary reader runs on that sparse copy; if such a member is a binary after all, it reads
-// on, and the rest is fetched then. So a name only steers the requests, and never decides an
-// answer.
+// fetched but some holes in the largest members, and the ordinary reader runs on that sparse copy.
+// Where it reads into a hole, more is fetched. So a name only steers the requests, and never
+// decides an answer.
 #include "indexer/download.h"
 
 #include <algorithm>
 
+#include "absl/cleanup/cleanup.h"
 #include "core/base/limits.h"
 #include "core/records/conda_record.h"
 #include "indexer/package/collector.h"
 #include "indexer/package/zip_archive.h"
 #include "indexer/remote/remote_file.h"
+#include "indexer/siblings.h"
 
 namespace symdb {
 namespace {
 
 constexpr uint64_t kLargeWheel = 4 * limits::kMiB;
 constexpr uint64_t kSmallestHole = 256 << 10;  // A request costs about as much time as this.
-constexpr size_t kMostHoles = 16;
-constexpr uint64_t kMemberStart = 8 << 10;  // Holds its header, its name and its first bytes.
 
-Status FetchNeededRanges(RemoteFile& file, const PackageInput& input) {
-  RETURN_IF_ERROR(file.Fetch(file.size() - kSmallestHole, file.size()));
-  ASSIGN_OR_RETURN(ZipArchive zip, ZipArchive::Open(input));
-  ASSIGN_OR_RETURN(std::vector<ZipEntry> entries, zip.List());
-  std::erase_if(entries, [](const ZipEntry& entry) {
-    return entry.packed_size < kSmallestHole || NamedLikeBinary(entry.name) ||
-           Contains(entry.name, ".dist-info/");
-  });
-  std::ranges::sort(entries, std::greater(), &ZipEntry::packed_size);
-  entries.resize(std::min(entries.size(), kMostHoles));
-  std::map<uint64_t, uint64_t> holes;
+// The part of a member, from its header on, that is not likely to be read.
+std::optional<ByteRange> HoleIn(const ZipEntry& entry, const Skimming* skimming) {
+  constexpr uint64_t kMemberStart = 8 << 10;  // Holds its header, its name and its first bytes.
+  constexpr uint64_t kSkimmedHead = 192 << 10;
+  constexpr uint64_t kSkimmedTail = 384 << 10;
+  if (entry.packed_size < kSmallestHole || Contains(entry.name, ".dist-info/")) return std::nullopt;
+  if (skimming != nullptr && skimming->known.contains(entry.index))
+    return ByteRange{0, entry.packed_size};
+  if (!NamedLikeBinary(entry.name))
+    return ByteRange{kMemberStart, entry.packed_size - kMemberStart};
+  if (skimming == nullptr || entry.packed_size < Skimming::kLeastPackedBytes ||
+      !Contains(BaseName(entry.name), ".so"))
+    return std::nullopt;
+  return ByteRange{kSkimmedHead, entry.packed_size - kSkimmedHead - kSkimmedTail};
+}
+
+Status FetchAroundHoles(RemoteFile& file, ZipArchive& zip, std::span<const ZipEntry> entries,
+                        const Skimming* skimming) {
+  const size_t most_holes = skimming != nullptr ? 256 : 16;
+  std::vector<ByteRange> holes;
   for (const ZipEntry& entry : entries) {
-    if (const std::optional<uint64_t> offset = zip.OffsetOf(entry))
-      holes[*offset + kMemberStart] = *offset + entry.packed_size;
+    const std::optional<ByteRange> hole = HoleIn(entry, skimming);
+    if (const std::optional<uint64_t> offset = hole ? zip.OffsetOf(entry) : std::nullopt)
+      holes.push_back({*offset + hole->offset, hole->size});
   }
+  std::ranges::sort(holes, std::greater(), &ByteRange::size);
+  holes.resize(std::min(holes.size(), most_holes));
+  std::ranges::sort(holes, {}, &ByteRange::offset);
+  // Between two members that are left out whole, there is only the rest of a header's worth.
+  constexpr uint64_t kHeaderSlack = 1024;
   uint64_t from = 0;
-  for (const auto& [begin, end] : holes) {
-    RETURN_IF_ERROR(file.Fetch(from, begin));
-    from = end;
+  for (const ByteRange& hole : holes) {
+    if (hole.offset > from + kHeaderSlack) RETURN_IF_ERROR(file.Fetch(from, hole.offset));
+    from = hole.offset + hole.size;
   }
   return file.Fetch(from, file.size());
 }
+
+class Download {
+ public:
+  Download(const DownloadContext& context, const ListedFile& listed, File copy,
+           ReadMonitor& monitor)
+      : context_(context),
+        listed_(listed),
+        claimed_(listed.info),
+        file_(context.http, listed.url, std::move(copy), limits::kDownloadBytes,
+              &monitor.packed_bytes),
+        reading_{.stop = monitor.stop} {}
+
+  Status Run(Obtained& out) {
+    RETURN_IF_ERROR(Start());
+    PackageInput input{file_.path(), claimed_.file_name, file_.size(), reading_};
+    input.ensure = [this](uint64_t begin, uint64_t end) {
+      return Note(file_.Ensure(begin, end)).ok();
+    };
+    skimming_.fetch = [this](uint64_t begin, uint64_t end) {
+      return Note(file_.Fetch(begin, end));
+    };
+    if (context_.skim && !file_.complete()) input.skimming = &skimming_;
+    const Status fetched = file_.size() < kLargeWheel || file_.complete()
+                               ? file_.Fetch(0, file_.size())
+                               : FetchLikelyRanges(input, out.member_keys);
+    RETURN_IF_ERROR(network_);
+    RETURN_IF_ERROR(fetched);
+    if (file_.complete()) {
+      input.ensure = nullptr;
+      input.skimming = nullptr;
+    }
+    ASSIGN_OR_RETURN(Artifact artifact, Read(input));
+    ArtifactInfo& info = artifact.info;
+    if (info.ecosystem != claimed_.ecosystem ||
+        NormalizeName(info.name) != NormalizeName(claimed_.name))
+      return Damaged("it is listed as ", claimed_.name, ", and its metadata says ", info.name);
+    info.ranged = !file_.complete();
+    ApplyListing(listed_, artifact);
+    out.sha256 = info.sha256;
+    out.artifact = std::move(artifact);
+    return OkStatus();
+  }
+
+ private:
+  Status Note(const Status& status) {
+    const std::lock_guard lock(mutex_);
+    network_.Update(status);
+    return status;
+  }
+
+  Status Start() {
+    const bool by_ranges = claimed_.ecosystem == Ecosystem::kWheel && !claimed_.sha256.empty() &&
+                           (claimed_.size == 0 || claimed_.size >= kLargeWheel) &&
+                           !listed_.url.starts_with("file:");
+    if (!by_ranges) return file_.FetchWhole();
+    // Some servers refuse ranges outright.
+    const Status start = file_.FetchStart();
+    return start.ok() || absl::IsCancelled(start) ? start : file_.FetchWhole();
+  }
+
+  Status FetchLikelyRanges(const PackageInput& input, std::vector<std::string>& member_keys) {
+    RETURN_IF_ERROR(file_.Fetch(file_.size() - kSmallestHole, file_.size()));
+    ASSIGN_OR_RETURN(ZipArchive zip, ZipArchive::Open(input));
+    ASSIGN_OR_RETURN(const std::vector<ZipEntry> entries, zip.List());
+    if (input.skimming != nullptr)
+      skimming_.known = KnownMembers(db::Reader(context_.known), claimed_, entries);
+    for (const ZipEntry& entry : entries) {
+      if (NamedLikeBinary(entry.name)) member_keys.push_back(MemberKey(claimed_, entry));
+    }
+    std::erase(member_keys, "");
+    return FetchAroundHoles(file_, zip, entries, input.skimming);
+  }
+
+  // A skim spends most of its time waiting for the network, so it holds no core.
+  StatusOr<Artifact> Read(const PackageInput& input) {
+    if (input.skimming == nullptr) context_.cores.acquire();
+    const absl::Cleanup release = [&] {
+      if (input.skimming == nullptr) context_.cores.release();
+    };
+    StatusOr<Artifact> artifact = ReadPackage(input, claimed_.sha256);
+    RETURN_IF_ERROR(network_);
+    if (!file_.complete()) return artifact;
+    ASSIGN_OR_RETURN(const std::string sha256, HashFile(file_.path(), reading_));
+    if (!claimed_.sha256.empty() && sha256 != claimed_.sha256)
+      return Damaged("its SHA-256 is ", ToHex(sha256), ", not the published ",
+                     ToHex(claimed_.sha256));
+    if (artifact.ok()) artifact->info.sha256 = sha256;
+    return artifact;
+  }
+
+  const DownloadContext& context_;
+  const ListedFile& listed_;
+  const ArtifactInfo& claimed_;
+  RemoteFile file_;
+  ReadMonitor reading_;
+  Skimming skimming_;
+  std::mutex mutex_;
+  Status network_;
+};
 
 }  // namespace
 
@@ -64,58 +177,10 @@ bool ApplyListing(const ListedFile& listed, Artifact& artifact) {
   return changed;
 }
 
-StatusOr<Artifact> DownloadPackage(HttpClient& http, const ListedFile& listed,
-                                   std::counting_semaphore<>& cores, ReadMonitor& monitor) {
-  const ArtifactInfo& claimed = listed.info;
+Status DownloadPackage(const DownloadContext& context, const ListedFile& listed,
+                       ReadMonitor& monitor, Obtained& out) {
   ASSIGN_OR_RETURN(File copy, File::Temporary(""));
-  RemoteFile file(http, listed.url, std::move(copy), limits::kDownloadBytes, &monitor.packed_bytes);
-  const bool by_ranges = claimed.ecosystem == Ecosystem::kWheel && !claimed.sha256.empty() &&
-                         (claimed.size == 0 || claimed.size >= kLargeWheel) &&
-                         !listed.url.starts_with("file:");
-  // Some servers refuse ranges outright.
-  if (const Status start = by_ranges ? file.FetchStart() : OkStatus(); absl::IsCancelled(start)) {
-    return start;
-  } else if (!by_ranges || !start.ok()) {  // NOLINT(readability-else-after-return)
-    RETURN_IF_ERROR(file.FetchWhole());
-  }
-
-  ReadMonitor reading{.stop = monitor.stop};
-  std::mutex mutex;
-  Status network;
-  PackageInput input{file.path(), claimed.file_name, file.size(), reading,
-                     [&](uint64_t begin, uint64_t end) {
-                       const Status status = file.Ensure(begin, end);
-                       const std::lock_guard lock(mutex);
-                       network.Update(status);
-                       return status.ok();
-                     }};
-  const Status fetched = file.size() < kLargeWheel || file.complete()
-                             ? file.Fetch(0, file.size())
-                             : FetchNeededRanges(file, input);
-  RETURN_IF_ERROR(network);
-  RETURN_IF_ERROR(fetched);
-  if (file.complete()) input.ensure = nullptr;
-
-  cores.acquire();
-  const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> held(
-      &cores, [](auto* one) { one->release(); });
-  StatusOr<Artifact> artifact = ReadPackage(input, claimed.sha256);
-  RETURN_IF_ERROR(network);
-  if (file.complete()) {
-    ASSIGN_OR_RETURN(const std::string sha256, HashFile(file.path(), reading));
-    if (!claimed.sha256.empty() && sha256 != claimed.sha256)
-      return Damaged("its SHA-256 is ", ToHex(sha256), ", not the published ",
-                     ToHex(claimed.sha256));
-    if (artifact.ok()) artifact->info.sha256 = sha256;
-  }
-  RETURN_IF_ERROR(artifact.status());
-  ArtifactInfo& info = artifact->info;
-  if (info.ecosystem != claimed.ecosystem ||
-      NormalizeName(info.name) != NormalizeName(claimed.name))
-    return Damaged("it is listed as ", claimed.name, ", and its metadata says ", info.name);
-  info.ranged = !file.complete();
-  ApplyListing(listed, *artifact);
-  return artifact;
+  return Download(context, listed, std::move(copy), monitor).Run(out);
 }
 
 }  // namespace symdb

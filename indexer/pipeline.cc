@@ -21,11 +21,11 @@ constexpr std::chrono::seconds kCommitInterval{5};
 
 constexpr std::chrono::milliseconds kTick{100};
 
-Status ReadFromDisk(const PackageFile& file, ReadMonitor& monitor, const Wanted& wanted,
+Status ReadFromDisk(const PackageFile& file, ReadMonitor& monitor, const Wanted& wanted, bool skim,
                     Obtained& out) {
   ASSIGN_OR_RETURN(out.sha256, HashFile(file.path, monitor));
   if (!wanted(out.sha256)) return OkStatus();
-  ASSIGN_OR_RETURN(Artifact artifact, ReadPackage(file.path, out.sha256, monitor));
+  ASSIGN_OR_RETURN(Artifact artifact, ReadPackage(file.path, out.sha256, monitor, skim));
   if (!IsUnchanged(file)) return Damaged("it changed while it was being read");
   out.artifact = std::move(artifact);
   return OkStatus();
@@ -44,7 +44,10 @@ class Run {
     ASSIGN_OR_RETURN(std::vector<PackageFile> files, DropSeen(std::move(discovery.files)));
     progress_.files = files.size() + discovery.failed.size();
     for (FileOutcome& failure : discovery.failed) Report(std::move(failure));
-    return Execute(std::move(files), ReadFromDisk);
+    return Execute(std::move(files), [this](const PackageFile& file, ReadMonitor& monitor,
+                                            const Wanted& wanted, Obtained& out) {
+      return ReadFromDisk(file, monitor, wanted, options_.skim, out);
+    });
   }
 
   Status Execute(std::vector<PackageFile> files, const Obtain& obtain) {
@@ -71,7 +74,7 @@ class Run {
       ASSIGN_OR_RETURN(const std::optional<db::SeenFile> seen, reader.FindSeenFile(file.real_path));
       if (seen && seen->size == file.size && seen->modified_ns == file.modified_ns) {
         const bool other = seen->sha256.empty() && !file.named;
-        ASSIGN_OR_RETURN(const bool current, IsCurrent(reader, seen->sha256));
+        ASSIGN_OR_RETURN(const bool current, IsCurrent(reader, seen->sha256, options_.skim));
         if (other || current) {
           ++(other ? result_.passed_over : result_.unchanged);
           continue;
@@ -85,7 +88,7 @@ class Run {
   Status ReadAll(std::vector<PackageFile> files, const Obtain& obtain) {
     // Of several copies of one file, the first to be hashed is read.
     const auto wanted = [this, before = writer_.generation()](const std::string& sha256) {
-      if (IsCurrent(db::Reader(before), sha256).value_or(false)) return false;
+      if (IsCurrent(db::Reader(before), sha256, options_.skim).value_or(false)) return false;
       const std::lock_guard lock(mutex_);
       return claimed_.try_emplace(sha256).second;
     };
@@ -142,10 +145,13 @@ class Run {
     }
     if (read.artifact) {
       RETURN_IF_ERROR(writer_.Add(*read.artifact));
+      for (const std::string& key : read.member_keys)
+        writer_.NoteFile(key, {.sha256 = read.sha256});
       const ArtifactContents& contents = read.artifact->contents;
       result_.added.Count(*read.artifact, +1);
       for (const SkipCount& skip : contents.skipped) skipped_[skip.reason] += skip.count;
-      for (const Binary& binary : contents.binaries) outcome.symbols += binary.table->size();
+      for (const Binary& binary : contents.binaries)
+        outcome.symbols += binary.export_count + binary.import_count;
       outcome.kind = Kind::kIndexed;
       outcome.binaries = contents.binaries.size();
       outcome.unreadable = contents.unreadable;
@@ -213,11 +219,11 @@ Status IndexFiles(db::Writer& writer, std::vector<PackageFile> files, const Obta
   return Run(writer, options, result).Execute(std::move(files), obtain);
 }
 
-StatusOr<bool> IsCurrent(const db::Reader& reader, std::string_view sha256) {
+StatusOr<bool> IsCurrent(const db::Reader& reader, std::string_view sha256, bool skim) {
   ASSIGN_OR_RETURN(const std::optional<db::ArtifactRef> ref, reader.FindArtifact(sha256));
   if (!ref) return false;
   ASSIGN_OR_RETURN(const ArtifactInfo info, reader.ReadInfo(*ref));
-  return info.reader_version >= kReaderVersion;
+  return info.reader_version >= kReaderVersion && (skim || !info.skimmed);
 }
 
 }  // namespace symdb

@@ -17,7 +17,8 @@ namespace symdb {
 
 struct IndexOptions {
   std::vector<std::string> paths;
-  int threads = 0;  // 0 for every core.
+  int threads = 0;    // 0 for every core.
+  bool skim = false;  // Otherwise a skimmed artifact is read again.
   // Once this is set, the packages that were read are committed and the run ends.
   const std::atomic<bool>* interrupt = nullptr;
   // Both are called on the caller's thread.
@@ -33,7 +34,8 @@ StatusOr<IndexResult> IndexPackages(const std::string& folder, const IndexOption
 Status IndexFiles(db::Writer& writer, std::vector<PackageFile> files, const Obtain& obtain,
                   const IndexOptions& options, IndexResult& result);
 
-// Whether the index has the artifact, as today's readers would record it.
-StatusOr<bool> IsCurrent(const db::Reader& reader, std::string_view sha256);
+// Whether the index has the artifact, as today's readers would record it. A skimmed one counts
+// only with `skim`.
+StatusOr<bool> IsCurrent(const db::Reader& reader, std::string_view sha256, bool skim);
 
 }  // namespace symdb

@@ -17,7 +17,8 @@ using Wanted = std::function<bool(const std::string& sha256)>;
 
 struct Obtained {
   std::string sha256;
-  std::optional<Artifact> artifact;  // Not set if it failed, or was not wanted.
+  std::optional<Artifact> artifact;      // Not set if it failed, or was not wanted.
+  std::vector<std::string> member_keys;  // See siblings.h.
 };
 
 // Reads one file, from disk or from a server.

@@ -1,18 +1,22 @@
+// A sync lists everything, then works out what it lacks, and then downloads that. So its progress
+// has one total, and between the steps the files wait in a spool.
 #include "indexer/sync.h"
 
+#include <xxhash.h>
+
 #include <algorithm>
-#include <ctime>
+#include <chrono>
 #include <set>
 #include <thread>
 
-#include <xxhash.h>
 #include "core/packaging/url.h"
 #include "indexer/download.h"
+#include "indexer/sync_listing.h"
 
 namespace symdb {
 namespace {
 
-constexpr size_t kProjectsAtOnce = 256;
+constexpr size_t kFilesAtOnce = 10'000;
 
 // Tells files apart, and holds no secret. Some servers name the file only in the query.
 std::string AddressOf(const ListedFile& file) {
@@ -26,6 +30,22 @@ uint64_t StampOf(const ListedFile& file) {
   return XXH3_64bits(file.stamp.data(), file.stamp.size());
 }
 
+// A wheel waits for one sibling of its version and platform, whose libraries it may share.
+std::array<std::vector<const ListedFile*>, 2> InTwoWaves(std::span<const ListedFile> files,
+                                                         bool skim) {
+  std::array<std::vector<const ListedFile*>, 2> waves;
+  std::set<std::string> led;
+  for (const ListedFile& file : files) {
+    const ArtifactInfo& info = file.info;
+    const std::string_view platform =
+        std::string_view(info.file_name).substr(info.file_name.rfind('-') + 1);
+    const bool follows = skim && info.ecosystem == Ecosystem::kWheel &&
+                         !led.insert(Cat(info.name, ' ', info.version, ' ', platform)).second;
+    waves[size_t{follows}].push_back(&file);
+  }
+  return waves;
+}
+
 class Syncer {
  public:
   // `writer` is null for a dry run.
@@ -34,161 +54,64 @@ class Syncer {
         choice_(options.choice),
         writer_(writer),
         generation_(std::move(generation)),
-        http_(WithSources(options)),
-        lister_(http_, options.cache_folder) {}
+        http_(WithSources(options)) {}
 
   StatusOr<SyncResult> Run() {
     result_.dry_run = writer_ == nullptr;
-    RETURN_IF_ERROR(TakeWheels());
-    RETURN_IF_ERROR(TakeChannels());
-    RETURN_IF_ERROR(TakeNamedFiles());
-    for (const auto& [package, requirement] : choice_.requirements) {
-      if (!matched_.contains(&requirement) && choice_.Applies(requirement) && !Interrupted() &&
-          !listing_failed_)
-        Fail(requirement.channel.empty() ? requirement.text
-                                         : ReplaceAll(requirement.text, requirement.channel,
-                                                      WithoutCredentials(requirement.channel)),
-             "no listed file matches it and the filters");
+    const auto on_page = [this](const std::string& source, const std::string& project,
+                                std::span<const ListedFile> page) {
+      return MarkUnlisted(source, project, page);
+    };
+    ListingWalk walk(
+        options_, http_,
+        {[this](std::string what, std::string cause) { Fail(std::move(what), std::move(cause)); },
+         on_page});
+    Spool listed;
+    RETURN_IF_ERROR(walk.Run(listed));
+    for (const ListedFile& file : options_.files) {
+      if (choice_.PassesFilter(file.info)) RETURN_IF_ERROR(listed.Add(file));
     }
-    result_.index.interrupted = Interrupted();
-    if (writer_ != nullptr) result_.index.totals = writer_->generation().meta.totals;
+    RETURN_IF_ERROR(listed.ForEachBatch(kFilesAtOnce, std::bind_front(&Syncer::Plan, this)));
+    if (!walk.failed() && !http_.interrupted()) FailUnmatched();
+    if (writer_ != nullptr) {
+      if (options_.on_plan && result_.plan.files > 0) options_.on_plan(result_.plan);
+      start_ = std::chrono::steady_clock::now();
+      if (!walk.gave_up() && !http_.interrupted())
+        RETURN_IF_ERROR(wanted_.ForEachBatch(kFilesAtOnce, std::bind_front(&Syncer::Take, this)));
+      RETURN_IF_ERROR(writer_->Commit());
+      result_.index.totals = writer_->generation().meta.totals;
+    }
+    std::ranges::sort(result_.files, {}, [](const ArtifactInfo& info) {
+      return std::tuple(info.ecosystem, std::string_view(info.name), UINT64_MAX - info.build_number,
+                        info.size, std::string_view(info.file_name));
+    });
+    result_.index.interrupted = http_.interrupted();
     result_.bytes_received = http_.bytes_received();
     result_.requests = http_.requests();
     return std::move(result_);
   }
 
-  StatusOr<std::vector<ListedFile>> ListOnly() {
-    collected_.emplace();
-    RETURN_IF_ERROR(TakeWheels());
-    RETURN_IF_ERROR(TakeChannels());
-    if (collected_->empty() && listing_failed_ && !result_.index.failed.empty())
-      return absl::UnknownError(result_.index.failed[0].cause);
-    return *std::move(collected_);
-  }
-
  private:
-  using ProjectPage = StatusOr<std::optional<std::vector<ListedFile>>>;
-  using ProjectPages = std::vector<std::pair<std::string, ProjectPage>>;  // By index.
-
-  bool Interrupted() const {
-    return options_.index.interrupt != nullptr && *options_.index.interrupt;
-  }
-
   void Fail(std::string what, std::string cause) {
     const FileOutcome& outcome = result_.index.failed.emplace_back(
         FileOutcome{FileOutcome::Kind::kFailed, std::move(what), std::move(cause)});
     if (options_.index.on_file) options_.index.on_file(outcome, {});
   }
 
-  template <class T>
-  bool Listed(const StatusOr<T>& listing) {
-    listing_failed_ = listing_failed_ || !listing.ok();
-    if (!listing.ok() && !absl::IsCancelled(listing.status()))
-      Fail("a listing", Message(listing.status()));
-    return listing.ok();
-  }
-
-  bool Wants(Ecosystem ecosystem) const {
-    return choice_.all || std::ranges::any_of(choice_.requirements, [ecosystem](const auto& entry) {
-             return entry.first.first == ecosystem;
-           });
-  }
-
-  Status TakeWheels() {
-    if (!Wants(Ecosystem::kWheel)) return OkStatus();
-    std::set<std::string> names;
-    std::multimap<std::string, ListedFile> linked;
-    for (const std::string& page : options_.wheels.find_links) {
-      StatusOr<std::vector<ListedFile>> files = lister_.Links(page);
-      for (ListedFile& file : Listed(files) ? std::span(*files) : std::span<ListedFile>()) {
-        if (choice_.all) names.insert(file.info.name);
-        linked.emplace(file.info.name, std::move(file));
-      }
+  void FailUnmatched() {
+    for (const auto& [package, one] : choice_.requirements) {
+      if (matched_.contains(&one) || !choice_.Applies(one) ||
+          options_.may_be_unlisted.contains(package))
+        continue;
+      Fail(one.channel.empty() ? one.text
+                               : ReplaceAll(one.text, one.channel, WithoutCredentials(one.channel)),
+           "no listed file matches it and the filters");
     }
-    for (const std::string& index :
-         choice_.all ? std::span(options_.wheels.indexes) : std::span<const std::string>()) {
-      if (const StatusOr<std::vector<std::string>> projects = lister_.Projects(index);
-          Listed(projects)) {
-        names.insert(projects->begin(), projects->end());
-        announced_[index] = *projects;
-      }
-    }
-    std::erase_if(names, [this](const std::string& name) { return !choice_.InShard(name); });
-    for (const auto& [package, requirement] : choice_.requirements) {
-      if (package.first == Ecosystem::kWheel) names.insert(package.second);
-    }
-    const std::vector<std::string> all(names.begin(), names.end());
-    for (size_t first = 0; first < all.size() && !Interrupted(); first += kProjectsAtOnce) {
-      const std::span<const std::string> batch =
-          std::span(all).subspan(first, std::min(kProjectsAtOnce, all.size() - first));
-      ASSIGN_OR_RETURN(std::vector<ListedFile> files, ListProjects(batch, linked));
-      for (auto one = linked.lower_bound(batch.front()); one != linked.upper_bound(batch.back());
-           ++one)
-        files.push_back(one->second);
-      std::erase_if(files, [this](const ListedFile& file) { return !choice_.Allows(file.info); });
-      RETURN_IF_ERROR(Take(std::move(files)));
-    }
-    return OkStatus();
-  }
-
-  ProjectPages PagesOf(const std::string& name) {
-    const WheelSources& sources = options_.wheels;
-    const auto own = sources.own_indexes.find(name);
-    const bool has_own = own != sources.own_indexes.end();
-    ProjectPages pages;
-    for (const std::string& index : has_own ? own->second : sources.indexes) {
-      const ProjectPage& page = pages.emplace_back(index, lister_.Wheels(index, name)).second;
-      if (sources.first_index_only && !has_own && page.ok() && *page) break;
-    }
-    return pages;
-  }
-
-  // Some indexes answer 403 for a project that they lack. That is a fault only if none has it.
-  Status AddPages(const std::string& name, ProjectPages& pages, bool linked,
-                  std::vector<ListedFile>& files) {
-    const bool found = linked || std::ranges::any_of(pages, [](const auto& one) {
-                         return one.second.ok() && *one.second;
-                       });
-    for (auto& [index, page] : pages) {
-      if ((found && absl::IsPermissionDenied(page.status())) || !Listed(page)) continue;
-      if (*page) {
-        RETURN_IF_ERROR(MarkUnlisted(WithoutCredentials(index), name, **page));
-        std::ranges::move(**page, std::back_inserter(files));
-      } else if (std::ranges::binary_search(announced_[index], name)) {
-        Fail(name, Cat(WithoutCredentials(index), " lists it, and has no page for it"));
-      }
-    }
-    return OkStatus();
-  }
-
-  StatusOr<std::vector<ListedFile>> ListProjects(
-      std::span<const std::string> names, const std::multimap<std::string, ListedFile>& linked) {
-    std::vector<ProjectPages> pages(names.size());
-    std::atomic<size_t> next = 0;
-    std::vector<std::jthread> threads;
-    while (threads.size() < std::min<size_t>(options_.http.connections, names.size())) {
-      threads.emplace_back([&] {
-        for (size_t i = 0; (i = next++) < names.size() && !Interrupted();)
-          pages[i] = PagesOf(names[i]);
-      });
-    }
-    for (std::jthread& thread : threads) thread.join();
-    std::vector<ListedFile> files;
-    for (size_t i = 0; i < names.size(); ++i)
-      RETURN_IF_ERROR(AddPages(names[i], pages[i], linked.contains(names[i]), files));
-    return files;
-  }
-
-  Status TakeNamedFiles() {
-    std::vector<ListedFile> files = options_.files;
-    std::erase_if(files,
-                  [this](const ListedFile& file) { return !choice_.PassesFilter(file.info); });
-    return files.empty() ? OkStatus() : Take(std::move(files));
   }
 
   // A wheel that has left its project's page cannot be installed from there.
   Status MarkUnlisted(const std::string& source, const std::string& project,
-                      const std::vector<ListedFile>& page) {
+                      std::span<const ListedFile> page) {
     if (writer_ == nullptr) return OkStatus();
     std::set<std::string_view> listed;
     for (const ListedFile& file : page) listed.insert({file.info.file_name, file.info.sha256});
@@ -201,32 +124,6 @@ class Syncer {
         RETURN_IF_ERROR(Refresh({.info = {.source = source, .yanked = true}}, info.sha256));
     }
     return OkStatus();
-  }
-
-  Status TakeChannels() {
-    std::vector<ListedFile> files;
-    for (const std::string& channel :
-         Wants(Ecosystem::kConda) ? std::span(options_.channels) : std::span<const std::string>()) {
-      // Some stores answer 403 for a subdir that they do not have.
-      Status silence =
-          absl::UnknownError(Cat("there is no conda channel at ", WithoutCredentials(channel)));
-      bool answers = false;
-      for (const std::string_view subdir : SubdirsOf(choice_.filter)) {
-        auto listing = lister_.Subdir(
-            channel, subdir, [this](const ArtifactInfo& info) { return choice_.Allows(info); });
-        if (absl::IsPermissionDenied(listing.status())) {
-          silence = listing.status();
-          continue;
-        }
-        answers = answers || !listing.ok() || *listing;
-        if (!Listed(listing)) break;
-        if (*listing) std::ranges::move(**listing, std::back_inserter(files));
-      }
-      if (!answers) Listed(StatusOr<bool>(silence));
-    }
-    RETURN_IF_ERROR(MarkWithdrawn(files));
-    std::erase_if(files, [](const ListedFile& file) { return file.url.empty(); });
-    return Take(std::move(files));
   }
 
   Status MarkWithdrawn(std::span<const ListedFile> files) {
@@ -265,76 +162,124 @@ class Syncer {
       if (seen && seen->size == file.info.size && seen->modified_ns == StampOf(file))
         sha256 = seen->sha256;
     }
-    ASSIGN_OR_RETURN(const bool current, IsCurrent(reader, sha256));
+    ASSIGN_OR_RETURN(const bool current, IsCurrent(reader, sha256, options_.index.skim));
     return current ? sha256 : "";
   }
 
-  Status Take(std::vector<ListedFile> files) {
-    if (collected_) {
-      std::ranges::move(files, std::back_inserter(*collected_));
-      return OkStatus();
+  Status NoteListed(const ListedFile& file, const std::optional<db::Reader>& reader) {
+    for (auto [one, end] = choice_.requirements.equal_range({file.info.ecosystem, file.info.name});
+         one != end; ++one) {
+      if (choice_.Meets(one->second, file.info)) matched_.insert(&one->second);
     }
+    if (!file.info.yanked || writer_ == nullptr) return OkStatus();
+    ASSIGN_OR_RETURN(const std::string known, Known(*reader, file));
+    return known.empty() ? OkStatus() : Refresh(file, known);
+  }
+
+  // Takes over what the listing says of the files that are indexed, and spools the others.
+  StatusOr<bool> Plan(std::vector<ListedFile> files) {
+    if (writer_ != nullptr && writer_->pending_bytes() > db::kCommitBytes)
+      RETURN_IF_ERROR(writer_->Commit());
+    if (writer_ != nullptr) generation_ = writer_->generation();
     const std::optional<db::Reader> reader =
-        writer_ != nullptr || generation_
-            ? std::optional<db::Reader>(writer_ != nullptr ? writer_->generation() : *generation_)
-            : std::nullopt;
-    for (const ListedFile& file : files) {
-      for (auto [one, end] =
-               choice_.requirements.equal_range({file.info.ecosystem, file.info.name});
-           one != end; ++one) {
-        if (choice_.Meets(one->second, file.info)) matched_.insert(&one->second);
-      }
-      if (!file.info.yanked || writer_ == nullptr) continue;
-      ASSIGN_OR_RETURN(const std::string known, Known(*reader, file));
-      if (!known.empty()) RETURN_IF_ERROR(Refresh(file, known));
-    }
+        generation_ ? std::optional<db::Reader>(*generation_) : std::nullopt;
+    DropOlderFormats(files);
+    RETURN_IF_ERROR(MarkWithdrawn(files));
+    std::erase_if(files, [](const ListedFile& file) { return file.url.empty(); });
+    for (const ListedFile& file : files) RETURN_IF_ERROR(NoteListed(file, reader));
     choice_.Narrow(files);
-    SyncPlan plan;
-    std::map<std::string, const ListedFile*> by_address;
-    std::vector<PackageFile> jobs;
+    std::set<std::string> addresses;
     for (const ListedFile& file : files) {
       ASSIGN_OR_RETURN(const std::string known, reader ? Known(*reader, file) : std::string());
       if (!known.empty()) {
         ++result_.index.unchanged;
         if (writer_ != nullptr) RETURN_IF_ERROR(Refresh(file, known));
-      } else if (const std::string address = AddressOf(file);
-                 by_address.emplace(address, &file).second) {
-        jobs.push_back({address, address, file.info.size, StampOf(file), true});
-        for (SyncPlan* one : {&plan, &result_.plan}) one->Add(file.info.size);
-        if (writer_ == nullptr) result_.files.push_back(file.info);
+      } else if (addresses.insert(AddressOf(file)).second) {
+        result_.plan.Add(file.info.size);
+        if (writer_ != nullptr) RETURN_IF_ERROR(wanted_.Add(file));
+        if (writer_ == nullptr && options_.names_files) result_.files.push_back(file.info);
       }
     }
-    if (writer_ == nullptr) return OkStatus();
-    if (options_.on_plan && !jobs.empty()) options_.on_plan(plan);
+    if (writer_ != nullptr) generation_.reset();
+    return !http_.interrupted();
+  }
 
+  // From that of one wave of `count` files to that of the whole sync.
+  IndexProgress Overall(IndexProgress progress, size_t count) const {
+    const double seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    progress.files = result_.plan.files;
+    progress.files_done += files_done_;
+    progress.fraction =
+        (static_cast<double>(files_done_) + progress.fraction * static_cast<double>(count)) /
+        static_cast<double>(progress.files);
+    if (seconds > 1 && progress.fraction > 0)
+      progress.seconds_left = seconds * (1 - progress.fraction) / progress.fraction;
+    return progress;
+  }
+
+  IndexOptions OptionsForWave(size_t count) const {
     IndexOptions index = options_.index;
+    if (index.on_file) {
+      index.on_file = [this, count](const FileOutcome& outcome, const IndexProgress& progress) {
+        options_.index.on_file(outcome, Overall(progress, count));
+      };
+    }
+    if (index.on_progress)
+      index.on_progress = [this, count](const IndexProgress& progress) {
+        options_.index.on_progress(Overall(progress, count));
+      };
+    return index;
+  }
+
+  // Returns whether to go on.
+  StatusOr<bool> TakeWave(std::span<const ListedFile* const> files) {
+    std::map<std::string, const ListedFile*> by_address;
+    std::vector<PackageFile> jobs;
+    for (const ListedFile* file : files) {
+      const std::string address = AddressOf(*file);
+      by_address.emplace(address, file);
+      jobs.push_back({address, address, file->info.size, StampOf(*file), true});
+    }
+    IndexOptions index = OptionsForWave(files.size());
     const int cores = index.threads > 0
                           ? index.threads
                           : static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
     std::counting_semaphore<> free_cores(cores);
     index.threads = cores + options_.http.connections;
+    const DownloadContext context{http_, free_cores, index.skim, writer_->generation()};
+    std::atomic<bool> gave_up = false;
     const Obtain download = [&](const PackageFile& file, ReadMonitor& monitor, const Wanted& wanted,
                                 Obtained& out) -> Status {
-      const ListedFile& listed = *by_address.at(file.path);
-      ASSIGN_OR_RETURN(Artifact artifact, DownloadPackage(http_, listed, free_cores, monitor));
-      out.sha256 = artifact.info.sha256;
-      if (wanted(out.sha256)) out.artifact = std::move(artifact);
-      return OkStatus();
+      const Status status = DownloadPackage(context, *by_address.at(file.path), monitor, out);
+      // One failure says that the server was given up, and the other files are left for next time.
+      if (absl::IsAborted(status) && gave_up.exchange(true)) return absl::CancelledError();
+      if (status.ok() && !wanted(out.sha256)) out.artifact.reset();
+      return status;
     };
-    return IndexFiles(*writer_, std::move(jobs), download, index, result_.index);
+    RETURN_IF_ERROR(IndexFiles(*writer_, std::move(jobs), download, index, result_.index));
+    files_done_ += files.size();
+    return !gave_up && !http_.interrupted();
+  }
+
+  StatusOr<bool> Take(const std::vector<ListedFile>& files) {
+    for (const std::vector<const ListedFile*>& wave : InTwoWaves(files, options_.index.skim)) {
+      ASSIGN_OR_RETURN(const bool more, wave.empty() ? true : TakeWave(wave));
+      if (!more) return false;
+    }
+    return true;
   }
 
   const SyncOptions& options_;
   const SyncChoice& choice_;
   db::Writer* writer_;
-  const std::optional<db::Generation> generation_;
+  std::optional<db::Generation> generation_;
   HttpClient http_;
-  Lister lister_;
+  Spool wanted_;
   std::set<const Requirement*> matched_;
-  bool listing_failed_ = false;
-  std::map<std::string, std::vector<std::string>> announced_;  // By index: its projects, sorted.
+  uint64_t files_done_ = 0;
+  std::chrono::steady_clock::time_point start_;
   SyncResult result_;
-  std::optional<std::vector<ListedFile>> collected_;  // If they are only to be listed.
 };
 
 }  // namespace
@@ -353,7 +298,22 @@ HttpOptions WithSources(const SyncOptions& options) {
 }
 
 StatusOr<std::vector<ListedFile>> ListAllowed(const SyncOptions& options) {
-  return Syncer(options, nullptr, std::nullopt).ListOnly();
+  HttpClient http(WithSources(options));
+  std::vector<std::string> causes;
+  const auto on_failure = [&causes](const std::string& /*what*/, std::string cause) {
+    causes.push_back(std::move(cause));
+  };
+  Spool spool;
+  RETURN_IF_ERROR(ListingWalk(options, http, {on_failure}).Run(spool));
+  std::vector<ListedFile> all;
+  RETURN_IF_ERROR(spool.ForEachBatch(SIZE_MAX, [&all](std::vector<ListedFile> files) {
+    all = std::move(files);
+    return true;
+  }));
+  DropOlderFormats(all);
+  std::erase_if(all, [](const ListedFile& file) { return file.url.empty(); });
+  if (all.empty() && !causes.empty()) return absl::UnknownError(causes[0]);
+  return all;
 }
 
 void LearnSizes(const SyncOptions& options, std::vector<ListedFile>& files) {

@@ -11,11 +11,14 @@ struct SyncOptions {
   std::vector<std::string> channels;  // Like those, as addresses.
   std::vector<ListedFile> files;      // That need no listing. Only the choice's filter counts.
   SyncChoice choice;
+  // The packages of `choice` of which it is no fault if nothing is listed.
+  std::set<std::pair<Ecosystem, std::string>> may_be_unlisted;
   bool dry_run = false;
+  bool names_files = true;  // A dry run gives each file, and not only their number.
   HttpOptions http;
   std::string cache_folder;
   IndexOptions index;  // Without paths.
-  // Called before each batch of downloads.
+  // Called before the downloads.
   std::function<void(const SyncPlan&)> on_plan;
 };
 

@@ -80,6 +80,13 @@ bool SyncChoice::Allows(const ArtifactInfo& listed) const {
          std::any_of(begin, end, [&](const auto& entry) { return Meets(entry.second, listed); });
 }
 
+bool SyncChoice::IsDependant(const ListedFile& file) const {
+  return !providers.empty() && PassesFilter(file.info) &&
+         std::ranges::any_of(
+             ParseRequirements(Ecosystem::kConda, file.dependencies),
+             [this](const Requirement& one) { return providers.contains(one.name); });
+}
+
 bool SyncChoice::Meets(const Requirement& requirement, const ArtifactInfo& listed) const {
   return requirement.Allows(listed) &&
          (requirement.channel.empty() || IsChannel(listed.source, requirement.channel)) &&

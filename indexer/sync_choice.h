@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include <set>
 #include "core/packaging/requirement.h"
 #include "core/records/filter.h"
 #include "indexer/remote/listing.h"
@@ -14,6 +15,7 @@ struct SyncChoice {
   std::multimap<std::pair<Ecosystem, std::string>, Requirement>
       requirements;                      // Any may allow a file.
   std::vector<Requirement> constraints;  // Each that names a package must allow its files.
+  std::set<std::string> providers;       // Each conda build that requires one is taken too.
   bool all = false;
   Filter filter;        // Its system, architecture and Python.
   uint64_t newest = 0;  // Versions of each package; 0 for all.
@@ -23,6 +25,7 @@ struct SyncChoice {
   bool InShard(std::string_view name) const;
   bool PassesFilter(const ArtifactInfo& listed) const;
   bool Allows(const ArtifactInfo& listed) const;
+  bool IsDependant(const ListedFile& file) const;
   bool Meets(const Requirement& requirement, const ArtifactInfo& listed) const;
   // Whether its marker can hold under the filter.
   bool Applies(const Requirement& requirement) const;

@@ -6,60 +6,59 @@
 
 #include "core/packaging/conda_version.h"
 #include "core/packaging/pep440.h"
+#include "db/coding.h"
 
 namespace symdb {
 namespace {
 
 constexpr size_t kMostCachedRecords = 200'000;
 
-// Parses each distinct version a few times, instead of two for every comparison of artifacts.
-void SortArtifacts(Ecosystem ecosystem, std::vector<std::pair<uint32_t, ArtifactInfo>>& infos) {
-  const auto older = [ecosystem](const std::string& a, const std::string& b) {
-    const int order = CompareVersions(ecosystem, a, b);
-    return order != 0 ? order < 0 : a < b;
-  };
-  std::map<std::string, size_t> ranks;
-  for (const auto& [number, info] : infos) ranks[info.version];
-  std::vector<std::string> versions;
-  versions.reserve(ranks.size());
-  for (const auto& [version, rank] : ranks) versions.push_back(version);
-  std::sort(versions.begin(), versions.end(), older);
-  for (size_t i = 0; i < versions.size(); ++i) ranks[versions[i]] = i;
-  std::sort(infos.begin(), infos.end(), [&ranks](const auto& left, const auto& right) {
-    const ArtifactInfo& a = left.second;
-    const ArtifactInfo& b = right.second;
-    return std::tie(a.name, ranks.at(a.version), a.build_number, a.build, a.file_name, a.sha256) <
-           std::tie(b.name, ranks.at(b.version), b.build_number, b.build, b.file_name, b.sha256);
-  });
-}
-
-bool MatchesVersion(const ArtifactInfo& artifact, const std::string& version) {
-  return (artifact.ecosystem == Ecosystem::kConda
-              ? MatchesCondaSpec(version, artifact.version)
-              : MatchesSpecifiers("==" + version, artifact.version))
+bool MatchesVersion(Ecosystem ecosystem, const std::string& version, const std::string& wanted) {
+  return (ecosystem == Ecosystem::kConda ? MatchesCondaSpec(wanted, version)
+                                         : MatchesSpecifiers("==" + wanted, version))
       .value_or(false);
 }
 
+bool NamesBuilds(const PackageSpec& spec) {
+  return !spec.sha256.empty() || !spec.file_name.empty() || !spec.build.empty();
+}
+
+bool MatchesBuild(const ArtifactInfo& artifact, const PackageSpec& spec) {
+  return (spec.sha256.empty() || spec.sha256 == artifact.sha256) &&
+         (spec.file_name.empty() || Lower(spec.file_name) == Lower(artifact.file_name)) &&
+         (spec.build.empty() || StarMatch(spec.build, artifact.build));
+}
+
 void Choose(const PackageView& package, const PackageSpec& spec, std::vector<bool>& chosen) {
+  const Ecosystem ecosystem = db::EcosystemOf(package.key);
   if (spec.sha256.empty() &&
-      package.key !=
-          db::MakePackageKey(spec.ecosystem.value_or(db::EcosystemOf(package.key)), spec.name)) {
+      package.key != db::MakePackageKey(spec.ecosystem.value_or(ecosystem), spec.name))
     return;
-  }
   // "==2.1.0" also means 2.1.0+cpu, but not if there is a plain 2.1.0, which has no other name.
   const bool literal =
-      std::any_of(package.artifacts.begin(), package.artifacts.end(),
-                  [&](const ArtifactPtr& a) { return a->version == spec.version; });
-  for (size_t rank = 0; rank < chosen.size(); ++rank) {
-    const ArtifactInfo& artifact = *package.artifacts[rank];
-    if ((spec.sha256.empty() || spec.sha256 == artifact.sha256) &&
-        (spec.file_name.empty() || Lower(spec.file_name) == Lower(artifact.file_name)) &&
-        (spec.build.empty() || StarMatch(spec.build, artifact.build)) &&
-        (spec.version.empty() ||
-         (literal ? spec.version == artifact.version : MatchesVersion(artifact, spec.version)))) {
-      chosen[rank] = true;
+      std::ranges::count(package.roster.releases, spec.version, &db::Release::version) > 0;
+  size_t first = 0;
+  for (const db::Release& release : package.roster.releases) {
+    const bool wanted = spec.version.empty() ||
+                        (literal ? spec.version == release.version
+                                 : MatchesVersion(ecosystem, release.version, spec.version));
+    for (size_t rank = first; wanted && rank < first + release.builds; ++rank) {
+      if (!NamesBuilds(spec) || MatchesBuild(*package.artifacts[rank], spec)) chosen[rank] = true;
     }
+    first += release.builds;
   }
+}
+
+Status Fill(PackageView& package, std::vector<db::NumberedInfo> infos) {
+  for (auto& [number, info] : infos) {
+    const auto rank = package.ranks.find(number);
+    if (rank == package.ranks.end())
+      return db::IndexDamaged("a package's list of builds lacks one");
+    ArtifactPtr& artifact = package.artifacts[rank->second];
+    if (!artifact) artifact = std::make_shared<const ArtifactInfo>(std::move(info));
+  }
+  package.all_read = infos.size() == package.artifacts.size();
+  return package.all_read ? OkStatus() : db::IndexDamaged("an artifact's record is missing");
 }
 
 }  // namespace
@@ -77,13 +76,24 @@ StatusOr<std::shared_ptr<PackageView>> Catalog::View(const db::PackageKey& key) 
   auto view = std::make_shared<PackageView>();
   view->key = key;
   ASSIGN_OR_RETURN(view->directory, reader_.ReadDirectory(key));
-  ASSIGN_OR_RETURN(auto infos, reader_.ReadInfos(key));
-  SortArtifacts(db::EcosystemOf(key), infos);
-  for (auto& [number, info] : infos) {
-    view->ranks[number] = static_cast<uint32_t>(view->artifacts.size());
-    view->numbers.push_back(number);
-    view->artifacts.push_back(std::make_shared<const ArtifactInfo>(std::move(info)));
+  std::optional<db::Roster> stored;
+  if (view->directory.artifact_count >= db::kLeastBuildsForRoster) {
+    ASSIGN_OR_RETURN(stored, reader_.FindRoster(key));
   }
+  std::vector<db::NumberedInfo> infos;
+  if (!stored) {
+    ASSIGN_OR_RETURN(infos, reader_.ReadInfos(key));
+  }
+  view->roster = stored ? *std::move(stored) : db::MakeRoster(infos);
+  const db::Roster& roster = view->roster;
+  for (uint32_t release = 0; release < roster.releases.size(); ++release)
+    view->release_of.insert(view->release_of.end(), roster.releases[release].builds, release);
+  view->ranks.reserve(roster.numbers.size());
+  for (uint32_t rank = 0; rank < roster.numbers.size(); ++rank)
+    view->ranks[roster.numbers[rank]] = rank;
+  view->artifacts.resize(roster.numbers.size());
+  if (!infos.empty()) RETURN_IF_ERROR(Fill(*view, std::move(infos)));
+
   const std::vector<db::Family>& families = view->directory.families;
   std::vector<uint32_t> order(families.size());
   std::iota(order.begin(), order.end(), 0);
@@ -98,7 +108,7 @@ StatusOr<std::shared_ptr<PackageView>> Catalog::View(const db::PackageKey& key) 
     views_.clear();
     cached_records_ = 0;
   }
-  cached_records_ += 1 + infos.size() + families.size();
+  cached_records_ += 1 + roster.numbers.size() + families.size();
   return views_[key] = view;
 }
 
@@ -112,15 +122,35 @@ StatusOr<const db::Band*> Catalog::Band(PackageView& package, uint32_t family, u
   return &cached->second;
 }
 
-StatusOr<Selection> Catalog::Select(const db::PackageKey& key, const Filter& filter) {
+Status Catalog::ReadAll(PackageView& package) {
+  if (package.all_read) return OkStatus();
+  ASSIGN_OR_RETURN(std::vector<db::NumberedInfo> infos, reader_.ReadInfos(package.key));
+  return Fill(package, std::move(infos));
+}
+
+Status Catalog::Read(PackageView& package, uint32_t rank) {
+  if (package.artifacts[rank]) return OkStatus();
+  ASSIGN_OR_RETURN(ArtifactInfo info, reader_.ReadInfo(package.Ref(rank)));
+  package.artifacts[rank] = std::make_shared<const ArtifactInfo>(std::move(info));
+  return OkStatus();
+}
+
+StatusOr<Selection> Catalog::Select(const db::PackageKey& key, const Filter& filter,
+                                    Records records) {
+  RETURN_IF_ERROR(reader_.CheckDeadline());
   Selection selection;
   ASSIGN_OR_RETURN(selection.package, View(key));
-  const PackageView& package = *selection.package;
+  PackageView& package = *selection.package;
+  if (records == Records::kAll || std::ranges::any_of(filter.packages, NamesBuilds))
+    RETURN_IF_ERROR(ReadAll(package));
   selection.chosen.assign(package.artifacts.size(), filter.packages.empty());
   for (const PackageSpec& spec : filter.packages) Choose(package, spec, selection.chosen);
+  std::vector<bool> allowed;
+  allowed.reserve(package.roster.outlines.size());
+  for (const ArtifactInfo& outline : package.roster.outlines)
+    allowed.push_back(filter.Allows(outline));
   for (size_t rank = 0; rank < package.artifacts.size(); ++rank) {
-    if (selection.chosen[rank] && !filter.Allows(*package.artifacts[rank]))
-      selection.chosen[rank] = false;
+    if (!allowed[package.roster.outline_of[rank]]) selection.chosen[rank] = false;
   }
   return selection;
 }
@@ -142,7 +172,8 @@ StatusOr<std::vector<db::PackageKey>> Catalog::NamedPackages(const Filter& filte
   return std::vector(keys.begin(), keys.end());
 }
 
-Status Catalog::ForEachPackage(const Filter& filter, std::string_view first, const Visitor& visit) {
+Status Catalog::ForEachPackage(const Filter& filter, std::string_view first, const Visitor& visit,
+                               Records records) {
   ASSIGN_OR_RETURN(const std::vector<db::PackageKey> named, NamedPackages(filter));
   for (db::PackageKey from(first);;) {
     std::optional<db::PackageKey> key;
@@ -154,9 +185,10 @@ Status Catalog::ForEachPackage(const Filter& filter, std::string_view first, con
       key = *next;
     }
     if (!key || (filter.ecosystem && db::EcosystemOf(*key) > *filter.ecosystem)) return OkStatus();
-    ASSIGN_OR_RETURN(const Selection selection, Select(*key, filter));
+    ASSIGN_OR_RETURN(const Selection selection, Select(*key, filter, Records::kOnDemand));
     if (std::find(selection.chosen.begin(), selection.chosen.end(), true) !=
         selection.chosen.end()) {
+      if (records == Records::kAll) RETURN_IF_ERROR(ReadAll(*selection.package));
       ASSIGN_OR_RETURN(const bool more, visit(selection));
       if (!more) return OkStatus();
     }
@@ -171,10 +203,13 @@ StatusOr<Searched> Catalog::Describe(const Filter& filter) {
                     .builtin_answers = builtin_answers_};
   for (const PackageSpec& spec : filter.packages) {
     bool found = false;
-    RETURN_IF_ERROR(ForEachPackage({.packages = {spec}}, "", [&found](const Selection&) {
-      found = true;
-      return false;
-    }));
+    RETURN_IF_ERROR(ForEachPackage(
+        {.packages = {spec}}, "",
+        [&found](const Selection&) {
+          found = true;
+          return false;
+        },
+        Records::kOnDemand));
     if (!found) searched.unknown_packages.push_back(spec.text);
   }
   return searched;

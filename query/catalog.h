@@ -16,12 +16,18 @@ struct PackageView {
   db::PackageKey key;
   db::Directory directory;
   std::vector<uint32_t> family_ranks;  // By family number: its place by platform and stem.
-  std::vector<ArtifactPtr> artifacts;  // Oldest first. An artifact's "rank" is its position here.
-  std::vector<uint32_t> numbers;       // By rank.
+  db::Roster roster;
+  std::vector<uint32_t> release_of;    // By rank: a position in the roster's releases.
+  std::vector<ArtifactPtr> artifacts;  // By rank. Null for those that were not read so far.
+  bool all_read = false;
   absl::flat_hash_map<uint32_t, uint32_t> ranks;            // By number.
   std::map<std::pair<uint32_t, uint32_t>, db::Band> bands;  // Those that were read so far.
 
-  db::ArtifactRef Ref(uint32_t rank) const { return {key, numbers[rank]}; }
+  db::ArtifactRef Ref(uint32_t rank) const { return {key, roster.numbers[rank]}; }
+  const db::Release& ReleaseOf(uint32_t rank) const { return roster.releases[release_of[rank]]; }
+  const ArtifactInfo& Outline(uint32_t rank) const {
+    return roster.outlines[roster.outline_of[rank]];
+  }
 };
 
 // The artifacts of one package that a filter lets through.
@@ -40,7 +46,11 @@ class Catalog {
 
   db::Reader& reader() { return reader_; }
 
-  StatusOr<Selection> Select(const db::PackageKey& key, const Filter& filter);
+  // With kOnDemand, the caller reads each of the package's artifacts that it needs with Read.
+  enum class Records : uint8_t { kAll, kOnDemand };
+  StatusOr<Selection> Select(const db::PackageKey& key, const Filter& filter,
+                             Records records = Records::kAll);
+  Status Read(PackageView& package, uint32_t rank);
   // Valid for as long as `package`.
   StatusOr<const db::Band*> Band(PackageView& package, uint32_t family, uint32_t band);
 
@@ -50,13 +60,15 @@ class Catalog {
   // Visits, in order from `first` on, each package with some artifact that the filter lets through,
   // until `visit` returns false.
   using Visitor = std::function<StatusOr<bool>(const Selection&)>;
-  Status ForEachPackage(const Filter& filter, std::string_view first, const Visitor& visit);
+  Status ForEachPackage(const Filter& filter, std::string_view first, const Visitor& visit,
+                        Records records = Records::kAll);
 
   StatusOr<Searched> Describe(const Filter& filter);
   void SetBuiltinAnswers(bool answers) { builtin_answers_ = answers; }  // For Describe to say.
 
  private:
   StatusOr<std::shared_ptr<PackageView>> View(const db::PackageKey& key);
+  Status ReadAll(PackageView& package);
 
   db::Reader reader_;
   absl::flat_hash_map<db::PackageKey, std::shared_ptr<PackageView>, TextHash> views_;

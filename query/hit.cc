@@ -1,6 +1,7 @@
 #include "query/hit.h"
 
 #include <algorithm>
+#include "absl/container/flat_hash_set.h"
 #include "core/base/add_once.h"
 
 namespace symdb {
@@ -20,25 +21,25 @@ void SummarizePlatform(const PackageView& package, std::span<const uint32_t> ran
     if (here(hit)) has[hit.artifact] = true;
   }
 
-  const ArtifactInfo& first = *package.artifacts[ranks.front()];
-  Availability& summary = out.emplace_back(Availability{first.ecosystem, first.name, platform});
+  Availability& summary = out.emplace_back(
+      Availability{db::EcosystemOf(package.key), package.ReleaseOf(ranks.front()).name, platform});
   std::vector<uint32_t> version_of(package.artifacts.size());
+  std::optional<uint32_t> release;
   for (const uint32_t rank : ranks) {
-    const ArtifactInfo& artifact = *package.artifacts[rank];
-
-    if (summary.versions.empty() || summary.versions.back().version != artifact.version) {
-      summary.versions.push_back({artifact.version});
-    }
+    if (std::exchange(release, package.release_of[rank]) != package.release_of[rank])
+      summary.versions.push_back({package.ReleaseOf(rank).version});
     version_of[rank] = static_cast<uint32_t>(summary.versions.size() - 1);
     VersionStatus& status = summary.versions.back();
     ++status.builds;
     if (has[rank]) {
       ++status.with;
-    } else if (artifact.unreadable_count > 0 || unread) {
+    } else if (package.Outline(rank).unreadable_count > 0 || unread) {
       ++status.unsure;
     }
   }
 
+  absl::flat_hash_set<std::tuple<uint32_t, BinaryKind, std::string_view>> paths;
+  const SymbolAttributes* attributes = nullptr;
   std::optional<uint32_t> family;
   size_t family_start = 0;
   for (const Hit& hit : hits) {
@@ -49,9 +50,13 @@ void SummarizePlatform(const PackageView& package, std::span<const uint32_t> ran
         [&](const Place& other) { return other.kind == hit.placement->kind; });
     if (place == summary.places.end())
       place = summary.places.insert(place, {.kind = hit.placement->kind});
-    AddOnce(place->paths, hit.placement->path);
-    AddOnce(place->versions, version_of[hit.artifact]);
-    AddOnce(summary.symbol_versions, VersionSuffix(hit.attributes, side));
+    if (paths.emplace(hit.family, place->kind, hit.placement->path).second)
+      place->paths.push_back(hit.placement->path);
+    if (place->versions.empty() || place->versions.back() != version_of[hit.artifact])
+      place->versions.push_back(version_of[hit.artifact]);
+    if (attributes == nullptr || *attributes != hit.attributes)
+      AddOnce(summary.symbol_versions, VersionSuffix(hit.attributes, side));
+    attributes = &hit.attributes;
   }
 }
 
@@ -64,9 +69,9 @@ void ForEachPlatform(const Selection& selection, const Filter& filter,
   // conda's "a_b" and "a-b" are two packages under one key.
   for (auto begin = all.begin(), end = begin; begin != all.end(); begin = end) {
     std::vector<Platform> platforms;
-    for (; end != all.end() && package.artifacts[*end]->name == package.artifacts[*begin]->name;
+    for (; end != all.end() && package.ReleaseOf(*end).name == package.ReleaseOf(*begin).name;
          ++end) {
-      for (const Platform platform : package.artifacts[*end]->platforms) {
+      for (const Platform platform : package.Outline(*end).platforms) {
         if (filter.Allows(platform)) AddOnce(platforms, platform);
       }
     }
@@ -75,7 +80,7 @@ void ForEachPlatform(const Selection& selection, const Filter& filter,
       std::vector<uint32_t> ranks;
       ranks.reserve(end - begin);
       std::copy_if(begin, end, std::back_inserter(ranks), [&](uint32_t rank) {
-        const ArtifactInfo& artifact = *package.artifacts[rank];
+        const ArtifactInfo& artifact = package.Outline(rank);
         return artifact.portable || std::ranges::count(artifact.platforms, platform) > 0;
       });
       visit(platform, ranks);

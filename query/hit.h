@@ -23,6 +23,7 @@ inline StatusOr<uint32_t> RankOf(const PackageView& package, const db::Placement
   return rank->second;
 }
 
+// The hit's artifact must have been read.
 inline Match MakeMatch(const PackageView& package, const Hit& hit, Side side) {
   return {.artifact = package.artifacts[hit.artifact],
           .platform = hit.platform,

@@ -19,6 +19,15 @@ Status ExpectHits(Catalog& catalog, std::span<const std::string> names, Side sid
   return catalog.reader().ExpectOccurrences(names, side, first_package, wanted);
 }
 
+// The facets lie apart, and are worth their read only when there are many packages.
+StatusOr<bool> HitFinder::MayPass(const db::PackageKey& package) {
+  constexpr size_t kFewPackages = db::Reader::kExpectedPackages / 2;
+  const bool narrows = filter_.os || filter_.arch || filter_.python || filter_.kind;
+  if (!narrows || ++packages_seen_ <= kFewPackages) return true;
+  ASSIGN_OR_RETURN(const std::optional<db::Facets> facets, catalog_.reader().FindFacets(package));
+  return !facets || facets->MayPass(filter_);
+}
+
 Status HitFinder::ForEachRow(std::string_view name, const db::PackageKey& first,
                              const db::Reader::RowVisitor& visit) {
   db::Reader& reader = catalog_.reader();
@@ -28,18 +37,22 @@ Status HitFinder::ForEachRow(std::string_view name, const db::PackageKey& first,
                              only ? std::max(first, db::MakePackageKey(*only, "")) : first,
                              [&](const db::PackageRows& rows) -> StatusOr<bool> {
                                if (only && db::EcosystemOf(rows.package) != *only) return false;
-                               return visit(rows);
+                               ASSIGN_OR_RETURN(const bool may_pass, MayPass(rows.package));
+                               return may_pass ? visit(rows) : true;
                              });
   }
-  return catalog_.ForEachPackage(filter_, first, [&](const Selection& selection) -> StatusOr<bool> {
-    db::PackageRows own{selection.package->key};
-    RETURN_IF_ERROR(
-        reader.ForEachRow(name, side_, own.package, [&own](const db::PackageRows& rows) {
-          if (rows.package == own.package) own = rows;
-          return false;
-        }));
-    return visit(own);
-  });
+  return catalog_.ForEachPackage(
+      filter_, first,
+      [&](const Selection& selection) -> StatusOr<bool> {
+        db::PackageRows own{selection.package->key};
+        RETURN_IF_ERROR(
+            reader.ForEachRow(name, side_, own.package, [&own](const db::PackageRows& rows) {
+              if (rows.package == own.package) own = rows;
+              return false;
+            }));
+        return visit(own);
+      },
+      Catalog::Records::kOnDemand);
 }
 
 Status HitFinder::ForEachPackage(const db::PackageKey& first, const Visitor& visit) {

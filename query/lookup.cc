@@ -5,6 +5,7 @@
 
 #include "db/candidates.h"
 #include "query/hit_finder.h"
+#include "query/homes.h"
 #include "query/occurrences.h"
 #include "query/relatives.h"
 
@@ -35,30 +36,13 @@ class Gaps {
   bool empty() const { return gaps_.empty(); }
   const Filter& filter() const { return filter_; }
 
-  void Narrow(Occurrences& found, const Page& page) const {
-    std::erase_if(found.matches, [this](const Match& match) {
-      const ArtifactInfo& artifact = *match.artifact;
-      return !gaps_.contains({artifact.ecosystem, artifact.name, match.platform, artifact.version});
-    });
-    found.paging = {found.matches.size()};
-    for (Availability& package : found.availability) {
-      std::erase_if(package.symbol_versions, [&](const std::string& suffix) {
-        return std::ranges::none_of(found.matches, [&](const Match& match) {
-          return match.artifact->name == package.package && match.platform == package.platform &&
-                 VersionSuffix({match.traits, match.version}, match.side) == suffix;
-        });
-      });
-      for (VersionStatus& status : package.versions) {
-        if (!gaps_.contains({package.ecosystem, package.package, package.platform, status.version}))
-          status.with = 0;
-      }
-    }
-    if (found.matches.size() > page.capacity()) found.matches.resize(page.capacity());
+  bool Has(Ecosystem ecosystem, const db::Release& release, Platform platform) const {
+    return gaps_.contains({ecosystem, release.name, platform, release.version});
   }
 
  private:
   Filter filter_;
-  std::set<std::tuple<Ecosystem, std::string, Platform, std::string>> gaps_;
+  std::set<std::tuple<Ecosystem, std::string_view, Platform, std::string_view>> gaps_;
 };
 
 Status AddRelatives(Catalog& catalog, const Subject& subject, const LookupOptions& options,
@@ -83,10 +67,12 @@ Status AddRelatives(Catalog& catalog, const Subject& subject, const LookupOption
       ExpectHits(catalog, first_names, options.side, hit ? gaps.filter() : options.filter));
   for (Relative& relative : candidates) {
     if (result.relatives.size() == kMostRelatives) break;
-    ASSIGN_OR_RETURN(relative.found, FindOccurrences(catalog, {{relative.name}}, options.side,
-                                                     hit ? gaps.filter() : options.filter,
-                                                     {.limit = hit ? 0 : options.page.limit}));
-    if (hit) gaps.Narrow(relative.found, options.page);
+    ASSIGN_OR_RETURN(
+        relative.found,
+        FindOccurrences(catalog, {{relative.name}}, options.side,
+                        hit ? gaps.filter() : options.filter, {.limit = options.page.limit},
+                        hit ? ReleaseTest(std::bind_front(&Gaps::Has, &gaps)) : nullptr));
+    if (hit) relative.found.paging.next.clear();  // No question has that cursor.
     const auto is_marker = [](const Match& match) { return match.traits.version_node; };
     if (!std::ranges::all_of(relative.found.matches, is_marker))
       result.relatives.push_back(std::move(relative));
@@ -130,6 +116,10 @@ StatusOr<LookupResult> Lookup(Catalog& catalog, std::string_view symbol,
   }
   if (!hit || (relatives_of_hits && side == Side::kExport)) {
     RETURN_IF_ERROR(AddRelatives(catalog, subject, options, result));
+  }
+  if (hit && relatives_of_hits && side == Side::kExport && filter.packages.empty() &&
+      spec.names.size() == 1) {
+    ASSIGN_OR_RETURN(result.homes, FindHomes(catalog, spec, filter, result.found));
   }
   result.reading = std::move(subject.reading);
   return result;

@@ -17,29 +17,55 @@ uint64_t CountArtifacts(const PackageView& package, std::span<const Hit> hits) {
   return count;
 }
 
+std::span<Hit> HitsThatCount(const PackageView& package, std::span<Hit> hits,
+                             const ReleaseTest& counts) {
+  const auto dropped = std::ranges::remove_if(hits, [&](const Hit& hit) {
+    return !counts(db::EcosystemOf(package.key), package.ReleaseOf(hit.artifact), hit.platform);
+  });
+  return hits.first(hits.size() - dropped.size());
+}
+
+// A hit is large, and few have the same family and artifact, so numbers are sorted in their place.
+void SortHits(const PackageView& package, std::span<Hit> hits) {
+  std::vector<std::pair<uint64_t, const Hit*>> order;
+  order.reserve(hits.size());
+  for (const Hit& hit : hits)
+    order.emplace_back(uint64_t{package.family_ranks[hit.family]} << 32 | hit.artifact, &hit);
+  std::ranges::sort(order, [&package](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : HitBefore(package, *a.second, *b.second);
+  });
+  std::vector<Hit> sorted;
+  sorted.reserve(hits.size());
+  for (const auto& [key, hit] : order) sorted.push_back(*hit);
+  std::ranges::copy(sorted, hits.begin());
+}
+
 }  // namespace
 
 StatusOr<Occurrences> FindOccurrences(Catalog& catalog, const SymbolSpec& symbol, Side side,
-                                      const Filter& filter, const Page& page) {
+                                      const Filter& filter, const Page& page,
+                                      const ReleaseTest& counts) {
   ASSIGN_OR_RETURN(Pager pager, Pager::Start(page));
   Occurrences found;
   HitFinder finder(catalog, symbol, side, filter);
   RETURN_IF_ERROR(finder.ForEachPackage(
       pager.first_package(), [&](const HitFinder::Package& next) -> StatusOr<bool> {
-        if (!pager.WantsMore(next.cost)) return false;
-        ASSIGN_OR_RETURN(const Selection selection, catalog.Select(next.key, filter));
-        const PackageView& package = *selection.package;
-        ASSIGN_OR_RETURN(const std::span<Hit> hits, finder.Hits(selection));
+        if (!counts && !pager.WantsMore(next.cost)) return false;
+        ASSIGN_OR_RETURN(const Selection selection,
+                         catalog.Select(next.key, filter, Catalog::Records::kOnDemand));
+        PackageView& package = *selection.package;
+        ASSIGN_OR_RETURN(std::span<Hit> hits, finder.Hits(selection));
+        if (counts) hits = HitsThatCount(package, hits, counts);
         found.artifacts += CountArtifacts(package, hits);
         const Pager::Slice slice = pager.Take(next.key, hits.size());
-        if (slice.empty() && (!hits.empty() || filter.packages.empty())) {
+        if (!counts && slice.empty() && (!hits.empty() || filter.packages.empty())) {
           found.more_packages = found.more_packages || !hits.empty();
           return true;
         }
-        std::sort(hits.begin(), hits.end(),
-                  [&](const Hit& a, const Hit& b) { return HitBefore(package, a, b); });
+        SortHits(package, hits);
         if (found.matches.empty()) found.matches.reserve(slice.end - slice.begin);
         for (uint64_t i = slice.begin; i < slice.end; ++i) {
+          RETURN_IF_ERROR(catalog.Read(package, hits[i].artifact));
           found.matches.push_back(MakeMatch(package, hits[i], side));
         }
         SummarizeHits(selection, hits, side, filter, found.availability);
@@ -55,7 +81,8 @@ StatusOr<bool> Occurs(Catalog& catalog, const SymbolSpec& symbol, Side side, con
   bool occurs = false;
   HitFinder finder(catalog, symbol, side, filter);
   RETURN_IF_ERROR(finder.ForEachPackage("", [&](const HitFinder::Package& next) -> StatusOr<bool> {
-    ASSIGN_OR_RETURN(const Selection selection, catalog.Select(next.key, filter));
+    ASSIGN_OR_RETURN(const Selection selection,
+                     catalog.Select(next.key, filter, Catalog::Records::kOnDemand));
     ASSIGN_OR_RETURN(const std::span<Hit> hits, finder.Hits(selection));
     occurs = std::ranges::any_of(
         hits, [markers](const Hit& hit) { return markers || !hit.attributes.traits.version_node; });

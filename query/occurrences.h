@@ -5,8 +5,11 @@
 
 namespace symdb {
 
+// With `counts`, only the versions that it accepts have the names, and every package is summarised.
+using ReleaseTest = std::function<bool(Ecosystem, const db::Release&, Platform)>;
 StatusOr<Occurrences> FindOccurrences(Catalog& catalog, const SymbolSpec& symbol, Side side,
-                                      const Filter& filter, const Page& page);
+                                      const Filter& filter, const Page& page,
+                                      const ReleaseTest& counts = nullptr);
 
 // Whether there is any occurrence. Without `markers`, the linker's version-name symbols do not
 // count.

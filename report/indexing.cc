@@ -26,6 +26,9 @@ std::string ToText(const FileOutcome& outcome) {
 }
 
 std::string ToText(const IndexProgress& progress) {
+  if (progress.listing)
+    return Cat("Listing ", Grouped(progress.files_done), " of ", Grouped(progress.files),
+               " projects");
   std::string out =
       Cat("Indexing ", Grouped(progress.files_done), " of ", Counted(progress.files, "package"),
           "  ", static_cast<int>(progress.fraction * 100), "%  ",

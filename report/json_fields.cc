@@ -69,6 +69,7 @@ void JsonFields(JsonWriter& json, const ArtifactInfo& artifact) {
   json.Field("unreadable_count", artifact.unreadable_count);
   json.Field("reader_version", artifact.reader_version);
   json.Field("read_by_ranges", artifact.ranged);
+  json.Field("skimmed", artifact.skimmed);
 }
 
 void JsonFields(JsonWriter& json, const Match& match) {

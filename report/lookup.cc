@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/base/add_once.h"
 #include "report/availability.h"
 #include "report/json_fields.h"
 #include "report/names.h"
@@ -44,6 +45,32 @@ std::string Paragraphs(const Occurrences& found, Side side) {
     Append(out, AvailabilityText(package, Cat(Name(side), "ed by")), '\n');
   }
   return out;
+}
+
+std::string CopiesLine(std::span<const std::string> packages) {
+  constexpr size_t kMostNamed = 5;
+  const std::span<const std::string> named = packages.first(std::min(packages.size(), kMostNamed));
+  std::string names = Printable(Join(named, ", "));
+  if (named.size() < packages.size())
+    Append(names, " and ", Grouped(packages.size() - named.size()), " more");
+  return Cat("  Copies in ", names, ". --package NAME shows one.\n\n");
+}
+
+// The home comes first. Its copies get one line, if there are several.
+std::string ExporterParagraphs(const LookupResult& result) {
+  constexpr size_t kMostUnfolded = 2;
+  const Homes& homes = result.homes;
+  Occurrences own{.availability = homes.off_page};
+  Occurrences others;
+  for (const Availability& package : result.found.availability)
+    (homes.HasOwnLibrary(package) ? own : others).availability.push_back(package);
+  std::vector<std::string> copies;
+  for (const Availability& package : others.availability) {
+    if (!package.places.empty()) AddOnce(copies, package.package);
+  }
+  if (own.availability.empty() || copies.size() <= kMostUnfolded)
+    return Paragraphs(own, result.side) + Paragraphs(others, result.side);
+  return Paragraphs(own, result.side) + CopiesLine(copies);
 }
 
 std::string RelativesText(const LookupResult& result) {
@@ -104,7 +131,7 @@ std::string MissSummary(const LookupResult& result) {
 
 std::string ToText(const LookupResult& result) {
   std::string out = Title(result);
-  if (result.each_name.empty()) out += Paragraphs(result.found, result.side);
+  if (result.each_name.empty()) out += ExporterParagraphs(result);
   for (const Relative& one : result.each_name)
     Append(out, NameLines("", one.name), '\n', Paragraphs(one.found, result.side));
   if (!result.each_name.empty() && result.each_name.size() < result.reading.names.size()) {

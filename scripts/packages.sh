@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(
   ca-certificates ccache clang-19 cmake g++ lld-19 ninja-build pkg-config
-  libabsl-dev libarchive-dev libbz2-dev libcli11-dev libisal-dev liblz4-dev libre2-dev
+  libabsl-dev libarchive-dev libbz2-dev libcli11-dev libisal-dev liblz4-dev liblzma-dev libre2-dev
   librocksdb-dev libsnappy-dev libsodium-dev libssl-dev libtbb-dev libtomlplusplus-dev
   libxxhash-dev libzip-dev libzstd-dev
   libcurl4-openssl-dev libmicrohttpd-dev libxml2-dev libyaml-cpp-dev llvm-19-dev rapidjson-dev zlib1g-dev

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <thread>
+#include "server/clients.h"
+#include "server/slow_lane.h"
 
 namespace symdb {
 namespace {
@@ -12,13 +14,24 @@ namespace {
 using ReplyPtr = std::shared_ptr<const WebReply>;
 
 constexpr unsigned kIdleSeconds = 20;
-constexpr unsigned kMostConnections = 512;
 constexpr size_t kConnectionBytes = size_t{64} << 10;  // Bounds the address and the headers.
 
-struct Upload {
-  std::string body;
-  uint64_t read = 0;
+struct Exchange {
+  WebRequest request;
+  uint64_t read = 0;    // Of the body.
+  ReplyPtr slow_reply;  // Set while the connection is suspended.
 };
+
+struct Shared {
+  Service& service;
+  Clients clients;
+  SlowLane slow_lane;
+};
+
+Clients::Handle ClientOf(MHD_Connection* connection) {
+  return *static_cast<Clients::Handle*>(
+      MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context);
+}
 
 std::string_view Header(MHD_Connection* connection, const char* name) {
   const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
@@ -64,37 +77,78 @@ std::string TextOfBody(std::string body) {
   return body;
 }
 
-// Called once for the headers, once for each piece of the body, and once more to answer.
-MHD_Result Serve(void* service, MHD_Connection* connection, const char* path, const char* method,
-                 const char* /*version*/, const char* piece, size_t* piece_size, void** state) {
-  const uint64_t stated = ParseUnsigned(Header(connection, "Content-Length")).value_or(0);
-  if (*state == nullptr) {
-    *state = new Upload();
-    // A client that is cut off in mid-send never sees the reason, so a little more is read first.
-    return stated > 16 * kLongestBody ? RefuseBody(connection) : MHD_YES;
-  }
-  Upload& upload = *static_cast<Upload*>(*state);
-  if (*piece_size > 0) {
-    upload.read += *piece_size;
-    if (upload.read <= kLongestBody) upload.body.append(piece, *piece_size);
-    *piece_size = 0;
-    return upload.read > 16 * kLongestBody ? MHD_NO : MHD_YES;
-  }
-  if (upload.read > kLongestBody) return RefuseBody(connection);
-  WebRequest request{method, path, {}, TextOfBody(std::move(upload.body))};
+Arguments ArgumentsOf(MHD_Connection* connection) {
   const MHD_KeyValueIteratorN add = [](void* into, MHD_ValueKind, const char* key, size_t key_size,
                                        const char* value, size_t value_size) {
     static_cast<Arguments*>(into)->values[{key, key_size}].emplace_back(
         value != nullptr ? value : "", value_size);
     return MHD_YES;
   };
-  MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add, &request.arguments);
-  return Send(connection, static_cast<Service*>(service)->Handle(request));
+  Arguments arguments;
+  MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add, &arguments);
+  return arguments;
 }
 
-void Forget(void* /*unused*/, MHD_Connection* /*connection*/, void** state,
+MHD_Result Respond(Shared& shared, MHD_Connection* connection, Exchange& exchange) {
+  ReplyPtr reply = exchange.slow_reply;
+  WebRequest& request = exchange.request;
+  if (!reply) {
+    shared.clients.NoteRequest(ClientOf(connection));
+    request.arguments = ArgumentsOf(connection);
+    request.body = TextOfBody(std::move(request.body));
+    request.arrival = std::chrono::steady_clock::now();
+    reply = shared.service.Handle(request, Lane::kQuick);
+  }
+  if (reply) {
+    shared.clients.SetHeldBytes(ClientOf(connection), reply->body.size());
+    return Send(connection, reply);
+  }
+  MHD_suspend_connection(connection);
+  shared.slow_lane.Add([&shared, &exchange, connection] {
+    exchange.slow_reply = shared.service.Handle(exchange.request, Lane::kSlow);
+    MHD_resume_connection(connection);
+  });
+  return MHD_YES;
+}
+
+// Called once for the headers, once for each piece of the body, and once or twice more to answer.
+MHD_Result Serve(void* context, MHD_Connection* connection, const char* path, const char* method,
+                 const char* /*version*/, const char* piece, size_t* piece_size, void** state) {
+  Shared& shared = *static_cast<Shared*>(context);
+  const uint64_t stated = ParseUnsigned(Header(connection, "Content-Length")).value_or(0);
+  if (*state == nullptr) {
+    *state = new Exchange{.request = {.method = method, .path = path}};
+    // A client that is cut off in mid-send never sees the reason, so a little more is read first.
+    return stated > 16 * kLongestBody ? RefuseBody(connection) : MHD_YES;
+  }
+  Exchange& exchange = *static_cast<Exchange*>(*state);
+  if (*piece_size > 0) {
+    exchange.read += *piece_size;
+    if (exchange.read <= kLongestBody) exchange.request.body.append(piece, *piece_size);
+    shared.clients.SetHeldBytes(ClientOf(connection), exchange.request.body.size());
+    *piece_size = 0;
+    return exchange.read > 16 * kLongestBody ? MHD_NO : MHD_YES;
+  }
+  return exchange.read > kLongestBody ? RefuseBody(connection)
+                                      : Respond(shared, connection, exchange);
+}
+
+void Forget(void* context, MHD_Connection* connection, void** state,
             MHD_RequestTerminationCode /*why*/) {
-  delete static_cast<Upload*>(std::exchange(*state, nullptr));
+  static_cast<Shared*>(context)->clients.SetHeldBytes(ClientOf(connection), 0);
+  delete static_cast<Exchange*>(std::exchange(*state, nullptr));
+}
+
+void TrackClient(void* context, MHD_Connection* connection, void** state,
+                 MHD_ConnectionNotificationCode event) {
+  Clients& clients = static_cast<Shared*>(context)->clients;
+  if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+    *state = new Clients::Handle(clients.Add(
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd));
+  } else if (const std::unique_ptr<Clients::Handle> client(static_cast<Clients::Handle*>(*state));
+             client) {
+    clients.Remove(*client);
+  }
 }
 
 }  // namespace
@@ -107,18 +161,25 @@ StatusOr<HttpServer> HttpServer::Start(Service& service, const std::string& addr
                                  &four.sin_addr) == 1;
   if (!is_four && inet_pton(AF_INET6, address.c_str(), &six.sin6_addr) != 1)
     return Invalid("'", address, "' is no IP address");
-  // More threads than cores, so that a slow question holds up few connections.
   const unsigned threads = std::clamp(2 * std::thread::hardware_concurrency(), 4U, 32U);
+  // Each thread gets a share of this limit, and those that Clients closes count until they are
+  // gone.
+  const unsigned connections = 2 * Clients::kMostConnections;
+  const auto shared = std::make_shared<Shared>(service);
   MHD_Daemon* daemon = MHD_start_daemon(
-      MHD_USE_EPOLL_INTERNAL_THREAD | (is_four ? 0 : MHD_USE_IPv6), port, nullptr, nullptr, Serve,
-      &service, MHD_OPTION_SOCK_ADDR, is_four ? static_cast<void*>(&four) : &six,
-      MHD_OPTION_THREAD_POOL_SIZE, threads, MHD_OPTION_THREAD_STACK_SIZE, size_t{8} << 20,
-      MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds, MHD_OPTION_CONNECTION_LIMIT, kMostConnections,
-      MHD_OPTION_CONNECTION_MEMORY_LIMIT, kConnectionBytes, MHD_OPTION_NOTIFY_COMPLETED, Forget,
-      nullptr, MHD_OPTION_END);
+      MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (is_four ? 0 : MHD_USE_IPv6), port,
+      nullptr, nullptr, Serve, shared.get(), MHD_OPTION_SOCK_ADDR,
+      is_four ? static_cast<void*>(&four) : &six, MHD_OPTION_THREAD_POOL_SIZE, threads,
+      MHD_OPTION_THREAD_STACK_SIZE, size_t{8} << 20, MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds,
+      MHD_OPTION_CONNECTION_LIMIT, connections, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+      kConnectionBytes, MHD_OPTION_NOTIFY_COMPLETED, Forget, shared.get(),
+      MHD_OPTION_NOTIFY_CONNECTION, TrackClient, shared.get(), MHD_OPTION_END);
   if (daemon == nullptr) return SystemError("cannot listen on ", address, " port ", port);
   HttpServer server;
-  server.daemon_.reset(daemon, MHD_stop_daemon);
+  server.daemon_.reset(daemon, [shared](MHD_Daemon* stopped) {
+    shared->slow_lane.Finish();  // No connection may be left suspended.
+    MHD_stop_daemon(stopped);
+  });
   server.port_ = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
   return server;
 }

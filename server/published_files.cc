@@ -43,6 +43,11 @@ StatusOr<std::optional<std::string>> PublishedFiles::Read(const db::Generation& 
   return std::optional<std::string>();
 }
 
+bool PublishedFiles::IsReady(const db::Generation& generation) {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  return lock.owns_lock() && store_.lock() == generation.store;
+}
+
 void PublishedFiles::DropOldFiles() {
   constexpr std::chrono::minutes kKept(10);
   const std::lock_guard lock(mutex_);

@@ -21,6 +21,8 @@ class PublishedFiles {
   StatusOr<std::optional<std::string>> Read(const db::Generation& generation,
                                             std::string_view path);
 
+  // Whether Read would answer without a wait.
+  bool IsReady(const db::Generation& generation);
   // Lets go of the files of generations that were replaced a while ago.
   void DropOldFiles();
 

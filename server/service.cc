@@ -8,6 +8,8 @@ namespace symdb {
 namespace {
 
 constexpr size_t kLongestReply = size_t{16} << 20;
+constexpr std::chrono::milliseconds kMoment{25};
+constexpr size_t kLongestQuickBody = size_t{32} << 10;
 constexpr size_t kCacheBytes = size_t{16} << 20;
 
 std::shared_ptr<const WebReply> Finish(WebReply reply) {
@@ -64,7 +66,6 @@ const Operand* BodyOperand(const Command& command) {
 
 StatusOr<std::string> Service::Answer(Catalog& catalog, const Command& command,
                                       const WebRequest& request) const {
-  catalog.reader().SetDeadline(std::chrono::steady_clock::now() + time_limit_);
   Console console;
   Call call{
       .front_end = kHttp, .arguments = request.arguments, .console = console, .catalog = &catalog};
@@ -80,6 +81,8 @@ StatusOr<std::string> Service::Answer(Catalog& catalog, const Command& command,
       call.arguments.values["limit"] = {Cat(kMostRowsOverHttp)};
   }
   ASSIGN_OR_RETURN(const Reply reply, Run(command, call));
+  // A step that can do without the index may have passed over a read that was refused.
+  RETURN_IF_ERROR(catalog.reader().CheckDeadline());
   std::string json = reply.Json();
   if (json.size() > kLongestReply)
     return OverLimit("the reply passes the limit of ", Grouped(kLongestReply),
@@ -101,7 +104,7 @@ WebReply Service::PublishedFile(const db::Generation& generation, std::string_vi
           .immutable = path != db::kPublishedHeadFile};
 }
 
-std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request) {
+std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request, Lane lane) {
   std::string_view route = request.path;
   const Command* command = ConsumePrefix(route, "/api/v1/") ? FindCommand(route, kHttp) : nullptr;
   const bool takes_post = command != nullptr && BodyOperand(*command) != nullptr;
@@ -119,6 +122,8 @@ std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request) {
   const StatusOr<LiveIndex::Lease> catalog = index_.Acquire();
   if (!catalog.ok()) return Finish(ErrorReply(catalog.status()));
   const db::Generation& generation = (*catalog)->reader().generation();
+  // The first request for a published file reads the whole index.
+  if (published && lane == Lane::kQuick && !published_.IsReady(generation)) return nullptr;
   if (published) return Finish(PublishedFile(generation, file));
   if (command == nullptr)
     return Finish({.body = HealthJson(generation.meta.generation, DatedOrigin(generation))});
@@ -127,7 +132,15 @@ std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request) {
   if (const std::lock_guard lock(mutex_); !post && cached_store_.lock() == generation.store) {
     if (const auto known = cache_.find(key); known != cache_.end()) return known->second;
   }
+  db::Reader& reader = (*catalog)->reader();
+  const bool quick = lane == Lane::kQuick && kMoment < time_limit_;
+  if (quick && request.body.size() > kLongestQuickBody) return nullptr;
+  reader.SetDeadline(request.arrival + (quick ? kMoment : time_limit_));
+  if (lane == Lane::kSlow && !reader.CheckDeadline().ok())
+    return Refuse(
+        503, absl::UnavailableError("the server is busy with other slow questions: try again"));
   StatusOr<std::string> json = Answer(**catalog, *command, request);
+  if (quick && !json.ok() && !reader.CheckDeadline().ok()) return nullptr;
   if (!json.ok()) return Finish(ErrorReply(json.status()));
   std::shared_ptr<const WebReply> reply = Finish({.body = *std::move(json)});
   // The age that stats gives changes while the index does not.

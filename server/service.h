@@ -21,7 +21,12 @@ struct WebRequest {
   std::string_view path;
   Arguments arguments;
   std::string body;
+  std::chrono::steady_clock::time_point arrival;  // Its time limit counts from here.
 };
+
+// Nobody can tell a question's cost beforehand. So each gets a moment on the thread that took it,
+// and one that needs more starts again in the slow lane.
+enum class Lane : uint8_t { kQuick, kSlow };
 
 struct WebReply {
   int status = 200;
@@ -39,7 +44,8 @@ class Service {
           std::optional<db::SecretKey> key)
       : index_(std::move(choice)), published_(key), time_limit_(time_limit) {}
 
-  std::shared_ptr<const WebReply> Handle(const WebRequest& request);
+  // Null if it belongs in the slow lane.
+  std::shared_ptr<const WebReply> Handle(const WebRequest& request, Lane lane);
   Status Check();  // Also lets go of old generations.
 
  private:

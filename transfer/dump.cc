@@ -4,12 +4,23 @@
 
 #include <filesystem>
 
+#include <algorithm>
 #include "absl/container/flat_hash_set.h"
 #include "core/base/escape.h"
 #include "query/tables.h"
 
 namespace symdb {
 namespace {
+
+// A spreadsheet computes a cell that starts with a sign, even in quotes, so the sign is escaped
+// like a control character. A Mach-O path such as @rpath/libz.dylib can compute nothing, and stays.
+std::string AsText(std::string_view value) {
+  const auto in_path = [](char c) { return IsWordChar(c) || Contains("./-+", {&c, 1}); };
+  const bool is_path = value.starts_with('@') && Contains(value, "path/") &&
+                       std::ranges::all_of(value.substr(1), in_path);
+  if (is_path || !Contains("=+-@ ", value.substr(0, 1))) return Printable(value);
+  return Cat("\\x", ToHex(value.substr(0, 1)), Printable(value.substr(1)));
+}
 
 class Table {
  public:
@@ -49,7 +60,7 @@ class Table {
     } else if constexpr (std::integral<T>) {
       Append(buffer_, value);
     } else if (!value.empty()) {
-      Append(buffer_, '"', ReplaceAll(Printable(value), "\"", "\"\""), '"');
+      Append(buffer_, '"', ReplaceAll(AsText(value), "\"", "\"\""), '"');
     }
     buffer_ += ',';
   }

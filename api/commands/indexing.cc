@@ -23,7 +23,11 @@ Command IndexCommand() {
                         .help = "A package, or a folder to search recursively",
                         .count = kOneOrMore,
                         .takes = Takes::kPath}},
-          .options = ReadingOptions(),
+          .options =
+              Options{Flag(
+                  "skim",
+                  "Read only the ends of a wheel's large libraries, and check no CRC of theirs")} +
+              ReadingOptions(),
           .examples = {"symdb index ./wheels", "symdb index -j 4 --db /srv/symdb /srv/mirror"},
           .offered = kTerminal | kLibrary,
           .run = RunIndex};
@@ -43,6 +47,8 @@ Command SyncCommand() {
                                    "A requirements, environment or lock file; may be repeated",
                                    'r')),
               Flag("all", "Every package of the given index or channel"),
+              Flag("indexed", "Every package that the index has already"),
+              Flag("dependants", "Also the packages that require the named ones"),
               NumberOption("newest", "N", "Only the newest N versions of each package"),
               TextOption("shard", "I/N", "Only share I of N, from 1; a file's share never changes"),
               Flag("dry-run", "Only count the files and bytes; --json lists them", 'n')} +

@@ -222,6 +222,7 @@ Status Fetcher::AskIfLarge(const Files& files) {
   SyncOptions dry_run = sources_;
   dry_run.files = files;
   dry_run.dry_run = true;
+  dry_run.index.skim = !call_.arguments.Flag("whole");
   ASSIGN_OR_RETURN(const std::string folder, IndexFolder(call_.arguments));
   ASSIGN_OR_RETURN(const SyncResult counted, Sync(folder, dry_run));
   if (counted.files.empty() || bytes_ + counted.plan.bytes <= limit_bytes_) return OkStatus();

@@ -49,8 +49,11 @@ void AddLocked(const Call& call, const Lock& lock, PackageList& list) {
 StatusOr<PackageList> RequirementsToSync(const Call& call) {
   const Arguments& given = call.arguments;
   const bool wheel_source = NamesSources(given, Ecosystem::kWheel);
-  if (given.Flag("all") == (given.Has("requirement") || given.Has("requirements")))
-    return Invalid("name some requirements, or pass --all");
+  const bool names_some = given.Has("requirement") || given.Has("requirements");
+  if (given.Flag("all") == (names_some || given.Flag("indexed")))
+    return Invalid("name some requirements, or pass --all or --indexed");
+  if (given.Flag("dependants") && !names_some)
+    return Invalid("--dependants needs a package's name");
   if (given.Flag("all") && !wheel_source && !given.Has("channel"))
     return Invalid("--all needs the address as a flag, since a whole registry is terabytes");
   const bool conda = call.filter.ecosystem ? call.filter.ecosystem == Ecosystem::kConda
@@ -70,12 +73,64 @@ StatusOr<PackageList> RequirementsToSync(const Call& call) {
   return list;
 }
 
+// Adds the indexed packages of an ecosystem that `wanted` accepts, as requirements by their names.
+Status AddIndexed(Call& call, Ecosystem ecosystem,
+                  const std::function<StatusOr<bool>(Catalog&, const Selection&)>& wanted,
+                  PackageList& list, SyncOptions& options) {
+  ASSIGN_OR_RETURN(const std::string folder, IndexFolder(call.arguments));
+  StatusOr<db::Generation> generation = db::OpenCurrent(folder);
+  if (absl::IsNotFound(generation.status())) return OkStatus();
+  RETURN_IF_ERROR(generation.status());
+  Catalog catalog(*std::move(generation));
+  return catalog.ForEachPackage(
+      {.ecosystem = ecosystem}, "", [&](const Selection& selection) -> StatusOr<bool> {
+        ASSIGN_OR_RETURN(const bool taken, wanted(catalog, selection));
+        const std::string& name = selection.package->artifacts[0]->name;
+        if (taken && options.may_be_unlisted.emplace(ecosystem, name).second)
+          (ecosystem == Ecosystem::kConda ? list.conda : list.wheels).push_back(name);
+        return true;
+      });
+}
+
+// A channel lists what each build requires. An index of wheels does not, so of wheels only the
+// dependants that are indexed in some version can be found.
+Status AddDependants(Call& call, PackageList& list, SyncOptions& options) {
+  for (const Requirement& one : ParseRequirements(Ecosystem::kConda, list.conda))
+    options.choice.providers.insert(one.name);
+  const std::vector<Requirement> providers = ParseRequirements(Ecosystem::kWheel, list.wheels);
+  if (providers.empty()) return OkStatus();
+  const auto requires_one = [&providers](Catalog& catalog,
+                                         const Selection& selection) -> StatusOr<bool> {
+    const PackageView& package = *selection.package;
+    ASSIGN_OR_RETURN(const ArtifactContents newest,
+                     catalog.reader().ReadContents(package.Ref(package.artifacts.size() - 1)));
+    return std::ranges::any_of(
+        ParseRequirements(Ecosystem::kWheel, newest.dependencies), [&](const Requirement& one) {
+          return std::ranges::count(providers, one.name, &Requirement::name) > 0;
+        });
+  };
+  return AddIndexed(call, Ecosystem::kWheel, requires_one, list, options);
+}
+
+Status AddAllIndexed(Call& call, PackageList& list, SyncOptions& options) {
+  const bool by_settings = !NamesSources(call.arguments, Ecosystem::kWheel) &&
+                           !NamesSources(call.arguments, Ecosystem::kConda);
+  for (const Ecosystem ecosystem : kEcosystems) {
+    if (call.filter.ecosystem.value_or(ecosystem) == ecosystem &&
+        (by_settings || NamesSources(call.arguments, ecosystem)))
+      RETURN_IF_ERROR(AddIndexed(
+          call, ecosystem, [](Catalog&, const Selection&) { return true; }, list, options));
+  }
+  return OkStatus();
+}
+
 }  // namespace
 
 StatusOr<Reply> RunIndex(Call& call) {
   ASSIGN_OR_RETURN(const std::string folder, IndexFolder(call.arguments));
   ASSIGN_OR_RETURN(IndexOptions options, BeginIndexing(call));
   options.paths = call.arguments.List("path");
+  options.skim = call.arguments.Flag("skim");
   StatusOr<IndexResult> result = IndexPackages(folder, options);
   call.console.EndProgress();
   RETURN_IF_ERROR(result.status());
@@ -86,6 +141,11 @@ StatusOr<Reply> RunIndex(Call& call) {
 StatusOr<SyncResult> SyncWithProgress(Call& call, SyncOptions& options) {
   ASSIGN_OR_RETURN(const std::string folder, IndexFolder(call.arguments));
   ASSIGN_OR_RETURN(options.index, BeginIndexing(call));
+  options.index.skim = !call.arguments.Flag("whole");
+  options.http.on_pause = [&call](const std::string& cause, int64_t seconds) {
+    call.console.Tell(
+        Cat("The server answers ", cause, ", and asks for a pause of ", seconds, " s."));
+  };
   if (!call.arguments.Flag("quiet"))
     options.on_plan = [&call](const SyncPlan& plan) {
       call.console.Tell(Cat("Fetching ", ToText(plan), '.'));
@@ -101,6 +161,9 @@ StatusOr<Reply> RunSync(Call& call) {
   ASSIGN_OR_RETURN(options.choice.newest, NumberOf(call.arguments, "newest", 0));
   RETURN_IF_ERROR(ReadShard(call.arguments, options.choice));
   ASSIGN_OR_RETURN(PackageList list, RequirementsToSync(call));
+  if (call.arguments.Flag("dependants")) RETURN_IF_ERROR(AddDependants(call, list, options));
+  if (call.arguments.Flag("indexed")) RETURN_IF_ERROR(AddAllIndexed(call, list, options));
+  options.names_files = call.front_end != kTerminal || call.arguments.Flag("json");
   RETURN_IF_ERROR(ChooseSources(call, std::move(list), std::nullopt, options));
   ASSIGN_OR_RETURN(SyncResult result, SyncWithProgress(call, options));
   const bool done = result.index.failed.empty();

@@ -53,7 +53,7 @@ HttpOptions HttpOptionsForIndex(const IndexChoice& choice) {
   return {.connections = db::kParallelRequests,
           .retries = 2,
           .timeout_seconds = 10,
-          .least_bytes_a_second = 1000,
+          .gives_up = false,
           .retry_timeouts = false,
           .longest_wait_seconds = 5,
           .route = {.certificates = std::string(EnvironmentVariable("SSL_CERT_FILE"))},

@@ -38,9 +38,27 @@ std::string FromObjdump(std::string_view rest) {
                                               : Cat(Trim(rest), '@', version);
 }
 
+// From after "undefined symbol: ", as in "name, version V\t(./lib.so)".
+std::string FromLoader(std::string_view rest) {
+  for (const std::string_view file : {"\t(", " (/", " (."}) rest = rest.substr(0, rest.find(file));
+  return ReplaceAll(Trim(rest), ", version ", "@");
+}
+
+// ldd -r lists the libraries before the symbols.
+bool IsLibraryOfLdd(std::string_view line) {
+  return Contains(line, " => ") ||
+         (Contains(line, ".so") && Contains(line, " (0x") && line.ends_with(')'));
+}
+
 std::string SymbolOfLine(std::string_view line) {
+  constexpr std::string_view kUndefined = "undefined symbol: ";
+  if (line.starts_with('#') || IsLibraryOfLdd(line)) return "";
+  if (const size_t at = line.find(kUndefined); at != std::string_view::npos)
+    return FromLoader(line.substr(at + kUndefined.size()));
+  // A demangled lambda has a "#" too, but after no space.
+  line = Trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
   const std::vector<std::string_view> words = Words(line);
-  if (words.empty() || line.starts_with('#') || line.ends_with(':') || words[0] == "Num:" ||
+  if (words.empty() || line.ends_with(':') || words[0] == "Num:" ||
       Contains(line, "file format ") || line.ends_with(": no symbols")) {
     return "";
   }

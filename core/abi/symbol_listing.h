@@ -1,4 +1,4 @@
-// The symbols in a list with one a line, alone or as nm, objdump -T or readelf print them.
+// The symbols in a list with one a line, alone or as nm, objdump -T, readelf or ldd -r print them.
 #pragma once
 
 #include <string>

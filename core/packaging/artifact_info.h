@@ -32,7 +32,8 @@ struct ArtifactInfo {
   std::string subdir;             // A conda package's.
   std::string requires_python;    // In the ecosystem's own syntax.
   bool yanked = false;
-  bool ranged = false;  // Read in parts from a server, so its published hash was not checked.
+  bool ranged = false;   // Read in parts from a server, so its published hash was not checked.
+  bool skimmed = false;  // Some of its libraries were read only at their ends, or in a sibling.
   // Those of its binaries or, if it has none, those that it claims and that symdb reads.
   std::vector<Platform> platforms;
   bool portable = false;  // It has no binaries and installs anywhere.

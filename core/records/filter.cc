@@ -41,6 +41,19 @@ bool Filter::Allows(const ArtifactInfo& artifact) const {
                      [this](Platform platform) { return Allows(platform); });
 }
 
+ArtifactInfo OutlineOf(const ArtifactInfo& artifact) {
+  // For conda's python, the version says which Python it supports.
+  return {.ecosystem = artifact.ecosystem,
+          .name = artifact.name,
+          .version = artifact.name == "python" ? artifact.version : "",
+          .tags = artifact.tags,
+          .requires_python = artifact.requires_python,
+          .platforms = artifact.platforms,
+          .portable = artifact.portable,
+          .unreadable_count = std::min(artifact.unreadable_count, 1U),
+          .reader_version = 0};
+}
+
 std::vector<std::string> Filter::Flags() const {
   std::vector<std::string> flags;
   flags.reserve(packages.size());

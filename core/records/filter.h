@@ -45,6 +45,10 @@ struct Filter {
   std::vector<std::string> Flags() const;
 };
 
+// Only the fields that Filter::Allows reads, and whether some binary is unreadable. Most builds of
+// a package have the same outline as many others.
+ArtifactInfo OutlineOf(const ArtifactInfo& artifact);
+
 struct Page {
   uint64_t limit = 100;  // 0 for all.
   std::string after;     // The `next` of the page before.

@@ -47,6 +47,7 @@ struct IndexProgress {
   double bytes_per_second = 0;
   double fraction = 0;
   std::optional<double> seconds_left;
+  bool listing = false;  // The counts are of projects whose pages are read.
 };
 
 struct IndexResult {

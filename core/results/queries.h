@@ -112,6 +112,15 @@ struct Relative {
   Occurrences found;
 };
 
+// Tells a symbol's own library from its copies, for the text of who-exports.
+struct Homes {
+  std::vector<std::string> stems;  // Of its own libraries. Empty if that is not known.
+  std::vector<Availability>
+      off_page;  // Packages with such a library, which the page did not reach.
+
+  bool HasOwnLibrary(const Availability& package) const;
+};
+
 // who-exports, who-imports.
 struct LookupResult {
   Side side = Side::kExport;
@@ -119,6 +128,7 @@ struct LookupResult {
   Occurrences found;
   std::vector<Relative> each_name;  // If the text describes several: the first of them, one by one.
   std::vector<Relative> relatives;  // Nearest first.
+  Homes homes;
   Searched searched;
   // For a miss.
   bool outside_filters = false;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include "core/abi/binding.h"
-#include "diagnose/facts/home.h"
+#include "core/records/home.h"
 
 namespace symdb {
 

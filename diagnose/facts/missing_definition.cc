@@ -18,11 +18,11 @@
 #include "core/abi/signature.h"
 #include "core/abi/version_node.h"
 #include "core/base/add_once.h"
+#include "core/records/home.h"
 #include "diagnose/facts/altered_files.h"
 #include "diagnose/facts/copies.h"
 #include "diagnose/facts/declared_range.h"
 #include "diagnose/facts/holders.h"
-#include "diagnose/facts/home.h"
 #include "diagnose/facts/lookalike.h"
 #include "diagnose/facts/provider_history.h"
 

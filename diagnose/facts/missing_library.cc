@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/abi/library_name.h"
+#include "core/records/home.h"
 #include "diagnose/environment/package_facts.h"
 #include "diagnose/environment/system_packages.h"
 #include "diagnose/facts/altered_files.h"
 #include "diagnose/facts/declared_range.h"
-#include "diagnose/facts/home.h"
 #include "diagnose/facts/indexed.h"
 
 namespace symdb {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "core/records/home.h"
 #include "diagnose/environment/modules.h"
 #include "diagnose/environment/package_facts.h"
-#include "diagnose/facts/home.h"
 #include "diagnose/facts/indexed.h"
 
 namespace symdb {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/records/home.h"
 #include "diagnose/environment/importer.h"
-#include "diagnose/facts/home.h"
 #include "diagnose/facts/indexed.h"
 #include "diagnose/facts/text_clues.h"
 

@@ -9,8 +9,8 @@
 
 #include "core/abi/signature.h"
 #include "core/abi/version_node.h"
+#include "core/records/home.h"
 #include "diagnose/environment/package_facts.h"
-#include "diagnose/facts/home.h"
 #include "diagnose/facts/indexed.h"
 #include "diagnose/facts/text_clues.h"
 #include "diagnose/facts/text_providers.h"

@@ -4,8 +4,8 @@
 
 #include "core/abi/library_name.h"
 #include "core/abi/signature.h"
+#include "core/records/home.h"
 #include "diagnose/environment/package_facts.h"
-#include "diagnose/facts/home.h"
 #include "diagnose/facts/indexed.h"
 #include "diagnose/facts/text_clues.h"
 

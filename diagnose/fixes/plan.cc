@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/records/home.h"
 #include "diagnose/environment/package_facts.h"
 #include "diagnose/environment/system_packages.h"
-#include "diagnose/facts/home.h"
 #include "diagnose/facts/indexed.h"
 #include "diagnose/fixes/candidates.h"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/abi/signature.h"
+#include "core/records/home.h"
 #include "diagnose/environment/package_facts.h"
 #include "diagnose/environment/system_packages.h"
-#include "diagnose/facts/home.h"
 #include "diagnose/facts/indexed.h"
 
 namespace symdb {

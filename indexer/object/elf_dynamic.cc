@@ -12,6 +12,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "core/base/limits.h"
+#include "indexer/object/elf_hashes.h"
 
 namespace symdb {
 namespace {
@@ -47,6 +48,7 @@ class DynamicReader {
     RETURN_IF_ERROR(ReadRelocations());
     RETURN_IF_ERROR(ReadHashRange());
     RETURN_IF_ERROR(ReadSymbols());
+    if (image_.is_unchecked()) RETURN_IF_ERROR(CheckNamesByHashes());
     if (loading_) {
       for (const auto& [index, kind] : references_) {
         if (imports_.contains(index)) binary_.references.push_back({imports_[index], kind});
@@ -264,12 +266,13 @@ class DynamicReader {
           address + sizeof(Elf::GnuHash) + uint64_t{8} * header[0].maskwords;
       ASSIGN_OR_RETURN(const auto buckets, Array<Elf::Word>(buckets_at, header[0].nbuckets, kWhat));
       first_hashed_ = header[0].symndx;
+      chains_at_ = buckets_at + 4 * buckets.size();
       uint64_t index = 0;
       for (const uint32_t bucket : buckets) index = std::max<uint64_t>(index, bucket);
       if (index != 0 && index < first_hashed_) return Damaged(kWhat, " has a bucket out of range");
       hashed_end_ = first_hashed_;
       for (bool last = index == 0; !last; hashed_end_ = ++index) {
-        const uint64_t at = buckets_at + 4 * (buckets.size() + index - first_hashed_);
+        const uint64_t at = chains_at_ + 4 * (index - first_hashed_);
         ASSIGN_OR_RETURN(const auto link, Array<Elf::Word>(at, 1, kWhat));
         RETURN_IF_ERROR(CheckSymbolCount(index));
         last = (link[0] & 1) != 0;
@@ -304,6 +307,24 @@ class DynamicReader {
           ReadSymbol(i, symbols[i], versions.empty() ? 1 : uint16_t{versions[i].vs_index}));
     }
     return OkStatus();
+  }
+
+  // The hash tables, the symbols and their names lie apart, so they agree only if each is in its
+  // right place and whole.
+  Status CheckNamesByHashes() {
+    constexpr std::string_view kWhat = "the symbol hash table";
+    ASSIGN_OR_RETURN(const auto symbols, Array<Elf::Sym>(Tag(elf::DT_SYMTAB), count_, kWhat));
+    if (Has(elf::DT_GNU_HASH) && hashed_end_ > first_hashed_) {
+      ASSIGN_OR_RETURN(const auto chains,
+                       Array<Elf::Word>(chains_at_, hashed_end_ - first_hashed_, kWhat));
+      return CheckGnuHashes(chains, symbols.subspan(first_hashed_), strings_);
+    }
+    if (!Has(elf::DT_HASH)) return Damaged("no hash table vouches for its names");
+    ASSIGN_OR_RETURN(const auto header, Array<Elf::Hash>(Tag(elf::DT_HASH), 1, kWhat));
+    const uint64_t buckets = header[0].nbucket;
+    ASSIGN_OR_RETURN(const auto words, Array<Elf::Word>(Tag(elf::DT_HASH) + sizeof(Elf::Hash),
+                                                        buckets + header[0].nchain, kWhat));
+    return CheckSystemVHashes(words.first(buckets), words.subspan(buckets), symbols, strings_);
   }
 
   bool CanBeFound(size_t index, const Elf::Sym& entry) const {
@@ -368,6 +389,7 @@ class DynamicReader {
   std::set<uint32_t> static_tls_symbols_;
   std::vector<std::pair<uint32_t, Reference::Kind>> references_;
   absl::flat_hash_map<uint32_t, Symbol> imports_;  // By symbol index.
+  uint64_t chains_at_ = 0;                         // Of the GNU hash table.
   uint64_t first_hashed_ = 0;
   uint64_t hashed_end_ = 0;
   uint64_t count_ = 0;

@@ -80,7 +80,8 @@ void Image::Want(ByteRange range) {
 StatusOr<std::string_view> Image::Get(uint64_t offset, uint64_t size, std::string_view what) {
   if (offset > bytes_.size() || size > bytes_.size() - offset)
     return Damaged(what, " lies past the end of the file");
-  if (size == 0 || IsKept({offset, size})) return bytes_.substr(offset, size);
+  if (size != 0 && supply_) RETURN_IF_ERROR(supply_({offset, size}));
+  if (size == 0 || supply_ || IsKept({offset, size})) return bytes_.substr(offset, size);
   constexpr uint64_t kReadAhead = 4 * limits::kMiB;  // For tables that are walked entry by entry.
   missing_.push_back({offset, size + kReadAhead});
   return OverLimit(what, " is too scattered to read from a stream");

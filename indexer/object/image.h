@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <functional>
 #include "core/base/status.h"
 #include "indexer/object/byte_stream.h"
 #include "indexer/object/zeroed_pages.h"
@@ -35,6 +36,11 @@ class Image {
   // All of a binary that is in memory. Does not copy it.
   explicit Image(std::string_view whole) : bytes_(whole), kept_{{0, whole.size()}} {}
 
+  // One whose bytes `supply` puts in place as each range is asked for. No checksum covers them, so
+  // a reader checks what it can.
+  using Supply = std::function<Status(ByteRange)>;
+  Image(std::string_view space, Supply supply) : bytes_(space), supply_(std::move(supply)) {}
+
   // A binary of `size` bytes, of which only `head` is present so far. A page of zeros follows its
   // end, which stops those of LLVM's scans that only look for a terminator.
   static StatusOr<Image> Sparse(uint64_t size, std::string_view head);
@@ -52,6 +58,7 @@ class Image {
   void Want(ByteRange range);
 
   std::string_view bytes() const { return bytes_; }  // For LLVM.
+  bool is_unchecked() const { return supply_ != nullptr; }
   uint64_t size() const { return bytes_.size(); }
   uint64_t OffsetOf(const void* address) const {
     return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(bytes_.data());
@@ -63,6 +70,7 @@ class Image {
 
   std::unique_ptr<ZeroedPages> pages_;  // Null unless it is sparse.
   std::string_view bytes_;
+  Supply supply_;
   std::vector<ByteRange> kept_;
   std::vector<ByteRange> missing_;
 };

@@ -64,6 +64,12 @@ MemberScan ScanMember(StreamReader& reader, std::string_view path, uint64_t size
   return scan;
 }
 
+MemberScan ScanPartsOfElf(Image& image) {
+  MemberScan scan = ScanElfImage(image);
+  AddNumpyFacts(scan, [] { return NumpyBuild(); });
+  return scan;
+}
+
 MemberScan ScanBytes(std::string_view bytes, Purpose purpose) {
   MemberScan scan;
   if (IsElf(bytes)) {

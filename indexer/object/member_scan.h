@@ -27,6 +27,10 @@ struct MemberScan {
 MemberScan ScanMember(StreamReader& reader, std::string_view path, uint64_t size,
                       const std::vector<ByteRange>& extra);
 
+// The same for an ELF file of which only parts are read. Its NumPy facts are unknown, if it may
+// have any.
+MemberScan ScanPartsOfElf(Image& image);
+
 // The same for a file that is in memory.
 MemberScan ScanBytes(std::string_view bytes, Purpose purpose = Purpose::kIndexing);
 

@@ -86,10 +86,16 @@ StatusOr<Artifact> ReadPackageOrLibrary(const std::string& path) {
   return artifact;
 }
 
-StatusOr<Artifact> ReadPackage(const std::string& path, std::string sha256, ReadMonitor& monitor) {
+StatusOr<Artifact> ReadPackage(const std::string& path, std::string sha256, ReadMonitor& monitor,
+                               bool skim) {
   struct stat facts{};
   if (stat(path.c_str(), &facts) != 0) return SystemError("cannot read ", path);
-  return ReadPackage({path, path, static_cast<uint64_t>(facts.st_size), monitor},
+  Skimming skimming;
+  return ReadPackage({.path = path,
+                      .name = path,
+                      .size = static_cast<uint64_t>(facts.st_size),
+                      .monitor = monitor,
+                      .skimming = skim ? &skimming : nullptr},
                      std::move(sha256));
 }
 
@@ -101,6 +107,7 @@ StatusOr<Artifact> ReadPackage(const PackageInput& input, std::string sha256) {
   RETURN_IF_ERROR(CheckIdentity(artifact.info));
   artifact.info.sha256 = std::move(sha256);
   artifact.info.size = input.size;
+  artifact.info.skimmed = input.skimming != nullptr && input.skimming->skipped_some;
   artifact.info.observed = std::time(nullptr);
   return artifact;
 }

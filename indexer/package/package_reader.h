@@ -5,6 +5,7 @@
 #include <string>
 
 #include <functional>
+#include <map>
 #include "core/base/status.h"
 #include "core/records/artifact.h"
 
@@ -23,6 +24,18 @@ struct ReadMonitor {
   }
 };
 
+// Asks for a wheel's large libraries to be read only at their ends.
+struct Skimming {
+  // Members below this are read whole.
+  static constexpr uint64_t kLeastPackedBytes = uint64_t{1} << 20;
+
+  // For a file on a server: brings just this range to hand.
+  std::function<Status(uint64_t begin, uint64_t end)> fetch;
+  // The records of the members that need not be read at all, by their positions in the directory.
+  std::map<uint64_t, std::vector<Binary>> known;
+  std::atomic<bool> skipped_some = false;
+};
+
 struct PackageInput {
   std::string path;
   std::string name;  // The file's own, if `path` is that of a copy.
@@ -30,6 +43,7 @@ struct PackageInput {
   ReadMonitor& monitor;
   // For a zip of which parts may be missing: called before each read. False if they cannot be had.
   std::function<bool(uint64_t begin, uint64_t end)> ensure;
+  Skimming* skimming = nullptr;
 };
 
 // The raw SHA-256 of a file.
@@ -38,7 +52,8 @@ StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor);
 // Reads a wheel, a .conda or a .tar.bz2, told apart by content. `sha256` comes from HashFile. Uses
 // the idle threads of the caller's oneTBB arena. InvalidArgument means a sound archive of something
 // else; any other error means a damaged package.
-StatusOr<Artifact> ReadPackage(const std::string& path, std::string sha256, ReadMonitor& monitor);
+StatusOr<Artifact> ReadPackage(const std::string& path, std::string sha256, ReadMonitor& monitor,
+                               bool skim = false);
 
 StatusOr<Artifact> ReadPackage(const PackageInput& input, std::string sha256);
 

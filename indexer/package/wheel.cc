@@ -7,6 +7,8 @@
 
 #include "core/base/limits.h"
 #include "core/packaging/package_file_name.h"
+#include "indexer/object/elf.h"
+#include "indexer/package/skim/skim.h"
 #include "indexer/package/wheel_metadata.h"
 
 namespace symdb {
@@ -56,8 +58,38 @@ StatusOr<std::string> ReadText(const PackageInput& input, ZipArchive& zip,
   return text.ok() ? text : InContext(name, text.status());
 }
 
+bool StartsLikeElf(const PackageInput& input, ZipArchive& zip, const ZipEntry& entry) {
+  const StatusOr<std::unique_ptr<ByteStream>> stream = zip.Read(entry, input.monitor);
+  return stream.ok() && IsElf(StreamReader(**stream).Peek(4));
+}
+
+// Which NumPy a module takes is worth a whole read, unless the module is very large.
+std::optional<MemberScan> SkimEntry(const PackageInput& input, ZipArchive& zip,
+                                    const ZipEntry& entry) {
+  constexpr uint64_t kLargestModule = 32 * limits::kMiB;
+  if (const auto known = input.skimming->known.find(entry.index);
+      known != input.skimming->known.end())
+    return MemberScan{known->second};
+  if (entry.packed_size < Skimming::kLeastPackedBytes || !StartsLikeElf(input, zip, entry))
+    return std::nullopt;
+  const std::optional<PackedMember> packed = zip.Packed(entry);
+  std::optional<MemberScan> scan = packed ? SkimElf(*packed) : std::nullopt;
+  const auto lacks_numpy_facts = [](const Binary& binary) {
+    return binary.numpy().headers == NumpyBuild::Headers::kUnknown;
+  };
+  if (scan && entry.packed_size <= kLargestModule &&
+      std::ranges::any_of(scan->binaries, lacks_numpy_facts))
+    return std::nullopt;
+  return scan;
+}
+
 Status ScanEntry(const PackageInput& input, ZipArchive& zip, const ZipEntry& entry,
                  Collector& collector) {
+  if (std::optional<MemberScan> scan =
+          input.skimming != nullptr ? SkimEntry(input, zip, entry) : std::nullopt) {
+    input.skimming->skipped_some = true;
+    return collector.AddFile(entry.name, *std::move(scan));
+  }
   std::vector<ByteRange> extra;
   for (int pass = 1;; ++pass) {
     ASSIGN_OR_RETURN(const std::unique_ptr<ByteStream> stream, zip.Read(entry, input.monitor));

@@ -7,12 +7,16 @@
 #include <isa-l/crc.h>
 #include <unistd.h>
 #include <functional>
+#include "core/base/bytes.h"
 #include "core/base/limits.h"
 #include "indexer/package/collector.h"
+#include "indexer/package/lzma_member.h"
 
 namespace symdb {
 namespace {
 
+constexpr size_t kLengthsInHeader =
+    26;  // Of a member's name and extra field. libzip reads only these.
 constexpr size_t kFirstRead = 512;
 constexpr size_t kFullRead = size_t{128} << 10;
 
@@ -177,10 +181,35 @@ std::optional<uint64_t> ZipArchive::OffsetOf(const ZipEntry& entry) {
   if (zip_file_t* file = zip_fopen_index(zip_.get(), entry.index, ZIP_FL_COMPRESSED))
     zip_fclose(file);
   source_->probing = false;
-  const uint64_t offset = std::exchange(source_->position, 0);
+  const uint64_t offset = std::exchange(source_->position, 0) - kLengthsInHeader;
   return offset < source_->input.size && entry.packed_size <= source_->input.size - offset
              ? std::optional(offset)
              : std::nullopt;
+}
+
+std::optional<PackedMember> ZipArchive::Packed(const ZipEntry& entry) {
+  constexpr size_t kHeaderBytes = 30;
+  const std::optional<uint64_t> offset = OffsetOf(entry);
+  if (!offset || (entry.method != ZIP_CM_DEFLATE && entry.method != ZIP_CM_STORE))
+    return std::nullopt;
+  std::string header(kHeaderBytes, '\0');
+  source_->position = *offset;
+  if (source_->Read(header.data(), header.size()) != kHeaderBytes || !header.starts_with("PK\3\4"))
+    return std::nullopt;
+  // Its name and its extra field follow.
+  const uint64_t start = *offset + kHeaderBytes + StructAt<uint16_t>(header, kLengthsInHeader) +
+                         StructAt<uint16_t>(header, kLengthsInHeader + 2);
+  PackedMember member{entry.packed_size, entry.size, entry.method == ZIP_CM_DEFLATE};
+  member.fetch = [source = source_, start](uint64_t begin, uint64_t end) {
+    const Skimming& skimming = *source->input.skimming;
+    return skimming.fetch ? skimming.fetch(start + begin, start + end) : OkStatus();
+  };
+  member.read = [source = source_, start](uint64_t begin, char* out, size_t count) {
+    source->position = start + begin;
+    if (std::cmp_not_equal(source->Read(out, count), count)) return Damaged("it is cut short");
+    return source->input.monitor.Advance(0);
+  };
+  return member;
 }
 
 StatusOr<ZipArchive> ZipArchive::Open(const PackageInput& input) {
@@ -244,12 +273,14 @@ StatusOr<std::unique_ptr<ByteStream>> ZipArchive::Read(const ZipEntry& entry,
     };
     return std::make_unique<StoredStream>(read, entry, monitor);
   }
-  zip_file_t* file = zip_fopen_index(zip_.get(), entry.index, inflate ? ZIP_FL_COMPRESSED : 0);
+  const bool lzma = entry.method == ZIP_CM_LZMA;
+  zip_file_t* file =
+      zip_fopen_index(zip_.get(), entry.index, inflate || lzma ? ZIP_FL_COMPRESSED : 0);
   if (file == nullptr) return Damaged(zip_strerror(zip_.get()));
-  std::unique_ptr<ByteStream> stream =
-      std::make_unique<LibzipStream>(file, inflate ? entry.packed_size : entry.size, monitor);
+  std::unique_ptr<ByteStream> stream = std::make_unique<LibzipStream>(
+      file, inflate || lzma ? entry.packed_size : entry.size, monitor);
   if (inflate) stream = std::make_unique<InflateStream>(std::move(stream), entry);
-
+  if (lzma) stream = UnpackLzmaMember(std::move(stream), entry);
   return stream;
 }
 

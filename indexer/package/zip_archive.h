@@ -8,6 +8,7 @@
 #include "core/base/file.h"
 #include "indexer/object/byte_stream.h"
 #include "indexer/package/package_reader.h"
+#include "indexer/package/skim/packed_member.h"
 
 struct zip;
 
@@ -35,6 +36,9 @@ class ZipArchive {
   // read, so that a look at its first bytes is cheap. It must not outlive the archive or `entry`,
   // and a thread may have only one deflated member open.
   StatusOr<std::unique_ptr<ByteStream>> Read(const ZipEntry& entry, ReadMonitor& monitor);
+
+  // For an input that is skimmed. Nothing unless the member is deflated or stored.
+  std::optional<PackedMember> Packed(const ZipEntry& entry);
 
   // Where the member's header starts. Reads nothing.
   std::optional<uint64_t> OffsetOf(const ZipEntry& entry);

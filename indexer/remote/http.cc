@@ -286,36 +286,70 @@ void HttpClient::ReturnHandle(Handle handle) {
   connections_.release();
 }
 
+Status HttpClient::AwaitTurn(int64_t not_before_ms) const {
+  while (true) {
+    if (interrupted()) return absl::CancelledError("interrupted");
+    if (const std::lock_guard lock(mutex_); !given_up_.ok()) return given_up_;
+    if (NowMs() >= std::max(not_before_ms, quiet_until_ms_.load())) return OkStatus();
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
+void HttpClient::NoteSuccess() {
+  const std::lock_guard lock(mutex_);
+  failures_in_a_row_ = 0;
+  seconds_paused_ = 0;
+}
+
+Status HttpClient::NoteFailure(const Status& failure, int64_t pause_seconds) {
+  const int most_failures = std::max(32, 2 * (options_.retries + 1));
+  const std::lock_guard lock(mutex_);
+  // Requests that were under way together are all told to wait, and share one pause.
+  const bool new_pause = pause_seconds > 0 && NowMs() >= quiet_until_ms_;
+  if (new_pause) seconds_paused_ += pause_seconds;
+  const bool too_long = seconds_paused_ > options_.longest_wait_seconds;
+  if (++failures_in_a_row_ >= most_failures || too_long) {
+    const Status end = absl::AbortedError(Cat(
+        Message(failure), too_long ? ", and the server asks for too long a wait"
+                                   : Cat(", after ", failures_in_a_row_, " failures in a row")));
+    if (options_.gives_up) given_up_.Update(end);
+    if (options_.gives_up) return end;
+  }
+  if (pause_seconds > options_.longest_wait_seconds) return failure;
+  if (!new_pause) return OkStatus();
+  quiet_until_ms_ = NowMs() + 1000 * pause_seconds;
+  if (options_.on_pause) options_.on_pause(Message(failure), pause_seconds);
+  return OkStatus();
+}
+
 StatusOr<HttpReply> HttpClient::Get(const HttpRequest& request, File& file) {
   constexpr int kMostRedirects = 10;
   std::string url = request.url;
   uint64_t from = request.offset;
   int64_t not_before = 0;
   for (int failures = 0, redirects = 0;;) {
-    while (NowMs() < std::max(not_before, quiet_until_ms_.load())) {
-      if (options_.interrupt != nullptr && *options_.interrupt)
-        return absl::CancelledError("interrupted");
-      std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    }
+    RETURN_IF_ERROR(AwaitTurn(not_before));
     Transfer transfer(*this, request, file);
     Handle handle = TakeHandle();
     const Status status = transfer.Run(handle.get(), url, from);
     ReturnHandle(std::move(handle));
-    if (status.ok() && transfer.redirect.empty()) return transfer.reply;
+    if (status.ok() && transfer.redirect.empty()) {
+      NoteSuccess();
+      return transfer.reply;
+    }
     if (status.ok()) {
       if (++redirects > kMostRedirects) return absl::UnknownError("it redirects in a circle");
       url = transfer.redirect;
       continue;
     }
-    if (!transfer.transient || ++failures > options_.retries ||
-        transfer.retry_after > options_.longest_wait_seconds)
-      return status;
+    if (!transfer.transient) return status;
+    RETURN_IF_ERROR(NoteFailure(status, transfer.retry_after));
+    if (++failures > options_.retries) return status;
     // A listing may change between two requests, so only a package is resumed.
     if (request.accept.empty() && !request.compressed && transfer.position >= request.offset &&
         (!request.size || transfer.position < request.offset + *request.size))
       from = transfer.position;
     not_before = NowMs() + (int64_t{125} << std::min(failures, 8));
-    if (transfer.retry_after > 0) quiet_until_ms_ = NowMs() + 1000 * transfer.retry_after;
   }
 }
 

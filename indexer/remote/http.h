@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include "core/base/file.h"
@@ -28,9 +29,10 @@ struct HttpOptions {
   int connections = 4;
   int retries = 5;
   int timeout_seconds = 30;  // To connect, and to stay under the least rate.
-  int least_bytes_a_second = 1;
+  int least_bytes_a_second = 1000;
+  bool gives_up = true;  // For good, after many failures in a row.
   bool retry_timeouts = true;
-  int longest_wait_seconds = 300;  // That a server may ask for.
+  int longest_wait_seconds = 300;  // That a server may ask for, in all, between two successes.
   Route route;
   // Of the servers that are reached another way, each as a host with or without a port, or as an
   // address. The first that matches counts.
@@ -39,6 +41,8 @@ struct HttpOptions {
   // only if one is a file: address may a listing name files.
   std::vector<std::string> sources;
   const std::atomic<bool>* interrupt = nullptr;
+  // Called, on any thread, when a server asks for a pause.
+  std::function<void(const std::string& cause, int64_t seconds)> on_pause;
 };
 
 struct HttpRequest {
@@ -67,9 +71,11 @@ class HttpClient {
  public:
   explicit HttpClient(HttpOptions options);
 
-  // Writes the body at its own offset in `file`. HTTP 403 is PermissionDenied.
+  // Writes the body at its own offset in `file`. HTTP 403 is PermissionDenied. Once many
+  // requests in a row have failed, this and every later one is Aborted.
   StatusOr<HttpReply> Get(const HttpRequest& request, File& file);
 
+  bool interrupted() const { return options_.interrupt != nullptr && *options_.interrupt; }
   uint64_t bytes_received() const { return bytes_; }
   uint64_t requests() const { return requests_; }
 
@@ -78,12 +84,19 @@ class HttpClient {
   // libcurl's, each with its open connections, which the next request of any thread takes over.
   using Handle = std::unique_ptr<void, void (*)(void*)>;
 
+  Status AwaitTurn(int64_t not_before_ms) const;
+  // Returns Aborted if that was one too many.
+  Status NoteFailure(const Status& failure, int64_t pause_seconds);
+  void NoteSuccess();
   Handle TakeHandle();
   void ReturnHandle(Handle handle);
 
   const HttpOptions options_;
   std::counting_semaphore<> connections_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  int failures_in_a_row_ = 0;
+  int64_t seconds_paused_ = 0;
+  Status given_up_;
   std::vector<Handle> idle_;
   std::atomic<uint64_t> bytes_ = 0;
   std::atomic<uint64_t> requests_ = 0;

@@ -54,12 +54,15 @@ class Lister {
   // A page of links, or a folder.
   StatusOr<std::vector<ListedFile>> Links(const std::string& page);
 
-  // One subdir of a channel, streamed. A build in both formats is given as .conda. Nothing if the
-  // channel has no such subdir. A withdrawn file is given as yanked, without an address.
-  using Wanted = std::function<bool(const ArtifactInfo&)>;
-  StatusOr<std::optional<std::vector<ListedFile>>> Subdir(const std::string& channel,
-                                                          std::string_view subdir,
-                                                          const Wanted& wanted);
+  // One subdir of a channel, streamed. Returns whether the channel has it. A withdrawn file is
+  // given as yanked, without an address. `restart` is called if what was given so far does not
+  // count.
+  struct Sink {
+    std::function<bool(const ListedFile&)> wants;
+    std::function<Status(const ListedFile&)> take;
+    std::function<void()> restart;
+  };
+  StatusOr<bool> Subdir(const std::string& channel, std::string_view subdir, const Sink& sink);
 
  private:
   StatusOr<Document> Fetch(const std::string& source, HttpRequest request);

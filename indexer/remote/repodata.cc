@@ -1,11 +1,10 @@
 // A conda channel's repodata.json (CEP 36). It can be hundreds of megabytes, so it is parsed as it
-// is unpacked, and only the wanted records are kept.
+// is unpacked, and each wanted record is handed on at once.
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 #include <zstd.h>
 
-#include <map>
-
+#include <unistd.h>
 #include "core/base/limits.h"
 #include "core/packaging/url.h"
 #include "core/records/conda_record.h"
@@ -18,8 +17,8 @@ namespace {
 class Input {
  public:
   using Ch = char;
-  Input(File& file, bool zstd)
-      : file_(file), context_(zstd ? ZSTD_createDCtx() : nullptr, ZSTD_freeDCtx) {
+  Input(File& file, bool zstd, const HttpClient& http)
+      : file_(file), http_(http), context_(zstd ? ZSTD_createDCtx() : nullptr, ZSTD_freeDCtx) {
     Fill();
   }
 
@@ -50,6 +49,7 @@ class Input {
     if (before_ > limits::kListingBytes)
       status_.Update(
           OverLimit("it unpacks to more than ", Grouped(limits::kListingBytes), " bytes"));
+    if (http_.interrupted()) status_.Update(absl::CancelledError("interrupted"));
     if (!context_ && status_.ok()) end_ = Read(text_);
     while (context_ && end_ == 0 && status_.ok()) {
       if (input_.pos == input_.size) input_ = {packed_.data(), Read(packed_), 0};
@@ -67,6 +67,7 @@ class Input {
   }
 
   File& file_;
+  const HttpClient& http_;
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_;
   std::string packed_ = std::string(size_t{128} << 10, '\0');
   std::string text_ = packed_;
@@ -80,12 +81,13 @@ class Input {
 
 class Records : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Records> {
  public:
-  Records(std::string source, std::string_view subdir, const Lister::Wanted& wanted)
-      : source_(std::move(source)), subdir_(subdir), wanted_(wanted) {}
+  // The files lie beside the listing at `url`, unless it gives a base_url.
+  Records(std::string source, std::string_view subdir, std::string url, const Lister::Sink& sink)
+      : source_(std::move(source)), subdir_(subdir), url_(std::move(url)), sink_(sink) {}
 
   std::string base_url;
-  std::map<std::string, ListedFile> files;  // By stem.
-  std::vector<ListedFile> withdrawn;
+  bool base_came_late = false;  // After some files had been given.
+  Status status;
 
   bool StartObject() {
     keys_.emplace_back();
@@ -101,13 +103,16 @@ class Records : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Records> 
     if (InRecord())
       Keep(keys_.size() == 3 ? keys_[1] : Cat(keys_[2], '.', keys_[1]), std::exchange(file_, {}));
     keys_.pop_back();
-    return true;
+    return status.ok();
   }
   bool String(const char* text, unsigned size, bool /*copy*/) {
     if (keys_.empty()) return false;
     const std::string_view value(text, size);
     const std::string& key = keys_.back();
-    if (keys_.size() == 2 && keys_[0] == "info" && key == "base_url") base_url = value;
+    if (keys_.size() == 2 && keys_[0] == "info" && key == "base_url" && base_url != value) {
+      base_url = value;
+      base_came_late = gave_some_;
+    }
     if (keys_.size() == 1 && key == "removed") Withdraw(value);
     if (!InRecord()) return true;
     ArtifactInfo& info = file_.info;
@@ -131,44 +136,61 @@ class Records : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Records> 
 
   void Keep(const std::string& name, ListedFile file) {
     std::string_view stem = name;
-    const bool newer_format = ConsumeSuffix(stem, ".conda");
-    if ((!newer_format && !ConsumeSuffix(stem, ".tar.bz2")) || Contains(name, "/")) return;
+    if ((!ConsumeSuffix(stem, ".conda") && !ConsumeSuffix(stem, ".tar.bz2")) || Contains(name, "/"))
+      return;
     file.info.ecosystem = Ecosystem::kConda;
-    file.info.file_name = file.url = name;
+    file.info.file_name = name;
     file.has_record = true;
     file.info.subdir = subdir_;
     file.info.source = source_;
     file.info.requires_python = RequiredPython(file.dependencies);
-    if (wanted_(file.info) && (newer_format || !files.contains(std::string(stem))))
-      files[std::string(stem)] = std::move(file);
+    if (!sink_.wants(file)) return;
+    const std::string base = base_url.empty() ? url_ : ResolveUrl(url_, Below(base_url, ""));
+    // It may be the token that the packages need too.
+    const std::string query = base.substr(std::min(base.find('?'), base.size()));
+    file.url = ResolveUrl(base, Cat("./", name, query));
+    gave_some_ = true;
+    if (!file.url.empty()) status.Update(sink_.take(file));
   }
 
   void Withdraw(std::string_view name) {
     const size_t version_end = name.rfind('-');
     const size_t name_end = name.substr(0, version_end).rfind('-');
     if (name_end == std::string_view::npos) return;
-    withdrawn.push_back({"",
-                         {.ecosystem = Ecosystem::kConda,
-                          .name = std::string(name.substr(0, name_end)),
-                          .file_name = std::string(name),
-                          .source = source_,
-                          .subdir = std::string(subdir_),
-                          .yanked = true}});
+    status.Update(sink_.take({"",
+                              {.ecosystem = Ecosystem::kConda,
+                               .name = std::string(name.substr(0, name_end)),
+                               .file_name = std::string(name),
+                               .source = source_,
+                               .subdir = std::string(subdir_),
+                               .yanked = true}}));
   }
 
   const std::string source_;
   const std::string_view subdir_;
-  const Lister::Wanted& wanted_;
+  const std::string url_;
+  const Lister::Sink& sink_;
+  bool gave_some_ = false;
   std::vector<std::string> keys_;
   int arrays_ = 0;
   ListedFile file_;
 };
 
+Status ReadRecords(File& file, bool zstd, const HttpClient& http, Records& records) {
+  Input input(file, zstd, http);
+  const rapidjson::ParseResult result =
+      rapidjson::Reader().Parse<rapidjson::kParseNumbersAsStringsFlag>(input, records);
+  RETURN_IF_ERROR(input.status());
+  RETURN_IF_ERROR(records.status);
+  if (!result.IsError() || result.Code() == rapidjson::kParseErrorDocumentEmpty) return OkStatus();
+  return Damaged("invalid JSON at byte ", result.Offset(), ": ",
+                 rapidjson::GetParseError_En(result.Code()));
+}
+
 }  // namespace
 
-StatusOr<std::optional<std::vector<ListedFile>>> Lister::Subdir(const std::string& channel,
-                                                                std::string_view subdir,
-                                                                const Wanted& wanted) {
+StatusOr<bool> Lister::Subdir(const std::string& channel, std::string_view subdir,
+                              const Sink& sink) {
   const std::string url = Below(channel, Cat(subdir, "/repodata.json"));
   StatusOr<Document> document =
       Fetch(channel, {.url = Below(channel, Cat(subdir, "/repodata.json.zst")), .accept = "*/*"});
@@ -177,28 +199,18 @@ StatusOr<std::optional<std::vector<ListedFile>>> Lister::Subdir(const std::strin
       document.ok() ? !document->absent() : !absl::IsPermissionDenied(document.status());
   if (!zstd) document = Fetch(channel, {.url = url, .compressed = true});
   RETURN_IF_ERROR(document.status());
-  if (document->absent()) return std::nullopt;
+  if (document->absent()) return false;
 
-  Input input(document->file, zstd);
-  Records records(ChannelName(channel), subdir, wanted);
-  const rapidjson::ParseResult result =
-      rapidjson::Reader().Parse<rapidjson::kParseNumbersAsStringsFlag>(input, records);
-  RETURN_IF_ERROR(InContext(WithoutCredentials(url), input.status()));
-  if (result.IsError() && result.Code() != rapidjson::kParseErrorDocumentEmpty) {
-    return Damaged(WithoutCredentials(url), ": invalid JSON at byte ", result.Offset(), ": ",
-                   rapidjson::GetParseError_En(result.Code()));
-  }
-  std::vector<ListedFile> files = std::move(records.withdrawn);
-  const std::string base =
-      records.base_url.empty() ? url : ResolveUrl(url, Below(records.base_url, ""));
-  // It may be the token that the packages need too.
-  const std::string query = base.substr(std::min(base.find('?'), base.size()));
-  for (auto& [stem, file] : records.files) {
-    file.url = ResolveUrl(base, Cat("./", file.url, query));
-    if (!file.url.empty()) files.push_back(std::move(file));
-  }
-
-  return files;
+  Records records(ChannelName(channel), subdir, url, sink);
+  const auto read = [&] {
+    return InContext(WithoutCredentials(url), ReadRecords(document->file, zstd, http_, records));
+  };
+  RETURN_IF_ERROR(read());
+  if (!records.base_came_late) return true;
+  sink.restart();
+  lseek(document->file.fd(), 0, SEEK_SET);
+  RETURN_IF_ERROR(read());
+  return true;
 }
 
 }  // namespace symdb

@@ -32,6 +32,7 @@ struct Page {
   std::string base;
   std::string api_version = "1.0";
   std::vector<Link> links;
+  bool says_it_lists = false;  // Even with no links, it is a page of an index.
 };
 
 void StartElement(void* context, const xmlChar* element, const xmlChar** attributes) {
@@ -73,6 +74,8 @@ void ReadHtml(std::string html, Page& page) {
 StatusOr<Page> ReadPage(Document& document) {
   ASSIGN_OR_RETURN(std::string body, ReadFile(document.file.DescriptorPath(), limits::kPageBytes));
   Page page{document.reply.url};
+  page.says_it_lists = Contains(body, "\"files\"") || Contains(body, "pypi:repository-version") ||
+                       Contains(body, ">Links for ");
   if (Contains(document.reply.content_type, "json") || Trim(body).starts_with('{')) {
     Link link;
     RETURN_IF_ERROR(VisitJson(std::move(body), [&](std::string_view key, std::string_view value) {
@@ -131,7 +134,7 @@ std::optional<Page> FolderPage(const std::string& url) {
   if (!std::filesystem::is_directory(folder, error) ||
       std::filesystem::exists(folder + "/index.html", error))
     return std::nullopt;
-  Page page{url};
+  Page page{.base = url, .says_it_lists = true};
   for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
     std::error_code ignored;
@@ -185,6 +188,13 @@ StatusOr<std::optional<std::vector<ListedFile>>> Lister::Wheels(const std::strin
                    GetPage(Below(index, project + '/'),
                            [&](HttpRequest request) { return Fetch(index, std::move(request)); }));
   if (!page) return std::nullopt;
+  const auto is_of_project = [&project](const Link& link) {
+    return NormalizeName(link.name).starts_with(project + '-');
+  };
+  if (!page->says_it_lists && std::ranges::none_of(page->links, is_of_project)) {
+    return Damaged(WithoutCredentials(Below(index, project)), " lists no file of ", project,
+                   ", as if it were a log-in or maintenance page");
+  }
   std::vector<ListedFile> files = WheelsOf(*page, WithoutCredentials(index));
   std::erase_if(files, [&project](const ListedFile& file) { return file.info.name != project; });
   return files;

@@ -58,6 +58,7 @@ TEST(Format, RecordsHaveTheirBytes) {
                            "p",
                            true,
                            false,
+                           false,
                            {{Os::kWindows, Arch::kArm}},
                            true,
                            3,

@@ -8,7 +8,7 @@
 
 #include <string_view>
 
-#include "core/results/queries.h"
+#include "core/packaging/artifact_info.h"
 
 namespace symdb {
 

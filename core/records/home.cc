@@ -1,4 +1,4 @@
-#include "diagnose/facts/home.h"
+#include "core/records/home.h"
 
 #include <algorithm>
 

@@ -1,0 +1,54 @@
+// What a question needs to know of a package's builds without reading their records.
+//
+// grpcio has thousands of wheels. A lookup shows a hundred of them, but says of every version
+// whether it has the symbol, and has to know which wheels a filter lets through. A roster holds
+// just that, in a few bytes for each build. For a filter that passes over thousands of packages
+// there is something smaller still: three sets of bits for each package.
+#pragma once
+
+#include <span>
+
+#include "core/records/filter.h"
+#include "db/records.h"
+
+namespace symdb::db {
+
+// For fewer builds no roster is stored, and a reader makes it from their records.
+inline constexpr uint32_t kLeastBuildsForRoster = 64;
+
+// The builds of one version, which stand together in the roster.
+struct Release {
+  std::string name;
+  std::string version;
+  uint32_t builds = 0;
+};
+
+// A build's "rank" is its position, oldest first.
+struct Roster {
+  std::vector<Release> releases;
+  std::vector<ArtifactInfo> outlines;  // Each distinct OutlineOf a build.
+  std::vector<uint32_t> numbers;       // By rank.
+  std::vector<uint32_t> outline_of;    // By rank.
+
+  bool IsConsistent() const;
+};
+
+using NumberedInfo = std::pair<uint32_t, ArtifactInfo>;
+
+// Also puts `infos` in the order of their ranks.
+Roster MakeRoster(std::vector<NumberedInfo>& infos);
+
+// What some build of a package has, or had. It can only rule a package out.
+struct Facets {
+  uint32_t platforms = 0;
+  uint32_t pythons = 0;
+  uint32_t kinds = 0;  // Of binaries.
+
+  static uint32_t BitOf(BinaryKind kind) { return 1U << static_cast<int>(kind); }
+  static Facets Of(const Roster& roster, uint32_t kinds);
+  bool MayPass(const Filter& filter) const;
+
+  bool operator==(const Facets&) const = default;
+};
+
+}  // namespace symdb::db

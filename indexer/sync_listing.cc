@@ -1,0 +1,163 @@
+#include "indexer/sync_listing.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "core/packaging/url.h"
+
+namespace symdb {
+
+bool ListingWalk::Listed(const Status& listing) {
+  if (listing.ok()) return true;
+  if (!absl::IsCancelled(listing) && !gave_up_) observer_.on_failure("a listing", Message(listing));
+  failed_ = true;
+  gave_up_ = gave_up_ || absl::IsAborted(listing);
+  return false;
+}
+
+bool ListingWalk::Wants(Ecosystem ecosystem) const {
+  return choice_.all || (ecosystem == Ecosystem::kConda && !choice_.providers.empty()) ||
+         std::ranges::any_of(choice_.requirements, [ecosystem](const auto& entry) {
+           return entry.first.first == ecosystem;
+         });
+}
+
+Status ListingWalk::AddAllowed(std::span<const ListedFile> files, Spool& spool) const {
+  for (const ListedFile& file : files) {
+    if (choice_.Allows(file.info)) RETURN_IF_ERROR(spool.Add(file));
+  }
+  return OkStatus();
+}
+
+std::set<std::string> ListingWalk::ProjectsToList() {
+  std::set<std::string> names;
+  for (const std::string& index :
+       choice_.all ? std::span(options_.wheels.indexes) : std::span<const std::string>()) {
+    StatusOr<std::vector<std::string>> projects = lister_.Projects(index);
+    if (!Listed(projects.status())) continue;
+    std::erase_if(*projects, [this](const std::string& name) { return !choice_.InShard(name); });
+    names.insert(projects->begin(), projects->end());
+    announced_[index] = *std::move(projects);
+  }
+  for (const auto& [package, requirement] : choice_.requirements) {
+    if (package.first == Ecosystem::kWheel) names.insert(package.second);
+  }
+  return names;
+}
+
+ListingWalk::ProjectPages ListingWalk::PagesOf(const std::string& name) {
+  const WheelSources& sources = options_.wheels;
+  const auto own = sources.own_indexes.find(name);
+  const bool has_own = own != sources.own_indexes.end();
+  ProjectPages pages;
+  for (const std::string& index : has_own ? own->second : sources.indexes) {
+    const ProjectPage& page = pages.emplace_back(index, lister_.Wheels(index, name)).second;
+    if (sources.first_index_only && !has_own && page.ok() && *page) break;
+  }
+  return pages;
+}
+
+// Some indexes answer 403 for a project that they lack. That is a fault only if none has it.
+Status ListingWalk::AddPages(const std::string& name, const ProjectPages& pages, Spool& spool) {
+  const bool found = linked_.contains(name) || std::ranges::any_of(pages, [](const auto& one) {
+                       return one.second.ok() && *one.second;
+                     });
+  for (const auto& [index, page] : pages) {
+    if ((found && absl::IsPermissionDenied(page.status())) || !Listed(page.status())) continue;
+    if (*page) {
+      if (observer_.on_page)
+        RETURN_IF_ERROR(observer_.on_page(WithoutCredentials(index), name, **page));
+      RETURN_IF_ERROR(AddAllowed(**page, spool));
+    } else if (std::ranges::binary_search(announced_[index], name)) {
+      observer_.on_failure(name,
+                           Cat(WithoutCredentials(index), " lists it, and has no page for it"));
+    }
+  }
+  return OkStatus();
+}
+
+Status ListingWalk::ListProjects(std::span<const std::string> names, Spool& spool) {
+  std::vector<ProjectPages> pages(names.size());
+  std::atomic<size_t> next = 0;
+  std::vector<std::jthread> threads;
+  while (threads.size() < std::min<size_t>(options_.http.connections, names.size())) {
+    threads.emplace_back([&] {
+      for (size_t i = 0; (i = next++) < names.size() && !http_.interrupted();)
+        pages[i] = PagesOf(names[i]);
+    });
+  }
+  for (std::jthread& thread : threads) thread.join();
+  for (size_t i = 0; i < names.size(); ++i) RETURN_IF_ERROR(AddPages(names[i], pages[i], spool));
+  return OkStatus();
+}
+
+Status ListingWalk::ListWheels(Spool& spool) {
+  constexpr size_t kProjectsAtOnce = 64;
+  for (const std::string& page : options_.wheels.find_links) {
+    const StatusOr<std::vector<ListedFile>> files = lister_.Links(page);
+    if (!Listed(files.status())) continue;
+    for (const ListedFile& file : *files) linked_.insert(file.info.name);
+    RETURN_IF_ERROR(AddAllowed(*files, spool));
+  }
+  const std::set<std::string> names = ProjectsToList();
+  const std::vector<std::string> all(names.begin(), names.end());
+  for (size_t first = 0; first < all.size() && !Stopped(); first += kProjectsAtOnce) {
+    if (options_.index.on_progress && first > 0)
+      options_.index.on_progress({.files_done = first, .files = all.size(), .listing = true});
+    RETURN_IF_ERROR(ListProjects(
+        std::span(all).subspan(first, std::min(kProjectsAtOnce, all.size() - first)), spool));
+  }
+  return OkStatus();
+}
+
+void ListingWalk::ListChannel(const std::string& channel, Spool& spool) {
+  const Lister::Sink sink{.wants =
+                              [this](const ListedFile& file) {
+                                return choice_.Allows(file.info) || choice_.IsDependant(file);
+                              },
+                          .take = [&spool](const ListedFile& file) { return spool.Add(file); },
+                          .restart =
+                              [&spool] {
+                                spool.DropListing();
+                                spool.BeginListing();
+                              }};
+  // Some stores answer 403 for a subdir that they do not have.
+  Status silence =
+      absl::UnknownError(Cat("there is no conda channel at ", WithoutCredentials(channel)));
+  bool answers = false;
+  for (const std::string_view subdir : SubdirsOf(choice_.filter)) {
+    spool.BeginListing();
+    const StatusOr<bool> listing = lister_.Subdir(channel, subdir, sink);
+    if (!listing.ok()) sink.restart();
+    if (absl::IsPermissionDenied(listing.status())) {
+      silence = listing.status();
+      continue;
+    }
+    answers = answers || listing.value_or(true);
+    if (!Listed(listing.status())) break;
+  }
+  if (!answers) Listed(silence);
+}
+
+Status ListingWalk::Run(Spool& spool) {
+  if (Wants(Ecosystem::kWheel)) RETURN_IF_ERROR(ListWheels(spool));
+  for (const std::string& channel : options_.channels) {
+    if (Wants(Ecosystem::kConda) && !Stopped()) ListChannel(channel, spool);
+  }
+  return OkStatus();
+}
+
+void DropOlderFormats(std::vector<ListedFile>& files) {
+  const auto build_of = [](const ListedFile& file, std::string_view extension) {
+    std::string_view stem = file.info.file_name;
+    const bool offered = !file.url.empty() && ConsumeSuffix(stem, extension);
+    return offered ? Cat(file.info.source, '/', file.info.subdir, '/', stem) : "";
+  };
+  std::set<std::string> newer;
+  for (const ListedFile& file : files) newer.insert(build_of(file, ".conda"));
+  newer.erase("");
+  std::erase_if(files,
+                [&](const ListedFile& file) { return newer.contains(build_of(file, ".tar.bz2")); });
+}
+
+}  // namespace symdb
