@@ -69,10 +69,10 @@ Options PagingOptions() {
 }
 
 Options NetworkOptions() {
-  return {
-      NumberOption("connections", "N", "At most N connections at a time (default 4)"),
-      NumberOption("retries", "N", "Try a failed request N more times (default 5)"),
-      NumberOption("timeout", "SECONDS", "Give a silent connection up after so long (default 30)")};
+  return {NumberOption("connections", "N", "At most N connections at a time (default 4)"),
+          NumberOption("retries", "N", "Try a failed request N more times (default 5)"),
+          NumberOption("timeout", "SECONDS",
+                       "Give a stalled connection up after so long (default 30)")};
 }
 
 Options SourceOptions() {

@@ -26,6 +26,7 @@ SHAPES = {
     "a name that 20,000 packages have": ["copied_open"],
     "`--arch` that none of those matches": ["copied_open", "--arch", "aarch64"],
     "`--python` that none of them matches": ["copied_open", "--python", "3.7"],
+    "`--os` that only every package between them matches": ["copied_open", "--os", "macos"],
 }
 STAGES = ((10**7, 0), (10**8, 0), (10**9, 20 * 10**6))
 

@@ -2,17 +2,23 @@
 """Load `symdb serve` with wrk: beside nginx with the same reply, and while the index grows."""
 
 import argparse
+import contextlib
+import itertools
 import json
 import os
 import random
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
 import threading
+import time
+import urllib.error
 import urllib.request
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import round_trip
@@ -21,6 +27,11 @@ from ratios import BUILD, HIT
 from servers import free_port, nginx, started
 
 ROUTE = "/api/v1/who-exports?symbol="
+SLOW_ROUTES = [
+    "/api/v1/search?regex=1&pattern=(a|b).*x.y{}",
+    "/api/v1/explain?text=undefined+symbol:+copied_open+{}",
+    "/api/v1/compat?consumer=many-builds&provider=many-builds&limit={}",
+]
 SPREAD = """
 local names = {}
 for line in io.lines("%s") do names[#names + 1] = line end
@@ -37,9 +48,9 @@ def wrk(url: str, seconds: int, *flags: str | Path) -> tuple[float, int]:
     return float(re.findall(r"Requests/sec:\s+(\S+)", text)[0]), errors
 
 
-def resident_mb(port: int) -> float:
+def resident_mb(port: int, field: str = "VmRSS") -> float:
     pid = subprocess.check_output(["pgrep", "-f", f"serve --port {port}"], text=True).split()[0]
-    return int(re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1e3
+    return int(re.findall(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1e3
 
 
 def churn(
@@ -62,11 +73,50 @@ def churn(
         stop.wait(0.1)
 
 
+def under_pressure(table: Table, shaped: Path) -> None:
+    """Cheap questions beside twelve clients with slow ones, and beside 600 that stall."""
+    port = free_port()
+    with (
+        started([BUILD / "symdb", "--db", shaped, "serve", "--port", port], port) as url,
+        contextlib.ExitStack() as stack,
+    ):
+        numbers = itertools.count()
+
+        def seconds_of(route: str) -> float:
+            start = time.perf_counter()
+            with contextlib.suppress(urllib.error.HTTPError):
+                urllib.request.urlopen(url + route.format(next(numbers))).read()
+            return time.perf_counter() - start
+
+        def slowest_cheap_ms() -> float:
+            return 1000 * max(seconds_of(ROUTE + "malloc{}") for _ in range(200))
+
+        with ThreadPoolExecutor(12) as pool:
+            slow = pool.map(seconds_of, SLOW_ROUTES * 24)
+            table.at_most(
+                "the slowest of 200 lookups, beside 12 clients with slow questions",
+                slowest_cheap_ms(),
+                200,
+                "ms",
+            )
+            table.at_most(
+                "the slowest of those questions, with a limit of 2 s", max(slow), 2.5, "s"
+            )
+        for _ in range(600):
+            stack.enter_context(socket.create_connection(("127.0.0.1", port))).sendall(b"GET /")
+        table.at_most(
+            "the slowest of 200 lookups, beside 600 stalled clients", slowest_cheap_ms(), 200, "ms"
+        )
+        table.at_most("peak memory", resident_mb(port, "VmHWM"), 500, "MB")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("index", type=Path, help="of the conda corpus; a copy is used")
+    parser.add_argument("shaped", type=Path, help="the index that scale.py leaves under that name")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     table = Table()
+    under_pressure(table, parser.parse_args().shaped)
     with tempfile.TemporaryDirectory() as name:
         scratch, port = Path(name), free_port()
         shutil.copytree(parser.parse_args().index, scratch / "index")

@@ -6,6 +6,7 @@
 // fifth version. Its library exports builds_common, and in its newer half builds_new. COUNT other
 // packages have one x86_64 wheel each, with a copy of libcopied, whose home is the package copied.
 // Each also imports a name of many-builds, of which it has a requirement.
+// Between each two of them lies a package for macOS that has neither name.
 #include <iostream>
 
 #include "db/writer.h"
@@ -68,6 +69,9 @@ Status AddManyCopies(db::Writer& writer, uint64_t count) {
               {module, Library(name + ".libs/libcopied-0123abcd.so", {"copied_open"})});
     wheel.contents.dependencies = {"many-builds"};
     RETURN_IF_ERROR(writer.Add(wheel));
+    Binary other = Library("other.so", {"other"});
+    other.platform.os = Os::kMacos;
+    RETURN_IF_ERROR(writer.Add(Wheel(name + "-mac", "1.0", "cp311", {other})));
   }
   return OkStatus();
 }

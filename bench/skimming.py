@@ -37,7 +37,7 @@ def records(symdb: Command, work: Path) -> dict[str, Any]:
     for artifact in ask(symdb, "list", "--limit", "0")["artifacts"]:
         (shown,) = ask(symdb, "show", artifact["sha256"])["artifacts"]
         for binary in shown["binaries"]:
-            binary.pop("numpy", None)  # A skim may leave it unknown.
+            binary |= {"numpy_abi": None, "numpy_floor": None}  # A skim may leave them unknown.
         found[artifact["sha256"]] = [shown[key] for key in ("binaries", "unreadable", "skipped")]
     once([*symdb, "dump", work / "dump"])
     with gzip.open(work / "dump/binaries.csv.gz", "rt") as table:
@@ -60,7 +60,7 @@ def megabytes(files: list[Path]) -> float:
     return sum(file.stat().st_size for file in files) / 1e6
 
 
-def compare(table: Table, name: str, wheels: list[Path], work: Path) -> None:
+def compare(table: Table, name: str, wheels: list[Path], work: Path, share: float) -> None:
     whole, skimmed, synced = (fresh_index(work / how) for how in ("whole", "skimmed", "synced"))
     once([*whole, "index", "-q", *wheels])
     once([*skimmed, "index", "-q", "--skim", *wheels])
@@ -77,7 +77,7 @@ def compare(table: Table, name: str, wheels: list[Path], work: Path) -> None:
         f"{name}: bytes that `sync` takes, in {requests:,} requests",
         received,
         megabytes(wheels),
-        0.3,
+        share,
         "MB",
     )
 
@@ -171,8 +171,8 @@ def main() -> int:
         sorted(arguments.corpus.resolve().glob(f"{name}/*.whl")) for name in ("wheels", "later")
     )
     table = Table()
-    compare(table, "the corpus", wheels, work)
-    compare(table, "the later wheels", later, work)
+    compare(table, "the corpus", wheels, work, 0.3)
+    compare(table, "the later wheels", later, work, 1)
     cuda = [wheel for wheel in wheels if wheel.name == CUDA_WHEEL]
     received, requests = sync(fresh_index(work / "synced"), cuda, work)
     table.ratio(

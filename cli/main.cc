@@ -4,6 +4,7 @@
 
 #include "cli/batch.h"
 #include "cli/handover.h"
+#include "cli/heap.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
 
@@ -49,6 +50,7 @@ StatusOr<Exit> RunForEachOperand(const Command& command, Call& call) {
 }
 
 [[noreturn]] void Main(int argc, char** argv) {
+  PrepareHeap();
   const std::span<char*> words(argv, std::find(argv, argv + argc, std::string_view("--")));
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
   const StatusOr<CommandLine> line = ParseCommandLine(argc, argv);

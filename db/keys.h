@@ -49,8 +49,12 @@ inline std::string Band(std::string_view package, uint32_t family, uint32_t band
 }
 inline std::string Directory(std::string_view package) { return Package(package) + 'd'; }
 inline std::string Roster(std::string_view package) { return Package(package) + 'r'; }
-// These lie together, in the order of a name's rows.
-inline std::string Facets(std::string_view package) { return Cat('s', package, '\0'); }
+
+// Alone, this key says that every package is listed under its facets.
+inline constexpr std::string_view kFacets = "s";
+inline std::string Facet(int facet, std::string_view package) {
+  return Cat(kFacets, static_cast<char>(facet), package);
+}
 
 inline std::string Contents(const ArtifactRef& ref) {
   return Cat(kContents, ref.package, '\0', Number(ref.number));

@@ -102,20 +102,6 @@ StatusOr<std::optional<Roster>> Reader::FindRoster(std::string_view package) con
   return roster;
 }
 
-StatusOr<std::optional<Facets>> Reader::FindFacets(std::string_view package) {
-  constexpr int kStepsForOneSeek = 8;
-  const std::string key = keys::Facets(package);
-  if (!facets_) facets_ = store().NewCursor();
-  for (int steps = 0; steps < kStepsForOneSeek && facets_->Within("") && facets_->key() < key;
-       ++steps)
-    facets_->Next();
-  if (!facets_->Within(key)) facets_->Seek(key);
-  RETURN_IF_ERROR(facets_->status());
-  if (!facets_->Within(key)) return std::optional<Facets>();
-  ASSIGN_OR_RETURN(const Facets facets, Decode<Facets>(facets_->value()));
-  return std::optional(facets);
-}
-
 StatusOr<ArtifactInfo> Reader::ReadInfo(const ArtifactRef& ref) const {
   return Read<ArtifactInfo>(keys::Info(ref), "an artifact's record");
 }

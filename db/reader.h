@@ -52,10 +52,8 @@ class Reader {
   StatusOr<std::vector<std::pair<uint32_t, ArtifactInfo>>> ReadInfos(
       std::string_view package) const;
 
-  // Nothing for a small package, or one that was last written in format 1.
+  // Nothing for a small package, and in format 1.
   StatusOr<std::optional<Roster>> FindRoster(std::string_view package) const;
-  // Nothing for one that was last written in format 1. Keys in ascending order are the fastest.
-  StatusOr<std::optional<Facets>> FindFacets(std::string_view package);
   // These take references that the index gave, so a missing record is damage.
   StatusOr<ArtifactInfo> ReadInfo(const ArtifactRef& ref) const;
   StatusOr<ArtifactContents> ReadContents(const ArtifactRef& ref) const;
@@ -102,7 +100,6 @@ class Reader {
   Generation generation_;
   std::optional<std::chrono::steady_clock::time_point> deadline_;
   Cursor rows_;
-  std::optional<Cursor> facets_;
   std::string value_;
   // The last chunks of entries, by their keys' hashes. Names that sort together mostly share
   // theirs.

@@ -56,8 +56,11 @@ void Fields(auto& io, TableSlot& r) { io(r.hash, r.placements); }
 void Fields(auto& io, Band& r) { io(r.tables); }
 void Fields(auto& io, ArtifactRef& r) { io(r.package, r.number); }
 void Fields(auto& io, Release& r) { io(r.name, r.version, r.builds); }
+void Fields(auto& io, Outline& r) {
+  io(r.ecosystem, r.name, r.version, r.tags, r.requires_python, r.platforms, r.portable,
+     r.unreadable_count);
+}
 void Fields(auto& io, Roster& r) { io(r.releases, r.outlines, r.numbers, r.outline_of); }
-void Fields(auto& io, Facets& r) { io(r.platforms, r.pythons, r.kinds); }
 void Fields(auto& io, SeenFile& r) { io(r.size, r.modified_ns, r.sha256); }
 void Fields(auto& io, Meta& r) {
   io(r.generation, r.derived_version, r.stale, r.next_name, r.totals);
@@ -98,7 +101,6 @@ SYMDB_RECORD(ArtifactInfo);
 SYMDB_RECORD(ArtifactRef);
 SYMDB_RECORD(Band);
 SYMDB_RECORD(Directory);
-SYMDB_RECORD(Facets);
 SYMDB_RECORD(Meta);
 SYMDB_RECORD(Roster);
 SYMDB_RECORD(SeenFile);

@@ -6,22 +6,6 @@
 namespace symdb::db {
 namespace {
 
-// Python 3.N has bit N.
-constexpr uint64_t kMinorsWithBits = 32;
-
-constexpr std::array kOses = {Os::kLinux, Os::kMacos, Os::kWindows};
-
-uint32_t PlatformBits(const Filter& filter) {
-  uint32_t bits = 0;
-  for (const Os os : kOses) {
-    for (const Arch arch : {Arch::kX86, Arch::kArm}) {
-      if (filter.Allows(Platform{os, arch}))
-        bits |= 1U << (2 * static_cast<int>(os) + static_cast<int>(arch));
-    }
-  }
-  return bits;
-}
-
 // Parses each distinct version a few times, instead of two for every comparison of artifacts.
 void SortOldestFirst(std::vector<NumberedInfo>& infos) {
   const auto older = [&infos](const std::string& a, const std::string& b) {
@@ -64,33 +48,11 @@ Roster MakeRoster(std::vector<NumberedInfo>& infos) {
     ++roster.releases.back().builds;
     ArtifactInfo outline = OutlineOf(info);
     const auto [known, added] = outlines.try_emplace(Encode(outline), roster.outlines.size());
-    if (added) roster.outlines.push_back(std::move(outline));
+    if (added) roster.outlines.push_back({std::move(outline)});
     roster.numbers.push_back(number);
     roster.outline_of.push_back(known->second);
   }
   return roster;
-}
-
-Facets Facets::Of(const Roster& roster, uint32_t kinds) {
-  Facets facets{.kinds = kinds};
-  for (const ArtifactInfo& outline : roster.outlines) {
-    if (outline.portable) facets.platforms = PlatformBits({});
-    for (const Platform platform : outline.platforms)
-      facets.platforms |= PlatformBits({.os = platform.os, .arch = platform.arch});
-    for (uint64_t minor = 0; minor < kMinorsWithBits; ++minor) {
-      if ((facets.pythons >> minor & 1) == 0 && SupportsPython(outline, 3, minor))
-        facets.pythons |= 1U << minor;
-    }
-  }
-  return facets;
-}
-
-bool Facets::MayPass(const Filter& filter) const {
-  if ((filter.os || filter.arch) && (platforms & PlatformBits(filter)) == 0) return false;
-  if (filter.kind && (kinds & BitOf(*filter.kind)) == 0) return false;
-  const bool has_bit =
-      filter.python && filter.python->major == 3 && filter.python->minor < kMinorsWithBits;
-  return !has_bit || (pythons >> filter.python->minor & 1) != 0;
 }
 
 }  // namespace symdb::db

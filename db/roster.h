@@ -2,8 +2,7 @@
 //
 // grpcio has thousands of wheels. A lookup shows a hundred of them, but says of every version
 // whether it has the symbol, and has to know which wheels a filter lets through. A roster holds
-// just that, in a few bytes for each build. For a filter that passes over thousands of packages
-// there is something smaller still: three sets of bits for each package.
+// just that, in a few bytes for each build.
 #pragma once
 
 #include <span>
@@ -23,12 +22,15 @@ struct Release {
   uint32_t builds = 0;
 };
 
+// See OutlineOf.
+struct Outline : ArtifactInfo {};
+
 // A build's "rank" is its position, oldest first.
 struct Roster {
   std::vector<Release> releases;
-  std::vector<ArtifactInfo> outlines;  // Each distinct OutlineOf a build.
-  std::vector<uint32_t> numbers;       // By rank.
-  std::vector<uint32_t> outline_of;    // By rank.
+  std::vector<Outline> outlines;     // Each distinct one.
+  std::vector<uint32_t> numbers;     // By rank.
+  std::vector<uint32_t> outline_of;  // By rank.
 
   bool IsConsistent() const;
 };
@@ -37,18 +39,5 @@ using NumberedInfo = std::pair<uint32_t, ArtifactInfo>;
 
 // Also puts `infos` in the order of their ranks.
 Roster MakeRoster(std::vector<NumberedInfo>& infos);
-
-// What some build of a package has, or had. It can only rule a package out.
-struct Facets {
-  uint32_t platforms = 0;
-  uint32_t pythons = 0;
-  uint32_t kinds = 0;  // Of binaries.
-
-  static uint32_t BitOf(BinaryKind kind) { return 1U << static_cast<int>(kind); }
-  static Facets Of(const Roster& roster, uint32_t kinds);
-  bool MayPass(const Filter& filter) const;
-
-  bool operator==(const Facets&) const = default;
-};
 
 }  // namespace symdb::db

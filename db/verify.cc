@@ -6,6 +6,7 @@
 #include <set>
 
 #include "db/coding.h"
+#include "db/facets.h"
 #include "db/keys.h"
 #include "db/reader.h"
 
@@ -51,12 +52,13 @@ class Verifier {
  private:
   using Placed = std::multiset<std::tuple<uint32_t, std::string, Platform, BinaryKind, TableHash>>;
 
-  Status CheckRoster(const PackageKey& package, std::vector<NumberedInfo> infos, uint32_t kinds) {
+  Status CheckRoster(const PackageKey& package, std::vector<NumberedInfo> infos, Facets kinds) {
     const Roster expected = MakeRoster(infos);
     ASSIGN_OR_RETURN(const std::optional<Roster> roster, reader_.FindRoster(package));
-    ASSIGN_OR_RETURN(const std::optional<Facets> facets, reader_.FindFacets(package));
-    if ((roster && Encode(*roster) != Encode(expected)) ||
-        (facets && *facets != Facets::Of(expected, kinds | facets->kinds)))
+    ASSIGN_OR_RETURN(const bool has_lists, HasFacetLists(reader_.store()));
+    ASSIGN_OR_RETURN(const bool listed,
+                     IsListedUnder(FacetsOf(expected) | kinds, package, reader_.store()));
+    if ((roster && Encode(*roster) != Encode(expected)) || (has_lists && !listed))
       return IndexDamaged("its list of builds disagrees with their records");
     return OkStatus();
   }
@@ -69,7 +71,7 @@ class Verifier {
     }
     ++totals_.packages;
     Placed listed;
-    uint32_t kinds = 0;
+    Facets kinds = 0;
     for (const auto& [number, info] : infos) {
       ASSIGN_OR_RETURN(const std::optional<ArtifactRef> ref, reader_.FindArtifact(info.sha256));
       if (!ref || ref->package != package || ref->number != number) {
@@ -80,7 +82,7 @@ class Verifier {
       totals_.Count(artifact, +1);
       for (const Binary& binary : artifact.contents.binaries) {
         listed.emplace(number, binary.path, binary.platform, binary.kind, binary.table_hash);
-        kinds |= Facets::BitOf(binary.kind);
+        kinds |= FacetOf(binary.kind);
       }
     }
     RETURN_IF_ERROR(CheckRoster(package, infos, kinds));

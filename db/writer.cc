@@ -7,6 +7,7 @@
 #include <future>
 #include "core/base/limits.h"
 #include "db/derived_keys.h"
+#include "db/facets.h"
 #include "db/family_edit.h"
 #include "db/keys.h"
 
@@ -19,7 +20,7 @@ constexpr size_t kBytesPerEntry = 200;  // In a FamilyEdit and then in the batch
 struct PackageEdit {
   Directory directory;
   bool stored = false;
-  uint32_t added_kinds = 0;  // As in Facets.
+  Facets added_kinds = 0;
   std::map<std::pair<Platform, std::string>, uint32_t> family_numbers;
   std::map<uint32_t, FamilyEdit> families;
 };
@@ -55,7 +56,7 @@ class Writer::State {
     ref.number = directory.next_artifact++;
     ++directory.artifact_count;
     for (const Binary& binary : artifact.contents.binaries) {
-      package->second.added_kinds |= Facets::BitOf(binary.kind);
+      package->second.added_kinds |= FacetOf(binary.kind);
       const uint32_t number = FamilyNumber(package->second, binary);
       ASSIGN_OR_RETURN(FamilyEdit * family, EditFamily(package, number));
       if (preloaded_.emplace(ref.package, number).second) {
@@ -107,6 +108,7 @@ class Writer::State {
   Status Commit(Packing packing = Packing::kForMoreCommits) {
     if (records_.empty()) return RefreshDerivedKeys();
     Batch batch;
+    RETURN_IF_ERROR(ListEveryPackage(batch));
     const NameId first_new_name = meta_.next_name;
     ASSIGN_OR_RETURN(const std::vector<std::string_view> added, names_->Resolve(*reader_, meta_));
     // Demangling the new names takes as long as all the rest, and shares nothing with it.
@@ -258,15 +260,22 @@ class Writer::State {
     } else if (edit.directory.next_artifact >= kLeastBuildsForRoster) {
       batch.Delete(keys::Roster(key));
     }
-    if (infos.empty()) {
-      batch.Delete(keys::Facets(key));
-      return OkStatus();
-    }
-    ASSIGN_OR_RETURN(const std::optional<Facets> before, reader_->FindFacets(key));
-    const uint32_t stored_kinds =
-        edit.stored ? before.value_or(Facets{.kinds = UINT8_MAX}).kinds : 0;
-    batch.Put(keys::Facets(key), Encode(Facets::Of(roster, stored_kinds | edit.added_kinds)));
+    infos.empty() ? Unlist(key, batch) : ListUnder(FacetsOf(roster) | edit.added_kinds, key, batch);
     return OkStatus();
+  }
+
+  // The first commit of format 2 edits every package, which gives each its roster and its facets.
+  Status ListEveryPackage(Batch& batch) {
+    ASSIGN_OR_RETURN(const bool listed, HasFacetLists(reader_->store()));
+    if (listed) return OkStatus();
+    batch.Put(keys::kFacets, "");
+    for (PackageKey from;;) {
+      ASSIGN_OR_RETURN(const std::optional<PackageKey> key, reader_->NextPackage(from));
+      if (!key) return OkStatus();
+      ASSIGN_OR_RETURN(const Package package, EditPackage(*key));
+      package->second.added_kinds = EveryKindOfBinary();
+      from = *key + '\1';
+    }
   }
 
   Status WritePackage(Package package, RowChanges& rows, Batch& batch) {

@@ -11,6 +11,7 @@
 namespace symdb {
 namespace {
 
+constexpr uint32_t kLargestNumber = 1U << 25;
 constexpr size_t kMostCachedRecords = 200'000;
 
 bool MatchesVersion(Ecosystem ecosystem, const std::string& version, const std::string& wanted) {
@@ -51,10 +52,9 @@ void Choose(const PackageView& package, const PackageSpec& spec, std::vector<boo
 
 Status Fill(PackageView& package, std::vector<db::NumberedInfo> infos) {
   for (auto& [number, info] : infos) {
-    const auto rank = package.ranks.find(number);
-    if (rank == package.ranks.end())
-      return db::IndexDamaged("a package's list of builds lacks one");
-    ArtifactPtr& artifact = package.artifacts[rank->second];
+    const std::optional<uint32_t> rank = package.RankOf(number);
+    if (!rank) return db::IndexDamaged("a package's list of builds lacks one");
+    ArtifactPtr& artifact = package.artifacts[*rank];
     if (!artifact) artifact = std::make_shared<const ArtifactInfo>(std::move(info));
   }
   package.all_read = infos.size() == package.artifacts.size();
@@ -88,7 +88,9 @@ StatusOr<std::shared_ptr<PackageView>> Catalog::View(const db::PackageKey& key) 
   const db::Roster& roster = view->roster;
   for (uint32_t release = 0; release < roster.releases.size(); ++release)
     view->release_of.insert(view->release_of.end(), roster.releases[release].builds, release);
-  view->ranks.reserve(roster.numbers.size());
+  const uint32_t last_number = roster.numbers.empty() ? 0 : std::ranges::max(roster.numbers);
+  if (last_number > kLargestNumber) return db::IndexDamaged("a build's number is too large");
+  view->ranks.assign(last_number + 1, UINT32_MAX);
   for (uint32_t rank = 0; rank < roster.numbers.size(); ++rank)
     view->ranks[roster.numbers[rank]] = rank;
   view->artifacts.resize(roster.numbers.size());

@@ -20,9 +20,13 @@ struct PackageView {
   std::vector<uint32_t> release_of;    // By rank: a position in the roster's releases.
   std::vector<ArtifactPtr> artifacts;  // By rank. Null for those that were not read so far.
   bool all_read = false;
-  absl::flat_hash_map<uint32_t, uint32_t> ranks;            // By number.
+  std::vector<uint32_t> ranks;  // By number. One that is gone has a rank past the last.
   std::map<std::pair<uint32_t, uint32_t>, db::Band> bands;  // Those that were read so far.
 
+  std::optional<uint32_t> RankOf(uint32_t number) const {
+    return number < ranks.size() && ranks[number] < artifacts.size() ? std::optional(ranks[number])
+                                                                     : std::nullopt;
+  }
   db::ArtifactRef Ref(uint32_t rank) const { return {key, roster.numbers[rank]}; }
   const db::Release& ReleaseOf(uint32_t rank) const { return roster.releases[release_of[rank]]; }
   const ArtifactInfo& Outline(uint32_t rank) const {

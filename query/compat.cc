@@ -16,8 +16,6 @@ namespace {
 
 using State = CompatCell::State;
 
-constexpr uint64_t kMostCells = 4'000'000;
-
 // A bit for each Python 3 that the build installs for.
 uint32_t PythonsOf(const ArtifactInfo& artifact) {
   uint32_t bits = 0;
@@ -54,6 +52,13 @@ void FitNumpy(const Party& consumer, const ArtifactInfo& numpy, CompatCell& cell
   }
 }
 
+void KeepPlatformsOf(const std::vector<Party>& others, std::vector<Party>& parties) {
+  std::set<Platform> platforms;
+  for (const Party& other : others) platforms.insert(other.build.platform);
+  std::erase_if(parties,
+                [&](const Party& party) { return !platforms.contains(party.build.platform); });
+}
+
 class Matrix {
  public:
   Matrix(Catalog& catalog, const CompatQuestion& question)
@@ -81,6 +86,13 @@ class Matrix {
     return parties;
   }
 
+  Status CheckSize() const {
+    if (consumers_.size() * providers_.size() + missed_ / 10 > question_.most_cells)
+      return OverLimit("the matrix passes the limit of ", Grouped(question_.most_cells),
+                       " cells: name versions, or filter it");
+    return catalog_.reader().CheckDeadline();
+  }
+
   Status ReadSides() {
     if (question_.file != nullptr) {
       ASSIGN_OR_RETURN(consumers_,
@@ -90,17 +102,10 @@ class Matrix {
       RETURN_IF_ERROR(ReadImports(catalog_, finder_, consumers_));
     }
     ASSIGN_OR_RETURN(providers_, PartiesOf(question_.provider, question_.filter));
-    const auto platform = [](const Party& party) { return party.build.platform; };
-    std::erase_if(providers_, [&](const Party& party) {
-      return std::ranges::count(consumers_, platform(party), platform) == 0;
-    });
-    std::erase_if(consumers_, [&](const Party& party) {
-      return std::ranges::count(providers_, platform(party), platform) == 0;
-    });
+    KeepPlatformsOf(consumers_, providers_);
+    KeepPlatformsOf(providers_, consumers_);
     if (providers_.empty()) return Invalid("the two have no builds for the same platform");
-    if (consumers_.size() * providers_.size() > kMostCells)
-      return OverLimit("the matrix passes the limit of ", Grouped(kMostCells),
-                       " cells: name versions, or filter it");
+    RETURN_IF_ERROR(CheckSize());
 
     std::set<std::string> needed;
     for (const Party& party : consumers_) {
@@ -345,12 +350,15 @@ class Matrix {
                                  : State::kFails);
         cells[column].symbols.push_back(
             positions_.try_emplace(import->name, positions_.size()).first->second);
+        ++missed_;
       }
+      RETURN_IF_ERROR(CheckSize());
     }
     return OkStatus();
   }
 
   Status FillRow(size_t row) {
+    RETURN_IF_ERROR(CheckSize());
     const Party& consumer = consumers_[row];
     const std::span<CompatCell> cells =
         std::span(result_.cells).subspan(row * providers_.size(), providers_.size());
@@ -446,6 +454,7 @@ class Matrix {
   std::vector<std::string> local_names_;
   std::map<std::pair<Platform, std::vector<std::string>>, Supply> supplies_;
   std::map<db::NameId, uint32_t> positions_;
+  uint64_t missed_ = 0;  // Symbols, in all cells.
   CompatResult result_;
 };
 

@@ -18,7 +18,8 @@ struct CompatQuestion {
   const Artifact* file = nullptr;  // In place of `consumer`. Its binaries have their tables.
   PackageSpec provider;
   Filter filter;
-  uint64_t explained = 0;  // How many missing symbols get their relatives; 0 for all.
+  uint64_t explained = 0;           // How many missing symbols get their relatives; 0 for all.
+  uint64_t most_cells = 4'000'000;  // A symbol that a cell misses counts as a tenth of one.
 };
 
 StatusOr<CompatResult> Compat(Catalog& catalog, const CompatQuestion& question);

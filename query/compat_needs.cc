@@ -81,11 +81,13 @@ StatusOr<std::vector<Party>> ReadParties(Catalog& catalog, const Filter& filter)
       catalog.ForEachPackage(filter, "", [&](const Selection& selection) -> StatusOr<bool> {
         ASSIGN_OR_RETURN(const std::vector<TableRef> tables,
                          FindTables(catalog, selection, filter));
+        std::map<uint32_t, std::vector<TableRef>> by_build;
+        for (const TableRef& table : tables) by_build[table.artifact].push_back(table);
         for (const uint32_t rank : selection.Ranks()) {
           const ArtifactPtr& artifact = selection.package->artifacts[rank];
           for (const Platform platform : artifact->platforms) {
             if (filter.Allows(platform))
-              RETURN_IF_ERROR(AddBuild(catalog, selection.package, rank, tables,
+              RETURN_IF_ERROR(AddBuild(catalog, selection.package, rank, by_build[rank],
                                        parties.emplace_back(Party{{artifact, platform}})));
           }
         }

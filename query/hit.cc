@@ -50,8 +50,10 @@ void SummarizePlatform(const PackageView& package, std::span<const uint32_t> ran
         [&](const Place& other) { return other.kind == hit.placement->kind; });
     if (place == summary.places.end())
       place = summary.places.insert(place, {.kind = hit.placement->kind});
-    if (paths.emplace(hit.family, place->kind, hit.placement->path).second)
-      place->paths.push_back(hit.placement->path);
+    const std::string& path = hit.placement->path;
+    if ((place->paths.empty() || place->paths.back() != path) &&
+        paths.emplace(hit.family, place->kind, path).second)
+      place->paths.push_back(path);
     if (place->versions.empty() || place->versions.back() != version_of[hit.artifact])
       place->versions.push_back(version_of[hit.artifact]);
     if (attributes == nullptr || *attributes != hit.attributes)
@@ -69,8 +71,12 @@ void ForEachPlatform(const Selection& selection, const Filter& filter,
   // conda's "a_b" and "a-b" are two packages under one key.
   for (auto begin = all.begin(), end = begin; begin != all.end(); begin = end) {
     std::vector<Platform> platforms;
-    for (; end != all.end() && package.ReleaseOf(*end).name == package.ReleaseOf(*begin).name;
-         ++end) {
+    std::vector<bool> seen(package.roster.outlines.size());
+    for (; end != all.end(); ++end) {
+      const uint32_t outline = package.roster.outline_of[*end];
+      if (seen[outline]) continue;
+      if (package.Outline(*end).name != package.Outline(*begin).name) break;
+      seen[outline] = true;
       for (const Platform platform : package.Outline(*end).platforms) {
         if (filter.Allows(platform)) AddOnce(platforms, platform);
       }

@@ -18,9 +18,9 @@ struct Hit {
 };
 
 inline StatusOr<uint32_t> RankOf(const PackageView& package, const db::Placement& placement) {
-  const auto rank = package.ranks.find(placement.artifact);
-  if (rank == package.ranks.end()) return db::IndexDamaged("a table belongs to no artifact");
-  return rank->second;
+  const std::optional<uint32_t> rank = package.RankOf(placement.artifact);
+  if (!rank) return db::IndexDamaged("a table belongs to no artifact");
+  return *rank;
 }
 
 // The hit's artifact must have been read.

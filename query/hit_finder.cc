@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include "db/facets.h"
 
 namespace symdb {
 
@@ -19,13 +20,45 @@ Status ExpectHits(Catalog& catalog, std::span<const std::string> names, Side sid
   return catalog.reader().ExpectOccurrences(names, side, first_package, wanted);
 }
 
-// The facets lie apart, and are worth their read only when there are many packages.
-StatusOr<bool> HitFinder::MayPass(const db::PackageKey& package) {
+Status HitFinder::ForEachRowThatMayPass(std::string_view name, const db::PackageKey& first,
+                                        const db::Reader::RowVisitor& visit) {
+  constexpr size_t kStepsForOneSeek = 8;
+  db::Reader& reader = catalog_.reader();
+  db::FacetWalk walk(reader.store(), filter_);
+  ASSIGN_OR_RETURN(std::optional<db::PackageKey> next, walk.Next(first));
+  for (bool leaps = true; next && std::exchange(leaps, false);) {
+    size_t steps = 0;
+    RETURN_IF_ERROR(reader.ForEachRow(name, side_, db::PackageKey(*next),
+                                      [&](const db::PackageRows& rows) -> StatusOr<bool> {
+                                        if (rows.package > *next) {
+                                          ASSIGN_OR_RETURN(next, walk.Next(rows.package));
+                                          steps = 0;
+                                        }
+                                        if (!next) return false;
+                                        if (rows.package == *next) return visit(rows);
+                                        leaps = ++steps > kStepsForOneSeek;
+                                        return !leaps;
+                                      }));
+  }
+  return OkStatus();
+}
+
+// The lists of facets lie apart, and are worth reading only when there are many packages.
+Status HitFinder::ForEachRowOfAnyPackage(std::string_view name, const db::PackageKey& first,
+                                         const db::Reader::RowVisitor& visit) {
   constexpr size_t kFewPackages = db::Reader::kExpectedPackages / 2;
+  db::Reader& reader = catalog_.reader();
   const bool narrows = filter_.os || filter_.arch || filter_.python || filter_.kind;
-  if (!narrows || ++packages_seen_ <= kFewPackages) return true;
-  ASSIGN_OR_RETURN(const std::optional<db::Facets> facets, catalog_.reader().FindFacets(package));
-  return !facets || facets->MayPass(filter_);
+  size_t count = 0;
+  std::optional<db::PackageKey> rest;
+  RETURN_IF_ERROR(
+      reader.ForEachRow(name, side_, first, [&](const db::PackageRows& rows) -> StatusOr<bool> {
+        if (!narrows || ++count != kFewPackages) return visit(rows);
+        ASSIGN_OR_RETURN(const bool has_lists, db::HasFacetLists(reader.store()));
+        if (has_lists) rest = rows.package;
+        return has_lists ? false : visit(rows);
+      }));
+  return rest ? ForEachRowThatMayPass(name, *rest, visit) : OkStatus();
 }
 
 Status HitFinder::ForEachRow(std::string_view name, const db::PackageKey& first,
@@ -33,13 +66,13 @@ Status HitFinder::ForEachRow(std::string_view name, const db::PackageKey& first,
   db::Reader& reader = catalog_.reader();
   if (filter_.packages.empty()) {
     const std::optional<Ecosystem> only = filter_.ecosystem;
-    return reader.ForEachRow(name, side_,
-                             only ? std::max(first, db::MakePackageKey(*only, "")) : first,
-                             [&](const db::PackageRows& rows) -> StatusOr<bool> {
-                               if (only && db::EcosystemOf(rows.package) != *only) return false;
-                               ASSIGN_OR_RETURN(const bool may_pass, MayPass(rows.package));
-                               return may_pass ? visit(rows) : true;
-                             });
+    return ForEachRowOfAnyPackage(name,
+                                  only ? std::max(first, db::MakePackageKey(*only, "")) : first,
+                                  [&](const db::PackageRows& rows) -> StatusOr<bool> {
+                                    if (only && db::EcosystemOf(rows.package) != *only)
+                                      return false;
+                                    return visit(rows);
+                                  });
   }
   return catalog_.ForEachPackage(
       filter_, first,
@@ -85,6 +118,7 @@ Status HitFinder::ForEachPackage(const db::PackageKey& first, const Visitor& vis
 
 StatusOr<std::span<Hit>> HitFinder::Hits(const Selection& selection) {
   hits_.clear();
+  hits_.reserve(selection.chosen.size());
   const std::vector<db::Family>& families = selection.package->directory.families;
   for (const auto& [name, rows] : rows_) {
     for (const uint32_t family : rows.families) {

@@ -25,7 +25,10 @@ class HitFinder {
   StatusOr<std::span<Hit>> Hits(const Selection& selection);
 
  private:
-  StatusOr<bool> MayPass(const db::PackageKey& package);
+  Status ForEachRowThatMayPass(std::string_view name, const db::PackageKey& first,
+                               const db::Reader::RowVisitor& visit);
+  Status ForEachRowOfAnyPackage(std::string_view name, const db::PackageKey& first,
+                                const db::Reader::RowVisitor& visit);
   Status ForEachRow(std::string_view name, const db::PackageKey& first,
                     const db::Reader::RowVisitor& visit);
   Status AddBand(const Selection& selection, const db::BandRef& ref, db::NameId id,
@@ -37,7 +40,6 @@ class HitFinder {
   const Filter& filter_;
   using NamedRows = std::vector<std::pair<std::string_view, db::PackageRows>>;
   NamedRows rows_;
-  size_t packages_seen_ = 0;
   Arena arena_;
   std::vector<db::Entry> entries_;
   std::vector<Hit> hits_;

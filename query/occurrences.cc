@@ -25,19 +25,26 @@ std::span<Hit> HitsThatCount(const PackageView& package, std::span<Hit> hits,
   return hits.first(hits.size() - dropped.size());
 }
 
-// A hit is large, and few have the same family and artifact, so numbers are sorted in their place.
+// A hit is large, and few have the same family and artifact. So numbers are sorted, and then each
+// hit moves once.
 void SortHits(const PackageView& package, std::span<Hit> hits) {
-  std::vector<std::pair<uint64_t, const Hit*>> order;
+  std::vector<std::pair<uint64_t, size_t>> order;
   order.reserve(hits.size());
   for (const Hit& hit : hits)
-    order.emplace_back(uint64_t{package.family_ranks[hit.family]} << 32 | hit.artifact, &hit);
-  std::ranges::sort(order, [&package](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first < b.first : HitBefore(package, *a.second, *b.second);
+    order.emplace_back(uint64_t{package.family_ranks[hit.family]} << 32 | hit.artifact,
+                       order.size());
+  std::ranges::sort(order, [&](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first
+                              : HitBefore(package, hits[a.second], hits[b.second]);
   });
-  std::vector<Hit> sorted;
-  sorted.reserve(hits.size());
-  for (const auto& [key, hit] : order) sorted.push_back(*hit);
-  std::ranges::copy(sorted, hits.begin());
+  for (size_t first = 0; first < hits.size(); ++first) {
+    size_t place = first;
+    while (order[place].second != first) {
+      std::swap(hits[place], hits[order[place].second]);
+      place = std::exchange(order[place].second, place);
+    }
+    order[place].second = place;
+  }
 }
 
 }  // namespace

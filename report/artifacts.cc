@@ -76,6 +76,8 @@ std::string ArtifactText(const Artifact& artifact) {
   AddRow(rows, "source", info.source);
   AddRow(rows, "size", Bytes(info.size));
   AddRow(rows, "SHA-256", ToHex(info.sha256));
+  if (info.skimmed)
+    AddRow(rows, "read", "skimmed: the middles of its large libraries were not read");
   AddRows(rows, "depends on", contents.dependencies);
   AddRows(rows, "constrains", contents.constraints);
   AddRow(rows, "binaries", Grouped(info.binary_count));

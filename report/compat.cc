@@ -23,27 +23,28 @@ constexpr std::string_view kLegend =
     "indexed.\n"
     "-: another platform or Python, or not linked.\n";
 
-// As much as tells the build from the others.
-std::string Label(const Builds& builds, const CompatResult::Build& build) {
-  const ArtifactInfo& info = *build.artifact;
-  if (info.name.empty()) return info.file_name;
-  const auto others = [&](auto differs) {
-    return std::ranges::any_of(builds, [&](const CompatResult::Build& other) {
-      return &other != &build && differs(other);
-    });
-  };
-  std::string label = info.version;
-  if (others([&](const auto& other) {
-        return other.artifact->version == info.version && other.platform == build.platform;
-      })) {
-    Append(label, ' ',
-           info.tags.empty() ? info.build : info.tags[0].substr(0, info.tags[0].find('-')));
+// For each build, as much as tells it from the others.
+std::vector<std::string> Labels(const Builds& builds) {
+  std::map<std::pair<std::string_view, Platform>, size_t> alike;
+  std::set<Ecosystem> ecosystems;
+  std::set<Platform> platforms;
+  for (const auto& [artifact, platform] : builds) {
+    ++alike[{artifact->version, platform}];
+    ecosystems.insert(artifact->ecosystem);
+    platforms.insert(platform);
   }
-  if (others([&](const auto& other) { return other.artifact->ecosystem != info.ecosystem; }))
-    Append(label, ' ', Name(info.ecosystem));
-  if (others([&](const auto& other) { return other.platform != build.platform; }))
-    Append(label, ' ', PlatformName(build.platform));
-  return label;
+  std::vector<std::string> labels;
+  for (const auto& [artifact, platform] : builds) {
+    const ArtifactInfo& info = *artifact;
+    std::string& label = labels.emplace_back(info.name.empty() ? info.file_name : info.version);
+    if (info.name.empty()) continue;
+    if (alike[{info.version, platform}] > 1)
+      Append(label, ' ',
+             info.tags.empty() ? info.build : info.tags[0].substr(0, info.tags[0].find('-')));
+    if (ecosystems.size() > 1) Append(label, ' ', Name(info.ecosystem));
+    if (platforms.size() > 1) Append(label, ' ', PlatformName(platform));
+  }
+  return labels;
 }
 
 std::string Mark(const CompatCell& cell) {
@@ -65,10 +66,12 @@ std::vector<std::vector<std::string>> Grid(const CompatResult& result) {
   const Builds& across = turned ? result.consumers : result.providers;
   std::vector<std::vector<std::string>> rows = {
       {turned ? name(down) : Cat(name(down), " \\ ", name(across))}};
-  for (const CompatResult::Build& build : across)
-    rows[0].push_back(turned ? build.artifact->file_name : Label(across, build));
+  const std::vector<std::string> heads =
+      turned ? std::vector{across[0].artifact->file_name} : Labels(across);
+  rows[0].insert(rows[0].end(), heads.begin(), heads.end());
+  const std::vector<std::string> labels = Labels(down);
   for (size_t i = 0; i < down.size(); ++i) {
-    rows.push_back({Label(down, down[i])});
+    rows.push_back({labels[i]});
     for (size_t j = 0; j < across.size(); ++j)
       rows.back().push_back(Mark(turned ? result.At(j, i) : result.At(i, j)));
   }
@@ -148,12 +151,13 @@ std::string ToJson(const CompatResult& result) {
   JsonWriter json;
   for (const auto& [key, builds] :
        {std::pair("consumers", &result.consumers), {"providers", &result.providers}}) {
+    const std::vector<std::string> labels = Labels(*builds);
     json.Array(key, [&] {
       for (const CompatResult::Build& build : *builds) {
         json.Item([&] {
           JsonIdentity(json, *build.artifact);
           JsonFields(json, build.platform);
-          json.Field("label", Label(*builds, build));
+          json.Field("label", labels[&build - builds->data()]);
         });
       }
     });

@@ -28,6 +28,8 @@ std::string_view TypeWord(const Match& match) {
   return "";
 }
 
+bool IsCutByReadelf(const Reading& reading) { return Contains(reading.text, "[...]"); }
+
 std::string Title(const LookupResult& result) {
   std::vector<std::string_view> types;
   for (const Match& match : result.found.matches) {
@@ -120,6 +122,7 @@ std::string MissSummary(const LookupResult& result) {
   std::string out = Cat("No indexed artifact ", Name(result.side), "s it",
                         result.outside_filters ? " within the filters, though others do" : "",
                         ".\n", SearchedLines(result.searched));
+  if (IsCutByReadelf(result.reading)) out += "readelf has cut this name short: run that with -W.\n";
   if (result.on_other_side) {
     Append(out, exports ? "Some import it: see `symdb who-imports`.\n"
                         : "Some export it: see `symdb who-exports`.\n");
@@ -152,7 +155,9 @@ std::string ToLine(const LookupResult& result) {
            Name(package.platform.arch), ") ", VersionsWith(package));
   }
   if (result.found.more_packages) out += "; and more";
-  if (result.found.paging.total == 0) out += "\tnot found";
+  if (result.found.paging.total == 0)
+    out +=
+        IsCutByReadelf(result.reading) ? "\tcut short by readelf: run that with -W" : "\tnot found";
   if (!result.relatives.empty()) {
     Append(out, "; nearest is ", Printable(result.relatives[0].name), " (",
            DifferenceText(result.relatives[0].comparison), ')');

@@ -156,11 +156,13 @@ bool ConsumerIsFile(const Arguments& arguments) {
 
 StatusOr<Reply> AskCompat(Call& call) {
   constexpr uint64_t kExplainedForPeople = 5;
+  constexpr uint64_t kMostCellsOverHttp = 140'000;  // More would not fit in a reply.
   const Arguments& given = call.arguments;
   const bool terminal = call.front_end == kTerminal;
   CompatQuestion question{.filter = call.filter, .explained = call.page.limit};
   if (terminal && !given.Has("limit") && !given.Flag("json"))
     question.explained = kExplainedForPeople;
+  if (call.front_end == kHttp) question.most_cells = kMostCellsOverHttp;
   Artifact file;
   if (terminal && ConsumerIsFile(given)) {
     ASSIGN_OR_RETURN(file, ReadOperandFile(given.Value("consumer")));

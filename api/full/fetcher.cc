@@ -231,7 +231,8 @@ Status Fetcher::AskIfLarge(const Files& files) {
       Cat(largest.name, ' ', largest.version,
           counted.files.size() > 1 ? Cat(" and ", counted.files.size() - 1, " more") : "");
   const uint64_t total = bytes_ + counted.plan.bytes;
-  if (!call_.console.Confirm(Cat("Download ", Bytes(counted.plan.bytes), " for ", what, '?'))) {
+  if (!call_.console.Confirm(
+          Cat("Download up to ", Bytes(counted.plan.bytes), " for ", what, '?'))) {
     return OverLimit("it stopped before ", what, " (", Bytes(counted.plan.bytes),
                      "), past the limit of ", Bytes(limit_bytes_), " in all; --max-download ",
                      total / 1'000'000 + 1, " allows that");

@@ -50,8 +50,7 @@ ArtifactInfo OutlineOf(const ArtifactInfo& artifact) {
           .requires_python = artifact.requires_python,
           .platforms = artifact.platforms,
           .portable = artifact.portable,
-          .unreadable_count = std::min(artifact.unreadable_count, 1U),
-          .reader_version = 0};
+          .unreadable_count = std::min(artifact.unreadable_count, 1U)};
 }
 
 std::vector<std::string> Filter::Flags() const {

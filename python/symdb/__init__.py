@@ -62,10 +62,12 @@ class Index:
 
 
 def index(
-    paths: _Path | Iterable[_Path], *, db: _Path | None = None, jobs: int = 0
+    paths: _Path | Iterable[_Path], *, db: _Path | None = None, jobs: int = 0, skim: bool = False
 ) -> types.Indexed:
     """Add package files, or folders of them."""
-    return cast(types.Indexed, json.loads(_core.index(_pairs(path=paths, db=db, jobs=jobs))))
+    return cast(
+        types.Indexed, json.loads(_core.index(_pairs(path=paths, db=db, jobs=jobs, skim=skim)))
+    )
 
 
 def sync(

@@ -26,6 +26,7 @@ class SourceOptions(TypedDict, total=False):
     connections: int
     retries: int
     timeout: int
+    whole: bool
     jobs: int
 
 
@@ -33,6 +34,8 @@ class SyncOptions(SourceOptions, total=False):
     requirements: str | PathLike[str] | Sequence[str | PathLike[str]]
     """Files of requirements."""
     all: bool
+    indexed: bool
+    dependants: bool
     newest: int
     shard: str
     dry_run: bool

@@ -55,7 +55,9 @@ class Symdb:
             name = artifact["sha256"]
             commands = (["show"], ["symbols"], ["symbols", "--imports"])
             texts = [self.listing(*words, name) for words in commands]
-            answers[name] = re.sub(r'"(source|read_by_ranges)":("[^"]*"|\w+)', "", "".join(texts))
+            answers[name] = re.sub(
+                r'"(source|read_by_ranges|skimmed)":("[^"]*"|\w+)', "", "".join(texts)
+            )
         return answers
 
     def versions(self, *arguments, **options):

@@ -195,3 +195,22 @@ def test_verify_finds_damage_and_queries_never_answer_wrongly(symdb, folder, pat
     assert "index the packages again" in symdb.text("verify", status=1)
     reply = json.loads(start(symdb, "who-exports", "f", "--json").communicate()[0])
     assert reply["error"]["code"] == "damaged" if "error" in reply else reply["total"] == 2
+
+
+def test_indexing_goes_on_when_nobody_reads_its_progress(symdb, folder):
+    for version in range(20):
+        wheel(folder, "p", str(version), {"x.so": exporting("f")})
+    reader, writer = os.pipe()
+    os.close(reader)
+    subprocess.run([*symdb.command, "index", folder], stdout=writer, stderr=writer)
+    os.close(writer)
+    assert len(symdb.versions("f")) == 20
+
+
+def test_a_commit_takes_the_folders_permissions_and_not_the_umask(symdb, folder):
+    symdb.db.mkdir()
+    symdb.db.chmod(0o750)
+    for version in "12":
+        symdb.index(wheel(folder, "p", version, {"x.so": exporting("f")}), umask=0o077)
+    modes = {(path.is_dir(), path.stat().st_mode & 0o777) for path in symdb.db.rglob("*")}
+    assert modes == {(True, 0o750), (False, 0o640)}

@@ -3,22 +3,25 @@
 import bz2
 import gzip
 import os
+import random
+import struct
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from builders import AARCH64, archive, compiled, conda, exporting, run, tarball, wheel
+from builders import AARCH64, archive, compiled, conda, edited, exporting, run, tarball, wheel
 from conftest import BUILD
 from test_causes import NEW_STRING, OLD_STRING, app, core
 from test_explain import POSTS, SHAPES
 from test_other_systems import dll, mach_o, parse
+from test_skim import padded_library, with_zlib
 from venvs import shared
 
 
 def package_seeds(symdb, folder, venv):
     files = {"lib/x.so": exporting("f", imports=["g"])}
-    paths = [wheel(folder, "p", str(method), files, method=method) for method in (0, 8)]
+    paths = [wheel(folder, "p", str(method), files, method=method) for method in (0, 8, 14)]
     paths += [conda(folder, "p", "1", files, extension=end) for end in (".conda", ".tar.bz2")]
     return [path.read_bytes() for path in paths] + [
         bz2.compress(tarball({"a": b"ab" * 9000}), 1) * 2
@@ -89,6 +92,14 @@ def published_seeds(symdb, folder, venv):
     return [head, *(path.read_bytes() for path in folder.glob("site/pieces/*/*"))]
 
 
+def skim_seeds(symdb, folder, venv):
+    plain = padded_library(random.Random(1), 100_000, 20, "-Wl,-s")
+    return [
+        struct.pack("<I", len(content)) + with_zlib(6, memory=1)(content)
+        for content in (plain, edited(plain, "patchelf", "--set-soname", "x" * 300))
+    ]
+
+
 def texts(*lines):
     return lambda *fixtures: [line.encode() for line in lines]
 
@@ -119,6 +130,7 @@ SEEDS = {
     "snapshot": snapshot_seeds,
     "report": report_seeds,
     "published": published_seeds,
+    "skim": skim_seeds,
     "names": texts(
         f"{OLD_STRING}\n{NEW_STRING}",
         "_ZZ1fvENKUliE0_clEi\n_ZTIN2at10TensorImplE",

@@ -178,3 +178,12 @@ def test_endless_segments_are_refused(symdb, folder):
     content = patched(exporting("f") + bytes(1 << 17), 0x38, "<H", 2000)
     reply = symdb.index(wheel(folder, "p", "1", {"x.so": content}))
     assert "1,024 segments" in reply["incomplete"][0]["unreadable"][0]["cause"]
+
+
+def test_lzma_members_are_read_and_checked(symdb, folder):
+    path = wheel(folder, "p", "1", {"x.so": exporting("f") + bytes(300_000)}, method=14)
+    symdb.index(path)
+    assert symdb.versions("f") == ["1"]
+    content = path.read_bytes()
+    path.write_bytes(content[:300] + bytes([content[300] ^ 1]) + content[301:])
+    assert "x.so" in symdb.index(path, status=1)["failed"][0]["cause"]

@@ -5,6 +5,7 @@
 
 #include "core/abi/demangle.h"
 #include "core/abi/spelling.h"
+#include "core/base/bytes.h"
 #include "core/packaging/marker.h"
 #include "db/coding.h"
 #include "db/published/blocks.h"
@@ -18,6 +19,8 @@
 #include "indexer/lists/package_list.h"
 #include "indexer/object/member_scan.h"
 #include "indexer/package/package_reader.h"
+#include "indexer/package/skim/inflater.h"
+#include "indexer/package/skim/skim.h"
 #include "report/report.h"
 #include "transfer/snapshot.h"
 
@@ -52,6 +55,29 @@ void Object(std::string_view bytes) {
   ScanMember(reader, "module.so", bytes.size(), {});
   for (Binary& binary : ScanBytes(bytes, Purpose::kLoading).binaries)
     ObjectFile(std::move(binary)).Exports("f");
+}
+
+// Four bytes of size, and a deflate stream. If that is sound, a skim must give its tables or
+// nothing.
+void Skim(std::string_view bytes) {
+  constexpr uint32_t kLargest = 4 << 20;
+  const std::string_view packed = bytes.substr(std::min<size_t>(bytes.size(), 4));
+  PackedMember member{.packed_size = packed.size(),
+                      .size = StructAt<uint32_t>(bytes, 0) % kLargest};
+  member.fetch = [](uint64_t, uint64_t) { return OkStatus(); };
+  member.read = [packed](uint64_t begin, char* out, size_t count) {
+    if (packed.copy(out, count, begin) != count) std::abort();
+    return OkStatus();
+  };
+  const std::optional<MemberScan> skimmed = SkimElf(member, /*margin=*/2048);
+  if (!skimmed || skimmed->binaries.empty()) return;
+  std::string whole(member.size + 1, '\0');
+  Inflater inflater(member, 0, 0);
+  whole.resize(inflater.Inflate(whole, packed.size()).value_or(0));
+  if (whole.size() != member.size || !inflater.ended_with_member()) return;
+  const MemberScan scan = ScanBytes(whole);
+  if (scan.binaries.size() != 1 || scan.binaries[0].table_hash != skimmed->binaries[0].table_hash)
+    std::abort();
 }
 
 void Names(std::string_view bytes) {
@@ -152,7 +178,7 @@ std::span<const FuzzTarget> FuzzTargets() {
       {"pe", Object},           {"names", Names},       {"requirements", Requirements},
       {"text", Text},           {"snapshot", Snapshot}, {"loader-cache", LoaderCache},
       {"report", Report},       {"trace", Trace},       {"python", PythonSource},
-      {"published", Published}, {"lists", Lists}};
+      {"published", Published}, {"lists", Lists},       {"skim", Skim}};
   return kTargets;
 }
 

@@ -131,10 +131,11 @@ TEST(Store, RemovingEverythingLeavesNoKeyButTheTotals) {
   EXPECT_TRUE(writer->generation().meta.totals == Totals());
   std::set<char> kinds;
   Must(writer->generation().store->Scan("", [&](std::string_view key, std::string_view) {
+    EXPECT_EQ(key.size(), 1U);
     kinds.insert(key[0]);
     return OkStatus();
   }));
-  EXPECT_THAT(kinds, testing::ElementsAre('m'));
+  EXPECT_THAT(kinds, testing::ElementsAre('m', 's'));
 }
 
 TEST(Store, AnOpenGenerationOutlivesLaterCommits) {

@@ -11,8 +11,11 @@ namespace {
 
 class Ends {
  public:
-  Ends(const PackedMember& member, char* space)
-      : member_(member), space_(space), head_(std::make_unique<Stretch>(member, 0, 0, space)) {}
+  Ends(const PackedMember& member, char* space, uint64_t margin)
+      : member_(member),
+        space_(space),
+        head_(std::make_unique<Stretch>(member, 0, 0, space)),
+        margin_(margin) {}
 
   Status Supply(ByteRange range) {
     // The tables of a member that is stored are simply read.
@@ -116,8 +119,7 @@ class Ends {
   std::unique_ptr<Stretch> head_;
   std::unique_ptr<Stretch> tail_;
   uint64_t searched_from_ = member_.packed_size;
-  uint64_t margin_ =
-      256 << 10;  // For the blocks that are skipped, and for unknown bytes to die out.
+  uint64_t margin_;
   int entries_ = 0;
   int restarts_ = 0;
   bool only_head_ = false;
@@ -126,14 +128,14 @@ class Ends {
 
 }  // namespace
 
-std::optional<MemberScan> SkimElf(const PackedMember& member) {
+std::optional<MemberScan> SkimElf(const PackedMember& member, uint64_t margin) {
   constexpr uint64_t kZerosAfter = 4096;
   if (member.size > limits::UnpackedBytes(UINT32_MAX) ||
       (!member.deflated && member.size != member.packed_size))
     return std::nullopt;
   const StatusOr<std::unique_ptr<ZeroedPages>> pages = ZeroedPages::Take(member.size + kZerosAfter);
   if (!pages.ok()) return std::nullopt;
-  Ends ends(member, (*pages)->data());
+  Ends ends(member, (*pages)->data(), margin);
   Image image({(*pages)->data(), member.size},
               [&ends](ByteRange range) { return ends.Supply(range); });
   MemberScan scan = ScanPartsOfElf(image);

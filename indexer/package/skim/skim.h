@@ -20,6 +20,8 @@ namespace symdb {
 
 // For an ELF file. Nothing on any doubt, and then the member has to be read whole, which also tells
 // what is wrong with it.
-std::optional<MemberScan> SkimElf(const PackedMember& member);
+// `margin` is how many packed bytes before a table it first enters: enough for two blocks that are
+// skipped, and for unknown bytes to die out.
+std::optional<MemberScan> SkimElf(const PackedMember& member, uint64_t margin = 256 << 10);
 
 }  // namespace symdb
