@@ -49,13 +49,12 @@ std::string Paragraphs(const Occurrences& found, Side side) {
   return out;
 }
 
-std::string CopiesLine(std::span<const std::string> packages) {
+std::string CopiesLine(std::span<const std::string> packages, bool is_cut) {
   constexpr size_t kMostNamed = 5;
   const std::span<const std::string> named = packages.first(std::min(packages.size(), kMostNamed));
   std::string names = Printable(Join(named, ", "));
-  if (named.size() < packages.size())
-    Append(names, " and ", Grouped(packages.size() - named.size()), " more");
-  return Cat("  Copies in ", names, ". --package NAME shows one.\n\n");
+  if (named.size() < packages.size()) Append(names, is_cut ? " and at least " : " and ", Grouped(packages.size() - named.size()), " more");
+  return Cat("  Also exported by ", names, ". --package NAME shows one.\n\n");
 }
 
 // The home comes first. Its copies get one line, if there are several.
@@ -68,11 +67,13 @@ std::string ExporterParagraphs(const LookupResult& result) {
     (homes.HasOwnLibrary(package) ? own : others).availability.push_back(package);
   std::vector<std::string> copies;
   for (const Availability& package : others.availability) {
-    if (!package.places.empty()) AddOnce(copies, package.package);
+    const bool is_ambiguous = std::ranges::count(own.availability, package.package, &Availability::package) > 0;
+    if (!package.places.empty())
+      AddOnce(copies, is_ambiguous ? Cat(package.package, " (", Name(package.ecosystem), ' ', PlatformName(package.platform), ')') : package.package);
   }
   if (own.availability.empty() || copies.size() <= kMostUnfolded)
     return Paragraphs(own, result.side) + Paragraphs(others, result.side);
-  return Paragraphs(own, result.side) + CopiesLine(copies);
+  return Paragraphs(own, result.side) + CopiesLine(copies, result.found.more_packages);
 }
 
 std::string RelativesText(const LookupResult& result) {
@@ -168,6 +169,7 @@ std::string ToLine(const LookupResult& result) {
 
 std::string BatchSummary(uint64_t symbols, uint64_t missed, uint64_t in_builtin,
                          const Searched& searched) {
+  if (symbols == 0) return "The input names no symbol.\n";
   std::string out = Cat(Grouped(symbols - missed), " of ", Counted(symbols, "symbol"), " found.\n");
   if (missed > 0) out += OriginLines(searched.origin);
   if (in_builtin > 0) {

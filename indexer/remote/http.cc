@@ -311,7 +311,7 @@ Status HttpClient::NoteFailure(const Status& failure, int64_t pause_seconds) {
   if (++failures_in_a_row_ >= most_failures || too_long) {
     const Status end = absl::AbortedError(Cat(
         Message(failure), too_long ? ", and the server asks for too long a wait"
-                                   : Cat(", after ", failures_in_a_row_, " failures in a row")));
+                                   : Cat(", after ", failures_in_a_row_, " failures in a row"), ". It gives up, and leaves the rest for the next run"));
     if (options_.gives_up) given_up_.Update(end);
     if (options_.gives_up) return end;
   }

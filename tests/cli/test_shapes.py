@@ -75,7 +75,7 @@ def test_the_home_comes_first_and_its_copies_share_a_line(symdb, folder):
     conda(folder, "zip", "1", {"lib/libzz.so.1": content})
     user = exporting("g", imports=["pack"])
     symdb.index(folder)
-    assert "Copies" not in symdb.text("who-exports", "pack")  # Nothing says which is the home.
+    assert "Also" not in symdb.text("who-exports", "pack")  # Nothing says which is the home.
     symdb.index(
         conda(
             folder,
@@ -86,7 +86,7 @@ def test_the_home_comes_first_and_its_copies_share_a_line(symdb, folder):
     )
     for limit, copies in (("100", "a, b, c, d."), ("3", "a, b, c.")):
         lines = symdb.text("who-exports", "pack", "--limit", limit).splitlines()
-        assert lines[2].startswith("  zip ") and lines[5].startswith(f"  Copies in {copies}")
+        assert lines[2].startswith("  zip ") and lines[5].startswith(f"  Also exported by {copies}")
     assert [m["package"] for m in symdb.json("who-exports", "pack")["matches"]] == [*"abcd", "zip"]
 
 
