@@ -34,13 +34,13 @@ bool BuiltinAnswers(const Command& command, Call& call) {
   other.filter = call.filter;
   other.page = call.page;
   const StatusOr<Reply> reply = command.run(other);
-  return reply.ok() && reply->positive();
+  return reply.ok() && !reply->is_miss();
 }
 
 // The user's own index hides the built-in one, so a miss says if that one has an answer.
 StatusOr<Reply> AskQuestion(const Command& command, Call& call) {
   StatusOr<Reply> reply = command.run(call);
-  const bool missed = reply.ok() ? !reply->positive() : absl::IsInvalidArgument(reply.status());
+  const bool missed = reply.ok() ? reply->is_miss() : absl::IsInvalidArgument(reply.status());
   if (!missed || call.opened == nullptr || !BuiltinAnswers(command, call)) return reply;
   if (!reply.ok())
     return Invalid(Message(reply.status()), "; the built-in index can answer, with --db ",
@@ -58,7 +58,8 @@ bool Command::HasOption(std::string_view option) const {
 }
 
 std::vector<Command> DefineCommands() {
-  return DiagnosisCommands() + LookupCommands() + IndexingCommands() + InventoryCommands();
+  return DiagnosisCommands() + ComparingCommands() + LookupCommands() + IndexingCommands() +
+         InventoryCommands();
 }
 
 std::span<const Command> Commands() {
@@ -109,7 +110,9 @@ Status CheckArguments(const Command& command, FrontEnd front_end, const Argument
 StatusOr<Reply> Run(const Command& command, Call& call) {
   RETURN_IF_ERROR(CheckArguments(command, call.front_end, call.arguments));
   // A wrong option is worth reporting even where there is no index.
-  ASSIGN_OR_RETURN(call.filter, FilterOf(call.arguments));
+  Arguments narrowing = call.arguments;
+  if (command.name == "impact") narrowing.values.erase("package");  // There it may be a path.
+  ASSIGN_OR_RETURN(call.filter, FilterOf(narrowing));
   ASSIGN_OR_RETURN(call.page, PageOf(call.arguments));
   return command.offered == kQuestion ? AskQuestion(command, call) : command.run(call);
 }

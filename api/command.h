@@ -42,6 +42,7 @@ struct Operand {
   std::span<const std::string_view> choices;
   FrontEnds offered = kEveryFrontEnd;
   bool may_be_body = false;  // Of a POST, for a text that is too long for an address.
+  bool is_file = false;      // That body is a file's content: it may be long, and take a while.
 
   bool required() const { return count != Count::kOptional && count != Count::kAny; }
   bool repeats() const { return count != Count::kOne && count != Count::kOptional; }
@@ -73,6 +74,7 @@ inline constexpr FrontEnds kQuestion = kTerminal | kOpenIndex | kHttp;
 // In the order of the help. Each group is defined in its file of api/commands.
 std::vector<Command> DefineCommands();
 std::vector<Command> DiagnosisCommands();
+std::vector<Command> ComparingCommands();
 std::vector<Command> LookupCommands();
 std::vector<Command> IndexingCommands();
 std::vector<Command> InventoryCommands();

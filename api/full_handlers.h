@@ -23,6 +23,8 @@ namespace symdb {
 
 // For the commands that have a Command::needs_full_program.
 [[gnu::weak]] StatusOr<Artifact> ReadOperandFile(const std::string& path);
+[[gnu::weak]] Status FetchForCompat(Call& call, std::span<const PackageSpec> specs,
+                                    const Artifact* file);
 [[gnu::weak]] StatusOr<File> DownloadOperand(const Arguments& arguments, const std::string& url);
 
 // For every command, if its index is a published one.

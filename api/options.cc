@@ -94,4 +94,15 @@ Options ReadingOptions() {
           Only(kTerminal, Flag("quiet", "Show no progress", 'q'))};
 }
 
+// None is for a server, which must not download what its visitors ask for.
+Options FetchingOptions(std::string_view help) {
+  Options options =
+      Options{Flag("fetch", help),
+              NumberOption("max-download", "MB",
+                           "With --fetch, ask before downloading more than this (default 1000)")} +
+      ReadingOptions() + SourceOptions();
+  for (Option& option : options) option.offered &= kTerminal | kLibrary;
+  return options;
+}
+
 }  // namespace symdb

@@ -34,6 +34,7 @@ Options PagingOptions();
 Options NetworkOptions();
 Options SourceOptions();  // With the network's.
 Options ReadingOptions();
+Options FetchingOptions(std::string_view help);  // `help` is that of --fetch.
 
 inline constexpr std::string_view kPackageHelp =
     "A name, name==version, or an artifact's file name or SHA-256";

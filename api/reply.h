@@ -23,6 +23,13 @@ class Reply {
     return Reply(std::make_unique<Plain>(std::move(text)));
   }
 
+  // One whose "no" is an answer, and no sign that the index lacks something.
+  Reply AsVerdict() && {
+    is_verdict_ = true;
+    return std::move(*this);
+  }
+
+  bool is_miss() const { return !positive_ && !is_verdict_; }
   bool positive() const { return positive_; }
   std::string Text() const { return body_->Text(); }
   std::string Json() const { return body_->Json(); }
@@ -62,6 +69,7 @@ class Reply {
   explicit Reply(std::unique_ptr<Body> body) : body_(std::move(body)) {}
 
   bool positive_ = true;
+  bool is_verdict_ = false;
   std::unique_ptr<Body> body_;
 };
 

@@ -15,6 +15,11 @@ Command ServeCommand() {
       .options = {NumberOption("port", "N", "The port (default 8080; 0 for a free one)"),
                   TextOption("bind", "ADDRESS", "The IP address to listen on (default 127.0.0.1)"),
                   NumberOption("time-limit-ms", "MS", "For one question (default 2000)"),
+                  Repeating(TextOption(
+                      "cors", "ORIGIN",
+                      "Let pages of this origin ask it, or with * any; may be repeated")),
+                  PathOption("access-log", "FILE",
+                             "Append a line for each request; - is standard output"),
                   SigningKeyOption()},
       .examples = {"symdb serve --port 8080"},
       .run = RunServe};

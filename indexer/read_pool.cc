@@ -105,10 +105,14 @@ std::pair<uint64_t, double> ReadPool::Progress() const {
   double done = 0;
   double all = 0;
   for (const Job& job : jobs_) {
-    const uint64_t read =
-        job.done ? job.file.size : std::min<uint64_t>(job.monitor.packed_bytes, job.file.size);
-    bytes += read;
-    done += job.cost * static_cast<double>(read + 1) / static_cast<double>(job.file.size + 1);
+    // An index of wheels need not say how large they are.
+    const uint64_t size = job.file.size;
+    const uint64_t read = size == 0 ? job.monitor.packed_bytes.load()
+                                    : std::min<uint64_t>(job.monitor.packed_bytes, size);
+    bytes += job.done ? std::max(size, read) : read;
+    if (job.done || size > 0)
+      done +=
+          job.done ? job.cost : job.cost * static_cast<double>(read) / static_cast<double>(size);
     all += job.cost;
   }
   return {bytes, all > 0 ? done / all : 1};

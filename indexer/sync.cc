@@ -297,7 +297,8 @@ HttpOptions WithSources(const SyncOptions& options) {
   return http;
 }
 
-StatusOr<std::vector<ListedFile>> ListAllowed(const SyncOptions& options) {
+StatusOr<std::vector<ListedFile>> ListAllowed(const SyncOptions& options,
+                                              std::vector<std::string>& failures) {
   HttpClient http(WithSources(options));
   std::vector<std::string> causes;
   const auto on_failure = [&causes](const std::string& /*what*/, std::string cause) {
@@ -313,6 +314,7 @@ StatusOr<std::vector<ListedFile>> ListAllowed(const SyncOptions& options) {
   DropOlderFormats(all);
   std::erase_if(all, [](const ListedFile& file) { return file.url.empty(); });
   if (all.empty() && !causes.empty()) return absl::UnknownError(causes[0]);
+  std::ranges::move(causes, std::back_inserter(failures));
   return all;
 }
 

@@ -31,7 +31,8 @@ HttpOptions WithSources(const SyncOptions& options);
 
 // All that the choice allows, with nothing downloaded. An error if a listing cannot be had and no
 // other has any.
-StatusOr<std::vector<ListedFile>> ListAllowed(const SyncOptions& options);
+StatusOr<std::vector<ListedFile>> ListAllowed(const SyncOptions& options,
+                                              std::vector<std::string>& failures);
 
 // Asks the server for each size that a listing did not give. It stays 0 if that does not say.
 void LearnSizes(const SyncOptions& options, std::vector<ListedFile>& files);

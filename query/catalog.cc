@@ -20,6 +20,12 @@ bool MatchesVersion(Ecosystem ecosystem, const std::string& version, const std::
       .value_or(false);
 }
 
+bool IsInRange(Ecosystem ecosystem, const std::string& version, const std::string& range) {
+  return range.empty() || (ecosystem == Ecosystem::kConda ? MatchesCondaSpec(range, version)
+                                                          : MatchesSpecifiers(range, version))
+                              .value_or(false);
+}
+
 bool NamesBuilds(const PackageSpec& spec) {
   return !spec.sha256.empty() || !spec.file_name.empty() || !spec.build.empty();
 }
@@ -40,9 +46,10 @@ void Choose(const PackageView& package, const PackageSpec& spec, std::vector<boo
       std::ranges::count(package.roster.releases, spec.version, &db::Release::version) > 0;
   size_t first = 0;
   for (const db::Release& release : package.roster.releases) {
-    const bool wanted = spec.version.empty() ||
-                        (literal ? spec.version == release.version
-                                 : MatchesVersion(ecosystem, release.version, spec.version));
+    const bool has_version = spec.version.empty() ||
+                             (literal ? spec.version == release.version
+                                      : MatchesVersion(ecosystem, release.version, spec.version));
+    const bool wanted = has_version && IsInRange(ecosystem, release.version, spec.range);
     for (size_t rank = first; wanted && rank < first + release.builds; ++rank) {
       if (!NamesBuilds(spec) || MatchesBuild(*package.artifacts[rank], spec)) chosen[rank] = true;
     }

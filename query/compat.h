@@ -1,9 +1,7 @@
 // Which builds of a provider each build of a consumer can load with.
 //
-// ELF does not say which library an import is expected from. Here an import is the provider's if a
-// build of the provider exports it, or else if it is in a namespace of the provider's and no other
-// needed library is known to have it. A build must have those in the libraries that the consumer
-// links, or in what these link in turn.
+// A build must have each import that is the provider's (compat_providers.h) in the libraries that
+// the consumer links, or in what these link in turn.
 #pragma once
 
 #include "core/records/filter.h"

@@ -20,6 +20,15 @@ Import MakeImport(Os os, db::NameId name, const SymbolAttributes& attributes) {
           attributes.origin.empty() ? "" : LibraryKey(LoadName(os, attributes.origin))};
 }
 
+Status ReadImportsOfFile(ExportFinder& finder, Library& library) {
+  for (const Symbol& symbol : library.binary.table->symbols(Side::kImport)) {
+    if (!MustBind(symbol.attributes)) continue;
+    ASSIGN_OR_RETURN(const db::NameId id, finder.IdOf(symbol.name));
+    library.imports.push_back(MakeImport(library.binary.platform.os, id, symbol.attributes));
+  }
+  return OkStatus();
+}
+
 void AddLibrary(Library library, std::span<const Symlink> links, Party& party) {
   const Binary& binary = library.binary;
   const auto add = [&](std::string_view name) {
@@ -49,7 +58,7 @@ Status AddBuild(Catalog& catalog, const std::shared_ptr<PackageView>& package, u
       AddLibrary({*binary, package, table}, contents.symlinks, party);
   }
   if (party.dependencies.empty()) party.dependencies = std::move(contents.dependencies);
-  party.incomplete = party.incomplete || !contents.unreadable.empty();
+  party.has_unreadable = party.has_unreadable || !contents.unreadable.empty();
   return OkStatus();
 }
 
@@ -59,7 +68,40 @@ std::string LoadName(Os os, std::string_view name) {
   return os == Os::kWindows ? Lower(BaseName(name)) : std::string(BaseName(name));
 }
 
+std::string KeyOf(const Party& party, std::string_view name) {
+  return LibraryKey(LoadName(party.build.platform.os, name));
+}
+
+StatusOr<std::string> ExportFinder::NameOf(db::NameId id) {
+  if (id >= kFirstLocalId) return local_names_[id - kFirstLocalId];
+  ASSIGN_OR_RETURN(const std::string_view name, reader_.ReadName(id));
+  return std::string(name);
+}
+
+StatusOr<db::NameId> ExportFinder::IdOf(std::string_view name) {
+  const auto [id, first] = ids_.try_emplace(std::string(name));
+  if (!first) return id->second;
+  ASSIGN_OR_RETURN(const std::optional<db::NameId> indexed, reader_.FindName(name));
+  id->second = indexed.value_or(kFirstLocalId + local_names_.size());
+  if (!indexed) local_names_.emplace_back(name);
+  return id->second;
+}
+
+StatusOr<bool> ExportFinder::FileHas(const Binary& binary, const Import& import) {
+  const auto [exports, first] = file_exports_.try_emplace(binary.table.get());
+  if (first) {
+    for (const Symbol& symbol : binary.table->symbols(Side::kExport))
+      exports->second.emplace(symbol.name, symbol.attributes);
+  }
+  ASSIGN_OR_RETURN(const std::string name, NameOf(import.name));
+  absl::InlinedVector<SymbolAttributes, 2> definitions;
+  for (auto [one, end] = exports->second.equal_range(name); one != end; ++one)
+    definitions.push_back(one->second);
+  return Satisfies({definitions, binary.versions_defined}, import.version, Libc::kGlibc);
+}
+
 StatusOr<bool> ExportFinder::Has(const Library& library, const Import& import) {
+  if (!library.package) return FileHas(library.binary, import);
   if (import.name >= kFirstLocalId) return false;
   const TableRef& table = library.table;
   const auto [entries, first] =
@@ -111,7 +153,7 @@ Status AddSplitParts(Catalog& catalog, const std::set<std::string>& wanted_keys,
     std::vector<uint32_t> ranks = selection.Ranks();
     std::erase_if(ranks,
                   [&](uint32_t rank) { return !part.Allows(*selection.package->artifacts[rank]); });
-    provider.incomplete = provider.incomplete || ranks.empty();
+    provider.lacks_part = provider.lacks_part || ranks.empty();
     if (ranks.empty()) continue;
     ASSIGN_OR_RETURN(const std::vector<TableRef> tables, FindTables(catalog, selection, same));
     RETURN_IF_ERROR(AddBuild(catalog, selection.package, ranks.back(), tables, provider));
@@ -138,53 +180,34 @@ Status ReadImports(Catalog& catalog, ExportFinder& finder, std::vector<Party>& c
   std::map<std::tuple<const PackageView*, uint32_t, uint32_t>, TableReader> readers;
   for (Party& party : consumers) {
     for (Library& library : party.libraries) {
+      const Os os = party.build.platform.os;
+      if (!library.package) {
+        RETURN_IF_ERROR(ReadImportsOfFile(finder, library));
+        continue;
+      }
+      const std::tuple band(library.package.get(), library.table.family, library.table.band);
       TableReader& reader =
-          readers
-              .try_emplace({library.package.get(), library.table.family, library.table.band},
-                           catalog, *library.package, Side::kImport)
-              .first->second;
+          readers.try_emplace(band, catalog, *library.package, Side::kImport).first->second;
       ASSIGN_OR_RETURN(const std::vector<db::Entry> entries, reader.Entries(library.table));
-      const std::vector<size_t> own = Reachable(party, library.binary.needed);
       for (const db::Entry& entry : entries) {
-        bool bound = !MustBind(entry.attributes);
-        Import import = MakeImport(party.build.platform.os, entry.name, entry.attributes);
-        for (size_t i = 0; i < own.size() && !bound; ++i) {
-          ASSIGN_OR_RETURN(bound, finder.Has(party.libraries[own[i]], import));
-        }
-        if (!bound) library.imports.push_back(std::move(import));
+        if (MustBind(entry.attributes))
+          library.imports.push_back(MakeImport(os, entry.name, entry.attributes));
       }
     }
   }
   return OkStatus();
 }
 
-StatusOr<std::vector<Party>> PartiesOfFile(Catalog& catalog, const Artifact& file,
-                                           const Filter& filter,
-                                           std::vector<std::string>& local_names) {
+std::vector<Party> PartiesOfFile(const Artifact& file, const Filter& filter) {
   std::vector<Party> parties;
-  std::map<std::string_view, db::NameId> ids;
   for (const Platform platform : file.info.platforms) {
     if (!filter.Allows(platform)) continue;
     Party& party = parties.emplace_back(Party{
         {std::make_shared<const ArtifactInfo>(file.info), platform}, file.contents.dependencies});
-    std::set<std::string_view> own;  // A library may also rely on the one that loads it.
+    party.has_unreadable = !file.contents.unreadable.empty();
     for (const Binary& binary : file.contents.binaries) {
-      if (binary.platform != platform || binary.kind == BinaryKind::kStatic) continue;
-      AddLibrary({binary}, file.contents.symlinks, party);
-      for (const Symbol& symbol : binary.table->symbols(Side::kExport)) own.insert(symbol.name);
-    }
-    for (Library& library : party.libraries) {
-      for (const Symbol& symbol : library.binary.table->symbols(Side::kImport)) {
-        if (!MustBind(symbol.attributes) || own.contains(symbol.name)) continue;
-        const auto [id, first] = ids.try_emplace(symbol.name);
-        if (first) {
-          ASSIGN_OR_RETURN(const std::optional<db::NameId> indexed,
-                           catalog.reader().FindName(symbol.name));
-          id->second = indexed.value_or(kFirstLocalId + local_names.size());
-          if (!indexed) local_names.emplace_back(symbol.name);
-        }
-        library.imports.push_back(MakeImport(platform.os, id->second, symbol.attributes));
-      }
+      if (binary.platform == platform && binary.kind != BinaryKind::kStatic)
+        AddLibrary({binary}, file.contents.symlinks, party);
     }
   }
   return parties;

@@ -25,8 +25,7 @@ struct Library {
   Binary binary;
   std::shared_ptr<PackageView> package;  // Null for one of a file.
   TableRef table{};
-  std::vector<Import>
-      imports;  // Of a consumer: those that must be bound, and not by its own package.
+  std::vector<Import> imports;  // Of a consumer: those that must be bound.
 };
 
 // One build on one platform.
@@ -35,20 +34,30 @@ struct Party {
   std::vector<std::string> dependencies;
   std::vector<Library> libraries;
   std::map<std::string, size_t> names;  // That its libraries answer to; see LoadName.
-  bool incomplete = false;              // A binary is unreadable, or a part is not indexed.
+  bool has_unreadable = false;
+  bool lacks_part = false;  // A package that is released along with it is not indexed.
 };
 
 // A library's name as the platform's loader compares it.
 std::string LoadName(Os os, std::string_view name);
+
+std::string KeyOf(const Party& party, std::string_view name);  // What the library's releases share.
 
 // Remembers which tables have which names.
 class ExportFinder {
  public:
   explicit ExportFinder(Catalog& catalog) : reader_(catalog.reader()) {}
   StatusOr<bool> Has(const Library& library, const Import& import);
+  StatusOr<std::string> NameOf(db::NameId id);
+  StatusOr<db::NameId> IdOf(std::string_view name);  // A local one, if the index lacks it.
 
  private:
+  StatusOr<bool> FileHas(const Binary& binary, const Import& import);
+
   db::Reader& reader_;
+  std::vector<std::string> local_names_;
+  absl::flat_hash_map<std::string, db::NameId> ids_;
+  std::map<const SymbolTable*, std::multimap<std::string_view, SymbolAttributes>> file_exports_;
   Arena arena_;
   absl::flat_hash_map<std::tuple<const PackageView*, uint32_t, uint32_t, db::NameId>,
                       std::vector<db::Entry>>
@@ -64,10 +73,8 @@ Status AddSplitParts(Catalog& catalog, const std::set<std::string>& wanted_keys,
 
 Status ReadImports(Catalog& catalog, ExportFinder& finder, std::vector<Party>& consumers);
 
-// `local_names` takes the names that the index lacks.
-StatusOr<std::vector<Party>> PartiesOfFile(Catalog& catalog, const Artifact& file,
-                                           const Filter& filter,
-                                           std::vector<std::string>& local_names);
+// Without their imports.
+std::vector<Party> PartiesOfFile(const Artifact& file, const Filter& filter);
 
 // The party's libraries that `start` needs, at any depth.
 std::vector<size_t> Reachable(const Party& party, std::span<const std::string> start);

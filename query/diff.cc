@@ -3,33 +3,31 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/container/flat_hash_set.h"
 #include "core/abi/library_name.h"
 #include "core/base/add_once.h"
 #include "core/packaging/requirement.h"
+#include "core/records/home.h"
+#include "query/diff_importers.h"
 #include "query/libraries.h"
-#include "query/occurrences.h"
 #include "query/pairing.h"
-#include "query/tables.h"
+#include "query/stored_index.h"
 
 namespace symdb {
 namespace {
 
-struct Build {
-  std::shared_ptr<PackageView> package;
-  uint32_t rank;
+using Build = ArtifactPtr;
 
-  const ArtifactInfo& info() const { return *package->artifacts[rank]; }
-};
-
-StatusOr<std::vector<Build>> BuildsOf(Catalog& catalog, const PackageSpec& spec, Filter filter) {
+StatusOr<std::vector<Build>> BuildsOf(Catalog& catalog, const DiffSide& side, Filter filter) {
+  if (side.file != nullptr)
+    return std::vector{std::make_shared<const ArtifactInfo>(side.file->info)};
+  const PackageSpec& spec = side.spec;
   filter.packages = {spec};
   std::vector<Build> builds;
   std::vector<std::string> versions;
   RETURN_IF_ERROR(catalog.ForEachPackage(filter, "", [&](const Selection& selection) {
     for (const uint32_t rank : selection.Ranks()) {
-      const std::string& version =
-          builds.emplace_back(Build{selection.package, rank}).info().version;
-      AddOnce(versions, version);
+      AddOnce(versions, builds.emplace_back(selection.package->artifacts[rank])->version);
     }
     return true;
   }));
@@ -51,19 +49,22 @@ auto Likeness(const ArtifactInfo& a, const ArtifactInfo& b, Platform platform) {
                     std::ranges::mismatch(a.build, b.build).in1 - a.build.begin());
 }
 
-using Export = std::pair<db::NameId, std::string>;  // With its version.
+using Export = std::pair<std::string_view, std::string_view>;  // With its version.
 
 struct Exports {
-  std::map<Export, std::string_view> paths;  // The first library that has each.
+  absl::flat_hash_map<Export, std::string_view> paths;  // The first library that has each.
   std::map<std::string_view, std::vector<Export>> by_path;
-  std::set<db::NameId> by_default;  // The names that an import without a version finds.
-  ArtifactContents contents;
+  absl::flat_hash_set<std::string_view>
+      by_default;  // The names that an import without a version finds.
+  absl::flat_hash_set<std::string_view> strong;  // The names that are not just weak C++ ones.
+  ArtifactContents contents;                     // With the tables that hold the text of the above.
 };
 
-// How many of `exports` a program that links only `library` no longer gets.
-uint64_t CountLost(std::span<const Export> exports, const Binary& library, const Exports& after) {
+// Those of `exports` that a program that links only `library` no longer gets.
+std::vector<Export> Lost(std::span<const Export> exports, const Binary& library,
+                         const Exports& after) {
   std::vector<const Binary*> scope = {&library};
-  std::set<Export> there;
+  absl::flat_hash_set<Export> there;
   for (size_t next = 0; next < scope.size(); ++next) {
     for (const Binary& other : after.contents.binaries) {
       const auto names_it = [&](const std::string& name) {
@@ -81,32 +82,52 @@ uint64_t CountLost(std::span<const Export> exports, const Binary& library, const
       }
     }
   }
-  return std::ranges::count_if(exports,
-                               [&](const Export& symbol) { return !there.contains(symbol); });
+  std::vector<Export> lost;
+  std::ranges::copy_if(exports, std::back_inserter(lost),
+                       [&](const Export& symbol) { return !there.contains(symbol); });
+  return lost;
+}
+
+bool IsLinkable(const Binary& binary) {
+  const auto is_entry = [](const Symbol& symbol) { return symbol.name.starts_with("PyInit_"); };
+  return binary.kind == BinaryKind::kShared && !IsVendored(binary.path) &&
+         std::ranges::none_of(binary.table->symbols(Side::kExport), is_entry);
+}
+
+DiffVerdict VerdictOf(const DiffResult& result) {
+  if (result.new_artifact->unreadable_count > 0) return DiffVerdict::kUnknown;
+  if (std::ranges::any_of(result.libraries, &LibraryChange::BreaksSoname))
+    return DiffVerdict::kBreaks;
+  if (result.old_artifact->unreadable_count > 0) return DiffVerdict::kUnknown;
+  const bool rebuild = std::ranges::any_of(result.libraries, &LibraryChange::NeedsRebuild);
+  // What a program or a module exports is an interface only if somebody takes it.
+  if (!rebuild && !result.importers.empty()) return DiffVerdict::kBreaks;
+  return rebuild ? DiffVerdict::kRebuild : DiffVerdict::kCompatible;
 }
 
 class Differ {
  public:
   Differ(Catalog& catalog, Filter filter) : catalog_(catalog), filter_(std::move(filter)) {}
 
-  StatusOr<DiffResult> Run(const std::vector<Build>& olds, const std::vector<Build>& news,
-                           const Page& page) {
-    ASSIGN_OR_RETURN(const auto builds, Choose(olds, news));
+  StatusOr<DiffResult> Run(const DiffSide& old_side, const DiffSide& new_side, const Page& page) {
+    ASSIGN_OR_RETURN(const std::vector<Build> olds, BuildsOf(catalog_, old_side, filter_));
+    ASSIGN_OR_RETURN(const std::vector<Build> news, BuildsOf(catalog_, new_side, filter_));
+    RETURN_IF_ERROR(Choose(olds, news));
     filter_.os = result_.platform.os;
     filter_.arch = result_.platform.arch;
-    ASSIGN_OR_RETURN(const Exports before, Read(builds.first));
-    ASSIGN_OR_RETURN(const Exports after, Read(builds.second));
+    ASSIGN_OR_RETURN(const Exports before, Read(*result_.old_artifact, old_side.file));
+    ASSIGN_OR_RETURN(const Exports after, Read(*result_.new_artifact, new_side.file));
     // A name that gains its first version still serves every importer.
     const auto kept = [](const Export& symbol, const Exports& other) {
       return other.paths.contains(symbol) ||
              (symbol.second.empty() && other.by_default.contains(symbol.first));
     };
     for (const auto& [symbol, path] : before.paths) {
-      if (!kept(symbol, after)) RETURN_IF_ERROR(Add(symbol, path, result_.removed));
+      if (!kept(symbol, after)) Add(symbol, path, result_.removed);
     }
     for (const auto& [symbol, path] : after.paths) {
       if (!before.paths.contains(symbol) && !before.paths.contains({symbol.first, ""})) {
-        RETURN_IF_ERROR(Add(symbol, path, result_.added));
+        Add(symbol, path, result_.added);
       }
     }
     result_.kept_count = before.paths.size() - result_.removed.size();
@@ -115,8 +136,14 @@ class Differ {
         return std::tie(a.name, a.version) < std::tie(b.name, b.version);
       });
     }
-    RETURN_IF_ERROR(CompareLibraries(before, after));
-    RETURN_IF_ERROR(FindImporters());
+    ASSIGN_OR_RETURN(const std::set<std::string> imported,
+                     FindImporters(catalog_, before.contents, result_));
+    const auto is_harmless = [&](std::string_view name) {
+      return !before.strong.contains(name) && !imported.contains(std::string(name));
+    };
+    for (ExportChange& change : result_.removed) change.harmless = is_harmless(change.name);
+    RETURN_IF_ERROR(CompareLibraries(before, after, is_harmless));
+    result_.verdict = VerdictOf(result_);
     result_.changed = PairRelatives(result_.removed, result_.added);
     for (auto [list, count] : {std::pair(&result_.removed, &result_.removed_count),
                                {&result_.added, &result_.added_count},
@@ -128,66 +155,63 @@ class Differ {
   }
 
  private:
-  StatusOr<std::pair<Build, Build>> Choose(const std::vector<Build>& olds,
-                                           const std::vector<Build>& news) {
+  Status Choose(const std::vector<Build>& olds, const std::vector<Build>& news) {
     std::optional<std::pair<Build, Build>> best;
     for (const Build& a : olds) {
       for (const Build& b : news) {
-        for (const Platform platform :
-             a.info().portable ? b.info().platforms : a.info().platforms) {
+        for (const Platform platform : a->portable ? b->platforms : a->platforms) {
           if (!filter_.Allows(platform) ||
-              (!b.info().portable && std::ranges::count(b.info().platforms, platform) == 0))
+              (!b->portable && std::ranges::count(b->platforms, platform) == 0))
             continue;
-          if (!best || Likeness(a.info(), b.info(), platform) >=
-                           Likeness(best->first.info(), best->second.info(), result_.platform)) {
+          if (!best || Likeness(*a, *b, platform) >=
+                           Likeness(*best->first, *best->second, result_.platform)) {
             best = {a, b};
             result_.platform = platform;
           }
         }
       }
     }
-    if (!best) return Invalid("the two have no indexed builds with binaries for the same platform");
-    result_.old_artifact = best->first.package->artifacts[best->first.rank];
-    result_.new_artifact = best->second.package->artifacts[best->second.rank];
+    if (!best) return Invalid("the two have no builds with binaries for the same platform");
+    result_.old_artifact = best->first;
+    result_.new_artifact = best->second;
     result_.other_builds = olds.size() + news.size() - 2;
-    return *best;
+    return OkStatus();
   }
 
   bool Counts(BinaryKind kind) const {
     return filter_.kind ? kind == filter_.kind : kind != BinaryKind::kStatic;
   }
 
-  StatusOr<Exports> Read(const Build& build) {
+  StatusOr<Exports> Read(const ArtifactInfo& build, const Artifact* file) {
+    StoredIndex index(catalog_);
     Exports exports;
-    ASSIGN_OR_RETURN(exports.contents,
-                     catalog_.reader().ReadContents(build.package->Ref(build.rank)));
+    ASSIGN_OR_RETURN(exports.contents, file != nullptr ? file->contents : index.Contents(build));
     std::erase_if(exports.contents.binaries, [this](const Binary& binary) {
       return !Counts(binary.kind) || !filter_.Allows(binary);
     });
-    Selection one{build.package, std::vector<bool>(build.package->artifacts.size())};
-    one.chosen[build.rank] = true;
-    ASSIGN_OR_RETURN(const std::vector<TableRef> tables, FindTables(catalog_, one, filter_));
-    TableReader reader(catalog_, *build.package, Side::kExport);
-    for (const TableRef& table : tables) {
-      if (!Counts(table.placement->kind)) continue;
-      ASSIGN_OR_RETURN(const std::vector<db::Entry> entries, reader.Entries(table));
-      for (const auto& [name, attributes, bits] : entries) {
+    for (Binary& binary : exports.contents.binaries) {
+      if (file == nullptr) {
+        ASSIGN_OR_RETURN(SymbolTable table, index.Table(build, binary));
+        binary.table = std::make_shared<const SymbolTable>(std::move(table));
+      }
+      for (const auto& [name, attributes] : binary.table->symbols(Side::kExport)) {
         if (attributes.traits.version_node) continue;
-        exports.paths.try_emplace({name, std::string(attributes.version)}, table.placement->path);
-        exports.by_path[table.placement->path].emplace_back(name, attributes.version);
+        exports.paths.try_emplace({name, attributes.version}, binary.path);
+        exports.by_path[binary.path].emplace_back(name, attributes.version);
         if (!attributes.traits.hidden_version) exports.by_default.insert(name);
+        if (attributes.traits.binding == Binding::kGlobal || !name.starts_with("_Z"))
+          exports.strong.insert(name);
       }
     }
     return exports;
   }
 
-  Status Add(const Export& symbol, std::string_view path, std::vector<ExportChange>& list) {
-    ASSIGN_OR_RETURN(const std::string_view name, catalog_.reader().ReadName(symbol.first));
-    list.push_back({std::string(name), symbol.second, std::string(path)});
-    return OkStatus();
+  static void Add(const Export& symbol, std::string_view path, std::vector<ExportChange>& list) {
+    list.push_back({std::string(symbol.first), std::string(symbol.second), std::string(path)});
   }
 
-  Status CompareLibraries(const Exports& olds, const Exports& news) {
+  Status CompareLibraries(const Exports& olds, const Exports& news,
+                          const std::function<bool(std::string_view)>& is_harmless) {
     const ArtifactContents& before = olds.contents;
     const ArtifactContents& after = news.contents;
     std::map<std::string_view, uint64_t> lost;
@@ -201,6 +225,8 @@ class Differ {
     };
     for (const Binary& was : before.binaries) {
       auto now = std::ranges::find(unpaired, was.path, &Binary::path);
+      // Two libraries by themselves are taken for releases of one, whatever their files are called.
+      if (result_.old_artifact->name.empty() && after.binaries.size() == 1) now = unpaired.begin();
       for (const bool same_folder : {true, false}) {
         if (now != unpaired.end()) break;
         now = std::ranges::find_if(unpaired, [&](const Binary* other) {
@@ -209,13 +235,20 @@ class Differ {
                  std::ranges::count(before.binaries, other->path, &Binary::path) == 0;
         });
       }
-      LibraryChange change{
-          .old_path = was.path, .old_soname = was.soname, .lost_exports = lost[was.path]};
+      LibraryChange change{.old_path = was.path,
+                           .old_soname = was.soname,
+                           .lost_exports = lost[was.path],
+                           .is_linkable = IsLinkable(was)};
       if (now != unpaired.end()) {
         change.new_path = (*now)->path;
         change.new_soname = (*now)->soname;
-        if (const auto had = olds.by_path.find(was.path); had != olds.by_path.end())
-          change.lost_exports = CountLost(had->second, **now, news);
+        const auto had = olds.by_path.find(was.path);
+        const std::vector<Export> gone =
+            had == olds.by_path.end() ? std::vector<Export>() : Lost(had->second, **now, news);
+        change.lost_exports = gone.size();
+        if (!IsVendored(was.path))
+          change.breaking_exports =
+              gone.size() - std::ranges::count_if(gone, is_harmless, &Export::first);
         unpaired.erase(now);
       } else {
         ASSIGN_OR_RETURN(change.dependency, DependencyWith(was, after));
@@ -244,39 +277,6 @@ class Differ {
     return "";
   }
 
-  Status FindImporters() {
-    const Filter same{.os = filter_.os, .arch = filter_.arch};
-    std::map<std::pair<Ecosystem, std::string>, DiffImporter> importers;
-    for (const ExportChange& gone : result_.removed) {
-      ASSIGN_OR_RETURN(const Occurrences found,
-                       FindOccurrences(catalog_, {{gone.name}}, Side::kImport, same, {.limit = 0}));
-      for (const Match& match : found.matches) {
-        const ArtifactInfo& artifact = *match.artifact;
-        // Under another version it is another library's symbol, and a weak import may stay unbound.
-        if (artifact.name == result_.old_artifact->name ||
-            artifact.name == result_.new_artifact->name ||
-            (match.version != gone.version && !match.version.empty()) ||
-            match.traits.binding == Binding::kWeak) {
-          continue;
-        }
-        DiffImporter& importer = importers
-                                     .try_emplace({artifact.ecosystem, artifact.name},
-                                                  DiffImporter{artifact.ecosystem, artifact.name})
-                                     .first->second;
-        AddOnce(importer.versions, artifact.version);
-        if (importer.symbols.empty() || importer.symbols.back() != gone.name)
-          importer.symbols.push_back(gone.name);
-      }
-    }
-    for (auto& [key, importer] : importers) {
-      std::ranges::sort(importer.versions, [&key](const auto& a, const auto& b) {
-        return CompareVersions(key.first, a, b) < 0;
-      });
-      result_.importers.push_back(std::move(importer));
-    }
-    return OkStatus();
-  }
-
   Catalog& catalog_;
   Filter filter_;
   DiffResult result_;
@@ -284,11 +284,9 @@ class Differ {
 
 }  // namespace
 
-StatusOr<DiffResult> Diff(Catalog& catalog, const PackageSpec& old_spec,
-                          const PackageSpec& new_spec, const Filter& filter, const Page& page) {
-  ASSIGN_OR_RETURN(const std::vector<Build> olds, BuildsOf(catalog, old_spec, filter));
-  ASSIGN_OR_RETURN(const std::vector<Build> news, BuildsOf(catalog, new_spec, filter));
-  return Differ(catalog, filter).Run(olds, news, page);
+StatusOr<DiffResult> Diff(Catalog& catalog, const DiffSide& before, const DiffSide& after,
+                          const Filter& filter, const Page& page) {
+  return Differ(catalog, filter).Run(before, after, page);
 }
 
 }  // namespace symdb

@@ -4,9 +4,14 @@
 
 namespace symdb {
 
-// Compares the exports of two artifacts. Each specification must name one version; of its builds,
-// the two that are most alike are taken. Static archives count only if the filter asks for them.
-StatusOr<DiffResult> Diff(Catalog& catalog, const PackageSpec& old_spec,
-                          const PackageSpec& new_spec, const Filter& filter, const Page& page);
+struct DiffSide {
+  PackageSpec spec;                // Must name one version.
+  const Artifact* file = nullptr;  // In its place. Its binaries have their tables.
+};
+
+// Compares the exports of two artifacts. Of a version's builds, the two that are most alike are
+// taken. Static archives count only if the filter asks for them.
+StatusOr<DiffResult> Diff(Catalog& catalog, const DiffSide& before, const DiffSide& after,
+                          const Filter& filter, const Page& page);
 
 }  // namespace symdb

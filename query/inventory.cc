@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include <set>
 #include "query/pager.h"
 #include "query/tables.h"
 
@@ -16,6 +17,29 @@ StatusOr<std::vector<uint32_t>> ListedRanks(Catalog& catalog, const Selection& s
   Selection narrowed{selection.package, std::vector<bool>(selection.chosen.size())};
   for (const TableRef& table : tables) narrowed.chosen[table.artifact] = true;
   return narrowed.Ranks();
+}
+
+// "pytorch-scatter" for "torch_scatter". The shortest come first.
+StatusOr<std::vector<std::string>> SimilarPackages(db::Reader& reader, std::string_view name) {
+  constexpr size_t kMostSimilar = 8;
+  const auto squeezed = [](std::string_view text) {
+    return ReplaceAll(NormalizeName(text), "-", "");
+  };
+  const std::string wanted = squeezed(name);
+  std::set<std::pair<size_t, std::string>> found;
+  for (db::PackageKey from; wanted.size() > 2 && !reader.store().is_remote();) {
+    ASSIGN_OR_RETURN(const std::optional<db::PackageKey> key, reader.NextPackage(from));
+    if (!key) break;
+    const std::string other = key->substr(1);
+    if (Contains(squeezed(other), wanted) && other != NormalizeName(name))
+      found.emplace(other.size(), other);
+    if (found.size() > kMostSimilar) found.erase(std::prev(found.end()));
+    from = *key + '\1';
+  }
+  std::vector<std::string> names;
+  names.reserve(found.size());
+  for (const auto& [size, other] : found) names.push_back(other);
+  return names;
 }
 
 }  // namespace
@@ -43,6 +67,9 @@ StatusOr<ArtifactsResult> ListArtifacts(Catalog& catalog, bool with_contents, co
       }));
   result.paging = pager.paging();
   ASSIGN_OR_RETURN(result.searched, catalog.Describe(filter));
+  if (filter.packages.size() == 1 && !result.searched.unknown_packages.empty()) {
+    ASSIGN_OR_RETURN(result.similar, SimilarPackages(catalog.reader(), filter.packages[0].name));
+  }
   if (page.after.empty() && result.searched.filters.empty()) {
     result.paging.total = result.searched.totals.artifacts;
     result.paging.exact = true;

@@ -57,8 +57,13 @@ void PairWithin(std::vector<Candidate>& removed, std::vector<Candidate>& added,
     ExportChange& was = *removed[i].change;
     ExportChange& now = *added[j].change;
     if (was.name.empty() || now.name.empty()) continue;
-    changed.push_back({std::exchange(was.name, ""), was.version, was.path,
-                       std::exchange(now.name, ""), now.version, std::move(comparison)});
+    changed.push_back({.name = std::exchange(was.name, ""),
+                       .version = was.version,
+                       .path = was.path,
+                       .harmless = was.harmless,
+                       .new_name = std::exchange(now.name, ""),
+                       .new_version = now.version,
+                       .comparison = std::move(comparison)});
   }
 }
 

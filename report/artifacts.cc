@@ -174,7 +174,10 @@ void ContentsFields(JsonWriter& json, const ArtifactInfo& info, const ArtifactCo
 
 std::string ToText(const ArtifactsResult& result) {
   if (result.artifacts.empty())
-    return "No indexed artifact matches.\n" + SearchedLines(result.searched);
+    return Cat("No indexed artifact matches.\n", SearchedLines(result.searched),
+               result.similar.empty()
+                   ? ""
+                   : Cat("Similar names: ", Printable(Join(result.similar, ", ")), ".\n"));
   std::string out;
   if (result.with_contents) {
     for (const Artifact& artifact : result.artifacts)
@@ -197,6 +200,7 @@ std::string ToJson(const ArtifactsResult& result) {
       });
     }
   });
+  json.Field("similar", result.similar);
   json.Field("searched", result.searched);
   return json.Finish();
 }

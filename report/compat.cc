@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <functional>
 #include <map>
 #include <set>
 #include "core/abi/demangle.h"
@@ -55,8 +56,71 @@ std::string Mark(const CompatCell& cell) {
   return cell.state == State::kUnknown ? "?" : "-";
 }
 
+using Rows = std::vector<std::vector<std::string>>;
+
+// "2.0, 2.1 to 2.4": a run has every indexed version between its ends.
+std::string VersionRuns(const Builds& all, const std::vector<size_t>& members) {
+  std::vector<size_t> ranks = {0};  // Of each build's version.
+  for (size_t i = 1; i < all.size(); ++i)
+    ranks.push_back(ranks.back() +
+                    size_t{all[i].artifact->version != all[i - 1].artifact->version});
+  std::vector<std::string> runs;
+  for (size_t begin = 0, end = 1; begin < members.size(); begin = end++) {
+    while (end < members.size() && ranks[members[end]] <= ranks[members[end - 1]] + 1) ++end;
+    const std::string& first = all[members[begin]].artifact->version;
+    const std::string& last = all[members[end - 1]].artifact->version;
+    runs.push_back(first == last ? first : Cat(first, " to ", last));
+  }
+  constexpr size_t kMostRuns = 6;
+  if (runs.size() > kMostRuns) {
+    runs.erase(runs.begin() + kMostRuns - 1, runs.end() - 1);
+    runs.back() = "and others up to " + runs.back();
+  }
+  return Join(runs, ", ");
+}
+
+// One side of the grid. If it is long, the builds whose marks are all the same share a line.
+struct Axis {
+  std::vector<std::string> labels;
+  std::vector<size_t> builds;  // The first of each line.
+  Rows key;                    // What a label such as #3 stands for.
+};
+
+Axis MakeAxis(const Builds& builds, const std::function<std::string(size_t)>& marks_of,
+              bool numbered) {
+  constexpr size_t kMostUnfolded = 10;
+  const std::vector<std::string> labels = Labels(builds);
+  std::map<std::string, size_t> lines;
+  std::vector<std::vector<size_t>> groups;
+  for (size_t i = 0; i < builds.size(); ++i) {
+    const std::string marks =
+        builds.size() > kMostUnfolded ? Cat(PlatformName(builds[i].platform), marks_of(i)) : Cat(i);
+    const size_t line = lines.try_emplace(marks, groups.size()).first->second;
+    groups.resize(std::max(groups.size(), line + 1));
+    groups[line].push_back(i);
+  }
+  Axis axis;
+  for (const std::vector<size_t>& group : groups) {
+    axis.builds.push_back(group[0]);
+    std::string label = labels[group[0]];
+    if (group.size() > 1)
+      label = Cat(VersionRuns(builds, group), " (", Counted(group.size(), "build"), ", ",
+                  PlatformName(builds[group[0]].platform), ')');
+    const bool in_key = numbered && builds.size() > kMostUnfolded;
+    axis.labels.push_back(in_key ? Cat('#', axis.builds.size()) : label);
+    if (in_key) axis.key.push_back({axis.labels.back(), label});
+  }
+  return axis;
+}
+
+struct Grid {
+  std::vector<Rows> blocks;  // Of as many columns as fit a line.
+  Rows key;
+};
+
 // The longer side runs down the page, if the other has only one build.
-std::vector<std::vector<std::string>> Grid(const CompatResult& result) {
+Grid MakeGrid(const CompatResult& result) {
+  constexpr size_t kMostColumns = 16;
   const auto name = [](const Builds& builds) {
     return builds[0].artifact->name.empty() ? builds[0].artifact->file_name
                                             : builds[0].artifact->name;
@@ -64,18 +128,30 @@ std::vector<std::vector<std::string>> Grid(const CompatResult& result) {
   const bool turned = result.consumers.size() == 1;
   const Builds& down = turned ? result.providers : result.consumers;
   const Builds& across = turned ? result.consumers : result.providers;
-  std::vector<std::vector<std::string>> rows = {
-      {turned ? name(down) : Cat(name(down), " \\ ", name(across))}};
-  const std::vector<std::string> heads =
-      turned ? std::vector{across[0].artifact->file_name} : Labels(across);
-  rows[0].insert(rows[0].end(), heads.begin(), heads.end());
-  const std::vector<std::string> labels = Labels(down);
-  for (size_t i = 0; i < down.size(); ++i) {
-    rows.push_back({labels[i]});
-    for (size_t j = 0; j < across.size(); ++j)
-      rows.back().push_back(Mark(turned ? result.At(j, i) : result.At(i, j)));
+  const auto mark = [&](size_t i, size_t j) {
+    return Mark(turned ? result.At(j, i) : result.At(i, j));
+  };
+  const auto marks_along = [&](bool row, size_t line) {
+    std::string marks;
+    for (size_t k = 0; k < (row ? across : down).size(); ++k)
+      Append(marks, ' ', row ? mark(line, k) : mark(k, line));
+    return marks;
+  };
+  const Axis rows = MakeAxis(down, std::bind_front(marks_along, true), /*numbered=*/false);
+  Axis columns = MakeAxis(across, std::bind_front(marks_along, false), /*numbered=*/true);
+  if (turned) columns.labels = {across[0].artifact->file_name};
+  Grid grid{.key = columns.key};
+  for (size_t j = 0; j < columns.builds.size(); ++j) {
+    if (j % kMostColumns == 0) {
+      grid.blocks.push_back({{turned ? name(down) : Cat(name(down), " \\ ", name(across))}});
+      for (const std::string& label : rows.labels) grid.blocks.back().push_back({label});
+    }
+    Rows& block = grid.blocks.back();
+    block[0].push_back(columns.labels[j]);
+    for (size_t i = 0; i < rows.builds.size(); ++i)
+      block[i + 1].push_back(mark(rows.builds[i], columns.builds[j]));
   }
-  return rows;
+  return grid;
 }
 
 std::string Details(const CompatResult& result) {
@@ -113,35 +189,28 @@ std::string Details(const CompatResult& result) {
   return out;
 }
 
-std::string MarkdownText(std::string_view text) {
-  std::string out;
-  for (const char c : Printable(text))
-    Append(
-        out,
-        IsLetter(c) || IsDigit(c) || Contains(" .-?!", {&c, 1}) || static_cast<uint8_t>(c) >= 0x80
-            ? ""
-            : "\\",
-        c);
-  return out;
-}
-
 }  // namespace
 
 std::string ToText(const CompatResult& result) {
-  return Cat(Columns(Grid(result), ""), '\n', Details(result));
+  const Grid grid = MakeGrid(result);
+  std::string out;
+  for (const Rows& block : grid.blocks) Append(out, Columns(block, ""), '\n');
+  return Cat(out, Columns(grid.key, ""), grid.key.empty() ? "" : "\n", Details(result));
 }
 
 std::string ToMarkdown(const CompatResult& result) {
+  const Grid grid = MakeGrid(result);
   std::string out;
-  const std::vector<std::vector<std::string>> rows = Grid(result);
-  for (const std::vector<std::string>& row : rows) {
-    for (const std::string& cell : row) Append(out, "| ", MarkdownText(cell), ' ');
-    out += "|\n";
-    for (size_t i = 0; &row == rows.data() && i <= row.size(); ++i)
-      out += i < row.size() ? "|---" : "|\n";
+  for (const Rows& rows : grid.blocks) {
+    for (const std::vector<std::string>& row : rows) {
+      for (const std::string& cell : row) Append(out, "| ", MarkdownText(cell), ' ');
+      out += "|\n";
+      for (size_t i = 0; &row == rows.data() && i <= row.size(); ++i)
+        out += i < row.size() ? "|---" : "|\n";
+    }
+    out += '\n';
   }
-  out += '\n';
-  const std::string details = Details(result);
+  const std::string details = Cat(Columns(grid.key, ""), Details(result));
   for (const std::string_view line : Split(Trim(details), '\n'))
     Append(out, line.empty() ? "" : "    ", line, '\n');  // As a block of code.
   return out;

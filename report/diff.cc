@@ -16,7 +16,8 @@ std::string Section(std::string_view title, char mark, const std::vector<ExportC
   if (count == 0) return "";
   std::string out = Cat(title, " (", Grouped(count), ")\n");
   for (const ExportChange& change : changes) {
-    Append(out, "  ", mark, ' ', Shown(change.name, change.version), '\n');
+    Append(out, "  ", mark, ' ', Shown(change.name, change.version),
+           change.harmless ? "  (weak)" : "", '\n');
     if (!change.new_name.empty()) Append(out, "      ", DifferenceText(change.comparison), '\n');
   }
   if (count > changes.size())
@@ -28,8 +29,9 @@ std::vector<std::string> Warnings(const DiffResult& result) {
   std::vector<std::string> warnings;
   for (const LibraryChange& library : result.libraries) {
     if (!library.BreaksSoname()) continue;
-    warnings.push_back(Cat(library.old_soname, " keeps its SONAME but loses ",
-                           Counted(library.lost_exports, "export"),
+    warnings.push_back(Cat(library.old_soname.empty() ? library.old_path + " keeps its name"
+                                                      : library.old_soname + " keeps its SONAME",
+                           " but loses ", Counted(library.breaking_exports, "export"),
                            ": what was linked against the old one may no longer load"));
   }
   for (const ArtifactPtr& artifact : {result.old_artifact, result.new_artifact}) {
@@ -63,6 +65,23 @@ std::string LibrariesText(const DiffResult& result) {
   return out.empty() ? "" : Cat("Binaries\n", out, '\n');
 }
 
+std::string_view VerdictSentence(const DiffResult& result) {
+  switch (result.verdict) {
+    case DiffVerdict::kBreaks:
+      return "It breaks under the same SONAME.";
+    case DiffVerdict::kRebuild:
+      return "What links it needs a rebuild, since a library is gone or has a new SONAME.";
+    case DiffVerdict::kUnknown:
+      return "Whether it breaks is not known, since a binary could not be read.";
+    case DiffVerdict::kCompatible:
+      break;
+  }
+  if (result.removed_count + result.changed_count == 0)
+    return "It is compatible, as far as exports show.";
+  return "It is compatible, as far as exports show: no indexed build takes what is gone, and that "
+         "is weak C++ code or in no library for others.";
+}
+
 void JsonChanges(JsonWriter& json, std::string_view key, const std::vector<ExportChange>& changes) {
   json.Array(key, [&] {
     for (const ExportChange& change : changes) {
@@ -70,6 +89,7 @@ void JsonChanges(JsonWriter& json, std::string_view key, const std::vector<Expor
         JsonName(json, change.name);
         json.TextOrNull("symbol_version", change.version);
         json.Field("path", change.path);
+        if (key != "added") json.Field("harmless", change.harmless);
         if (change.new_name.empty()) return;
         json.Field("new_name", change.new_name);
         json.Field("new_demangled", Demangle(change.new_name));
@@ -100,17 +120,19 @@ std::string ToText(const DiffResult& result) {
                     Join(importer.versions, ", "), Counted(importer.symbols.size(), "symbol")});
   }
   if (!rows.empty())
-    Append(out, "Indexed packages that import a removed or changed name\n", Columns(rows, "  "),
-           '\n');
+    Append(out, "Indexed builds that allow the new one and import what is gone\n",
+           Columns(rows, "  "), '\n');
   for (const std::string& warning : Warnings(result))
     Append(out, "warning: ", Printable(warning), ".\n");
   return Cat(out, "Exports: ", Grouped(result.removed_count), " removed, ",
              Grouped(result.changed_count), " changed, ", Grouped(result.added_count), " added, ",
-             Grouped(result.kept_count), " kept.\n");
+             Grouped(result.kept_count), " kept.\n", VerdictSentence(result), '\n');
 }
 
 std::string ToJson(const DiffResult& result) {
   JsonWriter json;
+  json.Field("verdict", result.verdict);
+  json.Field("summary", VerdictSentence(result));
   json.Field("old", *result.old_artifact);
   json.Field("new", *result.new_artifact);
   JsonFields(json, result.platform);

@@ -53,7 +53,9 @@ std::string CopiesLine(std::span<const std::string> packages, bool is_cut) {
   constexpr size_t kMostNamed = 5;
   const std::span<const std::string> named = packages.first(std::min(packages.size(), kMostNamed));
   std::string names = Printable(Join(named, ", "));
-  if (named.size() < packages.size()) Append(names, is_cut ? " and at least " : " and ", Grouped(packages.size() - named.size()), " more");
+  if (named.size() < packages.size())
+    Append(names, is_cut ? " and at least " : " and ", Grouped(packages.size() - named.size()),
+           " more");
   return Cat("  Also exported by ", names, ". --package NAME shows one.\n\n");
 }
 
@@ -67,9 +69,12 @@ std::string ExporterParagraphs(const LookupResult& result) {
     (homes.HasOwnLibrary(package) ? own : others).availability.push_back(package);
   std::vector<std::string> copies;
   for (const Availability& package : others.availability) {
-    const bool is_ambiguous = std::ranges::count(own.availability, package.package, &Availability::package) > 0;
+    const bool is_ambiguous =
+        std::ranges::count(own.availability, package.package, &Availability::package) > 0;
     if (!package.places.empty())
-      AddOnce(copies, is_ambiguous ? Cat(package.package, " (", Name(package.ecosystem), ' ', PlatformName(package.platform), ')') : package.package);
+      AddOnce(copies, is_ambiguous ? Cat(package.package, " (", Name(package.ecosystem), ' ',
+                                         PlatformName(package.platform), ')')
+                                   : package.package);
   }
   if (own.availability.empty() || copies.size() <= kMostUnfolded)
     return Paragraphs(own, result.side) + Paragraphs(others, result.side);
@@ -131,6 +136,23 @@ std::string MissSummary(const LookupResult& result) {
   return out;
 }
 
+// For one who expects it of a package that has the code.
+std::string_view HiddenCodeLine(const LookupResult& result) {
+  const auto lacks_it = [](const Availability& package) { return package.places.empty(); };
+  if (result.side != Side::kExport || std::ranges::none_of(result.found.availability, lacks_it))
+    return "";
+  return "Only exports are seen: a package may have this code linked in and hidden.\n";
+}
+
+void LookupFields(JsonWriter& json, const LookupResult& result) {
+  JsonFields(json, result.reading);
+  JsonFields(json, result.found.paging);
+  json.Field("matches", result.found.matches);
+  JsonAbsent(json, result.found.availability);
+  json.Field("relatives", result.relatives);
+  json.Field("searched", result.searched);
+}
+
 }  // namespace
 
 std::string ToText(const LookupResult& result) {
@@ -143,7 +165,7 @@ std::string ToText(const LookupResult& result) {
            " of the names; --json has the matches of all.\n");
   }
   return Cat(out, result.found.paging.total > 0 ? HitSummary(result) : MissSummary(result),
-             RelativesText(result));
+             HiddenCodeLine(result), RelativesText(result));
 }
 
 std::string ToLine(const LookupResult& result) {
@@ -181,12 +203,20 @@ std::string BatchSummary(uint64_t symbols, uint64_t missed, uint64_t in_builtin,
 
 std::string ToJson(const LookupResult& result) {
   JsonWriter json;
-  JsonFields(json, result.reading);
-  JsonFields(json, result.found.paging);
-  json.Field("matches", result.found.matches);
-  JsonAbsent(json, result.found.availability);
-  json.Field("relatives", result.relatives);
-  json.Field("searched", result.searched);
+  LookupFields(json, result);
+  return json.Finish();
+}
+
+std::string ToJson(std::span<const LookupResult> batch) {
+  JsonWriter json;
+  json.Array("results", [&] {
+    for (const LookupResult& result : batch) {
+      json.Item([&] {
+        json.Field("schema", 1);
+        LookupFields(json, result);
+      });
+    }
+  });
   return json.Finish();
 }
 

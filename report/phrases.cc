@@ -124,4 +124,16 @@ std::string NumpyPhrase(const NumpyBuild& build) {
   return build.floor.empty() ? "NumPy 2" : Cat("NumPy ", build.floor, " or later");
 }
 
+std::string MarkdownText(std::string_view text) {
+  std::string out;
+  for (const char c : Printable(text))
+    Append(
+        out,
+        IsLetter(c) || IsDigit(c) || Contains(" .-?!", {&c, 1}) || static_cast<uint8_t>(c) >= 0x80
+            ? ""
+            : "\\",
+        c);
+  return out;
+}
+
 }  // namespace symdb

@@ -27,6 +27,9 @@ std::string NotIndexedLines(const Searched& searched);
 // A line that says how to see the rest of a cut list; empty if it is whole.
 std::string CutLine(const Paging& paging, uint64_t shown, std::string_view rows);
 
+// Shown as it is, whatever marks it has.
+std::string MarkdownText(std::string_view text);
+
 std::string PlatformsOf(const ArtifactInfo& artifact);
 std::string SkippedPhrase(const std::vector<SkipCount>& skipped);
 

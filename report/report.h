@@ -6,6 +6,7 @@
 #include "core/base/status.h"
 #include "core/results/compat.h"
 #include "core/results/diagnosis.h"
+#include "core/results/impact.h"
 #include "core/results/maintenance.h"
 #include "core/results/queries.h"
 
@@ -25,6 +26,13 @@ std::string ToText(const Diagnosis& result);
 std::string ToVerboseText(const Diagnosis& result);
 std::string ToText(const CompatResult& result);
 std::string ToMarkdown(const CompatResult& result);
+std::string ToText(const ImpactResult& result);
+std::string ToRepodataPatch(const ImpactResult& result);  // In the YAML of conda-forge's patches.
+std::string ToText(const CheckedFiles& result);
+std::string ToVerboseText(const CheckedFiles& result);
+std::string ToMarkdown(const CheckedFiles& result);
+std::string ToAnnotations(const CheckedFiles& result);  // GitHub's workflow commands.
+std::string ToSarif(const CheckedFiles& result);
 std::string ToText(const ArtifactsResult& result);
 std::string ToText(const StatsResult& result);
 std::string ToText(const RemoveResult& result);
@@ -47,6 +55,9 @@ std::string ToJson(const DiffResult& result);
 std::string ToJson(const SymbolsResult& result);
 std::string ToJson(const Diagnosis& result);
 std::string ToJson(const CompatResult& result);
+std::string ToJson(const ImpactResult& result);
+std::string ToJson(const CheckedFiles& result);
+std::string ToJson(std::span<const LookupResult> batch);
 std::string ToJson(const ArtifactsResult& result);
 std::string ToJson(const StatsResult& result);
 std::string ToJson(const RemoveResult& result);

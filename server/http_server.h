@@ -10,11 +10,18 @@ struct MHD_Daemon;
 
 namespace symdb {
 
+struct ServerOptions {
+  std::string address;               // A numeric one, or "localhost".
+  uint16_t port = 0;                 // 0 takes a free one.
+  std::vector<std::string> origins;  // Whose pages may ask it; "*" for all.
+  std::string access_log;            // Empty for none.
+};
+
 // Serves from its own threads until it is destroyed.
 class HttpServer {
  public:
-  // `address` is a numeric one, or "localhost". Port 0 takes a free one. `service` must outlive it.
-  static StatusOr<HttpServer> Start(Service& service, const std::string& address, uint16_t port);
+  // `service` must outlive it.
+  static StatusOr<HttpServer> Start(Service& service, const ServerOptions& options);
 
   uint16_t port() const { return port_; }
 

@@ -29,6 +29,12 @@ void Parameter(JsonWriter& json, const Option& option, bool required) {
   });
 }
 
+void OptionParameters(JsonWriter& json, const Command& command) {
+  for (const Option& option : command.options) {
+    if ((option.offered & kHttp) != 0) Parameter(json, option, /*required=*/false);
+  }
+}
+
 void Parameters(JsonWriter& json, const Command& command) {
   for (const Operand& operand : command.operands) {
     if ((operand.offered & kHttp) == 0) continue;
@@ -36,9 +42,7 @@ void Parameters(JsonWriter& json, const Command& command) {
     Parameter(json, {.name = name, .takes = Takes::kText, .help = operand.help},
               operand.required() || operand.may_be_body);
   }
-  for (const Option& option : command.options) {
-    if ((option.offered & kHttp) != 0) Parameter(json, option, /*required=*/false);
-  }
+  OptionParameters(json, command);
 }
 
 // With a `definition` of schema.json for its body, if it has one.
@@ -55,18 +59,20 @@ void Response(JsonWriter& json, std::string_view status, std::string_view descri
   });
 }
 
-void Responses(JsonWriter& json, const Command& command) {
+void Responses(JsonWriter& json, std::string_view definition) {
   json.Object("responses", [&] {
-    Response(json, "200", "The answer, also for a miss.", command.name);
+    Response(json, "200", "The answer, also for a miss.", definition);
     Response(json, "304", "As the ETag in If-None-Match.");
     Response(json, "default", "A wrong request, a limit or an unreadable index.", "error");
   });
 }
 
-void TextBody(JsonWriter& json) {
+void Body(JsonWriter& json, const Command& command) {
+  const Operand* const operand = BodyOperand(command);
+  json.Field("description", operand != nullptr ? operand->help : "Up to 1,000 symbols, one a line");
   json.Field("required", true);
   json.Object("content", [&] {
-    json.Object("text/plain",
+    json.Object(command.name == "doctor" ? "application/gzip" : "text/plain",
                 [&] { json.Object("schema", [&] { json.Field("type", "string"); }); });
   });
 }
@@ -81,13 +87,14 @@ void Operations(JsonWriter& json, const Command& command) {
                        ? Cat(", with at most ", kMostRowsOverHttp, " rows at a time.")
                        : "."));
     json.Array("parameters", [&] { Parameters(json, command); });
-    Responses(json, command);
+    Responses(json, command.name);
   });
-  if (BodyOperand(command) == nullptr) return;
+  if (BodyOperand(command) == nullptr && !command.batch_side) return;
   json.Object("post", [&] {
     json.Field("operationId", Cat(command.name, "-body"));
-    json.Object("requestBody", [&] { TextBody(json); });
-    Responses(json, command);
+    json.Array("parameters", [&] { OptionParameters(json, command); });
+    json.Object("requestBody", [&] { Body(json, command); });
+    Responses(json, command.batch_side ? "batch" : command.name);
   });
 }
 

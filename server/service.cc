@@ -3,6 +3,10 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include "core/abi/symbol_listing.h"
+#include "core/base/utf8.h"
+#include "query/lookup.h"
+#include "server/gzip.h"
 
 namespace symdb {
 namespace {
@@ -12,7 +16,13 @@ constexpr std::chrono::milliseconds kMoment{25};
 constexpr size_t kLongestQuickBody = size_t{32} << 10;
 constexpr size_t kCacheBytes = size_t{16} << 20;
 
-std::shared_ptr<const WebReply> Finish(WebReply reply) {
+std::shared_ptr<const WebReply> Finish(WebReply reply, bool gzip = false) {
+  constexpr size_t kShortestPacked = 1024;
+  if (std::string packed = gzip && reply.body.size() >= kShortestPacked ? Gzip(reply.body) : "";
+      !packed.empty()) {
+    reply.body = std::move(packed);
+    reply.gzipped = true;
+  }
   if (reply.status == 200)
     reply.etag = Cat('"', XXH3_64bits(reply.body.data(), reply.body.size()), '"');
   return std::make_shared<const WebReply>(std::move(reply));
@@ -31,18 +41,18 @@ std::string_view ContentType(std::string_view file) {
   return "application/json";
 }
 
-std::shared_ptr<const WebReply> Static(std::string_view path) {
-  if (path == "/api/v1/openapi.json") return Finish({.body = OpenApiDocument()});
+std::shared_ptr<const WebReply> Static(std::string_view path, bool gzip) {
+  if (path == "/api/v1/openapi.json") return Finish({.body = OpenApiDocument()}, gzip);
   std::string_view name = path.substr(std::min<size_t>(1, path.size()));
   if (path == "/") name = "index.html";
   if (path == "/api/v1/schema.json") name = "schema.json";
   if (EmbeddedFile(name).empty())
     return Refuse(404, Invalid("there is no such route: /api/v1/openapi.json lists them"));
-  return Finish({.type = ContentType(name), .body = std::string(EmbeddedFile(name))});
+  return Finish({.type = ContentType(name), .body = std::string(EmbeddedFile(name))}, gzip);
 }
 
 std::string CacheKey(const WebRequest& request) {
-  std::string key(request.path);
+  std::string key = Cat(request.takes_gzip ? "gzip " : "", request.path);
   for (const auto& [name, values] : request.arguments.values) {
     for (const std::string& value : values)
       Append(key, ' ', name.size(), ':', name, value.size(), ':', value);
@@ -50,7 +60,53 @@ std::string CacheKey(const WebRequest& request) {
   return key;
 }
 
+const Command* CommandOfRoute(std::string_view path) {
+  return ConsumePrefix(path, "/api/v1/") ? FindCommand(path, kHttp) : nullptr;
+}
+
+bool TakesFile(const Command* command) {
+  const Operand* const operand = command != nullptr ? BodyOperand(*command) : nullptr;
+  return operand != nullptr && operand->is_file;
+}
+
+// Like a batch on the command line, only a miss gets relatives.
+StatusOr<std::string> AnswerBatch(const Command& command, Call& call, const std::string& body) {
+  constexpr uint64_t kMostMatches = 50'000;  // More would not fit in a reply.
+  ASSIGN_OR_RETURN(const std::string text, DecodeText(body));
+  const std::vector<std::string> symbols = SymbolsInListing(text);
+  if (symbols.empty() || call.arguments.Has("symbol"))
+    return Invalid("a POST takes its symbols in the body, one a line");
+  if (symbols.size() > kMostRowsOverHttp)
+    return OverLimit("the batch passes the limit of ", Grouped(kMostRowsOverHttp), " symbols");
+  call.arguments.values["symbol"] = {symbols[0]};
+  RETURN_IF_ERROR(CheckArguments(command, kHttp, call.arguments));
+  LookupOptions options{.side = *command.batch_side, .relatives_of_hits = false};
+  ASSIGN_OR_RETURN(options.filter, FilterOf(call.arguments));
+  ASSIGN_OR_RETURN(options.page, PageOf(call.arguments));
+  std::vector<LookupResult> results;
+  uint64_t matches = 0;
+  for (const std::string& symbol : symbols) {
+    ASSIGN_OR_RETURN(results.emplace_back(), Lookup(*call.catalog, symbol, options));
+    matches += results.back().found.matches.size();
+    if (matches > kMostMatches)
+      return OverLimit("the batch passes the limit of ", Grouped(kMostMatches),
+                       " matches: lower its limit");
+  }
+  return ToJson(results);
+}
+
+StatusOr<std::string> AnswerOne(const Command& command, Call& call) {
+  ASSIGN_OR_RETURN(const Reply reply, Run(command, call));
+  // A step that can do without the index may have passed over a read that was refused.
+  RETURN_IF_ERROR(call.catalog->reader().CheckDeadline());
+  return reply.Json();
+}
+
 }  // namespace
+
+size_t LongestBody(std::string_view path) {
+  return size_t{TakesFile(CommandOfRoute(path)) ? 16U : 1U} << 20;
+}
 
 WebReply ErrorReply(const Status& error) {
   if (absl::IsInvalidArgument(error)) return {.status = 400, .body = ToJson(error)};
@@ -80,10 +136,9 @@ StatusOr<std::string> Service::Answer(Catalog& catalog, const Command& command,
     if (page.capacity() > kMostRowsOverHttp)
       call.arguments.values["limit"] = {Cat(kMostRowsOverHttp)};
   }
-  ASSIGN_OR_RETURN(const Reply reply, Run(command, call));
-  // A step that can do without the index may have passed over a read that was refused.
-  RETURN_IF_ERROR(catalog.reader().CheckDeadline());
-  std::string json = reply.Json();
+  const bool is_batch = command.batch_side && request.method == "POST";
+  ASSIGN_OR_RETURN(std::string json,
+                   is_batch ? AnswerBatch(command, call, request.body) : AnswerOne(command, call));
   if (json.size() > kLongestReply)
     return OverLimit("the reply passes the limit of ", Grouped(kLongestReply),
                      " bytes: lower its limit, or filter it");
@@ -105,9 +160,9 @@ WebReply Service::PublishedFile(const db::Generation& generation, std::string_vi
 }
 
 std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request, Lane lane) {
-  std::string_view route = request.path;
-  const Command* command = ConsumePrefix(route, "/api/v1/") ? FindCommand(route, kHttp) : nullptr;
-  const bool takes_post = command != nullptr && BodyOperand(*command) != nullptr;
+  const Command* command = CommandOfRoute(request.path);
+  const bool takes_post =
+      command != nullptr && (BodyOperand(*command) != nullptr || command->batch_side);
   const bool post = request.method == "POST";
   if (post ? !takes_post : request.method != "GET" && request.method != "HEAD") {
     WebReply reply = ErrorReply(Invalid("this route takes GET"));
@@ -117,7 +172,8 @@ std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request, Lane 
   }
   const std::string_view file = request.path.substr(std::min<size_t>(1, request.path.size()));
   const bool published = PublishedFiles::IsOne(file);
-  if (command == nullptr && !published && request.path != "/healthz") return Static(request.path);
+  if (command == nullptr && !published && request.path != "/healthz")
+    return Static(request.path, request.takes_gzip);
 
   const StatusOr<LiveIndex::Lease> catalog = index_.Acquire();
   if (!catalog.ok()) return Finish(ErrorReply(catalog.status()));
@@ -134,7 +190,7 @@ std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request, Lane 
   }
   db::Reader& reader = (*catalog)->reader();
   const bool quick = lane == Lane::kQuick && kMoment < time_limit_;
-  if (quick && request.body.size() > kLongestQuickBody) return nullptr;
+  if (quick && (TakesFile(command) || request.body.size() > kLongestQuickBody)) return nullptr;
   reader.SetDeadline(request.arrival + (quick ? kMoment : time_limit_));
   if (lane == Lane::kSlow && !reader.CheckDeadline().ok())
     return Refuse(
@@ -142,7 +198,7 @@ std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request, Lane 
   StatusOr<std::string> json = Answer(**catalog, *command, request);
   if (quick && !json.ok() && !reader.CheckDeadline().ok()) return nullptr;
   if (!json.ok()) return Finish(ErrorReply(json.status()));
-  std::shared_ptr<const WebReply> reply = Finish({.body = *std::move(json)});
+  std::shared_ptr<const WebReply> reply = Finish({.body = *std::move(json)}, request.takes_gzip);
   // The age that stats gives changes while the index does not.
   if (post || command->name == "stats" || reply->body.size() > kCacheBytes / 16) return reply;
   const std::lock_guard lock(mutex_);

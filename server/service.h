@@ -13,7 +13,6 @@
 
 namespace symdb {
 
-inline constexpr size_t kLongestBody = size_t{1} << 20;
 inline constexpr uint64_t kMostRowsOverHttp = 1000;  // Where a cursor leads to the rest.
 
 struct WebRequest {
@@ -21,6 +20,7 @@ struct WebRequest {
   std::string_view path;
   Arguments arguments;
   std::string body;
+  bool takes_gzip = false;
   std::chrono::steady_clock::time_point arrival;  // Its time limit counts from here.
 };
 
@@ -34,6 +34,7 @@ struct WebReply {
   std::string body;
   std::string etag;
   bool immutable = false;
+  bool gzipped = false;
   const char* allow = nullptr;  // The methods, if another was refused.
 };
 
@@ -69,6 +70,8 @@ WebReply ErrorReply(const Status& error);
 
 // The operand that the body of a POST stands for. Null if the command takes only GET.
 const Operand* BodyOperand(const Command& command);
+
+size_t LongestBody(std::string_view path);
 
 std::string OpenApiDocument();
 

@@ -1,6 +1,5 @@
 // The questions about symbols and libraries.
 #include "api/options.h"
-#include "query/diff.h"
 #include "query/history.h"
 #include "query/libraries.h"
 #include "query/lookup.h"
@@ -139,35 +138,11 @@ Command HistoryCommand() {
       .run = AskHistory};
 }
 
-StatusOr<Reply> AskDiff(Call& call) {
-  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
-  ASSIGN_OR_RETURN(const PackageSpec old_spec, PackageSpec::Parse(call.arguments.Value("old")));
-  ASSIGN_OR_RETURN(const PackageSpec new_spec, PackageSpec::Parse(call.arguments.Value("new")));
-  ASSIGN_OR_RETURN(DiffResult result, Diff(*catalog, old_spec, new_spec, call.filter, call.page));
-  return Reply(true, std::move(result));
-}
-
-Command DiffCommand() {
-  return {
-      .name = "diff",
-      .summary = "Compare the exports of two versions",
-      .description =
-          "Lists removed, changed and added exports, SONAME changes, and who imports what is gone. "
-          "Of\nseveral builds it takes the two that are most alike.",
-      .operands = {{"OLD", kPackageHelp}, {"NEW", kPackageHelp}},
-      .options = BinaryFilters() +
-                 Options{NumberOption("limit", "N",
-                                      "At most N exports in each list (default 100; 0 for all)")},
-      .examples = {"symdb diff libtorch==2.3.1 libtorch==2.4.0"},
-      .offered = kQuestion,
-      .run = AskDiff};
-}
-
 }  // namespace
 
 std::vector<Command> LookupCommands() {
-  return {WhoExportsCommand(), WhoImportsCommand(), WhoProvidesCommand(), WhoNeedsCommand(),
-          SearchCommand(),     HistoryCommand(),    DiffCommand()};
+  return {WhoExportsCommand(), WhoImportsCommand(), WhoProvidesCommand(),
+          WhoNeedsCommand(),   SearchCommand(),     HistoryCommand()};
 }
 
 }  // namespace symdb

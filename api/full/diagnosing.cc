@@ -12,11 +12,27 @@
 namespace symdb {
 namespace {
 
+StatusOr<EnvironmentTree> OpenPostedReport(const std::string& body) {
+  constexpr uint64_t kMostUnpacked = 96 * limits::kMiB;
+  ASSIGN_OR_RETURN(File file, File::InMemory());
+  RETURN_IF_ERROR(file.WriteAt(0, body));
+  const std::string path = file.DescriptorPath();
+  if (!IsSavedEnvironment(path))
+    return Invalid("the body is no report: `symdb doctor --report FILE` saves one");
+  EnvironmentTree opened;
+  const Status loaded = LoadEnvironment(path, opened.tree, opened.environment, kMostUnpacked);
+  if (loaded.ok()) return opened;
+  const std::string cause = ReplaceAll(Message(loaded), path, "the report");
+  return absl::IsResourceExhausted(loaded) ? OverLimit(cause) : Invalid(cause);
+}
+
 // The call keeps it, since unmapping every library one by one takes a while.
 StatusOr<EnvironmentTree*> OpenNamedEnvironment(Call& call, const Variables& variables) {
   ASSIGN_OR_RETURN(
       EnvironmentTree opened,
-      OpenEnvironment(call.arguments.Value("env"), call.arguments.Value("root"), variables));
+      call.front_end == kHttp
+          ? OpenPostedReport(call.arguments.Value("saved-report"))
+          : OpenEnvironment(call.arguments.Value("env"), call.arguments.Value("root"), variables));
   const auto kept = std::make_shared<EnvironmentTree>(std::move(opened));
   call.kept = kept;
   return kept.get();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/full/dry_run.h"
+#include "api/full_handlers.h"
 #include "query/combined_index.h"
 #include "query/stored_index.h"
 
@@ -81,15 +82,44 @@ Status Fetch(Call& call, const DiagnoseBy& diagnose, const FetchOptions& options
   const Status status = FetchAndRepeat(call, diagnose, options, fetcher, result);
   result.fetched = true;
   if (status.ok() || absl::IsCancelled(status)) return status;
-  if (options.use == IndexUse::kNeeded && result.findings.empty())
-    return absl::UnknownError("--fetch could not finish, so the check is not whole: " +
-                              Message(status));
   call.console.Warn("--fetch could not finish: " + Message(status));
   result.unchecked.push_back({Unchecked::Kind::kFailedFetch, Message(status)});
   return OkStatus();
 }
 
 }  // namespace
+
+Status FetchForCompat(Call& call, std::span<const PackageSpec> specs, const Artifact* file) {
+  RETURN_IF_ERROR(InContext("--fetch adds to the index", IndexFolder(call.arguments).status()));
+  RETURN_IF_ERROR(CheckNetworkOptions(call.arguments));
+  const Filter& filter = call.filter;
+  const Platform platform =
+      file != nullptr && !file->info.platforms.empty() ? file->info.platforms[0] : Platform();
+  Diagnosis question{.system = {.os = filter.os.value_or(platform.os),
+                                .arch = filter.arch.value_or(platform.arch),
+                                .python = filter.python}};
+  if (file != nullptr && !filter.python) question.system.python = OnlyPythonOf(file->info);
+  const bool conda =
+      call.arguments.Has("channel") ||
+      (file != nullptr && !file->info.name.empty() && file->info.ecosystem == Ecosystem::kConda);
+  for (const PackageSpec& spec : specs) {
+    if (!spec.file_name.empty() || !spec.sha256.empty())
+      continue;  // It names a build that is indexed.
+    const Ecosystem ecosystem =
+        filter.ecosystem.value_or(conda ? Ecosystem::kConda : Ecosystem::kWheel);
+    question.wanted.push_back(
+        {.ecosystem = ecosystem,
+         .name = ecosystem == Ecosystem::kWheel ? NormalizeName(spec.name) : spec.name,
+         .versions = spec.version.empty() ? spec.range : "==" + spec.version,
+         .purpose = WantedPackage::Purpose::kRange});
+  }
+  ASSIGN_OR_RETURN(const uint64_t limit, DownloadLimit(call.arguments));
+  Fetcher fetcher(call, limit, {});
+  RETURN_IF_ERROR(fetcher.Step(question).status());
+  return fetcher.failures().empty()
+             ? OkStatus()
+             : absl::UnknownError("--fetch could not finish: " + fetcher.failures()[0]);
+}
 
 Reply DiagnosisReply(const Call& call, bool positive, Diagnosis result) {
   if (call.arguments.Flag("verbose")) return {positive, std::move(result), ToVerboseText};

@@ -13,8 +13,7 @@
 
 namespace symdb {
 
-// What an index that cannot be read means, or a fetch that fails. A gate must not pass for want of
-// either.
+// What an index that cannot be read means. A gate must not pass for want of it.
 enum class IndexUse : uint8_t { kHelpful, kNeeded };
 
 using Diagnose = std::function<StatusOr<Diagnosis>(Index&, Solver&)>;

@@ -122,8 +122,17 @@ Status Fetcher::ListWanted(const Diagnosis& diagnosis) {
   if (list.wheels.empty() && list.conda.empty()) return OkStatus();
   SyncOptions options{.choice = {.filter = FilterOfSystem(diagnosis.system)}};
   RETURN_IF_ERROR(ChooseSources(call_, std::move(list), diagnosis.environment, options));
-  ASSIGN_OR_RETURN(Files files, ListAllowed(options));
+  ASSIGN_OR_RETURN(Files files, ListAllowed(options, failures_));
   RememberSources(options);
+  for (const WantedPackage& wanted : diagnosis.wanted) {
+    const auto is_of_it = [&wanted](const ListedFile& file) {
+      return file.info.ecosystem == wanted.ecosystem && file.info.name == wanted.name;
+    };
+    if (wanted.purpose == Purpose::kRange &&
+        options.choice.requirements.contains({wanted.ecosystem, wanted.name}) &&
+        std::ranges::none_of(files, is_of_it))
+      failures_.push_back(Cat("no build of ", wanted.name, " is listed for this platform"));
+  }
   const InstallTarget target = TargetOfDiagnosis(diagnosis);
   for (ListedFile& file : files) {
     if (diagnosis.system.os != Os::kLinux || target.Takes(file.info, file.dependencies))
@@ -162,7 +171,11 @@ Files Fetcher::FilesOfRange(const WantedPackage& wanted, const Diagnosis& diagno
                         std::ranges::all_of(listing, IsPure, &ListedFile::info);
   std::vector<std::string> versions = VersionsOnOffer(listing, wanted);
   std::ranges::reverse(versions);
-  versions.resize(std::min(versions.size(), just_one ? 1 : kMostVersions));
+  const size_t most = just_one ? 1 : kMostVersions;
+  // A lower bound is a promise too, so the lowest version stays.
+  if (versions.size() > most)
+    versions.erase(versions.begin() + static_cast<ptrdiff_t>(most),
+                   versions.end() - ptrdiff_t{!just_one});
   Files files;
   for (const std::string& version : versions) {
     Files builds = BuildsOfVersion(listing, version, diagnosis);
@@ -195,7 +208,7 @@ StatusOr<bool> Fetcher::Step(const Diagnosis& diagnosis) {
 Status Fetcher::FetchPinned(const PackageList& list, const Diagnosis& diagnosis) {
   SyncOptions options{.choice = {.filter = FilterOfSystem(diagnosis.system)}};
   RETURN_IF_ERROR(ChooseSources(call_, list, diagnosis.environment, options));
-  ASSIGN_OR_RETURN(const Files listed, ListAllowed(options));
+  ASSIGN_OR_RETURN(const Files listed, ListAllowed(options, failures_));
   RememberSources(options);
   Files files = options.files;
   const InstallTarget target = TargetOfDiagnosis(diagnosis);

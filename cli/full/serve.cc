@@ -26,7 +26,10 @@ StatusOr<Reply> RunServe(Call& call) {
   sigaddset(&stop, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &stop, nullptr);  // Before any thread starts.
   ASSIGN_OR_RETURN(const HttpServer server,
-                   HttpServer::Start(service, address, static_cast<uint16_t>(port)));
+                   HttpServer::Start(service, {.address = address,
+                                               .port = static_cast<uint16_t>(port),
+                                               .origins = arguments.List("cors"),
+                                               .access_log = arguments.Value("access-log")}));
   call.console.Tell(Cat("Serving on http://",
                         Contains(address, ":") ? Cat('[', address, ']') : address, ':',
                         server.port(), "/"));

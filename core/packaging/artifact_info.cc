@@ -77,4 +77,14 @@ bool SupportsPython(const ArtifactInfo& artifact, uint64_t major, uint64_t minor
   return allows("0") || allows("99");
 }
 
+std::optional<PythonVersion> OnlyPythonOf(const ArtifactInfo& artifact) {
+  std::optional<PythonVersion> only;
+  for (uint64_t minor = 1; minor < 30; ++minor) {
+    if (!SupportsPython(artifact, 3, minor)) continue;
+    if (only) return std::nullopt;
+    only = {3, minor};
+  }
+  return only;
+}
+
 }  // namespace symdb

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/packaging/platform.h"
+#include "core/packaging/python_version.h"
 
 namespace symdb {
 
@@ -61,5 +62,8 @@ inline std::string_view PublicVersion(std::string_view version) {
 
 // Whether the artifact can be installed for CPython `major`.`minor`.
 bool SupportsPython(const ArtifactInfo& artifact, uint64_t major, uint64_t minor);
+
+// Nothing if it installs for several, or for none.
+std::optional<PythonVersion> OnlyPythonOf(const ArtifactInfo& artifact);
 
 }  // namespace symdb

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/packaging/artifact_info.h"
 #include "core/packaging/pep440.h"
 
 namespace symdb {
@@ -128,6 +129,14 @@ std::optional<bool> EvaluateMarker(std::string_view marker, const MarkerTarget& 
   Truth truth = target.extras.empty() ? with("") : Truth::kNo;
   for (const std::string& extra : target.extras) truth = std::max(truth, with(extra));
   return truth == Truth::kUnknown ? std::nullopt : std::optional(truth == Truth::kYes);
+}
+
+bool MayHold(std::string_view marker, Platform platform, std::optional<PythonVersion> python) {
+  MarkerTarget where{platform, python, {""}};
+  const std::string quoted = ReplaceAll(marker, "'", "\"");
+  for (const std::string_view word : Split(quoted, '"'))
+    where.extras.push_back(NormalizeName(word));
+  return EvaluateMarker(marker, where).value_or(true);
 }
 
 }  // namespace symdb

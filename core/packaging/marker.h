@@ -20,4 +20,7 @@ struct MarkerTarget {
 // True for an empty marker. Empty if it cannot be read, or hangs on what the target does not say.
 std::optional<bool> EvaluateMarker(std::string_view marker, const MarkerTarget& target);
 
+// Whether it can hold there, with whichever extra it names.
+bool MayHold(std::string_view marker, Platform platform, std::optional<PythonVersion> python);
+
 }  // namespace symdb

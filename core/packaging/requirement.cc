@@ -111,8 +111,11 @@ std::optional<Requirement> Requirement::Parse(Ecosystem ecosystem, std::string_v
 }
 
 bool Requirement::IsPinnedTo(std::string_view version) const {
-  return Contains(versions, version.substr(0, version.find('+'))) &&
-         versions.find_first_of("<>") == std::string::npos;
+  std::string_view pinned = Trim(versions);
+  ConsumeWhile(pinned, [](char c) { return c == '='; });
+  ConsumeSuffix(pinned, "*");
+  ConsumeSuffix(pinned, ".");
+  return PublicVersion(Trim(pinned)) == PublicVersion(version);
 }
 
 bool Requirement::NamesPreRelease() const {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/packaging/conda_version.h"
 #include "core/packaging/package_file_name.h"
+#include "core/packaging/pep440.h"
 
 namespace symdb {
 
@@ -30,6 +32,19 @@ StatusOr<PackageSpec> PackageSpec::Parse(std::string_view text) {
       text.find_first_of("<>~") != std::string_view::npos) {
     return Invalid("'", text, "' is not a package: give a name, name==version or a file name");
   }
+  return spec;
+}
+
+StatusOr<PackageSpec> PackageSpec::ParseWithRange(std::string_view text) {
+  text = Trim(text);
+  if (text.find_first_of("<>~!,") == std::string_view::npos) return Parse(text);
+  const size_t mark = text.find_first_of("<>~!=,");
+  const PackageSpec spec{.text = std::string(text),
+                         .name = std::string(Trim(text.substr(0, mark))),
+                         .range = ReplaceAll(text.substr(mark), " ", "")};
+  if (spec.name.empty() ||
+      (!MatchesSpecifiers(spec.range, "0") && !MatchesCondaSpec(spec.range, "0")))
+    return Invalid("'", text, "' is not a package with a range, such as torch>=2.1,<2.4");
   return spec;
 }
 

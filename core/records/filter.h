@@ -21,8 +21,10 @@ struct PackageSpec {
   std::string build;
   std::string file_name;
   std::string sha256;
+  std::string range;  // Such as ">=2.1,<2.4".
 
   static StatusOr<PackageSpec> Parse(std::string_view text);
+  static StatusOr<PackageSpec> ParseWithRange(std::string_view text);  // Also takes "torch>=2.1".
 };
 
 struct Filter {

@@ -104,4 +104,14 @@ struct Diagnosis {
   bool fetched = false;  // What is wanted has been looked for.
 };
 
+// What one `check` found in all its files.
+struct CheckedFiles {
+  struct File {
+    std::string path;
+    Diagnosis diagnosis;
+  };
+  std::vector<File> files;
+  bool just_one = false;  // One file was named, and no folder.
+};
+
 }  // namespace symdb

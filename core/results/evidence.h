@@ -173,15 +173,16 @@ struct AllowedBuilds {
   PackageRef package;  // Without a version.
   std::vector<std::string> versions;
   bool some_builds_work = false;
+  bool none_works = false;  // Of all that are allowed and indexed.
 };
 
 // A checked package needs a newer version node than its platform promises.
 struct ExceededPromise {
   static constexpr std::string_view kKind = "exceeded-promise";
   std::string needed;
-  std::string ceiling;
-  std::string requirement;  // conda's on __glibc. Empty if a wheel's tag makes the promise.
-  uint64_t tag_glibc_minor = 0;
+  std::string ceiling;  // Empty if it needs a library, or a series, that is not promised at all.
+  std::string requirement;       // conda's on __glibc. Empty if a wheel's tag makes the promise.
+  uint64_t tag_glibc_minor = 0;  // 0 for musllinux.
 };
 
 struct EscapingPath {
@@ -197,6 +198,7 @@ struct ExportedBy {
   std::vector<ArtifactPtr> builds;
   std::string library;               // Empty if it does not matter.
   std::optional<Platform> platform;  // Likewise.
+  std::vector<std::string> files;    // What each build calls the library, if they differ.
 };
 
 struct AbsentFrom {

@@ -65,6 +65,13 @@ struct UnrelatedStringAbis {
   std::string new_path;
 };
 
+// Versions of a dependency that a checked package cannot load with, and that pip takes only on
+// request.
+struct FailingPreReleases {
+  std::string package;
+  std::vector<std::string> versions;
+};
+
 // One thing that was not checked.
 struct Unchecked {
   enum class Kind : uint8_t {
@@ -76,7 +83,7 @@ struct Unchecked {
     kOptionalPart,             // `file`, which needs the library `subject`.
     kUnindexedDependencies,    // `names`.
     kUnindexedVersions,        // Of the package `subject`: all but `names`.
-    kIncompleteBuild,          // The artifact `subject`.
+    kIncompleteBuild,          // The versions `names` of the package `subject`.
     kUnindexedLibrary,         // `subject`.
     kUnsearchedLibrary,        // `subject`, which is on no search path of `file`.
     kUnindexedLibrarySymbols,  // `names`, which `file` needs.
@@ -119,6 +126,6 @@ struct NotChecked {
 
 using Note = std::variant<UnloadableFiles, AssumedPreloads, MissedByLdd, TooManyErrors,
                           NoErrorFound, OnlyTextWasRead, NotReproduced, AcceptedFindings,
-                          HazardousPaths, UnrelatedStringAbis, NotChecked>;
+                          HazardousPaths, UnrelatedStringAbis, FailingPreReleases, NotChecked>;
 
 }  // namespace symdb

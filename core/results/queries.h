@@ -220,6 +220,9 @@ struct ExportChange {
   std::string name;
   std::string version;
   std::string path;
+  // A weak C++ symbol that no indexed build imports. Whoever uses a template or an inline function
+  // compiles their own.
+  bool harmless = false;
   // For one that changed.
   std::string new_name;
   std::string new_version;
@@ -231,11 +234,17 @@ struct LibraryChange {
   std::string new_path;
   std::string old_soname;
   std::string new_soname;
-  uint64_t lost_exports = 0;  // Removed, changed, or moved to where it does not link.
-  std::string dependency;     // Of the new artifact, that has a library which is gone.
+  uint64_t lost_exports = 0;      // Removed, changed, or moved to where it does not link.
+  uint64_t breaking_exports = 0;  // Those of them that are not harmless.
+  bool is_linkable =
+      false;  // The old one is for other packages to link: no module, program or vendored copy.
+  std::string dependency;  // Of the new artifact, that has a library which is gone.
 
   bool BreaksSoname() const {
-    return lost_exports > 0 && !old_soname.empty() && old_soname == new_soname;
+    return breaking_exports > 0 && !new_path.empty() && old_soname == new_soname && is_linkable;
+  }
+  bool NeedsRebuild() const {
+    return is_linkable && dependency.empty() && (new_path.empty() || old_soname != new_soname);
   }
 };
 
@@ -247,7 +256,13 @@ struct DiffImporter {
   std::vector<std::string> symbols;
 };
 
+enum class DiffVerdict : uint8_t { kCompatible, kRebuild, kBreaks, kUnknown };
+constexpr auto Spellings(DiffVerdict) {
+  return Spelled("compatible", "rebuild", "breaks", "unknown");
+}
+
 struct DiffResult {
+  DiffVerdict verdict = DiffVerdict::kCompatible;
   ArtifactPtr old_artifact;
   ArtifactPtr new_artifact;
   Platform platform;
@@ -278,6 +293,7 @@ struct ArtifactsResult {
   bool with_contents = false;
   Paging paging;
   std::vector<Artifact> artifacts;
+  std::vector<std::string> similar;  // Packages whose names are like one that is not indexed.
   Searched searched;
 };
 

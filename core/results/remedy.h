@@ -46,6 +46,7 @@ enum class Advice : uint8_t {
   kListDllImports,
   kImportBeforeOthers,
   kBuildOnOlderSystem,
+  kVendorLibrary,
   kFixSearchPath,
   kGetNumpy2Build,
   kGetOtherRelease,

@@ -46,10 +46,16 @@ void ApplyBaseline(std::string_view baseline, Diagnosis& result) {
   if (!accepted.ids.empty()) result.notes.emplace_back(std::move(accepted));
 }
 
-std::string BaselineOf(const Diagnosis& diagnosis) {
+std::string BaselineOf(const CheckedFiles& checked) {
   std::string text = "# Findings that `symdb check --baseline` accepts, one a line.\n";
-  for (const Finding& finding : diagnosis.findings)
-    Append(text, Join(LinesOf(finding.id, finding.symbols), "\n"), '\n');
+  std::set<std::string> written;
+  for (const CheckedFiles::File& file : checked.files) {
+    for (const Finding& finding : file.diagnosis.findings) {
+      for (const std::string& line : LinesOf(finding.id, finding.symbols)) {
+        if (written.insert(line).second) Append(text, line, '\n');
+      }
+    }
+  }
   return text;
 }
 

@@ -21,6 +21,6 @@ std::string FindingId(Cause cause, std::string_view subject);
 void ApplyBaseline(std::string_view baseline, Diagnosis& result);
 
 // The baseline that accepts all of these findings.
-std::string BaselineOf(const Diagnosis& diagnosis);
+std::string BaselineOf(const CheckedFiles& checked);
 
 }  // namespace symdb

@@ -11,30 +11,22 @@ namespace {
 
 // The one Python that the package is built for, if there is just one.
 PythonVersion PythonOf(const Artifact& artifact) {
-  std::vector<uint64_t> minors;
-  for (uint64_t minor = 1; minor < 30; ++minor) {
-    if (SupportsPython(artifact.info, 3, minor)) minors.push_back(minor);
-  }
   std::string_view tag =
       artifact.info.name.empty()
           ? std::string_view(artifact.info.file_name).substr(artifact.info.file_name.find('.') + 1)
           : "";
   if (ConsumePrefix(tag, "cpython-3"))
     return {3, ParseUnsigned(ConsumeWhile(tag, IsDigit)).value_or(0)};
-  return {3, minors.size() == 1 ? minors[0] : 0};
+  return OnlyPythonOf(artifact.info).value_or(PythonVersion{3, 0});
 }
 
 std::vector<Requirement> PossibleRequirements(const Artifact& artifact, const Environment& target) {
   std::vector<Requirement> requirements =
       ParseRequirements(artifact.info.ecosystem, artifact.contents.dependencies);
   std::erase_if(requirements, [&](const Requirement& one) {
-    MarkerTarget where{target.host.platform,
-                       target.version.minor == 0 ? std::nullopt : std::optional(target.version),
-                       {""}};
-    const std::string marker = ReplaceAll(one.marker, "'", "\"");
-    for (const std::string_view word : Split(marker, '"'))
-      where.extras.push_back(NormalizeName(word));
-    return one.name.starts_with("__") || !EvaluateMarker(one.marker, where).value_or(true);
+    const std::optional<PythonVersion> python =
+        target.version.minor == 0 ? std::nullopt : std::optional(target.version);
+    return one.name.starts_with("__") || !MayHold(one.marker, target.host.platform, python);
   });
   return requirements;
 }

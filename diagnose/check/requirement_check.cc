@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/add_once.h"
-#include "diagnose/check/bounds.h"
+#include "core/packaging/bounds.h"
 
 namespace symdb {
 namespace {
@@ -24,41 +24,66 @@ std::string VersionForBounds(const ArtifactInfo& build) {
   return build.version.substr(0, build.version.find('+'));
 }
 
-std::vector<VersionOutcome> OutcomesByVersion(Review& review, const CompatResult& matrix,
+// As for pip, pre-releases count only if one is named or there is nothing else.
+bool CountsPreReleases(const Requirement& declared, std::span<const Build> allowed) {
+  return declared.NamesPreRelease() || std::ranges::all_of(allowed, [](const Build& build) {
+           return IsPreRelease(build.info().ecosystem, build.info().version);
+         });
+}
+
+std::vector<VersionOutcome> OutcomesByVersion(Review& review, const Requirement& declared,
+                                              const CompatResult& matrix,
                                               std::span<const Build> allowed) {
+  std::map<std::string_view, const Build*> by_hash;
+  for (const Build& build : allowed) by_hash[build.info().sha256] = &build;
+  const bool counts_early = CountsPreReleases(declared, allowed);
   std::vector<VersionOutcome> versions;
+  Unchecked unjudged{Unchecked::Kind::kIncompleteBuild, declared.name};
+  FailingPreReleases early{declared.name};
+  const auto note = [](std::vector<std::string>& list, const std::string& version) {
+    if (list.empty() || list.back() != version) list.push_back(version);
+  };
   for (size_t column = 0; column < matrix.providers.size(); ++column) {
     const ArtifactPtr& artifact = matrix.providers[column].artifact;
-    const auto build = std::ranges::find(allowed, artifact->sha256,
-                                         [](const Build& one) { return one.info().sha256; });
     const CompatCell& cell = matrix.At(0, column);
-    if (build == allowed.end() || cell.state == CompatCell::State::kUnrelated) continue;
+    if (!by_hash.contains(artifact->sha256) || cell.state == CompatCell::State::kUnrelated)
+      continue;
     for (const uint32_t position : cell.symbols)
       review.blamed.insert(matrix.missing[position].name);
     review.blamed.insert(cell.libraries.begin(), cell.libraries.end());
-    if (cell.state == CompatCell::State::kUnknown) {
-      review.Skip({Unchecked::Kind::kIncompleteBuild, artifact->file_name});
+    const std::string version = VersionForBounds(*artifact);
+    if (!counts_early && IsPreRelease(artifact->ecosystem, artifact->version)) {
+      if (cell.state == CompatCell::State::kFails) note(early.versions, version);
       continue;
     }
-    const std::string version = VersionForBounds(*artifact);
+    if (cell.state == CompatCell::State::kUnknown) {
+      note(unjudged.names, version);
+      continue;
+    }
     if (versions.empty() || versions.back().version != version) versions.push_back({{version}});
     if (cell.state == CompatCell::State::kFails) {
       versions.back().failing.push_back({&cell, artifact});
     } else {
       versions.back().works = true;
-      review.best[artifact->name] = *build;
+      review.best[artifact->name] = *by_hash[artifact->sha256];
     }
   }
+  if (!unjudged.names.empty()) review.Skip(unjudged);
+  if (!early.versions.empty()) review.result.notes.emplace_back(std::move(early));
   return versions;
 }
 
-// Where a failing version stands towards those that work.
-Standing StandingOf(std::span<const VersionOutcome> versions, size_t position) {
-  const bool works_earlier = std::ranges::any_of(versions.first(position), &TriedVersion::works);
-  const bool works_later =
-      std::ranges::any_of(versions.subspan(position + 1), &TriedVersion::works);
-  if (versions[position].works || (!works_earlier && !works_later)) return Standing::kBetween;
-  return works_earlier ? Standing::kNewer : Standing::kOlder;
+// Where each version stands towards those that work.
+std::vector<Standing> StandingsOf(std::span<const VersionOutcome> versions) {
+  const bool some_works = std::ranges::any_of(versions, &TriedVersion::works);
+  Standing failing = some_works ? Standing::kOlder : Standing::kBetween;
+  std::vector<Standing> standings;
+  standings.reserve(versions.size());
+  for (const VersionOutcome& version : versions) {
+    if (version.works) failing = Standing::kNewer;
+    standings.push_back(version.works ? Standing::kBetween : failing);
+  }
+  return standings;
 }
 
 const Relative* NearestIn(const MissingSymbol& symbol, const ArtifactInfo& build) {
@@ -117,7 +142,8 @@ void AddRangeFinding(Review& review, const CompatResult& matrix, const ProviderR
       (standing == Standing::kOlder ? versions.back() : versions.front()).failing[0];
   AllowedBuilds allowed{.requirement = range.declared,
                         .package = {shown.artifact->ecosystem, range.package},
-                        .some_builds_work = versions[0].works};
+                        .some_builds_work = versions[0].works,
+                        .none_works = range.proposed.empty()};
   std::set<uint32_t> missing;
   for (const VersionOutcome& one : versions) {
     allowed.versions.push_back(one.version);
@@ -125,7 +151,8 @@ void AddRangeFinding(Review& review, const CompatResult& matrix, const ProviderR
       missing.insert(build.cell->symbols.begin(), build.cell->symbols.end());
   }
   Facts facts = FactsOfBuild(review, matrix, shown);
-  facts.standing = {standing, Basis::kFiles};
+  // With no build that works, nothing shows that these are the wrong variant and not the wrong age.
+  facts.standing = {standing, allowed.none_works ? Basis::kInferred : Basis::kFiles};
   facts.context.emplace_back(allowed);
 
   Finding& finding =
@@ -141,12 +168,13 @@ void AddRange(Review& review, const Requirement& declared, const CompatResult& m
   ProviderRange range{declared.name, declared.text, NarrowRequirement(declared, tried)};
   Unchecked others{Unchecked::Kind::kUnindexedVersions, declared.name};
   std::map<Standing, std::vector<VersionOutcome>> failing;
+  const std::vector<Standing> standings = StandingsOf(versions);
   for (size_t i = 0; i < versions.size(); ++i) {
     others.names.push_back(versions[i].version);
     if (versions[i].works) range.working.push_back(versions[i].version);
     if (versions[i].failing.empty()) continue;
     range.failing.push_back(versions[i].version);
-    failing[StandingOf(versions, i)].push_back(versions[i]);
+    failing[standings[i]].push_back(versions[i]);
   }
   for (const Standing side : {Standing::kNewer, Standing::kOlder, Standing::kBetween}) {
     if (failing.contains(side)) AddRangeFinding(review, matrix, range, side, failing[side]);
@@ -166,7 +194,12 @@ Status CheckRequirement(Review& review, const Requirement& declared,
       std::erase_if(builds, [&one](const Build& build) { return !one.Allows(build.info()); });
   }
   if (builds.empty()) return OkStatus();
-  review.best.try_emplace(declared.name, builds.back());
+  const auto newest_release =
+      std::ranges::find_if(builds.rbegin(), builds.rend(), [](const Build& build) {
+        return !IsPreRelease(build.info().ecosystem, build.info().version);
+      });
+  review.best.try_emplace(declared.name,
+                          newest_release != builds.rend() ? *newest_release : builds.back());
   if (std::ranges::all_of(builds, [](const Build& build) { return build.info().portable; }))
     return OkStatus();
 
@@ -177,7 +210,7 @@ Status CheckRequirement(Review& review, const Requirement& declared,
                                 .filter = {.os = platform.os, .arch = platform.arch},
                                 .explained = kMostExplained};
   ASSIGN_OR_RETURN(const CompatResult matrix, review.index.Compat(question));
-  const std::vector<VersionOutcome> versions = OutcomesByVersion(review, matrix, builds);
+  const std::vector<VersionOutcome> versions = OutcomesByVersion(review, declared, matrix, builds);
   if (!versions.empty()) AddRange(review, declared, matrix, versions);
   return OkStatus();
 }

@@ -11,22 +11,24 @@
 namespace symdb {
 namespace {
 
-// The newest version nodes that the package may need, with `needed` left empty.
-std::vector<ExceededPromise> PromisesOf(const Artifact& artifact) {
-  std::vector<ExceededPromise> promises;
-  if (const uint64_t minor = TagGlibc(artifact.info)) {
-    for (const std::string& ceiling : ManylinuxCeilings(minor))
-      promises.push_back({.ceiling = ceiling, .tag_glibc_minor = minor});
-    return promises;
-  }
+// Nothing if its tag or its requirements promise no glibc.
+std::optional<ExceededPromise> GlibcPromise(const Artifact& artifact) {
+  if (const uint64_t minor = TagGlibc(artifact.info))
+    return ExceededPromise{.tag_glibc_minor = minor};
   for (const Requirement& one :
        ParseRequirements(artifact.info.ecosystem, artifact.contents.dependencies)) {
     for (uint64_t minor = 5; one.name == "__glibc" && minor < 100; ++minor) {
       if (one.Allows({.version = Cat("2.", minor)}))
-        return {{.ceiling = Cat("GLIBC_2.", minor), .requirement = one.text}};
+        return ExceededPromise{.ceiling = Cat("GLIBC_2.", minor), .requirement = one.text};
     }
   }
-  return {};
+  return std::nullopt;
+}
+
+bool HoldsLibrary(const Review& review, const std::string& name) {
+  return std::ranges::any_of(review.Loadable(), [&name](const Binary* binary) {
+    return binary->soname == name || BaseName(binary->path) == name;
+  });
 }
 
 void CheckArch(Review& review) {
@@ -40,24 +42,52 @@ void CheckArch(Review& review) {
   review.Add(facts, Name(claimed->arch));
 }
 
-void CheckPromise(Review& review, ExceededPromise promise) {
-  const std::string& ceiling = promise.ceiling;
+bool Exceeds(const ExceededPromise& promise, const WheelPolicy& policy, const VersionNeed& need) {
+  if (!promise.requirement.empty()) {
+    return !need.weak && IsGlibcLibrary(need.library) &&
+           NewestVersionNode({promise.ceiling, need.version}, promise.ceiling) != promise.ceiling;
+  }
+  return !need.library.starts_with("ld-linux") && IsSystemLibrary(need.library) &&
+         !policy.AllowsVersion(need.version);
+}
+
+// One finding for each series, of its newest node.
+void CheckVersionNodes(Review& review, ExceededPromise promise) {
+  const WheelPolicy policy{promise.tag_glibc_minor, review.target.host.platform.arch};
   std::map<std::string, std::vector<std::string>> users;
   std::vector<std::string> nodes;
   for (const Binary* binary : review.Loadable()) {
     for (const VersionNeed& need : binary->versions_needed) {
-      if (need.weak || !IsSystemLibrary(need.library) || need.version == ceiling ||
-          NewestVersionNode({ceiling, need.version}, ceiling) != need.version)
-        continue;
+      if (!Exceeds(promise, policy, need) || HoldsLibrary(review, need.library)) continue;
       AddOnce(users[need.version], binary->path);
-      nodes.push_back(need.version);
+      AddOnce(nodes, need.version);
     }
   }
-  if (nodes.empty()) return;
-  promise.needed = NewestVersionNode(nodes, ceiling);
-  Facts facts = review.FactsAbout(users[promise.needed][0]);
-  facts.exceeded_promise = {promise, Basis::kFiles};
-  review.Add(facts, promise.needed).affected = users[promise.needed];
+  for (const auto& [node, paths] : users) {
+    if (const std::string newest = NewestVersionNode(nodes, node);
+        !newest.empty() && newest != node)
+      continue;
+    promise.needed = node;
+    if (promise.requirement.empty()) promise.ceiling = policy.CeilingFor(node);
+    Facts facts = review.FactsAbout(paths[0]);
+    facts.exceeded_promise = {promise, Basis::kFiles};
+    review.Add(facts, node).affected = paths;
+  }
+}
+
+// Any other library may come from a dependency, which is for the trial install to tell.
+void CheckSystemLibraries(Review& review, const WheelPolicy& policy) {
+  for (const Binary* binary : review.Loadable()) {
+    if (ForeignLibc(*binary, review.target.host.libc)) continue;
+    for (const std::string& name : binary->needed) {
+      if (!IsSystemLibrary(name) || policy.AllowsLibrary(name) || HoldsLibrary(review, name))
+        continue;
+      Facts facts = review.FactsAbout(binary->path);
+      facts.exceeded_promise = {{.needed = name, .tag_glibc_minor = policy.glibc_minor},
+                                Basis::kFiles};
+      AddOnce(review.Add(facts, name).affected, binary->path);
+    }
+  }
 }
 
 void CheckLibc(Review& review) {
@@ -145,9 +175,12 @@ void CheckStringAbi(Review& review) {
 
 void CheckTags(Review& review) {
   CheckArch(review);
-  const std::vector<ExceededPromise> promises = PromisesOf(review.artifact);
-  for (const ExceededPromise& promise : promises) CheckPromise(review, promise);
-  const bool claims_libc = review.target.host.libc == Libc::kMusl || !promises.empty();
+  const std::optional<ExceededPromise> promise = GlibcPromise(review.artifact);
+  if (promise) CheckVersionNodes(review, *promise);
+  const bool claims_libc = review.target.host.libc == Libc::kMusl || promise;
+  if (claims_libc && review.artifact.info.ecosystem == Ecosystem::kWheel)
+    CheckSystemLibraries(review,
+                         {TagGlibc(review.artifact.info), review.target.host.platform.arch});
   if (claims_libc && !review.IsLoneLibrary()) CheckLibc(review);
   CheckSearchPaths(review);
   CheckStringAbi(review);

@@ -31,28 +31,6 @@ constexpr std::string_view kNoAddOns[] = {"Py*/QtCore.*", "Py*/QtGui.*", "Py*/Qt
 constexpr std::string_view kDriver[] = {"libcuda.so*", "libnvidia-*", "libnvcuvid.so*",
                                         "libnvoptix.so*"};
 
-constexpr std::string_view kGlibc[] = {"ld-linux*",    "libc.so.6",       "libm.so.6",
-                                       "libdl.so.2",   "libpthread.so.0", "librt.so.1",
-                                       "libutil.so.1", "libresolv.so.2",  "libanl.so.1",
-                                       "libmvec.so.1", "libnsl.so.1"};
-
-constexpr std::string_view kCompilerRuntimes[] = {"libstdc++.so*", "libgcc_s.so*"};
-
-// From auditwheel's manylinux policies.
-constexpr std::string_view kSystem[] = {
-    "libatomic.so.1",      "libexpat.so.1",       "libGL.so.1",      "libglib-2.0.so.0",
-    "libgobject-2.0.so.0", "libgthread-2.0.so.0", "libICE.so.6",     "libSM.so.6",
-    "libX11.so.6",         "libXext.so.6",        "libXrender.so.1", "libz.so.1"};
-
-struct Policy {
-  uint64_t last_glibc;
-  int glibcxx;
-  int cxxabi;
-};
-constexpr Policy kPolicies[] = {{5, 8, 1},    {12, 13, 3},  {17, 19, 7},
-                                {26, 22, 10}, {28, 24, 11}, {31, 28, 12},
-                                {34, 29, 13}, {38, 30, 13}, {41, 33, 15}};
-
 constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
     {"pytorch", "torch"},
     {"libtorch", "torch"},
@@ -164,29 +142,12 @@ bool IsAddOnModule(std::string_view path) {
   return MatchesAny(kAddOns, path) && !MatchesAny(kNoAddOns, path);
 }
 bool IsDriverLibrary(std::string_view name) { return MatchesAny(kDriver, name); }
-bool IsGlibcLibrary(std::string_view name) { return MatchesAny(kGlibc, name); }
-bool IsCompilerRuntime(std::string_view name) { return MatchesAny(kCompilerRuntimes, name); }
-
-bool IsSystemLibrary(std::string_view name) {
-  return IsGlibcLibrary(name) || IsCompilerRuntime(name) || MatchesAny(kSystem, name);
-}
-
 LibraryKind KindOfLibrary(std::string_view name) {
   if (IsGlibcLibrary(name)) return LibraryKind::kGlibc;
   if (IsCompilerRuntime(name)) return LibraryKind::kCompilerRuntime;
   if (IsSystemLibrary(name)) return LibraryKind::kSystem;
   if (IsDriverLibrary(name)) return LibraryKind::kGpuDriver;
   return name.starts_with("libpython") ? LibraryKind::kLibpython : LibraryKind::kOrdinary;
-}
-
-std::vector<std::string> ManylinuxCeilings(uint64_t glibc_minor) {
-  std::vector<std::string> nodes = {Cat("GLIBC_2.", glibc_minor)};
-  const auto* policy = std::ranges::find_if(
-      kPolicies, [&](const Policy& one) { return one.last_glibc >= glibc_minor; });
-  if (policy != std::end(kPolicies))
-    nodes.insert(nodes.end(),
-                 {Cat("GLIBCXX_3.4.", policy->glibcxx), Cat("CXXABI_1.3.", policy->cxxabi)});
-  return nodes;
 }
 
 bool SameProject(std::string_view a, std::string_view b) { return ProjectOf(a) == ProjectOf(b); }

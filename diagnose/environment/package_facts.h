@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/abi/platform_policy.h"
 #include "core/packaging/platform.h"
 #include "core/results/references.h"
 #include "diagnose/loader/graph.h"
@@ -54,12 +55,6 @@ bool IsAddOnModule(std::string_view path);
 // By a library's name.
 LibraryKind KindOfLibrary(std::string_view name);
 bool IsDriverLibrary(std::string_view name);
-bool IsGlibcLibrary(std::string_view name);
-bool IsCompilerRuntime(std::string_view name);
-bool IsSystemLibrary(std::string_view name);  // One that manylinux wheels may expect of a system.
-
-// The newest version nodes that a manylinux wheel for this glibc may need of the system.
-std::vector<std::string> ManylinuxCeilings(uint64_t glibc_minor);
 
 // Whether two package names, perhaps of two ecosystems, stand for one project with one numbering.
 bool SameProject(std::string_view a, std::string_view b);

@@ -419,11 +419,11 @@ bool IsSavedEnvironment(const std::string& path) {
          Unpack(path, 1).value_or("").starts_with(kMagic);
 }
 
-Status LoadEnvironment(const std::string& path, Tree& tree, Environment& environment) {
-  ASSIGN_OR_RETURN(const std::string text, Unpack(path, limits::kReportBytes));
-  if (text.size() >= limits::kReportBytes)
-    return OverLimit(path, " unpacks to more than the limit of ", Grouped(limits::kReportBytes),
-                     " bytes");
+Status LoadEnvironment(const std::string& path, Tree& tree, Environment& environment,
+                       uint64_t most_bytes) {
+  ASSIGN_OR_RETURN(const std::string text, Unpack(path, most_bytes));
+  if (text.size() >= most_bytes)
+    return OverLimit(path, " unpacks to more than the limit of ", Grouped(most_bytes), " bytes");
   Reader io(std::string_view(text).substr(std::min(text.size(), kMagic.size())));
   const uint64_t version = io.ReadVersion();
   if (version > kVersion)

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "core/base/limits.h"
 #include "diagnose/environment/environment.h"
 
 namespace symdb {
@@ -15,6 +16,7 @@ Status SaveEnvironment(Tree& tree, const Environment& environment, const std::st
 
 bool IsSavedEnvironment(const std::string& path);  // By its first bytes.
 
-Status LoadEnvironment(const std::string& path, Tree& tree, Environment& environment);
+Status LoadEnvironment(const std::string& path, Tree& tree, Environment& environment,
+                       uint64_t most_bytes = limits::kReportBytes);
 
 }  // namespace symdb

@@ -13,6 +13,7 @@ namespace {
 
 struct Exporter {
   ArtifactPtr build;
+  std::string file;
   bool copy = false;  // It says nothing of the library outside its own package.
 };
 using BuildsByStem = std::multimap<std::string, Exporter, std::less<>>;
@@ -37,7 +38,9 @@ StatusOr<BuildsByStem> FindExporters(const Inspection& inspection, Facts& facts)
     ASSIGN_OR_RETURN(const std::vector<LibraryMatch> matches,
                      inspection.index.Libraries(version, inspection.SamePlatform()));
     for (const LibraryMatch& match : matches)
-      by_stem.emplace(LibraryStem(match.path), Exporter{match.artifact, IsVendored(match.path)});
+      by_stem.emplace(
+          LibraryStem(match.path),
+          Exporter{match.artifact, std::string(BaseName(match.path)), IsVendored(match.path)});
     return by_stem;
   }
   // Python's API is the same on every platform.
@@ -48,7 +51,8 @@ StatusOr<BuildsByStem> FindExporters(const Inspection& inspection, Facts& facts)
     const bool copy = IsForeignCopy(inspection, facts, match);
     if ((version.empty() || match.version == version) &&
         match.platform == inspection.environment.host.platform)
-      by_stem.emplace(LibraryStem(match.path), Exporter{match.artifact, copy});
+      by_stem.emplace(LibraryStem(match.path),
+                      Exporter{match.artifact, std::string(BaseName(match.path)), copy});
     if (copy) continue;
     facts.exporters.builds.push_back(match.artifact);
     facts.exporters.library = BaseName(match.path);
@@ -57,19 +61,30 @@ StatusOr<BuildsByStem> FindExporters(const Inspection& inspection, Facts& facts)
 }
 
 // Those of the owner's project, and of its own ecosystem if there are any.
-std::vector<ArtifactPtr> BuildsOfLibrary(const BuildsByStem& by_stem, const Loaded& library,
-                                         const InstalledPackage* owner) {
-  std::vector<ArtifactPtr> builds;
-  for (auto [one, end] = by_stem.equal_range(LibraryStem(library.real_path)); one != end; ++one) {
-    const auto& [build, copy] = one->second;
-    if (owner != nullptr ? SameProject(owner->info.name, build->name) : !copy)
-      builds.push_back(build);
+ExportedBy BuildsOfLibrary(const BuildsByStem& by_stem, const Loaded& library,
+                           const InstalledPackage* owner) {
+  const std::string_view stem = LibraryStem(library.real_path);
+  std::vector<Exporter> exporters;
+  for (auto [one, end] = by_stem.equal_range(stem); one != end; ++one) {
+    const Exporter& exporter = one->second;
+    if (owner != nullptr ? SameProject(owner->info.name, exporter.build->name) : !exporter.copy)
+      exporters.push_back(exporter);
   }
-  const auto foreign = [owner](const ArtifactPtr& build) {
-    return owner != nullptr && build->ecosystem != owner->info.ecosystem;
+  const auto foreign = [owner](const Exporter& one) {
+    return owner != nullptr && one.build->ecosystem != owner->info.ecosystem;
   };
-  if (!std::ranges::all_of(builds, foreign)) std::erase_if(builds, foreign);
-  return builds;
+  if (!std::ranges::all_of(exporters, foreign)) std::erase_if(exporters, foreign);
+  ExportedBy found{.library = std::string(stem)};
+  for (const Exporter& one : exporters) {
+    found.builds.push_back(one.build);
+    found.files.push_back(one.file);
+  }
+  if (!found.files.empty() &&
+      std::ranges::count(found.files, found.files[0]) == std::ssize(found.files)) {
+    found.library = found.files[0];
+    found.files.clear();
+  }
+  return found;
 }
 
 bool IsForThisPython(const Inspection& inspection, const ArtifactInfo& build) {
@@ -147,13 +162,9 @@ StatusOr<const Loaded*> FindProviderHistory(const Inspection& inspection,
   ASSIGN_OR_RETURN(const BuildsByStem by_stem, FindExporters(inspection, facts));
   for (const Loaded* library : suspects) {
     const InstalledPackage* owner = inspection.owners.Owner(library->real_path);
-    std::vector<ArtifactPtr> builds = BuildsOfLibrary(by_stem, *library, owner);
+    const ExportedBy exporters = BuildsOfLibrary(by_stem, *library, owner);
     facts.links_exporter |= LibraryStem(library->real_path) == LibraryStem(facts.exporters.library);
-    if (builds.empty()) continue;
-    // The name of a file that no package owns is not that of any build's.
-    const std::string_view name =
-        owner != nullptr ? BaseName(library->real_path) : LibraryStem(library->real_path);
-    const ExportedBy exporters{std::move(builds), std::string(name)};
+    if (exporters.builds.empty()) continue;
     facts.history = {{exporters}, Basis::kFiles};
     if (owner != nullptr) RETURN_IF_ERROR(AddStanding(inspection, *library, owner->info, facts));
     return library;

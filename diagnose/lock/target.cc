@@ -120,7 +120,7 @@ void ChooseProject(const Lock& lock, Tree& disk, const std::string& path,
 
 StatusOr<Environment> TargetOfLock(const Lock& lock, const LockOptions& options,
                                    LocalPlatform& local, const Variables& variables) {
-  Tree disk = Tree::OnDisk("");
+  Tree disk = options.is_foreign ? Tree() : Tree::OnDisk("");
   const std::string path = NormalPath(
       lock.path.starts_with('/') ? lock.path : JoinPath(variables.Get("PWD"), lock.path));
   Environment target{.prefix = "/prefix"};
@@ -134,7 +134,7 @@ StatusOr<Environment> TargetOfLock(const Lock& lock, const LockOptions& options,
   target.sites = {Cat(target.prefix, "/lib/", target.PythonName(), "/site-packages")};
   if (target.kind == EnvironmentKind::kConda)
     target.sites.push_back(Cat(target.prefix, "/lib/", target.PythonName(), "/lib-dynload"));
-  ChooseProject(lock, disk, path, variables, target);
+  if (!options.is_foreign) ChooseProject(lock, disk, path, variables, target);
   return target;
 }
 

@@ -12,6 +12,7 @@ struct LockOptions {
   std::optional<PythonVersion> python;
   std::optional<Arch> arch;
   std::optional<uint64_t> glibc_minor;
+  bool is_foreign = false;  // Its project and its Python are not on this machine.
 };
 
 // An environment with nothing in it yet.

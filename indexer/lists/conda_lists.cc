@@ -67,7 +67,8 @@ Status ParseCondaEnvironment(const std::string& text, const std::string& path, P
   if (!dependencies.IsSequence() && !dependencies.IsNull())
     return Invalid("its dependencies are no list: each needs a line that starts with \"- \"");
   for (const std::string& channel : TextsOf(MemberOf(root, "channels"))) {
-    if (channel != "nodefaults") list.channels.push_back(WithVariables(channel, /*bare=*/true));
+    if (channel != "nodefaults")
+      list.channels.push_back(list.is_foreign ? channel : WithVariables(channel, /*bare=*/true));
   }
   for (const YAML::Node& item : ItemsOf(dependencies)) {
     if (item.IsScalar()) list.conda.push_back(item.Scalar());
@@ -96,12 +97,13 @@ void ParseCondaSpecs(std::string_view text, PackageList& list) {
   }
 }
 
-StatusOr<Lock> ParseExplicitList(std::string_view text, const std::string& path) {
+StatusOr<Lock> ParseExplicitList(std::string_view text, const std::string& path, bool is_foreign) {
   Lock lock{.kind = Lock::Kind::kCondaList};
   for (std::string_view line : Split(text, '\n')) {
     line = Trim(line);
     if (line.empty() || line.starts_with('#') || line == "@EXPLICIT") continue;
-    const std::string place = WithVariables(Words(line)[0], /*bare=*/true);
+    const std::string place =
+        is_foreign ? std::string(Words(line)[0]) : WithVariables(Words(line)[0], /*bare=*/true);
     const size_t fragment = std::min(place.find('#'), place.size());
     std::optional<LockedFile> file = LockedFile::At(AddressFrom(path, place.substr(0, fragment)));
     if (!file) return Invalid(WithoutCredentials(line), " is no address of a conda package");

@@ -11,7 +11,7 @@ Status ParsePipRequirements(std::string_view text, const std::string& path, Pack
 // conda_lists.cc.
 Status ParseCondaEnvironment(const std::string& text, const std::string& path, PackageList& list);
 void ParseCondaSpecs(std::string_view text, PackageList& list);
-StatusOr<Lock> ParseExplicitList(std::string_view text, const std::string& path);
+StatusOr<Lock> ParseExplicitList(std::string_view text, const std::string& path, bool is_foreign);
 StatusOr<Lock> ParsePixiLock(const std::string& text, const std::string& path);
 
 // toml_locks.cc: uv.lock, pylock.toml, poetry.lock and pdm.lock.

@@ -69,7 +69,7 @@ Status ParseAnyList(const std::string& text, const std::string& path, bool conda
                              "[build-system]", "lock-version ="})) {
     lock = ParseTomlLock(text, path);
   } else if (HasLineStarting(text, {"@EXPLICIT"})) {
-    lock = ParseExplicitList(text, path);
+    lock = ParseExplicitList(text, path, list.is_foreign);
   } else if (HasLineStarting(text, {"environments:"})) {
     lock = ParsePixiLock(text, path);
   } else if (HasLineStarting(text, {"dependencies:"})) {

@@ -27,6 +27,9 @@ struct PackageList {
   std::vector<std::string> trusted_hosts;
   std::vector<std::string> channels;
 
+  // Someone else's text, which may not include a file or read a variable of this process.
+  bool is_foreign = false;
+
   std::vector<Lock> locks;
   std::vector<ListedFile> files;  // That are taken by their addresses, with no listing.
 };

@@ -53,7 +53,7 @@ const PipOption* FindPipOption(std::string_view given) {
   return starting.size() == 1 ? starting[0] : nullptr;
 }
 
-std::vector<std::string> LogicalLines(std::string_view text) {
+std::vector<std::string> LogicalLines(std::string_view text, bool with_variables) {
   std::vector<std::string> lines = {""};
   for (std::string_view line : Split(text, '\n')) {
     const bool comment = Trim(line).starts_with('#');
@@ -63,7 +63,8 @@ std::vector<std::string> LogicalLines(std::string_view text) {
   }
   for (std::string& line : lines) {
     line = ' ' + ReplaceAll(line, "\t", " ");
-    line = WithVariables(Trim(std::string_view(line).substr(0, line.find(" #"))), /*bare=*/false);
+    line = std::string(Trim(std::string_view(line).substr(0, line.find(" #"))));
+    if (with_variables) line = WithVariables(line, /*bare=*/false);
   }
   std::erase(lines, "");
   return lines;
@@ -80,7 +81,7 @@ class RequirementsReader {
   };
 
   Status Read(std::string_view text, const Origin& origin) {
-    for (const std::string& line : LogicalLines(text)) {
+    for (const std::string& line : LogicalLines(text, !list_.is_foreign)) {
       const size_t options = line.starts_with('-') ? 0 : std::min(line.find(" -"), line.size());
       const std::string requirement(Trim(std::string_view(line).substr(0, options)));
       if (!requirement.empty()) AddRequirement(requirement, origin);
@@ -133,6 +134,8 @@ class RequirementsReader {
     constexpr int kMostFiles = 256;
     if (from.depth >= kDeepest || ++included_ > kMostFiles)
       return Invalid("requirements files include each other too deeply");
+    if (list_.is_foreign)
+      return Invalid("it includes ", WithoutCredentials(place), ": put its lines in the one file");
     if (Contains(place, "://"))
       return Invalid("it includes ", WithoutCredentials(place),
                      ": download that, and name the file");
@@ -152,7 +155,7 @@ class RequirementsReader {
     if (name == "--no-index") list_.no_index = true;
     if (name == "--trusted-host") list_.trusted_hosts.push_back(value);
     if (name == "--editable") list_.places.push_back(value);
-    if (name == "--find-links") {
+    if (name == "--find-links" && !list_.is_foreign) {
       const std::string beside = PlaceFrom(std::string(DirName(origin.path)), value);
       list_.sources.find_links.push_back(access(beside.c_str(), F_OK) == 0 ? beside : value);
     }

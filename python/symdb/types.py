@@ -132,6 +132,7 @@ class Fix(TypedDict):
     package: str | None
     version: str | None
     verified: bool
+    tested: str | None
     resolves: bool | None
     other_python: bool
     conflicts: list[str]
@@ -153,6 +154,7 @@ class TriedBuild(TypedDict):
 class Finding(TypedDict):
     cause: str
     confidence: Literal["proved", "likely", "unknown"]
+    headline: str
     summary: str
     symbols: list[str]
     consumer: str | None

@@ -215,6 +215,8 @@ std::string ForUser(Advice advice, const Finding& finding) {
              "other, and update the Visual C++ runtime.";
     case kBuildOnOlderSystem:
       return "Build on an older system, or claim a newer platform.";
+    case kVendorLibrary:
+      return "Copy the library into the wheel, as `auditwheel repair` does.";
     case kGetNumpy2Build:
       return Cat("Update ", consumer,
                  " to a release that is built for NumPy 2, or compile it again.");

@@ -1,3 +1,4 @@
+#include <map>
 #include "core/abi/signature.h"
 #include "core/base/path.h"
 #include "report/diagnosis/terms.h"
@@ -135,6 +136,15 @@ class EvidenceWriter {
   }
   void operator()(const BrokenRequirement& broken) { Add(RequirementPhrase(broken)); }
   void operator()(const ExportedBy& exporters) {
+    constexpr size_t kMostFiles = 3;
+    std::map<std::string, std::vector<ArtifactPtr>> by_file;
+    for (size_t i = 0; i < exporters.files.size(); ++i)
+      by_file[exporters.files[i]].push_back(exporters.builds[i]);
+    if (!by_file.empty() && by_file.size() <= kMostFiles) {
+      for (const auto& [file, builds] : by_file)
+        Add("it is in ", file, " of ", BuildsPhrase(builds));
+      return;
+    }
     Add("it is in ", exporters.library.empty() ? "" : exporters.library + " of ",
         BuildsPhrase(exporters.builds),
         exporters.platform ? ", on " + PlatformName(*exporters.platform) : "");

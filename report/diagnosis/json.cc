@@ -13,6 +13,7 @@ void FixFields(JsonWriter& json, const Fix& fix, const Finding& finding) {
   json.TextOrNull("package", package.name);
   json.TextOrNull("version", package.version);
   json.Field("verified", fix.verified);
+  json.TextOrNull("tested", TestedSentence(fix));
   const auto* install = std::get_if<InstallBuilds>(&fix.remedy);
   json.Field("other_python", install != nullptr && install->other_python);
   json.Field("resolves", fix.resolves);
@@ -25,6 +26,7 @@ void FixFields(JsonWriter& json, const Fix& fix, const Finding& finding) {
 void FindingFields(JsonWriter& json, const Finding& finding) {
   json.Field("cause", finding.cause);
   json.Field("confidence", finding.confidence);
+  json.Field("headline", HeadlineOf(finding));
   json.Field("summary", SummaryOf(finding));
   json.TextOrNull("message", MessageOf(finding));
   json.Field("symbols", finding.symbols);
@@ -122,10 +124,7 @@ void EnvironmentField(JsonWriter& json, const Diagnosis& result) {
   });
 }
 
-}  // namespace
-
-std::string ToJson(const Diagnosis& result) {
-  JsonWriter json;
+void DiagnosisFields(JsonWriter& json, const Diagnosis& result) {
   List(json, "errors", result.errors, ErrorFields);
   List(json, "findings", result.findings, FindingFields);
   List(json, "notes", result.notes, NoteFields);
@@ -142,6 +141,28 @@ std::string ToJson(const Diagnosis& result) {
     List(json, "libraries", result.libraries, LibraryFields);
   if (result.command == Diagnosis::Command::kCheck)
     List(json, "requirements", result.ranges, RangeFields);
+}
+
+}  // namespace
+
+std::string ToJson(const Diagnosis& result) {
+  JsonWriter json;
+  DiagnosisFields(json, result);
+  return json.Finish();
+}
+
+std::string ToJson(const CheckedFiles& result) {
+  if (result.just_one) return ToJson(result.files[0].diagnosis);
+  JsonWriter json;
+  json.Array("files", [&] {
+    for (const auto& [path, diagnosis] : result.files) {
+      json.Item([&] {
+        json.Field("schema", 1);
+        json.Field("file", path);
+        DiagnosisFields(json, diagnosis);
+      });
+    }
+  });
   return json.Finish();
 }
 

@@ -29,7 +29,8 @@ std::string UncheckedPhrase(const Unchecked& item) {
       return Cat("every version of ", item.subject, " other than ", Join(item.names, ", "),
                  ": no other that is allowed is indexed");
     case kIncompleteBuild:
-      return item.subject + ": a part of it is not indexed or cannot be read";
+      return Cat(item.subject, ' ', VersionsPhrase(Ecosystem::kWheel, item.names),
+                 ": what it lacks may be in a library that is not indexed or cannot be read");
     case kUnindexedLibrary:
       return item.subject + ", which no indexed dependency holds, and the imports that may be its";
     case kUnsearchedLibrary:
@@ -148,6 +149,11 @@ struct NoteWriter {
     return {"hazard",
             "It mixes both std::string ABIs, in binaries that call no C++ code of each other's.",
             {"old: " + note.old_path, "new: " + note.new_path}};
+  }
+  NoteWords operator()(const FailingPreReleases& note) const {
+    return {"pre-release", Cat("It cannot load with ", note.package, ' ',
+                               VersionsPhrase(Ecosystem::kWheel, note.versions),
+                               ". Installers take a pre-release only on request.")};
   }
   NoteWords operator()(const NotChecked& note) const {
     NoteWords words{"not-checked", "Not checked:"};

@@ -284,9 +284,13 @@ std::string NeverDefinedSummary(const Finding& finding) {
 
 std::string PlatformTagSummary(const Finding& finding) {
   const ExceededPromise& promise = *finding.Get<ExceededPromise>();
-  const std::string promiser = promise.requirement.empty() ? Cat("its tag (manylinux for glibc 2.",
-                                                                 promise.tag_glibc_minor, ')')
-                                                           : Cat('`', promise.requirement, '`');
+  std::string promiser = promise.tag_glibc_minor == 0
+                             ? "its tag (musllinux)"
+                             : Cat("its tag (manylinux for glibc 2.", promise.tag_glibc_minor, ')');
+  if (!promise.requirement.empty()) promiser = Cat('`', promise.requirement, '`');
+  if (promise.ceiling.empty())
+    return Cat("It needs the system's ", promise.needed, ", which ", promiser,
+               " does not promise.");
   return Cat("It needs ", promise.needed, ", and ", promiser, " promises no more than ",
              promise.ceiling, '.');
 }
@@ -324,6 +328,11 @@ std::string UnknownSummary(const Finding& finding) {
 
 // Whatever the cause, a maintainer needs to hear first which requirement is too wide.
 std::string AllowedBuildsSummary(const Finding& finding, const AllowedBuilds& allowed) {
+  if (allowed.none_works) {
+    return Cat(ConsumerPhrase(finding), " loads with no indexed build that `", allowed.requirement,
+               "` allows: ", allowed.package.name, ' ',
+               VersionsPhrase(allowed.package.ecosystem, allowed.versions), '.');
+  }
   return Cat("The requirement `", allowed.requirement, "` allows ",
              allowed.some_builds_work ? "builds of " : "", allowed.package.name, ' ',
              VersionsPhrase(allowed.package.ecosystem, allowed.versions), ", with which ",

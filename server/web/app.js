@@ -1,40 +1,75 @@
 // Routing. The address holds the whole state, so that it can be pasted into a bug report. A long
 // text goes after the "#", which a browser sends to no server's log.
-import { FILTERS, el } from "./common.js";
+import { Unavailable } from "./api.js";
+import { FILTERS, addressWith, copyButton, el, filters, isFiltered, prose } from "./common.js";
+import { showCompat } from "./compat.js";
 import { showDiagnosis } from "./diagnosis.js";
-import { showCompat, showHome, showPackage } from "./packages.js";
-import { showLibrary, showName, showSearch } from "./symbol.js";
+import { showDiff } from "./diff.js";
+import { showFile } from "./files.js";
+import { showHome } from "./home.js";
+import { showImpact } from "./impact.js";
+import { showLibrary } from "./library.js";
+import { showMissingPackage, showPackage, showSymbols } from "./packages.js";
+import { showSearch } from "./search.js";
+import { showSymbol } from "./symbol.js";
 
 const form = document.getElementById("ask");
 const box = document.getElementById("box");
+const chooser = document.getElementById("file");
 const answer = document.getElementById("answer");
 const status = document.getElementById("status");
 const LONGEST_IN_QUERY = 2000;
 let latest = 0;
+let openedFile = null;
 
+// Each kind of view is tried in turn, and passes if the text is not for it.
 async function showText(text) {
-  const lines = text.includes("\n");
-  const diagnosis = /\s/.test(text) && (await showDiagnosis(text, lines));
-  const asPackage = () => /^[\w.-]+(==\S+)?$/.test(text) && showPackage(text, "");
-  return diagnosis || (await asPackage()) || (await showName(text)) || showSearch(text, "");
+  const release = text.match(/^([\w.-]+)(?:\s*==?\s*| +v?)(\d[\w.+!*-]*)$/);
+  if (release) {
+    const spec = `${release[1]}==${release[2]}`;
+    return (await showPackage(spec)) ?? showMissingPackage(spec);
+  }
+  const isName = /^[\w.-]+$/.test(text);
+  return (
+    (/\s/.test(text) && (await showDiagnosis(text, text.includes("\n")))) ||
+    (isName && (await showPackage(text))) ||
+    (await showSymbol(text, { onlyIfKnown: true })) ||
+    (await showLibrary(text, { onlyIfKnown: true })) ||
+    showSearch(text)
+  );
 }
 
 async function view(given, text) {
-  const after = given.get("after") ?? "";
-  if (given.has("consumer")) return showCompat(given.get("consumer"), given.get("provider") ?? "");
-  if (given.has("library")) return showLibrary(given.get("library"), after);
-  if (given.has("search")) return showSearch(given.get("search"), after);
-  if (given.has("package")) return (await showPackage(given.get("package"), after)) ?? [el("h1", "That package is not indexed")];
-  return text ? showText(text) : showHome(after);
+  const value = (name) => given.get(name) ?? "";
+  if (given.has("file")) return showFile(openedFile?.name === value("file") ? openedFile : null);
+  if (given.has("consumer")) return showCompat(value("consumer"), value("provider"));
+  if (given.has("old")) return showDiff(value("old"), value("new"));
+  if (given.has("impact")) return showImpact(value("impact"));
+  if (given.has("symbols")) return showSymbols(value("symbols"));
+  if (given.has("symbol")) return showSymbol(value("symbol"));
+  if (given.has("library")) return showLibrary(value("library"));
+  if (given.has("search")) return showSearch(value("search"));
+  if (given.has("package")) return (await showPackage(value("package"))) ?? showMissingPackage(value("package"));
+  return text ? showText(text) : showHome();
 }
 
-function copyButton() {
-  const button = el("button", { type: "button" }, "Copy link");
-  button.addEventListener("click", async () => {
-    const copied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
-    status.textContent = copied ? "Copied. The link holds all that was typed or pasted." : location.href;
+function errorView(error) {
+  const retry = el("button", { type: "button" }, "Try again");
+  retry.addEventListener("click", render);
+  const sentence = error.message[0].toUpperCase() + error.message.slice(1);
+  const heading = el("h1", `No answer${isFiltered() && !(error instanceof Unavailable) ? " with these filters" : ""}`);
+  return [heading, el("p.card.fails", { role: "alert" }, prose(sentence)), error instanceof Unavailable && retry];
+}
+
+function filterNotice() {
+  const cleared = Object.fromEntries([...FILTERS, "after", "needed-after", "cell"].map((name) => [name, null]));
+  const clear = el("a", { href: addressWith(cleared) }, "Clear the filters");
+  // A file cannot come along to a page that is loaded anew.
+  clear.addEventListener("click", (event) => {
+    event.preventDefault();
+    visit(clear.href);
   });
-  return el("p", button);
+  return el("p.quiet", { id: "filters" }, `Filters: ${Object.values(filters()).join(", ")}. `, clear);
 }
 
 async function render() {
@@ -44,34 +79,69 @@ async function render() {
   box.rows = Math.min(8, box.value.split("\n").length + 1);
   for (const name of FILTERS) form.elements[name].value = given.get(name) ?? "";
   status.textContent = "Asking…";
-  const nodes = await view(given, box.value.trim()).catch((error) => [el("p.card.fails", { role: "alert" }, error.message)]);
+  answer.replaceChildren();
+  const nodes = await view(given, box.value.trim()).catch(errorView);
   if (turn !== latest) return;
-  answer.replaceChildren(...nodes.filter(Boolean), ...(location.search || location.hash ? [copyButton()] : []));
+  const hasLink = (location.search || location.hash) && !given.has("file");
+  const copyLink = el("p", copyButton("Copy link", () => location.href), location.hash && el("span.quiet", " It holds all that was pasted."));
+  answer.replaceChildren(el("div", isFiltered() && filterNotice(), nodes, hasLink && copyLink));
   status.textContent = "";
-  document.title = `${answer.querySelector("h1")?.textContent.slice(0, 80) ?? "Error"} · symdb`;
+  document.title = `${answer.querySelector("h1").textContent.slice(0, 80)} · symdb`;
+  answer.querySelector("#missing:not(:empty)")?.scrollIntoView({ block: "nearest" });
 }
 
-function go(keepView) {
-  const given = new URLSearchParams(keepView ? location.search : "");
+function visit(address) {
+  if (new URL(address, location).href !== location.href) history.pushState(null, "", address);
+  render();
+}
+
+function chosenFilters() {
+  return Object.fromEntries(FILTERS.map((name) => [name, form.elements[name].value.trim()]).filter(([, value]) => value));
+}
+
+// With an empty box the view stays, and only its filters change.
+function submit() {
   const text = box.value.trim();
   const long = text.includes("\n") || text.length > LONGEST_IN_QUERY;
-  for (const name of ["q", "after", ...FILTERS]) given.delete(name);
+  const given = new URLSearchParams(text ? "" : location.search);
+  for (const name of ["q", "after", "needed-after", "cell", ...FILTERS]) given.delete(name);
   if (text && !long) given.set("q", text);
-  for (const name of FILTERS) if (form.elements[name].value) given.set(name, form.elements[name].value);
-  const query = given.toString();
-  history.pushState(null, "", `./${query && "?"}${query}${long ? `#${new URLSearchParams({ q: text })}` : ""}`);
-  render();
+  for (const [name, value] of Object.entries(chosenFilters())) given.set(name, value);
+  visit(`./${given.size ? "?" : ""}${given}${long ? `#${new URLSearchParams({ q: text })}` : ""}`);
+}
+
+function openFile(file) {
+  if (!file) return;
+  openedFile = file;
+  visit(`./?${new URLSearchParams({ file: file.name, ...chosenFilters() })}`);
 }
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  go(!box.value.trim());
+  submit();
 });
-form.addEventListener("change", (event) => event.target !== box && go(!box.value.trim()));
+form.addEventListener("change", (event) => {
+  if (FILTERS.includes(event.target.name)) submit();
+});
 box.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
-  form.requestSubmit();
+  submit();
+});
+chooser.addEventListener("change", () => {
+  openFile(chooser.files[0]);
+  chooser.value = "";
+});
+addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+addEventListener("drop", (event) => {
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  openFile(event.dataTransfer.files[0]);
+});
+// A view's own forms stay on this page too.
+answer.addEventListener("submit", (event) => {
+  event.preventDefault();
+  visit(`./?${new URLSearchParams(new FormData(event.target))}`);
 });
 addEventListener("popstate", render);
 render();

@@ -35,6 +35,7 @@ QUESTIONS = [
     ("history", {"symbol": OLD}, {}),
     ("diff", {"old": "core==1", "new": "core==2"}, {}),
     ("compat", {"consumer": "app", "provider": "core"}, {}),
+    ("impact", {"package": "core==2"}, {}),
     ("list", {}, {}),
     ("show", {"package": "app"}, {}),
     ("symbols", {"package": "core"}, {}),
@@ -206,7 +207,7 @@ def test_the_server_refuses_what_it_must(indexed, folder):
         assert fetch(f"{url}/api/v1/explain", b"x" * (2 << 20))[0] == 413
         status, _, headers = fetch(f"{url}/api/v1/stats", b"x")
         assert (status, headers["Allow"]) == (405, "GET, HEAD")
-        for route in ("remove?package=app", "doctor", "../../etc/passwd"):
+        for route in ("remove?package=app", "run", "../../etc/passwd"):
             assert fetch(f"{url}/api/v1/{route}")[0] == 404
         for route in (
             "who-exports",

@@ -155,7 +155,7 @@ void CheckDiff(Model& model, Catalog& catalog) {
   const Artifact& a = any();
   const Artifact& b = any();
   const StatusOr<DiffResult> result =
-      Diff(catalog, {.sha256 = a.info.sha256}, {.sha256 = b.info.sha256}, {}, {.limit = 0});
+      Diff(catalog, {{.sha256 = a.info.sha256}}, {{.sha256 = b.info.sha256}}, {}, {.limit = 0});
   ASSERT_EQ(result.ok(), a.info.platforms == b.info.platforms);
   if (!result.ok()) return;
   Names gone;

@@ -1,4 +1,4 @@
-#include "diagnose/check/bounds.h"
+#include "core/packaging/bounds.h"
 
 #include <algorithm>
 
@@ -18,6 +18,16 @@ std::string Spell(const Requirement& declared, const std::vector<std::string>& c
   return text;
 }
 
+std::vector<std::string> DeclaredClauses(const Requirement& declared) {
+  if (Contains(declared.versions, "|")) return {Cat('(', declared.versions, ')')};
+  std::vector<std::string> clauses;
+  for (std::string_view clause : Split(declared.versions, ',')) {
+    clause = Trim(clause);
+    if (!clause.empty() && clause != "*") clauses.emplace_back(clause);
+  }
+  return clauses;
+}
+
 }  // namespace
 
 std::string NarrowRequirement(const Requirement& declared, std::span<const TriedVersion> versions) {
@@ -30,15 +40,10 @@ std::string NarrowRequirement(const Requirement& declared, std::span<const Tried
 
   std::vector<std::string> clauses;
   if (new_lower) clauses.push_back(">=" + first->version);
-  if (Contains(declared.versions, "|")) {
-    clauses.push_back(Cat('(', declared.versions, ')'));
-  } else {
-    for (std::string_view clause : Split(declared.versions, ',')) {
-      clause = Trim(clause);
-      const bool replaced =
-          (new_lower && clause.starts_with('>')) || (new_upper && clause.starts_with('<'));
-      if (!clause.empty() && clause != "*" && !replaced) clauses.emplace_back(clause);
-    }
+  for (std::string& clause : DeclaredClauses(declared)) {
+    const bool replaced =
+        (new_lower && clause.starts_with('>')) || (new_upper && clause.starts_with('<'));
+    if (!replaced) clauses.push_back(std::move(clause));
   }
   for (auto one = first; one != end; ++one) {
     if (!one->works) clauses.push_back("!=" + one->version);
@@ -46,6 +51,12 @@ std::string NarrowRequirement(const Requirement& declared, std::span<const Tried
   // conda's "<2.0" allows the pre-releases of 2.0.
   if (new_upper)
     clauses.push_back(Cat('<', end->version, declared.ecosystem == Ecosystem::kConda ? "a0" : ""));
+  return Spell(declared, clauses);
+}
+
+std::string ExcludeVersions(const Requirement& declared, std::span<const TriedVersion> versions) {
+  std::vector<std::string> clauses = DeclaredClauses(declared);
+  for (const TriedVersion& one : versions) clauses.push_back("!=" + one.version);
   return Spell(declared, clauses);
 }
 

@@ -17,4 +17,7 @@ struct TriedVersion {
 // becomes "foo>=1.1,<2.0". Empty if none works.
 std::string NarrowRequirement(const Requirement& declared, std::span<const TriedVersion> versions);
 
+// For where none works, so that nothing says on which side to put a bound: "foo>=1,!=1.0,!=2.0".
+std::string ExcludeVersions(const Requirement& declared, std::span<const TriedVersion> versions);
+
 }  // namespace symdb

@@ -1,0 +1,177 @@
+// The commands that set builds against each other: compat, diff and impact.
+#include <algorithm>
+#include <filesystem>
+
+#include "api/command.h"
+#include "api/full_handlers.h"
+#include "api/options.h"
+#include "query/compat.h"
+#include "query/diff.h"
+#include "query/impact.h"
+
+namespace symdb {
+namespace {
+
+constexpr std::string_view kPackageOrFileHelp =
+    "An indexed package with its version, or the path of a file";
+
+bool IsFileOperand(const Arguments& arguments, std::string_view name) {
+  const std::string operand = arguments.Value(name);
+  std::error_code ignored;
+  return Contains(operand, "/") ||
+         (Contains(operand, ".") && std::filesystem::is_regular_file(operand, ignored));
+}
+
+// An indexed package or, on the command line, a file.
+struct PackageOperand {
+  PackageSpec spec;
+  std::optional<Artifact> artifact;
+
+  const Artifact* file() const { return artifact ? &*artifact : nullptr; }
+};
+
+StatusOr<PackageOperand> OperandOf(
+    const Call& call, std::string_view name,
+    StatusOr<PackageSpec> (*parse)(std::string_view) = PackageSpec::Parse) {
+  PackageOperand operand;
+  if (call.front_end == kTerminal && IsFileOperand(call.arguments, name)) {
+    ASSIGN_OR_RETURN(operand.artifact, ReadOperandFile(call.arguments.Value(name)));
+  } else {
+    ASSIGN_OR_RETURN(operand.spec, parse(call.arguments.Value(name)));
+  }
+  return operand;
+}
+
+StatusOr<Reply> AskCompat(Call& call) {
+  constexpr uint64_t kExplainedForPeople = 5;
+  constexpr uint64_t kMostCellsOverHttp = 140'000;  // More would not fit in a reply.
+  const Arguments& given = call.arguments;
+  ASSIGN_OR_RETURN(const PackageOperand consumer,
+                   OperandOf(call, "consumer", PackageSpec::ParseWithRange));
+  CompatQuestion question{.consumer = consumer.spec,
+                          .file = consumer.file(),
+                          .filter = call.filter,
+                          .explained = call.page.limit};
+  ASSIGN_OR_RETURN(question.provider, PackageSpec::ParseWithRange(given.Value("provider")));
+  if (call.front_end == kTerminal && !given.Has("limit") && !given.Flag("json"))
+    question.explained = kExplainedForPeople;
+  if (call.front_end == kHttp) question.most_cells = kMostCellsOverHttp;
+  if (given.Flag("fetch") && call.catalog == nullptr) {
+    const std::array specs = {question.provider, question.consumer};
+    RETURN_IF_ERROR(FetchForCompat(call, std::span(specs).first(question.file != nullptr ? 1 : 2),
+                                   question.file));
+  }
+  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
+  ASSIGN_OR_RETURN(CompatResult result, Compat(*catalog, question));
+  const bool loads =
+      std::ranges::count(result.cells, CompatCell::State::kLoads, &CompatCell::state) > 0;
+  if (given.Flag("markdown")) return Reply(loads, std::move(result), ToMarkdown);
+  return Reply(loads, std::move(result));
+}
+
+Command CompatCommand() {
+  return {.name = "compat",
+          .summary = "Show which builds of a provider each build of a package can load with",
+          .description =
+              "A cell fails if the provider's build lacks a symbol, version or library that is "
+              "needed of it.",
+          .operands = {{.name = "CONSUMER",
+                        .help = "An indexed package, or the path of a package or library file",
+                        .takes = Takes::kPath},
+                       {"PROVIDER",
+                        "A name, name==version, a range such as 'name>=2,<3', or an artifact's "
+                        "file name or SHA-256"}},
+          .options = ArtifactFilters() +
+                     Options{Only(kTerminal, Flag("markdown", "Print Markdown")),
+                             NumberOption("limit", "N",
+                                          "Describe the N symbols that are missed most (default 5, "
+                                          "with --json 100; 0 for all)")} +
+                     FetchingOptions("First index the newest 8 versions of each, and the lowest"),
+          .examples = {"symdb compat pytorch_scatter libtorch",
+                       "symdb compat ./ext.so 'torch>=2.1' --fetch"},
+          .offered = kQuestion,
+          .run = AskCompat,
+          .needs_full_program = [](const Arguments& given) {
+            return given.Flag("fetch") || IsFileOperand(given, "consumer");
+          }};
+}
+
+StatusOr<Reply> AskDiff(Call& call) {
+  ASSIGN_OR_RETURN(const PackageOperand before, OperandOf(call, "old"));
+  ASSIGN_OR_RETURN(const PackageOperand after, OperandOf(call, "new"));
+  StatusOr<Catalog*> catalog = call.OpenIndex();
+  Catalog empty({.store = std::make_shared<const db::Store>()});
+  if (absl::IsNotFound(catalog.status()) && before.artifact && after.artifact) catalog = &empty;
+  RETURN_IF_ERROR(catalog.status());
+  ASSIGN_OR_RETURN(DiffResult result, Diff(**catalog, {before.spec, before.file()},
+                                           {after.spec, after.file()}, call.filter, call.page));
+  const bool is_gate = call.arguments.Flag("fail-on-break");
+  if (is_gate && result.verdict == DiffVerdict::kUnknown)
+    return Damaged(
+        "a binary could not be read, so it cannot tell whether anything breaks; `symdb show` names "
+        "it");
+  const bool passes = !is_gate || result.verdict != DiffVerdict::kBreaks;
+  return Reply(passes, std::move(result)).AsVerdict();
+}
+
+Command DiffCommand() {
+  return {.name = "diff",
+          .summary = "Compare the exports of two versions, and say whether the new one breaks",
+          .description =
+              "Lists removed, changed and added exports, SONAME changes, and who imports what is "
+              "gone. Of\nseveral builds it takes the two that are most alike.",
+          .operands = {{.name = "OLD", .help = kPackageOrFileHelp, .takes = Takes::kPath},
+                       {.name = "NEW", .help = kPackageOrFileHelp, .takes = Takes::kPath}},
+          .options =
+              BinaryFilters() +
+              Options{NumberOption("limit", "N",
+                                   "At most N exports in each list (default 100; 0 for all)"),
+                      Only(kTerminal,
+                           Flag("fail-on-break",
+                                "Exit with 1 if a library loses exports under the same SONAME"))},
+          .examples = {"symdb diff libtorch==2.3.1 libtorch==2.4.0",
+                       "symdb diff snappy==1.1.10 ./snappy-1.2.0-0.conda --fail-on-break"},
+          .offered = kQuestion,
+          .run = AskDiff,
+          .needs_full_program = [](const Arguments& given) {
+            return IsFileOperand(given, "old") || IsFileOperand(given, "new");
+          }};
+}
+
+StatusOr<Reply> AskImpact(Call& call) {
+  const bool patch = call.arguments.Flag("patch");
+  if (patch && call.arguments.Flag("json")) return Invalid("give --patch or --json, not both");
+  ASSIGN_OR_RETURN(const PackageOperand provider, OperandOf(call, "package"));
+  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
+  ASSIGN_OR_RETURN(ImpactResult result,
+                   Impact(*catalog, provider.spec, provider.file(), call.filter));
+  if (patch && result.provider->ecosystem != Ecosystem::kConda)
+    return Invalid("--patch is for conda packages, and this is a wheel");
+  const bool harmless = result.broken.empty();
+  if (patch) return Reply(harmless, std::move(result), ToRepodataPatch).AsVerdict();
+  return Reply(harmless, std::move(result)).AsVerdict();
+}
+
+Command ImpactCommand() {
+  return {
+      .name = "impact",
+      .summary = "Find the indexed builds that allow a release and cannot load with it",
+      .description =
+          "Gives the bound that each of them needs. The exit status is 1 if there are some.",
+      .operands = {{.name = "PACKAGE", .help = kPackageOrFileHelp, .takes = Takes::kPath}},
+      .options = ArtifactFilters() +
+                 Options{Only(kTerminal,
+                              Flag("patch", "Print the bounds as a conda-forge repodata patch"))},
+      .examples = {"symdb impact torch==2.4.0", "symdb impact ./snappy-1.2.0-0.conda --patch"},
+      .offered = kQuestion,
+      .run = AskImpact,
+      .needs_full_program = [](const Arguments& given) { return IsFileOperand(given, "package"); }};
+}
+
+}  // namespace
+
+std::vector<Command> ComparingCommands() {
+  return {CompatCommand(), DiffCommand(), ImpactCommand()};
+}
+
+}  // namespace symdb

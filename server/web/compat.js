@@ -1,0 +1,74 @@
+// The grid of which builds of a consumer load with which builds of a provider.
+import { askFiltered } from "./api.js";
+import { addressWith, el, inAddress, libraryLink, link, scrolling, shortList, symbolLink } from "./common.js";
+
+const LEGEND = [
+  ["loads", "ok", "it has all that is needed of it, which does not prove that behaviour matches"],
+  ["fails", "3", "so many symbols or libraries are missing: press it for the list"],
+  ["fails", "3!", "and the declared requirement allows this pair"],
+  ["unknown", "?", "what is missing may be in a package that is not indexed"],
+  ["unrelated", "–", "another platform or Python, or not linked"],
+];
+
+function markOf(cell) {
+  if (cell.state !== "fails") return { loads: "ok", unknown: "?", unrelated: "–" }[cell.state];
+  const count = cell.missing_symbols.length + cell.missing_libraries.length;
+  return `${cell.numpy_abi ? "ABI" : count}${cell.allowed ? "!" : ""}`;
+}
+
+// Unlike positions, hashes still name the cell after the index has grown.
+function keyOf(reply, cell) {
+  const builds = [reply.consumers[cell.consumer], reply.providers[cell.provider]];
+  return [...builds.map((build) => build.sha256.slice(0, 8)), builds[0].arch].join("-");
+}
+
+function cellDetails(reply, cell) {
+  const known = new Map(reply.symbols.map((symbol) => [symbol.name, symbol]));
+  const [consumer, provider] = [reply.consumers[cell.consumer], reply.providers[cell.provider]];
+  const symbols = cell.missing_symbols.map((name) => {
+    const instead = known.get(name)?.relatives.find((one) => one.matches.some((match) => match.sha256 === provider.sha256));
+    return [symbolLink(known.get(name) ?? { name }), instead && el("div.quiet", `Its nearest name ${instead.details.join("; ")}.`)];
+  });
+  return el(
+    "section.card",
+    el("h3", `What ${provider.package} ${provider.label} lacks for ${consumer.package} ${consumer.label}`),
+    el("p.quiet", `${provider.artifact} and ${consumer.artifact}`),
+    cell.state === "unknown" && el("p", "A package that is not indexed may supply it, so this pair may load all the same."),
+    cell.numpy_abi && el("p", `A module is built for the ABI of NumPy ${cell.numpy_abi}.`),
+    shortList([...cell.missing_libraries.map(libraryLink), ...symbols], 8),
+  );
+}
+
+export async function showCompat(consumer, provider) {
+  const reply = await askFiltered("compat", { consumer, provider });
+  const details = el("div", { id: "missing", "aria-live": "polite" });
+  let pressed = null;
+  const choose = (cell, button) => {
+    pressed?.setAttribute("aria-pressed", false);
+    pressed = button;
+    button.setAttribute("aria-pressed", true);
+    details.replaceChildren(cellDetails(reply, cell));
+  };
+  const cellNode = (cell) => {
+    if (cell.state === "loads" || cell.state === "unrelated") return el(`td.${cell.state}`, markOf(cell));
+    const button = el("button", { "aria-pressed": false }, markOf(cell));
+    button.addEventListener("click", () => {
+      choose(cell, button);
+      history.replaceState(null, "", addressWith({ cell: keyOf(reply, cell) }));
+      details.scrollIntoView({ block: "nearest" });
+    });
+    if (keyOf(reply, cell) === chosen) choose(cell, button);
+    return el(`td.${cell.state}`, button);
+  };
+  const chosen = inAddress("cell");
+  const width = reply.providers.length;
+  const head = el("tr", el("th"), reply.providers.map((build) => el("th", { scope: "col" }, build.label)));
+  const rows = reply.consumers.map((build, i) => el("tr", el("th", { scope: "row" }, build.label), reply.cells.slice(i * width, (i + 1) * width).map(cellNode)));
+  const named = (spec, builds) => link({ package: builds[0].package }, spec);
+  return [
+    el("h1", named(consumer, reply.consumers), " (rows) with ", named(provider, reply.providers), " (columns)"),
+    scrolling("Grid", el("table.grid", head, rows)),
+    details,
+    el("ul.legend.quiet", LEGEND.map(([state, mark, meaning]) => el("li", el(`span.chip.${state}`, mark), ` ${meaning}`))),
+  ];
+}
