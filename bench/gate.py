@@ -41,7 +41,7 @@ def findings_of(index: Path, files: list[Path]) -> dict[Path, list[Finding]]:
 
 
 def claims(finding: Finding) -> set[tuple[str, str]]:
-    """Who is blamed, and for what. Whether that is too old or too new depends on what is indexed."""
+    """Who is blamed, and for what. Too old or too new depends on which versions are indexed."""
     subject = (finding["provider_package"] or {}).get("name") or finding["id"]
     return {(subject, name) for name in finding["symbols"] or [""]}
 

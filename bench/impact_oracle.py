@@ -162,9 +162,8 @@ def main() -> int:
         reply = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
         really = {name for name, broken in breaks.items() if broken}
         differing = really ^ {one["artifact"] for one in reply["broken"]}
-        print(
-            f"{provider}: {len(really)} of {len(breaks)} builds really break; impact differs on {sorted(differing)}"
-        )
+        print(f"{provider}: {len(really)} of {len(breaks)} builds really break")
+        print(f"  impact differs on {sorted(differing)}")
         print(
             f"  impact says that {reply['loading']} load, and does not judge {reply['unchecked']}"
         )

@@ -60,7 +60,7 @@ def disagreements(wheels: Iterable[Path], minors: Sequence[int]) -> tuple[int, l
                     )
                     link.symlink_to(wheel.resolve())
                     passes[str(link)] = minor >= oldest
-        command = [str(BUILD / "symdb"), "--db", "@builtin", "check", "--json", scratch]
+        command = [str(BUILD / "symdb"), "--db", "@builtin", "check", "--json", *passes]
         files = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)["files"]
     if len(files) != len(passes):
         raise RuntimeError("check left files out")

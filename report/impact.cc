@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include <set>
 #include "core/abi/demangle.h"
 #include "report/json_fields.h"
 #include "report/phrases.h"
@@ -146,6 +147,12 @@ std::string ToJson(const ImpactResult& result) {
         json.TextOrNull("requirement", broken.requirement);
       });
     }
+  });
+  std::set<std::string_view> names;
+  for (const BrokenBuild& broken : result.broken)
+    names.insert(broken.symbols.begin(), broken.symbols.end());
+  json.Array("symbols", [&] {
+    for (const std::string_view name : names) json.Item([&] { JsonName(json, name); });
   });
   json.Array("unchecked", [&] {
     for (const UnjudgedPackage& package : result.unchecked) {

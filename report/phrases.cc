@@ -127,12 +127,7 @@ std::string NumpyPhrase(const NumpyBuild& build) {
 std::string MarkdownText(std::string_view text) {
   std::string out;
   for (const char c : Printable(text))
-    Append(
-        out,
-        IsLetter(c) || IsDigit(c) || Contains(" .-?!", {&c, 1}) || static_cast<uint8_t>(c) >= 0x80
-            ? ""
-            : "\\",
-        c);
+    Append(out, Contains("\\`*_[]<>|~&#@$:", {&c, 1}) ? "\\" : "", c);
   return out;
 }
 

@@ -45,7 +45,14 @@ std::string ToDemangledText(const SymbolsResult& result) {
 std::string ToJson(const SymbolsResult& result) {
   JsonWriter json;
   JsonFields(json, result.paging);
-  json.Field("matches", result.matches);
+  json.Array("matches", [&] {
+    for (const Match& match : result.matches) {
+      json.Item([&] {
+        JsonFields(json, match);
+        json.Field("demangled", Demangle(match.name));
+      });
+    }
+  });
   json.Field("searched", result.searched);
   return json.Finish();
 }

@@ -1,6 +1,7 @@
 // The answer of `check` for a pull request: as Markdown, as GitHub's annotations and as SARIF.
 #include <set>
 
+#include <algorithm>
 #include "report/diagnosis/wording.h"
 #include "report/phrases.h"
 #include "report/report.h"
@@ -10,9 +11,15 @@ namespace {
 
 std::string Tally(const CheckedFiles& result) {
   uint64_t problems = 0;
-  for (const CheckedFiles::File& file : result.files) problems += file.diagnosis.findings.size();
+  uint64_t unseen = 0;
+  for (const CheckedFiles::File& file : result.files) {
+    problems += file.diagnosis.findings.size();
+    unseen += std::ranges::count_if(file.diagnosis.unchecked, IsUnseenPackage);
+  }
   return Cat("Checked ", Counted(result.files.size(), "file"), ": ",
-             problems == 0 ? "no problems" : Counted(problems, "problem"), ".\n");
+             problems == 0 ? "no problems" : Counted(problems, "problem"), ".",
+             unseen == 0 ? "" : Cat(' ', Counted(unseen, "package"), " could not be checked."),
+             '\n');
 }
 
 std::string AllText(const CheckedFiles& result, std::string (*render)(const Diagnosis&)) {
@@ -143,7 +150,7 @@ std::string ToMarkdown(const CheckedFiles& result) {
   std::string out;
   for (const auto& [path, diagnosis] : result.files) {
     Append(out, "### ", MarkdownText(path), "\n\n",
-           diagnosis.findings.empty() ? "No problems.\n" : "");
+           diagnosis.findings.empty() ? "No problems in what could be checked.\n" : "");
     for (const Finding& finding : diagnosis.findings) {
       Append(out, "- **", MarkdownText(HeadlineOf(finding)), "** (", Name(finding.cause), ", ",
              Name(finding.confidence), ")\n");

@@ -7,9 +7,9 @@ const UNJUDGED = {
   undeclared: "they link such a library and do not require this package",
 };
 
-function brokenCard(builds, provider) {
+function brokenCard(builds, provider, symbols) {
   const [build] = builds;
-  const missing = [...build.missing_libraries.map(libraryLink), ...build.missing_symbols.map((name) => symbolLink({ name }))];
+  const missing = [...build.missing_libraries.map(libraryLink), ...build.missing_symbols.map((name) => symbolLink(symbols.get(name)))];
   const needs = build.numpy_abi ? `the ABI of NumPy ${build.numpy_abi}` : shortList(missing, 2);
   return el(
     "section.card",
@@ -33,12 +33,13 @@ function verdict(reply) {
 export async function showImpact(spec) {
   const reply = await askFiltered("impact", { package: spec });
   const alike = Map.groupBy(reply.broken, (one) => JSON.stringify([one.package, one.version, one.declared, one.requirement, one.missing_symbols, one.missing_libraries]));
+  const symbols = new Map(reply.symbols.map((symbol) => [symbol.name, symbol]));
   const unjudged = [...Map.groupBy(reply.unchecked, (one) => one.kind)];
   return [
     el("h1", "Who breaks with ", packageLink(reply.package), ` ${reply.version}`),
     verdict(reply),
     reply.excluding > 0 && el("p.quiet", `The requirements of ${counted(reply.excluding, "build")} leave it out.`),
-    [...alike.values()].map((builds) => brokenCard(builds, reply.package)),
+    [...alike.values()].map((builds) => brokenCard(builds, reply.package, symbols)),
     unjudged.map(([kind, items]) => el("p", `Not judged, since ${UNJUDGED[kind]}: `, joined(items.map((item) => packageLink(item.subject))), ".")),
   ];
 }

@@ -78,7 +78,7 @@ def test_impact_names_who_breaks_and_a_bound_that_keeps_the_mended_release(relea
     reply = released.json("impact", "snappy==1.2.0", status=1)
     (broken,) = reply["broken"]
     assert (broken["package"], broken["missing_symbols"]) == ("loose", ["compress"])
-    assert broken["requirement"] == "snappy >=1.1.10,!=1.2.0,<2.0a0"
+    assert broken["requirement"] == "snappy >=1.1.10,<2.0a0,!=1.2.0"
     assert (reply["loading"], reply["excluding"]) == (1, 1)
     assert released.json("impact", "snappy==1.2.1")["broken"] == []
 
@@ -103,7 +103,7 @@ def test_the_patch_changes_just_the_broken_record(released):
     }
     (change,) = (step["replace_depends"] for step in patch["then"])
     assert fnmatch.fnmatch("snappy >=1.1.10,<2.0a0", change["old"])
-    assert string.Template(change["new"]).substitute() == "snappy >=1.1.10,!=1.2.0,<2.0a0"
+    assert string.Template(change["new"]).substitute() == "snappy >=1.1.10,<2.0a0,!=1.2.0"
 
 
 def test_compat_takes_ranges_and_folds_equal_builds(symdb, folder):
@@ -157,4 +157,4 @@ def test_a_weak_dylib_may_be_missing(symdb, folder):
 
 
 def test_absent_does_not_deny_hidden_code(released):
-    assert "hidden" in released.text("who-exports", "compress")
+    assert "hidden" in released.text("who-exports", "compress", "--package", "modest", status=1)

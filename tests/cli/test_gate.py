@@ -133,11 +133,10 @@ def test_each_format_has_the_finding_and_its_file(indexed, two_apps):
 
 
 def test_package_text_stays_text_in_each_format(indexed, folder):
-    evil = "x\n::error::<img src=x>[a](b)"
-    extension = module("ext", rpath="/home/me/lib")
-    package = wheel(folder, "app", "1", {f"app/{evil}.so": extension})
+    evil = "x\n##[error]<img src=x>[a](b)"
+    extension = module("ext", rpath=f"/home/{evil}")
+    package = wheel(folder, "app", "1", {"app/ext.so": extension})
     annotations = indexed.text("check", package, "--format", "github", status=1)
-    assert not any(line.startswith("::error::<img") for line in annotations.splitlines())
+    assert all(line.startswith("::") for line in annotations.splitlines()[:-1])
     markdown = indexed.text("check", package, "--format", "markdown", status=1)
-    prose = [line for line in markdown.splitlines() if not line.startswith("    ")]
-    assert "img" in markdown and not any("[a](b)" in line for line in prose)
+    assert r"\<img src=x\>\[a\](b)" in markdown and "[a](b)" not in markdown

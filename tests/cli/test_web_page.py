@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from builders import exporting, wheel
+from test_bots import module_app  # noqa: F401
 from test_check import app, core
 from test_front_ends import ERROR, OLD, indexed, serve  # noqa: F401
 from test_platform_tags import needing
@@ -277,7 +278,7 @@ def test_one_question_makes_one_entry_of_the_history(page):
     assert page.evaluate("history.length") == before + 2
 
 
-def test_a_dropped_lock_is_checked_for_the_chosen_python(page):
+def test_a_dropped_lock_is_checked_for_the_chosen_python(page, module_app):  # noqa: F811
     page.locator("[name=python]").fill("3.11")
     make = "text => { const d = new DataTransfer(); d.items.add(new File([text], 'pins (1).txt')); return d; }"
     for pins, verdict in (
@@ -285,16 +286,16 @@ def test_a_dropped_lock_is_checked_for_the_chosen_python(page):
         ("core==1", "No problems"),
         ("core==1\nelse==1", "could not be checked"),
     ):
-        dropped = page.evaluate_handle(make, f"app==1\n{pins}\n")
+        dropped = page.evaluate_handle(make, f"app==2\n{pins}\n")
         page.dispatch_event("body", "drop", {"dataTransfer": dropped})
         expect(page.locator("#verdict")).to_contain_text(verdict)
     page.reload()
     expect(page.locator("h1")).to_have_text("Open the file again")
 
 
-def test_a_chosen_file_is_known_by_its_content(page, venv, folder, tmp_path):
-    venv.install(*folder.glob("app-*"), *folder.glob("core-2-*"))
-    venv.doctor("--load", venv.site / "app/ext.so", "--report", tmp_path / "report.txt")
+def test_a_chosen_file_is_known_by_its_content(page, venv, folder, tmp_path, module_app):  # noqa: F811
+    venv.install(module_app, *folder.glob("core-2-*"))
+    venv.doctor("--report", tmp_path / "report.txt")
     (tmp_path / "log.lock").write_text(ERROR, encoding="utf-16")
     for file, shown in (
         (tmp_path / "report.txt", "1 problem"),
