@@ -60,7 +60,35 @@ std::vector<const Binary*> BinariesLoadedWith(const Party& consumer, const Libra
   return binaries;
 }
 
+bool HoldsKey(const Party& build, const std::string& key) {
+  return std::ranges::any_of(build.names,
+                             [&key](const auto& name) { return LibraryKey(name.first) == key; });
+}
+
+std::set<std::string> DependencyNames(const Party& build) {
+  std::set<std::string> names;
+  for (const std::string& text : build.dependencies) {
+    if (!Contains(text, "extra")) names.insert(text.substr(0, text.find_first_of(" <>=!~;[(")));
+  }
+  return names;
+}
+
 }  // namespace
+
+// A library that is gone may have moved into a dependency, if the build has gained one.
+bool Providers::MayHaveMoved(const Party& build, const std::string& key) {
+  if (HoldsKey(build, key)) return false;
+  const auto [holders, first] = dependencies_of_holders_.try_emplace(key);
+  for (const std::span<const Party> parties : {builds(), witnesses_}) {
+    for (size_t i = 0; first && i < parties.size(); ++i) {
+      if (HoldsKey(parties[i], key)) holders->second.insert(DependencyNames(parties[i]));
+    }
+  }
+  const std::set<std::string> own = DependencyNames(build);
+  return std::ranges::none_of(holders->second, [&own](const std::set<std::string>& theirs) {
+    return std::ranges::includes(theirs, own);
+  });
+}
 
 StatusOr<Providers> Providers::For(Catalog& catalog, ExportFinder& finder,
                                    std::span<const Party> consumers, std::vector<Party> builds,
@@ -76,7 +104,11 @@ StatusOr<Providers> Providers::For(Catalog& catalog, ExportFinder& finder,
   for (Party& party : builds) RETURN_IF_ERROR(AddSplitParts(catalog, needed, party));
   for (const std::span<const Party> parties : {std::span<const Party>(builds), witnesses}) {
     for (const Party& party : parties) {
-      for (const auto& [name, index] : party.names) names.insert(name);
+      for (const auto& [name, index] : party.names) {
+        // Some copies were renamed and kept their SONAME.
+        const std::string_view file = BaseName(party.libraries[index].binary.path);
+        if (name == file || WithoutVendorHash(file) == file) names.insert(name);
+      }
     }
   }
   for (const std::string_view name : names) {
@@ -134,7 +166,10 @@ Supply& Providers::SupplyFor(const Party& consumer, const Library& library) {
     };
     const bool reaches_part = build.lacks_part && (std::ranges::any_of(needed, is_absent) ||
                                                    std::ranges::any_of(scope, needs_absent));
-    supply.is_partial.push_back(build.has_unreadable || reaches_part);
+    const bool moved = std::ranges::any_of(needed, [&](const std::string& name) {
+      return is_absent(name) && MayHaveMoved(build, KeyOf(build, name));
+    });
+    supply.is_partial.push_back(build.has_unreadable || reaches_part || moved);
     supply.linked = supply.linked || !scope.empty();
   }
   for (const Party& build : witnesses_) {

@@ -58,6 +58,7 @@ class Providers {
  private:
   Providers(Catalog& catalog, ExportFinder& finder) : catalog_(catalog), finder_(finder) {}
 
+  bool MayHaveMoved(const Party& build, const std::string& key);
   StatusOr<bool> AnyHas(const Scope& scope, const Import& import);
   StatusOr<bool> SomeBuildHas(Supply& supply, const Import& import);
   StatusOr<bool> HasNamespace(Supply& supply, const std::string& name);
@@ -71,6 +72,7 @@ class Providers {
   std::vector<Party> builds_;
   std::span<const Party> witnesses_;
   std::set<std::string> keys_;  // Of the provider's libraries.
+  std::map<std::string, std::set<std::set<std::string>>> dependencies_of_holders_;  // By key.
   std::map<std::pair<Platform, std::vector<std::string>>, Supply> supplies_;
 };
 

@@ -1,6 +1,6 @@
 // The errors in a pasted text, with their causes.
 import { ask } from "./api.js";
-import { el, isFiltered, libraryLink, symbolLink } from "./common.js";
+import { el, isFiltered, libraryLink, prose, symbolLink } from "./common.js";
 import { copyDiagnosis, findingCard, notesOf } from "./findings.js";
 import { picture } from "./symbol.js";
 
@@ -17,12 +17,14 @@ async function errorSection(error, position, reply) {
   const symbol = error.symbol_version ? `${error.symbol}@${error.symbol_version}` : error.symbol;
   const pictured = error.symbol && position < MOST_PICTURES;
   const history = pictured ? await ask("history", { symbol, os: error.os, ...(reply.arch && { arch: reply.arch }), limit: 6 }) : null;
+  const [likeliest, ...others] = reply.findings.filter((finding) => finding.error === position);
   return el(
     "article",
     el("h1", heading(error, history)),
     error.consumer && el("p.quiet", "needed by ", el("code", error.consumer)),
     error.repairs.map((repair) => el("p.quiet", `Repair: ${repair}.`)),
-    reply.findings.filter((finding) => finding.error === position).map(findingCard),
+    likeliest && findingCard(likeliest),
+    others.map((finding) => el("details", el("summary", "Less likely: ", prose(finding.headline)), findingCard(finding))),
     history?.timelines.length > 0 && [el("h2", "Versions"), picture(history)],
   );
 }

@@ -9,9 +9,10 @@ function verdictOf({ cause, confidence }) {
 // Sentences about a fix, after its summary and its command.
 function remarksOf(fix) {
   const lasting = fix.persist ?? fix.requirements.join(" and ");
+  const others = fix.conflicts.length > 2 ? ` and ${fix.conflicts.length - 2} more` : "";
   return [
     fix.tested ?? (fix.command && "Not tested."),
-    fix.conflicts.length > 0 && `This goes against a declared requirement: ${fix.conflicts.join(", ")}.`,
+    fix.conflicts.length > 0 && `This goes against a declared requirement: ${fix.conflicts.slice(0, 2).join(", ")}${others}.`,
     lasting && lasting !== fix.command && `To keep it so, record \`${lasting}\`.`,
   ].filter(Boolean);
 }
@@ -40,7 +41,7 @@ export function findingCard(finding) {
       finding.fixes.map(fixRow),
       row("Why", reasonsOf(finding).map(prose), 8),
       row("Breaks", finding.affected.map((path) => el("code", path)), 2),
-      row("Missing", finding.symbols.map((name) => symbolLink({ name })), 2),
+      (finding.error === null || finding.symbols.length > 1) && row("Missing", finding.symbols.map((name) => symbolLink({ name })), 2),
     ),
   );
 }

@@ -58,11 +58,13 @@ async function isKnown(symbol, history, importers) {
 export async function showSymbol(symbol, { onlyIfKnown } = {}) {
   const [history, importers] = await Promise.all([askFiltered("history", { symbol, limit: 30 }), askPage("who-imports", { symbol, limit: 500 }, "needed-after")]);
   if (onlyIfKnown && !(await isKnown(symbol, history, importers))) return null;
+  // A library exports each of its version nodes as a symbol, which is needed and never imported.
+  const users = importers.total || /[\s@]/.test(symbol) ? importers : await askPage("who-needs", { name: symbol, limit: 500 }, "needed-after");
   return [
     el("h1", el("code", history.demangled)),
     history.demangled !== symbol && el("p.quiet", el("code", symbol)),
     !isExported(history) && el("p", el("b", `No indexed build${withFilters()} exports this exact name.`)),
     picture(history),
-    neededBy(importers),
+    neededBy(users),
   ];
 }

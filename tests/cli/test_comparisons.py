@@ -158,3 +158,24 @@ def test_a_weak_dylib_may_be_missing(symdb, folder):
 
 def test_absent_does_not_deny_hidden_code(released):
     assert "hidden" in released.text("who-exports", "compress", "--package", "modest", status=1)
+
+
+def test_a_copy_in_an_old_release_does_not_make_a_library_the_providers(symdb, folder):
+    own, runtime = shared("libcore.so", "lib_f"), shared("libcudart.so.12", "launch")
+    copy = {"core/libcudart-0123abcd.so.9": shared("libcudart.so.9", "launch")}
+    wheel(folder, "core", "1", {"core/libcore.so": own} | copy)
+    wheel(folder, "core", "2", {"core/libcore.so": own})
+    app(folder, "lib_f", "launch", links=[own, runtime])
+    symdb.index(folder)
+    assert symdb.json("impact", "core==2")["loading"] == 1
+
+
+def test_a_library_that_may_have_moved_to_a_new_dependency_is_not_blamed(symdb, folder):
+    own, extra = shared("libcore.so", "lib_f"), shared("libextra.so", "more")
+    wheel(folder, "core", "1", {"core/libcore.so": own, "core/libextra.so": extra})
+    wheel(folder, "core", "2", {"core/libcore.so": own})
+    wheel(folder, "core", "3", {"core/libcore.so": own}, metadata="Requires-Dist: more>=7\n")
+    app(folder, "lib_f", "more", links=[own, extra])
+    symdb.index(folder)
+    cells = symdb.json("compat", "app", "core")["cells"]
+    assert [cell["state"] for cell in cells] == ["loads", "fails", "unknown"]

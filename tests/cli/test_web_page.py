@@ -247,6 +247,8 @@ def test_a_diagnosis_is_in_sentences_and_can_be_copied(page):
 )
 def test_a_near_miss_is_no_dead_end(page, symdb, folder, text, shown):
     symdb.index(wheel(folder, "py_my_scatter", "1", {"s/m.so": needing("libx.so", "NODE_3.4.30")}))
+    provider = exporting("f", script="NODE_3.4.30 { global: f; };")
+    symdb.index(wheel(folder, "runtime", "1", {"r/libx.so": provider}))
     ask(page, text)
     expect(page.locator("main")).to_contain_text(shown)
 
