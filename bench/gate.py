@@ -42,7 +42,8 @@ def findings_of(index: Path, files: list[Path]) -> dict[Path, list[Finding]]:
 
 def claims(finding: Finding) -> set[tuple[str, str]]:
     """Who is blamed, and for what. Too old or too new depends on which versions are indexed."""
-    subject = (finding["provider_package"] or {}).get("name") or finding["id"]
+    own = finding["consumer"] if finding["symbols"] else finding["id"]
+    subject = (finding["provider_package"] or {}).get("name") or own
     return {(subject, name) for name in finding["symbols"] or [""]}
 
 

@@ -9,10 +9,11 @@
 namespace symdb::compat {
 namespace {
 
-StatusOr<std::vector<Party>> PartiesOf(Catalog& catalog, const PackageSpec& spec, Filter filter) {
+StatusOr<std::vector<Party>> PartiesOf(Catalog& catalog, const PackageSpec& spec, Filter filter,
+                                       decltype(&ReadParties) read) {
   const std::string narrowed = Join(filter.Flags(), " ");
   filter.packages = {spec};
-  ASSIGN_OR_RETURN(std::vector<Party> parties, ReadParties(catalog, filter));
+  ASSIGN_OR_RETURN(std::vector<Party> parties, read(catalog, filter));
   if (parties.empty())
     return Invalid("no indexed artifact with binaries matches ", spec.text,
                    narrowed.empty() ? "" : " and ", narrowed,
@@ -69,9 +70,9 @@ StatusOr<CompatResult> Answer(Catalog& catalog, const CompatQuestion& question) 
   ASSIGN_OR_RETURN(std::vector<Party> consumers,
                    question.file != nullptr
                        ? PartiesOfFile(*question.file, question.filter)
-                       : PartiesOf(catalog, question.consumer, question.filter));
+                       : PartiesOf(catalog, question.consumer, question.filter, ReadParties));
   ASSIGN_OR_RETURN(std::vector<Party> builds,
-                   PartiesOf(catalog, question.provider, question.filter));
+                   PartiesOf(catalog, question.provider, question.filter, ReadProviders));
   KeepPlatformsOf(consumers, builds);
   KeepPlatformsOf(builds, consumers);
   if (builds.empty()) return Invalid("the two have no builds for the same platform");

@@ -89,8 +89,11 @@ class Matrix {
     const auto add = [&cell](const std::string& what) { AddOnce(cell.libraries, what); };
     for (size_t i = 0; i < library.binary.needed.size(); ++i) {
       const std::string name = LoadName(os, library.binary.needed[i]);
-      if (!IsWeakNeed(library.binary, i) && suppliers_.OwnsLibrary(LibraryKey(name)) &&
-          !consumer.names.contains(name) && !provider.names.contains(name))
+      if (IsWeakNeed(library.binary, i) || !suppliers_.OwnsLibrary(LibraryKey(name)) ||
+          consumer.names.contains(name))
+        continue;
+      if (!provider.names.contains(name) ||
+          suppliers_.IsMisplaced(provider, consumer, library.binary, name))
         add(name);
     }
     bool lacks_node = false;

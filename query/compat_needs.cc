@@ -5,6 +5,8 @@
 #include "absl/container/inlined_vector.h"
 #include "core/abi/binding.h"
 #include "core/abi/library_name.h"
+#include "core/base/add_once.h"
+#include "core/base/path.h"
 #include "core/packaging/requirement.h"
 #include "core/records/library_roles.h"
 
@@ -29,14 +31,21 @@ Status ReadImportsOfFile(ExportFinder& finder, Library& library) {
   return OkStatus();
 }
 
+std::string PlaceOf(std::string_view installed_path) {
+  return Cat(installed_path.starts_with("site-packages/") ? "lib/python3/" : "", installed_path);
+}
+
 void AddLibrary(Library library, std::span<const Symlink> links, Party& party) {
   const Binary& binary = library.binary;
   const auto add = [&](std::string_view name) {
     party.names.emplace(LoadName(binary.platform.os, name), party.libraries.size());
   };
   add(binary.path);
+  party.files.insert(PlaceOf(binary.installed_path));
   if (!binary.soname.empty()) add(binary.soname);
   for (const Symlink& link : links) {
+    if (LibraryStem(link.target) == LibraryStem(binary.path))
+      party.files.insert(PlaceOf(link.path));
     if (LibraryStem(link.target) == LibraryStem(binary.path) &&
         DirName(LinkTarget(link)) == DirName(binary.path))
       add(link.path);
@@ -117,7 +126,22 @@ StatusOr<bool> ExportFinder::Has(const Library& library, const Import& import) {
   return Satisfies({definitions, library.binary.versions_defined}, import.version, Libc::kGlibc);
 }
 
-StatusOr<std::vector<Party>> ReadParties(Catalog& catalog, const Filter& filter) {
+std::vector<std::string> SearchedPlaces(const Party& party, const Binary& binary,
+                                        std::string_view name) {
+  std::vector<std::string> places;
+  if (binary.platform.os != Os::kLinux) return places;
+  // conda's programs have the prefix's lib on their RPATH.
+  if (party.build.artifact->ecosystem == Ecosystem::kConda) places.push_back(Cat("lib/", name));
+  const std::string own = PlaceOf(binary.installed_path);
+  const std::string list = binary.runpath.value_or(binary.rpath.value_or(""));
+  for (std::string_view entry : Split(list, ':')) {
+    if (ConsumePrefix(entry, "$ORIGIN") || ConsumePrefix(entry, "${ORIGIN}"))
+      places.push_back(NormalPath(Cat(DirName(own), entry, '/', name)));
+  }
+  return places;
+}
+
+StatusOr<std::vector<Party>> ReadProviders(Catalog& catalog, const Filter& filter) {
   std::vector<Party> parties;
   RETURN_IF_ERROR(
       catalog.ForEachPackage(filter, "", [&](const Selection& selection) -> StatusOr<bool> {
@@ -125,9 +149,13 @@ StatusOr<std::vector<Party>> ReadParties(Catalog& catalog, const Filter& filter)
                          FindTables(catalog, selection, filter));
         std::map<uint32_t, std::vector<TableRef>> by_build;
         for (const TableRef& table : tables) by_build[table.artifact].push_back(table);
+        std::vector<Platform> of_package;
+        for (const auto& family : selection.package->directory.families)
+          AddOnce(of_package, family.platform);
         for (const uint32_t rank : selection.Ranks()) {
           const ArtifactPtr& artifact = selection.package->artifacts[rank];
-          for (const Platform platform : artifact->platforms) {
+          for (const Platform platform :
+               IsEmptyAnywhere(*artifact) ? of_package : artifact->platforms) {
             if (filter.Allows(platform))
               RETURN_IF_ERROR(AddBuild(catalog, selection.package, rank, by_build[rank],
                                        parties.emplace_back(Party{{artifact, platform}})));
@@ -135,6 +163,12 @@ StatusOr<std::vector<Party>> ReadParties(Catalog& catalog, const Filter& filter)
         }
         return true;
       }));
+  return parties;
+}
+
+StatusOr<std::vector<Party>> ReadParties(Catalog& catalog, const Filter& filter) {
+  ASSIGN_OR_RETURN(std::vector<Party> parties, ReadProviders(catalog, filter));
+  std::erase_if(parties, [](const Party& party) { return IsEmptyAnywhere(*party.build.artifact); });
   return parties;
 }
 

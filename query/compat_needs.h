@@ -34,9 +34,16 @@ struct Party {
   std::vector<std::string> dependencies;
   std::vector<Library> libraries;
   std::map<std::string, size_t> names;  // That its libraries answer to; see LoadName.
+  std::set<std::string>
+      files;  // Where its libraries and the links to them lie, from the prefix on.
   bool has_unreadable = false;
   bool lacks_part = false;  // A package that is released along with it is not indexed.
 };
+
+// It installs on every platform, and has no binaries.
+inline bool IsEmptyAnywhere(const ArtifactInfo& build) {
+  return build.portable && build.platforms.empty();
+}
 
 // A library's name as the platform's loader compares it.
 std::string LoadName(Os os, std::string_view name);
@@ -64,8 +71,14 @@ class ExportFinder {
       entries_;
 };
 
+// The paths at which a Linux binary's own search path looks for a library, from the prefix on.
+std::vector<std::string> SearchedPlaces(const Party& party, const Binary& binary,
+                                        std::string_view name);
+
 // The builds that the filter lets through, without their imports.
 StatusOr<std::vector<Party>> ReadParties(Catalog& catalog, const Filter& filter);
+// The same, with each build that has no binaries, on the platforms where others have some.
+StatusOr<std::vector<Party>> ReadProviders(Catalog& catalog, const Filter& filter);
 
 // Adds the libraries of the dependencies that are released along with the provider, as libtorch is
 // with pytorch.

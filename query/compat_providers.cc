@@ -104,6 +104,7 @@ StatusOr<Providers> Providers::For(Catalog& catalog, ExportFinder& finder,
   for (Party& party : builds) RETURN_IF_ERROR(AddSplitParts(catalog, needed, party));
   for (const std::span<const Party> parties : {std::span<const Party>(builds), witnesses}) {
     for (const Party& party : parties) {
+      providers.files_.insert(party.files.begin(), party.files.end());
       for (const auto& [name, index] : party.names) {
         // Some copies were renamed and kept their SONAME.
         const std::string_view file = BaseName(party.libraries[index].binary.path);
@@ -119,6 +120,22 @@ StatusOr<Providers> Providers::For(Catalog& catalog, ExportFinder& finder,
   providers.builds_ = std::move(builds);
   providers.witnesses_ = witnesses;
   return providers;
+}
+
+bool Providers::IsMisplaced(const Party& build, const Party& consumer, const Binary& binary,
+                            const std::string& name) const {
+  const std::vector<std::string> places = SearchedPlaces(consumer, binary, name);
+  const auto is_in = [&places](const std::set<std::string>& files) {
+    return std::ranges::any_of(
+        places, [&files](const std::string& place) { return files.contains(place); });
+  };
+  if (is_in(build.files) || !is_in(files_)) return false;
+  // An import of the provider loads it from anywhere, if one of its modules links it.
+  return std::ranges::none_of(build.libraries, [&](const Library& one) {
+    return Contains(one.binary.installed_path, "site-packages/") &&
+           !BaseName(one.binary.path).starts_with("lib") &&
+           std::ranges::count(Reachable(build, one.binary.needed), build.names.at(name)) > 0;
+  });
 }
 
 StatusOr<bool> Providers::AnyHas(const Scope& scope, const Import& import) {

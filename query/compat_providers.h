@@ -49,6 +49,10 @@ class Providers {
   std::span<const Party> builds() const { return builds_; }
   bool OwnsLibrary(const std::string& key) const { return keys_.contains(key); }
 
+  // The build has a library of that name, but not where `binary` finds that of other builds.
+  bool IsMisplaced(const Party& build, const Party& consumer, const Binary& binary,
+                   const std::string& name) const;
+
   Supply& SupplyFor(const Party& consumer, const Library& library);
   StatusOr<const std::vector<bool>*> Holders(Supply& supply, const Import& import);
   // For an import that some column lacks. Ask Holders for all the library's imports first.
@@ -71,7 +75,8 @@ class Providers {
   ExportFinder& finder_;
   std::vector<Party> builds_;
   std::span<const Party> witnesses_;
-  std::set<std::string> keys_;  // Of the provider's libraries.
+  std::set<std::string> files_;  // Of all builds.
+  std::set<std::string> keys_;   // Of the provider's libraries.
   std::map<std::string, std::set<std::set<std::string>>> dependencies_of_holders_;  // By key.
   std::map<std::pair<Platform, std::vector<std::string>>, Supply> supplies_;
 };

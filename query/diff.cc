@@ -94,6 +94,12 @@ bool IsLinkable(const Binary& binary) {
          std::ranges::none_of(binary.table->symbols(Side::kExport), is_entry);
 }
 
+bool HasFileCalled(const ArtifactContents& contents, std::string_view name) {
+  const auto is_it = [name](const auto& file) { return BaseName(file.path) == name; };
+  return std::ranges::any_of(contents.binaries, is_it) ||
+         std::ranges::any_of(contents.symlinks, is_it);
+}
+
 DiffVerdict VerdictOf(const DiffResult& result) {
   if (result.new_artifact->unreadable_count > 0) return DiffVerdict::kUnknown;
   if (std::ranges::any_of(result.libraries, &LibraryChange::BreaksSoname))
@@ -246,6 +252,9 @@ class Differ {
         const std::vector<Export> gone =
             had == olds.by_path.end() ? std::vector<Export>() : Lost(had->second, **now, news);
         change.lost_exports = gone.size();
+        change.loses_file = !result_.old_artifact->name.empty() &&
+                            !result_.new_artifact->name.empty() &&
+                            HasFileCalled(before, was.soname) && !HasFileCalled(after, was.soname);
         if (!IsVendored(was.path))
           change.breaking_exports =
               gone.size() - std::ranges::count_if(gone, is_harmless, &Export::first);
@@ -254,7 +263,7 @@ class Differ {
         ASSIGN_OR_RETURN(change.dependency, DependencyWith(was, after));
       }
       if (change.new_path.empty() || change.old_soname != change.new_soname ||
-          change.lost_exports > 0)
+          change.lost_exports > 0 || change.loses_file)
         result_.libraries.push_back(std::move(change));
     }
     for (const Binary* now : unpaired)

@@ -61,6 +61,8 @@ StatusOr<std::set<std::string>> FindImporters(Catalog& catalog,
   std::map<std::string, Relation> relations;  // By hash.
   std::map<std::pair<Ecosystem, std::string>, DiffImporter> importers;
   std::set<std::string> taken;
+  std::set<std::string_view> under_another_version;
+  for (const ExportChange& added : result.added) under_another_version.insert(added.name);
   for (const ExportChange& gone : result.removed) {
     ASSIGN_OR_RETURN(const Occurrences found,
                      FindOccurrences(catalog, {{gone.name}}, Side::kImport, same, {.limit = 0}));
@@ -68,7 +70,9 @@ StatusOr<std::set<std::string>> FindImporters(Catalog& catalog,
         std::ranges::find(old_contents.binaries, gone.path, &Binary::path)->kind ==
         BinaryKind::kExecutable;
     for (const Match& match : found.matches) {
-      if (!MayTake(match, gone, result)) continue;
+      if (!MayTake(match, gone, result) ||
+          (match.version.empty() && under_another_version.contains(gone.name)))
+        continue;
       const ArtifactInfo& build = *match.artifact;
       if (!relations.contains(build.sha256)) {
         ASSIGN_OR_RETURN(const ArtifactContents contents, StoredIndex(catalog).Contents(build));

@@ -67,22 +67,14 @@ class ImpactSearch {
  private:
   static constexpr uint64_t kMostCells = 4'000'000;
 
-  Status ReadProvider(const PackageSpec& spec, const Artifact* file) {
+  Status ReadTargets(const PackageSpec& spec) {
     Filter named = filter_;
     named.packages = {spec};
-    ASSIGN_OR_RETURN(
-        targets_, file != nullptr ? PartiesOfFile(*file, filter_) : ReadParties(catalog_, named));
-    if (targets_.empty() && file != nullptr)
-      return Invalid(file->info.file_name, " has no binaries within the filters");
+    ASSIGN_OR_RETURN(targets_, ReadProviders(catalog_, named));
     if (targets_.empty())
       return Invalid("no indexed artifact with binaries matches ", spec.text,
                      "; `symdb list` shows what is indexed");
-    result_.provider = targets_[0].build.artifact;
-    const ArtifactInfo& first = *result_.provider;
-    if (first.name.empty())
-      return Invalid(
-          first.file_name,
-          " is a library by itself: impact needs its package, which others require by name");
+    const ArtifactInfo& first = *targets_[0].build.artifact;
     for (const Party& party : targets_) {
       const ArtifactInfo& other = *party.build.artifact;
       if (other.ecosystem != first.ecosystem)
@@ -91,11 +83,37 @@ class ImpactSearch {
         return Invalid(spec.text, " matches several versions, such as ", first.version, " and ",
                        other.version, ": name one");
     }
+    return OkStatus();
+  }
+
+  // One without binaries stands for each platform of the other releases.
+  Status TakeTargets(Artifact file) {
+    if (IsEmptyAnywhere(file.info)) {
+      for (const Party& release : releases_) AddOnce(file.info.platforms, release.build.platform);
+    }
+    targets_ = PartiesOfFile(file, filter_);
+    return targets_.empty() ? Invalid(file.info.file_name, " has no binaries within the filters")
+                            : OkStatus();
+  }
+
+  Status ReadProvider(const PackageSpec& spec, const Artifact* file) {
+    if (file == nullptr) RETURN_IF_ERROR(ReadTargets(spec));
+    const ArtifactInfo& first = file != nullptr ? file->info : *targets_[0].build.artifact;
+    if (first.name.empty())
+      return Invalid(
+          first.file_name,
+          " is a library by itself: impact needs its package, which others require by name");
     ASSIGN_OR_RETURN(
         releases_,
-        ReadParties(catalog_, {.packages = {{.ecosystem = first.ecosystem, .name = first.name}},
-                               .os = filter_.os,
-                               .arch = filter_.arch}));
+        ReadProviders(catalog_, {.packages = {{.ecosystem = first.ecosystem, .name = first.name}},
+                                 .os = filter_.os,
+                                 .arch = filter_.arch}));
+    if (file != nullptr) RETURN_IF_ERROR(TakeTargets(*file));
+    result_.provider = targets_[0].build.artifact;
+    if (const auto damaged = std::ranges::find(targets_, true, &Party::has_unreadable);
+        damaged != targets_.end())
+      return Damaged("a binary of ", damaged->build.artifact->file_name,
+                     " could not be read, so it cannot tell who breaks");
     KeepPlatformsOf(targets_, releases_);
     for (const std::vector<Party>* parties : {&targets_, &releases_}) {
       for (const Party& party : *parties) {

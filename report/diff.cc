@@ -29,6 +29,10 @@ std::vector<std::string> Warnings(const DiffResult& result) {
   std::vector<std::string> warnings;
   for (const LibraryChange& library : result.libraries) {
     if (!library.BreaksSoname()) continue;
+    if (library.loses_file)
+      warnings.push_back(Cat("no file is called ", library.old_soname,
+                             " any more, so the loader does not find it"));
+    if (library.breaking_exports == 0) continue;
     warnings.push_back(Cat(library.old_soname.empty() ? library.old_path + " keeps its name"
                                                       : library.old_soname + " keeps its SONAME",
                            " but loses ", Counted(library.breaking_exports, "export"),

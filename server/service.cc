@@ -74,7 +74,9 @@ StatusOr<std::string> AnswerBatch(const Command& command, Call& call, const std:
   constexpr uint64_t kMostMatches = 50'000;  // More would not fit in a reply.
   ASSIGN_OR_RETURN(const std::string text, DecodeText(body));
   const std::vector<std::string> symbols = SymbolsInListing(text);
-  if (symbols.empty() || call.arguments.Has("symbol"))
+  const bool is_form_or_json =
+      text.starts_with("symbol=") || Trim(text).starts_with('[') || Trim(text).starts_with('{');
+  if (symbols.empty() || is_form_or_json || call.arguments.Has("symbol"))
     return Invalid("a POST takes its symbols in the body, one a line");
   if (symbols.size() > kMostRowsOverHttp)
     return OverLimit("the batch passes the limit of ", Grouped(kMostRowsOverHttp), " symbols");

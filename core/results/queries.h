@@ -240,8 +240,12 @@ struct LibraryChange {
       false;  // The old one is for other packages to link: no module, program or vendored copy.
   std::string dependency;  // Of the new artifact, that has a library which is gone.
 
+  bool loses_file =
+      false;  // Nothing is called by its SONAME any more, so the loader cannot find it.
+
   bool BreaksSoname() const {
-    return breaking_exports > 0 && !new_path.empty() && old_soname == new_soname && is_linkable;
+    return (breaking_exports > 0 || loses_file) && !new_path.empty() && old_soname == new_soname &&
+           is_linkable;
   }
   bool NeedsRebuild() const {
     return is_linkable && dependency.empty() && (new_path.empty() || old_soname != new_soname);

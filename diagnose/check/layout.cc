@@ -78,7 +78,9 @@ class LayoutCheck {
       const std::string_view version = LibpythonVersion(name);
       return version.empty() || version == target.version.Text();
     }
-    if (IsGlibcLibrary(name) || name.starts_with("libc.musl-") || IsDriverLibrary(name))
+    // glibc itself opens libgcc_s.
+    if (IsGlibcLibrary(name) || name == "libgcc_s.so.1" || name.starts_with("libc.musl-") ||
+        IsDriverLibrary(name))
       return true;
     return IsSystemLibrary(name) && (!IsConda() || !AllIndexed());
   }
@@ -98,10 +100,9 @@ class LayoutCheck {
                      BuildsHolding(review_.index, filter, name));
     if (facts.library_kind == LibraryKind::kLibpython) {
       Add(facts, name);  // No dependency can bring another Python.
-    } else if (!holders.empty() && !install_.MayBeInstalled(holders) &&
-               (AllIndexed() || !IsConda())) {
+    } else if (!holders.empty() && !install_.MayBeInstalled(holders) && AllIndexed()) {
       facts.exporters.builds = holders;
-      facts.undeclared = {true, AllIndexed() ? Basis::kFiles : Basis::kInferred};
+      facts.undeclared = {true, install_.complete() ? Basis::kFiles : Basis::kInferred};
       Add(facts, holders.back()->name);
     } else if (install_.complete() && !review_.IsLoneLibrary()) {
       Add(facts, LibraryStem(name));

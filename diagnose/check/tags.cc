@@ -38,7 +38,9 @@ void CheckArch(Review& review) {
   Facts facts = review.FactsAbout("");
   facts.system.arch = claimed->arch;
   facts.foreign_build = {
-      {facts.consumer, ForeignBuild::Aspect::kArch, std::string(Name(built.arch))}, Basis::kFiles};
+      {facts.consumer, ForeignBuild::Aspect::kArch,
+       built.os == Os::kLinux ? std::string(Name(built.arch)) : PlatformName(built)},
+      Basis::kFiles};
   review.Add(facts, Name(claimed->arch));
 }
 

@@ -29,6 +29,11 @@ void TrialInstall::ChoosePython() {
     };
     if (std::ranges::any_of(review_.Loadable(), built_for)) environment_.version.minor = minor;
   }
+  // An abi3 wheel claims the Python after that of its modules too.
+  const auto is_stable = [](const std::string& tag) { return Contains(tag, "-abi3-"); };
+  if (review_.target.version.minor == 0 && environment_.version.minor != 0 &&
+      std::ranges::any_of(review_.artifact.info.tags, is_stable))
+    ++environment_.version.minor;
   environment_.free_threaded = std::ranges::any_of(review_.Loadable(), [](const Binary* binary) {
     return Contains(ModuleTag(binary->path), "t-");
   });
@@ -135,9 +140,12 @@ bool TrialInstall::HasUnknownLibrary(const LoadFailure& failure) {
   return std::ranges::any_of(failure.process->scope, [&](uint32_t i) {
     const Loaded& object = failure.process->objects[i];
     const std::string& name = object.binary().soname;
+    // conda brings its own libexpat and libz, of which this machine's say nothing.
+    const bool is_of_host = environment_.kind == EnvironmentKind::kConda ? IsCompilerRuntime(name)
+                                                                         : IsSystemLibrary(name);
     return IsUnder(object.real_path, kStandIns) && !IsGlibcLibrary(name) &&
            KindOfLibrary(name) != LibraryKind::kLibpython &&
-           (!IsSystemLibrary(name) || local_.CopyOf(name) == nullptr);
+           (!is_of_host || local_.CopyOf(name) == nullptr);
   });
 }
 

@@ -42,8 +42,13 @@ Status Collector::AddFile(const std::string& path, MemberScan scan) {
   const std::lock_guard lock(mutex_);
   symlinks_.erase(path);
   if (scan.binaries.empty() && !scan.skipped && scan.problem.ok()) {
-    files_.erase(path);
-    return OkStatus();
+    const bool is_module = path.ends_with(".abi3.so") ||
+                           (path.ends_with(".so") && Contains(BaseName(path), ".cpython-"));
+    if (!is_module || BaseName(path).starts_with("._")) {
+      files_.erase(path);
+      return OkStatus();
+    }
+    scan.problem = Damaged("it is named like an extension module, and is no binary");
   }
   RETURN_IF_ERROR(Count(scan, /*with_tables=*/true));
   files_[path] = std::move(scan);

@@ -136,7 +136,8 @@ addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files
 addEventListener("drop", (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
-  openFile(event.dataTransfer.files[0]);
+  if (event.dataTransfer.files.length > 1) status.textContent = "Drop one file at a time.";
+  else openFile(event.dataTransfer.files[0]);
 });
 // A view's own forms stay on this page too.
 answer.addEventListener("submit", (event) => {

@@ -34,7 +34,11 @@ async function showLock(file) {
   const target = Object.entries({ python, arch, glibc }).filter(([, value]) => value);
   const field = el("input", { name: "glibc", size: 5, value: glibc ?? "", placeholder: "2.28" });
   const targetForm = viewForm({ file: file.name }, el("label", "Check for glibc ", field), el("button", "Check"), el("span.quiet", "Python and Processor above apply too."));
-  return environmentView(file, await ask("check", target, file), targetForm);
+  const reply = await ask("check", target, file).catch((error) => {
+    error.message = error.message.replace("pass --python X.Y", "fill in the field Python above");
+    throw error;
+  });
+  return environmentView(file, reply, targetForm);
 }
 
 // Files get renamed, so their content decides.

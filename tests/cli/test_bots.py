@@ -34,6 +34,7 @@ def test_a_batch_gives_each_symbols_reply(indexed):  # noqa: F811
             ["2"],
             [],
         ]
+        assert fetch(route, json.dumps([OLD, NEW]).encode())[0] == 400
         status, reply, _ = fetch(route, b"f\n" * 1001)
         assert status == 422 and b"limit" in reply
 

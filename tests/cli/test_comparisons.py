@@ -179,3 +179,26 @@ def test_a_library_that_may_have_moved_to_a_new_dependency_is_not_blamed(symdb, 
     symdb.index(folder)
     cells = symdb.json("compat", "app", "core")["cells"]
     assert [cell["state"] for cell in cells] == ["loads", "fails", "unknown"]
+
+
+def test_a_release_without_a_file_of_its_soname_breaks(released, folder):
+    files = {"lib/libsnappy.so.1.5": shared("libsnappy.so.1", "base", "compress")}
+    release = conda(folder, "snappy", "1.5", files)
+    assert released.json("diff", "snappy==1.2.1", release)["verdict"] == "breaks"
+    assert len(released.json("impact", release, status=1)["broken"]) == 2
+
+
+def test_impact_does_not_pass_a_release_that_it_cannot_read(released, folder):
+    release = snappy(folder, "1.5", content=shared("libsnappy.so.1", "base")[:900])
+    assert release.name in released.run("impact", release, "--patch", status=2).stderr
+
+
+def test_an_import_without_a_version_does_not_miss_one(released, folder):
+    for version in "89":
+        snappy(
+            folder,
+            version,
+            content=shared("libsnappy.so.1", "base", script=f"V{version} {{ global: *; }};"),
+        )
+    released.index(folder)
+    assert released.json("diff", "snappy==8", "snappy==9")["importers"] == []

@@ -140,3 +140,45 @@ def test_package_text_stays_text_in_each_format(indexed, folder):
     assert all(line.startswith("::") for line in annotations.splitlines()[:-1])
     markdown = indexed.text("check", package, "--format", "markdown", status=1)
     assert r"\<img src=x\>\[a\](b)" in markdown and "[a](b)" not in markdown
+
+
+@pytest.mark.parametrize("mishap", ["moved", "renamed", "pure"])
+def test_a_release_whose_library_is_no_longer_found_fails(venv, mishap):
+    library = shared("libcore.so.1", "lib_f")
+    venv.publish("core", "1", {"core/libcore.so.1": library})
+    files = {
+        "moved": {"core/lib/libcore.so.1": library},
+        "renamed": {"core/libcore.so.1.2": library},
+    }
+    tag = {"tag": "py3-none-any"} if mishap == "pure" else {}
+    release = venv.publish("core", "2", files.get(mishap, {}), **tag)
+    extension = module("ext", calls=["lib_f"], links=[library], rpath="$ORIGIN/../core")
+    package = venv.publish("app", "1", {EXTENSION: extension}, ["core"])
+    venv.install(package, release)
+    assert "cannot open shared object" in venv.python("import app.ext")
+    venv.symdb.index(venv.wheels)
+    (requirement,) = venv.symdb.json("check", package, status=1)["requirements"]
+    assert (requirement["working"], requirement["failing"]) == (["1"], ["2"])
+    for operand in ("core==2", release):
+        (broken,) = venv.symdb.json("impact", operand, status=1)["broken"]
+        assert broken["requirement"] == "core<2"
+
+
+@pytest.mark.parametrize("content", [b"", b"version https://git-lfs.invalid/spec/v1\n"])
+def test_a_module_that_is_no_binary_is_a_finding(indexed, folder, content):
+    assert causes(indexed, wheel(folder, "p", "1", {EXTENSION: content})) == ["loader-refusal"]
+
+
+def test_an_abi3_wheel_needs_a_module_for_later_pythons(indexed, folder):
+    package = wheel(folder, "p", "1", {EXTENSION: module("ext")}, "cp311-abi3-linux_x86_64")
+    assert causes(indexed, package) == ["cpython-api"]
+
+
+def test_an_unindexed_dependency_may_bring_what_a_stranger_also_holds(indexed, folder):
+    assert indexed.json("check", app(folder, "lib_f", requires=["unseen"]))["findings"] == []
+
+
+def test_this_machines_library_says_nothing_of_condas(indexed, folder):
+    content = shared("libp.so", calls=["inflateTomorrow"], links=[shared("libz.so.1")])
+    package = conda(folder, "p", "1", {"lib/libp.so": content}, depends=["libzlib"])
+    assert indexed.json("check", package)["findings"] == []
