@@ -157,7 +157,7 @@ StatusOr<Artifact> ReadWheel(const PackageInput& input, ZipArchive& zip,
 
   std::vector<const ZipEntry*> files;
   for (const auto& [name, entry] : members) {
-    if (entry->size > 0) files.push_back(entry);
+    if (entry->size > 0 || entry->name.ends_with(".so")) files.push_back(entry);
   }
   Collector collector;
   RETURN_IF_ERROR(ScanMembers(input, zip, std::move(files), collector));

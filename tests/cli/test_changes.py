@@ -1,7 +1,7 @@
 """history, diff, who-provides and who-needs."""
 
 from builders import Symlink, conda, exporting, library, wheel
-from venvs import shared
+from venvs import saved, shared
 
 
 def named(soname, *names, **options):
@@ -51,7 +51,10 @@ def test_diff_pairs_relatives_and_warns_of_an_unchanged_soname(symdb, folder):
     new = {"lib/liba.so.1": named("liba.so.1", "kept", "come", "_Z1fib")}
     conda(folder, "p", "1", old | {"lib/libb.so.1": named("libb.so.1", "b1")})
     conda(folder, "p", "2", new | {"lib/libb.so.2": named("libb.so.2", "b2")})
-    conda(folder, "user", "7", {"lib/libu.so": exporting("u", imports=("gone", "kept"))})
+    linked = [saved(old["lib/liba.so.1"])]
+    conda(
+        folder, "user", "7", {"lib/libu.so": exporting("u", imports=("gone", "kept"), flags=linked)}
+    )
     conda(folder, "other", "1", {"lib/libo.so": exporting("o", imports=("kept",))})
     symdb.index(folder)
     reply = symdb.json("diff", "p==1", "p==2")

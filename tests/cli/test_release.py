@@ -27,6 +27,30 @@ INSTALL_ABSENT = {
 CORRECTIONS = {"doctor report.gz": INSTALL_ABSENT, "doctor report.gz -v --db none": INSTALL_ABSENT}
 DROPPED = "a name that the provider has dropped points to its version, before a missing link"
 CORRECTIONS["explain posts/several.txt"] = {".findings[3].confidence": ("unknown", DROPPED)}
+LOOSE = "check packages/loose-1-cp311-cp311-manylinux2014_x86_64.whl"
+NONE_WORKS = "with no build that works, nothing proves that the variant is to blame"
+UNJUDGED = "core 1: what it lacks may be in a library that is not indexed or cannot be read"
+BY_VERSION = {".notes[0].details[0]": (UNJUDGED, "the builds of a version share a line")}
+CORRECTIONS[f"{LOOSE} --baseline baseline.txt"] = BY_VERSION
+CORRECTIONS[LOOSE] = BY_VERSION | {
+    ".findings[0].confidence": ("likely", NONE_WORKS),
+    ".findings[0].summary": (
+        "ext.cpython-311-x86_64-linux-gnu.so loads with no indexed build that `core` allows: core 2.",
+        NONE_WORKS,
+    ),
+}
+CUT = {"path": "lib/libcut.so", "cause": "the program header table lies past the end of the file"}
+POINTER = {
+    "path": "lfs/ext.cpython-311-x86_64-linux-gnu.so",
+    "cause": "it is named like an extension module, and is no binary",
+}
+INCOMPLETE = [
+    {"path": "packages/base-1.0-h0_0.tar.bz2", "unreadable": [CUT]},
+    {"path": "packages/lfs-1-cp311-cp311-linux_x86_64.whl", "unreadable": [POINTER]},
+]
+CORRECTIONS["index packages --db new"] = {
+    ".incomplete": (INCOMPLETE, "a Git LFS pointer in place of a module was passed over in silence")
+}
 # By command: two findings that have changed places, and why.
 SWAPS = {"explain posts/several.txt": (3, 4, DROPPED)}
 
