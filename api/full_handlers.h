@@ -3,7 +3,7 @@
 // It needs shared libraries (libcurl, LLVM, TBB) that take longer to load than a lookup takes to
 // run. So the program symdb is linked without them, and hands such a command over. These
 // declarations are weak: in symdb each function's address is null, and the table of commands is the
-// same in both programs.
+// same in both programs. A release has one static program, with all of them.
 #pragma once
 
 #include "api/call.h"

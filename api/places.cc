@@ -1,16 +1,12 @@
 #include "api/places.h"
 
-#include <glob.h>
+#include <sys/auxv.h>
 
 #include <cstdlib>
 #include <filesystem>
 
 namespace symdb {
 namespace {
-
-// A wheel keeps its files in the Python package, wherever the installer has put that.
-#define SYMDB_IN_WHEEL(file) \
-  "/../lib*/python" SYMDB_PYTHON "/*-packages/symdb/" file, "/../symdb/" file
 
 std::string UserFolder(const char* variable, std::string_view usual) {
   if (EnvironmentVariable(variable).starts_with('/'))
@@ -19,25 +15,24 @@ std::string UserFolder(const char* variable, std::string_view usual) {
   return home.empty() ? "" : Cat(home, usual, "/symdb");
 }
 
-StatusOr<std::string> FolderOfThisCode() {
-  const std::string link = &SharedLibraryPath != nullptr ? SharedLibraryPath() : "/proc/self/exe";
+// A bare root has no /proc, and there the path that was run serves.
+std::string PathOfThisCode() {
+  if (&SharedLibraryPath != nullptr) return SharedLibraryPath();
   std::error_code error;
-  const std::filesystem::path file = std::filesystem::canonical(link, error);
-  if (error)
-    return absl::UnknownError(Cat("cannot locate symdb through ", link, ": ", error.message()));
-  return file.parent_path().string();
+  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", error);
+  if (!error) return program;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<const char*>(getauxval(AT_EXECFN));
 }
 
-// The first file that one of the globs finds. Empty if none does.
-std::string FindFrom(const std::string& folder, std::initializer_list<const char*> globs) {
-  std::string escaped;
-  for (const char c : folder) Append(escaped, c == '/' ? "" : "\\", c);
-  for (const char* place : globs) {
-    glob_t found{};
-    const std::string path =
-        glob((escaped + place).c_str(), 0, nullptr, &found) == 0 ? found.gl_pathv[0] : "";
-    globfree(&found);
-    if (!path.empty()) return std::filesystem::path(path).lexically_normal();
+// The first of these places that exists, from the folder of this code on. Empty if none does.
+std::string FindNearby(std::initializer_list<const char*> places) {
+  std::error_code ignored;
+  const std::filesystem::path folder =
+      std::filesystem::canonical(PathOfThisCode(), ignored).parent_path();
+  for (const char* place : places) {
+    const std::filesystem::path path = (folder / place).lexically_normal();
+    if (!folder.empty() && std::filesystem::exists(path, ignored)) return path;
   }
   return "";
 }
@@ -53,20 +48,16 @@ std::string OwnIndexFolder() { return UserFolder("XDG_DATA_HOME", "/.local/share
 std::string CacheFolder() { return UserFolder("XDG_CACHE_HOME", "/.cache"); }
 
 StatusOr<std::string> FullProgramPath() {
-  ASSIGN_OR_RETURN(const std::string folder, FolderOfThisCode());
-  const std::string found =
-      FindFrom(folder, {"/symdb-full", "/" SYMDB_FULL_FROM_BIN, SYMDB_IN_WHEEL("symdb-full")});
+  std::string found = FindNearby({"symdb-full", SYMDB_FULL_FROM_BIN});
   if (!found.empty()) return found;
-  return std::filesystem::path(folder + "/" SYMDB_FULL_FROM_BIN).lexically_normal().string();
+  return absl::UnknownError(Cat("symdb-full is neither beside ", PathOfThisCode(),
+                                " nor at " SYMDB_FULL_FROM_BIN " from there"));
 }
 
 std::string BuiltinIndexFolder() {
-  const StatusOr<std::string> folder = FolderOfThisCode();
-  if (!folder.ok()) return "";
   // This code is in bin, in libexec/symdb, in lib or a folder under that, or in the build folder.
-  return FindFrom(*folder, {"/builtin-index", "/../" SYMDB_DATA_FOLDER "/builtin-index",
-                            "/../../" SYMDB_DATA_FOLDER "/builtin-index", "/../builtin-index",
-                            SYMDB_IN_WHEEL("builtin-index")});
+  return FindNearby({"builtin-index", "../" SYMDB_DATA_FOLDER "/builtin-index",
+                     "../../" SYMDB_DATA_FOLDER "/builtin-index", "../builtin-index"});
 }
 
 }  // namespace symdb

@@ -15,7 +15,6 @@ std::string_view EnvironmentVariable(const char* name);
 std::string OwnIndexFolder();
 std::string CacheFolder();
 
-// Where it should be, if it is nowhere.
 StatusOr<std::string> FullProgramPath();
 // Empty if it is nowhere.
 std::string BuiltinIndexFolder();

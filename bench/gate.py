@@ -42,8 +42,9 @@ def findings_of(index: Path, files: list[Path]) -> dict[Path, list[Finding]]:
 
 def claims(finding: Finding) -> set[tuple[str, str]]:
     """Who is blamed, and for what. Too old or too new depends on which versions are indexed."""
+    blames_provider = finding["cause"] in ("provider-too-new", "provider-too-old", "build-variant")
     own = finding["consumer"] if finding["symbols"] else finding["id"]
-    subject = (finding["provider_package"] or {}).get("name") or own
+    subject = finding["provider_package"]["name"] if blames_provider else own
     return {(subject, name) for name in finding["symbols"] or [""]}
 
 

@@ -1,7 +1,24 @@
-# api/full_handlers.h says why there are two programs.
 symdb_layer(cli USES core api db query report COLD)
+target_include_directories(symdb_cli PRIVATE ${PROJECT_BINARY_DIR}/layers/session)
 target_compile_definitions(symdb_cli PRIVATE SYMDB_VERSION="${PROJECT_VERSION}")
 
+function(symdb_full_program target)
+  add_executable(${target} full/serve.cc $<TARGET_OBJECTS:symdb_session> $<TARGET_OBJECTS:symdb_interface> ${ARGN})
+  # First, or the server would be taken from the archive that core/base has its percent decoder from.
+  target_link_libraries(${target} PRIVATE PkgConfig::microhttpd)
+  symdb_use(${target} core cli api db published query report server)
+  symdb_use_full_api(${target})
+  symdb_cold(${target})
+endfunction()
+
+if(SYMDB_RELEASE)
+  symdb_full_program(symdb full/static_program.cc)
+  target_link_options(symdb PRIVATE -static -Wl,--icf=safe)
+  install(TARGETS symdb)
+  return()
+endif()
+
+# api/full_handlers.h says why there are two programs.
 add_executable(symdb $<TARGET_OBJECTS:symdb_cli>)
 symdb_use(symdb cli)
 if(symdb_links_statically)
@@ -11,26 +28,21 @@ if(symdb_links_statically)
     target_link_options(symdb PRIVATE -static)
   endif()
 endif()
-
-add_executable(symdb-full full/serve.cc)
-# First, or the server would be taken from the archive that core/base has its percent decoder from.
-target_link_libraries(symdb-full PRIVATE PkgConfig::microhttpd)
-symdb_use(symdb-full core cli api db published query report server)
-symdb_use_full_api(symdb-full)
-symdb_cold(symdb-full)
+symdb_full_program(symdb-full)
 add_dependencies(symdb symdb-full)
 
+install(TARGETS symdb-full DESTINATION ${symdb_prefix}${symdb_full_folder})
 if(SKBUILD)
   install(TARGETS symdb DESTINATION ${SKBUILD_SCRIPTS_DIR})
-  install(TARGETS symdb-full DESTINATION symdb)
   return()
 endif()
+install(TARGETS symdb)
 
 # symdb_generate(FILE DESTINATION ARGUMENTS...): installs what symdb prints for these arguments.
 function(symdb_generate file destination)
   set(path ${CMAKE_CURRENT_BINARY_DIR}/${file})
   add_custom_command(TARGET symdb POST_BUILD COMMAND $<TARGET_FILE:symdb> ${ARGN} > ${path})
-  install(FILES ${path} DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/${destination})
+  install(FILES ${path} DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/${destination} COMPONENT data)
 endfunction()
 
 if(NOT CMAKE_CROSSCOMPILING)
@@ -39,6 +51,3 @@ if(NOT CMAKE_CROSSCOMPILING)
   symdb_generate(_symdb zsh/site-functions completion zsh)
   symdb_generate(symdb.fish fish/vendor_completions.d completion fish)
 endif()
-
-install(TARGETS symdb)
-install(TARGETS symdb-full DESTINATION ${symdb_full_folder})

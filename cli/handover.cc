@@ -19,18 +19,22 @@ void SetLoaderVariablesAside() {
 
 }  // namespace
 
-bool NeedsHandover(const CommandLine& line) {
-  if (IsFullProgram()) return false;
+bool NeedsFullProgram(const CommandLine& line) {
   const Command& command = *line.command;
-  return command.run == nullptr || NamesPublishedIndex(line.arguments) ||
+  // In the full program every handler is there, so all but the plain questions count.
+  const bool is_heavy =
+      IsFullProgram() ? (command.offered & kOpenIndex) == 0 : command.run == nullptr;
+  return is_heavy || NamesPublishedIndex(line.arguments) ||
          (command.needs_full_program != nullptr && command.needs_full_program(line.arguments));
 }
 
-Status HandOver(const Command& command, char** argv) {
+Status BecomeFullProgram(char** argv, bool examines_loader_variables) {
+  if (&KeepFromHostsModules != nullptr) KeepFromHostsModules();
+  if (IsFullProgram()) return OkStatus();
   ASSIGN_OR_RETURN(const std::string program, FullProgramPath());
-  if (command.examines_loader_variables) SetLoaderVariablesAside();
+  if (examines_loader_variables) SetLoaderVariablesAside();
   execv(program.c_str(), argv);
-  return SystemError("`symdb ", command.name, "` needs symdb-full, beside symdb or at ", program);
+  return SystemError("cannot run ", program);
 }
 
 }  // namespace symdb::cli

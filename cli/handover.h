@@ -5,10 +5,13 @@
 
 namespace symdb::cli {
 
-bool NeedsHandover(const CommandLine& line);
+bool NeedsFullProgram(const CommandLine& line);
 
-// Replaces this process, so that signals and the exit status need no forwarding. Returns only if it
-// cannot.
-Status HandOver(const Command& command, char** argv);
+// Makes this process the full program, and fails if it cannot. `symdb` replaces itself, so that
+// signals and the exit status need no forwarding.
+Status BecomeFullProgram(char** argv, bool examines_loader_variables);
+
+// The one static program of a release defines this. It stops its libraries from loading the host's.
+[[gnu::weak]] void KeepFromHostsModules();
 
 }  // namespace symdb::cli

@@ -2,6 +2,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "api/session/server.h"
 #include "cli/batch.h"
 #include "cli/handover.h"
 #include "cli/heap.h"
@@ -53,10 +54,18 @@ StatusOr<Exit> RunForEachOperand(const Command& command, Call& call) {
   PrepareHeap();
   const std::span<char*> words(argv, std::find(argv, argv + argc, std::string_view("--")));
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
+  if (argc == 3 && std::string_view(argv[1]) == "--session") {
+    const Status full = BecomeFullProgram(argv, /*examines_loader_variables=*/true);
+    if (!full.ok()) Finish(full, words);
+    ServeSession(static_cast<int>(ParseUnsigned(argv[2]).value_or(0)));
+  }
   const StatusOr<CommandLine> line = ParseCommandLine(argc, argv);
   if (!line.ok()) Finish(line.status(), words);
   if (line->command == nullptr) Finish(Exit::kSuccess, words);
-  if (NeedsHandover(*line)) Finish(HandOver(*line->command, argv), words);
+  if (NeedsFullProgram(*line)) {
+    const Status full = BecomeFullProgram(argv, line->command->examines_loader_variables);
+    if (!full.ok()) Finish(full, words);
+  }
 
   Terminal terminal(line->arguments.Flag("quiet"));
   Call call{kTerminal, line->arguments, terminal};

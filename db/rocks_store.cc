@@ -14,6 +14,7 @@
 
 #include <filesystem>
 
+#include <rocksdb/version.h>
 #include "db/id_list.h"
 #include "db/keys.h"
 
@@ -58,6 +59,14 @@ class NamePrefix : public rocksdb::SliceTransform {
   }
 };
 
+#if ROCKSDB_MAJOR < 10
+using OpenedDb = rocksdb::DB*;
+std::unique_ptr<rocksdb::DB> Own(OpenedDb db) { return std::unique_ptr<rocksdb::DB>(db); }
+#else
+using OpenedDb = std::unique_ptr<rocksdb::DB>;
+OpenedDb Own(OpenedDb& db) { return std::move(db); }
+#endif
+
 class SilentLogger : public rocksdb::Logger {
  public:
   using rocksdb::Logger::Logv;
@@ -97,6 +106,7 @@ rocksdb::Options StoreOptions(Packing packing = Packing::kForMoreCommits) {
   options.compression = rocksdb::kZSTD;
   if (packing == Packing::kFinal) options.compression_opts.level = kFinalLevel;
   options.num_levels = 32;
+  options.level_compaction_dynamic_level_bytes = false;  // Or every ingested file stays on level 0.
   options.max_bytes_for_level_multiplier = 1;
   options.max_compaction_bytes = uint64_t{1} << 60;
   options.disable_auto_compactions = true;
@@ -104,7 +114,9 @@ rocksdb::Options StoreOptions(Packing packing = Packing::kForMoreCommits) {
   options.max_file_opening_threads = 1;
   options.table_cache_numshardbits = 0;
   options.skip_stats_update_on_db_open = true;
+#if ROCKSDB_MAJOR < 10
   options.skip_checking_sst_file_sizes_on_db_open = true;
+#endif
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   options.allow_fallocate = false;
@@ -221,7 +233,8 @@ class RocksWalker : public Cursor::Walker {
 
 class RocksStore : public Store {
  public:
-  RocksStore(File pin, rocksdb::DB* db) : pin_(std::move(pin)), db_(db) {}
+  RocksStore(File pin, std::unique_ptr<rocksdb::DB> db)
+      : pin_(std::move(pin)), db_(std::move(db)) {}
 
   StatusOr<bool> Get(std::string_view key, std::string& value) const override {
     const rocksdb::Status status = db_->Get(rocksdb::ReadOptions(), key, &value);
@@ -265,9 +278,9 @@ StatusOr<std::shared_ptr<const Store>> OpenRocksStore(const std::string& folder,
   static auto* const kEnv = new ReaderEnv();  // Never destroyed: a store may be open at exit.
   rocksdb::Options options = StoreOptions();
   options.env = kEnv;
-  rocksdb::DB* db = nullptr;
+  OpenedDb db{};
   RETURN_IF_ERROR(Convert(rocksdb::DB::OpenForReadOnly(options, folder, &db)));
-  return std::make_shared<const RocksStore>(std::move(pin), db);
+  return std::make_shared<const RocksStore>(std::move(pin), Own(db));
 }
 
 Status DeriveRocksStore(const std::string& from, Batch& batch, const std::string& to,
@@ -282,9 +295,9 @@ Status DeriveRocksStore(const std::string& from, Batch& batch, const std::string
   const std::string incoming = to + "/incoming";
   RETURN_IF_ERROR(WriteSortedFile(options, batch, incoming));
 
-  rocksdb::DB* opened = nullptr;
+  OpenedDb opened{};
   RETURN_IF_ERROR(Convert(rocksdb::DB::Open(options, to, &opened)));
-  const std::unique_ptr<rocksdb::DB> db(opened);
+  const std::unique_ptr<rocksdb::DB> db = Own(opened);
   rocksdb::IngestExternalFileOptions ingest;
   ingest.move_files = true;
   ingest.write_global_seqno = false;

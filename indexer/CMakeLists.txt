@@ -9,6 +9,6 @@ symdb_layer(remote FOLDERS remote USES core
 target_compile_definitions(symdb_remote PRIVATE SYMDB_VERSION="${PROJECT_VERSION}")
 
 symdb_layer(settings FOLDERS settings lists USES core documents remote COLD
-  LIBRARIES symdb::llvm_support symdb::toml yaml-cpp)
+  LIBRARIES symdb::llvm_support symdb::toml symdb::yaml)
 
 symdb_layer(indexer USES core db object package remote LIBRARIES symdb::xxhash TBB::tbb)

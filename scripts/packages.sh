@@ -8,11 +8,12 @@ BUILD_PACKAGES=(
   libxxhash-dev libzip-dev libzstd-dev
   libcurl4-openssl-dev libmicrohttpd-dev libxml2-dev libyaml-cpp-dev llvm-19-dev rapidjson-dev zlib1g-dev
 )
-PYTHON_PACKAGES=(python3 python3-dev python3-venv)
+PYTHON_PACKAGES=(python3 python3-venv)
 TEST_PACKAGES=(
   binutils bzip2 chromium curl fish gcc-aarch64-linux-gnu git groff-base libbenchmark-dev
-  libc6-dev-arm64-cross libgmock-dev libgtest-dev llvm-19 minisign musl-tools nginx-light patchelf qemu-user zsh zstd
+  libc6-dev-arm64-cross libgmock-dev libgtest-dev llvm-19 minisign musl-tools nginx-light patchelf procps qemu-user zsh zstd
 )
+RELEASE_PACKAGES=(autoconf automake dpkg-dev libtool llvm-19 make nasm)
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git shellcheck)
 BENCH_PACKAGES=(hyperfine nginx-light pax-utils ripgrep sqlite3 time unzip wrk)
 
@@ -49,7 +50,7 @@ need_venv() {
 build_for_tests() {
   need_packages "${BUILD_PACKAGES[@]}" "${PYTHON_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   need_venv tests/requirements.txt
-  scripts/build -DSYMDB_TESTS=ON -DSYMDB_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"
+  scripts/build -DSYMDB_TESTS=ON
 }
 
 # Builds the targets from $3 on in build/$1, with the sanitizers $2.

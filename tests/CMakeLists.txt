@@ -17,6 +17,10 @@ target_link_libraries(symdb-library-probe PRIVATE symdb_public)
 add_executable(symdb-example ${PROJECT_SOURCE_DIR}/examples/cpp/ask.cc)
 target_link_libraries(symdb-example PRIVATE symdb_public)
 
+symdb_portable_library(symdb_portable ../symdb)
+add_executable(symdb-portable-example ${PROJECT_SOURCE_DIR}/examples/cpp/ask.cc)
+target_link_libraries(symdb-portable-example PRIVATE symdb_portable)
+
 add_executable(symdb-fuzz fuzz/main.cc fuzz/targets.cc)
 symdb_use(symdb-fuzz core db published query transfer object package remote settings
   loader environment text fixes diagnose report)

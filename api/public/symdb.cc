@@ -1,20 +1,11 @@
 #include "symdb/symdb.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <numeric>
 
 #include "api/command.h"
 #include "api/live_index.h"
-#include "api/places.h"
 #include "query/lookup.h"
-
-std::string symdb::SharedLibraryPath() {
-  static constexpr char kInThisLibrary = 0;
-  Dl_info library{};
-  return dladdr(&kInThisLibrary, &library) != 0 ? library.dli_fname : "";
-}
 
 namespace symdb::v1 {
 namespace {

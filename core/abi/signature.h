@@ -1,6 +1,7 @@
 // A name taken apart, so that two can be compared by structure and not by spelling.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>

@@ -22,8 +22,8 @@ StatusOr<File> File::Open(const std::string& path, int flags) {
 }
 
 StatusOr<File> File::Temporary(std::string folder) {
-  if (const char* usual = std::getenv("TMPDIR"); folder.empty())
-    folder = usual != nullptr && *usual != '\0' ? usual : "/tmp";
+  if (const char* named = std::getenv("TMPDIR"); folder.empty() && named != nullptr) folder = named;
+  if (folder.empty()) folder = access("/tmp", F_OK) == 0 ? "/tmp" : ".";  // A bare root has none.
   File file;
   file.path_ = Cat("a temporary file in ", folder);
   file.fd_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
@@ -39,6 +39,7 @@ StatusOr<File> File::InMemory() {
   File file;
   file.path_ = "a file in memory";
   file.fd_ = memfd_create("symdb", MFD_CLOEXEC);
+  if (file.fd_ < 0 && errno == ENOSYS) return Temporary("");  // Before Linux 3.17.
   if (file.fd_ < 0) return SystemError("cannot make ", file.path_);
   return file;
 }

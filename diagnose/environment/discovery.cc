@@ -53,7 +53,12 @@ StatusOr<std::string> Locate(Tree& tree, const std::string& name, const Variable
     if (!active.empty()) return Locate(tree, active, variables);
     const std::string folders = variables.Get("PATH") + ":/usr/local/bin:/usr/bin";
     for (const std::string_view folder : Split(folders, ':')) {
-      if (tree.Find(JoinPath(folder, "python3")) != nullptr) return JoinPath(folder, "python3");
+      // `uv tool run` puts symdb's own environment first.
+      const bool is_own = !variables.Get("UV").empty() &&
+                          tree.Find(JoinPath(folder, "symdb")) != nullptr &&
+                          tree.Find(JoinPath(DirName(folder), "pyvenv.cfg")) != nullptr;
+      if (!is_own && tree.Find(JoinPath(folder, "python3")) != nullptr)
+        return JoinPath(folder, "python3");
     }
     return Invalid("no environment is active and there is no python3 on PATH: name one");
   }

@@ -93,7 +93,7 @@ Variables Variables::Current() {
   for (const char* name :
        {"CONDA_PREFIX", "GLIBC_TUNABLES", "HOME", "LD_LIBRARY_PATH", "LD_PRELOAD",
         "MAMBA_ROOT_PREFIX", "PATH", "POETRY_CACHE_DIR", "POETRY_VIRTUALENVS_PATH",
-        "PYTHONNOUSERSITE", "PYTHONPATH", "PYTHONUSERBASE", "QT_QPA_PLATFORM",
+        "PYTHONNOUSERSITE", "PYTHONPATH", "PYTHONUSERBASE", "QT_QPA_PLATFORM", "UV",
         "UV_PROJECT_ENVIRONMENT", "VIRTUAL_ENV", "XDG_CACHE_HOME"}) {
     // The launcher sets the loader's variables aside, so that they cannot break symdb itself.
     const char* aside = std::getenv(Cat("SYMDB_SAVED_", name).c_str());

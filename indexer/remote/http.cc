@@ -54,6 +54,19 @@ int64_t NowMs() {
       .count();
 }
 
+// Null if libcurl knows where they are. That of a release is built for no one distribution.
+const char* HostsCertificates() {
+  const curl_version_info_data& built = *curl_version_info(CURLVERSION_NOW);
+  if (built.cainfo != nullptr || built.capath != nullptr) return nullptr;
+  // Debian and Alpine; Red Hat, old and new; SUSE; others.
+  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (std::error_code ignored; std::filesystem::exists(path, ignored)) return path;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 // One request and its reply. Redirects are followed by the caller, so that each hop gets only the
@@ -135,6 +148,8 @@ class HttpClient::Transfer {
     if (!route.certificates.empty()) {
       const bool folder = std::filesystem::is_directory(route.certificates, ignored);
       Set(folder ? CURLOPT_CAPATH : CURLOPT_CAINFO, route.certificates.c_str());
+    } else if (static const char* const kBundle = HostsCertificates(); kBundle != nullptr) {
+      Set(CURLOPT_CAINFO, kBundle);
     }
     if (!route.client_certificate.empty()) Set(CURLOPT_SSLCERT, route.client_certificate.c_str());
     if (!route.client_key.empty()) Set(CURLOPT_SSLKEY, route.client_key.c_str());
@@ -309,9 +324,11 @@ Status HttpClient::NoteFailure(const Status& failure, int64_t pause_seconds) {
   if (new_pause) seconds_paused_ += pause_seconds;
   const bool too_long = seconds_paused_ > options_.longest_wait_seconds;
   if (++failures_in_a_row_ >= most_failures || too_long) {
-    const Status end = absl::AbortedError(Cat(
-        Message(failure), too_long ? ", and the server asks for too long a wait"
-                                   : Cat(", after ", failures_in_a_row_, " failures in a row"), ". It gives up, and leaves the rest for the next run"));
+    const Status end =
+        absl::AbortedError(Cat(Message(failure),
+                               too_long ? ", and the server asks for too long a wait"
+                                        : Cat(", after ", failures_in_a_row_, " failures in a row"),
+                               ". It gives up, and leaves the rest for the next run"));
     if (options_.gives_up) given_up_.Update(end);
     if (options_.gives_up) return end;
   }

@@ -1,4 +1,4 @@
-"""The tarball and the wheel, away from the checkout."""
+"""A source build as CMake and pip install it. bench/portability.py tries the release."""
 
 import os
 import re
@@ -24,12 +24,9 @@ def indexes_and_answers(program, folder):
     assert b"mkl" in explained.stdout
 
 
-def test_the_tarball_works_where_it_is_unpacked_and_a_project_builds_against_it(tmp_path, folder):
-    run("cpack", "-B", tmp_path, cwd=BUILD)
-    run("tar", "xf", *tmp_path.glob("*.tar.gz"), cwd=tmp_path)
-    (prefix,) = (
-        path.rename(tmp_path / "moved here") for path in tmp_path.glob("symdb-*") if path.is_dir()
-    )
+def test_an_installation_can_be_moved_and_a_project_builds_against_it(tmp_path, folder):
+    run("cmake", "--install", BUILD, "--prefix", tmp_path / "prefix")
+    prefix = (tmp_path / "prefix").rename(tmp_path / "moved here")
     indexes_and_answers(prefix / "bin/symdb", prefix)
     assert b"llvm" not in (prefix / "include/symdb/symdb.h").read_bytes().lower()
     project = ["-S", ROOT / "examples/cpp", "-B", tmp_path / "b", "-G", "Ninja"]
@@ -65,8 +62,8 @@ def test_the_wheel_works_in_a_new_venv(tmp_path):
     assert run(prefix / "bin/python", "-c", code, cwd=tmp_path).stdout == b"pillow\n"
     code = "import symdb; print(symdb.Index().ask('stats')['origin']['kind'])"
     assert run(prefix / "bin/python", "-c", code, env={}).stdout == b"builtin\n"
-    (program,) = prefix.rglob("symdb-full")
-    needed = run("ldd", program, program.with_name("libsymdb.so"), text=True).stdout
-    outside = set(re.findall(r"lib([\w+]+)\S* => /(?:usr/)?lib", needed))
-    assert outside <= {"c", "dl", "m", "pthread", "resolv", "rt", "gcc_s", "stdc++", "z"}
-    assert "not found" not in needed
+    run(prefix / "bin/pip", "install", "--target", tmp_path / "target", *tmp_path.glob("*.whl"))
+    assert (
+        run(sys.executable, "-S", "-c", code, env={}, cwd=tmp_path / "target").stdout
+        == b"builtin\n"
+    )

@@ -55,6 +55,9 @@ def test_the_shell_examples_run_on_stand_ins_for_what_they_name(venv, tmp_path, 
     wheels.append(wheel(tmp_path / "wheels", "torch", "2.1", {"x.so": content}))
     wheel(tmp_path / "dist", "ext", "1.0", {"x.so": content}, "cp311-cp311-manylinux_2_28_x86_64")
     conda(tmp_path / "miniforge3/pkgs", "mkl", "1", {})
+    snappies = [
+        conda(tmp_path, "snappy", version, {"lib/x.so": content}) for version in ("1.1.10", "1.2.0")
+    ]
     write_simple_index(tmp_path, wheels)
     (tmp_path / "conda-forge/noarch").mkdir(parents=True)
     (tmp_path / "conda-forge/noarch/repodata.json").write_text("{}")
@@ -62,14 +65,14 @@ def test_the_shell_examples_run_on_stand_ins_for_what_they_name(venv, tmp_path, 
     (tmp_path / "environment.yml").write_text("dependencies:\n  - pip:\n    - torch\n")
     for name in ("uv.lock", "requirements.txt"):
         (tmp_path / name).write_text("torch==2.1\n")
-    venv.symdb.index(*wheels)
+    venv.symdb.index(*wheels, *snappies)
     venv.symdb.run("export", tmp_path / "all.symdb")
     shutil.copytree(venv.symdb.db, tmp_path / "other-index")
     lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
     lines = [
         line.replace("build/", "").replace("/srv/", "")
         for line in lines
-        if re.search("symdb |^minisign", line)
+        if re.search("symdb |^minisign", line) and not re.search("--from|tar x", line)
     ]
     assert len(lines) > 15
     with nginx(tmp_path, tmp_path) as url:
@@ -95,4 +98,6 @@ def test_the_shell_examples_run_on_stand_ins_for_what_they_name(venv, tmp_path, 
 
 def test_the_workflows_pass_actionlint():
     program = conda_environment("actionlint", "actionlint") / "bin/actionlint"
-    subprocess.run([program, *ROOT.glob("examples/*.yml")], check=True)
+    subprocess.run(
+        [program, *ROOT.glob("examples/*.yml"), *ROOT.glob(".github/workflows/*")], check=True
+    )

@@ -99,6 +99,8 @@ def test_every_front_end_gives_the_same_reply(indexed, folder):
         BUILD / "symdb-example", indexed.db, folder, OLD, text=True
     ).stdout.splitlines()
     assert json.loads(last) == index.who_exports(OLD)
+    portable = run(BUILD / "symdb-portable-example", indexed.db, folder, OLD, text=True)
+    assert portable.stdout.splitlines() == [*lines, last]
     assert lines == [
         "core-1-cp311-cp311-linux_x86_64.whl core/libcore.so",
         "1 exported",

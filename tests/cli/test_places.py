@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from test_causes import IMPORT, app, core
-from venvs import SUFFIX, module, shared
+from venvs import SUFFIX, Venv, module, shared
 
 
 @pytest.mark.parametrize("how", ["link", "finder"])
@@ -80,3 +80,12 @@ def test_a_report_with_a_wrong_checksum_is_refused(venv, tmp_path):
     content[-6] ^= 1
     (tmp_path / "report").write_bytes(content)
     assert "damaged" in venv.symdb.run("doctor", tmp_path / "report", status=2).stderr
+
+
+def test_the_environment_that_uv_made_for_symdb_is_not_the_users(venv, tmp_path):
+    venv.install(venv.publish("app", "1", {f"app/ext{SUFFIX}": module("ext", calls=["nowhere"])}))
+    tool = Venv(tmp_path / "tool", venv.symdb).prefix / "bin"
+    (tool / "symdb").touch()
+    variables = {"PATH": f"{tool}:{venv.prefix}/bin", "UV": "/bin/uv"}
+    reply = venv.symdb.json("doctor", env=variables, cwd=tmp_path, status=1)
+    assert reply["environment"]["prefix"] == str(venv.prefix)

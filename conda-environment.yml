@@ -1,0 +1,35 @@
+# The toolchain and libraries with which scripts/build-conda builds symdb.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - benchmark
+  - bzip2
+  - cli11
+  - cmake
+  - gmock
+  - gtest
+  - gxx
+  - isa-l
+  - libabseil <20270000
+  - libarchive
+  - libcurl
+  - liblzma-devel
+  - libmicrohttpd
+  - libsodium
+  - libxml2-devel
+  - libzip
+  - llvmdev >=19,<23
+  - lz4-c
+  - ninja
+  - openssl
+  - pkg-config
+  - rapidjson
+  - re2
+  - rocksdb >=7.8,<12
+  - snappy
+  - sysroot_linux-64 2.28
+  - tbb-devel
+  - tomlplusplus
+  - xxhash
+  - yaml-cpp
+  - zlib
+  - zstd
