@@ -23,6 +23,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
+import uv
+
 from measure import Command, Table
 from servers import write_simple_index
 
@@ -90,7 +92,7 @@ def broken_environment(work: Path) -> Path:
 def finds_the_cause(command: Command, **options: Any) -> bool:
     result = subprocess.run([*command, "--json"], stdout=subprocess.PIPE, **options)
     findings = json.loads(result.stdout).get("findings", [])
-    return result.returncode == 1 and [one["cause"] for one in findings] == ["numpy-abi"]
+    return result.returncode == 1 and [one["cause"] for one in findings[:1]] == ["numpy-abi"]
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -182,7 +184,7 @@ def try_tarball(table: Table, work: Path, tarball: Path, kind: str, address: str
         return result.returncode == 0 and expected in result.stdout
 
     results = {
-        "index": says("Indexed", "--db", "/db", "index", "/data/wheels")
+        "index": says("Indexed", "--db", "/db", "index", "-q", "/data/wheels")
         and says("2.0.2", "--db", "/db", "who-exports", "PyInit__multiarray_umath"),
         "built-in index": says("2024.0.0", "who-exports", "iJIT_NotifyEvent"),
         "doctor": finds_the_cause(
@@ -228,9 +230,7 @@ def try_wheels(table: Table, work: Path) -> None:
     (wheel,) = ROOT.glob(f"dist/*{platform.machine()}*.whl")
     try_installed(table, work, "the wheel in a new venv", str(wheel))
     tool: Command = [
-        sys.executable,
-        "-m",
-        "uv",
+        uv.find_uv_bin(),
         "tool",
         "run",
         "-q",

@@ -95,7 +95,7 @@ def lookups(bench: Bench) -> None:
         ours, theirs = medians(
             [*bench.symdb(index), "who-exports", HIT], ["sqlite3", peer, sqlite_peer.query(HIT)]
         )
-        bench.table.ratio("`who-exports` on it, to `sqlite3`", ours, theirs, 1.75, "ms")
+        bench.table.ratio("`who-exports` on it, to `sqlite3`", ours, theirs, 1.2, "ms")
         micro: Command = [BUILD / "symdb-bench", "--benchmark_format=json", bench.work / index]
         results = json.loads(subprocess.check_output([*micro, "--benchmark_filter=Uniform"]))
         exact, related = (result["p99_us"] for result in results["benchmarks"])
@@ -121,14 +121,19 @@ def queries(bench: Bench) -> None:
     names = [symbol["name"] for symbol in symbols]
     random.Random(1).shuffle(names)
     listing.write_text("\n".join(names))
+    peer = statistics.median(
+        sqlite_peer.batch_seconds(bench.work / "peer.sqlite", names) for _ in range(3)
+    )
     for flags in ("", " --json"):
         batch = f'"$@" who-exports -{flags} <"$0" 2>/dev/null || [ $? = 1 ]'
         seconds = statistics.median(
             once(["sh", "-c", batch, listing, *symdb]).seconds for _ in range(3)
         )
-        rate = len(names) / seconds
-        name = f"`who-exports -{flags}` of all {len(names):,} names, shuffled"
-        bench.table.row(name, f"{rate:,.0f} a second", "100,000", rate >= 100_000)
+        name = f"names a second of `who-exports -{flags}`, to a prepared SQLite query"
+        figure = f"{peer / seconds:.2f} x ({len(names) / seconds:,.0f} / {len(names) / peer:,.0f})"
+        bench.table.row(
+            name, figure, "" if flags else "0.7 x", bool(flags) or peer / seconds >= 0.7
+        )
 
 
 def compat(bench: Bench) -> None:

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import subprocess
+import time
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,17 @@ def query(symbol: str) -> str:
         "select package, path, type from names join sym on sym.name = names.id "
         f"join files on files.id = sym.file where names.name = '{symbol}'"
     )
+
+
+def batch_seconds(path: Path, names: list[str]) -> float:
+    """One prepared query for each name's exporters, in one transaction, through Python's module."""
+    database = sqlite3.connect(path)
+    prepared = query("").removesuffix("''") + "? and type != 'U'"
+    start = time.perf_counter()
+    database.execute("begin")
+    for name in names:
+        database.execute(prepared, (name,)).fetchall()
+    return time.perf_counter() - start
 
 
 def build(symdb: Command, path: Path) -> None:

@@ -5,7 +5,6 @@
 #include "api/session/server.h"
 #include "cli/batch.h"
 #include "cli/handover.h"
-#include "cli/heap.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
 
@@ -51,7 +50,6 @@ StatusOr<Exit> RunForEachOperand(const Command& command, Call& call) {
 }
 
 [[noreturn]] void Main(int argc, char** argv) {
-  PrepareHeap();
   const std::span<char*> words(argv, std::find(argv, argv + argc, std::string_view("--")));
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
   if (argc == 3 && std::string_view(argv[1]) == "--session") {

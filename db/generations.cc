@@ -40,7 +40,7 @@ void ShareLikeFolder(const std::string& folder, const fs::path& path) {
 Status WriteHead(const std::string& folder, uint64_t generation) {
   // The number is written twice, so that damage cannot pass for another generation.
   return ReplaceFile(Cat(folder, '/', kHeadFile), [&](File& draft) {
-    ShareLikeFolder(folder, draft.DescriptorPath());
+    ShareLikeFolder(folder, Cat(folder, '/', kHeadFile, ".tmp"));
     return draft.Write(Cat("symdb index\nformat ", kFormatVersion, "\ngeneration ", generation, ' ',
                            generation, '\n'));
   });

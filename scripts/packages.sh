@@ -13,7 +13,7 @@ TEST_PACKAGES=(
   binutils bzip2 chromium curl fish gcc-aarch64-linux-gnu git groff-base libbenchmark-dev
   libc6-dev-arm64-cross libgmock-dev libgtest-dev llvm-19 minisign musl-tools nginx-light patchelf procps qemu-user zsh zstd
 )
-RELEASE_PACKAGES=(autoconf automake dpkg-dev libtool llvm-19 make nasm)
+RELEASE_PACKAGES=(autoconf automake binutils-aarch64-linux-gnu dpkg-dev libtool llvm-19 make nasm)
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git shellcheck)
 BENCH_PACKAGES=(hyperfine nginx-light pax-utils ripgrep sqlite3 time unzip wrk)
 

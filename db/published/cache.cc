@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <sys/syscall.h>
 #include "core/base/limits.h"
 
 namespace symdb::db {
@@ -16,7 +17,7 @@ namespace {
 Status WriteCacheFile(const std::string& path, std::string_view bytes) {
   std::error_code ignored;
   std::filesystem::create_directories(DirName(path), ignored);
-  const std::string draft = Cat(path, '.', gettid());
+  const std::string draft = Cat(path, '.', syscall(SYS_gettid));
   ASSIGN_OR_RETURN(File file, File::Open(draft, O_WRONLY | O_CREAT | O_TRUNC));
   Status status = file.Write(bytes);
   if (status.ok() && std::rename(draft.c_str(), path.c_str()) != 0)

@@ -88,6 +88,7 @@ def test_the_shell_examples_run_on_stand_ins_for_what_they_name(venv, tmp_path, 
             "PIP_NO_INDEX": "0",
             "PIP_INDEX_URL": f"{url}/simple",
             "CONDA_CHANNEL_ALIAS": url,
+            "CONDA_CHANNELS": "conda-forge",
         }
         for line in (line for line in lines if "symdb-cluster" not in line):
             result = subprocess.run(
