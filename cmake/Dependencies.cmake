@@ -1,6 +1,7 @@
 # Finds every library. A lookup's time is mostly the program's start, so what `symdb` itself needs is
 # taken as static archives if all of them are there.
 find_package(Threads REQUIRED)
+link_libraries(Threads::Threads ${CMAKE_DL_LIBS} rt util) # Parts of libc only since glibc 2.34.
 find_package(absl CONFIG REQUIRED)
 if(NOT SYMDB_SANITIZE STREQUAL thread) # See tests/races/plain_threads.h.
   find_package(TBB CONFIG REQUIRED)
@@ -54,13 +55,12 @@ symdb_import(re2 re2)
 symdb_import(zlib z)
 symdb_import(rocksdb rocksdb snappy lz4 zstd z bz2)
 target_include_directories(symdb::rocksdb INTERFACE ${ROCKSDB_INCLUDE_DIR})
-target_link_libraries(symdb::rocksdb INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
 # LLVM's own targets would bring in Z3, libxml2 and terminfo, none of which the parts used here need.
 symdb_import(llvm_demangle HINT ${LLVM_LIBRARY_DIR} LLVMDemangle)
-symdb_import(llvm_support HINT ${LLVM_LIBRARY_DIR} LLVMSupport LLVMDemangle)
+symdb_import(llvm_support HINT ${LLVM_LIBRARY_DIR} LLVMSupport LLVMDemangle z zstd)
 symdb_import(llvm_object HINT ${LLVM_LIBRARY_DIR} LLVMObject LLVMBinaryFormat LLVMTargetParser
-             LLVMSupport LLVMDemangle)
+             LLVMSupport LLVMDemangle z zstd)
 foreach(part demangle support object)
   target_include_directories(symdb::llvm_${part} INTERFACE ${LLVM_INCLUDE_DIRS})
 endforeach()

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <sys/syscall.h>
 #include <algorithm>
 
 namespace symdb {
@@ -33,7 +34,8 @@ void SlowLane::Finish() {
 
 void SlowLane::Work() {
   constexpr int kNiceness = 5;
-  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNiceness);
+  setpriority(PRIO_PROCESS, syscall(SYS_gettid),
+              getpriority(PRIO_PROCESS, syscall(SYS_gettid)) + kNiceness);
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [this] { return finished_ || !jobs_.empty(); });
