@@ -181,7 +181,10 @@ def try_tarball(table: Table, work: Path, tarball: Path, kind: str, address: str
         result = subprocess.run(
             [*program, *words], env=hostile, preexec_fn=enter, stdout=subprocess.PIPE, text=True
         )
-        return result.returncode == 0 and expected in result.stdout
+        if result.returncode == 0 and expected in result.stdout:
+            return True
+        print(result.stdout, file=sys.stderr)
+        return False
 
     results = {
         "index": says("Indexed", "--db", "/db", "index", "-q", "/data/wheels")
@@ -244,7 +247,7 @@ def try_wheels(table: Table, work: Path) -> None:
         "`uv tool run --from WHEEL symdb doctor`",
         "for the Python on PATH",
         "",
-        finds_the_cause(tool, env=activated, cwd=work),
+        finds_the_cause(tool, env=activated, cwd="/"),
     )
 
 

@@ -1,7 +1,6 @@
 // The commands doctor, run and explain: their files and options, around diagnose/.
 #include <unistd.h>
 
-#include <fcntl.h>
 #include "api/full/fetch.h"
 #include "api/full/observe.h"
 #include "api/full_handlers.h"
@@ -18,8 +17,6 @@ StatusOr<EnvironmentTree> OpenPostedReport(const std::string& body) {
   ASSIGN_OR_RETURN(File file, File::InMemory());
   RETURN_IF_ERROR(file.WriteAt(0, body));
   const std::string path = file.DescriptorPath();
-  if (!File::Open(path, O_RDONLY).ok())
-    return Invalid("this server has no /proc, which it needs to read a report");
   if (!IsSavedEnvironment(path))
     return Invalid("the body is no report: `symdb doctor --report FILE` saves one");
   EnvironmentTree opened;

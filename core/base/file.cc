@@ -8,8 +8,17 @@
 #include <cstdio>
 
 namespace symdb {
+namespace {
+
+bool HasProc() {
+  static const bool kHas = access("/proc/self/fd", F_OK) == 0;
+  return kHas;
+}
+
+}  // namespace
 
 File::~File() {
+  if (is_to_delete_) unlink(path_.c_str());
   if (fd_ >= 0) close(fd_);
 }
 
@@ -26,16 +35,22 @@ StatusOr<File> File::Temporary(std::string folder) {
   if (folder.empty()) folder = access("/tmp", F_OK) == 0 ? "/tmp" : ".";  // A bare root has none.
   File file;
   file.path_ = Cat("a temporary file in ", folder);
-  file.fd_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  if (HasProc()) file.fd_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
   if (file.fd_ >= 0) return file;
   std::string name = folder + "/symdb-XXXXXX";  // Not every file system has O_TMPFILE.
   file.fd_ = mkostemp(name.data(), O_CLOEXEC);
   if (file.fd_ < 0) return SystemError("cannot make ", file.path_);
-  unlink(name.c_str());
+  if (HasProc()) {
+    unlink(name.c_str());
+  } else {
+    file.path_ = name;
+    file.is_to_delete_ = true;
+  }
   return file;
 }
 
 StatusOr<File> File::InMemory() {
+  if (!HasProc()) return Temporary("");
   File file;
   file.path_ = "a file in memory";
   file.fd_ = memfd_create("symdb", MFD_CLOEXEC);

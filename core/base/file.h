@@ -13,17 +13,22 @@ namespace symdb {
 class File {
  public:
   File() = default;
-  File(File&& other) noexcept : fd_(std::exchange(other.fd_, -1)), path_(std::move(other.path_)) {}
+  File(File&& other) noexcept
+      : fd_(std::exchange(other.fd_, -1)),
+        path_(std::move(other.path_)),
+        is_to_delete_(std::exchange(other.is_to_delete_, false)) {}
   File& operator=(File&& other) noexcept {
     std::swap(fd_, other.fd_);
     std::swap(path_, other.path_);
+    std::swap(is_to_delete_, other.is_to_delete_);
     return *this;
   }
   ~File();
 
   // `flags` are those of open(2).
   static StatusOr<File> Open(const std::string& path, int flags);
-  // A file without a name, in `folder` or, if that is empty, in $TMPDIR.
+  // A file without a name, in `folder` or, if that is empty, in $TMPDIR. Where there is no /proc to
+  // open it by, it has a name until it is closed.
   static StatusOr<File> Temporary(std::string folder);
   static StatusOr<File> InMemory();
 
@@ -34,11 +39,13 @@ class File {
   Status Sync();
 
   int fd() const { return fd_; }
-  std::string DescriptorPath() const { return Cat("/proc/self/fd/", fd_); }  // Opens it again.
+  // Opens a temporary file again.
+  std::string DescriptorPath() const { return is_to_delete_ ? path_ : Cat("/proc/self/fd/", fd_); }
 
  private:
   int fd_ = -1;
   std::string path_;
+  bool is_to_delete_ = false;
 };
 
 // A regular file's bytes, mapped for reading.

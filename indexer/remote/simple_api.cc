@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <map>
 
-#include <unistd.h>
 #include "core/base/json_input.h"
 #include "core/base/limits.h"
 #include "core/packaging/package_file_name.h"
@@ -14,18 +13,6 @@
 
 namespace symdb {
 namespace {
-
-StatusOr<std::string> WholePage(Document& document) {
-  const off_t size = lseek(document.file.fd(), 0, SEEK_END);
-  if (size < 0 || lseek(document.file.fd(), 0, SEEK_SET) != 0)
-    return SystemError("cannot read the page");
-  if (std::cmp_greater(size, limits::kPageBytes))
-    return OverLimit("the page is longer than the limit of ", Grouped(limits::kPageBytes),
-                     " bytes");
-  std::string body(size, '\0');
-  RETURN_IF_ERROR(document.file.Read(body.data(), body.size()).status());
-  return body;
-}
 
 constexpr std::string_view kAccept =
     "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, "
@@ -85,7 +72,7 @@ void ReadHtml(std::string html, Page& page) {
 }
 
 StatusOr<Page> ReadPage(Document& document) {
-  ASSIGN_OR_RETURN(std::string body, WholePage(document));
+  ASSIGN_OR_RETURN(std::string body, ReadFile(document.file.DescriptorPath(), limits::kPageBytes));
   Page page{document.reply.url};
   page.says_it_lists = Contains(body, "\"files\"") || Contains(body, "pypi:repository-version") ||
                        Contains(body, ">Links for ");
