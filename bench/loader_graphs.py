@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-MODEL = Path(os.environ.get("SYMDB_BUILD", ROOT / "build")) / "symdb-loader-probe"
+MODEL = Path(os.environ.get("SYMDB_BUILD", ROOT / "build")).resolve() / "symdb-loader-probe"
 SYMBOLS = [f"f{n}" for n in range(6)]
 LIBRARIES = [f"libg{n}.so" for n in range(5)]
 FOLDERS = ["a", "b", "c", "c/d"]

@@ -1,7 +1,9 @@
 # Finds every library. A lookup's time is mostly the program's start, so what `symdb` itself needs is
 # taken as static archives if all of them are there.
 find_package(Threads REQUIRED)
-link_libraries(Threads::Threads ${CMAKE_DL_LIBS} rt util) # Parts of libc only since glibc 2.34.
+# These are parts of libc only since glibc 2.34.
+link_libraries($<BUILD_INTERFACE:Threads::Threads> $<BUILD_INTERFACE:dl> $<BUILD_INTERFACE:rt>
+               $<BUILD_INTERFACE:util>)
 find_package(absl CONFIG REQUIRED)
 if(NOT SYMDB_SANITIZE STREQUAL thread) # See tests/races/plain_threads.h.
   find_package(TBB CONFIG REQUIRED)

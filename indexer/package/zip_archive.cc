@@ -16,7 +16,8 @@ namespace symdb {
 namespace {
 
 constexpr size_t kLengthsInHeader =
-    26;  // Of a member's name and extra field. libzip reads only these.
+    26;                              // Of a member's name and extra field. libzip reads only these.
+constexpr size_t kHeaderBytes = 30;  // Of a member, before its name.
 constexpr size_t kFirstRead = 512;
 constexpr size_t kFullRead = size_t{128} << 10;
 
@@ -134,10 +135,11 @@ struct ZipArchive::Source {
   const PackageInput& input;
   File file;
   uint64_t position = 0;
-  bool probing = false;  // The next read fails, and so leaves `position` where libzip wanted it.
+  bool probing = false;  // The next read fails, and leaves `position` where it would have ended.
 
   zip_int64_t Read(void* out, uint64_t size) {
     size = std::min(size, input.size - std::min(position, input.size));
+    if (probing) position += size;
     if (probing || (input.ensure && size > 0 && !input.ensure(position, position + size)))
       return -1;
     const ssize_t count = pread(file.fd(), out, size, static_cast<off_t>(position));
@@ -175,20 +177,21 @@ struct ZipArchive::Source {
   }
 };
 
+// libzip has no call for it. But to open a member it reads its header: all of it or, in older
+// versions, its last fields.
 std::optional<uint64_t> ZipArchive::OffsetOf(const ZipEntry& entry) {
   source_->probing = true;
   source_->position = UINT64_MAX;
   if (zip_file_t* file = zip_fopen_index(zip_.get(), entry.index, ZIP_FL_COMPRESSED))
     zip_fclose(file);
   source_->probing = false;
-  const uint64_t offset = std::exchange(source_->position, 0) - kLengthsInHeader;
+  const uint64_t offset = std::exchange(source_->position, 0) - kHeaderBytes;
   return offset < source_->input.size && entry.packed_size <= source_->input.size - offset
              ? std::optional(offset)
              : std::nullopt;
 }
 
 std::optional<PackedMember> ZipArchive::Packed(const ZipEntry& entry) {
-  constexpr size_t kHeaderBytes = 30;
   const std::optional<uint64_t> offset = OffsetOf(entry);
   if (!offset || (entry.method != ZIP_CM_DEFLATE && entry.method != ZIP_CM_STORE))
     return std::nullopt;
@@ -256,7 +259,7 @@ StatusOr<std::vector<ZipEntry>> ZipArchive::List() const {
 
 StatusOr<std::unique_ptr<ByteStream>> ZipArchive::Read(const ZipEntry& entry,
                                                        ReadMonitor& monitor) {
-  const bool inflate = entry.method == ZIP_CM_DEFLATE && entry.packed_size > 0;
+  const bool inflate = entry.method == ZIP_CM_DEFLATE && entry.packed_size > 0 && entry.size > 0;
   if (entry.method == ZIP_CM_STORE && entry.size >= kFullRead && entry.size == entry.packed_size) {
     // Opening it makes libzip read the member's header, and reading a byte leaves the source after
     // that.
