@@ -94,6 +94,7 @@ def consumer_of_many_builds(scratch: Path) -> Path:
     path = scratch / "app-1-cp311-cp311-linux_x86_64.whl"
     with zipfile.ZipFile(path, "w") as wheel:
         wheel.write(extension, "app/ext.so")
+        wheel.writestr("app-1.dist-info/WHEEL", "Tag: cp311-cp311-linux_x86_64\n")
         wheel.writestr(
             "app-1.dist-info/METADATA", "Name: app\nVersion: 1\nRequires-Dist: many-builds\n"
         )

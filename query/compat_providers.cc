@@ -25,10 +25,11 @@ std::string NamespaceOf(std::string_view name) {
 // One that links nothing of the provider's can still be a plug-in of its program.
 Scope ScopeOf(const Party& provider, std::span<const std::string> needed) {
   std::vector<std::string> start(needed.begin(), needed.end());
+  std::set<std::string> keys;
+  for (const std::string& one : needed) keys.insert(KeyOf(provider, one));
   for (const auto& [name, index] : provider.names) {
-    const bool other_release = std::ranges::any_of(needed, [&](const std::string& one) {
-      return KeyOf(provider, one) == LibraryKey(name) && WithoutVendorHash(name) == name;
-    });
+    const bool other_release =
+        !keys.empty() && keys.contains(LibraryKey(name)) && WithoutVendorHash(name) == name;
     if (other_release || (provider.libraries[index].binary.kind == BinaryKind::kExecutable &&
                           provider.build.artifact->name == "python"))
       start.push_back(name);
@@ -147,7 +148,7 @@ StatusOr<bool> Providers::AnyHas(const Scope& scope, const Import& import) {
            LibraryKey(BaseName(one->binary.soname)) == import.library;
   };
   const bool reexports = std::ranges::any_of(
-      scope, [&](const Library* one) { return named(one) && !one->binary.filtees.empty(); });
+      scope, [&](const Library* one) { return !one->binary.filtees.empty() && named(one); });
   for (const Library* library : scope) {
     if (library->binary.platform.os != Os::kLinux && !import.library.empty() && !named(library) &&
         !reexports)
@@ -262,6 +263,11 @@ StatusOr<Whose> Providers::BlameByName(Supply& supply, const Party& consumer,
                                        std::vector<std::string> others, const Import& import) {
   ASSIGN_OR_RETURN(const std::string name, finder_.NameOf(import.name));
   const Filter same{.os = consumer.build.platform.os, .arch = consumer.build.platform.arch};
+  const auto libpython = keys_.lower_bound("libpython");
+  const bool owns_libpython = libpython != keys_.end() && libpython->starts_with("libpython");
+  // Most imports that a provider lacks are these, and asking all its builds for each is slow.
+  if (IsPythonApi(name) && builds_[0].build.artifact->name != "python" && !owns_libpython)
+    return Whose::kOthers;
   ASSIGN_OR_RETURN(const bool held, SomeBuildHas(supply, import));
   ASSIGN_OR_RETURN(const bool in_namespace, held ? true : HasNamespace(supply, name));
   if (!in_namespace) {
