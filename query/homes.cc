@@ -99,9 +99,13 @@ StatusOr<Homes> FindHomes(Catalog& catalog, const SymbolSpec& symbol, const Filt
   const auto is_namesake = [&](const std::string& path) {
     return NamedLikeSharedLibrary(path) && IsNamedAfter(symbol.names[0], path);
   };
-  // Whoever uses a template has a weak instance of it, and its name says nothing of where that lies.
-  const auto is_strong = [](const Match& match) { return match.traits.binding == Binding::kGlobal; };
-  if (likely.empty() && std::ranges::any_of(page.matches, is_strong)) AddStems(page.availability, is_namesake, likely);
+  // Whoever uses a template has a weak instance of it, and its name says nothing of where that
+  // lies.
+  const auto is_strong = [](const Match& match) {
+    return match.traits.binding == Binding::kGlobal;
+  };
+  if (likely.empty() && std::ranges::any_of(page.matches, is_strong))
+    AddStems(page.availability, is_namesake, likely);
   likely.resize(std::min(likely.size(), kMostLibraries));
   const auto is_likely = [&likely](const std::string& path) {
     return std::ranges::count(likely, LibraryStem(path)) > 0;
