@@ -17,6 +17,7 @@
 #include <rocksdb/version.h>
 #include "db/id_list.h"
 #include "db/keys.h"
+#include "db/reader_env.h"
 
 namespace symdb::db {
 namespace {
@@ -74,13 +75,6 @@ class SilentLogger : public rocksdb::Logger {
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
 
-// Opening a database starts background threads, which a reader never uses.
-class ReaderEnv : public rocksdb::EnvWrapper {
- public:
-  ReaderEnv() : rocksdb::EnvWrapper(rocksdb::Env::Default()) {}
-  void IncBackgroundThreadsIfNeeded(int /*count*/, Priority /*priority*/) override {}
-};
-
 // Readers and the writer must agree on these, and so must db/published/sorted_file.cc.
 rocksdb::Options StoreOptions(Packing packing = Packing::kForMoreCommits) {
   constexpr int kFinalLevel = 13;
@@ -91,6 +85,7 @@ rocksdb::Options StoreOptions(Packing packing = Packing::kForMoreCommits) {
   table.block_restart_interval = packing == Packing::kFinal ? 128 : 32;
   table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;  // Loaded on demand.
   table.block_cache = rocksdb::NewLRUCache(size_t{96} << 20, /*num_shard_bits=*/2);
+  table.enable_index_compression = false;  // Unpacking them would be a tenth of a lookup.
   table.cache_index_and_filter_blocks = true;
   if (packing != Packing::kFinal)  // The filters serve only a writer.
     table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(/*bits_per_key=*/8));
@@ -275,9 +270,8 @@ class RocksStore : public Store {
 }  // namespace
 
 StatusOr<std::shared_ptr<const Store>> OpenRocksStore(const std::string& folder, File pin) {
-  static auto* const kEnv = new ReaderEnv();  // Never destroyed: a store may be open at exit.
   rocksdb::Options options = StoreOptions();
-  options.env = kEnv;
+  options.env = ReaderEnv();
   OpenedDb db{};
   RETURN_IF_ERROR(Convert(rocksdb::DB::OpenForReadOnly(options, folder, &db)));
   return std::make_shared<const RocksStore>(std::move(pin), Own(db));
