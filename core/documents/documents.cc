@@ -1,10 +1,26 @@
 #include "core/documents/documents.h"
 
+#include <yaml-cpp/depthguard.h>
+
 #include <algorithm>
 
 #include "core/base/limits.h"
 
 namespace symdb {
+namespace {
+
+// An alias costs its text nothing, and whoever reads the document all that it stands for. It may
+// also stand for a node that it is part of.
+bool FitsWhenExpanded(const YAML::Node& node, uint64_t depth, int64_t& room) {
+  room -= 1 + static_cast<int64_t>(node.IsScalar() ? node.Scalar().size() : 0);
+  if (room < 0 || depth > limits::kYamlDepth) return false;
+  const auto fits = [&](const YAML::Node& part) { return FitsWhenExpanded(part, depth + 1, room); };
+  return std::all_of(node.begin(), node.end(), [&](const auto& item) {
+    return node.IsMap() ? fits(item.first) && fits(item.second) : fits(item);
+  });
+}
+
+}  // namespace
 
 StatusOr<toml::table> ParseToml(std::string_view text) {
   // toml++ recurses once for each part of a dotted key, without a limit of its own.
@@ -21,7 +37,14 @@ StatusOr<toml::table> ParseToml(std::string_view text) {
 
 StatusOr<YAML::Node> ParseYaml(const std::string& text) {
   try {
-    return YAML::Load(text);
+    const YAML::Node root = YAML::Load(text);
+    auto room = static_cast<int64_t>(limits::ExpandedYamlBytes(text.size()));
+    if (FitsWhenExpanded(root, 0, room)) return root;
+    return OverLimit("its YAML is nested more than ", limits::kYamlDepth,
+                     " deep, or its aliases expand it past ",
+                     Grouped(limits::ExpandedYamlBytes(text.size())), " bytes");
+  } catch (const YAML::DeepRecursion&) {
+    return OverLimit("its YAML is nested more than ", limits::kYamlDepth, " deep");
   } catch (const YAML::Exception& error) {
     return Invalid("line ", error.mark.line + 1, " is no YAML: ", error.msg);
   }

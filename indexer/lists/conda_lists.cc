@@ -2,6 +2,7 @@
 #include <map>
 
 #include "core/base/add_once.h"
+#include "core/base/limits.h"
 #include "core/documents/documents.h"
 #include "core/packaging/url.h"
 #include "indexer/lists/formats.h"
@@ -57,6 +58,15 @@ LockedPackage PixiPackage(const std::string& place, const YAML::Node& record,
       TextsOf(MemberOf(record, package.has_record ? "depends" : "requires_dist"));
   package.constraints = TextsOf(MemberOf(record, "constrains"));
   return package;
+}
+
+// About what it takes in memory.
+uint64_t BytesOf(const LockedPackage& package) {
+  uint64_t bytes = package.name.size() + package.version.size();
+  for (const auto* texts : {&package.dependencies, &package.constraints}) {
+    for (const std::string& text : *texts) bytes += sizeof(text) + text.size();
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -132,6 +142,7 @@ StatusOr<Lock> ParsePixiLock(const std::string& text, const std::string& path) {
   for (const auto& [name, environment] : MembersOf(environments)) {
     if (name != "default") lock.left_out.push_back(name);
   }
+  uint64_t bytes = 0;  // A record is copied for each platform that names it.
   const YAML::Node lists = MemberOf(MemberOf(environments, "default"), "packages");
   for (const auto& [platform, entries] : MembersOf(lists)) {
     const std::string marker =
@@ -143,6 +154,10 @@ StatusOr<Lock> ParsePixiLock(const std::string& text, const std::string& path) {
         return Invalid("it has no record of ", WithoutCredentials(place), ", as if cut short");
       lock.packages.push_back(PixiPackage(place, records[place], path));
       lock.packages.back().marker = marker;
+      bytes += BytesOf(lock.packages.back());
+      if (bytes > limits::kLockBytes)
+        return OverLimit("its packages' records pass the limit of ", Grouped(limits::kLockBytes),
+                         " bytes");
     }
   }
   return lock;

@@ -82,6 +82,8 @@ Status ParseAnyList(const std::string& text, const std::string& path, bool conda
     return ParsePipRequirements(text, path, list);
   }
   RETURN_IF_ERROR(lock.status());
+  if (lock->packages.size() > limits::kLockedPackages)
+    return OverLimit("it has more than ", Grouped(limits::kLockedPackages), " packages");
   lock->path = path;
   list.locks.push_back(*std::move(lock));
   return OkStatus();

@@ -1,6 +1,8 @@
 #include "indexer/settings/conda_settings.h"
 
 #include "core/base/add_once.h"
+#include "core/base/limits.h"
+#include "core/base/utf8.h"
 #include "core/documents/documents.h"
 #include "core/packaging/url.h"
 #include "indexer/remote/listing.h"
@@ -80,7 +82,8 @@ void AddCommaList(const std::string& variable, std::vector<std::string>& list) {
 
 void AddPixiChannels(const std::string& folder, CondaSettings& settings) {
   for (const char* name : {"/pixi.toml", "/pyproject.toml"}) {
-    const toml::table file = ParseToml(TextOfSettings(folder + name)).value_or(toml::table());
+    const toml::table file =
+        ParseToml(TextOfSettings(folder + name, settings.problems)).value_or(toml::table());
     for (const char* table : {"workspace", "project", "tool.pixi.workspace", "tool.pixi.project"}) {
       for (const TomlView item : ItemsOf(file.at_path(table)["channels"]))
         AddOnce(settings.channels, TextOf(item.is_table() ? item["channel"] : item));
@@ -91,7 +94,8 @@ void AddPixiChannels(const std::string& folder, CondaSettings& settings) {
 // The history has a line "+ADDRESS/SUBDIR::PACKAGE" for each package that was installed.
 std::string AddressInHistory(const std::string& prefix, const std::string& channel) {
   for (const std::string& one : KnownPrefixes(prefix)) {
-    const std::string history = TextOfSettings(one + "/conda-meta/history");
+    const std::string history =
+        ReadTextFile(one + "/conda-meta/history", limits::kSettingsBytes).value_or("");
     for (std::string_view line : Split(history, '\n')) {
       if (!ConsumePrefix(line, "+")) continue;
       std::string address = ChannelName(line.substr(0, line.rfind("::")));
@@ -130,7 +134,7 @@ CondaSettings CondaSettings::Read(const SettingsScope& scope) {
   AddCommaList("CONDA_DEFAULT_CHANNELS", settings.multichannels["defaults"]);
   const std::vector<std::string> paths = CondaFiles(scope.prefix);
   for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
-    const StatusOr<YAML::Node> file = ParseYaml(TextOfSettings(*path));
+    const StatusOr<YAML::Node> file = ParseYaml(TextOfSettings(*path, settings.problems));
     if (file.ok()) {
       AddCondaFile(*file, ssl_verify, settings);
     } else {

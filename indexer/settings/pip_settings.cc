@@ -73,12 +73,14 @@ std::vector<std::string> PipList(IniValues& values, std::string_view key) {
 
 WheelSettings ReadPipSettings(const SettingsScope& scope) {
   IniValues values;
-  for (const std::string& path : PipFiles(scope)) ReadIni(TextOfSettings(path), values);
+  std::vector<std::string> problems;
+  for (const std::string& path : PipFiles(scope)) ReadIni(TextOfSettings(path, problems), values);
   WheelSettings settings{
       .route = {.proxy = PipValue(values, "proxy"),
                 .certificates = PlaceFrom(".", PipValue(values, "cert")),
                 .client_certificate = PlaceFrom(".", PipValue(values, "client-cert"))},
-      .trusted_hosts = PipList(values, "trusted-host")};
+      .trusted_hosts = PipList(values, "trusted-host"),
+      .problems = problems};
   for (const char* name : {"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
     if (settings.route.certificates.empty()) settings.route.certificates = Variable(name);
   }

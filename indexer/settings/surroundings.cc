@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
+#include "core/base/add_once.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/base/path.h"
@@ -46,10 +47,12 @@ bool IsFalse(std::string_view setting) {
   return Contains(" n no f false off 0 ", Cat(' ', Lower(setting), ' '));
 }
 
-std::string TextOfSettings(const std::string& path) {
+std::string TextOfSettings(const std::string& path, std::vector<std::string>& problems) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return "";
-  return ReadTextFile(path, limits::kMetadataBytes).value_or("");
+  const StatusOr<std::string> text = ReadTextFile(path, limits::kSettingsBytes);
+  if (!text.ok()) AddOnce(problems, Message(text.status()));
+  return text.value_or("");
 }
 
 std::vector<std::string> Glob(const std::string& pattern) {

@@ -25,8 +25,8 @@ std::string WithVariables(std::string_view text, bool bare);
 bool IsTrue(std::string_view setting);
 bool IsFalse(std::string_view setting);
 
-// Empty if it cannot be read.
-std::string TextOfSettings(const std::string& path);
+// Empty if there is no such file, or if it cannot be read. `problems` then gets the reason.
+std::string TextOfSettings(const std::string& path, std::vector<std::string>& problems);
 
 std::vector<std::string> Glob(const std::string& pattern);
 

@@ -28,7 +28,7 @@ struct UvIndex {
 bool AddUvFile(const std::string& path, std::vector<UvFile>& files, WheelSettings& settings) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;
-  const StatusOr<toml::table> file = ParseToml(TextOfSettings(path));
+  const StatusOr<toml::table> file = ParseToml(TextOfSettings(path, settings.problems));
   if (!file.ok()) {
     settings.problems.push_back(Message(InContext(path, file.status())));
     return false;

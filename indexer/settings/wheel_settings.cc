@@ -47,7 +47,7 @@ void AddPixiOptions(TomlView options, const std::string& folder, WheelSettings& 
 WheelSettings ReadProjectSettings(const std::string& folder) {
   WheelSettings settings;
   for (const std::string& path : {folder + "/pyproject.toml", folder + "/pixi.toml"}) {
-    const StatusOr<toml::table> file = ParseToml(TextOfSettings(path));
+    const StatusOr<toml::table> file = ParseToml(TextOfSettings(path, settings.problems));
     if (!file.ok()) {
       settings.problems.push_back(Message(InContext(path, file.status())));
       continue;

@@ -122,6 +122,15 @@ LISTS = [
     f"-i 'http://h' # d\na==1 \\\n --hash=sha256:00\nb @ {WHEEL} ; os_name == 'posix'\n-e ${{X}}",
     "dependencies:\n- a=1=0\n- sel(linux): b=1=0\n- pip:\n  - c==1",
 ]
+SETTINGS = [
+    "[global]\nindex-url = http://h\nfind_links:\n  ~/a\n  b\n; c\n[install]\n--no-index = 0",
+    '[[tool.uv.index]]\nname = "a"\nurl = "http://h"\nexplicit = true\n[tool.uv.sources]\np = { index = "a" }\n'
+    '[tool.uv.pip]\nfind-links = ["b"]\nextra-index-url = ["c"]',
+    '[[tool.poetry.source]]\nname = "a"\nurl = "http://${HOME}@h"\n[[tool.pdm.source]]\nurl = "b"\n'
+    '[workspace]\nchannels = [{ channel = "c" }]\n[pypi-options]\nfind-links = [{ path = "d" }]',
+    "channels: [a/b, m, defaults, $HOME]\ncustom_channels: &c {a: http://h}\nproxy_servers: *c\n"
+    "custom_multichannels:\n  m: [./d]\nssl_verify: ~/e\nchannel_alias: http://h",
+]
 SEEDS = {
     "package": package_seeds,
     "elf": elf_seeds,
@@ -143,6 +152,7 @@ SEEDS = {
     ),
     "text": texts(STAND_INS, *(path.read_text() for path in POSTS), *(text for text, _ in SHAPES)),
     "lists": texts(*LISTS),
+    "settings": texts(*SETTINGS),
     "trace": trace_seeds,
     "python": texts(
         "try:\n  from . import (a as b,\n c) # d\nexcept E:\n  raise\nif x:\n  import y.z, w\n'''s'''"

@@ -152,6 +152,32 @@ def test_what_is_no_usable_lock_gets_its_cause(symdb, tmp_path, text, cause):
     assert cause in symdb.run("check", tmp_path / "file", status=2).stderr
 
 
+PIXI_HEAD = "version: 6\nenvironments:\n default:\n  packages:\n   linux-64:\n"
+PAST_A_LIMIT = {
+    "size": (lambda: "#" * (64 << 20) + "\n", "67,108,864"),
+    "explicit packages": (lambda: "@EXPLICIT\n" + "/c/linux-64/a-1-0.conda\n" * 20_001, "20,000 packages"),
+    "TOML packages": (lambda: "version = 1\n" + '[[package]]\nname = "a"\n' * 20_001, "20,000 packages"),
+    "includes": (lambda: "-r file", "too deeply"),
+    "TOML depth": (lambda: "[[a]]\nb = " + "[" * 300 + "]" * 300, "256"),
+    "YAML depth": (lambda: "dependencies: " + "[" * 101 + "]" * 101, "100 deep"),
+    "the YAML parser's depth": (lambda: "dependencies: " + "[" * 9000, "100 deep"),
+    "an alias within itself": (lambda: "dependencies: &a [*a]", "100 deep"),
+    "aliases": (lambda: f"x: &p [{'p==1,' * 3000}]\ndependencies:\n" + "- pip: *p\n" * 3000, "aliases expand"),
+    "a record named often": (
+        lambda: PIXI_HEAD + "   - conda: a-1-0.conda\n" * 3000 + f"packages:\n- conda: a-1-0.conda\n  depends: [{'b,' * 3000}]",
+        "records pass the limit",
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("command", [["check"], ["sync", "-n", "-r"]], ids=["check", "sync"])
+@pytest.mark.parametrize("limit", PAST_A_LIMIT)
+def test_a_list_past_a_limit_is_refused(symdb, tmp_path, command, limit):
+    text, cause = PAST_A_LIMIT[limit]
+    (tmp_path / "file").write_text(text())
+    assert cause in symdb.run(*command, tmp_path / "file", status=2).stderr
+
+
 def pins(folder, text):
     (folder / "requirements.txt").write_text(text)
     return folder / "requirements.txt"

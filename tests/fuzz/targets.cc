@@ -3,9 +3,13 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include <filesystem>
+#include <fstream>
+
 #include "core/abi/demangle.h"
 #include "core/abi/spelling.h"
 #include "core/base/bytes.h"
+#include "core/base/path.h"
 #include "core/packaging/marker.h"
 #include "db/coding.h"
 #include "db/published/blocks.h"
@@ -21,6 +25,8 @@
 #include "indexer/package/package_reader.h"
 #include "indexer/package/skim/inflater.h"
 #include "indexer/package/skim/skim.h"
+#include "indexer/settings/conda_settings.h"
+#include "indexer/settings/wheel_settings.h"
 #include "report/report.h"
 #include "transfer/snapshot.h"
 
@@ -158,6 +164,22 @@ void Lists(std::string_view bytes) {
   ToVerboseText(*CheckLock(*lock, builds, *target, local, empty, no_solver));
 }
 
+// As the file of each installer, in a home folder that is also the project and the environment.
+void Settings(std::string_view bytes) {
+  std::string home = std::filesystem::temp_directory_path() / "symdb-fuzz-XXXXXX";
+  if (mkdtemp(home.data()) == nullptr) std::abort();
+  setenv("HOME", home.c_str(), 1);
+  for (const char* name : {"pip.conf", "pyproject.toml", "pixi.toml", "condarc"})
+    std::ofstream(JoinPath(home, name)) << bytes;
+  const SettingsScope scope{.prefix = home, .project = home};
+  ReadPipSettings(scope);
+  ReadUvSettings(scope, /*for_pip_commands=*/true);
+  ReadProjectSettings(home);
+  const CondaSettings conda = CondaSettings::Read(scope);
+  for (const std::string& channel : conda.channels) conda.AddressesOf(channel).IgnoreError();
+  std::filesystem::remove_all(home);
+}
+
 // As a head, a listing, a piece and a key. A host that is asked with no key can give each its hash.
 void Published(std::string_view bytes) {
   const std::string checksum = Cat(BaseName(db::PiecePath(db::DigestOf(bytes))));
@@ -178,7 +200,8 @@ std::span<const FuzzTarget> FuzzTargets() {
       {"pe", Object},           {"names", Names},       {"requirements", Requirements},
       {"text", Text},           {"snapshot", Snapshot}, {"loader-cache", LoaderCache},
       {"report", Report},       {"trace", Trace},       {"python", PythonSource},
-      {"published", Published}, {"lists", Lists},       {"skim", Skim}};
+      {"published", Published}, {"lists", Lists},       {"skim", Skim},
+      {"settings", Settings}};
   return kTargets;
 }
 
