@@ -9,6 +9,7 @@
 #include "core/base/path.h"
 #include "core/packaging/requirement.h"
 #include "core/records/library_roles.h"
+#include "core/records/places.h"
 
 namespace symdb::compat {
 namespace {
@@ -31,21 +32,17 @@ Status ReadImportsOfFile(ExportFinder& finder, Library& library) {
   return OkStatus();
 }
 
-std::string PlaceOf(std::string_view installed_path) {
-  return Cat(installed_path.starts_with("site-packages/") ? "lib/python3/" : "", installed_path);
-}
-
 void AddLibrary(Library library, std::span<const Symlink> links, Party& party) {
   const Binary& binary = library.binary;
   const auto add = [&](std::string_view name) {
     party.names.emplace(LoadName(binary.platform.os, name), party.libraries.size());
   };
   add(binary.path);
-  party.files.insert(PlaceOf(binary.installed_path));
+  party.files.insert(PlaceInPrefix(binary.installed_path));
   if (!binary.soname.empty()) add(binary.soname);
   for (const Symlink& link : links) {
     if (LibraryStem(link.target) == LibraryStem(binary.path))
-      party.files.insert(PlaceOf(link.path));
+      party.files.insert(PlaceInPrefix(link.path));
     if (LibraryStem(link.target) == LibraryStem(binary.path) &&
         DirName(LinkTarget(link)) == DirName(binary.path))
       add(link.path);
@@ -132,11 +129,10 @@ std::vector<std::string> SearchedPlaces(const Party& party, const Binary& binary
   if (binary.platform.os != Os::kLinux) return places;
   // conda's programs have the prefix's lib on their RPATH.
   if (party.build.artifact->ecosystem == Ecosystem::kConda) places.push_back(Cat("lib/", name));
-  const std::string own = PlaceOf(binary.installed_path);
   const std::string list = binary.runpath.value_or(binary.rpath.value_or(""));
-  for (std::string_view entry : Split(list, ':')) {
-    if (ConsumePrefix(entry, "$ORIGIN") || ConsumePrefix(entry, "${ORIGIN}"))
-      places.push_back(NormalPath(Cat(DirName(own), entry, '/', name)));
+  for (const std::string_view entry : Split(list, ':')) {
+    if (const std::optional<std::string> folder = FolderFromOrigin(binary.installed_path, entry))
+      places.push_back(NormalPath(JoinPath(*folder, name)));
   }
   return places;
 }

@@ -107,6 +107,8 @@ StatusOr<Providers> Providers::For(Catalog& catalog, ExportFinder& finder,
     for (const Party& party : parties) {
       providers.files_.insert(party.files.begin(), party.files.end());
       for (const auto& [name, index] : party.names) {
+        // Where a wheel has no copy of such a library, the system's serves.
+        if (party.build.artifact->ecosystem == Ecosystem::kWheel && IsGccLibrary(name)) continue;
         // Some copies were renamed and kept their SONAME.
         const std::string_view file = BaseName(party.libraries[index].binary.path);
         if (name == file || WithoutVendorHash(file) == file) names.insert(name);

@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <map>
-
 #include <set>
+
 #include "core/abi/demangle.h"
+#include "core/packaging/requirement.h"
 #include "report/json_fields.h"
 #include "report/phrases.h"
 #include "report/report.h"
@@ -18,20 +19,28 @@ std::string LackPhrase(const BrokenBuild& broken) {
   return Cat("it needs ", first, count > 1 ? Cat(" and ", Grouped(count - 1), " more") : "");
 }
 
+std::string RequirementPhrase(const BrokenBuild& broken) {
+  const ArtifactInfo& provider = *broken.provider;
+  if (broken.requirement.empty())
+    return Cat("a bound on the build, since only some fail, such as ", provider.file_name);
+  const std::optional<Requirement> declared =
+      Requirement::Parse(provider.ecosystem, broken.declared);
+  if (declared && declared->IsPinnedTo(provider.version))
+    return "another pin or a rebuild, since it allows only this version";
+  return broken.requirement;
+}
+
 // The builds of one version that fail alike share a paragraph.
 std::string BrokenText(std::span<const BrokenBuild> broken) {
   std::vector<std::pair<std::string, std::string>> order;
   std::map<std::pair<std::string, std::string>, std::vector<const BrokenBuild*>> groups;
   for (const BrokenBuild& one : broken) {
     const ArtifactInfo& info = *one.build.artifact;
-    const std::string advice =
-        one.requirement.empty()
-            ? Cat("a bound on the build, since only some fail, such as ", one.provider->file_name)
-            : one.requirement;
-    const std::pair key(
-        Printable(Cat(info.name, ' ', info.version)),
-        Columns({{"declares", one.declared}, {"should have", advice}, {"since", LackPhrase(one)}},
-                "  "));
+    const std::pair key(Printable(Cat(info.name, ' ', info.version)),
+                        Columns({{"declares", one.declared},
+                                 {"should have", RequirementPhrase(one)},
+                                 {"since", LackPhrase(one)}},
+                                "  "));
     if (!groups.contains(key)) order.push_back(key);
     groups[key].push_back(&one);
   }

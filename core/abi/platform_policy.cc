@@ -80,6 +80,12 @@ bool IsCompilerRuntime(std::string_view name) {
   return name.starts_with("libstdc++.so") || name.starts_with("libgcc_s.so");
 }
 
+bool IsGccLibrary(std::string_view name) {
+  constexpr std::array kOthers = {"libatomic.so", "libgfortran.so", "libgomp.so", "libquadmath.so"};
+  return IsCompilerRuntime(name) ||
+         std::ranges::any_of(kOthers, [name](const char* one) { return name.starts_with(one); });
+}
+
 bool IsSystemLibrary(std::string_view name) {
   return IsGlibcLibrary(name) || IsCompilerRuntime(name) ||
          std::ranges::count(kOtherSystemLibraries, name) > 0;

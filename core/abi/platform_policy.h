@@ -11,6 +11,8 @@ namespace symdb {
 
 bool IsGlibcLibrary(std::string_view name);
 bool IsCompilerRuntime(std::string_view name);
+// Those and GCC's other libraries, which a system may well have.
+bool IsGccLibrary(std::string_view name);
 bool IsSystemLibrary(std::string_view name);  // One that some manylinux policy allows.
 
 // manylinux for glibc 2.N, or with 0 musllinux.

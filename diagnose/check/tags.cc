@@ -4,6 +4,7 @@
 #include "core/abi/version_node.h"
 #include "core/base/add_once.h"
 #include "core/base/path.h"
+#include "core/records/places.h"
 #include "diagnose/check/review.h"
 #include "diagnose/environment/package_facts.h"
 #include "diagnose/facts/foreign_build.h"
@@ -103,11 +104,8 @@ void CheckLibc(Review& review) {
 
 std::optional<EscapingPath> EscapeOf(const Review& review, const Binary& binary,
                                      std::string_view entry) {
-  std::string_view rest = entry;
-  if (ConsumePrefix(rest, "$ORIGIN") || ConsumePrefix(rest, "${ORIGIN}")) {
-    const bool in_site = binary.installed_path.starts_with("site-packages/");
-    const std::string folder(DirName(Cat(in_site ? "lib/python3/" : "", binary.installed_path)));
-    if (review.IsLoneLibrary() || !NormalPath(Cat(folder, rest)).starts_with("..")) return {};
+  if (const std::optional<std::string> folder = FolderFromOrigin(binary.installed_path, entry)) {
+    if (review.IsLoneLibrary() || !folder->starts_with("..")) return {};
     return EscapingPath{std::string(entry)};
   }
   // conda writes the real prefix over its placeholder when it installs.

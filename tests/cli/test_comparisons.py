@@ -170,6 +170,26 @@ def test_a_copy_in_an_old_release_does_not_make_a_library_the_providers(symdb, f
     assert symdb.json("impact", "core==2")["loading"] == 1
 
 
+def test_a_wheels_copy_of_a_library_of_gcc_is_not_missed_in_another_release(symdb, folder):
+    own, runtime = shared("libcore.so", "lib_f"), shared("libgomp.so.1", "GOMP_parallel")
+    wheel(folder, "core", "1", {"core/libcore.so": own})
+    wheel(folder, "core", "2", {"core/libcore.so": own, "core/libgomp.so.1": runtime})
+    app(folder, "lib_f", "GOMP_parallel", links=[own, runtime])
+    symdb.index(folder)
+    assert symdb.json("impact", "core==1")["loading"] == 1
+
+
+def test_impact_does_not_advise_to_exclude_the_one_pinned_version(symdb, folder):
+    own = shared("libcore.so", "lib_f")
+    wheel(folder, "core", "1", {"core/libcore.so": own})
+    wheel(folder, "core", "2", {"core/libcore.so": shared("libcore.so", "lib_g")})
+    user = shared("libapp.so", calls=["lib_f"], links=[own])
+    wheel(folder, "app", "1", {"app/libapp.so": user}, metadata="Requires-Dist: core==2\n")
+    symdb.index(folder)
+    text = symdb.text("impact", "core==2", status=1)
+    assert "another pin or a rebuild" in text and "!=" not in text
+
+
 def test_a_library_that_may_have_moved_to_a_new_dependency_is_not_blamed(symdb, folder):
     own, extra = shared("libcore.so", "lib_f"), shared("libextra.so", "more")
     wheel(folder, "core", "1", {"core/libcore.so": own, "core/libextra.so": extra})

@@ -1,0 +1,20 @@
+// Where a package's files lie in an environment, for when there is no real one to look at.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace symdb {
+
+// "lib/python3/site-packages/a.so" for "site-packages/a.so", which is as deep as in any
+// environment.
+std::string PlaceInPrefix(std::string_view installed_path);
+
+// The folder that an entry such as "$ORIGIN/../lib" of this file's search path names. It starts
+// with
+// ".." if it is outside the environment. Nothing for an entry that does not start at the file.
+std::optional<std::string> FolderFromOrigin(std::string_view installed_path,
+                                            std::string_view entry);
+
+}  // namespace symdb
