@@ -44,7 +44,10 @@ StatusOr<db::Generation> OpenUsualIndex(const std::string& own_folder) {
   const bool unused = own.ok() && own->meta.next_name == 0 && own->meta.totals.artifacts == 0;
   if (!unused && !absl::IsNotFound(own.status())) return own;
   StatusOr<db::Generation> builtin = OpenBuiltinIndex();
-  return absl::IsNotFound(builtin.status()) ? own : builtin;
+  if (!absl::IsNotFound(builtin.status())) return builtin;
+  return unused
+             ? own
+             : absl::NotFoundError(Cat(Message(own.status()), ", and ", Message(builtin.status())));
 }
 
 }  // namespace

@@ -48,7 +48,8 @@ std::string OwnIndexFolder() { return UserFolder("XDG_DATA_HOME", "/.local/share
 std::string CacheFolder() { return UserFolder("XDG_CACHE_HOME", "/.cache"); }
 
 StatusOr<std::string> FullProgramPath() {
-  std::string found = FindNearby({"symdb-full", SYMDB_FULL_FROM_BIN});
+  std::string found =
+      FindNearby({"symdb-full", SYMDB_FULL_FROM_BIN, "../data/libexec/symdb/symdb-full"});
   if (!found.empty()) return found;
   return absl::UnknownError(Cat("symdb-full is neither beside ", PathOfThisCode(),
                                 " nor at " SYMDB_FULL_FROM_BIN " from there"));
@@ -56,8 +57,10 @@ StatusOr<std::string> FullProgramPath() {
 
 std::string BuiltinIndexFolder() {
   // This code is in bin, in libexec/symdb, in lib or a folder under that, or in the build folder.
+  // uv may also link to it in an unpacked wheel, whose scripts lie beside its data.
   return FindNearby({"builtin-index", "../" SYMDB_DATA_FOLDER "/builtin-index",
-                     "../../" SYMDB_DATA_FOLDER "/builtin-index", "../builtin-index"});
+                     "../../" SYMDB_DATA_FOLDER "/builtin-index", "../builtin-index",
+                     "../data/" SYMDB_DATA_FOLDER "/builtin-index"});
 }
 
 }  // namespace symdb

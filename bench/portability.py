@@ -26,7 +26,7 @@ from typing import Any
 import uv
 
 from measure import Command, Table
-from servers import write_simple_index
+from servers import write_certificate, write_simple_index
 
 ROOT = Path(__file__).resolve().parents[1]
 DEBIAN_NAMES = {"x86_64": "amd64", "aarch64": "arm64"}
@@ -103,19 +103,7 @@ class QuietHandler(SimpleHTTPRequestHandler):
 @contextmanager
 def tls_index(work: Path) -> Iterator[str]:
     """Its name is only in each root's /etc/hosts."""
-    names = ["-subj", "/CN=mirror.test", "-addext", "subjectAltName=DNS:mirror.test"]
-    files: Command = ["-keyout", work / "key.pem", "-out", work / "certificate.pem"]
-    run(
-        "openssl",
-        "req",
-        "-x509",
-        "-newkey",
-        "rsa:2048",
-        "-nodes",
-        *names,
-        *files,
-        stderr=subprocess.DEVNULL,
-    )
+    write_certificate(work / "key.pem", work / "certificate.pem", "DNS:mirror.test")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(work / "certificate.pem", work / "key.pem")
     shutil.rmtree(work / "site", ignore_errors=True)

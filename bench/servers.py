@@ -16,6 +16,13 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def write_certificate(key: Path, certificate: Path, host: str) -> None:
+    """It signs itself. `host` is such as "DNS:a.test" or "IP:127.0.0.1"."""
+    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test"]
+    request += ["-addext", f"subjectAltName={host}", "-keyout", str(key), "-out", str(certificate)]
+    subprocess.run(request, check=True, capture_output=True)
+
+
 @contextlib.contextmanager
 def started(command: Sequence[object], port: int, **options: Any) -> Iterator[str]:
     with subprocess.Popen([str(word) for word in command], **options) as process:

@@ -40,10 +40,18 @@ void ShareLikeFolder(const std::string& folder, const fs::path& path) {
 Status WriteHead(const std::string& folder, uint64_t generation) {
   // The number is written twice, so that damage cannot pass for another generation.
   return ReplaceFile(Cat(folder, '/', kHeadFile), [&](File& draft) {
-    ShareLikeFolder(folder, Cat(folder, '/', kHeadFile, ".tmp"));
+    ShareLikeFolder(folder, Cat(folder, '/', kHeadFile, kDraftSuffix));
     return draft.Write(Cat("symdb index\nformat ", kFormatVersion, "\ngeneration ", generation, ' ',
                            generation, '\n'));
   });
+}
+
+// What a folder may hold before it has an index.
+bool MayPrecedeIndex(const std::string& name) {
+  const bool of_interrupted_run = name == kLockFile || name == Cat(kHeadFile, kDraftSuffix);
+  // symdb that is installed in ~/.local has these in the usual folder of the user's index.
+  const bool installed = name == "builtin-index" || name == "schema.json";
+  return of_interrupted_run || installed || name == "lost+found";
 }
 
 // Why `folder` has no head file.
@@ -61,8 +69,7 @@ Status WhyNoHead(const std::string& folder) {
     if (name.starts_with(kGenerationPrefix) && fs::exists(fs::path(folder) / kLockFile, error)) {
       return IndexDamaged(folder, '/', kHeadFile, " is missing");
     }
-    // A first run that was interrupted leaves the first two.
-    if (name != kLockFile && name != Cat(kHeadFile, ".tmp") && name != "lost+found") {
+    if (!MayPrecedeIndex(name)) {
       return absl::FailedPreconditionError(
           Cat(folder, " is not a symdb index: it holds other files, such as ", name));
     }

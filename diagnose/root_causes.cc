@@ -1,8 +1,8 @@
 #include "diagnose/root_causes.h"
 
 #include <algorithm>
-
 #include <numeric>
+
 #include "core/base/add_once.h"
 #include "core/base/sort_stably.h"
 #include "diagnose/facts/from_environment.h"
@@ -41,8 +41,11 @@ void AddSymbols(std::span<const std::string> symbols, Finding& finding) {
 // So that one finding names every library that the system lacks, and one command installs them.
 void AddLibraries(const Diagnosed& from, Diagnosed& to) {
   for (Evidence& evidence : to.finding.evidence) {
-    if (auto* libraries = std::get_if<MissingLibraries>(&evidence))
-      AddOnce(libraries->names, from.finding.library);
+    auto* libraries = std::get_if<MissingLibraries>(&evidence);
+    if (libraries == nullptr || std::ranges::count(libraries->names, from.finding.library) > 0)
+      continue;
+    libraries->names.push_back(from.finding.library);
+    libraries->of_several_packages |= from.finding.consumer_package != to.finding.consumer_package;
   }
   for (const Remedy& remedy : from.conclusion.advice) {
     const auto* more = std::get_if<InstallSystemPackages>(&remedy);

@@ -97,8 +97,7 @@ Command TracedCommand() {
       .summary = "Run a command, and find the cause of what fails to load in it",
       .description =
           "For what no file shows: errors that a package swallows, crashes, and libraries that are "
-          "opened\nby a computed name. This is the only command that runs anything. With --json, "
-          "the "
+          "opened\nby a computed name. No other command runs a package's code. With --json, the "
           "command's\noutput goes to standard error.",
       .operands = {{.name = "COMMAND",
                     .help = "After --, with its arguments",

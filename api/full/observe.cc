@@ -39,13 +39,17 @@ StatusOr<std::string> FindProgram(const std::string& name, const Variables& vari
 }
 
 // The user's own variables, with those that symdb has set aside put back.
-std::vector<std::string> TracingVariables(const std::string& folder) {
+std::vector<std::string> TracingVariables(const std::string& folder, const Variables& variables) {
   std::vector<std::string> entries = {"LD_DEBUG=files,libs",
                                       Cat("LD_DEBUG_OUTPUT=", folder, "/trace")};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     std::string_view text = *entry;
     ConsumePrefix(text, "SYMDB_SAVED_");
-    if (!text.starts_with("LD_DEBUG")) entries.emplace_back(text);
+    if (text.starts_with("PATH=")) {
+      entries.push_back("PATH=" + variables.Get("PATH"));
+    } else if (!text.starts_with("LD_DEBUG")) {
+      entries.emplace_back(text);
+    }
   }
   return entries;
 }
@@ -161,8 +165,10 @@ StatusOr<Observation> Observe(std::span<const std::string> command, const Variab
   Observation observation;
   ASSIGN_OR_RETURN(observation.program, FindProgram(command[0], variables));
   std::error_code ignored;
-  std::string folder = std::filesystem::temp_directory_path(ignored) / "symdb-run-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) return SystemError("cannot make a folder for the trace");
+  std::string folder = FolderForTemporaryFiles() + "/symdb-run-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr)
+    return SystemError("cannot keep the trace in ", DirName(folder),
+                       " (TMPDIR names another folder)");
   ASSIGN_OR_RETURN(const auto channel, OpenErrorChannel());
 
   sigset_t watched;
@@ -184,7 +190,8 @@ StatusOr<Observation> Observe(std::span<const std::string> command, const Variab
   std::vector<int> redirected = {STDERR_FILENO};
   if (quiet_output) redirected.push_back(STDOUT_FILENO);
   const StatusOr<pid_t> child =
-      Spawn(observation.program, command, TracingVariables(folder), redirected, channel[1], before);
+      Spawn(observation.program, command, TracingVariables(folder, variables), redirected,
+            channel[1], before);
   close(channel[1]);
   RETURN_IF_ERROR(child.status());
   std::set<int> received;

@@ -56,7 +56,6 @@ HttpOptions HttpOptionsForIndex(const IndexChoice& choice) {
           .gives_up = false,
           .retry_timeouts = false,
           .longest_wait_seconds = 5,
-          .route = {.certificates = std::string(EnvironmentVariable("SSL_CERT_FILE"))},
           .sources = choice.addresses};
 }
 

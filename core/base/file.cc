@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <cstdio>
+#include <filesystem>
 
 namespace symdb {
 namespace {
@@ -31,15 +32,15 @@ StatusOr<File> File::Open(const std::string& path, int flags) {
 }
 
 StatusOr<File> File::Temporary(std::string folder) {
-  if (const char* named = std::getenv("TMPDIR"); folder.empty() && named != nullptr) folder = named;
-  if (folder.empty()) folder = access("/tmp", F_OK) == 0 ? "/tmp" : ".";  // A bare root has none.
+  const std::string_view advice = folder.empty() ? " (TMPDIR names another folder)" : "";
+  if (folder.empty()) folder = FolderForTemporaryFiles();
   File file;
   file.path_ = Cat("a temporary file in ", folder);
   if (HasProc()) file.fd_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
   if (file.fd_ >= 0) return file;
   std::string name = folder + "/symdb-XXXXXX";  // Not every file system has O_TMPFILE.
   file.fd_ = mkostemp(name.data(), O_CLOEXEC);
-  if (file.fd_ < 0) return SystemError("cannot make ", file.path_);
+  if (file.fd_ < 0) return SystemError("cannot make ", file.path_, advice);
   if (HasProc()) {
     unlink(name.c_str());
   } else {
@@ -132,7 +133,7 @@ Status ReplaceFile(const std::string& path, std::string_view content) {
 Status ReplaceFile(const std::string& path, const std::function<Status(File&)>& write) {
   if (struct stat facts{}; stat(path.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode))
     return Invalid(path, " is not a regular file");
-  const std::string draft = path + ".tmp";
+  const std::string draft = Cat(path, kDraftSuffix);
   ASSIGN_OR_RETURN(File file, File::Open(draft, O_WRONLY | O_CREAT | O_TRUNC));
   Status status = write(file);
   if (status.ok()) status = file.Sync();
@@ -145,6 +146,13 @@ Status ReplaceFile(const std::string& path, const std::function<Status(File&)>& 
   }
   const size_t slash = path.rfind('/');
   return SyncPath(slash == std::string::npos ? "." : path.substr(0, slash + 1));
+}
+
+std::string FolderForTemporaryFiles() {
+  std::error_code ignored;
+  if (const char* named = std::getenv("TMPDIR"); named != nullptr && *named != '\0')
+    return std::filesystem::absolute(named, ignored);
+  return access("/tmp", F_OK) == 0 ? "/tmp" : std::filesystem::current_path(ignored);
 }
 
 Status SyncPath(const std::string& path) {

@@ -65,7 +65,11 @@ class MappedFile {
 // The whole of a file or pipe; "-" is standard input. Fails if it is longer than `limit` bytes.
 StatusOr<std::string> ReadFile(const std::string& path, uint64_t limit);
 
-// Gives `path` its new content all at once and durably, by way of `path`.tmp.
+// $TMPDIR, else /tmp, else the working folder: a bare root has no /tmp.
+std::string FolderForTemporaryFiles();
+
+// Gives `path` its new content all at once and durably, by way of a draft with this suffix.
+inline constexpr std::string_view kDraftSuffix = ".tmp";
 Status ReplaceFile(const std::string& path, std::string_view content);
 Status ReplaceFile(const std::string& path, const std::function<Status(File&)>& write);
 

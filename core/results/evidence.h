@@ -78,6 +78,7 @@ struct MissingLibraries {
   static constexpr std::string_view kKind = "missing-libraries";
   std::vector<std::string> names;
   std::optional<PackageRef> going_by;  // The indexed build that needs them, and does not ship them.
+  bool of_several_packages = false;    // Not all are needed by the finding's own consumer.
 };
 
 // --- What files hold.

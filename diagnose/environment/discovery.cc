@@ -4,22 +4,15 @@
 #include "core/abi/library_name.h"
 #include "core/base/path.h"
 #include "diagnose/environment/environment.h"
+#include "diagnose/environment/locate.h"
 #include "diagnose/environment/package_records.h"
 #include "diagnose/environment/project.h"
+#include "diagnose/environment/site_files.h"
 
 namespace symdb {
 namespace {
 
 using Type = Tree::Type;
-
-std::string ConfigValue(std::string_view config, std::string_view key) {
-  for (const std::string_view line : Split(config, '\n')) {
-    const size_t mark = line.find('=');
-    if (mark != std::string_view::npos && Trim(line.substr(0, mark)) == key)
-      return std::string(Trim(line.substr(mark + 1)));
-  }
-  return "";
-}
 
 // From "python3.11", "python3.13t" or "3.11.7".
 bool ReadVersion(std::string_view text, Environment& environment) {
@@ -31,51 +24,6 @@ bool ReadVersion(std::string_view text, Environment& environment) {
   environment.version = {*major, *minor};
   environment.free_threaded = text == "t";
   return true;
-}
-
-// In uv's order. conda's base is active in most shells, so a project's environment comes before it.
-std::string ActiveEnvironment(Tree& tree, const Variables& variables) {
-  const std::string conda = variables.Get("CONDA_PREFIX");
-  if (!variables.Get("VIRTUAL_ENV").empty()) return variables.Get("VIRTUAL_ENV");
-  if (!conda.empty() && !tree.IsFolder(conda + "/condabin")) return conda;
-  for (std::string folder = variables.Get("PWD"); folder.size() > 1;
-       folder = std::string(DirName(folder))) {
-    const std::string prefix = ProjectEnvironment(tree, folder, variables);
-    if (!prefix.empty()) return prefix;
-  }
-  return conda;
-}
-
-// A prefix or an interpreter.
-StatusOr<std::string> Locate(Tree& tree, const std::string& name, const Variables& variables) {
-  if (name.empty()) {
-    const std::string active = ActiveEnvironment(tree, variables);
-    if (!active.empty()) return Locate(tree, active, variables);
-    const std::string folders = variables.Get("PATH") + ":/usr/local/bin:/usr/bin";
-    for (const std::string_view folder : Split(folders, ':')) {
-      // `uv tool run` puts symdb's own environment first.
-      const bool is_own = !variables.Get("UV").empty() &&
-                          tree.Find(JoinPath(folder, "symdb")) != nullptr &&
-                          tree.Find(JoinPath(DirName(folder), "pyvenv.cfg")) != nullptr;
-      if (!is_own && tree.Find(JoinPath(folder, "python3")) != nullptr)
-        return JoinPath(folder, "python3");
-    }
-    return Invalid("no environment is active and there is no python3 on PATH: name one");
-  }
-  const std::string path =
-      NormalPath(name.starts_with('/') ? name : JoinPath(variables.Get("PWD"), name));
-  if (const std::string own = ProjectEnvironment(tree, path, variables);
-      !own.empty() && !IsPrefix(tree, path))
-    return own;
-  if (tree.Find(path) != nullptr || IsPrefix(tree, std::string(DirName(DirName(path)))))
-    return path;
-  const std::string known = Cat(variables.Get("MAMBA_ROOT_PREFIX"), "/envs/", name, '\n',
-                                tree.Text(variables.Get("HOME") + "/.conda/environments.txt"));
-  for (const std::string_view line : Split(known, '\n')) {
-    if (BaseName(Trim(line)) == name && tree.IsFolder(std::string(Trim(line))))
-      return std::string(Trim(line));
-  }
-  return Invalid("there is no environment, interpreter or report at ", name);
 }
 
 Status FindInterpreter(Tree& tree, const std::string& place, Environment& environment) {
@@ -125,7 +73,7 @@ Status FindInterpreter(Tree& tree, const std::string& place, Environment& enviro
                  " is no Linux Python environment: it has neither bin/python nor lib/python3.X");
 }
 
-// Returns the sites that .pth files add.
+// Returns those that may be checkouts: the folders of PYTHONPATH and of .pth files.
 std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
                                    Environment& environment) {
   const std::string python = environment.PythonName();
@@ -168,20 +116,17 @@ std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
     }
     add(base + "/lib/python3/dist-packages");
   }
-  const size_t count = environment.sites.size();
-  for (size_t i = 0; i < count; ++i) {
-    const std::string site = environment.sites[i];
-    for (const Tree::Entry& entry : tree.List(site)) {
-      const std::string text =
-          entry.name.ends_with(".pth") ? tree.Text(JoinPath(site, entry.name)) : "";
-      for (const std::string_view line : Split(text, '\n')) {
-        if (!Trim(line).empty())
-          add(line.starts_with('/') ? std::string(Trim(line)) : JoinPath(site, Trim(line)));
-      }
+  std::set<std::string> whole_sites(environment.sites.begin(), environment.sites.end());
+  for (size_t i = 0; i < environment.sites.size(); ++i) {
+    if (!whole_sites.contains(environment.sites[i])) continue;
+    for (const PthEntry& entry : ReadPthFiles(tree, environment.sites[i])) {
+      add(entry.folder);
+      if (entry.is_site) whole_sites.insert(tree.RealPath(entry.folder));
     }
   }
-  added.insert(added.end(), environment.sites.begin() + static_cast<ptrdiff_t>(count),
-               environment.sites.end());
+  for (const std::string& site : environment.sites) {
+    if (!whole_sites.contains(site)) added.push_back(site);
+  }
   return added;
 }
 

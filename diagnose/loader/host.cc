@@ -86,13 +86,26 @@ uint64_t GlibcMinor(Tree& tree, const Host& host) {
   return 0;
 }
 
+// `uv tool run` puts the environment that it has made for symdb first on PATH, with a Python.
+void LeaveOutOwnEnvironment(Variables& variables) {
+  const std::string path = variables.Get("PATH");
+  const size_t colon = path.find(':');
+  if (variables.Get("UV").empty() || colon == kNone) return;
+  const std::filesystem::path bin = path.substr(0, colon);
+  std::error_code ignored;
+  if (std::filesystem::exists(bin / "symdb", ignored) &&
+      std::filesystem::exists(bin.parent_path() / "pyvenv.cfg", ignored) &&
+      !std::filesystem::equivalent(bin.parent_path(), variables.Get("VIRTUAL_ENV"), ignored))
+    variables.values["PATH"] = path.substr(colon + 1);
+}
+
 }  // namespace
 
 Variables Variables::Current() {
   Variables variables;
   for (const char* name :
        {"CONDA_PREFIX", "GLIBC_TUNABLES", "HOME", "LD_LIBRARY_PATH", "LD_PRELOAD",
-        "MAMBA_ROOT_PREFIX", "PATH", "POETRY_CACHE_DIR", "POETRY_VIRTUALENVS_PATH",
+        "MAMBA_ROOT_PREFIX", "PATH", "POETRY_CACHE_DIR", "POETRY_VIRTUALENVS_PATH", "PYENV_VERSION",
         "PYTHONNOUSERSITE", "PYTHONPATH", "PYTHONUSERBASE", "QT_QPA_PLATFORM", "UV",
         "UV_PROJECT_ENVIRONMENT", "VIRTUAL_ENV", "XDG_CACHE_HOME"}) {
     // The launcher sets the loader's variables aside, so that they cannot break symdb itself.
@@ -102,6 +115,7 @@ Variables Variables::Current() {
   }
   std::error_code ignored;
   variables.values["PWD"] = std::filesystem::current_path(ignored);
+  LeaveOutOwnEnvironment(variables);
   return variables;
 }
 

@@ -54,17 +54,21 @@ int64_t NowMs() {
       .count();
 }
 
-// Null if libcurl knows where they are. That of a release is built for no one distribution.
-const char* HostsCertificates() {
+// A file or a folder. Empty if libcurl knows where they are; that of a release is built for no one
+// distribution.
+std::string HostsCertificates() {
+  for (const char* name : {"SSL_CERT_FILE", "SSL_CERT_DIR"}) {
+    if (const char* value = std::getenv(name); value != nullptr && *value != '\0') return value;
+  }
   const curl_version_info_data& built = *curl_version_info(CURLVERSION_NOW);
-  if (built.cainfo != nullptr || built.capath != nullptr) return nullptr;
+  if (built.cainfo != nullptr || built.capath != nullptr) return "";
   // Debian and Alpine; Red Hat, old and new; SUSE; others.
   for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                            "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
-                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem", "/etc/ssl/certs"}) {
     if (std::error_code ignored; std::filesystem::exists(path, ignored)) return path;
   }
-  return nullptr;
+  return "";
 }
 
 }  // namespace
@@ -100,17 +104,23 @@ class HttpClient::Transfer {
     Set(CURLOPT_HTTPHEADER, headers.get());
     Configure(url);
     ++client_.requests_;
+    std::array<char, CURL_ERROR_SIZE> details{};
+    Set(CURLOPT_ERRORBUFFER, details.data());
     const CURLcode code = curl_easy_perform(curl_);
+    Set(CURLOPT_ERRORBUFFER, static_cast<char*>(nullptr));
     RETURN_IF_ERROR(status_);
     if (code == CURLE_ABORTED_BY_CALLBACK) return absl::CancelledError("interrupted");
     if (code == CURLE_FILE_COULDNT_READ_FILE) {
       reply.kind = Kind::kAbsent;
       return OkStatus();
     }
+    if (code == CURLE_PEER_FAILED_VERIFICATION)
+      return absl::UnknownError(
+          Cat(details.data(), " (SSL_CERT_FILE names the certificates to trust)"));
     if (code != CURLE_OK) {
-      transient = code != CURLE_UNSUPPORTED_PROTOCOL && code != CURLE_PEER_FAILED_VERIFICATION &&
-                  code != CURLE_SSL_CERTPROBLEM && code != CURLE_SSL_CACERT_BADFILE &&
-                  code != CURLE_URL_MALFORMAT && code != CURLE_COULDNT_RESOLVE_HOST &&
+      transient = code != CURLE_UNSUPPORTED_PROTOCOL && code != CURLE_SSL_CERTPROBLEM &&
+                  code != CURLE_SSL_CACERT_BADFILE && code != CURLE_URL_MALFORMAT &&
+                  code != CURLE_COULDNT_RESOLVE_HOST &&
                   (code != CURLE_OPERATION_TIMEDOUT || options_.retry_timeouts);
       return absl::UnknownError(curl_easy_strerror(code));
     }
@@ -145,12 +155,11 @@ class HttpClient::Transfer {
       Set(CURLOPT_PROXY, capital_proxy);
     }
     std::error_code ignored;
-    if (!route.certificates.empty()) {
-      const bool folder = std::filesystem::is_directory(route.certificates, ignored);
-      Set(folder ? CURLOPT_CAPATH : CURLOPT_CAINFO, route.certificates.c_str());
-    } else if (static const char* const kBundle = HostsCertificates(); kBundle != nullptr) {
-      Set(CURLOPT_CAINFO, kBundle);
-    }
+    const std::string trusted =
+        route.certificates.empty() ? HostsCertificates() : route.certificates;
+    if (!trusted.empty())
+      Set(std::filesystem::is_directory(trusted, ignored) ? CURLOPT_CAPATH : CURLOPT_CAINFO,
+          trusted.c_str());
     if (!route.client_certificate.empty()) Set(CURLOPT_SSLCERT, route.client_certificate.c_str());
     if (!route.client_key.empty()) Set(CURLOPT_SSLKEY, route.client_key.c_str());
     Set(CURLOPT_SSL_VERIFYPEER, long{route.verify});

@@ -87,7 +87,10 @@ def doctor(
     root: _Path | None = None,
     **options: Unpack[types.FetchOptions],
 ) -> types.Diagnosis:
-    """Examine an environment; by default the active one. `imports` is `--import`."""
+    """Examine an environment. `imports` is `--import`.
+
+    The default is the one that is active in the shell. Give `sys.executable` for the caller's own.
+    """
     reply = call_once(
         "doctor",
         _pairs(env=env, db=db, load=load, root=root, **options) + _pairs(**{"import": imports}),

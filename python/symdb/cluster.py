@@ -20,9 +20,7 @@ from typing import Any
 try:
     from distributed import Client, Future
 except ImportError as error:
-    raise ImportError(
-        'symdb.cluster needs Dask: install symdb with its extra, as ".[dask]"'
-    ) from error
+    raise ImportError("symdb.cluster needs Dask: pip install distributed") from error
 
 __all__ = ["Outcome", "sync"]
 

@@ -17,9 +17,7 @@ try:
     from mcp.types import ToolAnnotations
     from pydantic import BaseModel, ConfigDict, Field
 except ImportError as error:
-    raise ImportError(
-        'symdb-mcp needs the MCP SDK: install symdb with its extra, as ".[mcp]"'
-    ) from error
+    raise ImportError("symdb-mcp needs the MCP SDK: pip install 'mcp>=2,<3'") from error
 
 __all__ = ["main"]
 

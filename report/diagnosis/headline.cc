@@ -23,7 +23,10 @@ std::string HeadlineOf(const Finding& finding) {
 
   const std::string consumer = Label(*finding.consumer_package);
   const bool sure = finding.confidence != Confidence::kUnknown;
-  if (const auto* missing = finding.Get<MissingLibraries>(); missing != nullptr && sure)
+  const auto* missing = finding.Get<MissingLibraries>();
+  if (missing != nullptr && missing->of_several_packages)
+    return consumer + " and others need libraries that they do not bring along.";
+  if (missing != nullptr && sure)
     return Cat(consumer, " needs ", missing->names.size() == 1 ? "a library" : "libraries",
                " that it does not bring along.");
   if (const std::optional<PackageRef> shadowed = ProviderPackageOf(finding);

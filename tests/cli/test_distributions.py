@@ -9,6 +9,7 @@ from pathlib import Path
 
 from builders import exporting, run, wheel
 from conftest import BUILD, real_packages
+from installers import UV
 
 ROOT = Path(__file__).parents[2]
 
@@ -24,13 +25,19 @@ def indexes_and_answers(program, folder):
     assert b"mkl" in explained.stdout
 
 
+def build_settings():
+    names = "CMAKE_C_COMPILER|CMAKE_CXX_COMPILER|CMAKE_CXX_COMPILER_LAUNCHER|CMAKE_EXE_LINKER_FLAGS|SYMDB_WERROR"
+    return dict(re.findall(rf"^({names}):\w+=(.+)", (BUILD / "CMakeCache.txt").read_text(), re.M))
+
+
 def test_an_installation_can_be_moved_and_a_project_builds_against_it(tmp_path, folder):
     run("cmake", "--install", BUILD, "--prefix", tmp_path / "prefix")
     prefix = (tmp_path / "prefix").rename(tmp_path / "moved here")
     indexes_and_answers(prefix / "bin/symdb", prefix)
     assert b"llvm" not in (prefix / "include/symdb/symdb.h").read_bytes().lower()
     project = ["-S", ROOT / "examples/cpp", "-B", tmp_path / "b", "-G", "Ninja"]
-    run("cmake", *project, f"-DCMAKE_PREFIX_PATH={prefix}")
+    compiler = f"-DCMAKE_CXX_COMPILER={build_settings()['CMAKE_CXX_COMPILER']}"
+    run("cmake", *project, compiler, f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", tmp_path / "b")
     wheel(folder, "core", "1", {"x.so": exporting("f")})
     assert b"1 exported" in run(tmp_path / "b/ask", tmp_path / "db", folder, "f").stdout
@@ -43,9 +50,9 @@ def build_wheel(folder):
     for name in listing.splitlines():
         (source / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, source / name)
-    names = "CMAKE_C_COMPILER|CMAKE_CXX_COMPILER|CMAKE_CXX_COMPILER_LAUNCHER|CMAKE_EXE_LINKER_FLAGS|SYMDB_WERROR"
-    settings = re.findall(rf"^({names}):\w+=(.+)", (BUILD / "CMakeCache.txt").read_text(), re.M)
-    flags = [f"--config-settings=cmake.define.{name}={value}" for name, value in settings]
+    flags = [
+        f"--config-settings=cmake.define.{name}={value}" for name, value in build_settings().items()
+    ]
     variables = os.environ | {"CCACHE_BASEDIR": str(source), "SKBUILD_BUILD_DIR": "build"}
     run(sys.executable, "-m", "pip", "wheel", source, "-w", folder, *flags, env=variables)
     shutil.rmtree(source)
@@ -67,3 +74,7 @@ def test_the_wheel_works_in_a_new_venv(tmp_path):
         run(sys.executable, "-S", "-c", code, env={}, cwd=tmp_path / "target").stdout
         == b"builtin\n"
     )
+    run(UV, "venv", "--python", sys.executable, tmp_path / "linked")
+    linking = ["--offline", "--link-mode", "symlink", "--cache-dir", tmp_path / "cache"]
+    run(UV, "pip", "install", *linking, "-p", tmp_path / "linked", *tmp_path.glob("*.whl"))
+    indexes_and_answers(tmp_path / "linked/bin/symdb", tmp_path / "linked")

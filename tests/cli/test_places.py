@@ -1,10 +1,17 @@
 """Packages in unusual places, and what a report keeps of them."""
 
 import gzip
+import json
+import shutil
+import subprocess
 import sys
+from ctypes.util import find_library
 
 import pytest
 
+from builders import run
+from conftest import BUILD
+from installers import UV
 from test_causes import IMPORT, app, core
 from venvs import SUFFIX, Venv, module, shared
 
@@ -89,3 +96,81 @@ def test_the_environment_that_uv_made_for_symdb_is_not_the_users(venv, tmp_path)
     variables = {"PATH": f"{tool}:{venv.prefix}/bin", "UV": "/bin/uv"}
     reply = venv.symdb.json("doctor", env=variables, cwd=tmp_path, status=1)
     assert reply["environment"]["prefix"] == str(venv.prefix)
+    code = "import sys, app; print(sys.prefix)"
+    ran = venv.symdb.text("run", "--", "/bin/sh", "-c", f"python -c '{code}'", env=variables)
+    assert ran == f"{venv.prefix}\n"
+    active = variables | {"VIRTUAL_ENV": str(tool.parent)}
+    assert (
+        "No module"
+        in venv.symdb.run("run", "--", "python", "-c", code, env=active, status=1).stderr
+    )
+
+
+def broken_app(venv):
+    return venv.publish("app", "1", {f"app/ext{SUFFIX}": module("ext", calls=["nowhere"])})
+
+
+def test_a_site_that_a_pth_file_adds_by_code_is_examined(venv, tmp_path):
+    venv.install("--target", tmp_path / "far", broken_app(venv))
+    (tmp_path / "nähe").mkdir()
+    (tmp_path / "nähe/on.pth").write_text("../far\n")
+    (venv.site / "more.pth").write_text(f"import site; site.addsitedir('{tmp_path}/nähe')\n")
+    assert "nowhere" in venv.python("import app.ext")
+    assert venv.doctor()["findings"][0]["symbols"] == ["nowhere"]
+
+
+@pytest.mark.parametrize("layer", ["symdb", "other"])
+def test_the_environment_below_a_layer_of_uv_run_is_examined(venv, tmp_path, layer):
+    venv.install(broken_app(venv))
+    command = [UV, "run", "--offline", "--no-project", "--with", venv.publish(layer, "1", {})]
+    command += [BUILD / "symdb", "doctor", "--json"]
+    variables = venv.variables | {"VIRTUAL_ENV": str(venv.prefix)}
+    result = subprocess.run(command, env=variables, cwd=tmp_path, capture_output=True, text=True)
+    reply = json.loads(result.stdout)
+    assert reply["findings"][0]["symbols"] == ["nowhere"]
+    assert (reply["environment"]["prefix"] == str(venv.prefix)) == (layer == "symdb")
+
+
+@pytest.mark.parametrize(
+    ("variables", "files", "expected"),
+    [
+        ({}, {".pyenv/version": "3.0.9\n"}, "3.0.9"),
+        ({}, {".pyenv/version": "3.0.9", ".python-version": "# ours\r\n3.0\r\n"}, "3.0.10"),
+        ({"PYENV_VERSION": "3.0.9:3.0.10"}, {".python-version": "3.0.10"}, "3.0.9"),
+        ({}, {".pyenv/version": "system"}, "my env"),
+        ({}, {}, "my env"),
+    ],
+)
+def test_a_shim_of_pyenv_leads_to_the_python_that_it_would_run(
+    venv, tmp_path, variables, files, expected
+):
+    for version in ("3.0.9", "3.0.10"):
+        shutil.copytree(venv.prefix, tmp_path / ".pyenv/versions" / version, symlinks=True)
+    shim = tmp_path / ".pyenv/shims/python3"
+    shim.parent.mkdir()
+    shim.write_text('#!/usr/bin/env bash\nexec pyenv exec python3 "$@"\n')
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    options = {"env": variables | {"PATH": f"{shim.parent}:{venv.prefix}/bin"}, "cwd": venv.wheels}
+    for named in ([], [shim]):
+        assert venv.symdb.json("doctor", *named, **options)["environment"]["prefix"].endswith(
+            expected
+        )
+
+
+def test_an_index_is_made_beside_the_files_of_an_installation_in_the_home_folder(venv, tmp_path):
+    run("cmake", "--install", BUILD, "--prefix", tmp_path / ".local")
+    program, options = tmp_path / ".local/bin/symdb", {"env": {"HOME": str(tmp_path)}}
+    assert b"mkl" in run(program, "who-exports", "iJIT_NotifyEvent", **options).stdout
+    run(program, "index", broken_app(venv), **options)
+    assert b"app" in run(program, "who-imports", "nowhere", **options).stdout
+    run(program, "--db", "@builtin", "stats", **options)
+
+
+@pytest.mark.skipif(any(map(find_library, ["sox", "zbar"])), reason="the system has them")
+def test_a_finding_of_several_packages_does_not_blame_all_libraries_on_one(venv):
+    for name, library in (("a", "libsox.so.3"), ("b", "libzbar.so.0")):
+        content = module("ext", calls=["f"], links=[shared(library, "f")])
+        venv.install(venv.publish(name, "1", {f"{name}/ext{SUFFIX}": content}))
+    text = venv.symdb.text("doctor", venv.prefix, env=venv.variables, status=1)
+    assert "a 1 and others need libraries" in text

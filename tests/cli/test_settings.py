@@ -1,15 +1,17 @@
 """Settings and lists mean to symdb what they mean to pip, uv and conda, which are asked too."""
 
 import json
+import re
 import ssl
 import sys
 
 import pytest
 
 from builders import run, wheel
+from conftest import Symdb
 from faulty_server import demand_login, faulty
 from installers import SUBDIR, UV, Channel, installers, shell, user_variables
-from servers import write_simple_index
+from servers import write_certificate, write_simple_index
 
 PIP = f"{sys.executable} -m pip install -q --dry-run --ignore-installed --no-cache-dir --retries 0 --report -"
 
@@ -185,20 +187,7 @@ def certificates(folder):
     """One that signs itself serves as the authority, the server and the client."""
     key, bundle = folder / "both.pem", folder / "trusted/ca.pem"
     bundle.parent.mkdir()
-    names = ("-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1")
-    run(
-        "openssl",
-        "req",
-        "-x509",
-        "-newkey",
-        "rsa:2048",
-        "-nodes",
-        *names,
-        "-keyout",
-        key,
-        "-out",
-        bundle,
-    )
+    write_certificate(key, bundle, "IP:127.0.0.1")
     run("openssl", "rehash", bundle.parent)
     key.write_text(key.read_text() + bundle.read_text())
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -224,6 +213,20 @@ def test_pips_settings_for_tls(tmp_path, symdb, setting):
         symdb.run("sync", "p", "--retries", "0", status=1, env=place.variables)
         place.arrange({USER: GLOBAL + "{1}\n" + setting})
         assert place.ours("p") == place.pips("p") == [("p", "1")]
+
+
+@pytest.mark.parametrize(
+    "trust", [("SSL_CERT_FILE", "trusted/ca.pem"), ("SSL_CERT_DIR", "trusted")]
+)
+def test_openssls_variables_hold_for_a_published_index(tmp_path, symdb, folder, trust):
+    symdb.index(wheel(folder, "p", "1", {}))
+    symdb.run("publish", tmp_path / "root")
+    variables = {"HOME": str(tmp_path)}
+    with faulty(tmp_path / "root", tls=certificates(tmp_path)) as server:
+        reader = Symdb(server.url)
+        assert re.search("self.signed", reader.run("list", env=variables, status=2).stderr)
+        variables[trust[0]] = str(tmp_path / trust[1])
+        assert reader.json("list", env=variables)["total"] == 1
 
 
 def conda_place(place):
@@ -326,3 +329,12 @@ def test_a_broken_file_of_settings_is_named(place, name, text):
     flags = ("--index-url", place.fill("{1}"), "-c", place.fill("{url}"))
     result = place.symdb.run("sync", "-n", "p", *flags, cwd=place.home, env=place.variables)
     assert f"{name}: line " in result.stderr
+
+
+@pytest.mark.parametrize("name", [USER, "uv.toml", ".condarc"])
+def test_a_file_of_settings_past_the_limit_is_named(place, name):
+    place.arrange({name: "#" * (16 << 20) + "\n"})
+    flags = ("--index-url", place.fill("{1}"), "-c", place.fill("{url}"))
+    result = place.symdb.run("sync", "-n", "p", *flags, cwd=place.home, env=place.variables)
+    (warning,) = (line for line in result.stderr.splitlines() if name in line)
+    assert "16" in warning and warning.endswith("it is passed over")
