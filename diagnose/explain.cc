@@ -157,6 +157,16 @@ Status AddRankedCauses(const Clues& clues, const Environment& environment, Index
 
 }  // namespace
 
+void KeepFirstErrors(Diagnosis& result) {
+  if (result.errors.size() <= limits::kPastedErrors) return;
+  const auto is_the_note = [](const Note& note) {
+    return std::holds_alternative<TooManyErrors>(note);
+  };
+  if (std::ranges::none_of(result.notes, is_the_note))
+    result.notes.emplace_back(TooManyErrors{result.errors.size()});
+  result.errors.resize(limits::kPastedErrors);
+}
+
 Status ReadErrors(std::string_view text, Index& index, Diagnosis& result) {
   Status status;
   result.errors = ExtractErrors(text, [&](std::string_view name) {
@@ -167,10 +177,7 @@ Status ReadErrors(std::string_view text, Index& index, Diagnosis& result) {
   RETURN_IF_ERROR(status);
   AddStandIns(text, result.errors);
   SetAsideWhatLddMisses(result);
-  if (result.errors.size() > limits::kPastedErrors) {
-    result.notes.emplace_back(TooManyErrors{result.errors.size()});
-    result.errors.resize(limits::kPastedErrors);
-  }
+  KeepFirstErrors(result);
   for (ReportedError& error : result.errors) RETURN_IF_ERROR(MendByIndex(index, error));
   return OkStatus();
 }

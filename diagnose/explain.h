@@ -25,4 +25,7 @@ Status ReadErrors(std::string_view text, Index& index, Diagnosis& result);
 Status ExplainErrors(Clues clues, EnvironmentTree* opened, Index& index, Solver& solver,
                      Diagnosis& result);
 
+// Drops the errors past the limit, and says so in a note.
+void KeepFirstErrors(Diagnosis& result);
+
 }  // namespace symdb

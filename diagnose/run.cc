@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "core/abi/library_name.h"
-#include "core/base/limits.h"
 #include "diagnose/environment/package_facts.h"
 #include "diagnose/explain.h"
 #include "diagnose/reproduce.h"
@@ -40,6 +39,13 @@ bool IsExpected(const FailedOpen& open, const ReportedError& error) {
          (IsAddOnModule(inside) && error.kind == ReportedError::Kind::kLibrary);
 }
 
+void NoteWhatWasNotSeen(const Observation& observation, Diagnosis& result) {
+  using enum Unchecked::Kind;
+  if (!observation.whole_trace) result.unchecked.push_back({kNoTrace});
+  if (observation.trace.has_more_failures) result.unchecked.push_back({kLaterFailedOpens});
+  if (!observation.whole_error_text) result.unchecked.push_back({kEarlierErrorText});
+}
+
 void AddSwallowedErrors(const LoaderTrace& trace, Diagnosis& result) {
   UnloadableFiles expected;
   for (const FailedOpen& open : trace.failures) {
@@ -54,7 +60,7 @@ void AddSwallowedErrors(const LoaderTrace& trace, Diagnosis& result) {
     if (std::ranges::any_of(result.errors, is_same)) continue;
     if (IsExpected(open, error)) {
       expected.files.push_back({open.opened, open.message});
-    } else if (result.errors.size() < limits::kPastedErrors) {
+    } else {
       result.errors.push_back(std::move(error));
     }
   }
@@ -112,7 +118,7 @@ StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variab
                                 Solver& solver) {
   Diagnosis result{
       .command = Diagnosis::Command::kRun, .indexed = index.exists(), .ending = observation.ending};
-  if (!observation.whole_trace) result.unchecked.push_back({Unchecked::Kind::kNoTrace});
+  NoteWhatWasNotSeen(observation, result);
   const std::string text = Unwrap(observation.error_text);
   RETURN_IF_ERROR(ReadErrors(text, index, result));
   // A command that works may print anything. Only NumPy's refusal would not be in the trace.
@@ -130,6 +136,7 @@ StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variab
     if (error) result.errors.insert(result.errors.begin(), *error);
   }
   if (result.errors.empty()) return result;
+  KeepFirstErrors(result);
 
   // The command may have set the variable itself.
   if (observation.trace.library_path)

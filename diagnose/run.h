@@ -16,6 +16,7 @@ struct Observation {
   std::string program;  // Its path.
   Ending ending;
   std::string error_text;  // The end of its standard error.
+  bool whole_error_text = true;
   LoaderTrace trace;
   bool whole_trace = false;
 };

@@ -104,29 +104,32 @@ StatusOr<pid_t> Spawn(const std::string& program, std::span<const std::string> c
 }
 
 // Passes on what is there to read. Returns whether there may be more later.
-bool Relay(int channel, std::string& kept) {
-  constexpr int kMostReads =
-      64;  // So that a command that never stops writing still gets its signals.
+bool Relay(int channel, Observation& observation) {
+  // So that a command that never stops writing still gets its signals.
+  constexpr int kMostReads = 64;
+  std::string& kept = observation.error_text;
   std::array<char, 65536> buffer{};
   for (int reads = 0; reads < kMostReads; ++reads) {
     const ssize_t count = read(channel, buffer.data(), buffer.size());
     if (count <= 0) return count < 0 && errno == EAGAIN;
     std::fwrite(buffer.data(), 1, count, stderr);
     kept.append(buffer.data(), count);
-    if (kept.size() > 2 * limits::kKeptErrorBytes)
+    if (kept.size() > 2 * limits::kKeptErrorBytes) {
       kept.erase(0, kept.size() - limits::kKeptErrorBytes);
+      observation.whole_error_text = false;
+    }
   }
   return true;
 }
 
 // Returns the child's status, once it has ended. Its own children may live on.
-int Attend(pid_t child, int channel, int signals, std::string& error_text,
+int Attend(pid_t child, int channel, int signals, Observation& observation,
            std::set<int>& received) {
   std::array<pollfd, 2> sources = {{{signals, POLLIN}, {channel, POLLIN}}};
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     if (poll(sources.data(), sources.size(), -1) < 0) continue;
-    if (sources[1].revents != 0 && !Relay(channel, error_text)) sources[1].fd = -1;
+    if (sources[1].revents != 0 && !Relay(channel, observation)) sources[1].fd = -1;
     signalfd_siginfo signal{};
     if (sources[0].revents == 0 || read(signals, &signal, sizeof signal) < 0 ||
         signal.ssi_signo == SIGCHLD)
@@ -135,7 +138,7 @@ int Attend(pid_t child, int channel, int signals, std::string& error_text,
     // The terminal sends its signals to the command itself.
     if (signal.ssi_code != SI_KERNEL) kill(child, static_cast<int>(signal.ssi_signo));
   }
-  Relay(channel, error_text);
+  Relay(channel, observation);
   return status;
 }
 
@@ -195,7 +198,7 @@ StatusOr<Observation> Observe(std::span<const std::string> command, const Variab
   close(channel[1]);
   RETURN_IF_ERROR(child.status());
   std::set<int> received;
-  const int status = Attend(*child, channel[0], signals, observation.error_text, received);
+  const int status = Attend(*child, channel[0], signals, observation, received);
   if (WIFSIGNALED(status)) {
     observation.ending.signal = WTERMSIG(status);
     if (received.contains(WTERMSIG(status))) std::raise(WTERMSIG(status));

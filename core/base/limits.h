@@ -59,6 +59,7 @@ inline constexpr uint64_t kPastedBytes = 16 * kMiB;
 inline constexpr uint64_t kPastedErrors = 50;
 inline constexpr uint64_t kKeptErrorBytes = kMiB;    // The end of a command's standard error.
 inline constexpr uint64_t kTraceBytes = 256 * kMiB;  // The loader's trace of all its processes.
+inline constexpr uint64_t kFailedOpens = 1000;       // In it, and as many again that found no file.
 
 // For demangling one name. A name past these is still stored, and found by its raw text.
 inline constexpr uint64_t kMangledBytes = 65536;

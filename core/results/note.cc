@@ -56,6 +56,8 @@ std::string_view CodeOf(Unchecked::Kind kind) {
     case kBrokenRequirement:
       return "requirement";
     case kNoTrace:
+    case kLaterFailedOpens:
+    case kEarlierErrorText:
       return "trace";
     case kEnvironment:
       return "environment";

@@ -97,6 +97,8 @@ struct Unchecked {
     kUnloadableFile,           // `subject`, which is optional.
     kBrokenRequirement,        // `names[0]` of `subject`, though `names[1]` is installed.
     kNoTrace,                  // The loader left none, or it was too long to read whole.
+    kLaterFailedOpens,         // Those past the limit.
+    kEarlierErrorText,         // What a command printed before the part that is kept.
     kEnvironment,              // Only a text was read.
     kFailedFetch,              // `subject` is the cause.
     kUnindexedLocked,          // The package `subject`, in the version `names[0]`.

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "core/base/limits.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
 
@@ -91,14 +92,22 @@ class TracedOpens {
   }
 
   void FailPending() {
-    constexpr size_t kMostFailures = 1000;
     if (pending_ && pending_->found && pending_->message.empty() && !unmapped_.empty())
       pending_->message = unmapped_ + ": cannot open shared object file";
-    if (pending_ && trace_.failures.size() < kMostFailures &&
-        std::ranges::count(trace_.failures, pending_->opened, &FailedOpen::opened) == 0)
-      trace_.failures.push_back(*pending_);
+    if (pending_) AddFailure(*pending_);
     pending_.reset();
     unmapped_.clear();
+  }
+
+  // Probes for absent libraries have a limit of their own, so that they crowd out no real failure.
+  void AddFailure(const FailedOpen& open) {
+    if (std::ranges::count(trace_.failures, open.opened, &FailedOpen::opened) > 0) return;
+    const uint64_t alike = std::ranges::count(trace_.failures, open.found, &FailedOpen::found);
+    if (alike < limits::kFailedOpens) {
+      trace_.failures.push_back(open);
+    } else {
+      trace_.has_more_failures = true;
+    }
   }
 
   LoaderTrace& trace_;

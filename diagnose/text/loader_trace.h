@@ -32,6 +32,7 @@ struct FailedOpen {
 
 struct LoaderTrace {
   std::vector<FailedOpen> failures;         // Without those that worked at a later try.
+  bool has_more_failures = false;           // They are past the limit.
   std::vector<std::string> opened;          // Paths, in order.
   std::vector<std::string> initialised;     // Likewise, with the libraries that they need.
   std::string starting;                     // A library whose initialiser never returned.

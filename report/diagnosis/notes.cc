@@ -62,6 +62,11 @@ std::string UncheckedPhrase(const Unchecked& item) {
                  ", works with ", item.names[1]);
     case kNoTrace:
       return "errors that were swallowed: the loader left no whole trace, as musl's never does";
+    case kLaterFailedOpens:
+      return Cat("the libraries that failed to open after the first ", limits::kFailedOpens);
+    case kEarlierErrorText:
+      return Cat("what the command wrote to standard error before its last ",
+                 limits::kKeptErrorBytes / limits::kMiB, " MiB");
     case kEnvironment:
       return "the environment itself";
     case kFailedFetch:

@@ -263,7 +263,8 @@ std::string UncheckedText(const Diagnosis& result, bool verbose) {
                                    FirstFew(result, item.names, verbose ? SIZE_MAX : 4), '.'));
     }
     if (item.kind == kGoneFile) gone.push_back(item.subject);
-    if (item.kind == kNoTrace || item.kind == kLeftOutOfLock)
+    if (item.kind == kNoTrace || item.kind == kLaterFailedOpens || item.kind == kEarlierErrorText ||
+        item.kind == kLeftOutOfLock)
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
     if (item.kind == kRunTime && result.findings.empty() && result.command == Command::kCheck) {
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));

@@ -108,6 +108,13 @@ def test_text_without_an_error_gets_what_to_run_next(symdb):
     assert "symdb doctor" in symdb.text("explain", input="ValueError: no\n", status=1)
 
 
+def test_a_text_past_the_limits_is_refused_or_cut_with_a_note(symdb):
+    assert "16 MiB" in symdb.run("explain", input="\n" * (17 << 20), status=2).stderr
+    text = "".join(f"ImportError: {PATH}: undefined symbol: name{n}\n" for n in range(53))
+    assert len(symdb.json("explain", input=text, status=1)["errors"]) == 50
+    assert "first 50 of 53 errors" in symdb.text("explain", input=text, status=1)
+
+
 def test_pasted_text_cannot_reach_the_terminal_or_the_shell(symdb):
     text = "/x/$(touch a)\x9b.so: cannot allocate memory in static TLS block"
     assert "\x9b" not in symdb.text("explain", input=text, status=1)

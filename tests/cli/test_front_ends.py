@@ -207,6 +207,8 @@ def test_the_server_refuses_what_it_must(indexed, folder):
     path = urllib.parse.quote(str(next(folder.glob("app*"))))
     with serve(indexed) as url:
         assert fetch(f"{url}/api/v1/explain", b"x" * (2 << 20))[0] == 413
+        assert fetch(f"{url}/api/v1/who-exports?symbol={'x' * 70_000}")[0] == 414
+        assert fetch(f"{url}/api/v1/stats", Cookie="x" * 70_000)[0] == 431
         status, _, headers = fetch(f"{url}/api/v1/stats", b"x")
         assert (status, headers["Allow"]) == (405, "GET, HEAD")
         for route in ("remove?package=app", "run", "../../etc/passwd"):

@@ -93,6 +93,35 @@ def test_probes_and_second_tries_are_no_findings(venv, tmp_path):
     assert findings(venv, code, status=0) == []
 
 
+def opening(names):
+    return f"""if 1:
+        import contextlib, ctypes
+        for name in {names}:
+            with contextlib.suppress(OSError): ctypes.CDLL(name)"""
+
+
+def test_many_probes_get_a_note_and_hide_no_failure(venv, tmp_path):
+    (tmp_path / "x.so").write_bytes(shared("x.so", links=[shared("libabsent.so")]))
+    code = opening(f"[f'libprobe{{n}}.so' for n in range(1001)] + ['{tmp_path}/x.so']")
+    reply = json.loads(run(venv, code, "--json").stdout)
+    assert [one["cause"] for one in reply["findings"]] == ["missing-library"]
+    assert "after the first 1000" in " ".join(run(venv, code).stdout.split())
+
+
+def test_swallowed_errors_past_the_limit_get_a_note(venv, tmp_path):
+    paths = [tmp_path / f"libjunk{number}.so" for number in range(52)]
+    for path in paths:
+        path.write_bytes(b"junk" * 99)
+    assert "first 50 of 52 errors" in run(venv, opening(list(map(str, paths)))).stdout
+
+
+@pytest.mark.parametrize(("lines", "noted"), [(1000, False), (300_000, True)])
+def test_error_output_past_the_limit_gets_a_note(venv, lines, noted):
+    result = run(venv, f"import sys; sys.exit('progress\\n' * {lines})")
+    assert result.stderr.count("progress") == lines
+    assert ("before its last 1 MiB" in " ".join(result.stdout.split())) == noted
+
+
 def test_a_variable_that_the_command_sets_counts(venv, tmp_path):
     (tmp_path / "libcore.so").write_bytes(shared("libcore.so"))
     venv.install(core(venv, "1", "f"), app(venv, "1", "f"))
