@@ -109,7 +109,7 @@ def test_text_without_an_error_gets_what_to_run_next(symdb):
 
 
 def test_a_text_past_the_limits_is_refused_or_cut_with_a_note(symdb):
-    assert "16 MiB" in symdb.run("explain", input="\n" * (17 << 20), status=2).stderr
+    assert "16,777,216" in symdb.run("explain", input="\n" * (17 << 20), status=2).stderr
     text = "".join(f"ImportError: {PATH}: undefined symbol: name{n}\n" for n in range(53))
     assert len(symdb.json("explain", input=text, status=1)["errors"]) == 50
     assert "first 50 of 53 errors" in symdb.text("explain", input=text, status=1)

@@ -166,7 +166,7 @@ def test_heads_of_one_second_differ_for_nginx_and_a_damaged_one_is_replaced(smal
 def test_a_head_past_the_limit_is_refused(small, tmp_path):
     os.truncate(small.site / "symdb.published", 17 << 20)
     with nginx(small.site, tmp_path) as url:
-        assert "16 MiB" in Symdb(url).run("stats", status=2).stderr
+        assert "16,777,216 bytes" in Symdb(url).run("stats", status=2).stderr
 
 
 def test_a_warm_cache_asks_once_and_answers_offline(real):
