@@ -64,7 +64,7 @@ LockedPackage PixiPackage(const std::string& place, const YAML::Node& record,
 uint64_t BytesOf(const LockedPackage& package) {
   uint64_t bytes = package.name.size() + package.version.size();
   for (const auto* texts : {&package.dependencies, &package.constraints}) {
-    for (const std::string& text : *texts) bytes += sizeof(text) + text.size();
+    for (const std::string& text : *texts) bytes += sizeof(std::string) + text.size();
   }
   return bytes;
 }
