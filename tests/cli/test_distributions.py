@@ -43,6 +43,16 @@ def test_an_installation_can_be_moved_and_a_project_builds_against_it(tmp_path, 
     assert b"1 exported" in run(tmp_path / "b/ask", tmp_path / "db", folder, "f").stdout
 
 
+def test_an_index_is_made_beside_the_files_of_an_installation_in_the_home_folder(tmp_path, folder):
+    run("cmake", "--install", BUILD, "--prefix", tmp_path / ".local")
+    program, options = tmp_path / ".local/bin/symdb", {"env": {"HOME": str(tmp_path)}}
+    assert b"mkl" in run(program, "who-exports", "iJIT_NotifyEvent", **options).stdout
+    wheel(folder, "core", "1", {"x.so": exporting("f")})
+    run(program, "index", folder, **options)
+    assert b"core" in run(program, "who-exports", "f", **options).stdout
+    run(program, "--db", "@builtin", "stats", **options)
+
+
 def build_wheel(folder):
     """With the settings and relative paths of build/, so that ccache has nearly every object."""
     source = folder / "source"

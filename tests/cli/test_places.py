@@ -9,7 +9,6 @@ from ctypes.util import find_library
 
 import pytest
 
-from builders import run
 from conftest import BUILD
 from installers import UV
 from test_causes import IMPORT, app, core
@@ -156,15 +155,6 @@ def test_a_shim_of_pyenv_leads_to_the_python_that_it_would_run(
         assert venv.symdb.json("doctor", *named, **options)["environment"]["prefix"].endswith(
             expected
         )
-
-
-def test_an_index_is_made_beside_the_files_of_an_installation_in_the_home_folder(venv, tmp_path):
-    run("cmake", "--install", BUILD, "--prefix", tmp_path / ".local")
-    program, options = tmp_path / ".local/bin/symdb", {"env": {"HOME": str(tmp_path)}}
-    assert b"mkl" in run(program, "who-exports", "iJIT_NotifyEvent", **options).stdout
-    run(program, "index", broken_app(venv), **options)
-    assert b"app" in run(program, "who-imports", "nowhere", **options).stdout
-    run(program, "--db", "@builtin", "stats", **options)
 
 
 @pytest.mark.skipif(any(map(find_library, ["sox", "zbar"])), reason="the system has them")
