@@ -1,13 +1,13 @@
 // TOML and YAML, with errors as statuses and with absent values as empty ones.
 #pragma once
 
-#include <toml++/toml.h>
 #include <yaml-cpp/yaml.h>
 
 #include <string>
 #include <vector>
 
 #include "core/base/status.h"
+#include "core/documents/toml.h"
 
 namespace symdb {
 

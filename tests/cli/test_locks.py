@@ -126,6 +126,15 @@ def test_a_renamed_and_resaved_file_reads_like_the_clean_one(
     )
 
 
+@pytest.mark.parametrize("letter", "§éΩЖ中")
+def test_a_continued_text_may_go_on_with_any_letter(symdb, tmp_path, letter):
+    lock = (
+        f'version = 1\n[[package]]\nname = "a"\ndependencies = [{{ name = """b\\\n {letter}""" }}]'
+    )
+    (tmp_path / "uv.lock").write_text(lock)
+    assert f"no entry for b{letter}" in symdb.run("check", tmp_path / "uv.lock", status=2).stderr
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -135,6 +144,9 @@ def test_a_renamed_and_resaved_file_reads_like_the_clean_one(
         (MANIFEST, "uv lock"),
         ("[tool.poetry]\nname = 'x'", "poetry lock"),
         ('version = 1\n[[package]]\nname = "a', "line 3 is no TOML"),
+        ('[[package]]\nnamé = "a"', "line 2 is no TOML"),
+        ("[[package]]\n[=]", "line 2 is no TOML"),
+        ("[[package]]\nname = [}]", "line 2 is no TOML"),
         ('version = 9\n[[package]]\nname = "a"', "symdb reads up to 1"),
         ('version = 1\n[[package]]\nname = "a"\ndependencies = [{ name = "b" }]', "no entry for b"),
         ("<<<<<<< HEAD\napp==1\n=======\napp==2\n>>>>>>> x", "merge conflict"),
