@@ -63,7 +63,8 @@ def build_wheel(folder):
     flags = [
         f"--config-settings=cmake.define.{name}={value}" for name, value in build_settings().items()
     ]
-    variables = os.environ | {"CCACHE_BASEDIR": str(source), "SKBUILD_BUILD_DIR": "build"}
+    caching = {"CCACHE_BASEDIR": str(source), "CCACHE_SLOPPINESS": "locale"}
+    variables = os.environ | caching | {"SKBUILD_BUILD_DIR": "build"}
     run(sys.executable, "-m", "pip", "wheel", source, "-w", folder, *flags, env=variables)
     shutil.rmtree(source)
     return next(folder.glob("*.whl"))

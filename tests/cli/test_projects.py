@@ -174,7 +174,7 @@ def test_a_pixi_project(tmp_path, channel):
 
 
 def test_the_records_own_address_is_used_only_for_a_live_environment(tmp_path, channel):
-    project = Project(tmp_path)
+    project = Project(tmp_path, installers())
     project.run(f"micromamba create -p ./env --no-rc -c {channel.url} app")
     project.ask("doctor", "env", "--report", "saved.gz")
     channel.server.seen.clear()
