@@ -10,6 +10,7 @@ from pathlib import Path
 from builders import exporting, run, wheel
 from conftest import BUILD, real_packages
 from installers import UV
+from venvs import module
 
 ROOT = Path(__file__).parents[2]
 
@@ -47,9 +48,9 @@ def test_an_index_is_made_beside_the_files_of_an_installation_in_the_home_folder
     run("cmake", "--install", BUILD, "--prefix", tmp_path / ".local")
     program, options = tmp_path / ".local/bin/symdb", {"env": {"HOME": str(tmp_path)}}
     assert b"mkl" in run(program, "who-exports", "iJIT_NotifyEvent", **options).stdout
-    wheel(folder, "core", "1", {"x.so": exporting("f")})
+    wheel(folder, "app", "1", {"ext.so": module("ext", calls=["nowhere"])})
     run(program, "index", folder, **options)
-    assert b"core" in run(program, "who-exports", "f", **options).stdout
+    assert b"app" in run(program, "who-imports", "nowhere", **options).stdout
     run(program, "--db", "@builtin", "stats", **options)
 
 

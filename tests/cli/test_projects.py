@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from conftest import Symdb
+from conftest import Symdb, need_micromamba
 from faulty_server import demand_login, faulty, with_login
 from installers import (
     BASE_PYTHON,
@@ -174,7 +174,8 @@ def test_a_pixi_project(tmp_path, channel):
 
 
 def test_the_records_own_address_is_used_only_for_a_live_environment(tmp_path, channel):
-    project = Project(tmp_path, installers())
+    need_micromamba()
+    project = Project(tmp_path)
     project.run(f"micromamba create -p ./env --no-rc -c {channel.url} app")
     project.ask("doctor", "env", "--report", "saved.gz")
     channel.server.seen.clear()
