@@ -94,6 +94,12 @@ def test_a_terminal_gets_a_progress_line(symdb, slow_packages):
     environment = {**os.environ, "TERM": "xterm"}
     with start(symdb, "index", "-j", "1", slow_packages, stderr=theirs, env=environment) as process:
         os.close(theirs)
+        while b"Indexing " not in shown:
+            shown += os.read(ours, 1000)
+        # The time left is first estimated after a second, by when a fast machine would be done.
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(1.1)
+        process.send_signal(signal.SIGCONT)
         while b" left" not in shown:
             shown += os.read(ours, 1000)
         process.kill()
