@@ -2,11 +2,11 @@
 
 namespace symdb {
 
-StatusOr<Catalog*> Call::OpenIndex() {
+StatusOr<Catalog*> Call::OpenIndex(db::Reading reading) {
   if (catalog != nullptr) return catalog;
   if (opened == nullptr) {
     ASSIGN_OR_RETURN(const IndexChoice choice, ChooseIndex(arguments));
-    ASSIGN_OR_RETURN(db::Generation generation, OpenChosenIndex(choice, console));
+    ASSIGN_OR_RETURN(db::Generation generation, OpenChosenIndex(choice, console, reading));
     opened = std::make_unique<Catalog>(std::move(generation));
   }
   return opened.get();

@@ -36,7 +36,7 @@ struct Call {
   std::shared_ptr<void> kept;
 
   // The front end's index, or else the one that the arguments name.
-  StatusOr<Catalog*> OpenIndex();
+  StatusOr<Catalog*> OpenIndex(db::Reading reading = db::Reading::kAnyAmount);
   // The built-in index, if it stands behind the user's own because none was named. Otherwise null.
   StatusOr<Catalog*> OpenSecondIndex();
   // So that the next OpenIndex sees what was written since.

@@ -37,13 +37,13 @@ StatusOr<std::vector<std::string>> SplitAddresses(std::string_view text) {
   return addresses;
 }
 
-StatusOr<db::Generation> OpenUsualIndex(const std::string& own_folder) {
+StatusOr<db::Generation> OpenUsualIndex(const std::string& own_folder, db::Reading reading) {
   StatusOr<db::Generation> own = absl::NotFoundError("there is no index: HOME is not set");
-  if (!own_folder.empty()) own = db::OpenCurrent(own_folder);
+  if (!own_folder.empty()) own = db::OpenCurrent(own_folder, reading);
   // A first `index` that failed leaves one that has never held anything.
   const bool unused = own.ok() && own->meta.next_name == 0 && own->meta.totals.artifacts == 0;
   if (!unused && !absl::IsNotFound(own.status())) return own;
-  StatusOr<db::Generation> builtin = OpenBuiltinIndex();
+  StatusOr<db::Generation> builtin = OpenBuiltinIndex(reading);
   if (!absl::IsNotFound(builtin.status())) return builtin;
   return unused
              ? own
@@ -87,29 +87,30 @@ StatusOr<std::string> IndexFolder(const Arguments& arguments) {
   return choice.folder;
 }
 
-StatusOr<db::Generation> OpenBuiltinIndex() {
+StatusOr<db::Generation> OpenBuiltinIndex(db::Reading reading) {
   constexpr uint64_t kLongestDate = 64;
   const std::string folder = BuiltinIndexFolder();
   if (folder.empty())
     return absl::NotFoundError("this symdb was installed without its built-in index");
-  ASSIGN_OR_RETURN(db::Generation generation, db::OpenCurrent(folder));
+  ASSIGN_OR_RETURN(db::Generation generation, db::OpenCurrent(folder, reading));
   ASSIGN_OR_RETURN(const std::string date, ReadFile(folder + "/date", kLongestDate));
   generation.origin = {IndexOrigin::Kind::kBuiltin, ParseUnsigned(Trim(date)).value_or(0)};
   return generation;
 }
 
-StatusOr<db::Generation> OpenChosenIndex(const IndexChoice& choice, Console& console) {
+StatusOr<db::Generation> OpenChosenIndex(const IndexChoice& choice, Console& console,
+                                         db::Reading reading) {
   switch (choice.kind) {
     case IndexChoice::Kind::kUsual:
-      return OpenUsualIndex(choice.folder);
+      return OpenUsualIndex(choice.folder, reading);
     case IndexChoice::Kind::kBuiltin:
-      return OpenBuiltinIndex();
+      return OpenBuiltinIndex(reading);
     case IndexChoice::Kind::kPublished:
       return OpenPublishedIndex(choice, console);
     case IndexChoice::Kind::kFolder:
       break;
   }
-  StatusOr<db::Generation> generation = db::OpenCurrent(choice.folder);
+  StatusOr<db::Generation> generation = db::OpenCurrent(choice.folder, reading);
   const std::string_view first_part =
       std::string_view(choice.folder).substr(0, choice.folder.find('/'));
   if (absl::IsNotFound(generation.status()) && Contains(first_part, ":"))

@@ -33,9 +33,10 @@ bool NamesPublishedIndex(const Arguments& arguments);
 StatusOr<std::string> IndexFolder(const Arguments& arguments);
 
 // Warns of a published index that is stale, or that answers from the cache.
-StatusOr<db::Generation> OpenChosenIndex(const IndexChoice& choice, Console& console);
+StatusOr<db::Generation> OpenChosenIndex(const IndexChoice& choice, Console& console,
+                                         db::Reading reading = db::Reading::kAnyAmount);
 // NotFound if symdb was installed without it.
-StatusOr<db::Generation> OpenBuiltinIndex();
+StatusOr<db::Generation> OpenBuiltinIndex(db::Reading reading = db::Reading::kAnyAmount);
 
 // With the date, which an index in a folder does not look up unless it is asked.
 IndexOrigin DatedOrigin(const db::Generation& generation);

@@ -1,4 +1,4 @@
-symdb_layer(db USES core LIBRARIES symdb::rocksdb symdb::xxhash)
+symdb_layer(db USES core LIBRARIES symdb::rocksdb symdb::xxhash symdb::zstd)
 
 symdb_layer(published FOLDERS published USES core db
-  LIBRARIES OpenSSL::Crypto PkgConfig::sodium symdb::zstd Threads::Threads)
+  LIBRARIES OpenSSL::Crypto PkgConfig::sodium Threads::Threads)

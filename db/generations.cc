@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include "db/coding.h"
 #include "db/keys.h"
+#include "db/lookup_store.h"
 
 namespace symdb::db {
 namespace {
@@ -110,6 +111,16 @@ StatusOr<Head> ReadHead(const std::string& folder) {
   return Head{*format, *generation};
 }
 
+// Format 1 has no run lists. And where a file is missing, RocksDB says which.
+StatusOr<std::shared_ptr<const Store>> OpenStore(const std::string& path, File pin,
+                                                 Reading reading) {
+  if (reading == Reading::kOneLookup) {
+    const std::vector<std::string> runs = ListedRuns(path);
+    if (!runs.empty()) return OpenLookupStore(runs, std::move(pin));
+  }
+  return OpenRocksStore(path, std::move(pin));
+}
+
 }  // namespace
 
 std::string HeadStamp(const std::string& folder) {
@@ -123,14 +134,14 @@ uint64_t CommitTime(const std::string& folder) {
   return stat(Cat(folder, '/', kHeadFile).c_str(), &facts) == 0 ? facts.st_mtim.tv_sec : 0;
 }
 
-StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number) {
+StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number, Reading reading) {
   if (number == 0) return Generation{folder, {}, std::make_shared<const Store>()};
   const std::string path = GenerationFolder(folder, number);
   if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) return IndexDamaged(path, " is missing");
   ASSIGN_OR_RETURN(File pin, File::Open(path, O_RDONLY | O_DIRECTORY));
   // Where locks are not supported this fails, and the checks below catch a sweep in mid-open.
   flock(pin.fd(), LOCK_SH);
-  ASSIGN_OR_RETURN(std::shared_ptr<const Store> store, OpenRocksStore(path, std::move(pin)));
+  ASSIGN_OR_RETURN(std::shared_ptr<const Store> store, OpenStore(path, std::move(pin), reading));
   std::string value;
   ASSIGN_OR_RETURN(const bool found, store->Get(keys::kMeta, value));
   if (!found) return IndexDamaged(path, " has lost its files");
@@ -140,10 +151,10 @@ StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number) 
   return Generation{folder, std::move(meta), std::move(store)};
 }
 
-StatusOr<Generation> OpenCurrent(const std::string& folder) {
+StatusOr<Generation> OpenCurrent(const std::string& folder, Reading reading) {
   ASSIGN_OR_RETURN(Head head, ReadHead(folder));
   while (true) {
-    StatusOr<Generation> generation = OpenGeneration(folder, head.generation);
+    StatusOr<Generation> generation = OpenGeneration(folder, head.generation, reading);
     if (generation.ok()) {
       generation->format = head.format;
       return generation;

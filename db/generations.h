@@ -31,9 +31,15 @@ struct Generation {
   IndexOrigin origin;
 };
 
+enum class Reading : uint8_t {
+  kAnyAmount,
+  kOneLookup,  // Opens sooner, and is slower for many reads. The answers are the same.
+};
+
 // NotFound if there is no index yet, FailedPrecondition if `folder` is something else.
-StatusOr<Generation> OpenCurrent(const std::string& folder);
-StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number);
+StatusOr<Generation> OpenCurrent(const std::string& folder, Reading reading = Reading::kAnyAmount);
+StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number,
+                                    Reading reading = Reading::kAnyAmount);
 
 // Changes whenever a generation is published. Empty if there is no head file.
 std::string HeadStamp(const std::string& folder);

@@ -4,6 +4,7 @@
 // block index of a file there when it opens it.
 #include "db/rocks_store.h"
 
+#include <fcntl.h>
 #include <rocksdb/cache.h>
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
@@ -17,6 +18,7 @@
 #include <rocksdb/version.h>
 #include "db/id_list.h"
 #include "db/keys.h"
+#include "db/lookup_store.h"
 #include "db/reader_env.h"
 
 namespace symdb::db {
@@ -75,7 +77,7 @@ class SilentLogger : public rocksdb::Logger {
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
 
-// Readers and the writer must agree on these, and so must db/published/sorted_file.cc.
+// Readers and the writer must agree on these, and so must db/block_format.cc.
 rocksdb::Options StoreOptions(Packing packing = Packing::kForMoreCommits) {
   constexpr int kFinalLevel = 13;
   rocksdb::BlockBasedTableOptions table;
@@ -145,6 +147,7 @@ Status CopyDatabase(const fs::path& from, const fs::path& to) {
   for (fs::directory_iterator file(from, error), end; !error && file != end;
        file.increment(error)) {
     const fs::path copy = to / file->path().filename();
+    if (copy.filename() == kRunListFile) continue;
     const bool sorted_file = copy.extension() == ".sst";
     if (sorted_file) fs::create_hard_link(file->path(), copy, error);
     if (!sorted_file || error) {
@@ -209,6 +212,21 @@ Status MergeRuns(rocksdb::DB& db) {
   rocksdb::CompactionOptions options;
   options.compression = rocksdb::kZSTD;
   return Convert(db.CompactFiles(options, names, runs[count - 1].level));
+}
+
+// Writes none if the changes of a key straddle two blocks, which SortedFile does not follow.
+Status WriteRunList(rocksdb::DB& db, const std::string& folder) {
+  rocksdb::TablePropertiesCollection properties;
+  RETURN_IF_ERROR(Convert(db.GetPropertiesOfAllTables(&properties)));
+  for (const auto& [path, table] : properties) {
+    if (table->index_key_is_user_key == 0) return OkStatus();
+  }
+  std::string list;
+  for (const rocksdb::LevelMetaData& run : Runs(db)) {
+    for (const rocksdb::SstFileMetaData& file : run.files) Append(list, BaseName(file.name), '\n');
+  }
+  ASSIGN_OR_RETURN(File file, File::Open(Cat(folder, '/', kRunListFile), O_WRONLY | O_CREAT));
+  return file.Write(list);  // Not synced: one that is lost or cut only makes lookups slower.
 }
 
 class RocksWalker : public Cursor::Walker {
@@ -297,6 +315,7 @@ Status DeriveRocksStore(const std::string& from, Batch& batch, const std::string
   ingest.write_global_seqno = false;
   RETURN_IF_ERROR(Convert(db->IngestExternalFile({incoming}, ingest)));
   RETURN_IF_ERROR(MergeRuns(*db));
+  RETURN_IF_ERROR(WriteRunList(*db, to));
   RETURN_IF_ERROR(Convert(db->Close()));
 
   // Readers need neither the empty log nor the record of options.

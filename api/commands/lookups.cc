@@ -18,7 +18,7 @@ Options Narrowing() { return PackageFilter() + BinaryFilters() + PagingOptions()
 
 template <Side Which>
 StatusOr<Reply> AskSymbol(Call& call) {
-  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
+  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex(db::Reading::kOneLookup));
   ASSIGN_OR_RETURN(LookupResult result, Lookup(*catalog, call.arguments.Value("symbol"),
                                                {Which, call.filter, call.page}));
   const bool found = result.found.paging.total > 0;
@@ -57,7 +57,7 @@ Command WhoImportsCommand() {
 
 template <Side Which>
 StatusOr<Reply> AskLibrary(Call& call) {
-  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
+  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex(db::Reading::kOneLookup));
   ASSIGN_OR_RETURN(LibraryResult result, FindLibrary(*catalog, call.arguments.Value("name"), Which,
                                                      call.filter, call.page));
   const bool found = !result.matches.empty();
@@ -115,7 +115,7 @@ Command SearchCommand() {
 }
 
 StatusOr<Reply> AskHistory(Call& call) {
-  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
+  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex(db::Reading::kOneLookup));
   ASSIGN_OR_RETURN(HistoryResult result,
                    History(*catalog, call.arguments.Value("symbol"), call.filter, call.page));
   const bool found = result.found;

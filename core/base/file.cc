@@ -81,6 +81,19 @@ StatusOr<size_t> File::Read(char* buffer, size_t size) {
   return done;
 }
 
+StatusOr<std::string> File::ReadAt(uint64_t offset, size_t size) const {
+  std::string bytes(size, '\0');
+  size_t done = 0;
+  while (done < size) {
+    const ssize_t count = pread(fd_, &bytes[done], size - done, static_cast<off_t>(offset + done));
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) return SystemError("cannot read ", path_);
+    if (count > 0) done += count;
+  }
+  bytes.resize(done);
+  return bytes;
+}
+
 Status File::Write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = write(fd_, bytes.data(), bytes.size());

@@ -34,6 +34,7 @@ class File {
 
   // Returns how many bytes it read: fewer than `size` only at the end of the file.
   StatusOr<size_t> Read(char* buffer, size_t size);
+  StatusOr<std::string> ReadAt(uint64_t offset, size_t size) const;  // Likewise.
   Status Write(std::string_view bytes);
   Status WriteAt(uint64_t offset, std::string_view bytes);
   Status Sync();

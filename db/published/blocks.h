@@ -1,5 +1,5 @@
-// The blocks of RocksDB's sorted files (table format 5), which a published index carries as they
-// are. They are decoded here and not by RocksDB, which stops the process on some malformed input.
+// The data blocks of sorted files, which a published index carries as they are. They are decoded
+// here and not by RocksDB, which stops the process on some malformed input.
 #pragma once
 
 #include <string>
@@ -10,10 +10,6 @@
 #include "db/batch.h"
 
 namespace symdb::db {
-
-// `stored` is a block as its file has it, with the byte after it that names its compression.
-// Gives the entries, without the table of restart points.
-StatusOr<std::string> UnpackBlock(std::string_view stored);
 
 // The changes in some data blocks, in key order. A key may repeat, and its newest change is first.
 class Changes {

@@ -1,10 +1,8 @@
-// A key's value is put together as RocksDB would do it: going from the newest run to the oldest, id
-// lists to be merged are collected until a change sets the key or deletes it.
 #include "db/published/published_store.h"
 
 #include <algorithm>
 
-#include "db/id_list.h"
+#include "db/merged_runs.h"
 #include "db/published/pieces.h"
 
 namespace symdb::db {
@@ -12,13 +10,11 @@ namespace {
 
 constexpr size_t kMostPiecesAhead = 8 * kBundlePieces;
 
-// Walks the changes of one run.
-class RunWalker {
+class PieceWalker : public RunWalker {
  public:
-  RunWalker(Pieces& pieces, size_t run) : pieces_(pieces), run_(run) {}
+  PieceWalker(Pieces& pieces, size_t run) : pieces_(pieces), run_(run) {}
 
-  // Stays within the piece that would hold the key.
-  Status SeekWithinPiece(std::string_view key) {
+  Status SeekWithinPart(std::string_view key) override {
     ASSIGN_OR_RETURN(place_, pieces_.Find(run_, key));
     ASSIGN_OR_RETURN(changes_, pieces_.Read(place_));
     const std::vector<Batch::Change>& all = changes_->all();
@@ -27,8 +23,8 @@ class RunWalker {
     return OkStatus();
   }
 
-  // From the end of a piece to the start of the next. The longer a walk, the more it reads ahead.
-  Status LeavePiece() {
+  // The longer a walk, the more it reads ahead.
+  Status LeavePart() override {
     while (changes_ != nullptr && position_ == changes_->all().size()) {
       changes_ = nullptr;
       ASSIGN_OR_RETURN(const std::optional<PiecePlace> next, pieces_.After(place_));
@@ -41,12 +37,15 @@ class RunWalker {
     return OkStatus();
   }
 
-  // Null at the end of a piece.
-  const Batch::Change* change() const {
+  const Batch::Change* change() const override {
     return changes_ != nullptr && position_ < changes_->all().size() ? &changes_->all()[position_]
                                                                      : nullptr;
   }
-  void Step() { ++position_; }
+
+  Status Step() override {
+    ++position_;
+    return OkStatus();
+  }
 
  private:
   Pieces& pieces_;
@@ -57,65 +56,18 @@ class RunWalker {
   size_t pieces_passed_ = 0;
 };
 
-// Steps over every change of `key`. Returns whether they leave a value.
-StatusOr<bool> TakeValue(std::span<RunWalker> runs, std::string_view key, std::string& value) {
-  std::vector<std::string_view> parts;
-  bool settled = false;
-  for (RunWalker& run : runs) {
-    for (; run.change() != nullptr && run.change()->key == key; run.Step()) {
-      const Batch::Change& change = *run.change();
-      if (!settled && change.action != Batch::Action::kDelete) parts.push_back(change.value);
-      settled = settled || change.action != Batch::Action::kMerge;
-    }
-  }
-  if (parts.size() == 1) value = parts[0];
-  if (parts.size() > 1 && !MergeIdLists(parts, value)) return IndexDamaged("a list is malformed");
-  return !parts.empty();
-}
-
-class MergingWalker : public Cursor::Walker {
+// Asks for the pieces of all runs at once.
+class PrefetchingWalker : public MergingWalker {
  public:
-  explicit MergingWalker(Pieces& pieces) : pieces_(pieces) {
-    for (size_t run = 0; run < pieces.run_count(); ++run) runs_.emplace_back(pieces, run);
-  }
-
-  void Seek(std::string_view key) override {
-    valid_ = false;
-    status_ = pieces_.Prefetch({{std::string(key)}}, 1);
-    for (RunWalker& run : runs_) {
-      if (status_.ok()) status_ = run.SeekWithinPiece(key);
-    }
-    if (status_.ok()) Next();
-  }
-  void Next() override { status_ = FindNextValue(); }
-  bool valid() const override { return valid_; }
-  std::string_view key() const override { return key_; }
-  std::string_view value() const override { return value_; }
-  Status status() const override { return status_; }
+  PrefetchingWalker(Pieces& pieces, RunWalkers runs)
+      : MergingWalker(std::move(runs)), pieces_(pieces) {}
 
  private:
-  Status FindNextValue() {
-    valid_ = false;
-    while (!valid_) {
-      const Batch::Change* least = nullptr;
-      for (RunWalker& run : runs_) {
-        RETURN_IF_ERROR(run.LeavePiece());
-        if (run.change() != nullptr && (least == nullptr || run.change()->key < least->key))
-          least = run.change();
-      }
-      if (least == nullptr) break;
-      key_ = least->key;
-      ASSIGN_OR_RETURN(valid_, TakeValue(runs_, key_, value_));
-    }
-    return OkStatus();
+  Status BeforeSeek(std::string_view key) override {
+    return pieces_.Prefetch({{std::string(key)}}, 1);
   }
 
   Pieces& pieces_;
-  std::vector<RunWalker> runs_;
-  bool valid_ = false;
-  std::string key_;
-  std::string value_;
-  Status status_;
 };
 
 class PublishedStore : public Store {
@@ -125,16 +77,18 @@ class PublishedStore : public Store {
 
   StatusOr<bool> Get(std::string_view key, std::string& value) const override {
     RETURN_IF_ERROR(pieces_.Prefetch({{std::string(key)}}, 1));
-    std::vector<RunWalker> runs;
+    RunWalkers runs;
     for (size_t run = 0; run < pieces_.run_count(); ++run) {
-      if (pieces_.MayHold(run, key))
-        RETURN_IF_ERROR(runs.emplace_back(pieces_, run).SeekWithinPiece(key));
+      if (pieces_.MayHold(run, key)) runs.push_back(std::make_unique<PieceWalker>(pieces_, run));
     }
-    return TakeValue(runs, key, value);
+    return GetFromRuns(runs, key, value);
   }
 
   Cursor NewCursor(bool /*one_name*/) const override {
-    return Cursor(std::make_unique<MergingWalker>(pieces_));
+    RunWalkers runs;
+    for (size_t run = 0; run < pieces_.run_count(); ++run)
+      runs.push_back(std::make_unique<PieceWalker>(pieces_, run));
+    return Cursor(std::make_unique<PrefetchingWalker>(pieces_, std::move(runs)));
   }
 
   bool is_remote() const override { return true; }

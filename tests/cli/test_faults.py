@@ -203,6 +203,24 @@ def test_verify_finds_damage_and_queries_never_answer_wrongly(symdb, folder, pat
     assert reply["error"]["code"] == "damaged" if "error" in reply else reply["total"] == 2
 
 
+def test_a_lookup_notices_that_an_older_run_is_gone(symdb, folder):
+    for version in "12":
+        symdb.index(wheel(folder, "p", version, {"a.so": exporting("f")}))
+    min(symdb.db.glob("*/*.sst")).unlink()
+    assert "the index is damaged" in symdb.run("who-exports", "f", status=2).stderr
+
+
+def test_a_lookup_needs_rocksdbs_manifest_or_the_run_list_but_not_both(symdb, folder):
+    for version in "12":
+        symdb.index(wheel(folder, "p", version, {"a.so": exporting("f")}))
+    for pattern in ("*/MANIFEST*", "*/symdb.runs"):
+        (path,) = symdb.db.glob(pattern)
+        content = path.read_bytes()
+        path.write_bytes(content[: len(content) // 2])
+        assert symdb.versions("f") == ["1", "2"]
+        path.write_bytes(content)
+
+
 def test_indexing_goes_on_when_nobody_reads_its_progress(symdb, folder):
     for version in range(20):
         wheel(folder, "p", str(version), {"x.so": exporting("f")})
