@@ -83,7 +83,8 @@ StatusOr<std::string> IndexFolder(const Arguments& arguments) {
                    " index cannot be written: name a folder with --db");
   }
   if (choice.folder.empty())
-    return absl::NotFoundError("there is no place for an index: HOME is not set");
+    return absl::NotFoundError(
+        "there is no place for an index, since HOME is not set: give --db FOLDER");
   return choice.folder;
 }
 

@@ -4,6 +4,7 @@
 
 #include "api/session/server.h"
 #include "cli/batch.h"
+#include "cli/exhaustion.h"
 #include "cli/handover.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
@@ -74,10 +75,6 @@ StatusOr<Exit> RunForEachOperand(const Command& command, Call& call) {
 }  // namespace symdb::cli
 
 int main(int argc, char** argv) {
-  try {
-    symdb::cli::Main(argc, argv);
-  } catch (const std::exception& error) {  // symdb throws nothing, but memory can run out.
-    std::fprintf(stderr, "error: %s\n", error.what());
-    return static_cast<int>(symdb::cli::Exit::kCannotRun);
-  }
+  symdb::cli::ReportExhaustion();
+  symdb::cli::Main(argc, argv);
 }
