@@ -10,9 +10,8 @@
 #include "cli/commands.h"
 
 namespace symdb::cli {
-namespace {
 
-[[noreturn]] void EndWithCause() {
+void EndOnException() {
   if (std::current_exception() == nullptr) std::abort();
   try {
     throw;
@@ -31,9 +30,5 @@ namespace {
   }
   std::_Exit(static_cast<int>(Exit::kCannotRun));
 }
-
-}  // namespace
-
-void ReportExhaustion() { std::set_terminate(EndWithCause); }
 
 }  // namespace symdb::cli

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <exception>
 
 #include "api/session/server.h"
 #include "cli/batch.h"
@@ -75,6 +76,10 @@ StatusOr<Exit> RunForEachOperand(const Command& command, Call& call) {
 }  // namespace symdb::cli
 
 int main(int argc, char** argv) {
-  symdb::cli::ReportExhaustion();
-  symdb::cli::Main(argc, argv);
+  std::set_terminate(symdb::cli::EndOnException);  // For the other threads.
+  try {
+    symdb::cli::Main(argc, argv);
+  } catch (...) {
+    symdb::cli::EndOnException();
+  }
 }
