@@ -12,6 +12,8 @@
 #include <xxhash.h>
 #include <zstd.h>
 
+#include <memory>
+
 #include "core/base/bytes.h"
 #include "core/base/limits.h"
 
@@ -22,6 +24,13 @@ constexpr char kUncompressed = 0;
 constexpr char kZstd = 7;
 constexpr size_t kKeyTail = 8;
 
+// Making one asks the processor for its features, which is slow in a virtual machine.
+ZSTD_DCtx* ThreadsDecompressor() {
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> kContext(
+      ZSTD_createDCtx(), ZSTD_freeDCtx);
+  return kContext.get();
+}
+
 StatusOr<std::string> Decompress(std::string_view stored) {
   if (stored.empty()) return MalformedBlock();
   const char compression = stored.back();
@@ -30,8 +39,11 @@ StatusOr<std::string> Decompress(std::string_view stored) {
   Decoder decoder(stored);
   std::string bytes(decoder.Below(limits::kPieceMemoryBytes), '\0');
   const std::string_view frame = decoder.Rest();
+  ZSTD_DCtx* const context = ThreadsDecompressor();
+  if (context == nullptr) return OverLimit("there is no memory left to unpack a block");
   if (compression != kZstd || !decoder.ok() ||
-      ZSTD_decompress(bytes.data(), bytes.size(), frame.data(), frame.size()) != bytes.size())
+      ZSTD_decompressDCtx(context, bytes.data(), bytes.size(), frame.data(), frame.size()) !=
+          bytes.size())
     return MalformedBlock();
   return bytes;
 }
