@@ -10,6 +10,7 @@
 #include "db/coding.h"
 #include "db/keys.h"
 #include "db/lookup_store.h"
+#include "db/run_list.h"
 
 namespace symdb::db {
 namespace {
@@ -111,7 +112,7 @@ StatusOr<Head> ReadHead(const std::string& folder) {
   return Head{*format, *generation};
 }
 
-// Format 1 has no run lists. And where a file is missing, RocksDB says which.
+// Format 1 has no run lists. And where a file is missing or replaced, RocksDB says which.
 StatusOr<std::shared_ptr<const Store>> OpenStore(const std::string& path, File pin,
                                                  Reading reading) {
   if (reading == Reading::kOneLookup) {

@@ -1,9 +1,5 @@
 #include "db/lookup_store.h"
 
-#include <algorithm>
-#include <filesystem>
-
-#include "core/base/limits.h"
 #include "db/sorted_file.h"
 
 namespace symdb::db {
@@ -53,27 +49,6 @@ class LookupStore : public Store {
 };
 
 }  // namespace
-
-std::vector<std::string> ListedRuns(const std::string& folder) {
-  const StatusOr<std::string> list =
-      ReadFile(Cat(folder, '/', kRunListFile), limits::kMetadataBytes);
-  if (!list.ok()) return {};
-  const std::vector<std::string_view> listed = Words(*list);
-
-  std::vector<std::string> present;
-  std::error_code error;
-  for (std::filesystem::directory_iterator file(folder, error), end; !error && file != end;
-       file.increment(error)) {
-    const std::string_view name = BaseName(file->path().native());
-    if (name.ends_with(".sst")) present.emplace_back(name);
-  }
-  if (error || !std::ranges::is_permutation(listed, present)) return {};
-
-  std::vector<std::string> paths;
-  paths.reserve(listed.size());
-  for (const std::string_view name : listed) paths.push_back(Cat(folder, '/', name));
-  return paths;
-}
 
 StatusOr<std::shared_ptr<const Store>> OpenLookupStore(std::span<const std::string> runs,
                                                        File pin) {

@@ -4,7 +4,6 @@
 // block index of a file there when it opens it.
 #include "db/rocks_store.h"
 
-#include <fcntl.h>
 #include <rocksdb/cache.h>
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
@@ -18,8 +17,8 @@
 #include <rocksdb/version.h>
 #include "db/id_list.h"
 #include "db/keys.h"
-#include "db/lookup_store.h"
 #include "db/reader_env.h"
+#include "db/run_list.h"
 
 namespace symdb::db {
 namespace {
@@ -214,19 +213,19 @@ Status MergeRuns(rocksdb::DB& db) {
   return Convert(db.CompactFiles(options, names, runs[count - 1].level));
 }
 
-// Writes none if the changes of a key straddle two blocks, which SortedFile does not follow.
-Status WriteRunList(rocksdb::DB& db, const std::string& folder) {
+// Writes no list if the changes of a key straddle two blocks, which SortedFile does not follow.
+Status ListRuns(rocksdb::DB& db, const std::string& folder) {
   rocksdb::TablePropertiesCollection properties;
   RETURN_IF_ERROR(Convert(db.GetPropertiesOfAllTables(&properties)));
   for (const auto& [path, table] : properties) {
     if (table->index_key_is_user_key == 0) return OkStatus();
   }
-  std::string list;
-  for (const rocksdb::LevelMetaData& run : Runs(db)) {
-    for (const rocksdb::SstFileMetaData& file : run.files) Append(list, BaseName(file.name), '\n');
+  const std::vector<rocksdb::LevelMetaData> runs = Runs(db);
+  std::vector<std::string_view> names;
+  for (const rocksdb::LevelMetaData& run : runs) {
+    for (const rocksdb::SstFileMetaData& file : run.files) names.push_back(BaseName(file.name));
   }
-  ASSIGN_OR_RETURN(File file, File::Open(Cat(folder, '/', kRunListFile), O_WRONLY | O_CREAT));
-  return file.Write(list);  // Not synced: one that is lost or cut only makes lookups slower.
+  return WriteRunList(folder, names);
 }
 
 class RocksWalker : public Cursor::Walker {
@@ -315,7 +314,7 @@ Status DeriveRocksStore(const std::string& from, Batch& batch, const std::string
   ingest.write_global_seqno = false;
   RETURN_IF_ERROR(Convert(db->IngestExternalFile({incoming}, ingest)));
   RETURN_IF_ERROR(MergeRuns(*db));
-  RETURN_IF_ERROR(WriteRunList(*db, to));
+  RETURN_IF_ERROR(ListRuns(*db, to));
   RETURN_IF_ERROR(Convert(db->Close()));
 
   // Readers need neither the empty log nor the record of options.

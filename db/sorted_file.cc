@@ -1,7 +1,6 @@
 #include "db/sorted_file.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -74,9 +73,8 @@ StatusOr<std::unique_ptr<SortedFile>> SortedFile::Open(const std::string& path) 
   auto sorted = std::make_unique<SortedFile>();
   sorted->path_ = path;
   ASSIGN_OR_RETURN(sorted->file_, File::Open(path, O_RDONLY));
-  struct stat facts{};
-  if (fstat(sorted->file_.fd(), &facts) != 0) return SystemError("cannot read ", path);
-  const uint64_t size = sorted->size_ = facts.st_size;
+  ASSIGN_OR_RETURN(const uint64_t size, sorted->file_.Size());
+  sorted->size_ = size;
   ASSIGN_OR_RETURN(
       const std::string footer,
       sorted->file_.ReadAt(size - std::min<uint64_t>(size, kFooterBytes), kFooterBytes));

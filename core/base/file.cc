@@ -94,6 +94,12 @@ StatusOr<std::string> File::ReadAt(uint64_t offset, size_t size) const {
   return bytes;
 }
 
+StatusOr<uint64_t> File::Size() const {
+  struct stat facts{};
+  if (fstat(fd_, &facts) != 0) return SystemError("cannot read ", path_);
+  return facts.st_size;
+}
+
 Status File::Write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = write(fd_, bytes.data(), bytes.size());
@@ -128,7 +134,7 @@ StatusOr<std::string> ReadFile(const std::string& path, uint64_t limit) {
   }
   const int fd = path == "-" ? STDIN_FILENO : file.fd();
   const std::string name = path == "-" ? "standard input" : path;
-  char buffer[65536];
+  char buffer[16384];
   while (const ssize_t count = read(fd, buffer, sizeof buffer)) {
     if (count < 0 && errno != EINTR) return SystemError("cannot read ", name);
     if (count > 0) content.append(buffer, count);

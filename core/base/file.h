@@ -38,6 +38,7 @@ class File {
   Status Write(std::string_view bytes);
   Status WriteAt(uint64_t offset, std::string_view bytes);
   Status Sync();
+  StatusOr<uint64_t> Size() const;
 
   int fd() const { return fd_; }
   // Opens a temporary file again.

@@ -203,10 +203,14 @@ def test_verify_finds_damage_and_queries_never_answer_wrongly(symdb, folder, pat
     assert reply["error"]["code"] == "damaged" if "error" in reply else reply["total"] == 2
 
 
-def test_a_lookup_notices_that_an_older_run_is_gone(symdb, folder):
+@pytest.mark.parametrize("harm", ["delete", "replace"])
+def test_a_lookup_notices_that_an_older_run_is_gone(symdb, folder, harm):
     for version in "12":
         symdb.index(wheel(folder, "p", version, {"a.so": exporting("f")}))
-    min(symdb.db.glob("*/*.sst")).unlink()
+    older, newer = sorted(symdb.db.glob("*/*.sst"))
+    older.unlink()
+    if harm == "replace":
+        older.write_bytes(newer.read_bytes())
     assert "the index is damaged" in symdb.run("who-exports", "f", status=2).stderr
 
 

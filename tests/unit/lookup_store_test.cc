@@ -10,6 +10,7 @@
 
 #include "db/id_list.h"
 #include "db/rocks_store.h"
+#include "db/run_list.h"
 #include "support.h"
 
 namespace symdb::db {
@@ -109,17 +110,33 @@ TEST(LookupStore, NoChangedByteChangesAnAnswer) {
   EXPECT_GT(refused, bytes.size() / 2);
 }
 
-TEST(LookupStore, AListThatDiffersFromTheFolderIsNotUsed) {
+TEST(RunList, IsNotUsedOnceItsLinesChange) {
   const TemporaryFolder folder;
+  const std::string path = Commit(folder, {{200, 200, 200}});
+  const std::string list = Cat(path, '/', kRunListFile);
+  const std::string written = Must(ReadFile(list, SIZE_MAX));
+  const std::vector<std::string_view> lines = Words(written);
+  const auto runs_with = [&](std::initializer_list<size_t> order) {
+    std::string text;
+    for (const size_t line : order) Append(text, lines.at(line), '\n');
+    Must(ReplaceFile(list, text));
+    return ListedRuns(path).size();
+  };
+  EXPECT_EQ(runs_with({0, 1, 2, 3}), 3U);
+  EXPECT_EQ(runs_with({0, 2, 1, 3}), 0U);
+  EXPECT_EQ(runs_with({0, 1, 3}), 0U);
+  EXPECT_EQ(runs_with({0, 1, 2}), 0U);
+  EXPECT_EQ(runs_with({}), 0U);
+}
+
+TEST(RunList, IsNotUsedOnceAFileIsReplacedEvenByOneOfTheSameSize) {
+  const TemporaryFolder folder;
+  const TemporaryFolder other;
   const std::string path = Commit(folder, {{20, 20}});
-  const std::vector<std::string> runs = ListedRuns(path);
-  ASSERT_EQ(runs.size(), 2U);
-
-  std::filesystem::rename(runs[1], path + "/away");
-  EXPECT_THAT(ListedRuns(path), testing::IsEmpty());
-
-  std::filesystem::rename(path + "/away", runs[1]);
-  Must(ReplaceFile(Cat(path, '/', kRunListFile), Cat(BaseName(runs[0]), '\n')));
+  const std::string oldest = ListedRuns(path).at(1);
+  const std::string twin = ListedRuns(Commit(other, {{20, 20}})).at(1);
+  ASSERT_EQ(std::filesystem::file_size(twin), std::filesystem::file_size(oldest));
+  std::filesystem::rename(twin, oldest);
   EXPECT_THAT(ListedRuns(path), testing::IsEmpty());
 }
 
