@@ -13,9 +13,7 @@ namespace {
 
 // Whether the user cares if it fails. The others' failures are only notes.
 bool Matters(const Attempt& attempt, const DoctorOptions& options) {
-  const bool asked =
-      options.concerns || !options.files.empty() || attempt.role == Attempt::Role::kAskedFor;
-  return asked || (attempt.role == Attempt::Role::kRequired && !LacksDriver(attempt));
+  return options.concerns || !options.files.empty() || MustLoad(attempt);
 }
 
 StatusOr<std::vector<RootCause>> FindRootCauses(const Inspection& inspection,
@@ -94,6 +92,9 @@ void ListUnchecked(const Survey& survey, const DoctorOptions& options, Diagnosis
   if (survey.checked == 0) result.unchecked.push_back({kNoModules});
   result.unchecked.push_back({kRunTime});
   for (const std::string& name : options.imports) result.unchecked.push_back({kLaterImports, name});
+  if (!survey.failing_outside_imports.empty())
+    result.unchecked.push_back(
+        {.kind = kFailingOutsideImports, .names = survey.failing_outside_imports});
   for (const GoneFile& gone : survey.gone_files) {
     const auto blames = [&gone](const Finding& finding) {
       return finding.cause == Cause::kClobbered && finding.provider.package == gone.package->Ref();

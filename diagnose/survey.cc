@@ -58,6 +58,11 @@ Status NarrowToImports(const Inspection& inspection, std::span<const std::string
     return IsTagged(path) || IsModule(inspection.tree, environment, path) ||
            !scope.tops.contains(std::string(environment.TopOf(path)));
   };
+  for (const Attempt& attempt : survey.attempts) {
+    if (MustLoad(attempt) && !attempt.failures.empty() && !attempt.after_import &&
+        attempt.after.empty() && attempt.path != environment.python && is_outside(attempt.path))
+      survey.failing_outside_imports.push_back(attempt.path);
+  }
   std::erase_if(survey.attempts, [&](const Attempt& attempt) {
     if (attempt.path == environment.python) return false;
     return attempt.after_import || is_outside(attempt.path) ||
@@ -78,6 +83,11 @@ bool LacksDriver(const Attempt& attempt) {
   return std::ranges::any_of(attempt.failures, [](const LoadFailure& failure) {
     return failure.As<NotFound>() != nullptr && IsDriverLibrary(LibraryOf(failure.failure));
   });
+}
+
+bool MustLoad(const Attempt& attempt) {
+  return attempt.role == Attempt::Role::kAskedFor ||
+         (attempt.role == Attempt::Role::kRequired && !LacksDriver(attempt));
 }
 
 StatusOr<Survey> LoadEverything(const Inspection& inspection, Importer& importer,

@@ -12,6 +12,7 @@ struct Survey {
   KnownProblems known;            // Of those and of all others, since a fix must add to none.
   std::vector<std::string> foreign_modules;
   std::vector<GoneFile> gone_files;
+  std::vector<std::string> failing_outside_imports;  // Left out by --import.
   uint64_t checked = 0;
   std::vector<FoundLibrary> libraries;  // If the options ask for them.
 };
@@ -21,5 +22,7 @@ StatusOr<Survey> LoadEverything(const Inspection& inspection, Importer& importer
                                 const DoctorOptions& options);
 
 bool LacksDriver(const Attempt& attempt);
+// Whether its failure is a finding, and not only a note.
+bool MustLoad(const Attempt& attempt);
 
 }  // namespace symdb

@@ -48,6 +48,7 @@ std::string_view CodeOf(Unchecked::Kind kind) {
       return "other-versions";
     case kRunTime:
     case kLaterImports:
+    case kFailingOutsideImports:
       return "run-time";
     case kUnreadableIndex:
       return "index";

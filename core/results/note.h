@@ -93,6 +93,7 @@ struct Unchecked {
     kUnreadableIndex,          // `subject` is the cause.
     kNoModules,                // None was found.
     kLaterImports,             // Those of the module `subject` that only running it shows.
+    kFailingOutsideImports,    // The files `names`, which the asked imports are not seen to load.
     kGoneFile,                 // `subject`, which a record lists and nothing is known to need.
     kUnloadableFile,           // `subject`, which is optional.
     kBrokenRequirement,        // `names[0]` of `subject`, though `names[1]` is installed.

@@ -53,6 +53,10 @@ std::string UncheckedPhrase(const Unchecked& item) {
       return "anything: no extension module was found";
     case kLaterImports:
       return Cat("what ", item.subject, " imports from within functions or compiled code");
+    case kFailingOutsideImports:
+      return Cat("whether the import reaches ", FileName(item.names[0]),
+                 item.names.size() > 1 ? Cat(" or ", item.names.size() - 1, " more") : "",
+                 ", which cannot load: doctor says why without --import");
     case kGoneFile:
       return item.subject + ", which its package installed and which is gone";
     case kUnloadableFile:

@@ -168,6 +168,17 @@ def test_one_import_is_checked_as_python_would_make_it(venv, code, fails):
     assert len(venv.doctor("--import", "app", status=int(fails))["findings"]) == int(fails)
 
 
+def test_a_broken_module_that_an_import_may_reach_unseen_is_named(venv):
+    files = {"app/__init__.py": "__import__('other.ext')", f"app/good{SUFFIX}": module("good")}
+    venv.install(wheel(venv.wheels, "app", "1", files, TAG))
+    assert "cannot load" not in venv.symdb.text("doctor", venv.prefix, "--import", "app")
+
+    venv.install(wheel(venv.wheels, "other", "1", {f"other/ext{SUFFIX}": BROKEN}, TAG))
+    assert "undefined symbol" in venv.python("import app")
+    said = " ".join(venv.symdb.text("doctor", venv.prefix, "--import", "app").split())
+    assert f"whether the import reaches ext{SUFFIX}, which cannot load" in said
+
+
 def test_an_optional_module_counts_once_it_is_asked_for(venv):
     content = module("tbbpool", calls=["nobody"])
     venv.install(venv.publish("numba", "1", {f"numba/np/ufunc/tbbpool{SUFFIX}": content}))
