@@ -264,7 +264,7 @@ std::string UncheckedText(const Diagnosis& result, bool verbose) {
     }
     if (item.kind == kGoneFile) gone.push_back(item.subject);
     if (item.kind == kNoTrace || item.kind == kLaterFailedOpens || item.kind == kEarlierErrorText ||
-        item.kind == kLeftOutOfLock)
+        item.kind == kLeftOutOfLock || item.kind == kFailingOutsideImports)
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
     if (item.kind == kRunTime && result.findings.empty() && result.command == Command::kCheck) {
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
@@ -306,6 +306,14 @@ std::string LockEnding(const Diagnosis& result) {
              unseen > 0 && result.findings.empty() ? " among them." : ".", rest, '\n');
 }
 
+std::string ProblemCount(const Diagnosis& result) {
+  if (!result.findings.empty()) return Counted(result.findings.size(), "problem");
+  const auto outside = std::ranges::find(result.unchecked, Unchecked::Kind::kFailingOutsideImports,
+                                         &Unchecked::kind);
+  if (outside == result.unchecked.end()) return "no problems";
+  return Cat("none fails, but ", Counted(outside->names.size(), "other"), " cannot load");
+}
+
 std::string Closing(const Diagnosis& result) {
   const auto has_tested_fix = [](const Finding& one) {
     return std::ranges::any_of(one.fixes, &Fix::verified);
@@ -324,8 +332,7 @@ std::string Closing(const Diagnosis& result) {
   if (locked) return out + LockEnding(result);
   if (result.environment && result.environment->checked == 0 && result.findings.empty())
     return out + "Checked nothing: no extension module was found.\n";
-  const std::string count =
-      result.findings.empty() ? "no problems" : Counted(result.findings.size(), "problem");
+  const std::string count = ProblemCount(result);
   return result.environment ? Cat(out, "Checked ",
                                   Counted(result.environment->checked, "module or library",
                                           "modules and libraries"),

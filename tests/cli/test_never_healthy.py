@@ -177,6 +177,7 @@ def test_a_broken_module_that_an_import_may_reach_unseen_is_named(venv):
     assert "undefined symbol" in venv.python("import app")
     said = " ".join(venv.symdb.text("doctor", venv.prefix, "--import", "app").split())
     assert f"whether the import reaches ext{SUFFIX}, which cannot load" in said
+    assert said.endswith("none fails, but 1 other cannot load.")
 
 
 def test_an_optional_module_counts_once_it_is_asked_for(venv):
