@@ -2,9 +2,10 @@ find_package(GTest CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cc unit/*/*.cc)
 add_executable(symdb-tests ${sources})
 symdb_cold(symdb-tests)
-symdb_use(symdb-tests core db query transfer object facts causes report)
+target_link_libraries(symdb-tests PRIVATE PkgConfig::microhttpd) # Before the static one of the base layer.
+symdb_use(symdb-tests core db published query transfer object facts causes report api server)
 target_include_directories(symdb-tests PRIVATE unit)
-target_link_libraries(symdb-tests PRIVATE GTest::gmock GTest::gtest_main)
+target_link_libraries(symdb-tests PRIVATE GTest::gmock GTest::gtest_main symdb::zstd)
 add_test(NAME unit COMMAND symdb-tests)
 
 add_executable(symdb-loader-probe tools/loader_probe.cc)
