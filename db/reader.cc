@@ -240,9 +240,10 @@ Status Reader::ReadEntries(const BandRef& band, NameId name, Arena& arena,
   if (cached.key != key) {
     cached.key.clear();
     ASSIGN_OR_RETURN(const bool found, store().Get(key, cached.value));
-    if (!found) return OkStatus();
+    if (!found) cached.value.clear();
     cached.key = std::move(key);
   }
+  if (cached.value.empty()) return OkStatus();  // The band has no such chunk.
   const size_t first = entries.size();
   RETURN_IF_ERROR(DecodeChunk(cached.value, chunk, name, entries));
   for (Entry& entry : std::span(entries).subspan(first)) {

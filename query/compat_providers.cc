@@ -126,8 +126,10 @@ StatusOr<Providers> Providers::For(Catalog& catalog, ExportFinder& finder,
 }
 
 bool Providers::IsMisplaced(const Party& build, const Party& consumer, const Binary& binary,
-                            const std::string& name) const {
-  const std::vector<std::string> places = SearchedPlaces(consumer, binary, name);
+                            const std::string& name) {
+  const auto [known, first] = searched_places_.try_emplace({&binary, name});
+  if (first) known->second = SearchedPlaces(consumer, binary, name);
+  const std::vector<std::string>& places = known->second;
   const auto is_in = [&places](const std::set<std::string>& files) {
     return std::ranges::any_of(
         places, [&files](const std::string& place) { return files.contains(place); });

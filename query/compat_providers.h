@@ -51,7 +51,7 @@ class Providers {
 
   // The build has a library of that name, but not where `binary` finds that of other builds.
   bool IsMisplaced(const Party& build, const Party& consumer, const Binary& binary,
-                   const std::string& name) const;
+                   const std::string& name);
 
   Supply& SupplyFor(const Party& consumer, const Library& library);
   StatusOr<const std::vector<bool>*> Holders(Supply& supply, const Import& import);
@@ -79,6 +79,7 @@ class Providers {
   std::set<std::string> keys_;   // Of the provider's libraries.
   std::map<std::string, std::set<std::set<std::string>>> dependencies_of_holders_;  // By key.
   std::map<std::pair<Platform, std::vector<std::string>>, Supply> supplies_;
+  std::map<std::pair<const Binary*, std::string>, std::vector<std::string>> searched_places_;
 };
 
 }  // namespace symdb::compat
