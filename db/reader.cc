@@ -240,6 +240,7 @@ Status Reader::ReadEntries(const BandRef& band, NameId name, Arena& arena,
   if (cached.key != key) {
     cached.key.clear();
     ASSIGN_OR_RETURN(const bool found, store().Get(key, cached.value));
+    if (found && cached.value.empty()) return IndexDamaged("a chunk of symbol entries is empty");
     if (!found) cached.value.clear();
     cached.key = std::move(key);
   }
