@@ -1,6 +1,6 @@
 """Write the fixtures of a release with that release's own program.
 
-    PYTHONPATH=tests/cli python tests/release/freeze.py PATH/TO/symdb tests/release/VERSION
+    PYTHONPATH=tests/cli:bench python tests/release/freeze.py PATH/TO/symdb tests/release/VERSION
 
 Run it once, when the release is made. It works in /srv/symdb, since an index records where its
 packages lay. tests/cli/test_release.py replays what it records.
@@ -13,7 +13,9 @@ import sys
 from pathlib import Path
 
 from builders import AARCH64, Symlink, archive, compiled, conda, dll, mach_o, wheel
+from faulty_server import faulty
 from images import PREFIX, SITE, SUFFIX, X86, Image, ext, lib
+from servers import write_simple_index
 
 WORK = Path("/srv/symdb")
 OLD, NEW = "_ZN3lib5parseEi", "_ZN3lib5parseEib"
@@ -22,6 +24,8 @@ NEW_STRING = "_ZN3str4joinERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE
 APP = "packages/app-1-cp311-cp311-linux_x86_64.whl"
 LOOSE = "packages/loose-1-cp311-cp311-manylinux2014_x86_64.whl"
 UNDEFINED = f"ImportError: {SITE}/app/ext{SUFFIX}: undefined symbol: {OLD}"
+TARGET = ["--python", "3.11", "--arch", "x86_64", "--glibc", "2.28"]
+SITE_INDEX = ["--db", f"file://{WORK}/site", "--public-key", "minisign.pub"]
 
 COMMANDS = [
     ["who-exports", OLD],
@@ -38,6 +42,7 @@ COMMANDS = [
     ["diff", "core==1", "core==2", "--os", "linux"],
     ["compat", "app", "core"],
     ["compat", APP, "core"],
+    ["impact", "core==2", "--os", "linux"],
     ["list"],
     ["show", "base"],
     ["show", "core==1"],
@@ -54,6 +59,17 @@ COMMANDS = [
     ["check", APP],
     ["check", LOOSE],
     ["check", LOOSE, "--baseline", "baseline.txt"],
+    ["check", APP, LOOSE],
+    ["check", "broken.txt", *TARGET],
+    ["check", "broken.txt", *TARGET, "--baseline", "lock-baseline.txt"],
+    ["check", "sound.txt", *TARGET],
+    ["check", "unindexed.txt", *TARGET],
+    ["run", "--", "/bin/sh", "-c", "cat posts/symbol.txt >&2; exit 3"],
+    ["publish", "another-site"],
+    ["who-exports", OLD, *SITE_INDEX],
+    ["history", OLD, *SITE_INDEX],
+    ["show", "base", *SITE_INDEX],
+    ["stats", *SITE_INDEX],
     ["export", "again.symdb"],
     ["dump", "tables"],
     ["merge", "all.symdb", "--db", "new"],
@@ -110,11 +126,28 @@ def wheels_for_other_systems(folder):
         yield wheel(folder, "core", version, {"core.dll": content}, "py3-none-win_amd64")
 
 
+def private_index(run):
+    """An index, a snapshot and a published index of a source with secrets in its addresses."""
+    served = WORK / "served"
+    metadata = "Requires-Dist: inner @ git+https://bot:PASSWORD1@host.invalid/inner\n"
+    files = {"own/libown.so": lib("libown.so", "own_function")}
+    write_simple_index(
+        served / "TOKEN1/team", [wheel(served, "own", "1", files, metadata=metadata)]
+    )
+    with faulty(served) as server:
+        address = f"{server.url}/TOKEN1/team/simple/"
+        run("sync", "own", "--index-url", address, "--db", "private/index").check_returncode()
+    run("export", "private/all.symdb", "--db", "private/index").check_returncode()
+    run("publish", "private/site", "--db", "private/index").check_returncode()
+    shutil.rmtree(served)
+
+
 def main(program, destination):
-    def run(*words, folder=WORK):
-        command = [program, "--db", "index", *map(str, words)]
+    def run(*words):
+        index = [] if "--db" in words else ["--db", "index"]
+        command = [program, *index, *map(str, words)]
         variables = {"PIP_NO_INDEX": "1"}
-        return subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
+        return subprocess.run(command, cwd=WORK, env=variables, capture_output=True, text=True)
 
     image = Image(WORK)
     image.wheels = WORK / "packages"
@@ -126,6 +159,15 @@ def main(program, destination):
     run("export", "all.symdb").check_returncode()
     run("doctor", PREFIX, "--root", "root", "--report", "report.gz")
     run("check", LOOSE, "--baseline", "baseline.txt", "--update-baseline").check_returncode()
+    for name, core in (("broken", "2"), ("sound", "1"), ("unindexed", "3")):
+        (WORK / f"{name}.txt").write_text(f"app==1\ncore=={core}\n")
+    accept = ["--baseline", "lock-baseline.txt", "--update-baseline"]
+    run("check", "broken.txt", *TARGET, *accept).check_returncode()
+    keys = ["minisign", "-G", "-W", "-p", "minisign.pub", "-s", "minisign.key"]
+    subprocess.run(keys, cwd=WORK, check=True, capture_output=True)
+    run("publish", "site", "--key", "minisign.key").check_returncode()
+    (WORK / "minisign.key").unlink()
+    private_index(run)
     shutil.rmtree(image.root)
     (WORK / "posts").mkdir()
     (WORK / "posts/symbol.txt").write_text(f"{UNDEFINED}\ncore==2\n".replace(PREFIX, "/srv/venv"))
@@ -141,7 +183,7 @@ def main(program, destination):
     records = []
     for words in COMMANDS:
         shutil.copytree(destination, WORK)
-        result = run(*words, "--json")
+        result = run(words[0], "--json", *words[1:])
         shutil.rmtree(WORK)
         reply = json.loads(result.stdout)
         records.append({"command": words, "status": result.returncode, "reply": reply})
