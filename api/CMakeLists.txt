@@ -4,9 +4,9 @@ target_compile_definitions(symdb_api PRIVATE
   SYMDB_FULL_FROM_BIN="${full_from_bin}"
   SYMDB_DATA_FOLDER="${symdb_data_folder}")
 
-symdb_layer(full_api FOLDERS full COLD LIBRARIES symdb::llvm_support
+symdb_layer(full_api FOLDERS full full/watch COLD LIBRARIES symdb::llvm_support
   USES core api db published publishing query report
-       object package remote settings indexer loader environment text fixes diagnose)
+       object package remote installers dry_run indexer loader environment text fixes diagnose)
 
 # symdb_use_full_api(TARGET): a weak reference pulls nothing out of an archive, so this names the
 # objects. See full_handlers.h.

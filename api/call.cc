@@ -13,18 +13,16 @@ StatusOr<Catalog*> Call::OpenIndex(db::Reading reading) {
 }
 
 StatusOr<Catalog*> Call::OpenSecondIndex() {
-  if (catalog != nullptr) return nullptr;
+  if (catalog != nullptr || second != nullptr) return second.get();
   ASSIGN_OR_RETURN(const IndexChoice choice, ChooseIndex(arguments));
   if (choice.kind != IndexChoice::Kind::kUsual ||
       (opened != nullptr &&
        opened->reader().generation().origin.kind == IndexOrigin::Kind::kBuiltin))
     return nullptr;
-  if (second == nullptr) {
-    StatusOr<db::Generation> builtin = OpenBuiltinIndex();
-    if (absl::IsNotFound(builtin.status())) return nullptr;
-    RETURN_IF_ERROR(builtin.status());
-    second = std::make_unique<Catalog>(*std::move(builtin));
-  }
+  StatusOr<db::Generation> builtin = OpenBuiltinIndex();
+  if (absl::IsNotFound(builtin.status())) return nullptr;
+  RETURN_IF_ERROR(builtin.status());
+  second = std::make_unique<Catalog>(*std::move(builtin));
   return second.get();
 }
 

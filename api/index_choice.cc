@@ -4,7 +4,7 @@
 
 #include "api/full_handlers.h"
 #include "api/places.h"
-#include "core/packaging/url.h"
+#include "core/packaging/secrets.h"
 
 namespace symdb {
 namespace {
@@ -27,7 +27,7 @@ StatusOr<std::vector<std::string>> SplitAddresses(std::string_view text) {
       if (IsIndexAddress(part)) {
         addresses.emplace_back(part);
       } else if (&part == parts.data()) {
-        return Invalid("'", WithoutCredentials(part),
+        return Invalid("'", PublicAddress(part),
                        "' is no address: only published indexes can be listed together");
       } else if (!part.empty()) {
         Append(addresses.back(), ',', part);

@@ -29,6 +29,13 @@ class Reply {
     return std::move(*this);
   }
 
+  // Unless `doubt` is OK, the reply is neither a yes nor a no, and the exit status is 2.
+  Reply WithDoubt(Status doubt) && {
+    doubt_ = std::move(doubt);
+    return std::move(*this);
+  }
+
+  const Status& doubt() const { return doubt_; }
   bool is_miss() const { return !positive_ && !is_verdict_; }
   bool positive() const { return positive_; }
   std::string Text() const { return body_->Text(); }
@@ -70,6 +77,7 @@ class Reply {
 
   bool positive_ = true;
   bool is_verdict_ = false;
+  Status doubt_;
   std::unique_ptr<Body> body_;
 };
 

@@ -31,6 +31,11 @@ namespace {
 StatusOr<Exit> RunAndPrint(const Command& command, Call& call, std::string_view separator = "") {
   ASSIGN_OR_RETURN(const Reply reply, Run(command, call));
   Print(call.arguments.Flag("json") ? reply.Json() : Cat(separator, reply.Text()));
+  if (!reply.doubt().ok()) {
+    std::fflush(stdout);  // So that the error comes last.
+    PrintError(ToText(reply.doubt()));
+    return Exit::kCannotRun;
+  }
   return reply.positive() ? Exit::kSuccess : Exit::kNegative;
 }
 

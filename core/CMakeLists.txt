@@ -1,5 +1,5 @@
 symdb_layer(base FOLDERS base LIBRARIES symdb::llvm_support symdb::microhttpd symdb::xxhash)
-symdb_layer(packaging FOLDERS packaging USES base LIBRARIES symdb::re2)
+symdb_layer(packaging FOLDERS packaging USES base LIBRARIES symdb::re2 symdb::xxhash)
 symdb_layer(abi FOLDERS abi USES base packaging LIBRARIES symdb::llvm_demangle symdb::xxhash)
 symdb_layer(records FOLDERS records USES base packaging abi LIBRARIES symdb::xxhash)
 symdb_layer(results FOLDERS results USES base packaging abi records COLD)

@@ -35,15 +35,20 @@ inline constexpr std::string_view kNameBlocks = "b";
 inline constexpr std::string_view kPackages = "p";
 inline constexpr std::string_view kRows = "n";
 inline constexpr std::string_view kContents = "c";
+inline constexpr std::string_view kSeen = "f";
+inline constexpr std::string_view kClean = "mc";  // See old_secrets.h.
 
 inline std::string Hash(std::string_view sha256) { return Cat(kHashes, sha256); }
-inline std::string Seen(std::string_view path) { return Cat('f', path); }
+inline std::string Seen(std::string_view path) { return Cat(kSeen, path); }
 inline std::string NameBlock(uint64_t block) { return Cat(kNameBlocks, Number(block)); }
 
 // The small records of a package lie together, so that a lookup finds them in a block or two.
 inline std::string Package(std::string_view package) { return Cat(kPackages, package, '\0'); }
 inline std::string Infos(std::string_view package) { return Package(package) + 'a'; }
 inline std::string Info(const ArtifactRef& ref) { return Infos(ref.package) + Number(ref.number); }
+inline bool IsInfo(std::string_view key) {
+  return key.starts_with(kPackages) && key.substr(key.find('\0') + 1).starts_with('a');
+}
 inline std::string Band(std::string_view package, uint32_t family, uint32_t band) {
   return Cat(Package(package), 'b', Number(family), Number(band));
 }

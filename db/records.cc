@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "db/coding.h"
 #include "db/roster.h"
+#include "core/packaging/secrets.h"
 
 namespace symdb {
 
@@ -88,6 +89,9 @@ StatusOr<Record> Decode(std::string_view bytes) {
   Decoder decoder(bytes);
   decoder(record);
   if (!decoder.ok() || !decoder.done()) return IndexDamaged("a record cannot be decoded");
+  // An earlier symdb, or a stranger's, may have written it.
+  if constexpr (std::is_same_v<Record, ArtifactInfo>) record.source = PublicAddress(record.source);
+  if constexpr (std::is_same_v<Record, ArtifactContents>) HideSecrets(record);
   return record;
 }
 

@@ -76,6 +76,12 @@ class SilentLogger : public rocksdb::Logger {
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
 
+// From RocksDB 11.1 on, a block can say in a bit of its restart count that its keys are evenly
+// spread. db/block_format.cc, in this release and in earlier ones, would take that for damage.
+void MarkNoBlockAsUniform(auto& table) {
+  if constexpr (requires { table.uniform_cv_threshold; }) table.uniform_cv_threshold = -1;
+}
+
 // Readers and the writer must agree on these, and so must db/block_format.cc.
 rocksdb::Options StoreOptions(Packing packing = Packing::kForMoreCommits) {
   constexpr int kFinalLevel = 13;
@@ -90,6 +96,7 @@ rocksdb::Options StoreOptions(Packing packing = Packing::kForMoreCommits) {
   table.cache_index_and_filter_blocks = true;
   if (packing != Packing::kFinal)  // The filters serve only a writer.
     table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(/*bits_per_key=*/8));
+  MarkNoBlockAsUniform(table);
   table.whole_key_filtering = false;
   table.partition_filters = true;
   table.pin_top_level_index_and_filter = false;
@@ -184,7 +191,7 @@ Status WriteSortedFile(const rocksdb::Options& options, Batch& batch, const std:
 // they are half the size of the next keeps both the number of runs and the rewrites logarithmic.
 // A large run, whose rewriting takes seconds, waits until they have its whole size.
 // Deletions are small and free much, so they weigh by their number.
-Status MergeRuns(rocksdb::DB& db) {
+Status MergeRuns(rocksdb::DB& db, Packing packing) {
   constexpr size_t kRunsLeftAlone = 4;
   constexpr uint64_t kLargeRun = uint64_t{32} << 20;
   const std::vector<rocksdb::LevelMetaData> runs = Runs(db);
@@ -202,7 +209,7 @@ Status MergeRuns(rocksdb::DB& db) {
     if (runs[i].size <= (runs[i].size < kLargeRun ? 2 : 1) * newer_bytes) count = i + 1;
     newer_bytes += runs[i].size;
   }
-  if (deletions > entries / 16) count = runs.size();
+  if (deletions > entries / 16 || packing == Packing::kRewritten) count = runs.size();
   if (count < 2) return OkStatus();
   std::vector<std::string> names;
   for (size_t i = 0; i < count; ++i) {
@@ -313,7 +320,7 @@ Status DeriveRocksStore(const std::string& from, Batch& batch, const std::string
   ingest.move_files = true;
   ingest.write_global_seqno = false;
   RETURN_IF_ERROR(Convert(db->IngestExternalFile({incoming}, ingest)));
-  RETURN_IF_ERROR(MergeRuns(*db));
+  RETURN_IF_ERROR(MergeRuns(*db, packing));
   RETURN_IF_ERROR(ListRuns(*db, to));
   RETURN_IF_ERROR(Convert(db->Close()));
 

@@ -10,6 +10,7 @@
 #include "db/facets.h"
 #include "db/family_edit.h"
 #include "db/keys.h"
+#include "db/old_secrets.h"
 
 namespace symdb::db {
 namespace {
@@ -46,6 +47,14 @@ class Writer::State {
     if (!names_) names_ = std::make_unique<NameTable>(meta_.totals.names == 0);
     publisher_.Sweep();
     return OkStatus();
+  }
+
+  Status RemoveOldSecrets() {
+    ASSIGN_OR_RETURN(const bool may_hold_some, MayHoldSecrets(generation()));
+    if (!may_hold_some) return OkStatus();
+    Batch batch;
+    RETURN_IF_ERROR(RemoveSecrets(reader_->store(), batch));
+    return Publish(batch, Packing::kRewritten);
   }
 
   Status Add(const Artifact& artifact) {
@@ -187,6 +196,7 @@ class Writer::State {
   Status Publish(Batch& batch, Packing packing = Packing::kForMoreCommits) {
     const uint64_t base = meta_.generation++;
     batch.Put(keys::kMeta, Encode(meta_));
+    batch.Put(keys::kClean, keys::Number(meta_.generation, 8));
     RETURN_IF_ERROR(publisher_.Prepare(base, batch, packing));
     if (!withheld_) RETURN_IF_ERROR(publisher_.Publish(meta_.generation));
     return Reopen();
@@ -317,6 +327,7 @@ StatusOr<std::unique_ptr<Writer>> Writer::Open(const std::string& folder, bool c
   RETURN_IF_ERROR(OpenCurrent(folder).status());  // Nothing is swept from an index that is damaged.
   auto state = std::make_unique<State>(folder, std::move(publisher));
   RETURN_IF_ERROR(state->Reopen());
+  RETURN_IF_ERROR(state->RemoveOldSecrets());
   return std::unique_ptr<Writer>(new Writer(std::move(state)));
 }
 

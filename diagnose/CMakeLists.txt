@@ -1,5 +1,5 @@
 symdb_layer(loader FOLDERS loader USES core object LIBRARIES OpenSSL::Crypto TBB::tbb)
-symdb_layer(environment FOLDERS environment USES core documents loader
+symdb_layer(environment FOLDERS environment USES core documents installers loader
   LIBRARIES OpenSSL::Crypto symdb::toml yaml-cpp symdb::zlib TBB::tbb)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS environment/system_packages.txt)
 file(READ environment/system_packages.txt system_packages)
@@ -10,4 +10,4 @@ symdb_layer(facts FOLDERS facts USES core loader environment text query COLD)
 # A rule is given its facts, and can look nothing up.
 symdb_layer(causes FOLDERS causes USES core facts COLD)
 symdb_layer(fixes FOLDERS fixes USES core loader environment query facts causes COLD)
-symdb_layer(diagnose FOLDERS . check lock USES core loader environment text query facts causes fixes COLD)
+symdb_layer(diagnose FOLDERS . check lock USES core installers loader environment text query facts causes fixes COLD)

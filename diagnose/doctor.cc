@@ -7,6 +7,7 @@
 #include "diagnose/fixes/fixes.h"
 #include "diagnose/root_causes.h"
 #include "diagnose/survey.h"
+#include "diagnose/fixes/declared_places.h"
 
 namespace symdb {
 namespace {
@@ -40,7 +41,7 @@ StatusOr<std::vector<RootCause>> FindRootCauses(const Inspection& inspection,
   return causes.Take();
 }
 
-Status AddFindings(const Inspection& inspection, const Survey& survey, Solver& solver,
+Status AddFindings(const Inspection& inspection, const Survey& survey,
                    std::vector<RootCause> causes, Diagnosis& result) {
   constexpr size_t kMostFixed = 20;  // Findings for which changes are tried.
   for (RootCause& cause : causes) {
@@ -48,11 +49,12 @@ Status AddFindings(const Inspection& inspection, const Survey& survey, Solver& s
     if (result.findings.size() < kMostFixed) {
       const Trial trial(inspection, survey.known, diagnosed.finding, cause.failures);
       ASSIGN_OR_RETURN(const std::vector<WantedPackage> wanted,
-                       FindFixes(inspection, trial, solver, diagnosed));
+                       FindFixes(inspection, trial, diagnosed));
       for (const WantedPackage& one : wanted) AddOnce(result.wanted, one);
     } else {
       diagnosed.finding.fixes = AdviceAsFixes(inspection.environment, diagnosed.conclusion);
     }
+    AddDeclaredPlaces(inspection.environment, diagnosed.finding);
     for (const std::string& path : diagnosed.finding.affected) {
       if (const InstalledPackage* owner = inspection.owners.Owner(path))
         AddOnce(diagnosed.finding.affected_packages, owner->Ref());
@@ -134,18 +136,6 @@ std::vector<std::string> SystemLibraries(const Host& host) {
 
 }  // namespace
 
-EnvironmentSummary SummaryOfEnvironment(const Environment& environment) {
-  EnvironmentSummary summary{.prefix = environment.prefix,
-                             .kind = environment.kind,
-                             .imagined = environment.IsImagined(),
-                             .free_threaded = environment.free_threaded,
-                             .project = environment.project,
-                             .is_uvs = environment.IsUvs()};
-  for (const InstalledPackage& package : environment.packages)
-    summary.installed.push_back(package.info);
-  return summary;
-}
-
 StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, Solver& solver,
                             const DoctorOptions& given) {
   DoctorOptions options = given;
@@ -160,7 +150,7 @@ StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, Solver& solve
   const Inspection inspection{.tree = opened.tree,
                               .environment = environment,
                               .owners = importer.ownership(),
-                              .index = index,
+                              .index = index, .solver = solver,
                               .own_libraries = importer.exports(),
                               .system_libraries = system_libraries};
 
@@ -174,7 +164,7 @@ StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, Solver& solve
                    .notes = NotesOn(survey, options),
                    .libraries = survey.libraries};
   result.environment->checked = survey.checked;
-  RETURN_IF_ERROR(AddFindings(inspection, survey, solver, std::move(causes), result));
+  RETURN_IF_ERROR(AddFindings(inspection, survey, std::move(causes), result));
   if (result.findings.empty()) ListBrokenRequirements(environment, result);
   ListUnchecked(survey, options, result);
   return result;

@@ -8,7 +8,7 @@
 #include "core/results/diagnosis.h"
 #include "diagnose/environment/environment_tree.h"
 #include "diagnose/environment/importer.h"
-#include "diagnose/fixes/solver.h"
+#include "diagnose/environment/solver.h"
 #include "diagnose/loader/graph.h"
 #include "query/index.h"
 
@@ -21,8 +21,6 @@ struct DoctorOptions {
   // If set, only the failures that it accepts count, and they count even in an optional part.
   std::function<bool(const Attempt&, const LoadFailure&)> concerns;
 };
-
-EnvironmentSummary SummaryOfEnvironment(const Environment& environment);
 
 StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, Solver& solver,
                             const DoctorOptions& options);

@@ -13,6 +13,7 @@
 #include "diagnose/text/errors.h"
 #include "diagnose/text/stand_ins.h"
 #include "diagnose/text/unwrap.h"
+#include "diagnose/fixes/declared_places.h"
 
 namespace symdb {
 namespace {
@@ -150,6 +151,7 @@ Status AddRankedCauses(const Clues& clues, const Environment& environment, Index
     if (!error.symbol.empty()) finding.symbols = {error.symbol};  // As the text spells it.
     for (const Remedy& remedy : conclusion.advice)
       finding.fixes.push_back(FixFromText(remedy, clues, environment));
+    AddDeclaredPlaces(environment, finding);
     result.findings.push_back(std::move(finding));
   }
   return OkStatus();

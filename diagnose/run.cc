@@ -39,13 +39,6 @@ bool IsExpected(const FailedOpen& open, const ReportedError& error) {
          (IsAddOnModule(inside) && error.kind == ReportedError::Kind::kLibrary);
 }
 
-void NoteWhatWasNotSeen(const Observation& observation, Diagnosis& result) {
-  using enum Unchecked::Kind;
-  if (!observation.whole_trace) result.unchecked.push_back({kNoTrace});
-  if (observation.trace.has_more_failures) result.unchecked.push_back({kLaterFailedOpens});
-  if (!observation.whole_error_text) result.unchecked.push_back({kEarlierErrorText});
-}
-
 void AddSwallowedErrors(const LoaderTrace& trace, Diagnosis& result) {
   UnloadableFiles expected;
   for (const FailedOpen& open : trace.failures) {
@@ -118,8 +111,9 @@ StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variab
                                 Solver& solver) {
   Diagnosis result{
       .command = Diagnosis::Command::kRun, .indexed = index.exists(), .ending = observation.ending};
-  NoteWhatWasNotSeen(observation, result);
-  const std::string text = Unwrap(observation.error_text);
+  result.unchecked = observation.gaps;
+  if (observation.trace.has_more_failures) result.unchecked.push_back({Unchecked::Kind::kLaterFailedOpens});
+  const std::string text = Unwrap(observation.printed);
   RETURN_IF_ERROR(ReadErrors(text, index, result));
   // A command that works may print anything. Only NumPy's refusal would not be in the trace.
   std::erase_if(result.errors, [&](const ReportedError& error) {

@@ -5,7 +5,7 @@
 
 #include "core/results/diagnosis.h"
 #include "diagnose/environment/environment_tree.h"
-#include "diagnose/fixes/solver.h"
+#include "diagnose/environment/solver.h"
 #include "diagnose/text/loader_trace.h"
 #include "query/index.h"
 
@@ -15,10 +15,9 @@ namespace symdb {
 struct Observation {
   std::string program;  // Its path.
   Ending ending;
-  std::string error_text;  // The end of its standard error.
-  bool whole_error_text = true;
+  std::string printed;  // The end of its standard error, and then that of its output.
   LoaderTrace trace;
-  bool whole_trace = false;
+  std::vector<Unchecked> gaps;  // In those two.
 };
 
 StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variables, Index& index,

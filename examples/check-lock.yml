@@ -3,6 +3,10 @@
 name: Check the lock file
 
 on:
+  # A pull request can read the cache of the default branch, and not that of another pull request.
+  push:
+    branches: [main]
+    paths: [uv.lock]
   pull_request:
     paths: [uv.lock]
 

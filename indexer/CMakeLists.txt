@@ -8,7 +8,4 @@ symdb_layer(remote FOLDERS remote USES core
   LIBRARIES CURL::libcurl LibXml2::LibXml2 symdb::xxhash symdb::zstd)
 target_compile_definitions(symdb_remote PRIVATE SYMDB_VERSION="${PROJECT_VERSION}")
 
-symdb_layer(settings FOLDERS settings lists USES core documents remote COLD
-  LIBRARIES symdb::llvm_support symdb::toml symdb::yaml)
-
-symdb_layer(indexer USES core db object package remote LIBRARIES symdb::xxhash TBB::tbb)
+symdb_layer(indexer USES core db object package remote LIBRARIES OpenSSL::Crypto symdb::xxhash TBB::tbb)

@@ -1,7 +1,7 @@
 // A large wheel with a published hash is read by ranges. The zip directory comes first. Then all is
 // fetched but some holes in the largest members, and the ordinary reader runs on that sparse copy.
 // Where it reads into a hole, more is fetched. So a name only steers the requests, and never
-// decides an answer.
+// decides an answer. No hash covers such a read, so at any doubt the file is read whole.
 #include "indexer/download.h"
 
 #include <algorithm>
@@ -13,6 +13,7 @@
 #include "indexer/package/zip_archive.h"
 #include "indexer/remote/remote_file.h"
 #include "indexer/siblings.h"
+#include "indexer/listed_claims.h"
 
 namespace symdb {
 namespace {
@@ -21,24 +22,24 @@ constexpr uint64_t kLargeWheel = 4 * limits::kMiB;
 constexpr uint64_t kSmallestHole = 256 << 10;  // A request costs about as much time as this.
 
 // The part of a member, from its header on, that is not likely to be read.
-std::optional<ByteRange> HoleIn(const ZipEntry& entry, const Skimming* skimming) {
+std::optional<ByteRange> HoleIn(const ZipEntry& entry, const Skimming& skimming) {
   constexpr uint64_t kMemberStart = 8 << 10;  // Holds its header, its name and its first bytes.
   constexpr uint64_t kSkimmedHead = 192 << 10;
   constexpr uint64_t kSkimmedTail = 384 << 10;
   if (entry.packed_size < kSmallestHole || Contains(entry.name, ".dist-info/")) return std::nullopt;
-  if (skimming != nullptr && skimming->known.contains(entry.index))
+  if (skimming.known.contains(entry.index))
     return ByteRange{0, entry.packed_size};
   if (!NamedLikeBinary(entry.name))
     return ByteRange{kMemberStart, entry.packed_size - kMemberStart};
-  if (skimming == nullptr || entry.packed_size < Skimming::kLeastPackedBytes ||
+  if (entry.packed_size < Skimming::kLeastPackedBytes ||
       !Contains(BaseName(entry.name), ".so"))
     return std::nullopt;
   return ByteRange{kSkimmedHead, entry.packed_size - kSkimmedHead - kSkimmedTail};
 }
 
 Status FetchAroundHoles(RemoteFile& file, ZipArchive& zip, std::span<const ZipEntry> entries,
-                        const Skimming* skimming) {
-  const size_t most_holes = skimming != nullptr ? 256 : 16;
+                        const Skimming& skimming) {
+  constexpr size_t kMostHoles = 256;
   std::vector<ByteRange> holes;
   for (const ZipEntry& entry : entries) {
     const std::optional<ByteRange> hole = HoleIn(entry, skimming);
@@ -46,7 +47,7 @@ Status FetchAroundHoles(RemoteFile& file, ZipArchive& zip, std::span<const ZipEn
       holes.push_back({*offset + hole->offset, hole->size});
   }
   std::ranges::sort(holes, std::greater(), &ByteRange::size);
-  holes.resize(std::min(holes.size(), most_holes));
+  holes.resize(std::min(holes.size(), kMostHoles));
   std::ranges::sort(holes, {}, &ByteRange::offset);
   // Between two members that are left out whole, there is only the rest of a header's worth.
   constexpr uint64_t kHeaderSlack = 1024;
@@ -71,36 +72,52 @@ class Download {
 
   Status Run(Obtained& out) {
     RETURN_IF_ERROR(Start());
+    StatusOr<Artifact> artifact = FetchAndRead(out.member_keys);
+    if (artifact.ok() && !file_.complete() && !AgreesInFull(listed_, artifact->info, records_)) {
+      RETURN_IF_ERROR(file_.Fetch(0, file_.size()));
+      artifact = FetchAndRead(out.member_keys);
+    }
+    if (is_another_file_ && WasReadByRanges()) out.refuted_sha256 = claimed_.sha256;
+    RETURN_IF_ERROR(artifact.status());
+    RETURN_IF_ERROR(CheckIdentity(claimed_, artifact->info));
+    artifact->info.ranged = !file_.complete();
+    ApplyListing(listed_, *artifact);
+    out.sha256 = artifact->info.sha256;
+    out.artifact = *std::move(artifact);
+    return OkStatus();
+  }
+
+ private:
+  StatusOr<Artifact> FetchAndRead(std::vector<std::string>& member_keys) {
     PackageInput input{file_.path(), claimed_.file_name, file_.size(), reading_};
+    input.records = &records_;
     input.ensure = [this](uint64_t begin, uint64_t end) {
       return Note(file_.Ensure(begin, end)).ok();
     };
     skimming_.fetch = [this](uint64_t begin, uint64_t end) {
       return Note(file_.Fetch(begin, end));
     };
-    if (context_.skim && !file_.complete()) input.skimming = &skimming_;
+    input.skimming = &skimming_;
     const Status fetched = file_.size() < kLargeWheel || file_.complete()
                                ? file_.Fetch(0, file_.size())
-                               : FetchLikelyRanges(input, out.member_keys);
+                               : FetchLikelyRanges(input, member_keys);
     RETURN_IF_ERROR(network_);
     RETURN_IF_ERROR(fetched);
     if (file_.complete()) {
       input.ensure = nullptr;
       input.skimming = nullptr;
     }
-    ASSIGN_OR_RETURN(Artifact artifact, Read(input));
-    ArtifactInfo& info = artifact.info;
-    if (info.ecosystem != claimed_.ecosystem ||
-        NormalizeName(info.name) != NormalizeName(claimed_.name))
-      return Damaged("it is listed as ", claimed_.name, ", and its metadata says ", info.name);
-    info.ranged = !file_.complete();
-    ApplyListing(listed_, artifact);
-    out.sha256 = info.sha256;
-    out.artifact = std::move(artifact);
-    return OkStatus();
+    return Read(input);
   }
 
- private:
+  // From this source, which is then the one that gave the index a wrong record.
+  bool WasReadByRanges() const {
+    const db::Reader reader(context_.known);
+    const std::optional<db::ArtifactRef> ref = reader.FindArtifact(claimed_.sha256).value_or(std::nullopt);
+    const ArtifactInfo earlier = ref ? reader.ReadInfo(*ref).value_or(ArtifactInfo()) : ArtifactInfo();
+    return earlier.ranged && earlier.source == claimed_.source;
+  }
+
   Status Note(const Status& status) {
     const std::lock_guard lock(mutex_);
     network_.Update(status);
@@ -108,7 +125,7 @@ class Download {
   }
 
   Status Start() {
-    const bool by_ranges = claimed_.ecosystem == Ecosystem::kWheel && !claimed_.sha256.empty() &&
+    const bool by_ranges = context_.skim && claimed_.ecosystem == Ecosystem::kWheel && !claimed_.sha256.empty() &&
                            (claimed_.size == 0 || claimed_.size >= kLargeWheel) &&
                            !listed_.url.starts_with("file:");
     if (!by_ranges) return file_.FetchWhole();
@@ -121,13 +138,12 @@ class Download {
     RETURN_IF_ERROR(file_.Fetch(file_.size() - kSmallestHole, file_.size()));
     ASSIGN_OR_RETURN(ZipArchive zip, ZipArchive::Open(input));
     ASSIGN_OR_RETURN(const std::vector<ZipEntry> entries, zip.List());
-    if (input.skimming != nullptr)
-      skimming_.known = KnownMembers(db::Reader(context_.known), claimed_, entries);
+    skimming_.known = KnownMembers(db::Reader(context_.known), claimed_, entries);
     for (const ZipEntry& entry : entries) {
       if (NamedLikeBinary(entry.name)) member_keys.push_back(MemberKey(claimed_, entry));
     }
     std::erase(member_keys, "");
-    return FetchAroundHoles(file_, zip, entries, input.skimming);
+    return FetchAroundHoles(file_, zip, entries, skimming_);
   }
 
   // A skim spends most of its time waiting for the network, so it holds no core.
@@ -140,9 +156,10 @@ class Download {
     RETURN_IF_ERROR(network_);
     if (!file_.complete()) return artifact;
     ASSIGN_OR_RETURN(const std::string sha256, HashFile(file_.path(), reading_));
-    if (!claimed_.sha256.empty() && sha256 != claimed_.sha256)
-      return Damaged("its SHA-256 is ", ToHex(sha256), ", not the published ",
-                     ToHex(claimed_.sha256));
+    is_another_file_ = !claimed_.sha256.empty() && sha256 != claimed_.sha256;
+    if (is_another_file_)
+      return Damaged("its SHA-256 is ", ToHex(sha256), ", not the published ", ToHex(claimed_.sha256));
+    if (claimed_.sha256.empty()) RETURN_IF_ERROR(CheckWithoutSha256(listed_, input));
     if (artifact.ok()) artifact->info.sha256 = sha256;
     return artifact;
   }
@@ -153,6 +170,8 @@ class Download {
   RemoteFile file_;
   ReadMonitor reading_;
   Skimming skimming_;
+  WheelRecords records_;
+  bool is_another_file_ = false;
   std::mutex mutex_;
   Status network_;
 };

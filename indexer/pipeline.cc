@@ -74,7 +74,7 @@ class Run {
       ASSIGN_OR_RETURN(const std::optional<db::SeenFile> seen, reader.FindSeenFile(file.real_path));
       if (seen && seen->size == file.size && seen->modified_ns == file.modified_ns) {
         const bool other = seen->sha256.empty() && !file.named;
-        ASSIGN_OR_RETURN(const bool current, IsCurrent(reader, seen->sha256, options_.skim));
+        ASSIGN_OR_RETURN(const std::optional<ArtifactInfo> current, CurrentRecord(reader, seen->sha256, options_));
         if (other || current) {
           ++(other ? result_.passed_over : result_.unchanged);
           continue;
@@ -88,7 +88,7 @@ class Run {
   Status ReadAll(std::vector<PackageFile> files, const Obtain& obtain) {
     // Of several copies of one file, the first to be hashed is read.
     const auto wanted = [this, before = writer_.generation()](const std::string& sha256) {
-      if (IsCurrent(db::Reader(before), sha256, options_.skim).value_or(false)) return false;
+      if (CurrentRecord(db::Reader(before), sha256, options_).value_or(std::nullopt)) return false;
       const std::lock_guard lock(mutex_);
       return claimed_.try_emplace(sha256).second;
     };
@@ -128,7 +128,18 @@ class Run {
     return claimed_.contains(sha256);
   }
 
-  Status Record(const ReadPool::Result& read) {
+  // Only a listing knows where a file is from, so a read from the disk keeps what one has said.
+  Status KeepListedFacts(ArtifactInfo& info) {
+    if (!info.source.empty()) return OkStatus();
+    ASSIGN_OR_RETURN(const std::optional<Artifact> earlier, writer_.Find(info.sha256));
+    if (!earlier) return OkStatus();
+    info.source = earlier->info.source;
+    info.yanked = earlier->info.yanked;
+    return OkStatus();
+  }
+
+  Status Record(ReadPool::Result& read) {
+    if (!read.refuted_sha256.empty()) RETURN_IF_ERROR(writer_.Remove(read.refuted_sha256));
     const PackageFile& file = *read.file;
     if (IsClaimed(read.sha256)) {
       const std::lock_guard lock(mutex_);
@@ -144,6 +155,7 @@ class Run {
       writer_.NoteFile(file.real_path, {file.size, file.modified_ns, read.sha256});
     }
     if (read.artifact) {
+      RETURN_IF_ERROR(KeepListedFacts(read.artifact->info));
       RETURN_IF_ERROR(writer_.Add(*read.artifact));
       for (const std::string& key : read.member_keys)
         writer_.NoteFile(key, {.sha256 = read.sha256});
@@ -219,11 +231,14 @@ Status IndexFiles(db::Writer& writer, std::vector<PackageFile> files, const Obta
   return Run(writer, options, result).Execute(std::move(files), obtain);
 }
 
-StatusOr<bool> IsCurrent(const db::Reader& reader, std::string_view sha256, bool skim) {
+StatusOr<std::optional<ArtifactInfo>> CurrentRecord(const db::Reader& reader, std::string_view sha256,
+                                                    const IndexOptions& options) {
   ASSIGN_OR_RETURN(const std::optional<db::ArtifactRef> ref, reader.FindArtifact(sha256));
-  if (!ref) return false;
-  ASSIGN_OR_RETURN(const ArtifactInfo info, reader.ReadInfo(*ref));
-  return info.reader_version >= kReaderVersion && (skim || !info.skimmed);
+  if (!ref) return std::nullopt;
+  ASSIGN_OR_RETURN(ArtifactInfo info, reader.ReadInfo(*ref));
+  const bool is_current = info.reader_version >= kReaderVersion && (options.skim || !info.skimmed) &&
+                          (options.by_ranges || !info.ranged);
+  return is_current ? std::optional(std::move(info)) : std::nullopt;
 }
 
 }  // namespace symdb

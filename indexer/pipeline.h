@@ -19,6 +19,7 @@ struct IndexOptions {
   std::vector<std::string> paths;
   int threads = 0;    // 0 for every core.
   bool skim = false;  // Otherwise a skimmed artifact is read again.
+  bool by_ranges = false;  // Otherwise so is one whose hash was not checked.
   // Once this is set, the packages that were read are committed and the run ends.
   const std::atomic<bool>* interrupt = nullptr;
   // Both are called on the caller's thread.
@@ -34,8 +35,8 @@ StatusOr<IndexResult> IndexPackages(const std::string& folder, const IndexOption
 Status IndexFiles(db::Writer& writer, std::vector<PackageFile> files, const Obtain& obtain,
                   const IndexOptions& options, IndexResult& result);
 
-// Whether the index has the artifact, as today's readers would record it. A skimmed one counts
-// only with `skim`.
-StatusOr<bool> IsCurrent(const db::Reader& reader, std::string_view sha256, bool skim);
+// The index's record of the artifact, unless reading it with these options would give a better one.
+StatusOr<std::optional<ArtifactInfo>> CurrentRecord(const db::Reader& reader, std::string_view sha256,
+                                                    const IndexOptions& options);
 
 }  // namespace symdb

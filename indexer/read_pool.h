@@ -19,6 +19,7 @@ struct Obtained {
   std::string sha256;
   std::optional<Artifact> artifact;      // Not set if it failed, or was not wanted.
   std::vector<std::string> member_keys;  // See siblings.h.
+  std::string refuted_sha256;  // Of a record that this read has shown to be of another file.
 };
 
 // Reads one file, from disk or from a server.

@@ -11,7 +11,7 @@ Status Spool::Add(const ListedFile& file) {
   constexpr size_t kPendingBytes = 64 << 10;
   db::Encoder encoder;
   encoder(listing_, db::Encode(file.info), file.url, file.dependencies, file.constraints,
-          file.has_record, file.is_locked, file.stamp);
+          file.has_record, file.is_locked, file.stamp, file.other_hash, file.metadata_hash);
   Part& part = parts_[TextHash()(file.info.name) % parts_.size()];
   part.pending += encoder.bytes();
   if (part.pending.size() < kPendingBytes) return OkStatus();
@@ -40,7 +40,7 @@ Status Spool::Read(const Part& part, std::vector<ListedFile>& files) {
     std::string info;
     ListedFile file;
     decoder(listing, info, file.url, file.dependencies, file.constraints, file.has_record,
-            file.is_locked, file.stamp);
+            file.is_locked, file.stamp, file.other_hash, file.metadata_hash);
     ASSIGN_OR_RETURN(file.info, db::Decode<ArtifactInfo>(info));
     if (!dropped_.contains(listing)) files.push_back(std::move(file));
   }

@@ -9,9 +9,10 @@
 #include <set>
 #include <thread>
 
-#include "core/packaging/url.h"
+#include "core/packaging/secrets.h"
 #include "indexer/download.h"
 #include "indexer/sync_listing.h"
+#include "indexer/listed_claims.h"
 
 namespace symdb {
 namespace {
@@ -20,7 +21,7 @@ constexpr size_t kFilesAtOnce = 10'000;
 
 // Tells files apart, and holds no secret. Some servers name the file only in the query.
 std::string AddressOf(const ListedFile& file) {
-  const std::string plain = WithoutCredentials(file.url);
+  const std::string plain = PublicAddress(file.url);
   return PercentDecode(plain).ends_with(file.info.file_name) ? plain
                                                              : Cat(plain, '#', file.info.file_name);
 }
@@ -75,6 +76,7 @@ class Syncer {
     if (!walk.failed() && !http_.interrupted()) FailUnmatched();
     if (writer_ != nullptr) {
       if (options_.on_plan && result_.plan.files > 0) options_.on_plan(result_.plan);
+      if (has_removed_some_) RETURN_IF_ERROR(writer_->Commit());
       start_ = std::chrono::steady_clock::now();
       if (!walk.gave_up() && !http_.interrupted())
         RETURN_IF_ERROR(wanted_.ForEachBatch(kFilesAtOnce, std::bind_front(&Syncer::Take, this)));
@@ -103,8 +105,7 @@ class Syncer {
       if (matched_.contains(&one) || !choice_.Applies(one) ||
           options_.may_be_unlisted.contains(package))
         continue;
-      Fail(one.channel.empty() ? one.text
-                               : ReplaceAll(one.text, one.channel, WithoutCredentials(one.channel)),
+      Fail(WithoutSecrets(one.text),
            "no listed file matches it and the filters");
     }
   }
@@ -154,7 +155,7 @@ class Syncer {
   }
 
   // The hash under which the index has the file as today's readers would record it; else empty.
-  StatusOr<std::string> Known(const db::Reader& reader, const ListedFile& file) const {
+  StatusOr<std::string> Known(const db::Reader& reader, const ListedFile& file) {
     std::string sha256 = file.info.sha256;
     if (sha256.empty()) {
       ASSIGN_OR_RETURN(const std::optional<db::SeenFile> seen,
@@ -162,8 +163,14 @@ class Syncer {
       if (seen && seen->size == file.info.size && seen->modified_ns == StampOf(file))
         sha256 = seen->sha256;
     }
-    ASSIGN_OR_RETURN(const bool current, IsCurrent(reader, sha256, options_.index.skim));
-    return current ? sha256 : "";
+    ASSIGN_OR_RETURN(const std::optional<ArtifactInfo> current, CurrentRecord(reader, sha256, options_.index));
+    if (!current) return "";
+    const bool agrees = CheckIdentity(file.info, *current).ok() && HasListedSize(file.info, *current);
+    if (agrees || !current->ranged) return sha256;
+    // An earlier symdb compared only the name with the listing.
+    if (writer_ != nullptr) RETURN_IF_ERROR(writer_->Remove(sha256));
+    has_removed_some_ = true;
+    return "";
   }
 
   Status NoteListed(const ListedFile& file, const std::optional<db::Reader>& reader) {
@@ -277,6 +284,7 @@ class Syncer {
   HttpClient http_;
   Spool wanted_;
   std::set<const Requirement*> matched_;
+  bool has_removed_some_ = false;
   uint64_t files_done_ = 0;
   std::chrono::steady_clock::time_point start_;
   SyncResult result_;
@@ -286,10 +294,8 @@ class Syncer {
 
 HttpOptions WithSources(const SyncOptions& options) {
   HttpOptions http = options.http;
-  for (const auto* list : {&options.wheels.indexes, &options.wheels.find_links, &options.channels})
-    http.sources.insert(http.sources.end(), list->begin(), list->end());
-  for (const auto& [package, indexes] : options.wheels.own_indexes)
-    http.sources.insert(http.sources.end(), indexes.begin(), indexes.end());
+  for (const WheelSource& source : options.wheels.All()) http.sources.push_back(source.url);
+  http.sources.insert(http.sources.end(), options.channels.begin(), options.channels.end());
   for (const ListedFile& file : options.files) {
     if (file.url.starts_with("file:")) http.sources.emplace_back("file:///");
   }

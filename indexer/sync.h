@@ -3,6 +3,7 @@
 
 #include "indexer/pipeline.h"
 #include "indexer/sync_choice.h"
+#include "indexer/remote/wheel_sources.h"
 
 namespace symdb {
 

@@ -7,7 +7,7 @@
 
 #include "core/base/add_once.h"
 #include "core/packaging/marker.h"
-#include "core/packaging/url.h"
+#include "core/packaging/secrets.h"
 
 namespace symdb {
 namespace {

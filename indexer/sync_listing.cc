@@ -3,9 +3,14 @@
 #include <algorithm>
 #include <thread>
 
-#include "core/packaging/url.h"
+#include "core/packaging/secrets.h"
 
 namespace symdb {
+namespace {
+
+constexpr uint64_t kForbidden = 403;
+
+}  // namespace
 
 bool ListingWalk::Listed(const Status& listing) {
   if (listing.ok()) return true;
@@ -31,8 +36,9 @@ Status ListingWalk::AddAllowed(std::span<const ListedFile> files, Spool& spool) 
 
 std::set<std::string> ListingWalk::ProjectsToList() {
   std::set<std::string> names;
-  for (const std::string& index :
-       choice_.all ? std::span(options_.wheels.indexes) : std::span<const std::string>()) {
+  for (const WheelSource& source : options_.wheels.general) {
+    if (!choice_.all || source.is_links) continue;
+    const std::string& index = source.url;
     StatusOr<std::vector<std::string>> projects = lister_.Projects(index);
     if (!Listed(projects.status())) continue;
     std::erase_if(*projects, [this](const std::string& name) { return !choice_.InShard(name); });
@@ -46,13 +52,13 @@ std::set<std::string> ListingWalk::ProjectsToList() {
 }
 
 ListingWalk::ProjectPages ListingWalk::PagesOf(const std::string& name) {
-  const WheelSources& sources = options_.wheels;
-  const auto own = sources.own_indexes.find(name);
-  const bool has_own = own != sources.own_indexes.end();
+  const bool first_only = options_.wheels.first_index_only;
   ProjectPages pages;
-  for (const std::string& index : has_own ? own->second : sources.indexes) {
-    const ProjectPage& page = pages.emplace_back(index, lister_.Wheels(index, name)).second;
-    if (sources.first_index_only && !has_own && page.ok() && *page) break;
+  bool is_settled = false;  // An index has it, or might have it and cannot say.
+  for (const WheelSource& source : options_.wheels.For(name)) {
+    if (source.is_links || (is_settled && (first_only || source.is_supplemental))) continue;
+    const ProjectPage& page = pages.emplace_back(source, lister_.Wheels(source.url, name)).second;
+    is_settled = is_settled || (page.ok() ? page->has_value() : !source.Ignores(page.status()));
   }
   return pages;
 }
@@ -62,15 +68,16 @@ Status ListingWalk::AddPages(const std::string& name, const ProjectPages& pages,
   const bool found = linked_.contains(name) || std::ranges::any_of(pages, [](const auto& one) {
                        return one.second.ok() && *one.second;
                      });
-  for (const auto& [index, page] : pages) {
-    if ((found && absl::IsPermissionDenied(page.status())) || !Listed(page.status())) continue;
+  for (const auto& [source, page] : pages) {
+    const std::string& index = source.url;
+    if ((found && source.Ignores(page.status())) || !Listed(page.status())) continue;
     if (*page) {
       if (observer_.on_page)
-        RETURN_IF_ERROR(observer_.on_page(WithoutCredentials(index), name, **page));
+        RETURN_IF_ERROR(observer_.on_page(PublicAddress(index), name, **page));
       RETURN_IF_ERROR(AddAllowed(**page, spool));
     } else if (std::ranges::binary_search(announced_[index], name)) {
       observer_.on_failure(name,
-                           Cat(WithoutCredentials(index), " lists it, and has no page for it"));
+                           Cat(PublicAddress(index), " lists it, and has no page for it"));
     }
   }
   return OkStatus();
@@ -91,13 +98,23 @@ Status ListingWalk::ListProjects(std::span<const std::string> names, Spool& spoo
   return OkStatus();
 }
 
+Status ListingWalk::ListLinks(const WheelSource& page, Spool& spool) {
+  const auto is_for = [&](const std::string& name) {
+    return std::ranges::count(options_.wheels.For(name), page.url, &WheelSource::url) > 0;
+  };
+  const auto is_for_requirement = [&](const auto& entry) { return is_for(entry.second.name); };
+  if (!choice_.all && std::ranges::none_of(choice_.requirements, is_for_requirement)) return OkStatus();
+  StatusOr<std::vector<ListedFile>> files = lister_.Links(page.url);
+  if (!Listed(files.status())) return OkStatus();
+  std::erase_if(*files, [&](const ListedFile& file) { return !is_for(file.info.name); });
+  for (const ListedFile& file : *files) linked_.insert(file.info.name);
+  return AddAllowed(*files, spool);
+}
+
 Status ListingWalk::ListWheels(Spool& spool) {
   constexpr size_t kProjectsAtOnce = 64;
-  for (const std::string& page : options_.wheels.find_links) {
-    const StatusOr<std::vector<ListedFile>> files = lister_.Links(page);
-    if (!Listed(files.status())) continue;
-    for (const ListedFile& file : *files) linked_.insert(file.info.name);
-    RETURN_IF_ERROR(AddAllowed(*files, spool));
+  for (const WheelSource& source : options_.wheels.All()) {
+    if (source.is_links) RETURN_IF_ERROR(ListLinks(source, spool));
   }
   const std::set<std::string> names = ProjectsToList();
   const std::vector<std::string> all(names.begin(), names.end());
@@ -123,13 +140,13 @@ void ListingWalk::ListChannel(const std::string& channel, Spool& spool) {
                               }};
   // Some stores answer 403 for a subdir that they do not have.
   Status silence =
-      absl::UnknownError(Cat("there is no conda channel at ", WithoutCredentials(channel)));
+      absl::UnknownError(Cat("there is no conda channel at ", PublicAddress(channel)));
   bool answers = false;
   for (const std::string_view subdir : SubdirsOf(choice_.filter)) {
     spool.BeginListing();
     const StatusOr<bool> listing = lister_.Subdir(channel, subdir, sink);
     if (!listing.ok()) sink.restart();
-    if (absl::IsPermissionDenied(listing.status())) {
+    if (HttpStatusOf(listing.status()) == kForbidden) {
       silence = listing.status();
       continue;
     }

@@ -31,7 +31,7 @@ class ListingWalk {
 
  private:
   using ProjectPage = StatusOr<std::optional<std::vector<ListedFile>>>;
-  using ProjectPages = std::vector<std::pair<std::string, ProjectPage>>;  // By index.
+  using ProjectPages = std::vector<std::pair<WheelSource, ProjectPage>>;
 
   bool Stopped() const { return gave_up_ || http_.interrupted(); }
   bool Listed(const Status& listing);
@@ -41,6 +41,7 @@ class ListingWalk {
   ProjectPages PagesOf(const std::string& name);
   Status AddPages(const std::string& name, const ProjectPages& pages, Spool& spool);
   Status ListProjects(std::span<const std::string> names, Spool& spool);
+  Status ListLinks(const WheelSource& page, Spool& spool);
   Status ListWheels(Spool& spool);
   void ListChannel(const std::string& channel, Spool& spool);
 

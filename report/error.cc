@@ -1,5 +1,7 @@
 #include "report/json_writer.h"
 #include "report/report.h"
+#include "core/packaging/secrets.h"
+#include "report/json_fields.h"
 
 namespace symdb {
 namespace {
@@ -18,6 +20,8 @@ ErrorKind KindOf(const Status& error) {
               "make one with `symdb index PATH`, or name another with --db or SYMDB_DB"};
     case absl::StatusCode::kFailedPrecondition:
       return {"not-an-index", "name another index with --db or SYMDB_DB"};
+    case absl::StatusCode::kOutOfRange:
+      return {"not-checked", ""};
     case absl::StatusCode::kUnavailable:
       return {"busy", ""};
     case absl::StatusCode::kResourceExhausted:
@@ -34,18 +38,24 @@ ErrorKind KindOf(const Status& error) {
 
 std::string_view ErrorCode(const Status& error) { return KindOf(error).code; }
 
+std::string ErrorMessage(const Status& error) { return WithoutSecrets(Message(error)); }
+
 std::string ToText(const Status& error) {
   const std::string_view hint = KindOf(error).hint;
-  return Cat("error: ", Printable(Message(error)), '\n',
+  return Cat("error: ", Printable(ErrorMessage(error)), '\n',
              hint.empty() ? "" : Cat("hint: ", hint, '\n'));
+}
+
+void JsonError(JsonWriter& json, const Status& error) {
+  json.Object("error", [&] {
+    json.Field("code", KindOf(error).code);
+    json.Field("message", ErrorMessage(error));
+  });
 }
 
 std::string ToJson(const Status& error) {
   JsonWriter json;
-  json.Object("error", [&] {
-    json.Field("code", KindOf(error).code);
-    json.Field("message", Message(error));
-  });
+  JsonError(json, error);
   return json.Finish();
 }
 

@@ -4,6 +4,7 @@
 #include "core/results/maintenance.h"
 #include "core/results/queries.h"
 #include "report/json_writer.h"
+#include "core/base/status.h"
 
 namespace symdb {
 
@@ -22,5 +23,7 @@ void JsonFields(JsonWriter& json, const IndexResult& result);
 
 // The fields that name an artifact in every row about it.
 void JsonIdentity(JsonWriter& json, const ArtifactInfo& artifact);
+
+void JsonError(JsonWriter& json, const Status& error);  // The member "error".
 
 }  // namespace symdb

@@ -74,5 +74,6 @@ std::string HealthJson(uint64_t generation, const IndexOrigin& origin);
 std::vector<std::string> WarningsAbout(const IndexOrigin& origin);
 
 std::string_view ErrorCode(const Status& error);  // As in the JSON.
+std::string ErrorMessage(const Status& error);  // Likewise: it may quote an address, and no secret.
 
 }  // namespace symdb

@@ -23,7 +23,7 @@ add_executable(symdb-portable-example ${PROJECT_SOURCE_DIR}/examples/cpp/ask.cc)
 target_link_libraries(symdb-portable-example PRIVATE symdb_portable)
 
 add_executable(symdb-fuzz fuzz/main.cc fuzz/targets.cc)
-symdb_use(symdb-fuzz core db published query transfer object package remote settings
+symdb_use(symdb-fuzz core db published query transfer object package remote installers
   loader environment text fixes diagnose report)
 target_link_libraries(symdb-fuzz PRIVATE symdb::zstd)
 if(SYMDB_SANITIZE MATCHES fuzzer)

@@ -5,17 +5,18 @@
 
 #include <filesystem>
 
-#include "core/packaging/url.h"
+#include "core/packaging/secrets.h"
 #include "db/writer.h"
 #include "transfer/snapshot.h"
 
 namespace symdb {
 namespace {
 
-// A better reading wins, and otherwise the newer observation. The bytes settle a tie.
+// A reading that its hash covers wins, then a better one, and otherwise the newer observation. The
+// bytes settle a tie.
 auto Merit(const Artifact& artifact) {
   const ArtifactInfo& info = artifact.info;
-  return std::tuple(info.reader_version, !info.skimmed, UINT32_MAX - info.unreadable_count,
+  return std::tuple(!info.ranged, info.reader_version, !info.skimmed, UINT32_MAX - info.unreadable_count,
                     info.observed, db::Encode(info), db::Encode(artifact.contents));
 }
 
@@ -56,7 +57,7 @@ StatusOr<MergeResult> Merge(const std::string& folder, std::span<const std::stri
   };
   for (const std::string& source : sources) {
     StatusOr<File> file = OpenSource(source, folder, download);
-    RETURN_IF_ERROR(InContext(Cat("nothing was merged: ", WithoutCredentials(source)),
+    RETURN_IF_ERROR(InContext(Cat("nothing was merged: ", PublicAddress(source)),
                               file.ok() ? ReadSnapshot(*file, take) : file.status()));
   }
   RETURN_IF_ERROR(writer->Release());

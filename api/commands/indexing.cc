@@ -2,7 +2,7 @@
 #include <algorithm>
 #include "api/full_handlers.h"
 #include "api/options.h"
-#include "core/packaging/url.h"
+#include "core/packaging/secrets.h"
 #include "transfer/dump.h"
 #include "transfer/merge.h"
 #include "transfer/snapshot.h"
@@ -106,7 +106,7 @@ StatusOr<Reply> RunMerge(Call& call) {
   for (const std::string& source : call.arguments.All("source")) {
     if (!IsAddress(source)) continue;
     StatusOr<File> file = DownloadOperand(call.arguments, source);
-    RETURN_IF_ERROR(InContext(WithoutCredentials(source), file.status()));
+    RETURN_IF_ERROR(InContext(PublicAddress(source), file.status()));
     downloads.push_back(*std::move(file));
   }
   auto next = downloads.begin();

@@ -11,10 +11,11 @@
 #include "core/packaging/package_file_name.h"
 #include "diagnose/check/baseline.h"
 #include "diagnose/check/check.h"
-#include "diagnose/lock/check_lock.h"
+#include "api/full/lock_checking.h"
 #include "indexer/discover.h"
 #include "indexer/package/package_reader.h"
 #include "report/diagnosis/wording.h"
+#include "core/base/add_once.h"
 
 namespace symdb {
 namespace {
@@ -38,68 +39,16 @@ StatusOr<Diagnosis> CheckPackageFile(Call& call, const std::string& path) {
     if (call.arguments.Has(name))
       return Invalid("--", name, " is for a lock file: a package says what it is for");
   }
+  std::optional<PythonVersion> python;
+  if (call.arguments.Has("python")) {
+    ASSIGN_OR_RETURN(const PythonRequest request, PythonRequest::Parse(call.arguments.Value("python")));
+    if (request.free_threaded) return Invalid("a package says itself whether it is for a free-threaded Python: leave the t out");
+    python = request.version;
+  }
   const auto check = [&](Index& index, Solver& /*solver*/) {
-    return Check(artifact, index, call.filter.python);
+    return Check(artifact, index, python);
   };
   return DiagnoseAndFetch(call, check, {IndexUse::kNeeded});
-}
-
-StatusOr<LockOptions> LockOptionsOf(const Call& call) {
-  constexpr uint64_t kLatestGlibc = 999;
-  LockOptions options{call.filter.python, call.filter.arch};
-  if (!call.arguments.Has("glibc")) return options;
-  const std::string given = call.arguments.Value("glibc");
-  options.glibc_minor = given.starts_with("2.") ? ParseUnsigned(given.substr(2)) : std::nullopt;
-  if (options.glibc_minor.value_or(0) == 0 || options.glibc_minor > kLatestGlibc)
-    return Invalid("--glibc takes a version such as 2.28, not '", given, "'");
-  return options;
-}
-
-// The addresses that the file and its packages name, with nothing to fetch from them yet.
-PackageList SourcesOfLock(const PackageList& read, const Lock& lock) {
-  PackageList list{.sources = read.sources,
-                   .replaces_index = read.replaces_index,
-                   .no_index = read.no_index,
-                   .trusted_hosts = read.trusted_hosts,
-                   .channels = read.channels};
-  for (const LockedPackage& package : lock.packages) AddSourceOf(package, list);
-  return list;
-}
-
-PackageList UnindexedOf(const Call& call, std::span<const LockedBuild> builds, PackageList list) {
-  for (const LockedBuild& locked : builds) {
-    if (locked.state == LockedBuild::State::kIndexed ||
-        locked.state == LockedBuild::State::kUnbuilt)
-      continue;
-    const LockedPackage& package = *locked.package;
-    const std::span<const LockedFile> files(locked.file, locked.file != nullptr ? 1 : 0);
-    AskFor(package, files, !NamesSources(call.arguments, package.ecosystem), list);
-    if (!package.hashes.empty()) list.hashes[package.name] = package.hashes;
-    if (locked.file != nullptr && !locked.file->info.sha256.empty())
-      list.hashes[package.name] = {locked.file->info.sha256};
-  }
-  return list;
-}
-
-StatusOr<Diagnosis> CheckList(Call& call, const PackageList& read, const std::string& path) {
-  ASSIGN_OR_RETURN(const Lock lock, LockOf(read, path));
-  ASSIGN_OR_RETURN(LockOptions options, LockOptionsOf(call));
-  options.is_foreign = read.is_foreign;
-  LocalPlatform local;
-  const StatusOr<Environment> target =
-      TargetOfLock(lock, options, local, read.is_foreign ? Variables() : Variables::Current());
-  RETURN_IF_ERROR(InContext(path, target.status()));
-
-  std::vector<LockedBuild> builds;
-  const auto check = [&](Index& index, Solver& solver) -> StatusOr<Diagnosis> {
-    ASSIGN_OR_RETURN(builds, FindLockedBuilds(lock, *target, index));
-    return CheckLock(lock, builds, *target, local, index, solver);
-  };
-  FetchOptions fetch{IndexUse::kNeeded, SourcesOfLock(read, lock)};
-  fetch.fill = [&](Fetcher& fetcher, const Diagnosis& diagnosis) {
-    return fetcher.FetchPinned(UnindexedOf(call, builds, fetch.sources), diagnosis);
-  };
-  return DiagnoseAndFetch(call, check, fetch);
 }
 
 StatusOr<Diagnosis> CheckFile(Call& call, const std::string& path) {
@@ -175,28 +124,42 @@ StatusOr<CheckedFiles> CheckAll(Call& call) {
 bool LacksLinkedCode(const Diagnosis& result) {
   using enum Unchecked::Kind;
   return std::ranges::any_of(AllUnchecked(result), [](const Unchecked& item) {
-    return IsUnseenPackage(item) || item.kind == kUnindexedLibrary ||
+    return (IsUnseenPackage(item) && !item.is_accepted) || item.kind == kUnindexedLibrary ||
            item.kind == kUnindexedLibrarySymbols || item.kind == kIncompleteBuild;
   });
 }
 
-// Whether the gate lets it pass. It fails itself, if it would pass something that it could not look
-// at.
+// Whether the gate finds no fault. It fails itself, if a fetch has left it with nothing to go by.
 StatusOr<bool> Passes(Call& call, const CheckedFiles& checked) {
   bool passes = true;
   for (const auto& [path, diagnosis] : checked.files) {
     const bool incomplete = call.arguments.Flag("strict") && LacksLinkedCode(diagnosis);
     if (incomplete)
-      call.console.Warn(Cat("--strict: some packages could not be checked",
-                            checked.just_one ? "" : " for " + path));
+      call.console.Warn(Cat("--strict: some packages could not be checked", checked.just_one ? "" : " for " + path));
     passes = passes && diagnosis.findings.empty() && !incomplete;
-    const auto failed =
-        std::ranges::find(diagnosis.unchecked, Unchecked::Kind::kFailedFetch, &Unchecked::kind);
+    const auto failed = std::ranges::find(diagnosis.unchecked, Unchecked::Kind::kFailedFetch, &Unchecked::kind);
     if (diagnosis.findings.empty() && failed != diagnosis.unchecked.end())
-      return absl::UnknownError("--fetch could not finish, so the check is not whole: " +
-                                failed->subject);
+      return absl::UnknownError("--fetch could not finish, so the check is not whole: " + failed->subject);
   }
   return passes;
+}
+
+// The error that takes the place of a pass, if a locked package was not looked at.
+Status UnseenAsError(const CheckedFiles& checked) {
+  std::vector<std::string> names;
+  bool fetch_may_help = false;
+  for (const CheckedFiles::File& file : checked.files) {
+    for (const Unchecked& item : file.diagnosis.unchecked) {
+      if (!StandsInWayOfPass(item)) continue;
+      AddOnce(names, item.subject);
+      const bool is_unindexed = item.kind == Unchecked::Kind::kUnindexedLocked || item.kind == Unchecked::Kind::kOtherBuildOfLocked;
+      fetch_may_help |= is_unindexed && !file.diagnosis.fetched;
+    }
+  }
+  if (names.empty()) return OkStatus();
+  return Inconclusive(names[0], names.size() > 1 ? Cat(" and ", names.size() - 1, " more") : "",
+                      " could not be checked, so this is no pass: ", fetch_may_help ? "--fetch indexes what is missing; " : "",
+                      "--allow-unchecked or a baseline accepts what is left out");
 }
 
 StatusOr<Reply::Renderer<CheckedFiles>> RendererOf(const Arguments& arguments) {
@@ -221,6 +184,8 @@ StatusOr<Reply> RunCheck(Call& call) {
   const std::string baseline_path = call.arguments.Value("baseline");
   const bool update = call.arguments.Flag("update-baseline");
   if (update && baseline_path.empty()) return Invalid("--update-baseline needs --baseline FILE");
+  const bool allows_unchecked = call.arguments.Flag("allow-unchecked");
+  if (allows_unchecked && call.arguments.Flag("strict")) return Invalid("give --strict or --allow-unchecked, not both");
   std::string baseline;
   if (!baseline_path.empty() && !update) {
     ASSIGN_OR_RETURN(baseline, ReadTextFile(baseline_path, kLongestBaseline));
@@ -228,10 +193,15 @@ StatusOr<Reply> RunCheck(Call& call) {
   ASSIGN_OR_RETURN(const Reply::Renderer<CheckedFiles> renderer, RendererOf(call.arguments));
   ASSIGN_OR_RETURN(CheckedFiles checked, CheckAll(call));
   if (update) baseline = BaselineOf(checked);
-  for (CheckedFiles::File& file : checked.files) ApplyBaseline(baseline, file.diagnosis);
+  for (CheckedFiles::File& file : checked.files) {
+    ApplyBaseline(baseline, file.diagnosis);
+    for (Unchecked& item : file.diagnosis.unchecked) item.is_accepted |= allows_unchecked;
+  }
   ASSIGN_OR_RETURN(const bool passes, Passes(call, checked));
   if (update) RETURN_IF_ERROR(ReplaceFile(baseline_path, baseline));
-  return Reply(passes, std::move(checked), renderer);
+  if (passes) checked.inconclusive = UnseenAsError(checked);
+  const Status doubt = checked.inconclusive;
+  return Reply(passes, std::move(checked), renderer).WithDoubt(doubt);
 }
 
 }  // namespace symdb

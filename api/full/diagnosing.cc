@@ -1,8 +1,10 @@
 // The commands doctor, run and explain: their files and options, around diagnose/.
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "api/full/fetch.h"
-#include "api/full/observe.h"
+#include "api/full/watch/observe.h"
 #include "api/full_handlers.h"
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
@@ -38,15 +40,15 @@ StatusOr<EnvironmentTree*> OpenNamedEnvironment(Call& call, const Variables& var
   return kept.get();
 }
 
-Status SaveReport(Call& call, EnvironmentTree& opened, const Variables& variables) {
+Status SaveReport(Call& call, EnvironmentTree& opened) {
   // A report holds the files that were read, and has to serve for the whole environment.
   Index empty;
   Solver no_solver;
   if (call.arguments.Has("load")) RETURN_IF_ERROR(Examine(opened, empty, no_solver, {}).status());
-  RETURN_IF_ERROR(SaveEnvironment(opened.tree, opened.environment, variables.Get("HOME"),
+  RETURN_IF_ERROR(SaveEnvironment(opened.tree, opened.environment, 
                                   call.arguments.Value("report")));
   call.console.Tell(
-      "The report is saved. It holds paths, package names and symbol names; `zless` shows it.");
+      "The report is saved. It holds the names of packages, libraries and symbols, and none of your own folders; `zless` shows it.");
   return OkStatus();
 }
 
@@ -73,7 +75,7 @@ StatusOr<Reply> RunDoctor(Call& call) {
     return Examine(*opened, index, solver, options);
   };
   ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, examine));
-  if (call.arguments.Has("report")) RETURN_IF_ERROR(SaveReport(call, *opened, variables));
+  if (call.arguments.Has("report")) RETURN_IF_ERROR(SaveReport(call, *opened));
   // Having checked nothing is no sign of health. An import may well load nothing native.
   const bool sound =
       result.findings.empty() && (result.environment->checked > 0 || !options.imports.empty());
@@ -90,10 +92,13 @@ StatusOr<Reply> RunTraced(Call& call) {
   };
   ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, diagnose));
   const bool sound = result.findings.empty() && !observation.ending.failed();
-  if (!sound || json) return DiagnosisReply(call, sound, std::move(result));
+  if (sound && std::ranges::any_of(result.unchecked, IsGapInTrace))
+    result.inconclusive = Inconclusive("the command could not be watched, so this is no pass; `symdb doctor` needs no trace");
+  const Status doubt = result.inconclusive;
+  if (!sound || json) return DiagnosisReply(call, sound, std::move(result)).WithDoubt(doubt);
   // The output of a command that works stays as it is.
   call.console.Tell(Trim(DiagnosisReply(call, sound, std::move(result)).Text()));
-  return Reply::Verbatim("");
+  return Reply::Verbatim("").WithDoubt(doubt);
 }
 
 StatusOr<Reply> RunExplain(Call& call) {

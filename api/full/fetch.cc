@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "api/full/dry_run.h"
+#include "api/full/user_solver.h"
 #include "api/full_handlers.h"
 #include "query/combined_index.h"
 #include "query/stored_index.h"
+#include "installers/steps/steps.h"
 
 namespace symdb {
 namespace {
@@ -75,16 +76,31 @@ Status FetchAndRepeat(Call& call, const DiagnoseBy& diagnose, const FetchOptions
   return fetcher.failures().empty() ? OkStatus() : absl::UnknownError(fetcher.failures()[0]);
 }
 
-Status Fetch(Call& call, const DiagnoseBy& diagnose, const FetchOptions& options,
+Status Fetch(Call& call, const DiagnoseBy& diagnose, const FetchOptions& options, Sources& sources,
              Diagnosis& result) {
   ASSIGN_OR_RETURN(const uint64_t limit, DownloadLimit(call.arguments));
-  Fetcher fetcher(call, limit, options.sources);
+  Fetcher fetcher(call, limit, sources);
+  fetcher.AllowScratchIndex();
   const Status status = FetchAndRepeat(call, diagnose, options, fetcher, result);
   result.fetched = true;
   if (status.ok() || absl::IsCancelled(status)) return status;
   call.console.Warn("--fetch could not finish: " + Message(status));
   result.unchecked.push_back({Unchecked::Kind::kFailedFetch, Message(status)});
   return OkStatus();
+}
+
+void FillInSources(Sources& sources, Diagnosis& result) {
+  if (result.environment) sources.SetEnvironment(result.environment);
+  for (Finding& finding : result.findings) {
+    for (Fix& fix : finding.fixes) {
+      if (!fix.installation) continue;
+      if (fix.installation->ecosystem == Ecosystem::kConda) {
+        sources.conda().FillIn(*fix.installation);
+      } else {
+        sources.wheels().FillIn(*fix.installation);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -114,7 +130,8 @@ Status FetchForCompat(Call& call, std::span<const PackageSpec> specs, const Arti
          .purpose = WantedPackage::Purpose::kRange});
   }
   ASSIGN_OR_RETURN(const uint64_t limit, DownloadLimit(call.arguments));
-  Fetcher fetcher(call, limit, {});
+  Sources sources(call, {});
+  Fetcher fetcher(call, limit, sources);
   RETURN_IF_ERROR(fetcher.Step(question).status());
   return fetcher.failures().empty()
              ? OkStatus()
@@ -135,16 +152,21 @@ StatusOr<Diagnosis> DiagnoseAndFetch(Call& call, const Diagnose& diagnose,
     RETURN_IF_ERROR(CheckNetworkOptions(call.arguments));
   }
   Solver no_solver;
-  DryRunSolver installer(call, options.sources);
+  Sources sources(call, options.list);
+  UserSolver user_solver(call, sources);
+  // A server's own settings are nothing to its visitor.
+  const bool is_own = call.front_end != kHttp;
   const DiagnoseBy by_index = [&](Index& index) {
-    return diagnose(index, fetch ? installer : no_solver);
+    return diagnose(index, is_own ? user_solver : no_solver);
   };
   ASSIGN_OR_RETURN(Diagnosis result, options.use == IndexUse::kNeeded
                                          ? DiagnoseOnce(call, by_index)
                                          : DiagnoseEvenWithoutIndex(call, by_index));
-  if (fetch) RETURN_IF_ERROR(Fetch(call, by_index, options, result));
-  // A server's own settings are nothing to its visitor.
-  if (call.front_end != kHttp) MarkConfiguredSources(result);
+  if (fetch) RETURN_IF_ERROR(Fetch(call, by_index, options, sources, result));
+  if (is_own) FillInSources(sources, result);
+  for (Finding& finding : result.findings) {
+ for (Fix& fix : finding.fixes) AddSteps(finding, fix);
+}
   return result;
 }
 

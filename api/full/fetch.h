@@ -8,7 +8,7 @@
 #include "api/full/fetcher.h"
 #include "api/reply.h"
 #include "core/results/diagnosis.h"
-#include "diagnose/fixes/solver.h"
+#include "diagnose/environment/solver.h"
 #include "query/index.h"
 
 namespace symdb {
@@ -20,7 +20,7 @@ using Diagnose = std::function<StatusOr<Diagnosis>(Index&, Solver&)>;
 
 struct FetchOptions {
   IndexUse use = IndexUse::kHelpful;
-  PackageList sources;  // Whose addresses go before the settings.
+  PackageList list;  // The lock or the requirements in question.
   // If it is set, it is called once, after the first diagnosis and before the search.
   std::function<Status(Fetcher&, const Diagnosis&)> fill;
 };

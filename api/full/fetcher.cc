@@ -1,6 +1,9 @@
 #include "api/full/fetcher.h"
 
 #include <algorithm>
+#include <thread>
+#include <filesystem>
+#include <unistd.h>
 
 #include "api/full/indexing.h"
 #include "api/full/version_search.h"
@@ -101,27 +104,57 @@ Files OtherBuildsOfInstalled(const Files& listing, const WantedPackage& wanted,
   return builds;
 }
 
+// True if another index was named, whose own error will tell.
+bool CanWriteUsualIndex(const Arguments& arguments) {
+  const StatusOr<IndexChoice> choice = ChooseIndex(arguments);
+  if (!choice.ok() || choice->kind != IndexChoice::Kind::kUsual) return true;
+  std::error_code ignored;
+  std::filesystem::create_directories(choice->folder, ignored);
+  return access(choice->folder.c_str(), W_OK) == 0;
+}
+
+// Jobs that share an index wait for each other, since what one fetches is what the next one needs.
+StatusOr<SyncResult> SyncInTurn(Call& call, SyncOptions& options) {
+  constexpr auto kPause = std::chrono::milliseconds(200);
+  StatusOr<SyncResult> result = SyncWithProgress(call, options);
+  if (absl::IsUnavailable(result.status())) call.console.Tell("Waiting for another symdb process, which is writing the index.");
+  while (absl::IsUnavailable(result.status()) && !call.console.interrupted()) {
+    std::this_thread::sleep_for(kPause);
+    result = SyncWithProgress(call, options);
+  }
+  return result;
+}
+
 }  // namespace
 
+Status Fetcher::UseScratchIndex() {
+  ASSIGN_OR_RETURN(scratch_, TemporaryFolder::Make());
+  call_.console.Warn("the usual index cannot be written, so what is fetched is not kept; --db names another folder");
+  if (call_.OpenIndex().ok()) call_.second = std::move(call_.opened);
+  call_.arguments.values["db"] = {scratch_.path()};
+  return db::Writer::Open(scratch_.path(), /*create=*/true).status();
+}
+
 void Fetcher::RememberSources(const SyncOptions& options) {
-  const HttpOptions earlier = std::exchange(sources_.http, WithSources(options));
-  std::ranges::copy(earlier.sources, std::back_inserter(sources_.http.sources));
-  std::ranges::copy(earlier.routes, std::back_inserter(sources_.http.routes));
+  const HttpOptions earlier = std::exchange(listed_.http, WithSources(options));
+  std::ranges::copy(earlier.sources, std::back_inserter(listed_.http.sources));
+  std::ranges::copy(earlier.routes, std::back_inserter(listed_.http.routes));
 }
 
 Status Fetcher::ListWanted(const Diagnosis& diagnosis) {
-  PackageList list = base_;
+  PackageList list;
   for (const WantedPackage& wanted : diagnosis.wanted) {
     const Key key(wanted.ecosystem, wanted.name);
     if (wanted.has_fix || wanted.name == "python" || wanted.name == "python_abi" ||
         !Requirement::Parse(wanted.ecosystem, wanted.name) || !listings_.try_emplace(key).second)
       continue;
     (wanted.ecosystem == Ecosystem::kConda ? list.conda : list.wheels).push_back(wanted.name);
-    if (!wanted.channel.empty()) AddOnce(list.channels, wanted.channel);
   }
   if (list.wheels.empty() && list.conda.empty()) return OkStatus();
   SyncOptions options{.choice = {.filter = FilterOfSystem(diagnosis.system)}};
-  RETURN_IF_ERROR(ChooseSources(call_, std::move(list), diagnosis.environment, options));
+  sources_.SetEnvironment(diagnosis.environment);
+  RETURN_IF_ERROR(sources_.Choose(list, diagnosis.environment ? Sources::Purpose::kSearch : Sources::Purpose::kNamed, options));
+  const size_t earlier_failures = failures_.size();
   ASSIGN_OR_RETURN(Files files, ListAllowed(options, failures_));
   RememberSources(options);
   for (const WantedPackage& wanted : diagnosis.wanted) {
@@ -138,6 +171,13 @@ Status Fetcher::ListWanted(const Diagnosis& diagnosis) {
     if (diagnosis.system.os != Os::kLinux || target.Takes(file.info, file.dependencies))
       listings_[{file.info.ecosystem, file.info.name}].push_back(std::move(file));
   }
+  for (const std::string& name : list.wheels) {
+    Files& listing = listings_[{Ecosystem::kWheel, name}];
+    // The source that did not answer may be the package's own.
+    if (failures_.size() > earlier_failures && diagnosis.environment && options.wheels.For(name).size() > 1) listing.clear();
+    sources_.wheels().NarrowListing(name, listing);
+  }
+  has_new_listings_ = !list.wheels.empty();
   return OkStatus();
 }
 
@@ -200,14 +240,16 @@ StatusOr<bool> Fetcher::Step(const Diagnosis& diagnosis) {
     if (!searching && wanted.purpose != Purpose::kCure)
       std::ranges::move(FilesOfRange(wanted, diagnosis), std::back_inserter(files));
   }
-  if (files.empty()) return false;
+  // A listing tells which indexed builds are the package's own.
+  if (files.empty()) return std::exchange(has_new_listings_, false);
   RETURN_IF_ERROR(Download(std::move(files)));
   return true;
 }
 
-Status Fetcher::FetchPinned(const PackageList& list, const Diagnosis& diagnosis) {
+StatusOr<Files> Fetcher::ListPinned(const PackageList& list, const Diagnosis& diagnosis) {
   SyncOptions options{.choice = {.filter = FilterOfSystem(diagnosis.system)}};
-  RETURN_IF_ERROR(ChooseSources(call_, list, diagnosis.environment, options));
+  sources_.SetEnvironment(diagnosis.environment);
+  RETURN_IF_ERROR(sources_.Choose(list, Sources::Purpose::kNamed, options));
   ASSIGN_OR_RETURN(const Files listed, ListAllowed(options, failures_));
   RememberSources(options);
   Files files = options.files;
@@ -228,14 +270,14 @@ Status Fetcher::FetchPinned(const PackageList& list, const Diagnosis& diagnosis)
     if (newest != builds.end())
       files.push_back(BuildsOfVersion(builds, newest->info.version, diagnosis)[0]);
   }
-  return Download(std::move(files));
+  return files;
 }
 
 Status Fetcher::AskIfLarge(const Files& files) {
-  SyncOptions dry_run = sources_;
+  SyncOptions dry_run = listed_;
   dry_run.files = files;
   dry_run.dry_run = true;
-  dry_run.index.skim = !call_.arguments.Flag("whole");
+  dry_run.index.skim = dry_run.index.by_ranges = !call_.arguments.Flag("whole");
   ASSIGN_OR_RETURN(const std::string folder, IndexFolder(call_.arguments));
   ASSIGN_OR_RETURN(const SyncResult counted, Sync(folder, dry_run));
   if (counted.files.empty() || bytes_ + counted.plan.bytes <= limit_bytes_) return OkStatus();
@@ -255,14 +297,17 @@ Status Fetcher::AskIfLarge(const Files& files) {
 }
 
 Status Fetcher::Download(Files files) {
-  LearnSizes(sources_, files);
+  if (files.empty()) return OkStatus();
+  if (may_use_scratch_ && scratch_.path().empty() && !CanWriteUsualIndex(call_.arguments)) RETURN_IF_ERROR(UseScratchIndex());
+  LearnSizes(listed_, files);
   RETURN_IF_ERROR(AskIfLarge(files));
   for (const ListedFile& file : files) fetched_urls_.insert(file.url);
-  SyncOptions options = sources_;
+  SyncOptions options = listed_;
   options.files = std::move(files);
   call_.CloseIndex();
-  ASSIGN_OR_RETURN(const SyncResult result, SyncWithProgress(call_, options));
+  ASSIGN_OR_RETURN(const SyncResult result, SyncInTurn(call_, options));
   if (call_.console.interrupted()) return absl::CancelledError("interrupted");
+  sources_.Remember();
   bytes_ += result.bytes_received;
   for (const FileOutcome& failed : result.index.failed)
     failures_.push_back(Cat(failed.path, ": ", failed.cause));

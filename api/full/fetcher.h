@@ -5,20 +5,23 @@
 #include <set>
 
 #include "api/full/sources.h"
+#include "core/base/temporary_folder.h"
 
 namespace symdb {
 
 class Fetcher {
  public:
-  // `base` gives addresses that go before the settings, as a lock file's do.
-  Fetcher(Call& call, uint64_t limit_bytes, PackageList base)
-      : call_(call), limit_bytes_(limit_bytes), base_(std::move(base)) {}
+  Fetcher(Call& call, uint64_t limit_bytes, Sources& sources) : call_(call), limit_bytes_(limit_bytes), sources_(sources) {}
 
-  // Indexes the next few builds that the diagnosis wants. Returns whether there were any.
+  // If the usual index cannot be written, it then fills a temporary one, which lasts as long as it does.
+  void AllowScratchIndex() { may_use_scratch_ = true; }
+
+  // Indexes the next few builds that the diagnosis wants. Returns whether it has learned anything.
   StatusOr<bool> Step(const Diagnosis& diagnosis);
 
-  // Indexes, of each package of the list, the one file that an installer would take.
-  Status FetchPinned(const PackageList& list, const Diagnosis& diagnosis);
+  // Of each package of the list, the one file that an installer would take, if it is listed.
+  StatusOr<std::vector<ListedFile>> ListPinned(const PackageList& list, const Diagnosis& diagnosis);
+  Status Download(std::vector<ListedFile> files);
 
   // What the listings lacked, or what could not be downloaded.
   const std::vector<std::string>& failures() const { return failures_; }
@@ -26,18 +29,21 @@ class Fetcher {
  private:
   using Key = std::pair<Ecosystem, std::string>;
 
+  Status UseScratchIndex();
   void RememberSources(const SyncOptions& options);
   Status ListWanted(const Diagnosis& diagnosis);
   std::vector<ListedFile> FilesToSearch(const WantedPackage& wanted, const Diagnosis& diagnosis);
   std::vector<ListedFile> FilesOfRange(const WantedPackage& wanted, const Diagnosis& diagnosis);
   Status AskIfLarge(const std::vector<ListedFile>& files);
-  Status Download(std::vector<ListedFile> files);
 
   Call& call_;
   uint64_t limit_bytes_;
-  const PackageList base_;
-  SyncOptions sources_;  // Of every listing so far, for their credentials.
+  Sources& sources_;
+  SyncOptions listed_;  // Of every listing so far, for their credentials.
+  bool may_use_scratch_ = false;
+  TemporaryFolder scratch_;
   uint64_t bytes_ = 0;
+  bool has_new_listings_ = false;
   std::map<Key, std::vector<ListedFile>> listings_;
   std::map<Key, std::set<std::string>> fetched_versions_;
   std::set<std::string> fetched_urls_;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include "api/full/sources.h"
 #include "api/full_handlers.h"
-#include "core/packaging/url.h"
 
 namespace symdb {
 namespace {
@@ -37,7 +36,7 @@ Status ReadShard(const Arguments& arguments, SyncChoice& choice) {
 void AddLocked(const Call& call, const Lock& lock, PackageList& list) {
   const SyncChoice choice{.filter = call.filter};
   for (const LockedPackage& package : lock.packages) {
-    if (package.is_project) continue;
+    if (package.origin == LockedPackage::Origin::kProject) continue;
     if (package.files.empty()) list.places.push_back(package.name);
     if (std::ranges::any_of(package.files, [&choice](const LockedFile& file) {
           return choice.PassesFilter(file.info);
@@ -64,9 +63,7 @@ StatusOr<PackageList> RequirementsToSync(const Call& call) {
     RETURN_IF_ERROR(ReadPackageList(path, conda, list));
   for (const Lock& lock : list.locks) AddLocked(call, lock, list);
   for (const std::string& line : list.places) {
-    std::vector<std::string> words;
-    for (const std::string_view word : Words(line)) words.push_back(WithoutCredentials(word));
-    call.console.Warn(Join(words, " ") + " has no binary package in an index, and is passed over");
+    call.console.Warn(line + " has no binary package in an index, and is passed over");
   }
   for (const std::string& option : list.unknown_options)
     call.console.Warn(option + " is no option of a requirements file, and is passed over");
@@ -113,6 +110,8 @@ Status AddDependants(Call& call, PackageList& list, SyncOptions& options) {
 }
 
 Status AddAllIndexed(Call& call, PackageList& list, SyncOptions& options) {
+  ASSIGN_OR_RETURN(const std::string folder, IndexFolder(call.arguments));
+  RETURN_IF_ERROR(db::OpenCurrent(folder).status());
   const bool by_settings = !NamesSources(call.arguments, Ecosystem::kWheel) &&
                            !NamesSources(call.arguments, Ecosystem::kConda);
   for (const Ecosystem ecosystem : kEcosystems) {
@@ -141,7 +140,7 @@ StatusOr<Reply> RunIndex(Call& call) {
 StatusOr<SyncResult> SyncWithProgress(Call& call, SyncOptions& options) {
   ASSIGN_OR_RETURN(const std::string folder, IndexFolder(call.arguments));
   ASSIGN_OR_RETURN(options.index, BeginIndexing(call));
-  options.index.skim = !call.arguments.Flag("whole");
+  options.index.skim = options.index.by_ranges = !call.arguments.Flag("whole");
   options.http.on_pause = [&call](const std::string& cause, int64_t seconds) {
     call.console.Tell(
         Cat("The server answers ", cause, ", and asks for a pause of ", seconds, " s."));
@@ -164,8 +163,10 @@ StatusOr<Reply> RunSync(Call& call) {
   if (call.arguments.Flag("dependants")) RETURN_IF_ERROR(AddDependants(call, list, options));
   if (call.arguments.Flag("indexed")) RETURN_IF_ERROR(AddAllIndexed(call, list, options));
   options.names_files = call.front_end != kTerminal || call.arguments.Flag("json");
-  RETURN_IF_ERROR(ChooseSources(call, std::move(list), std::nullopt, options));
+  Sources sources(call, list);
+  RETURN_IF_ERROR(sources.Choose(list, Sources::Purpose::kNamed, options));
   ASSIGN_OR_RETURN(SyncResult result, SyncWithProgress(call, options));
+  if (!options.dry_run) sources.Remember();
   const bool done = result.index.failed.empty();
   return Reply(done, std::move(result));
 }

@@ -118,6 +118,10 @@ StatusOr<Reply> RunPublish(Call& call) {
   if (result.was_signed && !result.is_signed)
     call.console.Warn(
         "the last edition was signed and this one is not, so readers with the key refuse it");
+  if (result.withdrew_secrets)
+    call.console.Warn(
+        "earlier editions held addresses that may be secret, and were deleted: delete their "
+        "uploaded copies too, and replace any token");
   return Reply(true, std::move(result));
 }
 

@@ -11,7 +11,7 @@ namespace symdb::v1 {
 namespace {
 
 void ThrowIfError(const Status& status) {
-  if (!status.ok()) throw Error(std::string(ErrorCode(status)), Message(status));
+  if (!status.ok()) throw Error(std::string(ErrorCode(status)), ErrorMessage(status));
 }
 
 template <class T>

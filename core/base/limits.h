@@ -42,6 +42,7 @@ inline constexpr uint64_t kPageBytes = 512 * kMiB;      // A page of an index.
 inline constexpr uint64_t kSettingsBytes = 16 * kMiB;
 inline constexpr uint64_t kLockBytes = 64 * kMiB;
 inline constexpr uint64_t kLockedPackages = 20'000;
+inline constexpr uint64_t kLockedVersions = 100;  // Of one package, for one target.
 inline constexpr uint64_t kDotsInTomlLine = 4096;
 inline constexpr uint64_t kYamlDepth = 100;
 constexpr uint64_t ExpandedYamlBytes(uint64_t text_bytes) { return kMiB + 2 * text_bytes; }

@@ -16,8 +16,9 @@ bool IsIndexDamage(const Status& status) { return status.GetPayload(kIndexDamage
 
 Status InContext(std::string_view context, const Status& status) {
   if (status.ok()) return status;
-  const Status longer(status.code(), Cat(context, ": ", Message(status)));
-  return IsIndexDamage(status) ? MarkedAsIndexDamage(longer) : longer;
+  Status longer(status.code(), Cat(context, ": ", Message(status)));
+  status.ForEachPayload([&longer](auto key, const auto& value) { longer.SetPayload(key, value); });
+  return longer;
 }
 
 }  // namespace symdb

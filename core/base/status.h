@@ -5,6 +5,7 @@
 //   DataLoss            input or index is damaged    ResourceExhausted a stated limit was passed
 //   FailedPrecondition  not an index we can use      Unavailable       another writer is at work
 //   Cancelled           interrupted                  Unknown           the system refused (I/O)
+//   OutOfRange          nothing was found, and not all could be looked at
 #pragma once
 
 #include <absl/status/status.h>
@@ -37,6 +38,11 @@ Status Damaged(const Pieces&... pieces) {
 template <class... Pieces>
 Status OverLimit(const Pieces&... pieces) {
   return absl::ResourceExhaustedError(Cat(pieces...));
+}
+
+template <class... Pieces>
+Status Inconclusive(const Pieces&... pieces) {
+  return absl::OutOfRangeError(Cat(pieces...));
 }
 
 // The pieces, followed by the text for the current errno.

@@ -100,4 +100,6 @@ std::vector<std::string> TextsOf(const YAML::Node& sequence) {
   return texts;
 }
 
+uint64_t LineOf(const YAML::Node& node) { return node.Mark().line + 1; }
+
 }  // namespace symdb

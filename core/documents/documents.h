@@ -28,5 +28,6 @@ std::string TextOf(const YAML::Node& value);
 std::vector<YAML::Node> ItemsOf(const YAML::Node& sequence);
 std::vector<std::pair<std::string, YAML::Node>> MembersOf(const YAML::Node& map);
 std::vector<std::string> TextsOf(const YAML::Node& sequence);
+uint64_t LineOf(const YAML::Node& node);  // From 1.
 
 }  // namespace symdb

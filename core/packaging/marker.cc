@@ -57,6 +57,7 @@ class Evaluator {
         Take("in") ? "in" : ConsumeWhile(text_, [](char c) { return Contains("<>=!~", {&c, 1}); });
     Value right = Operand();
     ok_ = ok_ && !op.empty();
+    if (const std::optional<bool> holds = TestChosen(left, op, right)) return Of(*holds != negated);
     if (!left.text || !right.text) return Truth::kUnknown;
     if (left.variable == "extra" || right.variable == "extra") {
       left.text = NormalizeName(*left.text);
@@ -66,12 +67,31 @@ class Evaluator {
     return Test(*left.text, op, *right.text);
   }
 
-  static Truth Test(const std::string& left, std::string_view op, const std::string& right) {
+  // Nothing unless it asks whether an extra or a group is chosen.
+  std::optional<bool> TestChosen(const Value& left, std::string_view op, const Value& right) const {
+    const bool has_name_first = left.variable.empty();
+    const std::string& variable = has_name_first ? right.variable : left.variable;
+    const std::optional<std::string>& name = has_name_first ? left.text : right.text;
+    if (!target_.chosen || !name) return std::nullopt;
+    if (variable == "extra" && (op == "==" || op == "!="))
+      return target_.chosen->extras.contains(NormalizeName(*name)) == (op == "==");
+    if (variable == "extras" && op == "in") return target_.chosen->extras.contains(NormalizeName(*name));
+    if (variable == "dependency_groups" && op == "in")
+      return target_.chosen->groups.contains(NormalizeName(*name));
+    return std::nullopt;
+  }
+
+  Truth Test(const std::string& left, std::string_view op, const std::string& right) const {
     if (Pep440Version::Parse(left)) {
       if (const auto match = MatchesSpecifiers(Cat(op, right), left)) return Of(*match);
     }
     if (op == "==" || op == "===") return Of(left == right);
-    return op == "!=" ? Of(left != right) : Truth::kUnknown;
+    if (op == "!=") return Of(left != right);
+    if (!target_.chosen) return Truth::kUnknown;
+    // Some versions of uv write "not darwin" as `sys_platform < 'darwin' or sys_platform > 'darwin'`.
+    if (op == "<" || op == ">=") return Of((left < right) == (op == "<"));
+    if (op == ">" || op == "<=") return Of((left > right) == (op == ">"));
+    return Truth::kUnknown;
   }
 
   Value Operand() {
@@ -122,6 +142,7 @@ class Evaluator {
 std::optional<bool> EvaluateMarker(std::string_view marker, const MarkerTarget& target) {
   if (marker.empty()) return true;
   const auto with = [&](std::string_view extra) {
+    if (target.python_micro) return Evaluator(marker, target, extra, Cat(*target.python_micro)).Run();
     // The target names a series of Python, so the answer must hold at both of its ends.
     const Truth first = Evaluator(marker, target, extra, "0").Run();
     return first == Evaluator(marker, target, extra, "99").Run() ? first : Truth::kUnknown;

@@ -2,8 +2,14 @@
 
 #include "core/base/add_once.h"
 #include "core/base/text.h"
+#include "core/packaging/secrets.h"
 
 namespace symdb {
+
+void HideSecrets(ArtifactContents& contents) {
+  for (std::string& requirement : contents.dependencies) requirement = WithoutSecrets(requirement);
+  for (std::string& requirement : contents.constraints) requirement = WithoutSecrets(requirement);
+}
 
 std::vector<std::string> AbiTagsOf(const ArtifactInfo& info, const ArtifactContents& contents) {
   std::vector<std::string> tags;

@@ -45,6 +45,9 @@ struct Artifact {
   ArtifactContents contents;
 };
 
+// Of the addresses in its requirements.
+void HideSecrets(ArtifactContents& contents);
+
 // The interpreter ABIs that it is built for, such as "cp313t" or "abi3". Empty if it suits any.
 std::vector<std::string> AbiTagsOf(const ArtifactInfo& info, const ArtifactContents& contents);
 

@@ -5,10 +5,13 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include <map>
+#include <set>
 
 #include "core/results/finding.h"
 #include "core/results/note.h"
 #include "core/results/reported_error.h"
+#include "core/base/status.h"
 
 namespace symdb {
 
@@ -44,7 +47,6 @@ struct WantedPackage {
   std::string name;
   std::string near;      // The installed version. Empty if there is none.
   std::string versions;  // That are of use; empty for any.
-  std::string channel;
   Purpose purpose = Purpose::kCure;
   Direction direction = Direction::kEither;  // In which a cure is likelier.
   std::vector<std::string> bounds;           // What installed packages require of it.
@@ -67,6 +69,10 @@ struct EnvironmentSummary {
   std::optional<Project> project;
   bool is_uvs = false;
   std::vector<ArtifactInfo> installed;
+  bool is_elsewhere = false;  // It is a saved report or another root, so its paths are not ours.
+  std::string compiled_list;  // Requirements that a tool has written for it. May be empty.
+  std::map<std::string, std::string> channels;  // By conda package, as InstalledPackage::address.
+  std::set<std::string> direct;  // The wheels that were installed from no index.
 };
 
 // The versions of a provider that a checked package can load against.
@@ -76,6 +82,14 @@ struct ProviderRange {
   std::string proposed;  // Empty if no indexed build works.
   std::vector<std::string> working;
   std::vector<std::string> failing;  // In some build, or all.
+};
+
+// A package that a lock's tool would install.
+struct JudgedPackage {
+  Ecosystem ecosystem = Ecosystem::kWheel;
+  std::string name;
+  std::string version;
+  uint64_t line = 0;  // Of the lock file. 0 if it is not known.
 };
 
 // How the user's own command ended.
@@ -102,6 +116,8 @@ struct Diagnosis {
   std::vector<ProviderRange> ranges;
   std::vector<WantedPackage> wanted;
   bool fetched = false;  // What is wanted has been looked for.
+  std::vector<JudgedPackage> locked;
+  Status inconclusive;  // Why `run` is no pass, though nothing was found.
 };
 
 // What one `check` found in all its files.
@@ -112,6 +128,7 @@ struct CheckedFiles {
   };
   std::vector<File> files;
   bool just_one = false;  // One file was named, and no folder.
+  Status inconclusive;    // Why it is no pass, though nothing was found.
 };
 
 }  // namespace symdb

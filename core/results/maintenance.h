@@ -101,6 +101,7 @@ struct PublishResult {
   std::string folder;
   uint64_t serial = 0;
   bool is_signed = false;
+  bool withdrew_secrets = false;  // Earlier editions held some, and were deleted.
   bool was_signed = false;  // The head that it replaced.
   FileCount all;            // That this generation consists of.
   FileCount written;

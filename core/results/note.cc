@@ -5,7 +5,17 @@ namespace symdb {
 bool IsUnseenPackage(const Unchecked& item) {
   using enum Unchecked::Kind;
   return item.kind == kUnindexedLocked || item.kind == kOtherBuildOfLocked ||
-         item.kind == kUnbuiltLocked || item.kind == kUnlockedDependency;
+         item.kind == kUnbuiltLocked || item.kind == kUnlockedDependency ||
+         item.kind == kUnreadableLocked || item.kind == kLocalLocked;
+}
+
+bool StandsInWayOfPass(const Unchecked& item) {
+  return IsUnseenPackage(item) && !item.is_accepted && item.kind != Unchecked::Kind::kLocalLocked;
+}
+
+bool IsGapInTrace(const Unchecked& item) {
+  using enum Unchecked::Kind;
+  return item.kind == kNoTrace || item.kind == kNoRoomForTrace || item.kind == kOwnTrace;
 }
 
 std::string_view CodeOf(Unchecked::Kind kind) {
@@ -33,9 +43,11 @@ std::string_view CodeOf(Unchecked::Kind kind) {
     case kIncompleteBuild:
     case kUnindexedLocked:
     case kOtherBuildOfLocked:
+    case kUnreadableLocked:
     case kUnlockedDependency:
       return "not-indexed";
     case kUnbuiltLocked:
+    case kLocalLocked:
       return "no-wheel";
     case kLeftOutOfLock:
       return "left-out";
@@ -57,6 +69,8 @@ std::string_view CodeOf(Unchecked::Kind kind) {
     case kBrokenRequirement:
       return "requirement";
     case kNoTrace:
+    case kNoRoomForTrace:
+    case kOwnTrace:
     case kLaterFailedOpens:
     case kEarlierErrorText:
       return "trace";

@@ -1,4 +1,4 @@
-// What a diagnosis remarks on, apart from its findings. No note changes the exit status.
+// What a diagnosis remarks on, apart from its findings.
 #pragma once
 
 #include <string>
@@ -97,7 +97,9 @@ struct Unchecked {
     kGoneFile,                 // `subject`, which a record lists and nothing is known to need.
     kUnloadableFile,           // `subject`, which is optional.
     kBrokenRequirement,        // `names[0]` of `subject`, though `names[1]` is installed.
-    kNoTrace,                  // The loader left none, or it was too long to read whole.
+    kNoTrace,                  // The loader left none for the program `subject`.
+    kNoRoomForTrace,           // No folder could hold it, or it was too long.
+    kOwnTrace,                 // The user's own LD_DEBUG was left as it is.
     kLaterFailedOpens,         // Those past the limit.
     kEarlierErrorText,         // What a command printed before the part that is kept.
     kEnvironment,              // Only a text was read.
@@ -105,6 +107,8 @@ struct Unchecked {
     kUnindexedLocked,          // The package `subject`, in the version `names[0]`.
     kOtherBuildOfLocked,       // The same, for which the artifact `file` stood in.
     kUnbuiltLocked,            // The same, which has no wheel for the target.
+    kUnreadableLocked,         // The same, of which some binaries cannot be read.
+    kLocalLocked,              // The same, which is built from a folder of the user's own.
     kUnlockedDependency,       // `subject`, which the package `names[0]` requires.
     kLeftOutOfLock,            // The extras, groups or environments `names`.
     kHostLibraries,            // Whether the system has `names`.
@@ -113,6 +117,7 @@ struct Unchecked {
   std::string subject;
   std::string file;
   std::vector<std::string> names;
+  bool is_accepted = false;  // By the baseline, or by --allow-unchecked.
 
   bool operator==(const Unchecked&) const = default;
 };
@@ -122,6 +127,11 @@ std::string_view CodeOf(Unchecked::Kind kind);
 
 // Whether it is a package of a lock file whose own binaries were not seen.
 bool IsUnseenPackage(const Unchecked& item);
+// Such a package keeps `check` from passing, unless it is accepted or the user's own.
+bool StandsInWayOfPass(const Unchecked& item);
+
+// Whether it keeps `run` from passing.
+bool IsGapInTrace(const Unchecked& item);
 
 struct NotChecked {
   std::vector<Unchecked> items;

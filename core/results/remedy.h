@@ -1,4 +1,4 @@
-// What a user can do about a finding, as data. report/ words each, and makes its shell command.
+// What a user can do about a finding, as data. installers/ makes its steps, and report/ its words.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/results/evidence.h"
+#include "core/results/installation.h"
 
 namespace symdb {
 
@@ -82,9 +83,15 @@ struct InstallBuilds {
   std::vector<ArtifactPtr> builds;
   bool same_version = false;     // The first is another build of the installed version.
   bool other_python = false;     // Some were tried as built for another Python.
+  bool other_source = false;  // Some may not be the files that the user's own sources have.
   bool with_companions = false;  // They need changes to other packages, which could not be tried.
   bool loads_without_companions = false;
   std::vector<PackageRef> companions;  // That the installer would bring, if it was asked.
+};
+
+// The environment has drifted from its project's lock, whose packages are put back.
+struct SyncProject {
+  std::vector<PackageRef> locked;  // Those that the finding is about.
 };
 
 // --- Those that it cannot.
@@ -152,56 +159,7 @@ struct Require {
 
 using Remedy = std::variant<Advice, EditVariable, AddNeed, InstallBuilds, Reinstall, TryVersion,
                             LoadListedCopy, ImportFirst, InstallDriverFor, Require, InstallWithin,
-                            InstallSystemPackages, UseLighterPackage, UseCondaPackage>;
-
-// What keeps a record of an environment's packages, and puts them back at its next sync.
-struct Project {
-  enum class Kind : uint8_t { kUv, kPoetry, kPdm, kPixi, kRequirementsFile, kEnvironmentFile };
-  Kind kind = Kind::kUv;
-  std::string file;      // Its manifest, or the list itself.
-  bool is_here = false;  // It is in the working folder, where its tool finds it.
-
-  bool HasTool() const { return kind < Kind::kRequirementsFile; }
-};
-constexpr auto Spellings(Project::Kind) {
-  return Spelled("uv", "poetry", "pdm", "pixi", "requirements", "environment");
-}
-
-// One build, and what it takes to make an installer choose just that.
-struct PinnedBuild {
-  ArtifactInfo info;
-  bool has_local_rival = false;       // "==2.5.1" would also take 2.5.1+cpu.
-  std::string tag;                    // Set if the installer prefers another wheel of this version.
-  bool is_recorded = true;            // Otherwise another of the builds requires it.
-  bool source_is_configured = false;  // The tool's own settings give its source.
-  bool source_needs_login = false;    // With credentials, which no command may show.
-};
-
-// Without its build, a conda package's allows every build of its version.
-std::string ExactRequirement(const PinnedBuild& pin, bool with_build);
-
-// All that an installer needs to be told to install exactly some builds, and nothing else.
-struct Installation {
-  enum class Tool : uint8_t { kPip, kUv, kConda, kMamba, kMicromamba };
-  Tool tool = Tool::kPip;
-  std::optional<Project> project;  // If it is set, its tool does the work.
-  Ecosystem ecosystem = Ecosystem::kWheel;
-  std::string python;
-  std::string prefix;  // Empty if the environment is not known.
-  std::string target;  // A folder on PYTHONPATH.
-  bool has_pip = true;
-  bool for_user = false;
-  bool externally_managed = false;
-  bool again = false;  // One of the builds is installed already.
-  std::vector<PinnedBuild> builds;
-  bool solves = false;  // The installer brings what they need.
-  bool breaks_requirements = false;
-  // That it is given besides, as ranges or bare names. A build without a name gives their source.
-  std::vector<std::string> requirements;
-};
-constexpr auto Spellings(Installation::Tool) {
-  return Spelled("pip", "uv", "conda", "mamba", "micromamba");
-}
+                            InstallSystemPackages, UseLighterPackage, UseCondaPackage, SyncProject>;
 
 // A remedy, made concrete for one environment.
 struct Fix {
@@ -216,6 +174,10 @@ struct Fix {
   std::vector<std::string> requirements;  // To record, so that it lasts.
   std::vector<std::string> replaces;      // The project's own, which it goes against.
   std::optional<Project> project;         // Where they go.
+
+  std::vector<Step> steps;            // That carry it out. Each runs if those before it worked.
+  std::vector<Step> lasting_steps;    // That record `requirements` with the project's tool.
+  std::vector<std::string> lasting_lines;  // Or else the lines for the project's file.
 
   // That it installs or requires.
   std::optional<PackageRef> Package() const;

@@ -6,6 +6,9 @@
 
 #include "db/coding.h"
 #include "db/published/blocks.h"
+#include "db/old_secrets.h"
+#include "db/keys.h"
+#include "core/base/temporary_folder.h"
 
 namespace symdb::db {
 namespace {
@@ -52,6 +55,17 @@ StatusOr<std::vector<Span>> DivideIntoPieces(Blocks blocks) {
     bytes = 0;
   }
   return spans;
+}
+
+// The index itself is not changed, since it may be another user's.
+StatusOr<std::shared_ptr<const Store>> CopyWithoutSecrets(const Generation& generation,
+                                                          const std::string& folder) {
+  Batch batch;
+  RETURN_IF_ERROR(RemoveSecrets(*generation.store, batch));
+  batch.Put(keys::kClean, keys::Number(generation.meta.generation, 8));
+  const std::string original(DirName(generation.store->SortedFiles()[0]));
+  RETURN_IF_ERROR(DeriveRocksStore(original, batch, folder, Packing::kRewritten));
+  return OpenRocksStore(folder, File());
 }
 
 }  // namespace
@@ -119,10 +133,17 @@ StatusOr<Edition> MakeEdition(const Generation& generation, const CutFiles& know
     return Invalid("the index at ", generation.index_folder, " is published already");
   // From here on, damage would carry a valid hash and signature.
   if (known.empty()) RETURN_IF_ERROR(generation.store->VerifyChecksums());
+  std::shared_ptr<const Store> store = generation.store;
+  TemporaryFolder scratch;
+  ASSIGN_OR_RETURN(const bool may_hold_secrets, MayHoldSecrets(generation));
+  if (may_hold_secrets) {
+    ASSIGN_OR_RETURN(scratch, TemporaryFolder::Make());
+    ASSIGN_OR_RETURN(store, CopyWithoutSecrets(generation, scratch.path() + "/copy"));
+  }
   Edition edition{{.index_format = generation.format,
                    .meta = Encode(generation.meta),
-                   .run_sizes = generation.store->RunSizes()}};
-  for (const std::string& path : generation.store->SortedFiles()) {
+                   .run_sizes = store->RunSizes()}};
+  for (const std::string& path : store->SortedFiles()) {
     const auto same = std::ranges::find(known, CutFile::IdentityOf(path), &CutFile::identity);
     if (same != known.end()) {
       edition.files.push_back(*same);

@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/packaging/url.h"
+#include "core/packaging/secrets.h"
 
 namespace symdb::db {
 namespace {
@@ -18,7 +19,7 @@ std::string UrlOf(std::string_view address, std::string_view path) {
 
 // Keeps the code of the first failure that is more than being out of reach.
 void AddFailure(const std::string& address, const Status& failure, Status& all) {
-  const std::string text = Cat(WithoutCredentials(address), ": ", Message(failure));
+  const std::string text = Cat(PublicAddress(address), ": ", Message(failure));
   const absl::StatusCode code = all.ok() || absl::IsUnknown(all) ? failure.code() : all.code();
   all = Status(code, all.ok() ? text : Cat(Message(all), "; ", text));
 }
@@ -32,7 +33,7 @@ Status Unusable(const Status& failures) {
 Hosts::Hosts(HostOptions options)
     : options_(std::move(options)), cache_(options_.cache_folder, options_.cache_bytes) {}
 
-std::string Hosts::address() const { return WithoutCredentials(options_.addresses[current_]); }
+std::string Hosts::address() const { return PublicAddress(options_.addresses[current_]); }
 
 std::string Hosts::CacheName(const std::string& address) const {
   return Cat(WithoutCredentials(UrlOf(address, "")), ' ', options_.key ? options_.key->Id() : "");
@@ -56,9 +57,10 @@ StatusOr<PublishedHead> Hosts::AskForHead(const std::string& address,
   }
   const std::string& file = fetched.kind == FetchedFile::Kind::kContent ? fetched.bytes : kept.file;
   ASSIGN_OR_RETURN(PublishedHead head, Decode(file));
-  if (options_.key && newest_seen != nullptr && head.IsOlderThan(*newest_seen)) {
+  if (newest_seen != nullptr && head.IsOlderThan(*newest_seen)) {
     return Damaged("its head (serial ", head.serial, ") is older than one seen before (serial ",
-                   newest_seen->serial, ')');
+                   newest_seen->serial, "); if it was set back on purpose, delete ",
+                   options_.cache_folder, "/heads");
   }
   if (fetched.kind == FetchedFile::Kind::kContent &&
       (file != kept.file || fetched.etag != kept.etag)) {

@@ -47,7 +47,7 @@ class Hosts {
   // Call it once, before the others.
   StatusOr<FoundHead> FindHead();
 
-  // Without credentials.
+  // As it may be shown.
   std::string address() const;
 
   // These are thread-safe.

@@ -21,6 +21,8 @@ std::vector<std::string> LinesOf(const std::string& id, std::span<const std::str
   return lines;
 }
 
+std::string IdOfUnseen(const Unchecked& item) { return AsOneLine("unchecked " + item.subject); }
+
 }  // namespace
 
 std::string FindingId(Cause cause, std::string_view subject) {
@@ -43,6 +45,7 @@ void ApplyBaseline(std::string_view baseline, Diagnosis& result) {
     if (listed) accepted.ids.push_back(finding.id);
     return listed;
   });
+  for (Unchecked& item : result.unchecked) item.is_accepted |= IsUnseenPackage(item) && lines.contains(IdOfUnseen(item));
   if (!accepted.ids.empty()) result.notes.emplace_back(std::move(accepted));
 }
 
@@ -54,6 +57,9 @@ std::string BaselineOf(const CheckedFiles& checked) {
       for (const std::string& line : LinesOf(finding.id, finding.symbols)) {
         if (written.insert(line).second) Append(text, line, '\n');
       }
+    }
+    for (const Unchecked& item : file.diagnosis.unchecked) {
+      if (StandsInWayOfPass(item) && written.insert(IdOfUnseen(item)).second) Append(text, IdOfUnseen(item), '\n');
     }
   }
   return text;

@@ -3,9 +3,11 @@
 //   # A comment.
 //   search-path /opt/build/lib
 //   provider-too-old torch _ZN2at7Context5alertEv
+//   unchecked psycopg2
 //
 // A line is a finding's id, which is its cause and its subject. A finding about symbols takes a
-// line for each, so that one more missing symbol is a new finding.
+// line for each, so that one more missing symbol is a new finding. "unchecked" accepts that a package
+// of a lock could not be looked at.
 #pragma once
 
 #include <string>

@@ -96,12 +96,24 @@ const InstalledPackage* Environment::Find(Ecosystem ecosystem, std::string_view 
   return nullptr;
 }
 
+std::vector<const Declaration*> Environment::DeclarationsOf(Ecosystem ecosystem, std::string_view name) const {
+  const InstalledPackage* installed = Find(ecosystem, name);
+  std::vector<const Declaration*> found;
+  for (const Declaration& one : declarations) {
+    const Requirement& requirement = one.requirement;
+    if (requirement.ecosystem != ecosystem || requirement.name != name) continue;
+    const bool is_in_use = one.is_default || installed == nullptr || one.Allows(installed->info);
+    if (is_in_use && EvaluateMarker(requirement.marker, {host.platform, Describe().python}).value_or(true))
+      found.push_back(&one);
+  }
+  return found;
+}
+
 const Requirement* Environment::ProjectRequirementAgainst(const ArtifactInfo& build) const {
-  const auto found = std::ranges::find_if(project_requirements, [&](const Requirement& one) {
-    return one.ecosystem == build.ecosystem && one.name == build.name && !one.Allows(build) &&
-           EvaluateMarker(one.marker, {host.platform, Describe().python}).value_or(true);
-  });
-  return found != project_requirements.end() ? &*found : nullptr;
+  for (const Declaration* one : DeclarationsOf(build.ecosystem, build.name)) {
+    if (!one->Allows(build)) return &one->requirement;
+  }
+  return nullptr;
 }
 
 bool Environment::Requires(const InstalledPackage& package, const InstalledPackage& other) const {
@@ -114,6 +126,23 @@ bool Environment::Requires(const InstalledPackage& package, const InstalledPacka
     }
   }
   return false;
+}
+
+EnvironmentSummary SummaryOfEnvironment(const Environment& environment) {
+  EnvironmentSummary summary{.prefix = environment.prefix,
+                             .kind = environment.kind,
+                             .imagined = environment.IsImagined(),
+                             .free_threaded = environment.free_threaded,
+                             .project = environment.project,
+                             .is_uvs = environment.IsUvs(),
+                             .is_elsewhere = environment.is_elsewhere,
+                             .compiled_list = environment.compiled_list};
+  for (const InstalledPackage& package : environment.packages) {
+    summary.installed.push_back(package.info);
+    if (!package.address.empty()) summary.channels[package.info.name] = package.address;
+    if (package.is_direct) summary.direct.insert(package.info.name);
+  }
+  return summary;
 }
 
 const SourceFacts& Environment::SourceOf(Tree& tree, std::string_view path) {

@@ -29,6 +29,7 @@ struct InstalledPackage {
   std::string installer;
   std::string address;     // Of that channel. Only an environment on this machine is believed.
   bool published = false;  // It is a build from an index or a channel, and not the user's own.
+  bool is_direct = false;  // It is from a repository, an address or a folder, and from no index.
   std::string site;        // The site-packages folder that it installs into.
   std::vector<std::string> dependencies;
   std::vector<std::string> constraints;
@@ -74,7 +75,9 @@ struct Environment {
   bool has_pip = true;
   bool made_by_uv = false;
   std::optional<Project> project;
-  std::vector<Requirement> project_requirements;
+  std::vector<Declaration> declarations;  // The project's own requirements.
+  std::string compiled_list;              // See EnvironmentSummary.
+  bool is_elsewhere = false;              // Likewise.
   // Set if it is only imagined, so that some libraries are not there to read: whether a reference
   // of this binary counts as bound all the same.
   AssumedReferences assumed;
@@ -98,6 +101,9 @@ struct Environment {
   const InstalledPackage* Find(const PackageRef& package) const {
     return Find(package.ecosystem, package.name);
   }
+  // The project's own requirements of a package that count here. That leaves out those for another
+  // platform, and those of an extra or a group that wants another version than is installed.
+  std::vector<const Declaration*> DeclarationsOf(Ecosystem ecosystem, std::string_view name) const;
   // The project's own requirement that rules this build out. Null if there is none.
   const Requirement* ProjectRequirementAgainst(const ArtifactInfo& build) const;
   bool Requires(const InstalledPackage& package,
@@ -105,6 +111,8 @@ struct Environment {
 
   const SourceFacts& SourceOf(Tree& tree, std::string_view path);
 };
+
+EnvironmentSummary SummaryOfEnvironment(const Environment& environment);
 
 // conda itself for a name that is none of the others'.
 Installation::Tool CondaToolNamed(std::string_view name);

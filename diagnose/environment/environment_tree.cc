@@ -31,12 +31,14 @@ StatusOr<EnvironmentTree> OpenEnvironment(const std::string& name, const std::st
   if (root.empty() && IsSavedEnvironment(name)) {
     opened.tree = Tree();
     RETURN_IF_ERROR(LoadEnvironment(name, opened.tree, opened.environment));
+    opened.environment.is_elsewhere = true;
     return opened;
   }
   ASSIGN_OR_RETURN(opened.environment,
                    ReadEnvironment(opened.tree, Within(root, name),
                                    root.empty() ? variables : Variables{{{"PWD", "/"}}}));
   if (root.empty()) return opened;
+  opened.environment.is_elsewhere = true;
   for (InstalledPackage& package : opened.environment.packages) package.address.clear();
   return opened;
 }

@@ -12,6 +12,7 @@
 #include "core/packaging/headers.h"
 #include "core/packaging/package_file_name.h"
 #include "core/packaging/url.h"
+#include "core/packaging/secrets.h"
 
 namespace symdb {
 namespace {
@@ -35,6 +36,7 @@ CondaRecord ReadCondaRecord(std::string json, const std::string& prefix, const s
       {.info = {.ecosystem = Ecosystem::kConda}, .installer = "conda", .site = site}};
   InstalledPackage& package = record.package;
   const std::string in_prefix = site.substr(std::min(site.size(), prefix.size() + 1)) + '/';
+  std::string channel;
   std::map<std::string, RecordedFile> files;
   struct {
     std::string_view path, sha256, installed_sha256, size;
@@ -71,7 +73,7 @@ CondaRecord ReadCondaRecord(std::string json, const std::string& prefix, const s
           if (key == "version") package.info.version = value;
           if (key == "build") package.info.build = value;
           if (key == "build_number") package.info.build_number = ParseUnsigned(value).value_or(0);
-          if (key == "channel") package.info.source = ChannelName(value);
+          if (key == "channel") channel = ChannelName(value);
           if (key == "url" && Contains(value, "://"))
             package.address = ChannelName(DirName(WithoutCredentials(value)));
           if (key == "depends[]") package.dependencies.emplace_back(value);
@@ -79,8 +81,8 @@ CondaRecord ReadCondaRecord(std::string json, const std::string& prefix, const s
         }
       });
   if (!status.ok()) return {};
-  if (package.address.empty() && Contains(package.info.source, "://"))
-    package.address = package.info.source;
+  if (package.address.empty() && Contains(channel, "://")) package.address = channel;
+  package.info.source = PublicAddress(channel);
   package.published = package.address.starts_with("http");
   for (auto& [path, file] : files)
     package.libraries.push_back({path, std::move(file.sha256), file.size});
@@ -108,6 +110,15 @@ void ReadRecordLine(std::string_view line, InstalledPackage& package) {
   package.libraries.push_back(std::move(file));
 }
 
+// By its direct_url.json. A wheel on the disk may well have been downloaded from an index.
+bool IsFromNoIndex(const std::string& json) {
+  std::string url;
+  const Status read = VisitJson(json, [&url](std::string_view key, std::string_view value) {
+    if (key == "url") url = value;
+  });
+  return read.ok() && !url.empty() && !(url.starts_with("file:") && url.ends_with(".whl"));
+}
+
 InstalledPackage ReadDistInfo(Tree& tree, const std::string& folder) {
   const Headers metadata(tree.Text(folder + "/METADATA"));
   InstalledPackage package{
@@ -115,6 +126,7 @@ InstalledPackage ReadDistInfo(Tree& tree, const std::string& folder) {
       .installer = std::string(Trim(tree.Text(folder + "/INSTALLER"))),
       .site = std::string(DirName(folder)),
       .dependencies = metadata.All("requires-dist")};
+  for (std::string& dependency : package.dependencies) dependency = WithoutSecrets(dependency);
   const Headers wheel(tree.Text(folder + "/WHEEL"));
   package.info.build = wheel.First("build");
   for (const std::string& tag_set : wheel.All("tag"))
@@ -123,6 +135,7 @@ InstalledPackage ReadDistInfo(Tree& tree, const std::string& folder) {
   // What pip builds from source has the tag "linux", and what it takes from a file says where.
   package.published =
       TagGlibc(package.info) != 0 && tree.Find(folder + "/direct_url.json") == nullptr;
+  package.is_direct = IsFromNoIndex(tree.Text(folder + "/direct_url.json"));
   const std::string record = tree.Text(folder + "/RECORD");
   for (const std::string_view line : Split(record, '\n')) ReadRecordLine(Trim(line), package);
   return package;

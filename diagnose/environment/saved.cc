@@ -7,7 +7,9 @@
 
 #include "core/base/limits.h"
 #include "core/base/path.h"
-#include "core/packaging/url.h"
+#include "core/packaging/secrets.h"
+#include "diagnose/environment/path_disguise.h"
+#include "core/packaging/package_file_name.h"
 
 namespace symdb {
 namespace {
@@ -17,15 +19,18 @@ constexpr uint64_t kVersion = 2;
 
 using GzipFile = std::unique_ptr<gzFile_s, decltype(&gzclose)>;
 
-// A field that may hold the user's name.
+// Fields that may say where the user works: a path or a list of them, and a text that may hold one.
 struct Path {
+  std::string& text;
+};
+struct MayHoldPath {
   std::string& text;
 };
 
 // The two directions share one description of each record: see Fields below.
 class Writer {
  public:
-  explicit Writer(std::set<std::string> users) : users_(std::move(users)) {}
+  explicit Writer(PathDisguise& disguise) : disguise_(disguise) {}
 
   template <class... Values>
   void operator()(Values&&... values) {
@@ -52,28 +57,12 @@ class Writer {
     out_ += '\t';
   }
   void Put(const std::string& text) { Put(std::string_view(text)); }
-  // Replaces the name where it stands as a word in a folder's name.
-  static void Anonymize(std::string& text, const std::string& user) {
-    for (size_t at = 0; (at = text.find(user, at)) != std::string::npos;) {
-      const size_t end = at + user.size();
-      const auto joined = [&text](size_t i) {
-        return i < text.size() && (IsLetter(text[i]) || IsDigit(text[i]));
-      };
-      const size_t start = text.find_last_of(": ", at) + 1;
-      const bool installed =
-          Contains(std::string_view(text).substr(start, at - start), "-packages/");
-      if (joined(at - 1) || joined(end) || installed) {
-        at = end;
-      } else {
-        text.replace(at, user.size(), "user");
-        at += 4;
-      }
-    }
-  }
-  void Put(const Path& path) {
-    std::string text = path.text;
-    for (const std::string& user : users_) Anonymize(text, user);
-    Put(text);
+  void Put(const Path& path) { Put(disguise_.Of(path.text)); }
+  void Put(const MayHoldPath& field) {
+    const std::string text = WithoutSecrets(field.text);
+    const size_t address = text.find("file://");
+    if (address != std::string::npos) return Put(Cat(text.substr(0, address), "file:", disguise_.Of(text.substr(address + 5))));
+    Put(Contains(text, "/") && !Contains(text, "://") ? disguise_.Of(text) : text);
   }
   template <class T>
   void Put(const T& number)
@@ -82,7 +71,7 @@ class Writer {
     Append(out_, static_cast<uint64_t>(number), '\t');
   }
 
-  const std::set<std::string> users_;
+  PathDisguise& disguise_;
   std::string out_;
 };
 
@@ -121,6 +110,7 @@ class Reader {
   }
   void Get(std::string& text) { text = PercentDecode(Next()); }
   void Get(Path& path) { Get(path.text); }
+  void Get(MayHoldPath& field) { Get(field.text); }
   template <class T>
   void Get(T& value)
     requires std::integral<T> || std::is_enum_v<T>
@@ -145,6 +135,9 @@ void Texts(auto& io, std::vector<std::string>& texts) {
 void Paths(auto& io, std::vector<std::string>& paths) {
   io.List(paths, [&](std::string& path) { io(Path{path}); });
 }
+void TextsWithPaths(auto& io, std::vector<std::string>& texts) {
+  io.List(texts, [&](std::string& text) { io(MayHoldPath{text}); });
+}
 void Hex(auto& io, std::string& bytes) {
   std::string hex = ToHex(bytes);
   io(hex);
@@ -158,9 +151,9 @@ void Optional(auto& io, std::optional<std::string>& path) {
 
 void Fields(auto& io, InstalledPackage& package) {
   ArtifactInfo& info = package.info;
-  io(info.ecosystem, info.name, info.version, info.build, info.build_number, Path{info.source},
+  io(info.ecosystem, info.name, info.version, info.build, info.build_number, MayHoldPath{info.source},
      package.installer, Path{package.site});
-  Paths(io, package.dependencies);  // One may be given by a file's address.
+  TextsWithPaths(io, package.dependencies);
   Texts(io, package.constraints);
   if (io.version() >= 2) {
     io(package.published);
@@ -226,19 +219,19 @@ void Fields(auto& io, Environment& environment) {
 }
 
 void Fields(auto& io, Binary& binary) {
-  io(binary.platform.arch, binary.kind, Path{binary.soname}, Path{binary.interpreter}, binary.flags,
+  io(binary.platform.arch, binary.kind, MayHoldPath{binary.soname}, Path{binary.interpreter}, binary.flags,
      binary.static_tls_bytes);
-  Paths(io, binary.needed);
+  TextsWithPaths(io, binary.needed);
   Optional(io, binary.rpath);
   Optional(io, binary.runpath);
-  io.List(binary.filtees, [&](Filtee& filtee) { io(Path{filtee.library}, filtee.optional); });
+  io.List(binary.filtees, [&](Filtee& filtee) { io(MayHoldPath{filtee.library}, filtee.optional); });
   Hex(io, binary.build_id);
   std::string hash(binary.table_hash.begin(), binary.table_hash.end());
   Hex(io, hash);
   hash.copy(binary.table_hash.data(), binary.table_hash.size());
   Texts(io, binary.versions_defined);
   io.List(binary.versions_needed,
-          [&](VersionNeed& need) { io(Path{need.library}, need.version, need.weak); });
+          [&](VersionNeed& need) { io(MayHoldPath{need.library}, need.version, need.weak); });
   if (io.version() >= 2) {
     NumpyBuild& numpy = (binary.build ? *binary.build : binary.build.emplace()).numpy;
     io(numpy.headers, numpy.floor);
@@ -288,7 +281,7 @@ void WriteObject(Writer& io, const ObjectFile& file) {
   Fields(io, binary);
   const auto write = [&io](const Symbol& symbol) {
     std::string origin(symbol.attributes.origin);
-    io(symbol.name, symbol.attributes.traits.Pack(), symbol.attributes.version, Path{origin});
+    io(symbol.name, symbol.attributes.traits.Pack(), symbol.attributes.version, MayHoldPath{origin});
     io.EndLine();
   };
   std::vector<Symbol> exports(file.exports().begin(), file.exports().end());
@@ -342,19 +335,11 @@ void Fields(auto& io, std::string& path, Tree::Node& node, bool& has_object) {
   node.sha256 = sha256;
 }
 
-// The home folder's name, also where it is a link, or is root's while the environment is a user's.
-std::set<std::string> UserNames(const Environment& environment, const std::string& home) {
-  std::error_code ignored;
-  std::set<std::string> names = {std::string(BaseName(NormalPath(home))),
-                                 std::filesystem::canonical(home, ignored).filename()};
-  if (const size_t at = environment.prefix.find("/home/"); at != std::string::npos)
-    names.emplace(Split(std::string_view(environment.prefix).substr(at + 6), '/')[0]);
-  // These say nothing of their owner, and the model goes by them.
-  std::erase_if(names, [](const std::string& name) {
-    return name.empty() || name.starts_with("python") ||
-           Contains(" lib lib64 bin usr etc local site so ", Cat(' ', name, ' '));
-  });
-  return names;
+// Of the Python source and of what lies around the environment, most says nothing of what loads.
+bool IsOfUse(const std::string& path, const Tree::Node& node, const PathDisguise& disguise) {
+  if (node.type == Tree::Type::kMissing) return false;
+  if (node.type != Tree::Type::kFile || node.object != nullptr || NamedLikeSharedLibrary(path)) return true;
+  return disguise.IsOfSoftware(path) && (!path.ends_with(".py") || path.ends_with("__init__.py") || Contains(path, "dlopen"));
 }
 
 // zlib passes a file that is not gzip through as it is, so one that was unpacked is read too.
@@ -374,30 +359,18 @@ StatusOr<std::string> Unpack(const std::string& path, uint64_t most) {
 
 }  // namespace
 
-Status SaveEnvironment(Tree& tree, const Environment& environment, const std::string& home,
-                       const std::string& path) {
+Status SaveEnvironment(Tree& tree, const Environment& environment, const std::string& path) {
   tree.Prefetch(environment.libraries);
-  Writer io(UserNames(environment, home));
+  PathDisguise disguise(tree, environment);
+  Writer io(disguise);
   io.out() = kMagic;
   io(kVersion);
   io.EndLine();
   Environment copy = environment;
-  for (InstalledPackage& package : copy.packages) {
-    for (std::string& text : package.dependencies) {
-      for (const std::string_view word : Words(text)) {
-        if (!Contains(word, "://")) continue;
-        text = ReplaceAll(text, word, WithoutCredentials(word));
-        break;
-      }
-    }
-  }
+  copy.host.preload = ReplaceAll(copy.host.preload, " ", ":");  // The loader parts it at either.
   Fields(io, copy);
   std::vector<std::pair<std::string, Tree::Node>> nodes;
-  std::ranges::copy_if(tree.nodes(), std::back_inserter(nodes), [](const auto& entry) {
-    return entry.second.type != Tree::Type::kMissing &&
-           (!entry.first.ends_with(".py") || entry.first.ends_with("__init__.py") ||
-            Contains(entry.first, "dlopen"));
-  });
+  std::ranges::copy_if(tree.nodes(), std::back_inserter(nodes), [&disguise](const auto& entry) { return IsOfUse(entry.first, entry.second, disguise); });
   std::ranges::sort(nodes, {}, [](const auto& entry) { return std::string_view(entry.first); });
   io.List(nodes, [&io](auto& entry) {
     bool has_object = entry.second.object != nullptr;

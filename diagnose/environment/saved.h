@@ -9,9 +9,9 @@
 
 namespace symdb {
 
-// Saves what `tree` has seen, and every library of the environment. The name of `home` is
-// replaced in all paths, and credentials are left out.
-Status SaveEnvironment(Tree& tree, const Environment& environment, const std::string& home,
+// Saves what `tree` has seen, and every library of the environment. Paths are disguised, and
+// secrets are left out.
+Status SaveEnvironment(Tree& tree, const Environment& environment,
                        const std::string& path);
 
 bool IsSavedEnvironment(const std::string& path);  // By its first bytes.

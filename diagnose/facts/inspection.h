@@ -3,6 +3,7 @@
 #include "diagnose/environment/export_search.h"
 #include "diagnose/environment/ownership.h"
 #include "query/index.h"
+#include "diagnose/environment/solver.h"
 
 namespace symdb {
 
@@ -12,6 +13,7 @@ struct Inspection {
   Environment& environment;
   const Ownership& owners;
   Index& index;
+  Solver& solver;
   ExportSearch& own_libraries;
   ExportSearch& system_libraries;
 

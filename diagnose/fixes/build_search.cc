@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "core/base/add_once.h"
-#include "core/packaging/lock.h"
 #include "diagnose/fixes/candidates.h"
+#include "diagnose/fixes/offer.h"
 
 namespace symdb {
 namespace {
@@ -41,7 +40,7 @@ class BuildSearch {
     std::erase_if(builds, [this](const Build& build) {
       const bool lacks_it =
           std::ranges::count(trials_.builds, build.info().sha256, &ArtifactInfo::sha256) == 0;
-      if (lacks_it && !build.other_python) outcome_.probes.push_back({build.info().version});
+      if (lacks_it && !build.other_python && !build.other_source) outcome_.probes.push_back({build.info().version});
       return lacks_it;
     });
     if (trials_.choice == Trials::Builds::kOldest) std::ranges::sort(builds, {}, &Build::rank);
@@ -133,30 +132,18 @@ class BuildSearch {
     return SuppliesAll(inspection_, plan.builds[0], finding_.consumer.path, finding_.symbols);
   }
 
-  // Naming a dependant lets the installer change it, which pip and uv would not do by themselves.
-  std::optional<Resolution> DryRun(std::span<const Build> builds,
-                                   std::span<const Conflict> conflicts) const {
-    std::vector<std::string> requirements;
-    for (const Build& build : builds) {
-      const ArtifactInfo& info = build.info();
-      const bool exact = info.ecosystem == Ecosystem::kConda && !build.other_python;
-      const LockedPackage pinned{.ecosystem = info.ecosystem,
-                                 .name = info.name,
-                                 .version = info.version,
-                                 .build = exact ? info.build : ""};
-      requirements.push_back(pinned.Pin());
-    }
-    for (const Conflict& conflict : conflicts) {
-      if (conflict.IsOfDependant()) AddOnce(requirements, conflict.other.name);
-    }
-    return context_.solver.Resolve(inspection_.environment, builds[0].info().ecosystem,
-                                   requirements);
+  StatusOr<std::optional<Resolution>> DryRun(const Plan& plan) const {
+    ASSIGN_OR_RETURN(Request request, RequestOf(inspection_, plan));
+    const Installation installation{.ecosystem = plan.builds[0].info().ecosystem,
+                                    .builds = std::move(request.builds),
+                                    .dependants = std::move(request.dependants)};
+    return inspection_.solver.Resolve(inspection_.environment, installation);
   }
 
   // Puts the installer's own choice of companions in the model, as far as it is indexed.
   // Returns whether the lead is still worth having.
   StatusOr<bool> KeepOpenPlan(Plan alone) {
-    const std::optional<Resolution> resolution = DryRun(alone.builds, alone.conflicts);
+    ASSIGN_OR_RETURN(const std::optional<Resolution> resolution, DryRun(alone));
     if (resolution) alone.resolves = resolution->resolves;
     if (resolution && !resolution->resolves) return false;
     if (resolution) {
@@ -165,7 +152,7 @@ class BuildSearch {
                        AddResolved(inspection_, resolution->changes, resolved.builds));
       if (alone.unindexed.empty()) {
         RETURN_IF_ERROR(Test(resolved));
-        if (resolved.result.cures()) KeepTested(resolved);
+        if (resolved.result.cures()) RETURN_IF_ERROR(KeepTested(resolved));
         return resolved.result.cures();
       }
     }
@@ -173,13 +160,13 @@ class BuildSearch {
     return true;
   }
 
-  void KeepTested(Plan& plan) {
-    if (!plan.conflicts.empty()) return Keep(plan, Plan::Kind::kForced);
-    if (!plan.resolves) {
-      if (const std::optional<Resolution> resolution = DryRun(plan.builds, {}))
-        plan.resolves = resolution->resolves;
+  Status KeepTested(Plan& plan) {
+    if (plan.conflicts.empty() && !plan.resolves) {
+      ASSIGN_OR_RETURN(const std::optional<Resolution> resolution, DryRun(plan));
+      if (resolution) plan.resolves = resolution->resolves;
     }
-    Keep(plan, Plan::Kind::kWhole);
+    Keep(plan, plan.conflicts.empty() ? Plan::Kind::kWhole : Plan::Kind::kForced);
+    return OkStatus();
   }
 
   Status TryLead(const Build& lead) {
@@ -201,7 +188,7 @@ class BuildSearch {
     if (!whole && !maybe_installed) {
       ASSIGN_OR_RETURN(open, WantsOnlyCompanions(alone));
     }
-    if (whole) KeepTested(full);
+    if (whole) RETURN_IF_ERROR(KeepTested(full));
     // By the installer, or with the companions that it would bring.
     bool refused = full.resolves == false;
     if (open && !Has(Plan::Kind::kOpen)) {
@@ -209,7 +196,7 @@ class BuildSearch {
       refused = !open;
     }
     Plan& smallest = alone.result.kind <= full.result.kind ? alone : full;
-    if (smallest.result.cures() && !smallest.conflicts.empty()) KeepTested(smallest);
+    if (smallest.result.cures() && !smallest.conflicts.empty()) RETURN_IF_ERROR(KeepTested(smallest));
 
     Probe probe{lead.info().version, Probe::Verdict::kCures};
     if (!open && !smallest.result.cures()) {
@@ -218,7 +205,7 @@ class BuildSearch {
       probe.verdict = persists ? Probe::Verdict::kShort : Probe::Verdict::kPast;
     }
     if (refused) probe.verdict = Probe::Verdict::kPast;
-    if (!lead.other_python) outcome_.probes.push_back(std::move(probe));
+    if (!lead.other_python && !lead.other_source) outcome_.probes.push_back(std::move(probe));
     return OkStatus();
   }
 

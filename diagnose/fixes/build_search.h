@@ -17,7 +17,6 @@
 
 #include "diagnose/causes/table.h"
 #include "diagnose/fixes/plan.h"
-#include "diagnose/fixes/solver.h"
 #include "diagnose/fixes/trial.h"
 
 namespace symdb {
@@ -43,7 +42,6 @@ struct SearchContext {
   const Inspection& inspection;
   const Trial& trial;
   const Diagnosed& diagnosed;
-  Solver& solver;
 };
 
 // No plan changes a package of `kept`.

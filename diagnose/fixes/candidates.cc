@@ -1,6 +1,7 @@
 #include "diagnose/fixes/candidates.h"
 
 #include <algorithm>
+#include <map>
 #include "core/base/sort_stably.h"
 
 namespace symdb {
@@ -47,6 +48,25 @@ void PutPreferredFirst(std::vector<Build>& builds, const InstallTarget& target) 
   }
 }
 
+// A build that may not be the user's stands in only for a version that has no other.
+StatusOr<std::vector<Build>> FromOwnSources(const Inspection& inspection, std::vector<Build> builds) {
+  if (builds.empty()) return builds;
+  const ArtifactInfo& first = builds[0].info();
+  ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> all, inspection.index.Builds(first.ecosystem, first.name, inspection.SamePlatform()));
+  const std::vector<SourceMatch> matches = inspection.solver.Match(inspection.environment, all);
+  std::map<std::string, SourceMatch::Kind> kinds;  // By hash.
+  for (size_t i = 0; i < all.size(); ++i) kinds[all[i]->sha256] = matches[i].kind;
+  std::set<std::string> sure_versions;
+  for (Build& build : builds) {
+    build.other_source = kinds[build.info().sha256] != SourceMatch::Kind::kSame;
+    if (!build.other_source) sure_versions.insert(build.info().version);
+  }
+  std::erase_if(builds, [&](const Build& build) {
+    return kinds[build.info().sha256] == SourceMatch::Kind::kOther || (build.other_source && sure_versions.contains(build.info().version));
+  });
+  return builds;
+}
+
 }  // namespace
 
 bool TakesPreReleases(const Environment& environment, Ecosystem ecosystem,
@@ -67,9 +87,10 @@ StatusOr<std::vector<Build>> CandidateBuilds(const Inspection& inspection, Ecosy
     return std::vector<Build>();
   ASSIGN_OR_RETURN(std::vector<Build> builds,
                    BuildsToOffer(inspection.index, inspection.environment, ecosystem, name));
+  ASSIGN_OR_RETURN(builds, FromOwnSources(inspection, std::move(builds)));
   std::erase_if(builds, [installed](const Build& build) {
     if (installed == nullptr || build.info().version != installed->info.version) return false;
-    return build.other_python || (build.info().ecosystem == Ecosystem::kConda &&
+    return build.other_python || build.other_source || (build.info().ecosystem == Ecosystem::kConda &&
                                   build.info().build == installed->info.build);
   });
   SortByNearness(builds, installed);

@@ -7,7 +7,7 @@ namespace symdb {
 
 // The builds that could take the place of the installed one: those of its own version first, then
 // outwards from it. If none is installed, the newest first. Pre-releases come last, unless pip
-// would take them.
+// would take them. None is from a place that the package does not come from.
 StatusOr<std::vector<Build>> CandidateBuilds(const Inspection& inspection, Ecosystem ecosystem,
                                              const std::string& name);
 

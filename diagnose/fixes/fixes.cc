@@ -7,6 +7,7 @@
 #include "diagnose/fixes/installation.h"
 #include "diagnose/fixes/offer.h"
 #include "diagnose/fixes/wanted.h"
+#include "diagnose/fixes/drift.h"
 
 namespace symdb {
 namespace {
@@ -100,7 +101,7 @@ std::vector<RankedPlan> RankPlans(const Environment& environment,
     return std::tuple(
         partial, plan.resolves == false, IsMereHope(plan), plan.kind,
         OverrulesProject(environment, plan), IsPreRelease(lead.ecosystem, lead.version),
-        std::ranges::any_of(plan.builds, &Build::other_python), plan.builds.size(), other_version);
+        std::ranges::any_of(plan.builds, &Build::other_python), std::ranges::any_of(plan.builds, &Build::other_source), plan.builds.size(), other_version);
   });
   ranked.resize(std::min(ranked.size(), kMostPlans));
   return ranked;
@@ -163,7 +164,7 @@ std::vector<WantedPackage> WantedFor(const SearchContext& context,
       });
   // A build that wants only its companions ends the search too.
   const bool has_lead = !ranked.empty() && ranked[0].plan->kind == Plan::Kind::kOpen &&
-                        !ranked[0].plan->builds[0].other_python && !IsMereHope(*ranked[0].plan);
+                        !ranked[0].plan->builds[0].other_python && !ranked[0].plan->builds[0].other_source && !IsMereHope(*ranked[0].plan);
   for (const SearchedPackage& search : searches) {
     wanted.push_back(WantedCure(context.inspection.environment, diagnosed.finding, search.package,
                                 search.as_provider));
@@ -173,6 +174,33 @@ std::vector<WantedPackage> WantedFor(const SearchContext& context,
   if (!has_lead || has_fix) return wanted;
   for (const ArtifactInfo& companion : ranked[0].plan->unindexed)
     wanted.push_back(WantedCompanion(context.inspection.environment, companion));
+  return wanted;
+}
+
+// A wheel of CUDA's libraries helps only a package that looks for them there, so a tested fix goes
+// before it.
+std::vector<Fix>::iterator PlaceOfAdvice(const Conclusion& conclusion, std::vector<Fix>& fixes) {
+  if (conclusion.advice_place != Conclusion::Place::kFirst) return fixes.end();
+  const auto is_wheel = [](const Remedy& remedy) {
+    const auto* system = std::get_if<InstallSystemPackages>(&remedy);
+    return system != nullptr && system->installer == Installer::kPip;
+  };
+  if (std::ranges::none_of(conclusion.advice, is_wheel)) return fixes.begin();
+  return std::ranges::find_if(fixes, [](const Fix& fix) { return !fix.verified || !fix.conflicts.empty(); });
+}
+
+std::vector<PackageRef> PackagesInQuestion(const Finding& finding, std::span<const SearchedPackage> searches) {
+  std::vector<PackageRef> packages;
+  for (const SearchedPackage& search : searches) packages.push_back(search.package);
+  if (finding.consumer_package) packages.push_back(*finding.consumer_package);
+  if (finding.provider.package) packages.push_back(*finding.provider.package);
+  return packages;
+}
+
+std::vector<WantedPackage> WantedForDrift(const Environment& environment, const DriftCure& drift) {
+  std::vector<WantedPackage> wanted;
+  wanted.reserve(drift.unindexed.size());
+  for (const ArtifactInfo& locked : drift.unindexed) wanted.push_back(WantedCompanion(environment, locked));
   return wanted;
 }
 
@@ -186,10 +214,10 @@ std::vector<Fix> AdviceAsFixes(const Environment& environment, const Conclusion&
 }
 
 StatusOr<std::vector<WantedPackage>> FindFixes(const Inspection& inspection, const Trial& trial,
-                                               Solver& solver, Diagnosed& diagnosed) {
+                                               Diagnosed& diagnosed) {
   const Environment& environment = inspection.environment;
   const Conclusion& conclusion = diagnosed.conclusion;
-  const SearchContext context{inspection, trial, diagnosed, solver};
+  const SearchContext context{inspection, trial, diagnosed};
   ASSIGN_OR_RETURN(const std::vector<SearchedPackage> searches, SearchAll(context));
   const std::vector<RankedPlan> ranked = RankPlans(environment, searches);
   std::vector<Fix> fixes;
@@ -212,10 +240,16 @@ StatusOr<std::vector<WantedPackage>> FindFixes(const Inspection& inspection, con
     std::vector<Fix> advice = AdviceAsFixes(environment, conclusion);
     if (std::optional<Fix> swap = CondaPackageFix(environment, diagnosed.finding))
       advice.insert(advice.begin(), *std::move(swap));
-    const bool first = conclusion.advice_place == Conclusion::Place::kFirst;
-    fixes.insert(first ? fixes.begin() : fixes.end(), advice.begin(), advice.end());
+    fixes.insert(PlaceOfAdvice(conclusion, fixes), advice.begin(), advice.end());
+  }
+  ASSIGN_OR_RETURN(const std::optional<DriftCure> drift, CureDrift(context, PackagesInQuestion(diagnosed.finding, searches)));
+  if (drift) {
+    // Each of those would sync the project too, and change its requirements besides.
+    std::erase_if(fixes, [&drift](const Fix& fix) { return drift->fix.verified && fix.installation; });
+    fixes.insert(fixes.begin(), drift->fix);
   }
   diagnosed.finding.fixes = std::move(fixes);
+  if (drift) return WantedForDrift(environment, *drift);
   AddTriedBuilds(searches, diagnosed);
   return WantedFor(context, searches, ranked);
 }

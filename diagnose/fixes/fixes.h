@@ -8,7 +8,7 @@ namespace symdb {
 // Fills in the finding's fixes. First come those that leave every requirement satisfied, and of
 // those the smallest. Gives the packages of which more builds could give a better one.
 StatusOr<std::vector<WantedPackage>> FindFixes(const Inspection& inspection, const Trial& trial,
-                                               Solver& solver, Diagnosed& diagnosed);
+                                               Diagnosed& diagnosed);
 
 // The advice alone, untested.
 std::vector<Fix> AdviceAsFixes(const Environment& environment, const Conclusion& conclusion);

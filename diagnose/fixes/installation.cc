@@ -28,18 +28,21 @@ bool SuitsProjectTool(const Project& project, const Request& request) {
   const auto by_tag = [](const PinnedBuild& pin) { return !pin.tag.empty(); };
   const bool takes_ecosystem =
       project.kind == Project::Kind::kPixi || request.builds[0].info.ecosystem == Ecosystem::kWheel;
+  // Only pixi can put a package back as it is.
+  if (request.is_reinstall && project.kind != Project::Kind::kPixi) return false;
   return project.HasTool() && takes_ecosystem && !request.breaks_requirements &&
          std::ranges::none_of(request.builds, by_tag);
 }
 
-Fix FixByRequirements(const Environment& environment, const Remedy& remedy, ArtifactInfo from,
-                      const std::vector<std::string>& requirements) {
-  return {.remedy = remedy,
-          .installation = PlanInstallation(
-              environment,
-              {.builds = {{std::move(from)}}, .requirements = requirements, .solves = true}),
-          .requirements = requirements,
-          .project = environment.project};
+// `channel` is for a conda package that is not installed yet.
+Fix FixByRequirements(const Environment& environment, const Remedy& remedy, Ecosystem ecosystem,
+                      const std::vector<std::string>& requirements, std::string channel = "") {
+  Request request{.requirements = requirements, .solves = true, .channel = std::move(channel)};
+  for (const Requirement& one : ParseRequirements(ecosystem, requirements))
+    request.builds.push_back({{.ecosystem = ecosystem, .name = one.name}});
+  Fix fix{.remedy = remedy, .requirements = requirements, .project = environment.project};
+  if (!request.builds.empty()) fix.installation = PlanInstallation(environment, std::move(request));
+  return fix;
 }
 
 Fix FixWithin(const Environment& environment, const InstallWithin& within) {
@@ -49,8 +52,7 @@ Fix FixWithin(const Environment& environment, const InstallWithin& within) {
   // conda writes a series as "2.2.*".
   if (conda && versions.ends_with('*')) ConsumePrefix(versions, "==");
   return FixByRequirements(environment, within,
-                           {.ecosystem = package.ecosystem, .name = package.name},
-                           {std::string(Trim(Cat(package.name, conda ? " " : "", versions)))});
+                           package.ecosystem, {std::string(Trim(Cat(package.name, conda ? " " : "", versions)))});
 }
 
 }  // namespace
@@ -60,11 +62,14 @@ std::optional<Installation> PlanInstallation(const Environment& environment, Req
   const bool conda = lead.ecosystem == Ecosystem::kConda;
   Installation installation{.ecosystem = lead.ecosystem,
                             .python = environment.python,
-                            .prefix = environment.prefix,
+                            .prefix = environment.IsImagined() ? "" : environment.prefix,
                             .has_pip = environment.has_pip,
                             .solves = request.solves,
                             .breaks_requirements = request.breaks_requirements,
-                            .requirements = std::move(request.requirements)};
+                            .requirements = std::move(request.requirements),
+                            .dependants = std::move(request.dependants),
+                            .subdir = environment.host.platform.arch == Arch::kX86 ? "linux-64" : "linux-aarch64",
+                            .channel = request.channel};
   if (environment.project && SuitsProjectTool(*environment.project, request)) {
     installation.project = environment.project;
   } else if (environment.IsImagined() ||
@@ -78,16 +83,10 @@ std::optional<Installation> PlanInstallation(const Environment& environment, Req
       return std::nullopt;
     if (!installation.for_user && environment.IsUvs()) installation.tool = Installation::Tool::kUv;
   }
-  for (PinnedBuild& pin : request.builds) {
-    ArtifactInfo& build = pin.info;
-    const InstalledPackage* installed = environment.Find(build.ecosystem, build.name);
-    if (installed != nullptr) {
-      installation.again |= installed->info.version == build.version &&
-                            (!conda || installed->info.build == build.build);
-      if (conda && build.source.empty())
-        build.source = installed->address.empty() ? installed->info.source : installed->address;
-    }
-    if (build.version.empty()) build.name.clear();  // It is among the requirements.
+  for (const PinnedBuild& pin : request.builds) {
+    const InstalledPackage* installed = environment.Find(pin.info.ecosystem, pin.info.name);
+    installation.again |= installed != nullptr && installed->info.version == pin.info.version &&
+                          (!conda || installed->info.build == pin.info.build);
   }
   installation.builds = std::move(request.builds);
   return installation;
@@ -98,23 +97,19 @@ Fix UntestedFix(const Environment& environment, const Remedy& remedy) {
     return FixWithin(environment, *within);
   if (const auto* system = std::get_if<InstallSystemPackages>(&remedy)) {
     if (system->installer == Installer::kPip)
-      return FixByRequirements(environment, remedy, {}, system->packages);
+      return FixByRequirements(environment, remedy, Ecosystem::kWheel, system->packages);
     if (system->installer == Installer::kConda)
       return FixByRequirements(environment, remedy,
-                               {.ecosystem = Ecosystem::kConda, .source = "conda-forge"},
-                               system->packages);
+                               Ecosystem::kConda, system->packages, "conda-forge");
   }
   if (const auto* swap = std::get_if<UseCondaPackage>(&remedy))
     return FixByRequirements(environment, remedy,
-                             {.ecosystem = Ecosystem::kConda, .source = swap->channel},
-                             {swap->name});
+                             Ecosystem::kConda, {swap->name}, swap->channel);
   Fix fix{remedy};
   const auto* reinstall = std::get_if<Reinstall>(&remedy);
   if (const InstalledPackage* package =
           reinstall != nullptr ? environment.Find(reinstall->package) : nullptr) {
-    ArtifactInfo build = package->info;
-    if (!package->address.empty()) build.source = package->address;
-    fix.installation = PlanInstallation(environment, {.builds = {{std::move(build)}}});
+    fix.installation = PlanInstallation(environment, {.builds = {{package->info}}, .is_reinstall = true});
   }
   return fix;
 }

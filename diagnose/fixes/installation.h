@@ -12,8 +12,11 @@ namespace symdb {
 struct Request {
   std::vector<PinnedBuild> builds;
   std::vector<std::string> requirements;  // See Installation.
+  std::vector<std::string> dependants;
   bool solves = false;
   bool breaks_requirements = false;
+  bool is_reinstall = false;
+  std::string channel;
 };
 
 // By the tool that owns the environment. Empty if that cannot do it, or if the system's package

@@ -4,6 +4,7 @@
 
 #include "core/base/add_once.h"
 #include "diagnose/fixes/installation.h"
+#include "diagnose/fixes/candidates.h"
 
 namespace symdb {
 namespace {
@@ -36,8 +37,8 @@ PinnedBuild PinOf(const Environment& environment, const Build& build,
                   std::span<const ArtifactInfo> known) {
   PinnedBuild pin{build.info()};
   const ArtifactInfo& info = build.info();
-  if (build.other_python) pin.info.build.clear();  // The installer picks this Python's.
-  if (info.ecosystem == Ecosystem::kConda) return pin;
+  if (build.other_python || build.other_source) pin.info.build.clear();  // The installer picks its own.
+  if (info.ecosystem == Ecosystem::kConda || build.other_source) return pin;
   // Where one local version is known, the user's index is likely to have them for every release.
   pin.has_local_rival =
       !Contains(info.version, "+") && std::ranges::any_of(known, [](const ArtifactInfo& one) {
@@ -52,10 +53,22 @@ PinnedBuild PinOf(const Environment& environment, const Build& build,
   return pin;
 }
 
+// Whether nothing says that a later release of the provider than the plan's fails.
+StatusOr<bool> WorksWithNewest(const SearchContext& context, const Plan& plan) {
+  const ArtifactInfo& lead = plan.builds[0].info();
+  const Cause cause = context.diagnosed.finding.cause;
+  if (cause != Cause::kProviderTooOld && cause != Cause::kShadowed) return false;
+  ASSIGN_OR_RETURN(const std::vector<Build> builds, CandidateBuilds(context.inspection, lead.ecosystem, lead.name));
+  const auto newest = std::ranges::max_element(builds, {}, &Build::rank);
+  if (newest == builds.end() || newest->info().version == lead.version) return true;
+  ASSIGN_OR_RETURN(const TrialResult result, context.trial.Try({&*newest, 1}));
+  return result.cures();
+}
+
 // The later patch releases of a provider's series are taken to work, unless one is known: then the
 // search has passed over it.
 std::string RangeAround(const SearchContext& context, const PinnedBuild& pin,
-                        std::span<const ArtifactInfo> known) {
+                        std::span<const ArtifactInfo> known, bool works_with_newest) {
   const ArtifactInfo& info = pin.info;
   const InstalledPackage* installed = context.inspection.environment.Find(PackageRef::Of(info));
   const int order = installed == nullptr
@@ -71,6 +84,7 @@ std::string RangeAround(const SearchContext& context, const PinnedBuild& pin,
   if (cause == Cause::kNumpyAbi && order < 0) return info.name + "<2";
   if ((cause == Cause::kNumpyAbi || cause == Cause::kRuntimeTooOld) && order > 0)
     return Cat(info.name, ">=", info.version);
+  if (order > 0 && works_with_newest) return Cat(info.name, ">=", info.version);
   const bool series_is_open = std::ranges::none_of(known, [&](const ArtifactInfo& other) {
     return CompareVersions(info.ecosystem, other.version, info.version) > 0 &&
            CompareVersions(info.ecosystem, other.version, next) < 0;
@@ -98,6 +112,7 @@ InstallBuilds RemedyOf(const Environment& environment, const Plan& plan) {
       .loads_without_companions = open && plan.result.kind == TrialResult::Kind::kLoads};
   for (const Build& build : plan.builds) {
     install.builds.push_back(build.artifact);
+    install.other_source = install.other_source || build.other_source;
     install.other_python = install.other_python || build.other_python;
   }
   for (const ArtifactInfo& other : plan.unindexed)
@@ -107,23 +122,34 @@ InstallBuilds RemedyOf(const Environment& environment, const Plan& plan) {
 
 }  // namespace
 
+StatusOr<Request> RequestOf(const Inspection& inspection, const Plan& plan) {
+  Request request{.solves = plan.kind == Plan::Kind::kOpen, .breaks_requirements = plan.kind == Plan::Kind::kForced};
+  for (const Build& build : plan.builds) {
+    ASSIGN_OR_RETURN(const std::vector<ArtifactInfo> known, KnownBuilds(inspection, build.info()));
+    request.builds.push_back(PinOf(inspection.environment, build, known));
+  }
+  // Naming a dependant lets the installer change it, which pip and uv would not do by themselves.
+  for (const Conflict& conflict : plan.conflicts) {
+    if (!request.breaks_requirements && conflict.IsOfDependant()) AddOnce(request.dependants, conflict.other.name);
+  }
+  return request;
+}
+
 StatusOr<Fix> OfferOf(const SearchContext& context, const Plan& plan, bool as_provider) {
   const Environment& environment = context.inspection.environment;
   const InstallBuilds install = RemedyOf(environment, plan);
   const bool loads = plan.result.kind == TrialResult::Kind::kLoads;
   Fix fix{.remedy = install,
-          .verified = loads && !install.with_companions && !install.other_python,
+          .verified = loads && !install.with_companions && !install.other_python && !install.other_source,
           .resolves = plan.resolves,
           .project = environment.project};
   if (plan.result.kind == TrialResult::Kind::kLeavesAnother) fix.leaves = plan.result.problem;
 
-  Request request{.solves = install.with_companions,
-                  .breaks_requirements = plan.kind == Plan::Kind::kForced};
-  for (const Build& build : plan.builds) {
-    ASSIGN_OR_RETURN(const std::vector<ArtifactInfo> known,
-                     KnownBuilds(context.inspection, build.info()));
-    PinnedBuild& pin = request.builds.emplace_back(PinOf(environment, build, known));
-    const bool is_lead = request.builds.size() == 1;
+  ASSIGN_OR_RETURN(Request request, RequestOf(context.inspection, plan));
+  ASSIGN_OR_RETURN(const bool works_with_newest, as_provider ? WorksWithNewest(context, plan) : false);
+  for (PinnedBuild& pin : request.builds) {
+    ASSIGN_OR_RETURN(const std::vector<ArtifactInfo> known, KnownBuilds(context.inspection, pin.info));
+    const bool is_lead = &pin == request.builds.data();
     const Requirement* own = environment.ProjectRequirementAgainst(pin.info);
     if (own != nullptr) fix.replaces.push_back(own->WithoutMarker());
     pin.is_recorded = is_lead || own != nullptr || !IsRequiredWithin(plan, pin.info.name);
@@ -133,15 +159,11 @@ StatusOr<Fix> OfferOf(const SearchContext& context, const Plan& plan, bool as_pr
         own != nullptr && !environment.project->HasTool() && own->versions.starts_with("==");
     // A consumer's next release is built for another provider as a rule, and so may its next build.
     fix.requirements.push_back(is_lead && as_provider && !in_pinned_list
-                                   ? RangeAround(context, pin, known)
+                                   ? RangeAround(context, pin, known, works_with_newest)
                                    : ExactRequirement(pin, /*with_build=*/true));
   }
   for (const Conflict& conflict : plan.conflicts) {
-    if (request.breaks_requirements) {
-      fix.conflicts.push_back(conflict.broken);
-    } else if (conflict.IsOfDependant()) {
-      AddOnce(request.requirements, conflict.other.name);
-    }
+    if (request.breaks_requirements) fix.conflicts.push_back(conflict.broken);
   }
   // No requirement can go against another, or choose among the wheels of one version.
   const auto by_tag = [](const PinnedBuild& pin) { return !pin.tag.empty(); };

@@ -12,6 +12,7 @@ struct Build {
   size_t rank = 0;  // Among its package's builds, from the oldest.
   std::shared_ptr<const ArtifactContents> contents;
   bool other_python = false;  // See other_python.h.
+  bool other_source = false;  // The user's own sources may have another file of its version.
 
   const ArtifactInfo& info() const { return *artifact; }
 };

@@ -21,15 +21,7 @@ Direction DirectionOfCure(const Finding& finding, bool as_provider) {
 
 WantedPackage WantedAsInstalled(const Environment& environment, const PackageRef& package) {
   WantedPackage wanted{package.ecosystem, package.name};
-  if (const InstalledPackage* installed = environment.Find(package)) {
-    wanted.near = installed->info.version;
-    wanted.channel = installed->address;
-    // A saved report is someone else's word, so only a channel's name is taken from it.
-    const std::string& source = installed->info.source;
-    if (wanted.channel.empty() && !environment.IsImagined() &&
-        package.ecosystem == Ecosystem::kConda && !source.starts_with('<'))
-      wanted.channel = Contains(source, "://") || !IsLetter(source[0]) ? BaseName(source) : source;
-  }
+  if (const InstalledPackage* installed = environment.Find(package)) wanted.near = installed->info.version;
   return wanted;
 }
 
@@ -55,7 +47,6 @@ WantedPackage WantedCompanion(const Environment& environment, const ArtifactInfo
   WantedPackage wanted = WantedAsInstalled(environment, PackageRef::Of(build));
   wanted.purpose = WantedPackage::Purpose::kCompanion;
   wanted.versions = Cat("==", build.version, build.build.empty() ? "" : " ", build.build);
-  if (!build.source.empty()) wanted.channel = build.source;
   return wanted;
 }
 

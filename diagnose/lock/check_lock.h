@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/results/diagnosis.h"
-#include "diagnose/fixes/solver.h"
+#include "diagnose/environment/solver.h"
 #include "diagnose/lock/locked_builds.h"
 #include "diagnose/lock/target.h"
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/packaging/url.h"
 
 namespace symdb {
 namespace {
@@ -25,50 +24,41 @@ bool IsLockedFile(const ArtifactInfo& build, const LockedFile& file) {
   return file.info.sha256.empty() && build.file_name == file.info.file_name;
 }
 
-// For a lock that names no files. "==2.5.1" takes 2.5.1+cpu, but only from an index that the lock
-// names.
-bool MeetsPin(const ArtifactInfo& build, const LockedPackage& package, const Lock& lock,
-              const InstallTarget& target) {
-  if (!package.hashes.empty() && std::ranges::count(package.hashes, build.sha256) == 0)
-    return false;
-  if (build.ecosystem == Ecosystem::kConda)
-    return build.version == package.version && build.build == package.build;
-  const bool from_named_index =
-      std::ranges::any_of(lock.sources, [&build](const std::string& source) {
-        return ChannelName(source) == ChannelName(build.source);
-      });
-  const std::string_view version =
-      from_named_index || !package.hashes.empty() ? PublicVersion(build.version) : build.version;
+// For a lock that names no files. "==2.5.1" takes 2.5.1+cpu, but only from a source of the lock's.
+bool MeetsPin(const ArtifactInfo& build, const LockedPackage& package, const SourceMatch& match, const InstallTarget& target) {
+  const bool is_by_hash = !package.hashes.empty();
+  if (is_by_hash && std::ranges::count(package.hashes, build.sha256) == 0) return false;
+  if (!is_by_hash && (match.kind != SourceMatch::Kind::kSame || match.may_have_rival)) return false;
+  if (build.ecosystem == Ecosystem::kConda) return build.version == package.version && build.build == package.build;
+  const std::string_view version = is_by_hash || match.is_from_there ? PublicVersion(build.version) : build.version;
   return target.Takes(build, {}) &&
-         (CompareVersions(Ecosystem::kWheel, version, package.version) == 0 ||
-          build.version == package.version);
+         (CompareVersions(Ecosystem::kWheel, version, package.version) == 0 || build.version == package.version);
 }
 
-StatusOr<ArtifactPtr> FindArtifact(const LockedBuild& locked, const Lock& lock,
-                                   const InstallTarget& target, Index& index) {
+StatusOr<ArtifactPtr> FindArtifact(const LockedBuild& locked, const InstallTarget& target, Index& index, const MatchSources& match) {
   const LockedPackage& package = *locked.package;
-  ASSIGN_OR_RETURN(
-      const std::vector<ArtifactPtr> builds,
-      index.Builds(package.ecosystem, package.name, {.os = Os::kLinux, .arch = target.arch}));
+  ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> builds,
+                   index.Builds(package.ecosystem, package.name, {.os = Os::kLinux, .arch = target.arch}));
+  const bool is_by_source = match && locked.file == nullptr && package.hashes.empty() && !builds.empty();
+  const std::vector<SourceMatch> matches = is_by_source ? match(builds) : std::vector<SourceMatch>(builds.size());
   ArtifactPtr best;
-  for (const ArtifactPtr& build : builds) {
-    if (locked.file != nullptr ? !IsLockedFile(*build, *locked.file)
-                               : !MeetsPin(*build, package, lock, target))
+  for (size_t i = 0; i < builds.size(); ++i) {
+    const ArtifactPtr& build = builds[i];
+    if (locked.file != nullptr ? !IsLockedFile(*build, *locked.file) : !MeetsPin(*build, package, matches[i], target))
       continue;
-    if (best == nullptr || best->version != build->version || target.Prefers(*build, *best))
-      best = build;
+    if (best == nullptr || best->version != build->version || target.Prefers(*build, *best)) best = build;
   }
   return best;
 }
 
-Status Find(LockedBuild& locked, const Lock& lock, const Environment& target, Index& index) {
+Status Find(LockedBuild& locked, const Environment& target, Index& index, const MatchSources& match) {
   const LockedPackage& package = *locked.package;
   locked.file = FileToInstall(package, target.Target());
   if (package.lists_files && locked.file == nullptr) {
     locked.state = LockedBuild::State::kUnbuilt;
     return OkStatus();
   }
-  ASSIGN_OR_RETURN(const ArtifactPtr artifact, FindArtifact(locked, lock, target.Target(), index));
+  ASSIGN_OR_RETURN(const ArtifactPtr artifact, FindArtifact(locked, target.Target(), index, match));
   if (artifact != nullptr) {
     ASSIGN_OR_RETURN(ArtifactContents contents, index.Contents(*artifact));
     if (package.has_record) {
@@ -96,11 +86,12 @@ Status Find(LockedBuild& locked, const Lock& lock, const Environment& target, In
 
 }  // namespace
 
-StatusOr<std::vector<LockedBuild>> FindLockedBuilds(const Lock& lock, const Environment& target,
-                                                    Index& index) {
+StatusOr<std::vector<LockedBuild>> FindLockedBuilds(const Lock& lock, const CheckedTarget& target,
+                                                    Index& index, const MatchSources& match) {
+  ASSIGN_OR_RETURN(const std::vector<const LockedPackage*> packages, SelectPackages(lock, target.selection));
   std::vector<LockedBuild> builds;
-  for (const LockedPackage* package : lock.PackagesFor({target.host.platform, target.version}))
-    RETURN_IF_ERROR(Find(builds.emplace_back(LockedBuild{package}), lock, target, index));
+  for (const LockedPackage* package : packages)
+    RETURN_IF_ERROR(Find(builds.emplace_back(LockedBuild{package}), target.environment, index, match));
   return builds;
 }
 

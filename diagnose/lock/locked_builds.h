@@ -1,7 +1,7 @@
 // Finds in the index the build that an installer would take for each package of a lock.
 #pragma once
 
-#include "core/packaging/lock.h"
+#include "diagnose/lock/target.h"
 #include "diagnose/fixes/staging.h"
 
 namespace symdb {
@@ -20,8 +20,11 @@ struct LockedBuild {
   std::optional<Build> build;  // For the first two states.
 };
 
-// They point into the lock.
-StatusOr<std::vector<LockedBuild>> FindLockedBuilds(const Lock& lock, const Environment& target,
-                                                    Index& index);
+// As Solver::Match, for the sources of the lock.
+using MatchSources = std::function<std::vector<SourceMatch>(std::span<const ArtifactPtr>)>;
+
+// They point into the lock. `match` may be null.
+StatusOr<std::vector<LockedBuild>> FindLockedBuilds(const Lock& lock, const CheckedTarget& target,
+                                                    Index& index, const MatchSources& match);
 
 }  // namespace symdb

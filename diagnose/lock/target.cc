@@ -4,6 +4,8 @@
 
 #include "core/base/path.h"
 #include "diagnose/environment/project.h"
+#include "installers/project/project_files.h"
+#include "core/base/utf8.h"
 
 namespace symdb {
 namespace {
@@ -27,13 +29,28 @@ StatusOr<Arch> ArchOfLock(const Lock& lock, std::optional<Arch> asked, Arch own)
   return asked.value_or(own);
 }
 
-bool LockAllows(const Lock& lock, PythonVersion python) {
-  return SupportsPython({.tags = {"py3-none-any"}, .requires_python = lock.requires_python},
-                        python.major, python.minor);
+LockTarget WithPython(LockTarget target, const PythonRequest& python) {
+  target.python = python.version;
+  target.python_micro = python.micro;
+  return target;
+}
+
+// uv and pyenv take the first line that is no comment. Nothing if there is no file, or if it names no one series, as ">=3.10".
+std::optional<PythonRequest> PinnedPython(Tree& disk, const std::string& folder) {
+  for (const char* name : {".python-version", ".python-versions"}) {
+    const std::string text = DecodeText(disk.Text(JoinPath(folder, name))).value_or("");
+    for (const std::string_view line : Split(text, '\n')) {
+      const std::vector<std::string_view> words = Words(line.substr(0, line.find('#')));
+      if (words.empty()) continue;
+      const StatusOr<PythonRequest> python = PythonRequest::Parse(words[0]);
+      return python.ok() ? std::optional(*python) : std::nullopt;
+    }
+  }
+  return std::nullopt;
 }
 
 // The Python that all its wheels are for, if they are for just one.
-std::optional<PythonVersion> PythonOfWheels(const Lock& lock) {
+std::optional<PythonRequest> PythonOfWheels(const Lock& lock) {
   std::set<std::string_view> abis;
   for (const LockedPackage& package : lock.packages) {
     for (const LockedFile& file : package.files) {
@@ -44,98 +61,93 @@ std::optional<PythonVersion> PythonOfWheels(const Lock& lock) {
     }
   }
   if (abis.size() != 1) return std::nullopt;
-  const StatusOr<PythonVersion> python = PythonVersion::Parse(*abis.begin());
+  const StatusOr<PythonRequest> python = PythonRequest::Parse(*abis.begin());
   return python.ok() ? std::optional(*python) : std::nullopt;
 }
 
-StatusOr<PythonVersion> UsualPython(const Lock& lock, Tree& disk, const std::string& folder,
+StatusOr<PythonRequest> UsualPython(const Lock& lock, const LockTarget& target, Tree& disk, const std::string& folder,
                                     const Variables& variables) {
-  using Choice = std::optional<PythonVersion>;
+  using Choice = std::optional<PythonRequest>;
+  const auto plain = [](std::optional<PythonVersion> version) { return version ? Choice({*version}) : std::nullopt; };
   const std::function<Choice()> choices[] = {
-      [&] { return lock.python; },
-      [&] {
-        const StatusOr<PythonVersion> pinned =
-            PythonVersion::Parse(disk.Text(JoinPath(folder, ".python-version")));
-        return pinned.ok() ? Choice(*pinned) : std::nullopt;
-      },
+      [&] { return plain(lock.python); },
+      [&] { return PinnedPython(disk, folder); },
       [&] {
         const bool has_own = !ProjectEnvironment(disk, folder, variables).empty();
-        return has_own ? PythonOfEnvironment(disk, folder, variables) : std::nullopt;
+        return has_own ? plain(PythonOfEnvironment(disk, folder, variables)) : std::nullopt;
       },
       [&] { return PythonOfWheels(lock); },
-      [&] { return PythonOfEnvironment(disk, "", variables); },
-      [&] { return PythonOfEnvironment(disk, "/usr/bin/python3", variables); }};
+      [&] { return plain(PythonOfEnvironment(disk, "", variables)); },
+      [&] { return plain(PythonOfEnvironment(disk, "/usr/bin/python3", variables)); }};
   for (const std::function<Choice()>& choose : choices) {
-    if (const Choice python = choose(); python && LockAllows(lock, *python)) return *python;
+    if (const Choice python = choose(); python && IsForTarget(lock, WithPython(target, *python))) return *python;
   }
-  for (uint64_t minor = kOldestMinor; minor < kNewestMinor && !lock.requires_python.empty();
-       ++minor) {
-    if (LockAllows(lock, {3, minor})) return PythonVersion{3, minor};
+  const bool has_bounds = !lock.python_marker.empty() || !lock.environments.empty();
+  for (uint64_t minor = kOldestMinor; minor < kNewestMinor && has_bounds; ++minor) {
+    const PythonRequest python{{3, minor}};
+    if (IsForTarget(lock, WithPython(target, python))) return python;
   }
   return Invalid("nothing says which Python it is for: pass --python X.Y");
 }
 
-Status ChoosePython(const Lock& lock, std::optional<PythonVersion> asked, Tree& disk,
-                    const std::string& folder, const Variables& variables, Environment& target) {
-  const std::vector<const LockedPackage*> packages = lock.PackagesFor({target.host.platform});
-  if (packages.empty() && lock.kind == Lock::Kind::kPixi)
-    return Invalid("its default environment has no packages for ",
-                   PlatformName(target.host.platform));
-  for (const LockedPackage* package : packages) {
-    if (package->ecosystem != Ecosystem::kConda) continue;
-    target.kind = EnvironmentKind::kConda;
-    if (package->name != "python") continue;
-    ASSIGN_OR_RETURN(const PythonVersion locked,
-                     PythonVersion::Parse(package->version.substr(0, package->version.rfind('.'))));
-    if (asked && asked->minor != locked.minor)
-      return Invalid("it locks Python ", locked.Text(), ", not ", asked->Text());
-    asked = locked;
-    target.free_threaded = package->build.ends_with('t');
-  }
-  if (asked && !LockAllows(lock, *asked))
-    return Invalid("it is for Python ", lock.requires_python, ", not for ", asked->Text());
-  ASSIGN_OR_RETURN(target.version, asked ? *asked : UsualPython(lock, disk, folder, variables));
-  return OkStatus();
+Status RefuseOtherTarget(const Lock& lock, const LockTarget& target) {
+  if (!lock.variants.empty() && VariantFor(lock, target) == nullptr)
+    return Invalid("its default environment has no packages for ", PlatformName(target.platform));
+  if (IsForTarget(lock, target)) return OkStatus();
+  const std::string python = target.python ? target.python->Text() : "";
+  if (!IsForTarget({.python_marker = lock.python_marker}, target))
+    return Invalid("it is for Python ", lock.requires_python, ", not for ", python);
+  return Invalid("it is only for `", Join(lock.environments, "` or `"), "`, not for ", python.empty() ? "" : Cat("Python ", python, " on "),
+                 PlatformName(target.platform));
 }
 
-void ChooseProject(const Lock& lock, Tree& disk, const std::string& path,
-                   const Variables& variables, Environment& target) {
-  const std::string manifest = JoinPath(DirName(path), "pyproject.toml");
-  const auto set = [&](Project::Kind kind, const std::string& file) {
-    SetProject(disk, kind, file, variables, target);
-  };
-  const std::string pixi = JoinPath(DirName(path), "pixi.toml");
-  const std::string input = path.substr(0, path.rfind('.')) + ".in";
-  if (lock.kind == Lock::Kind::kUv) set(Project::Kind::kUv, manifest);
-  if (lock.kind == Lock::Kind::kPoetry) set(Project::Kind::kPoetry, manifest);
-  if (lock.kind == Lock::Kind::kPdm) set(Project::Kind::kPdm, manifest);
-  if (lock.kind == Lock::Kind::kPixi)
-    set(Project::Kind::kPixi,
-        disk.Find(pixi) == nullptr && disk.Find(manifest) != nullptr ? manifest : pixi);
-  if (lock.kind == Lock::Kind::kRequirements && lock.path != "-")
-    set(Project::Kind::kRequirementsFile, disk.Find(input) != nullptr ? input : path);
+// A lock of conda packages has its Python among them.
+Status TakeCondaPython(const Lock& lock, const LockTarget& target, std::optional<PythonRequest>& python, Environment& environment) {
+  if (std::ranges::count(lock.packages, Ecosystem::kConda, &LockedPackage::ecosystem) == 0) return OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<const LockedPackage*> packages, SelectPackages(lock, target));
+  for (const LockedPackage* package : packages) {
+    if (package->ecosystem != Ecosystem::kConda) continue;
+    environment.kind = EnvironmentKind::kConda;
+    if (package->name != "python") continue;
+    ASSIGN_OR_RETURN(PythonRequest locked, PythonRequest::Parse(package->version));
+    if (python && python->version.minor != locked.version.minor)
+      return Invalid("it locks Python ", locked.version.Text(), ", not ", python->version.Text());
+    locked.free_threaded = package->build.ends_with('t');
+    python = locked;
+  }
+  return OkStatus();
 }
 
 }  // namespace
 
-StatusOr<Environment> TargetOfLock(const Lock& lock, const LockOptions& options,
-                                   LocalPlatform& local, const Variables& variables) {
+StatusOr<CheckedTarget> TargetOfLock(const Lock& lock, const LockOptions& options, LocalPlatform& local, const Variables& variables) {
   Tree disk = options.is_foreign ? Tree() : Tree::OnDisk("");
-  const std::string path = NormalPath(
-      lock.path.starts_with('/') ? lock.path : JoinPath(variables.Get("PWD"), lock.path));
-  Environment target{.prefix = "/prefix"};
-  ASSIGN_OR_RETURN(target.host.platform.arch,
-                   ArchOfLock(lock, options.arch, local.host().platform.arch));
-  target.host.glibc_minor = options.glibc_minor.value_or(local.host().glibc_minor);
-  if (!options.glibc_minor) target.host.libc = local.host().libc;
-  RETURN_IF_ERROR(
-      ChoosePython(lock, options.python, disk, std::string(DirName(path)), variables, target));
-  target.python = Cat(target.prefix, "/bin/python", target.version.Text());
-  target.sites = {Cat(target.prefix, "/lib/", target.PythonName(), "/site-packages")};
-  if (target.kind == EnvironmentKind::kConda)
-    target.sites.push_back(Cat(target.prefix, "/lib/", target.PythonName(), "/lib-dynload"));
-  if (!options.is_foreign) ChooseProject(lock, disk, path, variables, target);
-  return target;
+  const std::string path = NormalPath(lock.path.starts_with('/') ? lock.path : JoinPath(variables.Get("PWD"), lock.path));
+  Environment environment{.prefix = "/prefix"};
+  Host& host = environment.host;
+  ASSIGN_OR_RETURN(host.platform.arch, ArchOfLock(lock, options.arch, local.host().platform.arch));
+  host.glibc_minor = options.glibc_minor.value_or(local.host().glibc_minor);
+  if (!options.glibc_minor) host.libc = local.host().libc;
+  const bool has_cuda = !variables.Get("CONDA_OVERRIDE_CUDA").empty() || local.CopyOf("libcuda.so.1") != nullptr;
+  LockTarget target{.platform = host.platform, .glibc_minor = host.glibc_minor, .has_cuda = has_cuda};
+  RETURN_IF_ERROR(RefuseOtherTarget(lock, target));
+
+  std::optional<PythonRequest> python = options.python;
+  RETURN_IF_ERROR(TakeCondaPython(lock, target, python, environment));
+  if (!python) {
+    ASSIGN_OR_RETURN(python, UsualPython(lock, target, disk, std::string(DirName(path)), variables));
+  }
+  target = WithPython(target, *python);
+  RETURN_IF_ERROR(RefuseOtherTarget(lock, target));
+  environment.version = python->version;
+  environment.free_threaded = python->free_threaded;
+  environment.python = Cat(environment.prefix, "/bin/python", environment.version.Text());
+  environment.sites = {Cat(environment.prefix, "/lib/", environment.PythonName(), "/site-packages")};
+  if (environment.kind == EnvironmentKind::kConda)
+    environment.sites.push_back(Cat(environment.prefix, "/lib/", environment.PythonName(), "/lib-dynload"));
+  const std::optional<Project> project = options.is_foreign ? std::nullopt : ProjectOfLock(lock, path);
+  if (project) SetProject(disk, project->kind, project->file, variables, environment);
+  return CheckedTarget{std::move(environment), target};
 }
 
 }  // namespace symdb

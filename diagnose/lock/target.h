@@ -1,22 +1,26 @@
 // The Python and the system that a lock file is checked for.
 #pragma once
 
-#include "core/packaging/lock.h"
 #include "diagnose/check/local_platform.h"
 #include "diagnose/environment/environment.h"
+#include "installers/locks/selection.h"
 
 namespace symdb {
 
 // What is not given is taken from the lock, its project or this machine.
 struct LockOptions {
-  std::optional<PythonVersion> python;
+  std::optional<PythonRequest> python;
   std::optional<Arch> arch;
   std::optional<uint64_t> glibc_minor;
   bool is_foreign = false;  // Its project and its Python are not on this machine.
 };
 
-// An environment with nothing in it yet.
-StatusOr<Environment> TargetOfLock(const Lock& lock, const LockOptions& options,
-                                   LocalPlatform& local, const Variables& variables);
+struct CheckedTarget {
+  Environment environment;  // With nothing in it yet.
+  LockTarget selection;
+};
+
+StatusOr<CheckedTarget> TargetOfLock(const Lock& lock, const LockOptions& options,
+                                     LocalPlatform& local, const Variables& variables);
 
 }  // namespace symdb

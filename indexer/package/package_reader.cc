@@ -46,11 +46,13 @@ Status CheckIdentity(const ArtifactInfo& info) {
 
 }  // namespace
 
-StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor) {
+StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor, const std::string& algorithm) {
+  const EVP_MD* const method = EVP_get_digestbyname(algorithm.c_str());
+  if (method == nullptr) return Invalid("there is no hash called ", algorithm);
   ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(),
                                                                         EVP_MD_CTX_free);
-  bool ok = context && EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr) == 1;
+  bool ok = context && EVP_DigestInit_ex(context.get(), method, nullptr) == 1;
   std::vector<char> buffer(size_t{128} << 10);
   while (ok) {
     RETURN_IF_ERROR(monitor.Advance(0));
@@ -58,11 +60,12 @@ StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor) {
     if (count == 0) break;
     ok = EVP_DigestUpdate(context.get(), buffer.data(), count) == 1;
   }
-  unsigned char digest[32];
-  if (!ok || EVP_DigestFinal_ex(context.get(), digest, nullptr) != 1) {
-    return absl::InternalError("OpenSSL cannot compute SHA-256");
+  unsigned char digest[EVP_MAX_MD_SIZE];
+  unsigned size = 0;
+  if (!ok || EVP_DigestFinal_ex(context.get(), digest, &size) != 1) {
+    return absl::InternalError("OpenSSL cannot compute " + algorithm);
   }
-  return std::string(std::begin(digest), std::end(digest));
+  return std::string(digest, digest + size);
 }
 
 StatusOr<Artifact> ReadPackageOrLibrary(const std::string& path) {
@@ -105,6 +108,7 @@ StatusOr<Artifact> ReadPackage(const PackageInput& input, std::string sha256) {
   ASSIGN_OR_RETURN(const size_t head_size, file.Read(head, sizeof head));
   ASSIGN_OR_RETURN(Artifact artifact, ReadByContent(input, {head, head_size}));
   RETURN_IF_ERROR(CheckIdentity(artifact.info));
+  HideSecrets(artifact.contents);
   artifact.info.sha256 = std::move(sha256);
   artifact.info.size = input.size;
   artifact.info.skimmed = input.skimming != nullptr && input.skimming->skipped_some;

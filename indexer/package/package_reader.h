@@ -36,6 +36,12 @@ struct Skimming {
   std::atomic<bool> skipped_some = false;
 };
 
+// What a wheel says of itself, whatever its file is called.
+struct WheelRecords {
+  std::string metadata;
+  std::string wheel;
+};
+
 struct PackageInput {
   std::string path;
   std::string name;  // The file's own, if `path` is that of a copy.
@@ -44,10 +50,12 @@ struct PackageInput {
   // For a zip of which parts may be missing: called before each read. False if they cannot be had.
   std::function<bool(uint64_t begin, uint64_t end)> ensure;
   Skimming* skimming = nullptr;
+  WheelRecords* records = nullptr;  // If it is set, it gets those of a wheel.
 };
 
-// The raw SHA-256 of a file.
-StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor);
+// The raw hash of a file. InvalidArgument if OpenSSL has no such algorithm.
+StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor,
+                               const std::string& algorithm = "sha256");
 
 // Reads a wheel, a .conda or a .tar.bz2, told apart by content. `sha256` comes from HashFile. Uses
 // the idle threads of the caller's oneTBB arena. InvalidArgument means a sound archive of something

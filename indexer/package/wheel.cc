@@ -153,6 +153,7 @@ StatusOr<Artifact> ReadWheel(const PackageInput& input, ZipArchive& zip,
   ASSIGN_OR_RETURN(const std::string folder, FindDistInfo(members, input.name));
   ASSIGN_OR_RETURN(const std::string metadata, ReadText(input, zip, members, folder + "/METADATA"));
   ASSIGN_OR_RETURN(const std::string wheel, ReadText(input, zip, members, folder + "/WHEEL"));
+  if (input.records != nullptr) *input.records = {metadata, wheel};
   ASSIGN_OR_RETURN(Artifact artifact, DescribeWheel(metadata, wheel, input.name));
 
   std::vector<const ZipEntry*> files;

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <filesystem>
 #include <thread>
+#include <absl/strings/cord.h>
 
 #include "core/packaging/url.h"
 
@@ -16,9 +17,11 @@ namespace {
 using Kind = HttpReply::Kind;
 using Url = std::unique_ptr<CURLU, decltype(&curl_url_cleanup)>;
 
+constexpr char kHttpStatusKey[] = "http-status";
+
 Url Parse(const std::string& text) {
   Url url(curl_url(), curl_url_cleanup);
-  if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(),
+  if (!SplitUrl(text) || curl_url_set(url.get(), CURLUPART_URL, text.c_str(),
                    CURLU_URLENCODE * int{Contains(text, " ")}) != CURLUE_OK)
     url.reset();
   return url;
@@ -89,7 +92,7 @@ class HttpClient::Transfer {
   // `from` is where to go on after a connection was cut.
   Status Run(CURL* handle, const std::string& address, uint64_t from) {
     const Url url = Parse(address);
-    if (!url) return absl::UnknownError("it is no valid address");
+    if (!url) return absl::UnknownError("it is no valid address (in a password, write @ as %40, / as %2F, ? as %3F and # as %23)");
     curl_ = handle;
     curl_easy_reset(curl_);
     position = from;
@@ -260,7 +263,9 @@ class HttpClient::Transfer {
       retry_after = Info<curl_off_t>(CURLINFO_RETRY_AFTER);
       const std::string cause =
           Cat("HTTP ", code, code == 401 || code == 403 ? " (are credentials needed?)" : "");
-      return code == 403 ? absl::PermissionDeniedError(cause) : absl::UnknownError(cause);
+      Status failure = absl::UnknownError(cause);
+      failure.SetPayload(kHttpStatusKey, absl::Cord(absl::string_view(Cat(code))));
+      return failure;
     } else if (request_.only_size) {
       reply.total = std::max<curl_off_t>(0, Info<curl_off_t>(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T));
     } else {
@@ -377,6 +382,11 @@ StatusOr<HttpReply> HttpClient::Get(const HttpRequest& request, File& file) {
       from = transfer.position;
     not_before = NowMs() + (int64_t{125} << std::min(failures, 8));
   }
+}
+
+uint64_t HttpStatusOf(const Status& failure) {
+  const auto payload = failure.GetPayload(kHttpStatusKey);
+  return payload ? ParseUnsigned(std::string(*payload)).value_or(0) : 0;
 }
 
 std::string ResolveUrl(const std::string& base, const std::string& link) {

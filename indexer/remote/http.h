@@ -71,7 +71,7 @@ class HttpClient {
  public:
   explicit HttpClient(HttpOptions options);
 
-  // Writes the body at its own offset in `file`. HTTP 403 is PermissionDenied. Once many
+  // Writes the body at its own offset in `file`. Once many
   // requests in a row have failed, this and every later one is Aborted.
   StatusOr<HttpReply> Get(const HttpRequest& request, File& file);
 
@@ -102,6 +102,9 @@ class HttpClient {
   std::atomic<uint64_t> requests_ = 0;
   std::atomic<int64_t> quiet_until_ms_ = 0;  // A server's Retry-After holds for every thread.
 };
+
+// That a server refused a request with, such as 403. It is 0 for any other failure.
+uint64_t HttpStatusOf(const Status& failure);
 
 // Empty if `link` is no address.
 std::string ResolveUrl(const std::string& base, const std::string& link);

@@ -8,7 +8,7 @@
 #include <filesystem>
 
 #include "core/base/limits.h"
-#include "core/packaging/url.h"
+#include "core/packaging/secrets.h"
 
 namespace symdb {
 
@@ -19,7 +19,7 @@ std::string Below(const std::string& base, std::string_view path) {
 }
 
 StatusOr<Document> Lister::Fetch(const std::string& source, HttpRequest request) {
-  const bool cached = !cache_folder_.empty() && WithoutCredentials(source) == source &&
+  const bool cached = !cache_folder_.empty() && PublicAddress(source) == source &&
                       !source.starts_with("file:");
   const std::string path =
       Cat(cache_folder_, '/', XXH3_64bits(request.url.data(), request.url.size()));
@@ -27,10 +27,14 @@ StatusOr<Document> Lister::Fetch(const std::string& source, HttpRequest request)
   const auto body_path = [&path](std::string_view etag) {
     return Cat(path, '-', XXH3_64bits(etag.data(), etag.size()));
   };
-  const std::string note = cached ? ReadFile(path, limits::kMiB).value_or("") : "";
+  const std::string note = cache_folder_.empty() ? "" : ReadFile(path, limits::kMiB).value_or("");
   const std::vector<std::string_view> lines = Split(note, '\n');
+  if (!cached && !note.empty()) {  // An earlier symdb kept it, with the token in its path.
+    unlink(body_path(lines[0]).c_str());
+    unlink(path.c_str());
+  }
   StatusOr<File> old =
-      lines.size() == 3 ? File::Open(body_path(lines[0]), O_RDONLY) : absl::NotFoundError("");
+      cached && lines.size() == 3 ? File::Open(body_path(lines[0]), O_RDONLY) : absl::NotFoundError("");
   if (old.ok()) request.etag = lines[0];
 
   std::error_code error;
@@ -40,18 +44,19 @@ StatusOr<Document> Lister::Fetch(const std::string& source, HttpRequest request)
   RETURN_IF_ERROR(file.status());
   request.limit = limits::kListingBytes;
   StatusOr<HttpReply> reply = http_.Get(request, *file);
-  RETURN_IF_ERROR(InContext(WithoutCredentials(request.url), reply.status()));
+  RETURN_IF_ERROR(reply.status());
   if (reply->kind == HttpReply::Kind::kUnchanged) {
-    if (!old.ok()) return Damaged(WithoutCredentials(request.url), ": HTTP 304 without a reason");
+    if (!old.ok()) return Damaged("HTTP 304 without a reason");
     return Document{*std::move(old),
                     {.url = std::string(lines[2]), .content_type = std::string(lines[1])}};
   }
-  if (cached && reply->kind == HttpReply::Kind::kWhole && !reply->etag.empty()) {
+  const bool was_sent_elsewhere = reply->url != request.url && PublicAddress(reply->url) != reply->url;
+  if (cached && reply->kind == HttpReply::Kind::kWhole && !reply->etag.empty() && !was_sent_elsewhere) {
     if (old.ok()) unlink(body_path(lines[0]).c_str());
     if (linkat(AT_FDCWD, file->DescriptorPath().c_str(), AT_FDCWD, body_path(reply->etag).c_str(),
                AT_SYMLINK_FOLLOW) == 0) {
       ReplaceFile(path,
-                  Cat(reply->etag, '\n', reply->content_type, '\n', WithoutCredentials(reply->url)))
+                  Cat(reply->etag, '\n', reply->content_type, '\n', reply->url))
           .IgnoreError();
     }
   }

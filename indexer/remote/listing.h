@@ -5,20 +5,10 @@
 #include <string>
 #include <vector>
 
-#include <map>
 #include "core/records/artifact.h"
 #include "indexer/remote/http.h"
 
 namespace symdb {
-
-// Where wheels are looked for.
-struct WheelSources {
-  std::vector<std::string> indexes;
-  std::vector<std::string> find_links;
-  bool first_index_only = false;  // As for uv: the first index that has a package hides the rest.
-  std::map<std::string, std::vector<std::string>>
-      own_indexes;  // By package, in place of `indexes`.
-};
 
 struct ListedFile {
   std::string url;
@@ -29,6 +19,8 @@ struct ListedFile {
   bool has_record = false;  // Those two are given.
   bool is_locked = false;   // A lock file names it, which says nothing of yanking.
   std::string stamp;        // Whatever else the listing says that changes when the file does.
+  std::string other_hash;   // Of the file, such as "md5=HEX". May be empty.
+  std::string metadata_hash;  // The SHA-256 of a wheel's METADATA, in hex. May be empty.
 };
 
 // A listing's body, fetched only if its ETag has changed.
@@ -41,8 +33,8 @@ struct Document {
 // Thread-safe.
 class Lister {
  public:
-  // Listings are kept in `cache_folder`, if it is not empty, except from an address with
-  // credentials.
+  // Listings are kept in `cache_folder`, if it is not empty, except from an address that may hold
+  // a secret.
   Lister(HttpClient& http, std::string cache_folder)
       : http_(http), cache_folder_(std::move(cache_folder)) {}
 

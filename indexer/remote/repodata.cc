@@ -9,6 +9,7 @@
 #include "core/packaging/url.h"
 #include "core/records/conda_record.h"
 #include "indexer/remote/listing.h"
+#include "core/packaging/secrets.h"
 
 namespace symdb {
 namespace {
@@ -122,9 +123,12 @@ class Records : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Records> 
     if (key == "build_number") info.build_number = ParseUnsigned(value).value_or(0);
     if (key == "size") info.size = ParseUnsigned(value).value_or(0);
     if (key == "sha256" && size == 64) info.sha256 = FromHex(value).value_or("");
-    if (key == "depends") file_.dependencies.emplace_back(value);
-    if (key == "md5") file_.stamp = value;
-    if (key == "constrains") file_.constraints.emplace_back(value);
+    if (key == "depends") file_.dependencies.push_back(WithoutSecrets(value));
+    if (key == "md5") {
+      file_.stamp = value;
+      file_.other_hash = Cat("md5=", value);
+    }
+    if (key == "constrains") file_.constraints.push_back(WithoutSecrets(value));
     return true;
   }
 
@@ -194,16 +198,16 @@ StatusOr<bool> Lister::Subdir(const std::string& channel, std::string_view subdi
   const std::string url = Below(channel, Cat(subdir, "/repodata.json"));
   StatusOr<Document> document =
       Fetch(channel, {.url = Below(channel, Cat(subdir, "/repodata.json.zst")), .accept = "*/*"});
-  // Some stores answer 403 for what they do not have.
-  const bool zstd =
-      document.ok() ? !document->absent() : !absl::IsPermissionDenied(document.status());
+  // For a file that they do not have, servers answer 400, 401, 403 and 406 as well as 404.
+  const bool zstd = document.ok() ? !document->absent() : HttpStatusOf(document.status()) / 100 != 4;
+  const std::string place = Cat(subdir, "/repodata.json at ", PublicAddress(channel));
   if (!zstd) document = Fetch(channel, {.url = url, .compressed = true});
-  RETURN_IF_ERROR(document.status());
+  RETURN_IF_ERROR(InContext(place, document.status()));
   if (document->absent()) return false;
 
-  Records records(ChannelName(channel), subdir, url, sink);
+  Records records(PublicAddress(ChannelName(channel)), subdir, url, sink);
   const auto read = [&] {
-    return InContext(WithoutCredentials(url), ReadRecords(document->file, zstd, http_, records));
+    return InContext(place, ReadRecords(document->file, zstd, http_, records));
   };
   RETURN_IF_ERROR(read());
   if (!records.base_came_late) return true;

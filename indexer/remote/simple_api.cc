@@ -10,6 +10,7 @@
 #include "core/packaging/package_file_name.h"
 #include "core/packaging/url.h"
 #include "indexer/remote/listing.h"
+#include "core/packaging/secrets.h"
 
 namespace symdb {
 namespace {
@@ -26,6 +27,8 @@ struct Link {
   uint64_t size = 0;
   bool yanked = false;
   std::string stamp;
+  std::string other_hash;  // These two are as in ListedFile.
+  std::string metadata_hash;
 };
 
 struct Page {
@@ -49,11 +52,21 @@ void StartElement(void* context, const xmlChar* element, const xmlChar** attribu
     page.base = ResolveUrl(page.base, values["href"]);
   if (text(element) != "a") return;
   const std::string& href = values["href"];
-  const size_t hash = href.find("#sha256=");
-  page.links.push_back({href.substr(0, href.find('#')), "",
-                        hash == std::string::npos ? "" : href.substr(hash + 8, 64),
-                        values["data-requires-python"], 0, values.contains("data-yanked"),
-                        href.substr(std::min(href.find('#'), href.size()))});
+  Link& link = page.links.emplace_back();
+  link.url = href.substr(0, href.find('#'));
+  link.stamp = href.substr(link.url.size());
+  link.requires_python = values["data-requires-python"];
+  link.yanked = values.contains("data-yanked");
+  std::string_view fragment = link.stamp;
+  if (ConsumePrefix(fragment, "#sha256=")) {
+    link.sha256 = fragment.substr(0, 64);
+  } else if (ConsumePrefix(fragment, "#")) {
+    link.other_hash = fragment.substr(0, fragment.find('&'));
+  }
+  for (const char* name : {"data-dist-info-metadata", "data-core-metadata"}) {
+    if (std::string_view hash = values[name]; ConsumePrefix(hash, "sha256="))
+      link.metadata_hash = hash;
+  }
 }
 
 void ReadHtml(std::string html, Page& page) {
@@ -86,8 +99,12 @@ StatusOr<Page> ReadPage(Document& document) {
       if (key == ".hashes.sha256") link.sha256 = value;
       if (key == ".requires-python") link.requires_python = value;
       if (key == ".upload-time" || key.starts_with(".hashes.")) link.stamp += value;
+      if (std::string_view name = key; ConsumePrefix(name, ".hashes.") && name != "sha256")
+        link.other_hash = Cat(name, '=', value);
+      if (key == ".core-metadata.sha256" || key == ".dist-info-metadata.sha256")
+        link.metadata_hash = value;
       if (key == ".size") link.size = ParseUnsigned(value).value_or(0);
-      if (key == ".yanked") link.yanked = value != "false";
+      if (key == ".yanked") link.yanked = value != "false" && !value.empty();
       if (key.empty()) page.links.push_back(std::exchange(link, {}));
     }));
   } else {
@@ -122,6 +139,8 @@ std::vector<ListedFile> WheelsOf(const Page& page, const std::string& source) {
                      .requires_python = link.requires_python,
                      .yanked = link.yanked}};
     file.stamp = link.stamp;
+    file.other_hash = link.other_hash;
+    file.metadata_hash = link.metadata_hash;
     if (!file.url.empty()) files.push_back(std::move(file));
   }
   return files;
@@ -148,7 +167,7 @@ std::optional<Page> FolderPage(const std::string& url) {
 }
 
 template <class Fetch>
-StatusOr<std::optional<Page>> GetPage(const std::string& url, Fetch fetch) {
+StatusOr<std::optional<Page>> FetchPage(const std::string& url, Fetch fetch) {
   if (std::optional<Page> page = FolderPage(url)) return page;
   std::error_code ignored;
   const bool folder = url.starts_with("file://") &&
@@ -158,18 +177,25 @@ StatusOr<std::optional<Page>> GetPage(const std::string& url, Fetch fetch) {
                                      .accept = std::string(kAccept),
                                      .compressed = true}));
   if (document.absent()) return std::nullopt;
-  StatusOr<Page> page = ReadPage(document);
-  RETURN_IF_ERROR(InContext(WithoutCredentials(url), page.status()));
-  return *std::move(page);
+  ASSIGN_OR_RETURN(Page page, ReadPage(document));
+  return page;
+}
+
+// `place` names it in an error.
+template <class Fetch>
+StatusOr<std::optional<Page>> GetPage(const std::string& url, std::string_view place, Fetch fetch) {
+  StatusOr<std::optional<Page>> page = FetchPage(url, fetch);
+  RETURN_IF_ERROR(InContext(place, page.status()));
+  return page;
 }
 
 }  // namespace
 
 StatusOr<std::vector<std::string>> Lister::Projects(const std::string& index) {
   ASSIGN_OR_RETURN(const std::optional<Page> page,
-                   GetPage(Below(index, ""),
+                   GetPage(Below(index, ""), PublicAddress(index),
                            [&](HttpRequest request) { return Fetch(index, std::move(request)); }));
-  if (!page) return absl::UnknownError(Cat("there is no index at ", WithoutCredentials(index)));
+  if (!page) return absl::UnknownError(Cat("there is no index at ", PublicAddress(index)));
   std::vector<std::string> names;
   for (const Link& link : page->links) {
     const std::string name = NormalizeName(link.name);
@@ -184,28 +210,29 @@ StatusOr<std::vector<std::string>> Lister::Projects(const std::string& index) {
 
 StatusOr<std::optional<std::vector<ListedFile>>> Lister::Wheels(const std::string& index,
                                                                 const std::string& project) {
+  const std::string place = Cat("the page of ", project, " at ", PublicAddress(index));
   ASSIGN_OR_RETURN(const std::optional<Page> page,
-                   GetPage(Below(index, project + '/'),
+                   GetPage(Below(index, project + '/'), place,
                            [&](HttpRequest request) { return Fetch(index, std::move(request)); }));
   if (!page) return std::nullopt;
   const auto is_of_project = [&project](const Link& link) {
     return NormalizeName(link.name).starts_with(project + '-');
   };
   if (!page->says_it_lists && std::ranges::none_of(page->links, is_of_project)) {
-    return Damaged(WithoutCredentials(Below(index, project)), " lists no file of ", project,
+    return Damaged(place, " lists no file of ", project,
                    ", as if it were a log-in or maintenance page");
   }
-  std::vector<ListedFile> files = WheelsOf(*page, WithoutCredentials(index));
+  std::vector<ListedFile> files = WheelsOf(*page, PublicAddress(index));
   std::erase_if(files, [&project](const ListedFile& file) { return file.info.name != project; });
   return files;
 }
 
 StatusOr<std::vector<ListedFile>> Lister::Links(const std::string& address) {
-  ASSIGN_OR_RETURN(const std::optional<Page> page, GetPage(address, [&](HttpRequest request) {
+  ASSIGN_OR_RETURN(const std::optional<Page> page, GetPage(address, PublicAddress(address), [&](HttpRequest request) {
                      return Fetch(address, std::move(request));
                    }));
-  if (!page) return absl::UnknownError(Cat("there is no page at ", WithoutCredentials(address)));
-  return WheelsOf(*page, Cat(kFindLinksMark, WithoutCredentials(address)));
+  if (!page) return absl::UnknownError(Cat("there is no page at ", PublicAddress(address)));
+  return WheelsOf(*page, Cat(kFindLinksMark, PublicAddress(address)));
 }
 
 }  // namespace symdb

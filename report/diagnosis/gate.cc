@@ -1,10 +1,10 @@
-// The answer of `check` for a pull request: as Markdown, as GitHub's annotations and as SARIF.
-#include <set>
+// The answer of `check` for a pull request: as Markdown and as GitHub's annotations.
 
 #include <algorithm>
 #include "report/diagnosis/wording.h"
 #include "report/phrases.h"
 #include "report/report.h"
+#include "report/diagnosis/gate.h"
 
 namespace symdb {
 namespace {
@@ -16,8 +16,9 @@ std::string Tally(const CheckedFiles& result) {
     problems += file.diagnosis.findings.size();
     unseen += std::ranges::count_if(file.diagnosis.unchecked, IsUnseenPackage);
   }
+  const std::string_view if_none = result.inconclusive.ok() ? "no problems" : "no verdict";
   return Cat("Checked ", Counted(result.files.size(), "file"), ": ",
-             problems == 0 ? "no problems" : Counted(problems, "problem"), ".",
+             problems == 0 ? if_none : Counted(problems, "problem"), ".",
              unseen == 0 ? "" : Cat(' ', Counted(unseen, "package"), " could not be checked."),
              '\n');
 }
@@ -34,12 +35,31 @@ std::vector<std::string> DetailLines(const Finding& finding) {
   if (SummaryOf(finding) != HeadlineOf(finding)) lines.push_back(SummaryOf(finding));
   std::ranges::move(EvidenceLines(finding), std::back_inserter(lines));
   for (const Fix& fix : finding.fixes) {
-    const std::string command = CommandOf(fix, finding);
+    const std::string command = CommandOf(fix);
     lines.push_back(
         Cat("Fix: ", SummaryOf(fix, finding), command.empty() ? "" : " Run: ", command));
   }
   return lines;
 }
+
+std::string PercentEncoded(std::string_view text, bool (*is_plain)(char)) {
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
+  std::string out;
+  for (const char c : text)
+    is_plain(c) ? Append(out, c)
+                : Append(out, '%', kDigits[static_cast<uint8_t>(c) >> 4], kDigits[c & 15]);
+  return out;
+}
+
+std::string Annotation(std::string_view level, const std::string& path, uint64_t line, std::string_view title,
+                       std::string_view text) {
+  const auto in_text = [](char c) { return c != '%' && c != '\n'; };
+  const auto in_property = [](char c) { return c != '%' && c != ':' && c != ','; };
+  return Cat("::", level, " file=", PercentEncoded(Printable(path), in_property), line == 0 ? "" : Cat(",line=", line), ",title=symdb ",
+             title, "::", PercentEncoded(text, in_text), '\n');
+}
+
+}  // namespace
 
 std::string WholeMessage(const Finding& finding) {
   std::string text = Printable(HeadlineOf(finding));
@@ -52,96 +72,23 @@ std::vector<std::string> Remarks(const Diagnosis& diagnosis) {
   for (const Note& note : diagnosis.notes) {
     if (!std::holds_alternative<NotChecked>(note)) remarks.push_back(WordsOf(note).summary);
   }
-  for (const Unchecked& item : AllUnchecked(diagnosis))
-    remarks.push_back(Cat("Not checked: ", WordsOf(item), '.'));
+  for (const Unchecked& item : AllUnchecked(diagnosis)) remarks.push_back(Cat("Not checked: ", WordsOf(item), '.'));
   return remarks;
 }
 
-std::string PercentEncoded(std::string_view text, bool (*is_plain)(char)) {
-  constexpr std::string_view kDigits = "0123456789ABCDEF";
-  std::string out;
-  for (const char c : text)
-    is_plain(c) ? Append(out, c)
-                : Append(out, '%', kDigits[static_cast<uint8_t>(c) >> 4], kDigits[c & 15]);
-  return out;
+uint64_t LineOfPackage(const Diagnosis& diagnosis, std::string_view name) {
+  const auto found = std::ranges::find(diagnosis.locked, name, &JudgedPackage::name);
+  return found != diagnosis.locked.end() ? found->line : 0;
 }
 
-std::string Annotation(std::string_view level, const std::string& path, std::string_view title,
-                       std::string_view text) {
-  const auto in_text = [](char c) { return c != '%' && c != '\n'; };
-  const auto in_property = [](char c) { return c != '%' && c != ':' && c != ','; };
-  return Cat("::", level, " file=", PercentEncoded(Printable(path), in_property), ",title=symdb ",
-             title, "::", PercentEncoded(text, in_text), '\n');
-}
-
-void SarifText(JsonWriter& json, std::string_view key, std::string_view text) {
-  json.Object(key, [&] { json.Field("text", text); });
-}
-
-void SarifPlace(JsonWriter& json, const std::string& path) {
-  const auto in_address = [](char c) { return IsWordChar(c) || c == '/' || c == '.' || c == '-'; };
-  json.Array("locations", [&] {
-    json.Item([&] {
-      json.Object("physicalLocation", [&] {
-        json.Object("artifactLocation", [&] {
-          json.Field("uri",
-                     Cat(path.starts_with('/') ? "file://" : "", PercentEncoded(path, in_address)));
-        });
-        json.Object("region", [&] { json.Field("startLine", 1); });
-      });
-    });
-  });
-}
-
-void SarifTool(JsonWriter& json, const CheckedFiles& result) {
-  std::set<Cause> causes;
-  for (const CheckedFiles::File& file : result.files) {
-    for (const Finding& finding : file.diagnosis.findings) causes.insert(finding.cause);
+// That of the package which the first fix changes, as the likeliest to be in the pull request.
+uint64_t LineOfFinding(const Diagnosis& diagnosis, const Finding& finding) {
+  const std::optional<PackageRef> to_change = finding.fixes.empty() ? std::nullopt : finding.fixes[0].Package();
+  for (const std::optional<PackageRef>& package : {to_change, finding.consumer_package, finding.provider.package}) {
+    if (const uint64_t line = package ? LineOfPackage(diagnosis, package->name) : 0; line != 0) return line;
   }
-  json.Field("name", "symdb");
-  json.Array("rules", [&] {
-    for (const Cause cause : causes) json.Item([&] { json.Field("id", cause); });
-  });
+  return 0;
 }
-
-void SarifResult(JsonWriter& json, const std::string& path, const Finding& finding) {
-  json.Field("ruleId", finding.cause);
-  json.Field("level", "error");
-  // Brackets would make a link.
-  SarifText(json, "message", ReplaceAll(ReplaceAll(WholeMessage(finding), "[", "\\["), "]", "\\]"));
-  SarifPlace(json, path);
-  json.Object("partialFingerprints", [&] { json.Field("symdbId/v1", finding.id); });
-}
-
-void SarifRemarks(JsonWriter& json, const CheckedFiles& result) {
-  for (const auto& [path, diagnosis] : result.files) {
-    for (const std::string& remark : Remarks(diagnosis)) {
-      json.Item([&] {
-        json.Field("level", "note");
-        SarifText(json, "message", Printable(remark));
-        SarifPlace(json, path);
-      });
-    }
-  }
-}
-
-void SarifRun(JsonWriter& json, const CheckedFiles& result) {
-  json.Object("tool", [&] { json.Object("driver", [&] { SarifTool(json, result); }); });
-  json.Array("invocations", [&] {
-    json.Item([&] {
-      json.Field("executionSuccessful", true);
-      json.Array("toolExecutionNotifications", [&] { SarifRemarks(json, result); });
-    });
-  });
-  json.Array("results", [&] {
-    for (const auto& [path, diagnosis] : result.files) {
-      for (const Finding& finding : diagnosis.findings)
-        json.Item([&] { SarifResult(json, path, finding); });
-    }
-  });
-}
-
-}  // namespace
 
 std::string ToText(const CheckedFiles& result) { return AllText(result, ToText); }
 std::string ToVerboseText(const CheckedFiles& result) { return AllText(result, ToVerboseText); }
@@ -149,8 +96,12 @@ std::string ToVerboseText(const CheckedFiles& result) { return AllText(result, T
 std::string ToMarkdown(const CheckedFiles& result) {
   std::string out;
   for (const auto& [path, diagnosis] : result.files) {
-    Append(out, "### ", MarkdownText(path), "\n\n",
-           diagnosis.findings.empty() ? "No problems in what could be checked.\n" : "");
+    Append(out, "### ", MarkdownText(path), "\n\n");
+    if (std::ranges::any_of(diagnosis.unchecked, StandsInWayOfPass)) {
+      out += "**Some packages could not be checked.**\n\n";
+    } else if (diagnosis.findings.empty()) {
+      out += "No problems in what could be checked.\n";
+    }
     for (const Finding& finding : diagnosis.findings) {
       Append(out, "- **", MarkdownText(HeadlineOf(finding)), "** (", Name(finding.cause), ", ",
              Name(finding.confidence), ")\n");
@@ -169,19 +120,16 @@ std::string ToAnnotations(const CheckedFiles& result) {
   std::string out;
   for (const auto& [path, diagnosis] : result.files) {
     for (const Finding& finding : diagnosis.findings)
-      out += Annotation("error", path, Name(finding.cause), WholeMessage(finding));
+      out += Annotation("error", path, LineOfFinding(diagnosis, finding), Name(finding.cause), WholeMessage(finding));
+    for (const Unchecked& item : diagnosis.unchecked) {
+      if (StandsInWayOfPass(item))
+        out += Annotation("warning", path, LineOfPackage(diagnosis, item.subject), "not-checked", Printable(Cat("Not checked: ", WordsOf(item), '.')));
+    }
     std::vector<std::string> remarks = Remarks(diagnosis);
     for (std::string& remark : remarks) remark = Printable(remark);
-    if (!remarks.empty()) out += Annotation("notice", path, "notes", Join(remarks, "\n"));
+    if (!remarks.empty()) out += Annotation("notice", path, 0, "notes", Join(remarks, "\n"));
   }
   return out + Tally(result);
-}
-
-std::string ToSarif(const CheckedFiles& result) {
-  JsonWriter json(JsonWriter::Document::kForeign);
-  json.Field("version", "2.1.0");
-  json.Array("runs", [&] { json.Item([&] { SarifRun(json, result); }); });
-  return json.Finish();
 }
 
 }  // namespace symdb

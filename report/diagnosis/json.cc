@@ -2,6 +2,7 @@
 #include "report/diagnosis/terms.h"
 #include "report/diagnosis/wording.h"
 #include "report/report.h"
+#include "report/json_fields.h"
 
 namespace symdb {
 namespace {
@@ -9,7 +10,10 @@ namespace {
 void FixFields(JsonWriter& json, const Fix& fix, const Finding& finding) {
   const PackageRef package = fix.Package().value_or(PackageRef());
   json.Field("summary", SummaryOf(fix, finding));
-  json.TextOrNull("command", CommandOf(fix, finding));
+  json.TextOrNull("command", CommandOf(fix));
+  json.Array("steps", [&] {
+    for (const Step& step : fix.steps) json.Item([&] { json.Field("arguments", step); });
+  });
   json.TextOrNull("package", package.name);
   json.TextOrNull("version", package.version);
   json.Field("verified", fix.verified);
@@ -89,6 +93,12 @@ void RangeFields(JsonWriter& json, const ProviderRange& range) {
   json.Field("failing", range.failing);
 }
 
+void LockedFields(JsonWriter& json, const JudgedPackage& package) {
+  json.Field("ecosystem", package.ecosystem);
+  json.Field("package", package.name);
+  json.TextOrNull("version", package.version);
+}
+
 template <class T>
 void List(JsonWriter& json, std::string_view key, const std::vector<T>& items,
           void (*fields)(JsonWriter&, const T&)) {
@@ -139,8 +149,11 @@ void DiagnosisFields(JsonWriter& json, const Diagnosis& result) {
   json.Field("has_index", result.indexed);
   if (result.command == Diagnosis::Command::kDoctor)
     List(json, "libraries", result.libraries, LibraryFields);
-  if (result.command == Diagnosis::Command::kCheck)
+  if (result.command == Diagnosis::Command::kCheck) {
     List(json, "requirements", result.ranges, RangeFields);
+    List(json, "locked", result.locked, LockedFields);
+  }
+  if (!result.inconclusive.ok()) JsonError(json, result.inconclusive);
 }
 
 }  // namespace
@@ -152,8 +165,12 @@ std::string ToJson(const Diagnosis& result) {
 }
 
 std::string ToJson(const CheckedFiles& result) {
-  if (result.just_one) return ToJson(result.files[0].diagnosis);
   JsonWriter json;
+  if (!result.inconclusive.ok()) JsonError(json, result.inconclusive);
+  if (result.just_one) {
+    DiagnosisFields(json, result.files[0].diagnosis);
+    return json.Finish();
+  }
   json.Array("files", [&] {
     for (const auto& [path, diagnosis] : result.files) {
       json.Item([&] {

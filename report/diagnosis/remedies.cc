@@ -1,6 +1,7 @@
 #include "report/diagnosis/advice.h"
 #include "report/diagnosis/terms.h"
 #include "report/diagnosis/wording.h"
+#include "core/base/escape.h"
 
 namespace symdb {
 namespace {
@@ -41,6 +42,13 @@ struct RemedyWriter {
       labels[0] = Cat("another build of ", labels[0], " (", install.builds[0]->file_name, ')');
     return Cat("Install ", Join(labels, ", "),
                install.with_companions ? ", with what that requires." : ".");
+  }
+
+  std::string operator()(const SyncProject& sync) const {
+    std::vector<std::string> labels;
+    labels.reserve(sync.locked.size());
+    for (const PackageRef& package : sync.locked) labels.push_back(Label(package));
+    return Cat("Sync the environment with the project's lock, which has ", Join(labels, " and "), '.');
   }
 
   std::string operator()(const Reinstall& reinstall) const {
@@ -127,7 +135,22 @@ std::string ModelSentence(const Fix& fix, const InstallBuilds* install) {
              labels.empty() ? "." : Cat(" (", Join(labels, ", "), ")."));
 }
 
+std::string ShellCommand(std::span<const Step> steps) {
+  std::vector<std::string> lines;
+  for (Step step : steps) {
+    for (std::string& word : step) word = ShellWord(word);
+    lines.push_back(Join(step, " "));
+  }
+  return Join(lines, " && ");
+}
+
 }  // namespace
+
+std::string CommandOf(const Fix& fix) { return ShellCommand(fix.steps); }
+
+std::string PersistOf(const Fix& fix) {
+  return fix.lasting_steps.empty() ? Join(fix.lasting_lines, "\n") : ShellCommand(fix.lasting_steps);
+}
 
 std::string TestedSentence(const Fix& fix) {
   const auto* install = std::get_if<InstallBuilds>(&fix.remedy);
@@ -135,6 +158,8 @@ std::string TestedSentence(const Fix& fix) {
   if (install != nullptr && install->other_python)
     text +=
         " This goes by its build for another Python; the one for yours may differ, or be missing.";
+  if (install != nullptr && install->other_source)
+    text += " This goes by a build from another source; the one in yours may differ, or be missing.";
   if (fix.resolves)
     text += *fix.resolves ? " It resolves in the installer's dry run."
                           : " But the installer's dry run finds no solution: your index may lack "

@@ -80,15 +80,15 @@ std::string LiteralLines(std::string_view text) {
 std::string LastingText(const Diagnosis& result, const Fix& fix, bool has_command) {
   const bool by_tool = fix.project && fix.project->HasTool();
   const std::string replaced = Join(fix.replaces, " and ");
-  if (by_tool && fix.installation && fix.installation->project)  // The command records it.
+  if (by_tool && has_command && fix.installation && fix.installation->project)  // The command records it.
     return replaced.empty()
                ? ""
                : Row(result, "", Cat("This replaces the project's own ", replaced, '.'));
   if (by_tool && has_command) return Row(result, "", "The project's next sync undoes this.");
   if (fix.requirements.empty()) return "";
   const std::string lines = PersistOf(fix);
-  if (lines.empty()) {
-    const bool locked = result.environment && result.environment->imagined;
+  if (lines.empty() || by_tool) {
+    const bool locked = by_tool || (result.environment && result.environment->imagined);
     return Row(result, "",
                Cat(locked ? "Require " : "To keep it so, require ", Join(fix.requirements, " and "),
                    locked ? ", and lock again." : "."));
@@ -103,7 +103,7 @@ std::string FixesText(const Diagnosis& result, const Finding& finding, size_t mo
   const bool some_tested = std::ranges::any_of(finding.fixes, &Fix::verified);
   std::string out;
   for (const Fix& fix : finding.fixes) {
-    const std::string command = CommandOf(fix, finding);
+    const std::string command = CommandOf(fix);
     Append(out, Row(result, out.empty() ? "Fix" : "Or", SummaryOf(fix, finding)),
            LiteralLines(command));
     std::string tested = TestedSentence(fix);
@@ -233,6 +233,8 @@ std::string UncheckedPackagesText(const Diagnosis& result) {
       {kUnindexedLocked, "Not checked, since they are not indexed: ", remedy},
       {kOtherBuildOfLocked, "Checked only by another build of the same version: ", remedy},
       {kUnbuiltLocked, "Not checked, since they have no wheel for this target: ", ""},
+      {kUnreadableLocked, "Checked only in part, since some of their binaries cannot be read: ", ""},
+      {kLocalLocked, "Not checked, since they are built from a folder: ", ""},
       {kUnlockedDependency, "Not checked, since the file does not pin them: ",
        " `uv pip compile` pins all that is installed."}};
   std::string out;
@@ -263,7 +265,7 @@ std::string UncheckedText(const Diagnosis& result, bool verbose) {
                                    FirstFew(result, item.names, verbose ? SIZE_MAX : 4), '.'));
     }
     if (item.kind == kGoneFile) gone.push_back(item.subject);
-    if (item.kind == kNoTrace || item.kind == kLaterFailedOpens || item.kind == kEarlierErrorText ||
+    if (item.kind == kNoTrace || item.kind == kNoRoomForTrace || item.kind == kOwnTrace || item.kind == kLaterFailedOpens || item.kind == kEarlierErrorText ||
         item.kind == kLeftOutOfLock || item.kind == kFailingOutsideImports)
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
     if (item.kind == kRunTime && result.findings.empty() && result.command == Command::kCheck) {
@@ -287,23 +289,20 @@ std::string EndingText(const Diagnosis& result) {
   const Ending& ending = *result.ending;
   std::string how = Cat("The command ended with exit status ", ending.exit_status.value_or(0));
   if (ending.signal) how = Cat("The command was ended by signal ", *ending.signal);
-  if (result.findings.empty()) return how + ", and no library failed to load.\n";
+  const bool saw_all = std::ranges::none_of(result.unchecked, IsGapInTrace);
+  if (result.findings.empty()) return how + (saw_all ? ", and no library failed to load.\n" : ", and it could not be watched throughout.\n");
   return Cat(how, ": ", Counted(result.errors.size(), "error"), ".\n");
 }
 
 std::string LockEnding(const Diagnosis& result) {
-  const auto unseen =
-      static_cast<uint64_t>(std::ranges::count_if(result.unchecked, IsUnseenPackage));
-  const std::string rest =
-      unseen == 0 ? "" : Cat(' ', Counted(unseen, "package"), " could not be checked.");
+  const auto unseen = static_cast<uint64_t>(std::ranges::count_if(result.unchecked, IsUnseenPackage));
+  const std::string rest = unseen == 0 ? "" : Cat(' ', Counted(unseen, "package"), " could not be checked.");
   if (result.environment->checked == 0 && result.findings.empty())
-    return Cat("Checked nothing: no ", unseen == 0 ? "" : "indexed ", "package has a module.", rest,
-               '\n');
-  return Cat("Checked ",
-             Counted(result.environment->checked, "module or library", "modules and libraries"),
-             ": ",
-             result.findings.empty() ? "no problems" : Counted(result.findings.size(), "problem"),
-             unseen > 0 && result.findings.empty() ? " among them." : ".", rest, '\n');
+    return Cat("Checked nothing: no ", unseen == 0 ? "" : "indexed ", "package has a module.", rest, '\n');
+  std::string verdict = unseen == 0 ? "no problems" : "no problems among them";
+  if (std::ranges::any_of(result.unchecked, StandsInWayOfPass)) verdict = "those load";
+  if (!result.findings.empty()) verdict = Counted(result.findings.size(), "problem");
+  return Cat("Checked ", Counted(result.environment->checked, "module or library", "modules and libraries"), ": ", verdict, '.', rest, '\n');
 }
 
 std::string ProblemCount(const Diagnosis& result) {

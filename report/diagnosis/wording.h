@@ -31,13 +31,11 @@ void JsonPackage(JsonWriter& json, std::string_view key, const std::optional<Pac
 
 // remedies.cc.
 std::string SummaryOf(const Fix& fix, const Finding& finding);
-// shell_commands.cc: quoted for a POSIX shell. Empty if the fix has no command.
-std::string CommandOf(const Fix& fix, const Finding& finding);
-// install_commands.cc: the same for one that has an installation.
-std::string InstallCommand(const Fix& fix);
+// Its steps, quoted for a POSIX shell. Empty if it has none.
+std::string CommandOf(const Fix& fix);
 // The command that records it in its project, or the lines for the project's file. May be empty.
 std::string PersistOf(const Fix& fix);
-// remedies.cc: what was tested of it.
+// What was tested of it.
 std::string TestedSentence(const Fix& fix);
 
 // notes.cc.

@@ -11,7 +11,7 @@ import time
 from builders import exporting, wheel
 from conftest import Symdb
 from faulty_server import faulty
-from test_release import RELEASE
+from test_release import FIXTURES
 
 GROUPS, VERSIONS = 6, 4
 
@@ -141,11 +141,11 @@ def test_no_kill_of_a_reader_spoils_its_cache(symdb, folder, tmp_path, own_setti
 
 def test_no_kill_of_the_first_commit_to_a_released_index_loses_anything(folder, tmp_path):
     package = wheel(folder, "new", "1", {"a.so": exporting("fresh")})
-    released, killer = Symdb(RELEASE / "index"), Killer()
+    released, killer = Symdb(FIXTURES / "0.1.0/index"), Killer()
     before = released.listing("symbols", "core")
     while killer.kills < KILLS:
         shutil.rmtree(tmp_path / "db", ignore_errors=True)
-        symdb = Symdb(shutil.copytree(RELEASE / "index", tmp_path / "db"))
+        symdb = Symdb(shutil.copytree(FIXTURES / "0.1.0/index", tmp_path / "db"))
         killer.killed("index", [*symdb.command, "index", package])
         symdb.run("verify")
         symdb.index(package)

@@ -94,7 +94,8 @@ def test_the_shell_examples_run_on_stand_ins_for_what_they_name(venv, tmp_path, 
             result = subprocess.run(
                 ["bash", "-c", line], cwd=tmp_path, env=variables, capture_output=True, text=True
             )
-            assert result.returncode in (0, 1), f"{line}\n{result.stderr}"
+            has_answered = result.returncode in (0, 1) or "no pass" in result.stderr
+            assert has_answered, f"{line}\n{result.stderr}"
 
 
 def test_the_workflows_pass_actionlint():

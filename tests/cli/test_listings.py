@@ -1,5 +1,6 @@
 """The forms that listings, addresses and the user's settings take."""
 
+import hashlib
 import base64
 import json
 import shutil
@@ -35,7 +36,7 @@ def test_a_token_is_sent_and_not_kept(symdb, tmp_path, path):
 
 def test_a_password_with_a_slash_is_not_printed(symdb):
     result = symdb.run("sync", "p", "--index-url", "http://me:hu/sh@127.0.0.1:1/simple", status=1)
-    assert "127.0.0.1:1/simple" in result.stderr and "hu/sh" not in result.stdout + result.stderr
+    assert "/ as %2F" in result.stderr and "hu/sh" not in result.stdout + result.stderr
 
 
 def test_two_indexes_on_one_host_each_get_their_own_password(symdb, tmp_path):
@@ -120,8 +121,12 @@ def test_a_second_run_sees_what_was_replaced_yanked_and_deleted(symdb, tmp_path,
         return symdb.json("sync", "p", "--index-url", tmp_path, *flags)
 
     paths = {v: wheel(folder, "p", v, {}) for v in "1234"}
-    sync({"1": '#md5=a"', "2": '"', "4": '"'})
+
+    def by_md5(path):
+        return f'#md5={hashlib.md5(path.read_bytes()).hexdigest()}"'
+
+    sync({"1": by_md5(paths["1"]), "2": '"', "4": '"'})
     wheel(folder, "p", "1", {"x.so": exporting("f")})
-    sync({"1": '#md5=b"', "3": '"', "4": '" data-yanked'}, "--newest", "2")
+    sync({"1": by_md5(paths["1"]), "3": '"', "4": '" data-yanked'}, "--newest", "2")
     assert symdb.versions("f") == ["1"]
     assert indexed(symdb) == {"p1": False, "p2": True, "p3": False, "p4": True}

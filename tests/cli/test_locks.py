@@ -82,9 +82,9 @@ def test_it_has_doctors_finding_and_the_pin_that_cures_it(locked, venv, name):
 @pytest.mark.parametrize("name", LOCKS)
 def test_what_is_not_indexed_is_listed_and_fetch_fills_it(locked, symdb, name):
     expected = ["app", "core", "plain"] if name == "requirements.txt" else ["app", "core"]
-    assert subjects(check(symdb, locked / name, status=0), "not-indexed") == expected
+    assert subjects(check(symdb, locked / name, status=2), "not-indexed") == expected
     check(symdb, locked / name, "--strict")
-    assert "no problems" not in symdb.text("check", locked / name)
+    assert "no problems" not in symdb.text("check", locked / name, status=2)
     reply = check(symdb, locked / name, "--fetch")
     assert reply["findings"][0]["fixes"][0]["version"] == "1" and not subjects(reply, "not-indexed")
 
@@ -97,11 +97,12 @@ def test_sync_takes_the_same_files(locked, symdb, name):
 
 def test_a_provider_that_is_not_indexed_is_never_blamed(locked, symdb):
     symdb.index(*locked.glob("wheels/app*"), *locked.glob("wheels/core-1*"))
-    assert subjects(check(symdb, locked / "uv.lock", status=0), "not-indexed") == ["core"]
+    assert subjects(check(symdb, locked / "uv.lock", status=2), "not-indexed") == ["core"]
 
 
 def test_extras_are_said_to_be_left_out(locked, symdb):
-    assert "leaves out (more)" in " ".join(symdb.text("check", locked / "uv.lock").split())
+    text = symdb.text("check", locked / "uv.lock", "--allow-unchecked")
+    assert "leaves out (more)" in " ".join(text.split())
 
 
 VARIANTS = {
@@ -151,7 +152,8 @@ def test_a_continued_text_may_go_on_with_any_letter(symdb, tmp_path, letter):
         ('version = 1\n[[package]]\nname = "a"\ndependencies = [{ name = "b" }]', "no entry for b"),
         ("<<<<<<< HEAD\napp==1\n=======\napp==2\n>>>>>>> x", "merge conflict"),
         ("<!DOCTYPE html><html>", "web page"),
-        ('{"_meta": {}}', "Pipfile.lock"),
+        ('{"_meta": {}}', "names no package"),
+        ('{"name": "a"}', "neither a Pipfile.lock"),
         ("a\0p\0p\0", "UTF-16"),
         ("@EXPLICIT\nhttp://127.0.0.1/c/osx-arm64/a-1-0.conda", "Linux loader only"),
         ("[[a]]\n" + "a." * 50_000 + "a = 1", "dots"),
@@ -209,7 +211,7 @@ def test_glibc_chooses_the_wheel_and_bounds_the_versions(symdb, folder, tmp_path
         "runtime-too-old"
     ]
     other = {"x86_64": "aarch64", "aarch64": "x86_64"}[ARCH]
-    assert subjects(check(symdb, lock, "--arch", other, status=0), "not-indexed") == [
+    assert subjects(check(symdb, lock, "--arch", other, status=2), "not-indexed") == [
         "app",
         "core",
         "new",
@@ -236,7 +238,7 @@ def test_a_library_is_missing_only_if_nothing_could_supply_it(symdb, folder, tmp
     wheel(folder, "gui", "1", {f"gui/_gui{SUFFIX}": desktop}, f"py3-none-linux_{ARCH}")
     symdb.index(folder)
     assert check(symdb, pins(tmp_path, "app==1"))["findings"][0]["cause"] == "missing-library"
-    assert subjects(check(symdb, pins(tmp_path, "app==2"), status=0), "not-indexed") == ["core"]
+    assert subjects(check(symdb, pins(tmp_path, "app==2"), status=2), "not-indexed") == ["core"]
     reply = check(symdb, pins(tmp_path, "gui==1"), status=0)
     assert any(
         "libxcb-icccm" in item["summary"] for item in reply["unchecked"] if item["kind"] == "host"
@@ -273,7 +275,7 @@ def test_this_machines_library_does_not_answer_for_a_conda_package_that_is_not_i
     )
     zlib = channel.add("libzlib", "9", {"lib/libz.so.1": shared("libz.so.1", "zlib_of_the_future")})
     symdb.index(app)
-    reply = check(symdb, pins(tmp_path, f"@EXPLICIT\n{app}\n{zlib}"), status=0)
+    reply = check(symdb, pins(tmp_path, f"@EXPLICIT\n{app}\n{zlib}"), status=2)
     assert subjects(reply, "not-indexed") == ["libzlib"]
 
 
@@ -309,7 +311,7 @@ def test_the_pre_commit_hook_stops_a_broken_lock(locked, symdb, tmp_path):
     for name in ("hooks", "project"):
         shell(commit, tmp_path / name, variables)
     attempt = "pre-commit try-repo ../hooks --all-files"
-    shell(attempt, tmp_path / "project", variables)
+    assert "no pass" in shell(attempt, tmp_path / "project", variables, check=False).stdout
     symdb.index(locked / "wheels")
     result = shell(attempt, tmp_path / "project", variables, check=False)
     assert result.returncode == 1 and result.stdout.count("[provider-too-new") == 2

@@ -57,6 +57,9 @@ CORRECTIONS = {
     "0.1.0 check packages/loose-1-cp311-cp311-manylinux2014_x86_64.whl": {
         ".findings[0].confidence": ("likely", NONE_WORKS)
     },
+    "0.2.0 check unindexed.txt --python 3.11 --arch x86_64 --glibc 2.28": {
+        "exit status": (2, "a lock passed, though one of its packages was not looked at")
+    },
     "0.1.0 index packages --db new": {
         ".incomplete": (INCOMPLETE, "a Git LFS pointer in place of a module drew no word")
     },

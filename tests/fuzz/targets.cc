@@ -20,13 +20,13 @@
 #include "diagnose/explain.h"
 #include "diagnose/lock/check_lock.h"
 #include "diagnose/text/loader_trace.h"
-#include "indexer/lists/package_list.h"
+#include "installers/locks/package_list.h"
 #include "indexer/object/member_scan.h"
 #include "indexer/package/package_reader.h"
 #include "indexer/package/skim/inflater.h"
 #include "indexer/package/skim/skim.h"
-#include "indexer/settings/conda_settings.h"
-#include "indexer/settings/wheel_settings.h"
+#include "installers/settings/conda_settings.h"
+#include "installers/settings/wheel_settings.h"
 #include "report/report.h"
 #include "transfer/snapshot.h"
 
@@ -156,12 +156,12 @@ void Lists(std::string_view bytes) {
   if (!ParsePackageList(bytes, "/nowhere/list", /*conda=*/false, list).ok()) return;
   const StatusOr<Lock> lock = LockOf(list, "/nowhere/list");
   if (!lock.ok()) return;
-  const StatusOr<Environment> target = TargetOfLock(*lock, {.python = {{3, 11}}}, local, {});
+  const StatusOr<CheckedTarget> target = TargetOfLock(*lock, {.python = PythonRequest{{3, 11}}}, local, {});
   if (!target.ok()) return;
   Index empty;
   Solver no_solver;
-  const std::vector<LockedBuild> builds = *FindLockedBuilds(*lock, *target, empty);
-  ToVerboseText(*CheckLock(*lock, builds, *target, local, empty, no_solver));
+  const StatusOr<std::vector<LockedBuild>> builds = FindLockedBuilds(*lock, *target, empty, nullptr);
+  if (builds.ok()) ToVerboseText(*CheckLock(*lock, *builds, target->environment, local, empty, no_solver));
 }
 
 // As the file of each installer, in a home folder that is also the project and the environment.
@@ -174,7 +174,9 @@ void Settings(std::string_view bytes) {
   const SettingsScope scope{.prefix = home, .project = home};
   ReadPipSettings(scope);
   ReadUvSettings(scope, /*for_pip_commands=*/true);
-  ReadProjectSettings(home);
+  ReadPoetrySettings(home);
+  ReadPdmSettings(home);
+  ReadPixiSettings(home);
   const CondaSettings conda = CondaSettings::Read(scope);
   for (const std::string& channel : conda.channels) conda.AddressesOf(channel).IgnoreError();
   std::filesystem::remove_all(home);

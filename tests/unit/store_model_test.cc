@@ -129,13 +129,12 @@ TEST(Store, RemovingEverythingLeavesNoKeyButTheTotals) {
   for (const auto& [sha256, artifact] : model.artifacts()) Must(writer->Remove(sha256));
   Must(writer->Commit());
   EXPECT_TRUE(writer->generation().meta.totals == Totals());
-  std::set<char> kinds;
+  std::set<std::string> kinds;
   Must(writer->generation().store->Scan("", [&](std::string_view key, std::string_view) {
-    EXPECT_EQ(key.size(), 1U);
-    kinds.insert(key[0]);
+    kinds.emplace(key);
     return OkStatus();
   }));
-  EXPECT_THAT(kinds, testing::ElementsAre('m', 's'));
+  EXPECT_THAT(kinds, testing::ElementsAre("m", "mc", "s"));
 }
 
 TEST(Store, AnOpenGenerationOutlivesLaterCommits) {

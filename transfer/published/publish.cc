@@ -12,6 +12,7 @@
 
 #include "core/base/limits.h"
 #include "db/published/edition.h"
+#include "transfer/published/old_editions.h"
 
 namespace symdb {
 namespace {
@@ -155,7 +156,7 @@ Status Prune(const fs::path& folder, const db::PublishedHead& current, uint64_t 
 StatusOr<PublishResult> Publish(const db::Generation& generation, const PublishOptions& options) {
   ASSIGN_OR_RETURN(db::Edition edition, db::MakeEdition(generation));
   const fs::path folder = options.folder;
-  ASSIGN_OR_RETURN(const File lock, LockFolder(folder));
+  ASSIGN_OR_RETURN(File lock, LockFolder(folder));
   ASSIGN_OR_RETURN(const db::PublishedHead previous, PreviousHead(folder));
   db::PublishedHead& head = edition.head;
   head.serial = previous.serial + 1;
@@ -182,6 +183,14 @@ StatusOr<PublishResult> Publish(const db::Generation& generation, const PublishO
     ++count->files;
     count->bytes += head_file.size();
   }
+  ASSIGN_OR_RETURN(result.withdrew_secrets, HasPiecesWithSecrets(folder, lock, edition));
+  if (result.withdrew_secrets) {
+    std::error_code ignored;
+    for (uint64_t serial = 1; serial < head.serial; ++serial)
+      fs::remove(folder / "heads" / Cat(serial), ignored);
+    RETURN_IF_ERROR(Prune(folder, head, 0, result));
+  }
+  RETURN_IF_ERROR(MarkAsClean(lock));
   if (options.prune_days) {
     RETURN_IF_ERROR(InContext("the index is published, but was not pruned",
                               Prune(folder, head, *options.prune_days, result)));

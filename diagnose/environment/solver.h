@@ -1,0 +1,34 @@
+// What only the user's own installer and its files can tell the search for a fix. symdb has no solver
+// of its own.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "diagnose/environment/environment.h"
+
+namespace symdb {
+
+// This base class stands for having no installer to ask.
+class Solver {
+ public:
+  virtual ~Solver() = default;
+
+  // What the installation would do to the environment. Nothing if that could not be learned.
+  virtual std::optional<Resolution> Resolve(const Environment& /*environment*/, const Installation& /*installation*/) {
+    return std::nullopt;
+  }
+
+  // One for each. `builds` are the indexed ones of a package.
+  virtual std::vector<SourceMatch> Match(const Environment& /*environment*/, std::span<const ArtifactPtr> builds) {
+    return std::vector<SourceMatch>(builds.size());
+  }
+
+  // The packages of which the project's lock has another build than is installed, each as the lock
+  // has it. That includes those that are missing.
+  virtual std::vector<ArtifactInfo> Drift(const Environment& /*environment*/) { return {}; }
+};
+
+}  // namespace symdb

@@ -1,0 +1,130 @@
+#include "installers/dry_run/shadow.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/Program.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/file.h"
+#include "core/base/limits.h"
+#include "core/base/path.h"
+#include "core/packaging/pep440.h"
+
+namespace symdb {
+namespace {
+
+// pip builds a dependency that is given by its address, even with --only-binary. This line, which
+// each Python of the shadow runs as it starts, ends the process that would call the build's code.
+constexpr std::string_view kRefuseBuilds =
+    "import os, sys; any(word.endswith('_in_process.py') for word in sys.argv) and os._exit(1)\n";
+
+// The addresses are given in full, so the installer's own settings must not add to them.
+constexpr std::string_view kOwnSettings[] = {
+    "PIP_",          "UV_INDEX",       "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX_URL", "UV_NO_CONFIG", "UV_NO_SOURCES",
+    "UV_FIND_LINKS", "UV_CONFIG_FILE", "CONDA_CHANNELS",   "CONDA_PREFIX",
+    "VIRTUAL_ENV",   "PYTHON",         "FORCE_COLOR"};
+
+bool IsFileName(const ArtifactInfo& info) {
+  return !info.version.empty() &&
+         Cat(info.name, info.version, info.build).find_first_of("/\n") == std::string::npos;
+}
+
+std::string MetadataOf(const InstalledPackage& package) {
+  const ArtifactInfo& info = package.info;
+  std::string metadata = Cat("Metadata-Version: 2.1\nName: ", info.name, "\nVersion: ", info.version, '\n');
+  if (info.ecosystem != Ecosystem::kWheel) return metadata;
+  for (const Requirement& one : ParseRequirements(info.ecosystem, package.dependencies)) {
+    if (!one.by_url) Append(metadata, "Requires-Dist: ", one.text, '\n');
+  }
+  return metadata;
+}
+
+llvm::json::Array JsonTexts(std::span<const std::string> texts) {
+  llvm::json::Array array;
+  for (const std::string& text : texts) array.push_back(llvm::json::fixUTF8(text));
+  return array;
+}
+
+std::string CondaRecordOf(const InstalledPackage& package) {
+  using llvm::json::fixUTF8;
+  const ArtifactInfo& info = package.info;
+  llvm::json::Object record{{"name", fixUTF8(info.name)},
+                            {"version", fixUTF8(info.version)},
+                            {"build", fixUTF8(info.build)},
+                            {"build_number", info.build_number},
+                            {"channel", fixUTF8(package.address.empty() ? info.source : package.address)},
+                            {"depends", JsonTexts(package.dependencies)},
+                            {"constrains", JsonTexts(package.constraints)}};
+  return llvm::formatv("{0}", llvm::json::Value(std::move(record)));
+}
+
+}  // namespace
+
+StatusOr<std::string> Shadow::Write(const std::string& name, std::string_view content) const {
+  RETURN_IF_ERROR(folder_.Write(name, content));
+  return JoinPath(prefix(), name);
+}
+
+StatusOr<Shadow> Shadow::OfVenv(const Environment& environment, const std::string& python) {
+  Shadow shadow;
+  ASSIGN_OR_RETURN(shadow.folder_, TemporaryFolder::Make());
+  const TemporaryFolder& folder = shadow.folder_;
+  const std::string site = Cat("lib/", environment.PythonName(), "/site-packages/");
+  RETURN_IF_ERROR(folder.Write("pyvenv.cfg", Cat("home = ", DirName(python), "\ninclude-system-site-packages = false\n")));
+  RETURN_IF_ERROR(folder.Write(site + "refuse-builds.pth", kRefuseBuilds));
+  std::error_code error;
+  std::filesystem::create_directory(folder.path() + "/bin", error);
+  std::filesystem::create_symlink(python, folder.path() + "/bin/python", error);
+  if (error) return absl::UnknownError(Cat("cannot write in ", folder.path()));
+  for (const InstalledPackage& package : environment.packages) {
+    const ArtifactInfo& info = package.info;
+    if (!IsFileName(info) || !Pep440Version::Parse(info.version) ||
+        (info.ecosystem != Ecosystem::kWheel && package.folders.empty()))
+      continue;
+    const std::string record = Cat(site, ReplaceAll(info.name, "-", "_"), '-', info.version, ".dist-info");
+    RETURN_IF_ERROR(folder.Write(record + "/METADATA", MetadataOf(package)));
+    RETURN_IF_ERROR(folder.Write(record + "/RECORD", ""));
+  }
+  return shadow;
+}
+
+StatusOr<Shadow> Shadow::OfCondaPrefix(const Environment& environment) {
+  Shadow shadow;
+  ASSIGN_OR_RETURN(shadow.folder_, TemporaryFolder::Make());
+  RETURN_IF_ERROR(shadow.folder_.Write("conda-meta/history", ""));
+  for (const InstalledPackage& package : environment.packages) {
+    const ArtifactInfo& info = package.info;
+    // Where there is a record of pip, mamba runs it.
+    if (info.ecosystem != Ecosystem::kConda || !IsFileName(info) || info.name == "pip") continue;
+    RETURN_IF_ERROR(shadow.folder_.Write(Cat("conda-meta/", info.name, '-', info.version, '-', info.build, ".json"), CondaRecordOf(package)));
+  }
+  return shadow;
+}
+
+StatusOr<Shadow::Output> Shadow::Run(const Step& step, std::vector<std::string> added) const {
+  constexpr unsigned kSeconds = 120;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const auto is_setting = [text](std::string_view start) { return text.starts_with(start); };
+    const auto replaces = [text](const std::string& one) { return text.starts_with(one.substr(0, one.find('=') + 1)); };
+    if (std::ranges::none_of(kOwnSettings, is_setting) && std::ranges::none_of(added, replaces)) added.emplace_back(text);
+  }
+  const std::vector<llvm::StringRef> words(step.begin(), step.end());
+  const std::vector<llvm::StringRef> variables(added.begin(), added.end());
+  const std::string out = prefix() + "/out";
+  const std::string error = prefix() + "/error";
+  const std::optional<llvm::StringRef> streams[] = {"", out, error};
+  std::string trouble;
+  Output output{llvm::sys::ExecuteAndWait(step[0], words, variables, streams, kSeconds, 0, &trouble)};
+  if (output.status < 0) return absl::UnknownError(Cat(BaseName(step[0]), ": ", trouble));
+  ASSIGN_OR_RETURN(output.out, ReadFile(out, limits::kRecordBytes));
+  ASSIGN_OR_RETURN(output.error, ReadFile(error, limits::kRecordBytes));
+  unlink(out.c_str());
+  unlink(error.c_str());
+  return output;
+}
+
+}  // namespace symdb

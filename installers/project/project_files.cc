@@ -1,0 +1,58 @@
+#include "installers/project/project_files.h"
+
+#include <unistd.h>
+
+#include "core/base/path.h"
+#include "installers/project/manifest.h"
+#include "installers/settings/surroundings.h"
+
+namespace symdb {
+namespace {
+
+bool IsThere(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+Project ProjectIn(const std::string& folder, Project::Kind kind) {
+  return {kind, kind == Project::Kind::kPixi ? PixiManifestIn(folder) : JoinPath(folder, "pyproject.toml")};
+}
+
+}  // namespace
+
+std::string LockFileOf(const Project& project) {
+  if (!project.HasTool()) return project.file;
+  if (project.IsScript()) return project.file + ".lock";
+  return JoinPath(DirName(project.file), Cat(Name(project.kind), ".lock"));
+}
+
+std::optional<Project> ProjectOfLock(const Lock& lock, const std::string& path) {
+  const std::string folder(DirName(path));
+  const std::string stem = path.substr(0, path.rfind('.'));
+  switch (lock.kind) {
+    case Lock::Kind::kUv:
+      if (stem.ends_with(".py")) return Project{Project::Kind::kUv, stem};
+      return ProjectIn(folder, Project::Kind::kUv);
+    case Lock::Kind::kPoetry:
+      return ProjectIn(folder, Project::Kind::kPoetry);
+    case Lock::Kind::kPdm:
+      return ProjectIn(folder, Project::Kind::kPdm);
+    case Lock::Kind::kPixi:
+      return ProjectIn(folder, Project::Kind::kPixi);
+    case Lock::Kind::kRequirements:
+      if (lock.path == "-") return std::nullopt;
+      return Project{Project::Kind::kRequirementsFile, IsThere(stem + ".in") ? stem + ".in" : path};
+    default:
+      return std::nullopt;
+  }
+}
+
+std::optional<Project> ProjectAroundHere() {
+  using enum Project::Kind;
+  for (const std::string& folder : FoldersUpFrom("")) {
+    for (const Project::Kind kind : {kUv, kPoetry, kPdm, kPixi}) {
+      const Project project = ProjectIn(folder, kind);
+      if (IsThere(project.file) && IsThere(LockFileOf(project))) return project;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace symdb

@@ -1,0 +1,120 @@
+#include "installers/settings/surroundings.h"
+
+#include <glob.h>
+
+#include <filesystem>
+
+#include "absl/strings/ascii.h"
+#include "core/base/add_once.h"
+#include "core/base/file.h"
+#include "core/base/limits.h"
+#include "core/base/path.h"
+#include "core/base/utf8.h"
+
+namespace symdb {
+
+std::string Variable(const std::string& name, std::string_view fallback) {
+  const char* value = std::getenv(name.c_str());
+  return std::string(value != nullptr && *value != '\0' ? value : fallback);
+}
+
+std::string ConfigFolder() { return Variable("XDG_CONFIG_HOME", Variable("HOME") + "/.config"); }
+
+std::string VariableName(std::string_view text) {
+  std::string name;
+  for (const char c : text) name += IsWordChar(c) ? absl::ascii_toupper(c) : '_';
+  return name;
+}
+
+std::string WithVariables(std::string_view text, bool bare) {
+  std::string out;
+  while (true) {
+    out += ConsumeWhile(text, [](char c) { return c != '$'; });
+    const std::string_view start = text;
+    if (!ConsumePrefix(text, "$")) return out;
+    const bool braced = ConsumePrefix(text, "{");
+    const std::string name(ConsumeWhile(text, IsWordChar));
+    const std::string_view written =
+        start.substr(0, start.size() - text.size() + size_t{braced && text.starts_with('}')});
+    const bool whole = braced ? ConsumePrefix(text, "}") : bare;
+    out += whole ? Variable(name, written) : written;
+  }
+}
+
+bool IsTrue(std::string_view setting) {
+  return Contains(" y yes t true on 1 ", Cat(' ', Lower(setting), ' '));
+}
+
+bool IsFalse(std::string_view setting) {
+  return Contains(" n no f false off 0 ", Cat(' ', Lower(setting), ' '));
+}
+
+std::string TextOfSettings(const std::string& path, std::vector<std::string>& problems) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return "";
+  const StatusOr<std::string> text = ReadTextFile(path, limits::kSettingsBytes);
+  if (!text.ok()) AddOnce(problems, Message(text.status()));
+  return text.value_or("");
+}
+
+std::vector<std::string> Glob(const std::string& pattern) {
+  glob_t found{};
+  std::vector<std::string> paths;
+  if (glob(pattern.c_str(), 0, nullptr, &found) == 0)
+    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return paths;
+}
+
+std::vector<std::string> FoldersUpFrom(const std::string& folder) {
+  std::error_code ignored;
+  std::vector<std::string> folders = {
+      folder.empty() ? std::filesystem::current_path(ignored).string() : folder};
+  while (folders.back().size() > 1) folders.emplace_back(DirName(folders.back()));
+  return folders;
+}
+
+bool LacksScheme(const std::string& folder, const std::string& place) {
+  const std::string_view first = Split(place, '/')[0];
+  if (Contains(place, "://") || first.starts_with('.') || first.starts_with('~')) return false;
+  const bool is_like_host = first.find_first_of(":@") != std::string_view::npos ||
+                            (Contains(first, ".") && Contains(place, "/"));
+  std::error_code ignored;
+  return is_like_host && !std::filesystem::exists(JoinPath(folder, first), ignored);
+}
+
+std::string PlaceFrom(const std::string& folder, const std::string& place) {
+  if (place.starts_with("~/")) return Variable("HOME") + place.substr(1);
+  if (place.empty() || place.starts_with('/') || Contains(place, "://") || LacksScheme(folder, place)) return place;
+  return JoinPath(folder, place);
+}
+
+std::vector<std::string> KnownPrefixes(const std::string& prefix) {
+  std::vector<std::string> prefixes = {prefix, Variable("VIRTUAL_ENV"), Variable("CONDA_PREFIX"),
+                                       Variable("MAMBA_ROOT_PREFIX")};
+  const std::string path = Variable("PATH");
+  for (const std::string_view folder : Split(path, ':'))
+    prefixes.emplace_back(folder.starts_with('/') ? DirName(folder) : "");
+  std::erase(prefixes, "");
+  return prefixes;
+}
+
+std::vector<std::string> BuiltInAddresses(const std::string& prefix, std::string_view pattern,
+                                          std::string_view mark, char end) {
+  std::vector<std::string> addresses;
+  for (const std::string& one : KnownPrefixes(prefix)) {
+    for (const std::string& path : Glob(JoinPath(one, pattern))) {
+      const StatusOr<std::shared_ptr<const MappedFile>> file = MappedFile::Open(path);
+      const size_t start = file.ok() ? (*file)->bytes().find(mark) : std::string_view::npos;
+      if (start == std::string_view::npos) continue;
+      std::string_view text = (*file)->bytes().substr(start + mark.size());
+      text = text.substr(0, text.find(end));
+      for (size_t at = 0; (at = text.find("https://", at)) != std::string_view::npos; ++at)
+        addresses.emplace_back(text.substr(at, text.find_first_of("\"'", at) - at));
+      if (!addresses.empty()) return addresses;
+    }
+  }
+  return addresses;
+}
+
+}  // namespace symdb

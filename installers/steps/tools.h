@@ -1,0 +1,34 @@
+// The steps of each tool, each in the file of its name, and what they share.
+#pragma once
+
+#include <span>
+
+#include "core/results/finding.h"
+
+namespace symdb {
+
+using Steps = std::vector<Step>;
+
+Steps SystemSteps(const Fix& fix, const Finding& finding);
+Steps PipSteps(const Installation& installation);
+Step PipStep(const Installation& installation, const std::string& action);
+Steps CondaSteps(const Installation& installation);
+
+// Those that record the requirements in the project, and lock and install them. With `locks_builds`,
+// uv is also told which version of each range to lock.
+Steps RecordingSteps(const Installation& installation, std::span<const std::string> requirements, bool locks_builds);
+// Those that put back what the project's lock has.
+Steps SyncSteps(const Installation& installation);
+Step ProjectStep(const Project& project, Step words);
+
+// In steps.cc.
+
+void AddWords(Step& step, const Step& more);
+// Whether it has only what names and versions do, and the characters of `also`.
+bool IsPlainWord(std::string_view text, std::string_view also = "");
+// The exact builds, and then the other requirements.
+Step PinWords(const Installation& installation);
+// Each once. A source that the settings give needs no flag, and would lose its password by one.
+std::vector<PackageSource> SourcesToName(const Installation& installation);
+
+}  // namespace symdb

@@ -1,0 +1,17 @@
+// A folder that an earlier symdb published into may still offer secrets (db/old_secrets.h), in the
+// pieces of earlier editions. It is searched once, and its lock file then says that it is clean.
+#pragma once
+
+#include <filesystem>
+
+#include "db/published/edition.h"
+
+namespace symdb {
+
+// Apart from the pieces of `current`.
+StatusOr<bool> HasPiecesWithSecrets(const std::filesystem::path& folder, const File& lock,
+                                    const db::Edition& current);
+
+Status MarkAsClean(File& lock);
+
+}  // namespace symdb
