@@ -9,5 +9,5 @@ symdb_layer(text FOLDERS text USES core LIBRARIES symdb::re2)
 symdb_layer(facts FOLDERS facts USES core loader environment text query COLD)
 # A rule is given its facts, and can look nothing up.
 symdb_layer(causes FOLDERS causes USES core facts COLD)
-symdb_layer(fixes FOLDERS fixes USES core loader environment query facts causes COLD)
+symdb_layer(fixes FOLDERS fixes USES core installers loader environment query facts causes COLD)
 symdb_layer(diagnose FOLDERS . check lock USES core installers loader environment text query facts causes fixes COLD)

@@ -75,12 +75,16 @@ std::string_view Environment::TopOf(std::string_view path) const {
   return site.empty() ? site : path.substr(0, path.find('/', site.size() + 1));
 }
 
+bool Environment::Holds(std::string_view marker) const {
+  return EvaluateMarker(marker, {host.platform, Describe().python}).value_or(true);
+}
+
 std::vector<Requirement> Environment::RequirementsOf(const InstalledPackage& package) const {
   std::vector<Requirement> requirements =
       ParseRequirements(package.info.ecosystem, package.dependencies);
   std::erase_if(requirements, [this](const Requirement& one) {
     return one.name.starts_with("__") ||
-           !EvaluateMarker(one.marker, {host.platform, Describe().python}).value_or(true);
+           !Holds(one.marker);
   });
   return requirements;
 }
@@ -103,7 +107,7 @@ std::vector<const Declaration*> Environment::DeclarationsOf(Ecosystem ecosystem,
     const Requirement& requirement = one.requirement;
     if (requirement.ecosystem != ecosystem || requirement.name != name) continue;
     const bool is_in_use = one.is_default || installed == nullptr || one.Allows(installed->info);
-    if (is_in_use && EvaluateMarker(requirement.marker, {host.platform, Describe().python}).value_or(true))
+    if (is_in_use && Holds(requirement.marker))
       found.push_back(&one);
   }
   return found;

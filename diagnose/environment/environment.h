@@ -94,6 +94,7 @@ struct Environment {
   std::string_view SiteOf(std::string_view path) const;
   std::string_view TopOf(std::string_view path) const;
 
+  bool Holds(std::string_view marker) const;  // Also if that cannot be told.
   // Those of its dependencies that hold here, without extras.
   std::vector<Requirement> RequirementsOf(const InstalledPackage& package) const;
   // One of the same ecosystem if there is one: pip is also content with what conda installed.

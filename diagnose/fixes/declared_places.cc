@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/add_once.h"
+#include "installers/project/declarations.h"
+
 namespace symdb {
 namespace {
 
@@ -42,17 +45,45 @@ Declaration NewEntry(const Environment& environment, const Finding& finding, con
   return entry;
 }
 
-void AddEntriesFor(const Environment& environment, const Finding& finding, const Requirement& wanted, Installation& installation) {
-  const std::vector<const Declaration*> all = environment.DeclarationsOf(wanted.ecosystem, wanted.name);
-  const auto pin = std::ranges::find_if(installation.builds, [&wanted](const PinnedBuild& one) {
-    return one.IsExact() && one.info.name == wanted.name;
-  });
-  const Declaration* leading = LeadingEntry(all);
-  if (leading == nullptr) installation.declarations.push_back(NewEntry(environment, finding, wanted));
-  for (const Declaration* entry : all) {
-    const bool is_in_the_way = pin != installation.builds.end() ? !entry->Allows(pin->info) : !entry->requirement.versions.empty();
-    if (entry == leading || is_in_the_way) installation.declarations.push_back(*entry);
+bool IsInTheWay(const Declaration& entry, const Installation& installation) {
+  for (const PinnedBuild& pin : installation.builds) {
+    if (pin.IsExact() && pin.info.name == entry.requirement.name) return !entry.Allows(pin.info);
   }
+  return !entry.requirement.versions.empty();
+}
+
+// Those for other platforms. They are in the way of an entry that has no marker, and in PDM, which
+// locks one version for all, of any.
+std::vector<const Declaration*> EntriesElsewhere(const Environment& environment, const Requirement& wanted, const Installation& installation) {
+  std::vector<const Declaration*> entries;
+  if (installation.project->kind == Project::Kind::kPixi) return entries;
+  for (const Declaration& entry : environment.declarations) {
+    if (entry.requirement.name == wanted.name && !environment.Holds(entry.requirement.marker) && IsInTheWay(entry, installation))
+      entries.push_back(&entry);
+  }
+  return entries;
+}
+
+void AddEntriesFor(const Environment& environment, const Finding& finding, const Requirement& wanted, Fix& fix) {
+  Installation& installation = *fix.installation;
+  const std::vector<const Declaration*> here = environment.DeclarationsOf(wanted.ecosystem, wanted.name);
+  std::vector<Declaration> entries;
+  for (const Declaration* entry : here) {
+    if (IsInTheWay(*entry, installation)) entries.push_back(*entry);
+  }
+  const std::vector<const Declaration*> elsewhere = EntriesElsewhere(environment, wanted, installation);
+  const Declaration* leading = LeadingEntry(here);
+  if (entries.empty()) entries.push_back(leading != nullptr ? *leading : NewEntry(environment, finding, wanted));
+  if (here.empty() && !elsewhere.empty() && entries[0].requirement.marker.empty())
+    entries[0].requirement.marker = MarkerOfSubdir(installation.subdir);
+  const auto is_for_all = [](const Declaration& entry) { return entry.requirement.marker.empty(); };
+  if (installation.project->kind == Project::Kind::kPdm || std::ranges::any_of(entries, is_for_all)) {
+    for (const Declaration* entry : elsewhere) {
+      entries.push_back(*entry);
+      AddOnce(fix.replaces, Cat(entry->requirement.WithoutMarker(), "; ", entry->requirement.marker));
+    }
+  }
+  installation.declarations.insert(installation.declarations.end(), entries.begin(), entries.end());
 }
 
 }  // namespace
@@ -60,12 +91,11 @@ void AddEntriesFor(const Environment& environment, const Finding& finding, const
 void AddDeclaredPlaces(const Environment& environment, Finding& finding) {
   for (Fix& fix : finding.fixes) {
     if (!fix.installation || !fix.installation->project) continue;
-    Installation& installation = *fix.installation;
-    std::vector<Requirement> wanted = ParseRequirements(installation.ecosystem, fix.requirements);
-    if (const auto* sync = std::get_if<SyncProject>(&fix.remedy)) {
-      for (const PackageRef& package : sync->locked) wanted.push_back({.ecosystem = package.ecosystem, .name = package.name});
-    }
-    for (const Requirement& one : wanted) AddEntriesFor(environment, finding, one, installation);
+    for (const Requirement& one : ParseRequirements(fix.installation->ecosystem, fix.requirements)) AddEntriesFor(environment, finding, one, fix);
+    const auto* sync = std::get_if<SyncProject>(&fix.remedy);
+    if (sync == nullptr) continue;
+    for (const PackageRef& package : sync->locked)
+      fix.installation->declarations.push_back(NewEntry(environment, finding, {.ecosystem = package.ecosystem, .name = package.name}));
   }
 }
 

@@ -155,7 +155,7 @@ Steps UvSteps(const Installation& installation, const Additions& additions, cons
   return steps;
 }
 
-Steps OtherToolSteps(const Installation& installation, const Additions& additions, std::span<const Edit> edits) {
+Steps OtherToolSteps(const Installation& installation, const Additions& additions, std::span<const Edit> edits, bool installs) {
   const Project& project = *installation.project;
   Steps steps;
   for (const auto& [options, operands] : additions) {
@@ -171,8 +171,9 @@ Steps OtherToolSteps(const Installation& installation, const Additions& addition
     }
     steps.push_back(ProjectStep(project, words));
   }
-  const bool is_installed_by_add = project.kind == ToolKind::kPixi ? PixiEnvironmentOf(installation) == "default" : PartOptions(installation).empty();
-  if (additions.empty() || !is_installed_by_add) steps.push_back(SyncSteps(installation)[0]);
+  // `pixi add` installs nothing in a project that has several environments.
+  const bool is_installed = !additions.empty() && project.kind != ToolKind::kPixi && PartOptions(installation).empty();
+  if (installs && !is_installed) steps.push_back(SyncSteps(installation)[0]);
   return steps;
 }
 
@@ -210,7 +211,7 @@ Steps SyncSteps(const Installation& installation) {
   return {ProjectStep(*installation.project, words)};
 }
 
-Steps RecordingSteps(const Installation& installation, std::span<const std::string> requirements, bool locks_builds) {
+Steps RecordingSteps(const Installation& installation, std::span<const std::string> requirements, bool installs) {
   const Project& project = *installation.project;
   const bool is_uv = project.kind == ToolKind::kUv;
   if (requirements.empty() || !std::ranges::all_of(installation.declarations, HasPlainNames)) return {};
@@ -237,8 +238,8 @@ Steps RecordingSteps(const Installation& installation, std::span<const std::stri
       return {};
     }
   }
-  const Step locking = locks_builds ? UvLockingWords(installation, edits) : Step();
-  std::ranges::move(is_uv ? UvSteps(installation, additions, locking) : OtherToolSteps(installation, additions, edits), std::back_inserter(steps));
+  const Step locking = installs ? UvLockingWords(installation, edits) : Step();
+  std::ranges::move(is_uv ? UvSteps(installation, additions, locking) : OtherToolSteps(installation, additions, edits, installs), std::back_inserter(steps));
   return steps;
 }
 

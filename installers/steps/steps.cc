@@ -49,12 +49,12 @@ Steps ProjectSteps(const Fix& fix) {
   if (std::holds_alternative<SyncProject>(fix.remedy)) return SyncSteps(installation);
   if (fix.requirements.empty() && project.kind == Project::Kind::kPixi)
     return {ProjectStep(project, {"reinstall", installation.builds[0].info.name})};
-  if (project.kind == Project::Kind::kUv) return RecordingSteps(installation, fix.requirements, /*locks_builds=*/true);
+  if (project.kind == Project::Kind::kUv) return RecordingSteps(installation, fix.requirements, /*installs=*/true);
   std::vector<std::string> requirements = installation.requirements;
   for (const PinnedBuild& pin : installation.builds) {
     if (pin.IsExact() && pin.is_recorded) requirements.push_back(ExactRequirement(pin, /*with_build=*/true));
   }
-  return RecordingSteps(installation, requirements, /*locks_builds=*/false);
+  return RecordingSteps(installation, requirements, /*installs=*/true);
 }
 
 std::vector<std::string> LinesForFile(const Fix& fix) {
@@ -116,7 +116,7 @@ void AddSteps(const Finding& finding, Fix& fix) {
     fix.steps = SwapSteps(installation, *swap);
   } else if (installation.project) {
     fix.steps = ProjectSteps(fix);
-    fix.lasting_steps = RecordingSteps(installation, fix.requirements, /*locks_builds=*/false);
+    fix.lasting_steps = RecordingSteps(installation, fix.requirements, /*installs=*/false);
   } else {
     fix.steps = InstallSteps(installation);
   }

@@ -14,9 +14,9 @@ Steps PipSteps(const Installation& installation);
 Step PipStep(const Installation& installation, const std::string& action);
 Steps CondaSteps(const Installation& installation);
 
-// Those that record the requirements in the project, and lock and install them. With `locks_builds`,
-// uv is also told which version of each range to lock.
-Steps RecordingSteps(const Installation& installation, std::span<const std::string> requirements, bool locks_builds);
+// Those that record the requirements in the project, and lock it. With `installs`, they also see to
+// it that the installation's very builds are then in its environment.
+Steps RecordingSteps(const Installation& installation, std::span<const std::string> requirements, bool installs);
 // Those that put back what the project's lock has.
 Steps SyncSteps(const Installation& installation);
 Step ProjectStep(const Project& project, Step words);

@@ -116,6 +116,9 @@ def explain(
 def check(
     package_file: _Path, *, db: _Path | None = None, **options: Unpack[types.CheckOptions]
 ) -> types.Checked:
-    """Find out if a lock file's packages will import, or what a package cannot load with."""
+    """Find out if a lock file's packages will import, or what a package cannot load with.
+
+    It has passed only if the reply has no findings and no "error".
+    """
     reply = call_once("check", _operands(package_file) + _pairs(db=db, **options))
     return cast(types.Checked, json.loads(reply))

@@ -83,7 +83,10 @@ def plan(files: Sequence[dict[str, Any]], shard_bytes: int) -> list[Shard]:
 
 
 def kept_flags(arguments: Sequence[str], files: Sequence[dict[str, Any]]) -> list[str]:
-    """Addresses that came from the settings here are passed on as the listing names them."""
+    """Addresses that came from the settings here are passed on as the listing names them.
+
+    If it hides a part of one, as it does a token, the workers go by their own settings instead.
+    """
     words = [
         part
         for word in arguments
@@ -93,9 +96,10 @@ def kept_flags(arguments: Sequence[str], files: Sequence[dict[str, Any]]) -> lis
         (flag, value) for flag, value in zip(words, words[1:], strict=False) if flag in KEPT_FLAGS
     ]
     for ecosystem, own in (("wheel", SOURCE_FLAGS[:2]), ("conda", SOURCE_FLAGS[2:])):
-        if any(flag in own for flag, _ in pairs):
+        sources = {file["source"] for file in files if file["ecosystem"] == ecosystem}
+        if any(flag in own for flag, _ in pairs) or any("***" in source for source in sources):
             continue
-        for source in sorted({file["source"] for file in files if file["ecosystem"] == ecosystem}):
+        for source in sorted(sources):
             address = source.removeprefix("find-links+")
             pairs.append((own[0] if address == source else own[1], address))
     return [word for pair in pairs for word in pair]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 
 class Filters(TypedDict, total=False):
@@ -56,6 +56,7 @@ class CheckOptions(FetchOptions, total=False):
     arch: str
     glibc: str
     strict: bool
+    allow_unchecked: bool
     baseline: str | PathLike[str]
     update_baseline: bool
 
@@ -126,9 +127,14 @@ class History(TypedDict):
     complete: bool
 
 
+class Step(TypedDict):
+    arguments: list[str]
+
+
 class Fix(TypedDict):
     summary: str
     command: str | None
+    steps: list[Step]
     package: str | None
     version: str | None
     verified: bool
@@ -206,8 +212,22 @@ class Range(TypedDict):
     failing: list[str]
 
 
+class LockedPackage(TypedDict):
+    ecosystem: str
+    package: str
+    version: str | None
+
+
+class Doubt(TypedDict):
+    code: str
+    message: str
+
+
 class Checked(Diagnosis):
     requirements: list[Range]
+    locked: list[LockedPackage]
+    error: NotRequired[Doubt]
+    """Nothing was found, and it is no pass, since a locked package could not be checked."""
 
 
 class Failure(TypedDict):

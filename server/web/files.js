@@ -7,12 +7,13 @@ import { copyDiagnosis, findingCard, notesOf } from "./findings.js";
 const LARGEST_FILE = 16 << 20;
 const LARGEST_LOG = 1 << 20;
 
-function verdict({ findings, environment, unchecked }) {
+function verdict({ findings, environment, unchecked, error }) {
   const unseen = unchecked.filter((item) => item.kind === "not-indexed" || item.kind === "no-wheel").length;
   const rest = unseen ? " Some packages could not be checked: see below." : "";
   const card = (state, text) => el(`p.card.${state}`, { id: "verdict" }, el("b", text), rest);
   if (findings.length) return card("fails", `${counted(findings.length, "problem")}.`);
   if (!environment.checked) return card("unknown", "Nothing was checked.");
+  if (error) return card("unknown", `No verdict, though the ${counted(environment.checked, "file")} that could be checked will load.`);
   return card(unseen ? "unknown" : "loads", `No problems in the ${counted(environment.checked, "file")} that could be checked.`);
 }
 

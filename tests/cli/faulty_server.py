@@ -33,9 +33,8 @@ class Handler(BaseHTTPRequestHandler):
         fault = self.server.fault(self) or ""
         if isinstance(fault, tuple):
             return self.reply(fault[0], **fault[1])
-        path = self.server.root / re.sub(r"^http://[^/]*|/t/\w+|\?(f=|.*)", "", self.path).lstrip(
-            "/"
-        )
+        asked = re.sub(r"^http://[^/]*|/t/\w+|\?(f=|.*)", "", self.path)
+        path = self.server.root / asked.replace("%2B", "+").lstrip("/")
         path = path / "index.html" if path.is_dir() else path
         if not path.exists():
             return self.reply(404)

@@ -264,6 +264,15 @@ def test_with_a_key_only_the_publishers_newest_word_counts(small, folder, tmp_pa
     assert "last edition was signed" in small.run("publish", small.site).stderr
 
 
+def test_with_no_key_too_an_older_head_is_refused(small, folder):
+    remote, head = Symdb(f"file://{small.site}"), small.site / "symdb.published"
+    older = head.read_bytes()
+    add_version(small, folder, 2)
+    assert remote.versions("f") == ["1", "2"]
+    head.write_bytes(older)
+    assert "older than one seen before" in remote.run("who-exports", "f", status=2).stderr
+
+
 def test_a_key_with_a_password_signs(small, tmp_path):
     public, secret = make_keys(tmp_path, "own", "open sesame")
     words = ("publish", small.site, "--key", secret)

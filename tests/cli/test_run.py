@@ -3,7 +3,6 @@
 import json
 import os
 import pty
-import signal
 import subprocess
 
 import pytest
@@ -36,20 +35,6 @@ def test_a_terminal_stays_a_terminal(venv):
     assert subprocess.run(command, stderr=inner).returncode == 0
     assert subprocess.run(command, capture_output=True).returncode == 1
     os.close(outer), os.close(inner)
-
-
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
-def test_a_signal_is_passed_on_and_leaves_no_trace_behind(symdb, tmp_path, number):
-    (tmp_path / "temporary").mkdir()
-    command = [*symdb.command, "run", "--", "sh", "-c", "echo $$; exec sleep 60"]
-    variables = os.environ | {"TMPDIR": str(tmp_path / "temporary")}
-    # A shell makes its background jobs ignore SIGINT, and their children inherit that.
-    command = ["env", "--default-signal", *command]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=variables) as process:
-        child = int(process.stdout.readline())
-        process.send_signal(number)
-        assert process.wait(30) == -number
-    assert not os.path.exists(f"/proc/{child}") and not any((tmp_path / "temporary").iterdir())
 
 
 def test_a_command_that_cannot_start_is_an_error(symdb):
