@@ -85,7 +85,7 @@ Options SourceOptions() {
                  "channel", "URL",
                  "A conda channel's address or name; may be repeated (default: conda's settings)",
                  'c')),
-             Flag("whole", "Download each library whole, and replace what was skimmed")} +
+             Flag("whole", "Download each package whole, check its hash, and replace what was read in parts")} +
          NetworkOptions();
 }
 

@@ -30,6 +30,7 @@ constexpr auto Spellings(Project::Kind) {
 struct WrittenRange {
   std::string file;
   uint64_t line = 0;
+  uint64_t column = 0;
   uint64_t occurrence = 1;  // Of that text in the line.
   std::string text;
   bool has_name = true;

@@ -108,7 +108,7 @@ class ManifestReader {
     const toml::source_position begin = value.node()->source().begin;
     if (begin.line == 0 || begin.line > lines_.size()) return std::nullopt;
     const std::string_view line = lines_[begin.line - 1];
-    WrittenRange written{.file = path_, .line = begin.line, .text = std::string(text), .has_name = has_name};
+    WrittenRange written{.file = path_, .line = begin.line, .column = begin.column, .text = std::string(text), .has_name = has_name};
     for (size_t at = line.find(text); at != std::string_view::npos; at = line.find(text, at + text.size())) {
       if (at >= begin.column) return written;
       ++written.occurrence;

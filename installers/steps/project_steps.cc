@@ -11,6 +11,7 @@
 #include "core/base/add_once.h"
 #include "core/base/path.h"
 #include "installers/steps/tools.h"
+#include "core/base/sort_stably.h"
 
 namespace symdb {
 namespace {
@@ -224,7 +225,7 @@ Steps RecordingSteps(const Installation& installation, std::span<const std::stri
       if (entry.tool_can_edit) lists.insert(ListOptions(installation, edits.back()));
     }
   }
-  Steps steps;
+  std::vector<Edit> by_sed;
   Additions additions;
   for (const Edit& edit : edits) {
     const Declaration& entry = *edit.entry;
@@ -232,12 +233,15 @@ Steps RecordingSteps(const Installation& installation, std::span<const std::stri
     if (entry.tool_can_edit && !has_to_wait) {
       AddOnce(additions[ListOptions(installation, edit)], OperandOf(project, edit));
     } else if (entry.written) {
-      // From the last, so that no edit moves the text of the next.
-      steps.insert(steps.begin(), SedStep(project, edit));
+      by_sed.push_back(edit);
     } else {
       return {};
     }
   }
+  // From the right, so that no edit changes which occurrence the next one means.
+  SortStably(by_sed, std::greater(), [](const Edit& edit) { return edit.entry->written->column; });
+  Steps steps;
+  for (const Edit& edit : by_sed) steps.push_back(SedStep(project, edit));
   const Step locking = installs ? UvLockingWords(installation, edits) : Step();
   std::ranges::move(is_uv ? UvSteps(installation, additions, locking) : OtherToolSteps(installation, additions, edits, installs), std::back_inserter(steps));
   return steps;
