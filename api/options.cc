@@ -85,7 +85,9 @@ Options SourceOptions() {
                  "channel", "URL",
                  "A conda channel's address or name; may be repeated (default: conda's settings)",
                  'c')),
-             Flag("whole", "Download each package whole, check its hash, and replace what was read in parts")} +
+             Flag("whole",
+                  "Download each package whole, check its hash, and replace what was read in "
+                  "parts")} +
          NetworkOptions();
 }
 

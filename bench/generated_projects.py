@@ -84,7 +84,9 @@ class Trial:
         return {tuple(path.stem.split("-")) for path in (self.prefix / SITE).glob("*.dist-info")}
 
     def compare_packages(self) -> None:
-        judged = {(one["package"], one["version"]) for one in self.ask("check", self.lock)["locked"]}
+        judged = {
+            (one["package"], one["version"]) for one in self.ask("check", self.lock)["locked"]
+        }
         installed = self.installed()
         expect(judged == installed, f"judged {judged - installed}, missed {installed - judged}")
 

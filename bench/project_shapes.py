@@ -62,6 +62,8 @@ def add_providers_entries(shape: Shape, chance: random.Random) -> None:
     entry = Entry(shape.provider, chance.choice(["", ">=1", ">=2", "==2.0"]), where)
     if chance.random() < 0.4:
         entry = replace(entry, marker=HERE[0])
+        if shape.tool == "poetry":  # It would lock the stranger's package for the other platforms.
+            shape.entries[0] = replace(shape.entries[0], marker=HERE[0])
         if chance.random() < 0.5:
             shape.entries.append(replace(entry, range=">=2", marker=ELSEWHERE[0]))
     shape.entries.append(entry)
@@ -90,7 +92,10 @@ def make_shape(seed: int) -> Shape:
         shape.entries.append(Entry(name + extra, range_, chance.choice(lists), marker))
     if chance.random() < 0.5 and tool != "pdm":  # A fork, which one pdm.lock target cannot have.
         where = chance.choice(lists)
-        shape.entries += [Entry("ivy", "<2", where, HERE[0]), Entry("ivy", ">=2", where, ELSEWHERE[0])]
+        shape.entries += [
+            Entry("ivy", "<2", where, HERE[0]),
+            Entry("ivy", ">=2", where, ELSEWHERE[0]),
+        ]
     if "conflicts" in traits:
         shape.entries += [Entry("juniper", "<2", "cpu"), Entry("juniper", ">=2", "gpu")]
     return shape
@@ -122,7 +127,9 @@ def uv_files(shape: Shape, registries: Registries) -> dict[str, str]:
     root += groups(shape, "dependency-groups", *(["mine[cpu]"] if "own-extra" in traits else []))
     root += "[tool.uv]\n"
     root += 'default-groups = ["docs"]\n' if "default-groups" in traits else ""
-    root += 'conflicts = [[{ extra = "cpu" }, { extra = "gpu" }]]\n' if "conflicts" in traits else ""
+    root += (
+        'conflicts = [[{ extra = "cpu" }, { extra = "gpu" }]]\n' if "conflicts" in traits else ""
+    )
     root += '[tool.uv.workspace]\nmembers = ["parts/*"]\n[tool.uv.sources]\n'
     root += "part = { workspace = true }\n" if has_root else ""
     is_in_root = any(one.name == "own" and one.where != "member" for one in shape.entries)
@@ -234,7 +241,9 @@ def commands_of(shape: Shape) -> Commands:
     if shape.tool == "pdm":
         sync = f"{MAKE_VENV}; pdm install --check"
         lock = "pdm lock -G cpu -G dev -G docs" if where == "cpu" else "pdm lock"
-        if any(entry.name == "fir" for entry in shape.entries):  # It forks, and so needs two targets.
+        if any(
+            entry.name == "fir" for entry in shape.entries
+        ):  # It forks, and so needs two targets.
             lock = f"{lock} --python '<3.12'; {lock} --python '>=3.12' --append"
         return Commands(f"{MAKE_VENV}; {lock}", sync, sync)
     name = "other" if where == "docs" else "default"

@@ -1,9 +1,9 @@
 #include "db/records.h"
 
 #include <algorithm>
+#include "core/packaging/secrets.h"
 #include "db/coding.h"
 #include "db/roster.h"
-#include "core/packaging/secrets.h"
 
 namespace symdb {
 

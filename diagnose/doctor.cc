@@ -4,10 +4,10 @@
 
 #include "core/base/add_once.h"
 #include "diagnose/facts/from_environment.h"
+#include "diagnose/fixes/declared_places.h"
 #include "diagnose/fixes/fixes.h"
 #include "diagnose/root_causes.h"
 #include "diagnose/survey.h"
-#include "diagnose/fixes/declared_places.h"
 
 namespace symdb {
 namespace {
@@ -150,7 +150,8 @@ StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, Solver& solve
   const Inspection inspection{.tree = opened.tree,
                               .environment = environment,
                               .owners = importer.ownership(),
-                              .index = index, .solver = solver,
+                              .index = index,
+                              .solver = solver,
                               .own_libraries = importer.exports(),
                               .system_libraries = system_libraries};
 

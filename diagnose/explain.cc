@@ -8,12 +8,12 @@
 #include "diagnose/causes/table.h"
 #include "diagnose/facts/from_text.h"
 #include "diagnose/facts/text_clues.h"
+#include "diagnose/fixes/declared_places.h"
 #include "diagnose/fixes/installation.h"
 #include "diagnose/reproduce.h"
 #include "diagnose/text/errors.h"
 #include "diagnose/text/stand_ins.h"
 #include "diagnose/text/unwrap.h"
-#include "diagnose/fixes/declared_places.h"
 
 namespace symdb {
 namespace {

@@ -112,7 +112,8 @@ StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variab
   Diagnosis result{
       .command = Diagnosis::Command::kRun, .indexed = index.exists(), .ending = observation.ending};
   result.unchecked = observation.gaps;
-  if (observation.trace.has_more_failures) result.unchecked.push_back({Unchecked::Kind::kLaterFailedOpens});
+  if (observation.trace.has_more_failures)
+    result.unchecked.push_back({Unchecked::Kind::kLaterFailedOpens});
   const std::string text = Unwrap(observation.printed);
   RETURN_IF_ERROR(ReadErrors(text, index, result));
   // A command that works may print anything. Only NumPy's refusal would not be in the trace.

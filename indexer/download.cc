@@ -9,11 +9,11 @@
 #include "absl/cleanup/cleanup.h"
 #include "core/base/limits.h"
 #include "core/records/conda_record.h"
+#include "indexer/listed_claims.h"
 #include "indexer/package/collector.h"
 #include "indexer/package/zip_archive.h"
 #include "indexer/remote/remote_file.h"
 #include "indexer/siblings.h"
-#include "indexer/listed_claims.h"
 
 namespace symdb {
 namespace {
@@ -27,12 +27,10 @@ std::optional<ByteRange> HoleIn(const ZipEntry& entry, const Skimming& skimming)
   constexpr uint64_t kSkimmedHead = 192 << 10;
   constexpr uint64_t kSkimmedTail = 384 << 10;
   if (entry.packed_size < kSmallestHole || Contains(entry.name, ".dist-info/")) return std::nullopt;
-  if (skimming.known.contains(entry.index))
-    return ByteRange{0, entry.packed_size};
+  if (skimming.known.contains(entry.index)) return ByteRange{0, entry.packed_size};
   if (!NamedLikeBinary(entry.name))
     return ByteRange{kMemberStart, entry.packed_size - kMemberStart};
-  if (entry.packed_size < Skimming::kLeastPackedBytes ||
-      !Contains(BaseName(entry.name), ".so"))
+  if (entry.packed_size < Skimming::kLeastPackedBytes || !Contains(BaseName(entry.name), ".so"))
     return std::nullopt;
   return ByteRange{kSkimmedHead, entry.packed_size - kSkimmedHead - kSkimmedTail};
 }
@@ -113,8 +111,10 @@ class Download {
   // From this source, which is then the one that gave the index a wrong record.
   bool WasReadByRanges() const {
     const db::Reader reader(context_.known);
-    const std::optional<db::ArtifactRef> ref = reader.FindArtifact(claimed_.sha256).value_or(std::nullopt);
-    const ArtifactInfo earlier = ref ? reader.ReadInfo(*ref).value_or(ArtifactInfo()) : ArtifactInfo();
+    const std::optional<db::ArtifactRef> ref =
+        reader.FindArtifact(claimed_.sha256).value_or(std::nullopt);
+    const ArtifactInfo earlier =
+        ref ? reader.ReadInfo(*ref).value_or(ArtifactInfo()) : ArtifactInfo();
     return earlier.ranged && earlier.source == claimed_.source;
   }
 
@@ -125,9 +125,9 @@ class Download {
   }
 
   Status Start() {
-    const bool by_ranges = context_.skim && claimed_.ecosystem == Ecosystem::kWheel && !claimed_.sha256.empty() &&
-                           (claimed_.size == 0 || claimed_.size >= kLargeWheel) &&
-                           !listed_.url.starts_with("file:");
+    const bool by_ranges =
+        context_.skim && claimed_.ecosystem == Ecosystem::kWheel && !claimed_.sha256.empty() &&
+        (claimed_.size == 0 || claimed_.size >= kLargeWheel) && !listed_.url.starts_with("file:");
     if (!by_ranges) return file_.FetchWhole();
     // Some servers refuse ranges outright.
     const Status start = file_.FetchStart();
@@ -158,7 +158,8 @@ class Download {
     ASSIGN_OR_RETURN(const std::string sha256, HashFile(file_.path(), reading_));
     is_another_file_ = !claimed_.sha256.empty() && sha256 != claimed_.sha256;
     if (is_another_file_)
-      return Damaged("its SHA-256 is ", ToHex(sha256), ", not the published ", ToHex(claimed_.sha256));
+      return Damaged("its SHA-256 is ", ToHex(sha256), ", not the published ",
+                     ToHex(claimed_.sha256));
     if (claimed_.sha256.empty()) RETURN_IF_ERROR(CheckWithoutSha256(listed_, input));
     if (artifact.ok()) artifact->info.sha256 = sha256;
     return artifact;

@@ -14,7 +14,7 @@ namespace symdb {
 struct DownloadContext {
   HttpClient& http;
   std::counting_semaphore<>& cores;  // One is held while a package is unpacked.
-  bool skim = false;  // Otherwise each file is downloaded whole, and its hash is checked.
+  bool skim = false;     // Otherwise each file is downloaded whole, and its hash is checked.
   db::Generation known;  // In which the members of sibling wheels are looked for.
 };
 

@@ -27,8 +27,8 @@ std::set<std::string> ClausesOf(std::string_view specifiers) {
   return clauses;
 }
 
-// What some tags say of a wheel's Python and of its platform. "manylinux" and "linux" are one, since
-// wheels are renamed so after they are built.
+// What some tags say of a wheel's Python and of its platform. "manylinux" and "linux" are one,
+// since wheels are renamed so after they are built.
 struct TagClaims {
   std::set<std::string> abis;
   std::set<Platform> platforms;
@@ -67,7 +67,8 @@ Status CheckIdentity(const ArtifactInfo& listed, const ArtifactInfo& read) {
   if (CompareVersions(listed.ecosystem, listed.version, read.version) != 0 &&
       as_in_file_name(listed.version) != as_in_file_name(read.version) &&
       PublicVersion(listed.version) != read.version)
-    return Damaged("it is listed as version ", listed.version, ", and its metadata says ", read.version);
+    return Damaged("it is listed as version ", listed.version, ", and its metadata says ",
+                   read.version);
   if (listed.ecosystem == Ecosystem::kConda && !listed.build.empty() && listed.build != read.build)
     return Damaged("it is listed as build ", listed.build, ", and its metadata says ", read.build);
   return OkStatus();
@@ -79,8 +80,9 @@ bool HasListedSize(const ArtifactInfo& listed, const ArtifactInfo& read) {
 
 bool AgreesInFull(const ListedFile& listed, const ArtifactInfo& read, const WheelRecords& records) {
   const ArtifactInfo& claimed = listed.info;
-  const bool has_listed_python = claimed.requires_python.empty() ||
-                                 ClausesOf(claimed.requires_python) == ClausesOf(read.requires_python);
+  const bool has_listed_python =
+      claimed.requires_python.empty() ||
+      ClausesOf(claimed.requires_python) == ClausesOf(read.requires_python);
   return CheckIdentity(claimed, read).ok() &&
          CompareVersions(claimed.ecosystem, claimed.version, read.version) == 0 &&
          HasListedSize(claimed, read) && has_listed_python && HasListedMetadata(listed, records) &&
@@ -89,7 +91,8 @@ bool AgreesInFull(const ListedFile& listed, const ArtifactInfo& read, const Whee
 
 Status CheckWithoutSha256(const ListedFile& listed, const PackageInput& input) {
   if (!HasListedSize(listed.info, {.size = input.size}))
-    return Damaged("it has ", Grouped(input.size), " bytes, not the listed ", Grouped(listed.info.size));
+    return Damaged("it has ", Grouped(input.size), " bytes, not the listed ",
+                   Grouped(listed.info.size));
   if (!input.records->metadata.empty() && !HasListedMetadata(listed, *input.records))
     return Damaged("its METADATA does not have the published hash");
   const std::vector<std::string_view> parts = Split(listed.other_hash, '=');

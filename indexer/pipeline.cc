@@ -74,7 +74,8 @@ class Run {
       ASSIGN_OR_RETURN(const std::optional<db::SeenFile> seen, reader.FindSeenFile(file.real_path));
       if (seen && seen->size == file.size && seen->modified_ns == file.modified_ns) {
         const bool other = seen->sha256.empty() && !file.named;
-        ASSIGN_OR_RETURN(const std::optional<ArtifactInfo> current, CurrentRecord(reader, seen->sha256, options_));
+        ASSIGN_OR_RETURN(const std::optional<ArtifactInfo> current,
+                         CurrentRecord(reader, seen->sha256, options_));
         if (other || current) {
           ++(other ? result_.passed_over : result_.unchanged);
           continue;
@@ -231,13 +232,14 @@ Status IndexFiles(db::Writer& writer, std::vector<PackageFile> files, const Obta
   return Run(writer, options, result).Execute(std::move(files), obtain);
 }
 
-StatusOr<std::optional<ArtifactInfo>> CurrentRecord(const db::Reader& reader, std::string_view sha256,
+StatusOr<std::optional<ArtifactInfo>> CurrentRecord(const db::Reader& reader,
+                                                    std::string_view sha256,
                                                     const IndexOptions& options) {
   ASSIGN_OR_RETURN(const std::optional<db::ArtifactRef> ref, reader.FindArtifact(sha256));
   if (!ref) return std::nullopt;
   ASSIGN_OR_RETURN(ArtifactInfo info, reader.ReadInfo(*ref));
-  const bool is_current = info.reader_version >= kReaderVersion && (options.skim || !info.skimmed) &&
-                          (options.by_ranges || !info.ranged);
+  const bool is_current = info.reader_version >= kReaderVersion &&
+                          (options.skim || !info.skimmed) && (options.by_ranges || !info.ranged);
   return is_current ? std::optional(std::move(info)) : std::nullopt;
 }
 

@@ -17,8 +17,8 @@ namespace symdb {
 
 struct IndexOptions {
   std::vector<std::string> paths;
-  int threads = 0;    // 0 for every core.
-  bool skim = false;  // Otherwise a skimmed artifact is read again.
+  int threads = 0;         // 0 for every core.
+  bool skim = false;       // Otherwise a skimmed artifact is read again.
   bool by_ranges = false;  // Otherwise so is one whose hash was not checked.
   // Once this is set, the packages that were read are committed and the run ends.
   const std::atomic<bool>* interrupt = nullptr;
@@ -36,7 +36,8 @@ Status IndexFiles(db::Writer& writer, std::vector<PackageFile> files, const Obta
                   const IndexOptions& options, IndexResult& result);
 
 // The index's record of the artifact, unless reading it with these options would give a better one.
-StatusOr<std::optional<ArtifactInfo>> CurrentRecord(const db::Reader& reader, std::string_view sha256,
+StatusOr<std::optional<ArtifactInfo>> CurrentRecord(const db::Reader& reader,
+                                                    std::string_view sha256,
                                                     const IndexOptions& options);
 
 }  // namespace symdb

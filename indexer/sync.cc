@@ -11,8 +11,8 @@
 
 #include "core/packaging/secrets.h"
 #include "indexer/download.h"
-#include "indexer/sync_listing.h"
 #include "indexer/listed_claims.h"
+#include "indexer/sync_listing.h"
 
 namespace symdb {
 namespace {
@@ -105,8 +105,7 @@ class Syncer {
       if (matched_.contains(&one) || !choice_.Applies(one) ||
           options_.may_be_unlisted.contains(package))
         continue;
-      Fail(WithoutSecrets(one.text),
-           "no listed file matches it and the filters");
+      Fail(WithoutSecrets(one.text), "no listed file matches it and the filters");
     }
   }
 
@@ -163,9 +162,11 @@ class Syncer {
       if (seen && seen->size == file.info.size && seen->modified_ns == StampOf(file))
         sha256 = seen->sha256;
     }
-    ASSIGN_OR_RETURN(const std::optional<ArtifactInfo> current, CurrentRecord(reader, sha256, options_.index));
+    ASSIGN_OR_RETURN(const std::optional<ArtifactInfo> current,
+                     CurrentRecord(reader, sha256, options_.index));
     if (!current) return "";
-    const bool agrees = CheckIdentity(file.info, *current).ok() && HasListedSize(file.info, *current);
+    const bool agrees =
+        CheckIdentity(file.info, *current).ok() && HasListedSize(file.info, *current);
     if (agrees || !current->ranged) return sha256;
     // An earlier symdb compared only the name with the listing.
     if (writer_ != nullptr) RETURN_IF_ERROR(writer_->Remove(sha256));

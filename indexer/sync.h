@@ -2,8 +2,8 @@
 #pragma once
 
 #include "indexer/pipeline.h"
-#include "indexer/sync_choice.h"
 #include "indexer/remote/wheel_sources.h"
+#include "indexer/sync_choice.h"
 
 namespace symdb {
 

@@ -72,12 +72,10 @@ Status ListingWalk::AddPages(const std::string& name, const ProjectPages& pages,
     const std::string& index = source.url;
     if ((found && source.Ignores(page.status())) || !Listed(page.status())) continue;
     if (*page) {
-      if (observer_.on_page)
-        RETURN_IF_ERROR(observer_.on_page(PublicAddress(index), name, **page));
+      if (observer_.on_page) RETURN_IF_ERROR(observer_.on_page(PublicAddress(index), name, **page));
       RETURN_IF_ERROR(AddAllowed(**page, spool));
     } else if (std::ranges::binary_search(announced_[index], name)) {
-      observer_.on_failure(name,
-                           Cat(PublicAddress(index), " lists it, and has no page for it"));
+      observer_.on_failure(name, Cat(PublicAddress(index), " lists it, and has no page for it"));
     }
   }
   return OkStatus();
@@ -103,7 +101,8 @@ Status ListingWalk::ListLinks(const WheelSource& page, Spool& spool) {
     return std::ranges::count(options_.wheels.For(name), page.url, &WheelSource::url) > 0;
   };
   const auto is_for_requirement = [&](const auto& entry) { return is_for(entry.second.name); };
-  if (!choice_.all && std::ranges::none_of(choice_.requirements, is_for_requirement)) return OkStatus();
+  if (!choice_.all && std::ranges::none_of(choice_.requirements, is_for_requirement))
+    return OkStatus();
   StatusOr<std::vector<ListedFile>> files = lister_.Links(page.url);
   if (!Listed(files.status())) return OkStatus();
   std::erase_if(*files, [&](const ListedFile& file) { return !is_for(file.info.name); });
@@ -139,8 +138,7 @@ void ListingWalk::ListChannel(const std::string& channel, Spool& spool) {
                                 spool.BeginListing();
                               }};
   // Some stores answer 403 for a subdir that they do not have.
-  Status silence =
-      absl::UnknownError(Cat("there is no conda channel at ", PublicAddress(channel)));
+  Status silence = absl::UnknownError(Cat("there is no conda channel at ", PublicAddress(channel)));
   bool answers = false;
   for (const std::string_view subdir : SubdirsOf(choice_.filter)) {
     spool.BeginListing();

@@ -1,7 +1,7 @@
-#include "report/json_writer.h"
-#include "report/report.h"
 #include "core/packaging/secrets.h"
 #include "report/json_fields.h"
+#include "report/json_writer.h"
+#include "report/report.h"
 
 namespace symdb {
 namespace {

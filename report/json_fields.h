@@ -1,10 +1,10 @@
 // The parts that several replies share. docs/json.md describes every field.
 #pragma once
 
+#include "core/base/status.h"
 #include "core/results/maintenance.h"
 #include "core/results/queries.h"
 #include "report/json_writer.h"
-#include "core/base/status.h"
 
 namespace symdb {
 

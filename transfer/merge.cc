@@ -16,8 +16,9 @@ namespace {
 // bytes settle a tie.
 auto Merit(const Artifact& artifact) {
   const ArtifactInfo& info = artifact.info;
-  return std::tuple(!info.ranged, info.reader_version, !info.skimmed, UINT32_MAX - info.unreadable_count,
-                    info.observed, db::Encode(info), db::Encode(artifact.contents));
+  return std::tuple(!info.ranged, info.reader_version, !info.skimmed,
+                    UINT32_MAX - info.unreadable_count, info.observed, db::Encode(info),
+                    db::Encode(artifact.contents));
 }
 
 StatusOr<File> OpenSource(const std::string& source, const std::string& folder,

@@ -118,7 +118,8 @@ Command CheckCommand() {
       .description =
           "Of a lock file: builds its environment from the index, and says what doctor would. "
           "Takes uv.lock,\n"
-          "pylock.toml, poetry.lock, pdm.lock, Pipfile.lock, pixi.lock, conda-lock.yml, pinned requirements,\n"
+          "pylock.toml, poetry.lock, pdm.lock, Pipfile.lock, pixi.lock, conda-lock.yml, pinned "
+          "requirements,\n"
           "explicit conda lists and what `pip list` prints.\n"
           "Of a package: finds the builds of its dependencies that it cannot load with, imports "
           "that nobody\n"
@@ -145,7 +146,8 @@ Command CheckCommand() {
               Only(kTerminal | kLibrary, Flag("strict",
                                               "Fail if a locked or linked package cannot be "
                                               "checked, since it is not indexed")),
-              Flag("allow-unchecked", "Pass a lock file even if some of its packages cannot be checked"),
+              Flag("allow-unchecked",
+                   "Pass a lock file even if some of its packages cannot be checked"),
               Only(kTerminal | kLibrary,
                    PathOption("baseline", "FILE", "Accept the findings that this file lists")),
               Only(kTerminal | kLibrary,

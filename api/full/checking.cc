@@ -5,17 +5,17 @@
 
 #include <filesystem>
 #include "api/full/fetch.h"
+#include "api/full/lock_checking.h"
 #include "api/full_handlers.h"
+#include "core/base/add_once.h"
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
 #include "core/packaging/package_file_name.h"
 #include "diagnose/check/baseline.h"
 #include "diagnose/check/check.h"
-#include "api/full/lock_checking.h"
 #include "indexer/discover.h"
 #include "indexer/package/package_reader.h"
 #include "report/diagnosis/wording.h"
-#include "core/base/add_once.h"
 
 namespace symdb {
 namespace {
@@ -41,8 +41,11 @@ StatusOr<Diagnosis> CheckPackageFile(Call& call, const std::string& path) {
   }
   std::optional<PythonVersion> python;
   if (call.arguments.Has("python")) {
-    ASSIGN_OR_RETURN(const PythonRequest request, PythonRequest::Parse(call.arguments.Value("python")));
-    if (request.free_threaded) return Invalid("a package says itself whether it is for a free-threaded Python: leave the t out");
+    ASSIGN_OR_RETURN(const PythonRequest request,
+                     PythonRequest::Parse(call.arguments.Value("python")));
+    if (request.free_threaded)
+      return Invalid(
+          "a package says itself whether it is for a free-threaded Python: leave the t out");
     python = request.version;
   }
   const auto check = [&](Index& index, Solver& /*solver*/) {
@@ -135,11 +138,14 @@ StatusOr<bool> Passes(Call& call, const CheckedFiles& checked) {
   for (const auto& [path, diagnosis] : checked.files) {
     const bool incomplete = call.arguments.Flag("strict") && LacksLinkedCode(diagnosis);
     if (incomplete)
-      call.console.Warn(Cat("--strict: some packages could not be checked", checked.just_one ? "" : " for " + path));
+      call.console.Warn(Cat("--strict: some packages could not be checked",
+                            checked.just_one ? "" : " for " + path));
     passes = passes && diagnosis.findings.empty() && !incomplete;
-    const auto failed = std::ranges::find(diagnosis.unchecked, Unchecked::Kind::kFailedFetch, &Unchecked::kind);
+    const auto failed =
+        std::ranges::find(diagnosis.unchecked, Unchecked::Kind::kFailedFetch, &Unchecked::kind);
     if (diagnosis.findings.empty() && failed != diagnosis.unchecked.end())
-      return absl::UnknownError("--fetch could not finish, so the check is not whole: " + failed->subject);
+      return absl::UnknownError("--fetch could not finish, so the check is not whole: " +
+                                failed->subject);
   }
   return passes;
 }
@@ -152,13 +158,15 @@ Status UnseenAsError(const CheckedFiles& checked) {
     for (const Unchecked& item : file.diagnosis.unchecked) {
       if (!StandsInWayOfPass(item)) continue;
       AddOnce(names, item.subject);
-      const bool is_unindexed = item.kind == Unchecked::Kind::kUnindexedLocked || item.kind == Unchecked::Kind::kOtherBuildOfLocked;
+      const bool is_unindexed = item.kind == Unchecked::Kind::kUnindexedLocked ||
+                                item.kind == Unchecked::Kind::kOtherBuildOfLocked;
       fetch_may_help |= is_unindexed && !file.diagnosis.fetched;
     }
   }
   if (names.empty()) return OkStatus();
   return Inconclusive(names[0], names.size() > 1 ? Cat(" and ", names.size() - 1, " more") : "",
-                      " could not be checked, so this is no pass: ", fetch_may_help ? "--fetch indexes what is missing; " : "",
+                      " could not be checked, so this is no pass: ",
+                      fetch_may_help ? "--fetch indexes what is missing; " : "",
                       "--allow-unchecked or a baseline accepts what is left out");
 }
 
@@ -185,7 +193,8 @@ StatusOr<Reply> RunCheck(Call& call) {
   const bool update = call.arguments.Flag("update-baseline");
   if (update && baseline_path.empty()) return Invalid("--update-baseline needs --baseline FILE");
   const bool allows_unchecked = call.arguments.Flag("allow-unchecked");
-  if (allows_unchecked && call.arguments.Flag("strict")) return Invalid("give --strict or --allow-unchecked, not both");
+  if (allows_unchecked && call.arguments.Flag("strict"))
+    return Invalid("give --strict or --allow-unchecked, not both");
   std::string baseline;
   if (!baseline_path.empty() && !update) {
     ASSIGN_OR_RETURN(baseline, ReadTextFile(baseline_path, kLongestBaseline));

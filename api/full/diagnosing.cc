@@ -45,10 +45,10 @@ Status SaveReport(Call& call, EnvironmentTree& opened) {
   Index empty;
   Solver no_solver;
   if (call.arguments.Has("load")) RETURN_IF_ERROR(Examine(opened, empty, no_solver, {}).status());
-  RETURN_IF_ERROR(SaveEnvironment(opened.tree, opened.environment, 
-                                  call.arguments.Value("report")));
+  RETURN_IF_ERROR(SaveEnvironment(opened.tree, opened.environment, call.arguments.Value("report")));
   call.console.Tell(
-      "The report is saved. It holds the names of packages, libraries and symbols, and none of your own folders; `zless` shows it.");
+      "The report is saved. It holds the names of packages, libraries and symbols, and none of "
+      "your own folders; `zless` shows it.");
   return OkStatus();
 }
 
@@ -93,7 +93,8 @@ StatusOr<Reply> RunTraced(Call& call) {
   ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, diagnose));
   const bool sound = result.findings.empty() && !observation.ending.failed();
   if (sound && std::ranges::any_of(result.unchecked, IsGapInTrace))
-    result.inconclusive = Inconclusive("the command could not be watched, so this is no pass; `symdb doctor` needs no trace");
+    result.inconclusive = Inconclusive(
+        "the command could not be watched, so this is no pass; `symdb doctor` needs no trace");
   const Status doubt = result.inconclusive;
   if (!sound || json) return DiagnosisReply(call, sound, std::move(result)).WithDoubt(doubt);
   // The output of a command that works stays as it is.

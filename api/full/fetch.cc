@@ -4,9 +4,9 @@
 
 #include "api/full/user_solver.h"
 #include "api/full_handlers.h"
+#include "installers/steps/steps.h"
 #include "query/combined_index.h"
 #include "query/stored_index.h"
-#include "installers/steps/steps.h"
 
 namespace symdb {
 namespace {
@@ -165,8 +165,8 @@ StatusOr<Diagnosis> DiagnoseAndFetch(Call& call, const Diagnose& diagnose,
   if (fetch) RETURN_IF_ERROR(Fetch(call, by_index, options, sources, result));
   if (is_own) FillInSources(sources, result);
   for (Finding& finding : result.findings) {
- for (Fix& fix : finding.fixes) AddSteps(finding, fix);
-}
+    for (Fix& fix : finding.fixes) AddSteps(finding, fix);
+  }
   return result;
 }
 

@@ -1,9 +1,9 @@
 #include "api/full/fetcher.h"
 
-#include <algorithm>
-#include <thread>
-#include <filesystem>
 #include <unistd.h>
+#include <algorithm>
+#include <filesystem>
+#include <thread>
 
 #include "api/full/indexing.h"
 #include "api/full/version_search.h"
@@ -117,7 +117,8 @@ bool CanWriteUsualIndex(const Arguments& arguments) {
 StatusOr<SyncResult> SyncInTurn(Call& call, SyncOptions& options) {
   constexpr auto kPause = std::chrono::milliseconds(200);
   StatusOr<SyncResult> result = SyncWithProgress(call, options);
-  if (absl::IsUnavailable(result.status())) call.console.Tell("Waiting for another symdb process, which is writing the index.");
+  if (absl::IsUnavailable(result.status()))
+    call.console.Tell("Waiting for another symdb process, which is writing the index.");
   while (absl::IsUnavailable(result.status()) && !call.console.interrupted()) {
     std::this_thread::sleep_for(kPause);
     result = SyncWithProgress(call, options);
@@ -129,7 +130,9 @@ StatusOr<SyncResult> SyncInTurn(Call& call, SyncOptions& options) {
 
 Status Fetcher::UseScratchIndex() {
   ASSIGN_OR_RETURN(scratch_, TemporaryFolder::Make());
-  call_.console.Warn("the usual index cannot be written, so what is fetched is not kept; --db names another folder");
+  call_.console.Warn(
+      "the usual index cannot be written, so what is fetched is not kept; --db names another "
+      "folder");
   if (call_.OpenIndex().ok()) call_.second = std::move(call_.opened);
   call_.arguments.values["db"] = {scratch_.path()};
   return db::Writer::Open(scratch_.path(), /*create=*/true).status();
@@ -153,7 +156,8 @@ Status Fetcher::ListWanted(const Diagnosis& diagnosis) {
   if (list.wheels.empty() && list.conda.empty()) return OkStatus();
   SyncOptions options{.choice = {.filter = FilterOfSystem(diagnosis.system)}};
   sources_.SetEnvironment(diagnosis.environment);
-  RETURN_IF_ERROR(sources_.Choose(list, diagnosis.environment ? Sources::Purpose::kSearch : Sources::Purpose::kNamed, options));
+  RETURN_IF_ERROR(sources_.Choose(
+      list, diagnosis.environment ? Sources::Purpose::kSearch : Sources::Purpose::kNamed, options));
   const size_t earlier_failures = failures_.size();
   ASSIGN_OR_RETURN(Files files, ListAllowed(options, failures_));
   RememberSources(options);
@@ -174,7 +178,9 @@ Status Fetcher::ListWanted(const Diagnosis& diagnosis) {
   for (const std::string& name : list.wheels) {
     Files& listing = listings_[{Ecosystem::kWheel, name}];
     // The source that did not answer may be the package's own.
-    if (failures_.size() > earlier_failures && diagnosis.environment && options.wheels.For(name).size() > 1) listing.clear();
+    if (failures_.size() > earlier_failures && diagnosis.environment &&
+        options.wheels.For(name).size() > 1)
+      listing.clear();
     sources_.wheels().NarrowListing(name, listing);
   }
   has_new_listings_ = !list.wheels.empty();
@@ -298,7 +304,8 @@ Status Fetcher::AskIfLarge(const Files& files) {
 
 Status Fetcher::Download(Files files) {
   if (files.empty()) return OkStatus();
-  if (may_use_scratch_ && scratch_.path().empty() && !CanWriteUsualIndex(call_.arguments)) RETURN_IF_ERROR(UseScratchIndex());
+  if (may_use_scratch_ && scratch_.path().empty() && !CanWriteUsualIndex(call_.arguments))
+    RETURN_IF_ERROR(UseScratchIndex());
   LearnSizes(listed_, files);
   RETURN_IF_ERROR(AskIfLarge(files));
   for (const ListedFile& file : files) fetched_urls_.insert(file.url);

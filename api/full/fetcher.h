@@ -11,9 +11,11 @@ namespace symdb {
 
 class Fetcher {
  public:
-  Fetcher(Call& call, uint64_t limit_bytes, Sources& sources) : call_(call), limit_bytes_(limit_bytes), sources_(sources) {}
+  Fetcher(Call& call, uint64_t limit_bytes, Sources& sources)
+      : call_(call), limit_bytes_(limit_bytes), sources_(sources) {}
 
-  // If the usual index cannot be written, it then fills a temporary one, which lasts as long as it does.
+  // If the usual index cannot be written, it then fills a temporary one, which lasts as long as it
+  // does.
   void AllowScratchIndex() { may_use_scratch_ = true; }
 
   // Indexes the next few builds that the diagnosis wants. Returns whether it has learned anything.

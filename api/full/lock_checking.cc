@@ -27,12 +27,17 @@ bool LeavesFileToInstaller(const LockedPackage& package) {
 }
 
 // Of the files that the pin allows, makes the one that pip would take the package's own.
-void PinBestFile(std::span<const ListedFile> files, const InstallTarget& target, LockedPackage& package) {
+void PinBestFile(std::span<const ListedFile> files, const InstallTarget& target,
+                 LockedPackage& package) {
   const std::optional<Requirement> pin = Requirement::Parse(Ecosystem::kWheel, package.Pin());
   const ListedFile* best = nullptr;
   for (const ListedFile& file : files) {
-    if (!pin || file.info.name != package.name || !pin->Allows(file.info) || !target.Takes(file.info, {})) continue;
-    const int order = best == nullptr ? 1 : CompareVersions(Ecosystem::kWheel, file.info.version, best->info.version);
+    if (!pin || file.info.name != package.name || !pin->Allows(file.info) ||
+        !target.Takes(file.info, {}))
+      continue;
+    const int order =
+        best == nullptr ? 1
+                        : CompareVersions(Ecosystem::kWheel, file.info.version, best->info.version);
     if (order > 0 || (order == 0 && target.Prefers(file.info, best->info))) best = &file;
   }
   if (best == nullptr) return;
@@ -53,12 +58,15 @@ void PinLocalVersions(Sources& sources, const InstallTarget& target, Lock& lock)
 PackageList UnindexedOf(const Call& call, std::span<const LockedBuild> builds) {
   PackageList list;
   for (const LockedBuild& locked : builds) {
-    if (locked.state == LockedBuild::State::kIndexed || locked.state == LockedBuild::State::kUnbuilt) continue;
+    if (locked.state == LockedBuild::State::kIndexed ||
+        locked.state == LockedBuild::State::kUnbuilt)
+      continue;
     const LockedPackage& package = *locked.package;
     const std::span<const LockedFile> files(locked.file, locked.file != nullptr ? 1 : 0);
     AskFor(package, files, !NamesSources(call.arguments, package.ecosystem), list);
     if (!package.hashes.empty()) list.hashes[package.name] = package.hashes;
-    if (locked.file != nullptr && !locked.file->info.sha256.empty()) list.hashes[package.name] = {locked.file->info.sha256};
+    if (locked.file != nullptr && !locked.file->info.sha256.empty())
+      list.hashes[package.name] = {locked.file->info.sha256};
   }
   return list;
 }
@@ -70,15 +78,18 @@ StatusOr<Diagnosis> CheckList(Call& call, const PackageList& read, const std::st
   ASSIGN_OR_RETURN(LockOptions options, LockOptionsOf(call));
   options.is_foreign = read.is_foreign;
   LocalPlatform local;
-  const StatusOr<CheckedTarget> target = TargetOfLock(lock, options, local, read.is_foreign ? Variables() : Variables::Current());
+  const StatusOr<CheckedTarget> target =
+      TargetOfLock(lock, options, local, read.is_foreign ? Variables() : Variables::Current());
   RETURN_IF_ERROR(InContext(path, target.status()));
   const InstallTarget installs = target->environment.Target();
 
   Sources sources(call, read);
   if (!read.is_foreign) PinLocalVersions(sources, installs, lock);
   const MatchSources match = [&](std::span<const ArtifactPtr> builds) {
-    if (read.is_foreign) return std::vector(builds.size(), SourceMatch{.may_have_rival = !read.sources.empty()});
-    return builds[0]->ecosystem == Ecosystem::kConda ? sources.conda().Match(builds) : sources.wheels().Match(builds);
+    if (read.is_foreign)
+      return std::vector(builds.size(), SourceMatch{.may_have_rival = !read.sources.empty()});
+    return builds[0]->ecosystem == Ecosystem::kConda ? sources.conda().Match(builds)
+                                                     : sources.wheels().Match(builds);
   };
   std::vector<LockedBuild> builds;
   const auto check = [&](Index& index, Solver& solver) -> StatusOr<Diagnosis> {
@@ -86,7 +97,8 @@ StatusOr<Diagnosis> CheckList(Call& call, const PackageList& read, const std::st
     return CheckLock(lock, builds, target->environment, local, index, solver);
   };
   const auto fill = [&](Fetcher& fetcher, const Diagnosis& diagnosis) -> Status {
-    ASSIGN_OR_RETURN(std::vector<ListedFile> files, fetcher.ListPinned(UnindexedOf(call, builds), diagnosis));
+    ASSIGN_OR_RETURN(std::vector<ListedFile> files,
+                     fetcher.ListPinned(UnindexedOf(call, builds), diagnosis));
     for (LockedPackage& package : lock.packages) {
       if (LeavesFileToInstaller(package)) PinBestFile(files, installs, package);
     }

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "api/full/named_sources.h"
 #include "api/full_handlers.h"
 #include "api/places.h"
 #include "core/base/add_once.h"
 #include "core/packaging/secrets.h"
 #include "core/packaging/url.h"
-#include "api/full/named_sources.h"
 
 namespace symdb {
 namespace {
@@ -15,7 +15,8 @@ namespace {
 NamedSources SourcesOfFlags(const Arguments& arguments) {
   NamedSources named{.channels = arguments.List("channel"),
                      .index_is_published = NamesPublishedIndex(arguments)};
-  if (const StatusOr<std::string> folder = IndexFolder(arguments); folder.ok()) named.earlier = ReadNamedSources(*folder);
+  if (const StatusOr<std::string> folder = IndexFolder(arguments); folder.ok())
+    named.earlier = ReadNamedSources(*folder);
   for (const char* flag : {"index-url", "find-links"}) {
     for (const std::string& place : arguments.List(flag)) {
       named.wheels.push_back({.url = LacksScheme(".", place) ? place : AsUrl(place),
@@ -44,7 +45,8 @@ StatusOr<HttpOptions> HttpOptionsOf(const Arguments& arguments, const WheelSetti
 
 // So that an address which a lock or a record gives without its password gets the user's.
 void LendCredentials(const std::string& address, HttpOptions& http) {
-  if (address.starts_with("http") && WithoutCredentials(address) != address) http.sources.push_back(address);
+  if (address.starts_with("http") && WithoutCredentials(address) != address)
+    http.sources.push_back(address);
 }
 
 StatusOr<std::vector<Requirement>> Parsed(Ecosystem ecosystem, std::span<const std::string> texts) {
@@ -52,7 +54,8 @@ StatusOr<std::vector<Requirement>> Parsed(Ecosystem ecosystem, std::span<const s
   for (const std::string& text : texts) {
     std::optional<Requirement> requirement = Requirement::Parse(ecosystem, text);
     if (!requirement)
-      return Invalid("'", text, "' is no ", ecosystem == Ecosystem::kWheel ? "pip" : "conda", " requirement");
+      return Invalid("'", text, "' is no ", ecosystem == Ecosystem::kWheel ? "pip" : "conda",
+                     " requirement");
     requirements.push_back(*std::move(requirement));
   }
   return requirements;
@@ -65,9 +68,12 @@ Status CheckWheelSources(std::span<const Requirement> requirements, WheelSources
   for (auto& [name, own] : sources.by_package) std::erase_if(own, is_unknown);
   for (const WheelSource& source : sources.All()) {
     if (!Contains(source.url, "://"))
-      return Invalid("the address of an index lacks its scheme, or is no folder: start it with https://");
+      return Invalid(
+          "the address of an index lacks its scheme, or is no folder: start it with https://");
   }
-  const auto has_source = [&sources](const Requirement& one) { return sources.by_package.contains(one.name); };
+  const auto has_source = [&sources](const Requirement& one) {
+    return sources.by_package.contains(one.name);
+  };
   if (sources.general.empty() && !std::ranges::all_of(requirements, has_source))
     return Invalid("the settings of pip and uv name no index: pass --index-url URL");
   return OkStatus();
@@ -105,12 +111,15 @@ void Sources::ChooseWheels(const PackageList& asked, Purpose purpose, SyncOption
   } else if (!asked.wheels.empty()) {
     options.wheels = wheels().sources();
   }
-  for (const WheelSource& source : settings.sources.All()) LendCredentials(source.url, options.http);
-  for (const WheelSource& source : settings.explicit_sources) LendCredentials(source.url, options.http);
+  for (const WheelSource& source : settings.sources.All())
+    LendCredentials(source.url, options.http);
+  for (const WheelSource& source : settings.explicit_sources)
+    LendCredentials(source.url, options.http);
   for (const std::string& problem : settings.problems) WarnOnce(problem + "; it is passed over");
 }
 
-Status Sources::ChooseChannels(const PackageList& asked, std::vector<Requirement>& requirements, SyncOptions& options) {
+Status Sources::ChooseChannels(const PackageList& asked, std::vector<Requirement>& requirements,
+                               SyncOptions& options) {
   const CondaOrigins& origins = conda();
   const CondaSettings& settings = origins.settings();
   for (const std::string& problem : settings.problems) WarnOnce(problem + "; it is passed over");
@@ -120,12 +129,16 @@ Status Sources::ChooseChannels(const PackageList& asked, std::vector<Requirement
   std::vector<std::string> channels = named_.channels;
   if (std::ranges::count(requirements, "", &Requirement::channel) > 0) channels = origins.general();
   for (Requirement& one : requirements) {
-    const auto is_it = [&one](const std::string& channel) { return IsChannel(channel, one.channel); };
+    const auto is_it = [&one](const std::string& channel) {
+      return IsChannel(channel, one.channel);
+    };
     if (!one.channel.empty() && std::ranges::none_of(channels, is_it))
-      channels.push_back(IsCondaSubdir(BaseName(one.channel)) ? std::string(DirName(one.channel)) : one.channel);
+      channels.push_back(IsCondaSubdir(BaseName(one.channel)) ? std::string(DirName(one.channel))
+                                                              : one.channel);
     if (settings.multichannels.contains(one.channel)) one.channel.clear();
   }
-  if (!requirements.empty() && channels.empty()) return Invalid("conda's settings name no channel: pass --channel URL");
+  if (!requirements.empty() && channels.empty())
+    return Invalid("conda's settings name no channel: pass --channel URL");
   for (const std::string& channel : channels) {
     const StatusOr<std::vector<std::string>> addresses = origins.AddressesOf(channel);
     if (absl::IsNotFound(addresses.status())) {
@@ -136,7 +149,8 @@ Status Sources::ChooseChannels(const PackageList& asked, std::vector<Requirement
     RETURN_IF_ERROR(addresses.status());
     for (const std::string& address : *addresses) AddOnce(options.channels, address);
   }
-  for (const std::string& address : origins.configured_addresses()) LendCredentials(address, options.http);
+  for (const std::string& address : origins.configured_addresses())
+    LendCredentials(address, options.http);
   LendCredentials(settings.alias, options.http);
   for (ListedFile& file : options.files) {
     if (file.info.ecosystem == Ecosystem::kConda) file.url = origins.WithCredentials(file.url);
@@ -146,12 +160,14 @@ Status Sources::ChooseChannels(const PackageList& asked, std::vector<Requirement
   if (route.certificates.empty()) route.certificates = options.http.route.certificates;
   // A channel may send its packages from another host.
   if (asked.wheels.empty() && named_.wheels.empty()) options.http.route = route;
-  for (const std::string& channel : options.channels) options.http.routes.emplace_back(channel, route);
+  for (const std::string& channel : options.channels)
+    options.http.routes.emplace_back(channel, route);
   return OkStatus();
 }
 
 Status Sources::Choose(const PackageList& asked, Purpose purpose, SyncOptions& options) {
-  ASSIGN_OR_RETURN(const std::vector<Requirement> of_wheels, Parsed(Ecosystem::kWheel, asked.wheels));
+  ASSIGN_OR_RETURN(const std::vector<Requirement> of_wheels,
+                   Parsed(Ecosystem::kWheel, asked.wheels));
   ASSIGN_OR_RETURN(std::vector<Requirement> of_conda, Parsed(Ecosystem::kConda, asked.conda));
   ASSIGN_OR_RETURN(options.choice.constraints, Parsed(Ecosystem::kWheel, asked.constraints));
   ASSIGN_OR_RETURN(options.http, HttpOptionsOf(call_.arguments, wheels().settings()));
@@ -159,11 +175,14 @@ Status Sources::Choose(const PackageList& asked, Purpose purpose, SyncOptions& o
   options.cache_folder = CacheFolder();
   ChooseWheels(asked, purpose, options);
   RETURN_IF_ERROR(CheckWheelSources(of_wheels, options.wheels));
-  const auto is_conda = [](const ListedFile& file) { return file.info.ecosystem == Ecosystem::kConda; };
+  const auto is_conda = [](const ListedFile& file) {
+    return file.info.ecosystem == Ecosystem::kConda;
+  };
   if (!of_conda.empty() || !named_.channels.empty() || std::ranges::any_of(asked.files, is_conda))
     RETURN_IF_ERROR(ChooseChannels(asked, of_conda, options));
   for (const std::vector<Requirement>& requirements : {of_wheels, of_conda}) {
-    for (const Requirement& one : requirements) options.choice.requirements.emplace(std::pair(one.ecosystem, one.name), one);
+    for (const Requirement& one : requirements)
+      options.choice.requirements.emplace(std::pair(one.ecosystem, one.name), one);
   }
   return OkStatus();
 }
@@ -173,14 +192,18 @@ void Sources::Remember() {
   std::set<std::string> labels = named_.earlier;
   for (const WheelSource& source : named_.wheels) labels.insert(source.Label());
   for (const std::string& channel : named_.channels) {
-    for (const std::string& address : conda().AddressesOf(channel).value_or(std::vector<std::string>()))
+    for (const std::string& address :
+         conda().AddressesOf(channel).value_or(std::vector<std::string>()))
       labels.insert(PublicAddress(ChannelName(address)));
   }
   const StatusOr<std::string> folder = IndexFolder(call_.arguments);
-  if (labels != named_.earlier && folder.ok() && !db::HeadStamp(*folder).empty()) WriteNamedSources(*folder, labels);
+  if (labels != named_.earlier && folder.ok() && !db::HeadStamp(*folder).empty())
+    WriteNamedSources(*folder, labels);
 }
 
-Status CheckNetworkOptions(const Arguments& arguments) { return HttpOptionsOf(arguments, {}).status(); }
+Status CheckNetworkOptions(const Arguments& arguments) {
+  return HttpOptionsOf(arguments, {}).status();
+}
 
 bool NamesSources(const Arguments& arguments, Ecosystem ecosystem) {
   if (ecosystem == Ecosystem::kConda) return arguments.Has("channel");
@@ -192,7 +215,8 @@ StatusOr<File> DownloadOperand(const Arguments& arguments, const std::string& ur
   options.sources = {url};
   ASSIGN_OR_RETURN(File file, File::Temporary(""));
   ASSIGN_OR_RETURN(const HttpReply reply, HttpClient(options).Get({url}, file));
-  if (reply.kind != HttpReply::Kind::kWhole) return absl::UnknownError("the server does not have it");
+  if (reply.kind != HttpReply::Kind::kWhole)
+    return absl::UnknownError("the server does not have it");
   return file;
 }
 

@@ -18,7 +18,9 @@ class Sources {
 
   // Until this is called, there is none.
   void SetEnvironment(const std::optional<EnvironmentSummary>& environment);
-  bool IsFor(const std::string& prefix) const { return environment_ && environment_->prefix == prefix; }
+  bool IsFor(const std::string& prefix) const {
+    return environment_ && environment_->prefix == prefix;
+  }
 
   const Owner& owner();
   WheelOrigins& wheels();
@@ -36,7 +38,8 @@ class Sources {
 
  private:
   void ChooseWheels(const PackageList& asked, Purpose purpose, SyncOptions& options);
-  Status ChooseChannels(const PackageList& asked, std::vector<Requirement>& requirements, SyncOptions& options);
+  Status ChooseChannels(const PackageList& asked, std::vector<Requirement>& requirements,
+                        SyncOptions& options);
   void WarnOnce(const std::string& warning);
 
   const Call& call_;

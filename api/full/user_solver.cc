@@ -9,16 +9,20 @@
 namespace symdb {
 
 void UserSolver::Enter(const Environment& environment) {
-  if (!sources_.IsFor(environment.prefix)) sources_.SetEnvironment(SummaryOfEnvironment(environment));
+  if (!sources_.IsFor(environment.prefix))
+    sources_.SetEnvironment(SummaryOfEnvironment(environment));
 }
 
-StatusOr<Resolution> UserSolver::Ask(const Environment& environment, const Installation& installation) {
+StatusOr<Resolution> UserSolver::Ask(const Environment& environment,
+                                     const Installation& installation) {
   LocalPlatform local;
-  if (environment.host.platform != local.host().platform || environment.host.glibc_minor != local.host().glibc_minor)
+  if (environment.host.platform != local.host().platform ||
+      environment.host.glibc_minor != local.host().glibc_minor)
     return absl::NotFoundError("an installer here would choose for another system");
   Enter(environment);
   PackageList asked;
-  if (installation.ecosystem == Ecosystem::kWheel) asked.wheels = {installation.builds[0].info.name};
+  if (installation.ecosystem == Ecosystem::kWheel)
+    asked.wheels = {installation.builds[0].info.name};
   // No package has this name, so it is looked for in every channel, as a new companion is.
   if (installation.ecosystem == Ecosystem::kConda) asked.conda = {"_"};
   SyncOptions options;
@@ -30,8 +34,10 @@ StatusOr<Resolution> UserSolver::Ask(const Environment& environment, const Insta
                    .http = options.http});
 }
 
-std::optional<Resolution> UserSolver::Resolve(const Environment& environment, const Installation& installation) {
-  if (!call_.arguments.Flag("fetch") || given_up_.contains(installation.ecosystem)) return std::nullopt;
+std::optional<Resolution> UserSolver::Resolve(const Environment& environment,
+                                              const Installation& installation) {
+  if (!call_.arguments.Flag("fetch") || given_up_.contains(installation.ecosystem))
+    return std::nullopt;
   const auto [answer, first] = answers_.try_emplace(PinWords(installation));
   if (!first) return answer->second;
   StatusOr<Resolution> resolution = Ask(environment, installation);
@@ -41,10 +47,12 @@ std::optional<Resolution> UserSolver::Resolve(const Environment& environment, co
   return std::nullopt;
 }
 
-std::vector<SourceMatch> UserSolver::Match(const Environment& environment, std::span<const ArtifactPtr> builds) {
+std::vector<SourceMatch> UserSolver::Match(const Environment& environment,
+                                           std::span<const ArtifactPtr> builds) {
   if (builds.empty()) return {};
   Enter(environment);
-  return builds[0]->ecosystem == Ecosystem::kConda ? sources_.conda().Match(builds) : sources_.wheels().Match(builds);
+  return builds[0]->ecosystem == Ecosystem::kConda ? sources_.conda().Match(builds)
+                                                   : sources_.wheels().Match(builds);
 }
 
 std::vector<ArtifactInfo> UserSolver::Drift(const Environment& environment) {

@@ -13,8 +13,10 @@ class UserSolver : public Solver {
   // A dry run asks the indexes, so there is one only with the option "fetch".
   UserSolver(Call& call, Sources& sources) : call_(call), sources_(sources) {}
 
-  std::optional<Resolution> Resolve(const Environment& environment, const Installation& installation) override;
-  std::vector<SourceMatch> Match(const Environment& environment, std::span<const ArtifactPtr> builds) override;
+  std::optional<Resolution> Resolve(const Environment& environment,
+                                    const Installation& installation) override;
+  std::vector<SourceMatch> Match(const Environment& environment,
+                                 std::span<const ArtifactPtr> builds) override;
   std::vector<ArtifactInfo> Drift(const Environment& environment) override;
 
  private:

@@ -75,7 +75,8 @@ class Evaluator {
     if (!target_.chosen || !name) return std::nullopt;
     if (variable == "extra" && (op == "==" || op == "!="))
       return target_.chosen->extras.contains(NormalizeName(*name)) == (op == "==");
-    if (variable == "extras" && op == "in") return target_.chosen->extras.contains(NormalizeName(*name));
+    if (variable == "extras" && op == "in")
+      return target_.chosen->extras.contains(NormalizeName(*name));
     if (variable == "dependency_groups" && op == "in")
       return target_.chosen->groups.contains(NormalizeName(*name));
     return std::nullopt;
@@ -88,7 +89,8 @@ class Evaluator {
     if (op == "==" || op == "===") return Of(left == right);
     if (op == "!=") return Of(left != right);
     if (!target_.chosen) return Truth::kUnknown;
-    // Some versions of uv write "not darwin" as `sys_platform < 'darwin' or sys_platform > 'darwin'`.
+    // Some versions of uv write "not darwin" as `sys_platform < 'darwin' or sys_platform >
+    // 'darwin'`.
     if (op == "<" || op == ">=") return Of((left < right) == (op == "<"));
     if (op == ">" || op == "<=") return Of((left > right) == (op == ">"));
     return Truth::kUnknown;
@@ -142,7 +144,8 @@ class Evaluator {
 std::optional<bool> EvaluateMarker(std::string_view marker, const MarkerTarget& target) {
   if (marker.empty()) return true;
   const auto with = [&](std::string_view extra) {
-    if (target.python_micro) return Evaluator(marker, target, extra, Cat(*target.python_micro)).Run();
+    if (target.python_micro)
+      return Evaluator(marker, target, extra, Cat(*target.python_micro)).Run();
     // The target names a series of Python, so the answer must hold at both of its ends.
     const Truth first = Evaluator(marker, target, extra, "0").Run();
     return first == Evaluator(marker, target, extra, "99").Run() ? first : Truth::kUnknown;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
-#include <set>
 
 #include "core/packaging/platform.h"
 #include "core/packaging/python_version.h"

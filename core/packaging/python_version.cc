@@ -25,14 +25,17 @@ StatusOr<PythonRequest> PythonRequest::Parse(std::string_view text) {
   if (!name.empty() && !Contains(" cpython cp python py ", Cat(' ', name, ' ')))
     return Invalid("'", text, "' is not a version of CPython, such as 3.11");
   ConsumeWhile(rest, [](char c) { return c == '@' || c == '-' || c == '='; });
-  const std::string_view numbers = ConsumeWhile(rest, [](char c) { return IsDigit(c) || c == '.'; });
+  const std::string_view numbers =
+      ConsumeWhile(rest, [](char c) { return IsDigit(c) || c == '.'; });
   const StatusOr<PythonVersion> version = PythonVersion::Parse(numbers);
-  if (ConsumePrefix(rest, "a") || ConsumePrefix(rest, "b") || ConsumePrefix(rest, "rc")) ConsumeWhile(rest, IsDigit);
+  if (ConsumePrefix(rest, "a") || ConsumePrefix(rest, "b") || ConsumePrefix(rest, "rc"))
+    ConsumeWhile(rest, IsDigit);
   const bool free_threaded = ConsumePrefix(rest, "t") || ConsumePrefix(rest, "+freethreaded");
   if (!version.ok() || (!rest.empty() && !rest.starts_with('-')))
     return Invalid("'", text, "' is not a Python version such as 3.11");
   const std::vector<std::string_view> parts = Split(numbers, '.');
-  return PythonRequest{*version, parts.size() == 3 ? ParseUnsigned(parts[2]) : std::nullopt, free_threaded};
+  return PythonRequest{*version, parts.size() == 3 ? ParseUnsigned(parts[2]) : std::nullopt,
+                       free_threaded};
 }
 
 std::string_view LibpythonVersion(std::string_view library) {

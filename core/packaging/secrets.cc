@@ -53,7 +53,8 @@ bool IsPackageFile(std::string_view name) {
   return name.ends_with(".whl") || name.ends_with(".conda") || name.ends_with(".tar.bz2");
 }
 
-// `rest` starts with the folder in question. A channel's name stands before its label or its subdir.
+// `rest` starts with the folder in question. A channel's name stands before its label or its
+// subdir.
 bool IsKnownToBePublic(std::span<const std::string_view> rest) {
   const std::string_view name = rest[0];
   if (IsConventionalFolder(name) || IsHiddenMark(name)) return true;

@@ -1,10 +1,10 @@
 // Addresses as they may be stored and shown.
 //
-// A private index can have its token anywhere: as the user, as the password, in the query, or as any
-// folder of the path, and nothing in the address says which. So symdb keeps only what it knows to be
-// no secret: the scheme, the host, the folders that registries have by convention, and a plain name
-// at the end. Each run of other folders becomes "***" and six hex digits of its hash, which tell two
-// indexes of one host apart and are too few to recover a token from.
+// A private index can have its token anywhere: as the user, as the password, in the query, or as
+// any folder of the path, and nothing in the address says which. So symdb keeps only what it knows
+// to be no secret: the scheme, the host, the folders that registries have by convention, and a
+// plain name at the end. Each run of other folders becomes "***" and six hex digits of its hash,
+// which tell two indexes of one host apart and are too few to recover a token from.
 //
 //   https://me:hush@host/x7Kq2/team/simple/?key=1   ->   https://host/***5c01e2/simple/
 //   https://host/t/x7Kq2/bioconda/linux-64          ->   https://host/bioconda/linux-64

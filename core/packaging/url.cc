@@ -9,7 +9,9 @@ namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
 
-std::string_view UpToPath(std::string_view text) { return text.substr(0, text.find_first_of("/?#")); }
+std::string_view UpToPath(std::string_view text) {
+  return text.substr(0, text.find_first_of("/?#"));
+}
 
 bool HasValidPort(std::string_view host) {
   const size_t colon = host.rfind(':');

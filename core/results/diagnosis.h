@@ -2,16 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
-#include <map>
-#include <set>
 
+#include "core/base/status.h"
 #include "core/results/finding.h"
 #include "core/results/note.h"
 #include "core/results/reported_error.h"
-#include "core/base/status.h"
 
 namespace symdb {
 
@@ -72,7 +72,7 @@ struct EnvironmentSummary {
   bool is_elsewhere = false;  // It is a saved report or another root, so its paths are not ours.
   std::string compiled_list;  // Requirements that a tool has written for it. May be empty.
   std::map<std::string, std::string> channels;  // By conda package, as InstalledPackage::address.
-  std::set<std::string> direct;  // The wheels that were installed from no index.
+  std::set<std::string> direct;                 // The wheels that were installed from no index.
 };
 
 // The versions of a provider that a checked package can load against.

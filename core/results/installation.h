@@ -26,7 +26,8 @@ constexpr auto Spellings(Project::Kind) {
   return Spelled("uv", "poetry", "pdm", "pixi", "requirements", "environment");
 }
 
-// Some text of a manifest: "^6.7" in `core = "^6.7"`, or "core>=6.7" in `"core>=6.7; os_name == 'nt'"`.
+// Some text of a manifest: "^6.7" in `core = "^6.7"`, or "core>=6.7" in `"core>=6.7; os_name ==
+// 'nt'"`.
 struct WrittenRange {
   std::string file;
   uint64_t line = 0;
@@ -48,11 +49,11 @@ struct Declaration {
   Requirement requirement;  // In PEP 508's or conda's words, whatever the manifest's are.
   std::vector<std::string> other_ranges;  // That Poetry's "||" allows too.
   Place place = Place::kMain;
-  std::string group;   // The name of the extra or of the group.
-  std::string member;  // Of a uv workspace. Empty for its root.
-  std::string source;  // The name of its index in Poetry, or of its channel in pixi.
+  std::string group;                 // The name of the extra or of the group.
+  std::string member;                // Of a uv workspace. Empty for its root.
+  std::string source;                // The name of its index in Poetry, or of its channel in pixi.
   bool is_for_one_platform = false;  // For pixi: a change has to name the platform.
-  bool is_default = true;  // A plain installation has it.
+  bool is_default = true;            // A plain installation has it.
   bool tool_can_edit = true;  // Otherwise the tool's `add` would lose a part of it, or miss it.
   std::optional<WrittenRange> written;
 
@@ -76,9 +77,9 @@ struct PackageSource {
   std::string name;     // That Poetry has to be given, to keep a package there.
   std::string address;  // Without credentials. Empty if it is not known, or may hold a secret.
   bool is_links = false;
-  bool is_configured = true;     // Otherwise a command has to give the address.
+  bool is_configured = true;      // Otherwise a command has to give the address.
   bool replaces_default = false;  // Otherwise such a command adds it to the default index.
-  bool needs_login = false;      // With credentials, which no command may show.
+  bool needs_login = false;       // With credentials, which no command may show.
 };
 
 // One build, and what it takes to make an installer choose just that.
@@ -114,8 +115,8 @@ struct Installation {
   bool breaks_requirements = false;
   std::vector<std::string> requirements;  // That it is given besides, as ranges.
   std::vector<std::string> dependants;    // That may have to change with the builds.
-  std::string subdir;  // conda's name for the platform.
-  std::string channel;  // That symdb's own data names for the requirements.
+  std::string subdir;                     // conda's name for the platform.
+  std::string channel;                    // That symdb's own data names for the requirements.
   // For a project's tool: those that give way, and where a package that has none is to be added.
   std::vector<Declaration> declarations;
   std::vector<PackageSource> file_sources;  // That the project's requirements file adds.

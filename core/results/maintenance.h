@@ -102,8 +102,8 @@ struct PublishResult {
   uint64_t serial = 0;
   bool is_signed = false;
   bool withdrew_secrets = false;  // Earlier editions held some, and were deleted.
-  bool was_signed = false;  // The head that it replaced.
-  FileCount all;            // That this generation consists of.
+  bool was_signed = false;        // The head that it replaced.
+  FileCount all;                  // That this generation consists of.
   FileCount written;
   FileCount pruned;
   Totals totals;

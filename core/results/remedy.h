@@ -83,7 +83,7 @@ struct InstallBuilds {
   std::vector<ArtifactPtr> builds;
   bool same_version = false;     // The first is another build of the installed version.
   bool other_python = false;     // Some were tried as built for another Python.
-  bool other_source = false;  // Some may not be the files that the user's own sources have.
+  bool other_source = false;     // Some may not be the files that the user's own sources have.
   bool with_companions = false;  // They need changes to other packages, which could not be tried.
   bool loads_without_companions = false;
   std::vector<PackageRef> companions;  // That the installer would bring, if it was asked.
@@ -175,8 +175,8 @@ struct Fix {
   std::vector<std::string> replaces;      // The project's own, which it goes against.
   std::optional<Project> project;         // Where they go.
 
-  std::vector<Step> steps;            // That carry it out. Each runs if those before it worked.
-  std::vector<Step> lasting_steps;    // That record `requirements` with the project's tool.
+  std::vector<Step> steps;          // That carry it out. Each runs if those before it worked.
+  std::vector<Step> lasting_steps;  // That record `requirements` with the project's tool.
   std::vector<std::string> lasting_lines;  // Or else the lines for the project's file.
 
   // That it installs or requires.

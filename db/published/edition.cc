@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "db/coding.h"
-#include "db/published/blocks.h"
-#include "db/old_secrets.h"
-#include "db/keys.h"
 #include "core/base/temporary_folder.h"
+#include "db/coding.h"
+#include "db/keys.h"
+#include "db/old_secrets.h"
+#include "db/published/blocks.h"
 
 namespace symdb::db {
 namespace {

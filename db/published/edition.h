@@ -50,8 +50,8 @@ struct Edition {
   CutFiles files;
 };
 
-// Reads the whole generation, apart from the files that are among `known`. One that may hold secrets
-// (db/old_secrets.h) is first rewritten without them, in a temporary folder.
+// Reads the whole generation, apart from the files that are among `known`. One that may hold
+// secrets (db/old_secrets.h) is first rewritten without them, in a temporary folder.
 StatusOr<Edition> MakeEdition(const Generation& generation, const CutFiles& known = {});
 
 }  // namespace symdb::db

@@ -1,8 +1,8 @@
 #include "db/published/hosts.h"
 
 #include "core/base/limits.h"
-#include "core/packaging/url.h"
 #include "core/packaging/secrets.h"
+#include "core/packaging/url.h"
 
 namespace symdb::db {
 namespace {

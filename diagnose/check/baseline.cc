@@ -45,7 +45,8 @@ void ApplyBaseline(std::string_view baseline, Diagnosis& result) {
     if (listed) accepted.ids.push_back(finding.id);
     return listed;
   });
-  for (Unchecked& item : result.unchecked) item.is_accepted |= IsUnseenPackage(item) && lines.contains(IdOfUnseen(item));
+  for (Unchecked& item : result.unchecked)
+    item.is_accepted |= IsUnseenPackage(item) && lines.contains(IdOfUnseen(item));
   if (!accepted.ids.empty()) result.notes.emplace_back(std::move(accepted));
 }
 
@@ -59,7 +60,8 @@ std::string BaselineOf(const CheckedFiles& checked) {
       }
     }
     for (const Unchecked& item : file.diagnosis.unchecked) {
-      if (StandsInWayOfPass(item) && written.insert(IdOfUnseen(item)).second) Append(text, IdOfUnseen(item), '\n');
+      if (StandsInWayOfPass(item) && written.insert(IdOfUnseen(item)).second)
+        Append(text, IdOfUnseen(item), '\n');
     }
   }
   return text;

@@ -6,8 +6,8 @@
 //   unchecked psycopg2
 //
 // A line is a finding's id, which is its cause and its subject. A finding about symbols takes a
-// line for each, so that one more missing symbol is a new finding. "unchecked" accepts that a package
-// of a lock could not be looked at.
+// line for each, so that one more missing symbol is a new finding. "unchecked" accepts that a
+// package of a lock could not be looked at.
 #pragma once
 
 #include <string>

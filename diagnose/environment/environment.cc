@@ -83,8 +83,7 @@ std::vector<Requirement> Environment::RequirementsOf(const InstalledPackage& pac
   std::vector<Requirement> requirements =
       ParseRequirements(package.info.ecosystem, package.dependencies);
   std::erase_if(requirements, [this](const Requirement& one) {
-    return one.name.starts_with("__") ||
-           !Holds(one.marker);
+    return one.name.starts_with("__") || !Holds(one.marker);
   });
   return requirements;
 }
@@ -100,15 +99,15 @@ const InstalledPackage* Environment::Find(Ecosystem ecosystem, std::string_view 
   return nullptr;
 }
 
-std::vector<const Declaration*> Environment::DeclarationsOf(Ecosystem ecosystem, std::string_view name) const {
+std::vector<const Declaration*> Environment::DeclarationsOf(Ecosystem ecosystem,
+                                                            std::string_view name) const {
   const InstalledPackage* installed = Find(ecosystem, name);
   std::vector<const Declaration*> found;
   for (const Declaration& one : declarations) {
     const Requirement& requirement = one.requirement;
     if (requirement.ecosystem != ecosystem || requirement.name != name) continue;
     const bool is_in_use = one.is_default || installed == nullptr || one.Allows(installed->info);
-    if (is_in_use && Holds(requirement.marker))
-      found.push_back(&one);
+    if (is_in_use && Holds(requirement.marker)) found.push_back(&one);
   }
   return found;
 }

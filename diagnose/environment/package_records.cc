@@ -11,8 +11,8 @@
 #include "core/base/path.h"
 #include "core/packaging/headers.h"
 #include "core/packaging/package_file_name.h"
-#include "core/packaging/url.h"
 #include "core/packaging/secrets.h"
+#include "core/packaging/url.h"
 
 namespace symdb {
 namespace {

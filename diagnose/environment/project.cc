@@ -83,14 +83,16 @@ std::string ProjectEnvironment(Tree& tree, const std::string& folder, const Vari
 void SetProject(Tree& tree, Project::Kind kind, const std::string& file, const Variables& variables,
                 Environment& environment) {
   if (kind == Project::Kind::kRequirementsFile && IsGenerated(tree.Text(file))) {
- environment.compiled_list = file;
- return;
-}
+    environment.compiled_list = file;
+    return;
+  }
   environment.project = {
       kind, file, tree.RealPath(std::string(DirName(file))) == tree.RealPath(variables.Get("PWD"))};
-  const bool is_installed_by_pixi = kind == Project::Kind::kPixi && IsPrefix(tree, environment.prefix);
+  const bool is_installed_by_pixi =
+      kind == Project::Kind::kPixi && IsPrefix(tree, environment.prefix);
   environment.declarations = ReadDeclarations(
-      {kind, tree.DiskPath(file)}, is_installed_by_pixi ? std::string(BaseName(environment.prefix)) : "default");
+      {kind, tree.DiskPath(file)},
+      is_installed_by_pixi ? std::string(BaseName(environment.prefix)) : "default");
 }
 
 void FindProject(Tree& tree, const Variables& variables, Environment& environment) {

@@ -7,9 +7,9 @@
 
 #include "core/base/limits.h"
 #include "core/base/path.h"
+#include "core/packaging/package_file_name.h"
 #include "core/packaging/secrets.h"
 #include "diagnose/environment/path_disguise.h"
-#include "core/packaging/package_file_name.h"
 
 namespace symdb {
 namespace {
@@ -61,7 +61,8 @@ class Writer {
   void Put(const MayHoldPath& field) {
     const std::string text = WithoutSecrets(field.text);
     const size_t address = text.find("file://");
-    if (address != std::string::npos) return Put(Cat(text.substr(0, address), "file:", disguise_.Of(text.substr(address + 5))));
+    if (address != std::string::npos)
+      return Put(Cat(text.substr(0, address), "file:", disguise_.Of(text.substr(address + 5))));
     Put(Contains(text, "/") && !Contains(text, "://") ? disguise_.Of(text) : text);
   }
   template <class T>
@@ -151,8 +152,8 @@ void Optional(auto& io, std::optional<std::string>& path) {
 
 void Fields(auto& io, InstalledPackage& package) {
   ArtifactInfo& info = package.info;
-  io(info.ecosystem, info.name, info.version, info.build, info.build_number, MayHoldPath{info.source},
-     package.installer, Path{package.site});
+  io(info.ecosystem, info.name, info.version, info.build, info.build_number,
+     MayHoldPath{info.source}, package.installer, Path{package.site});
   TextsWithPaths(io, package.dependencies);
   Texts(io, package.constraints);
   if (io.version() >= 2) {
@@ -219,12 +220,13 @@ void Fields(auto& io, Environment& environment) {
 }
 
 void Fields(auto& io, Binary& binary) {
-  io(binary.platform.arch, binary.kind, MayHoldPath{binary.soname}, Path{binary.interpreter}, binary.flags,
-     binary.static_tls_bytes);
+  io(binary.platform.arch, binary.kind, MayHoldPath{binary.soname}, Path{binary.interpreter},
+     binary.flags, binary.static_tls_bytes);
   TextsWithPaths(io, binary.needed);
   Optional(io, binary.rpath);
   Optional(io, binary.runpath);
-  io.List(binary.filtees, [&](Filtee& filtee) { io(MayHoldPath{filtee.library}, filtee.optional); });
+  io.List(binary.filtees,
+          [&](Filtee& filtee) { io(MayHoldPath{filtee.library}, filtee.optional); });
   Hex(io, binary.build_id);
   std::string hash(binary.table_hash.begin(), binary.table_hash.end());
   Hex(io, hash);
@@ -281,7 +283,8 @@ void WriteObject(Writer& io, const ObjectFile& file) {
   Fields(io, binary);
   const auto write = [&io](const Symbol& symbol) {
     std::string origin(symbol.attributes.origin);
-    io(symbol.name, symbol.attributes.traits.Pack(), symbol.attributes.version, MayHoldPath{origin});
+    io(symbol.name, symbol.attributes.traits.Pack(), symbol.attributes.version,
+       MayHoldPath{origin});
     io.EndLine();
   };
   std::vector<Symbol> exports(file.exports().begin(), file.exports().end());
@@ -338,8 +341,10 @@ void Fields(auto& io, std::string& path, Tree::Node& node, bool& has_object) {
 // Of the Python source and of what lies around the environment, most says nothing of what loads.
 bool IsOfUse(const std::string& path, const Tree::Node& node, const PathDisguise& disguise) {
   if (node.type == Tree::Type::kMissing) return false;
-  if (node.type != Tree::Type::kFile || node.object != nullptr || NamedLikeSharedLibrary(path)) return true;
-  return disguise.IsOfSoftware(path) && (!path.ends_with(".py") || path.ends_with("__init__.py") || Contains(path, "dlopen"));
+  if (node.type != Tree::Type::kFile || node.object != nullptr || NamedLikeSharedLibrary(path))
+    return true;
+  return disguise.IsOfSoftware(path) &&
+         (!path.ends_with(".py") || path.ends_with("__init__.py") || Contains(path, "dlopen"));
 }
 
 // zlib passes a file that is not gzip through as it is, so one that was unpacked is read too.
@@ -370,7 +375,9 @@ Status SaveEnvironment(Tree& tree, const Environment& environment, const std::st
   copy.host.preload = ReplaceAll(copy.host.preload, " ", ":");  // The loader parts it at either.
   Fields(io, copy);
   std::vector<std::pair<std::string, Tree::Node>> nodes;
-  std::ranges::copy_if(tree.nodes(), std::back_inserter(nodes), [&disguise](const auto& entry) { return IsOfUse(entry.first, entry.second, disguise); });
+  std::ranges::copy_if(tree.nodes(), std::back_inserter(nodes), [&disguise](const auto& entry) {
+    return IsOfUse(entry.first, entry.second, disguise);
+  });
   std::ranges::sort(nodes, {}, [](const auto& entry) { return std::string_view(entry.first); });
   io.List(nodes, [&io](auto& entry) {
     bool has_object = entry.second.object != nullptr;

@@ -11,8 +11,7 @@ namespace symdb {
 
 // Saves what `tree` has seen, and every library of the environment. Paths are disguised, and
 // secrets are left out.
-Status SaveEnvironment(Tree& tree, const Environment& environment,
-                       const std::string& path);
+Status SaveEnvironment(Tree& tree, const Environment& environment, const std::string& path);
 
 bool IsSavedEnvironment(const std::string& path);  // By its first bytes.
 

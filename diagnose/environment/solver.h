@@ -1,5 +1,5 @@
-// What only the user's own installer and its files can tell the search for a fix. symdb has no solver
-// of its own.
+// What only the user's own installer and its files can tell the search for a fix. symdb has no
+// solver of its own.
 #pragma once
 
 #include <optional>
@@ -17,12 +17,14 @@ class Solver {
   virtual ~Solver() = default;
 
   // What the installation would do to the environment. Nothing if that could not be learned.
-  virtual std::optional<Resolution> Resolve(const Environment& /*environment*/, const Installation& /*installation*/) {
+  virtual std::optional<Resolution> Resolve(const Environment& /*environment*/,
+                                            const Installation& /*installation*/) {
     return std::nullopt;
   }
 
   // One for each. `builds` are the indexed ones of a package.
-  virtual std::vector<SourceMatch> Match(const Environment& /*environment*/, std::span<const ArtifactPtr> builds) {
+  virtual std::vector<SourceMatch> Match(const Environment& /*environment*/,
+                                         std::span<const ArtifactPtr> builds) {
     return std::vector<SourceMatch>(builds.size());
   }
 

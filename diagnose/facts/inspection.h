@@ -2,8 +2,8 @@
 
 #include "diagnose/environment/export_search.h"
 #include "diagnose/environment/ownership.h"
-#include "query/index.h"
 #include "diagnose/environment/solver.h"
+#include "query/index.h"
 
 namespace symdb {
 

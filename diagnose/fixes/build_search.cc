@@ -40,7 +40,8 @@ class BuildSearch {
     std::erase_if(builds, [this](const Build& build) {
       const bool lacks_it =
           std::ranges::count(trials_.builds, build.info().sha256, &ArtifactInfo::sha256) == 0;
-      if (lacks_it && !build.other_python && !build.other_source) outcome_.probes.push_back({build.info().version});
+      if (lacks_it && !build.other_python && !build.other_source)
+        outcome_.probes.push_back({build.info().version});
       return lacks_it;
     });
     if (trials_.choice == Trials::Builds::kOldest) std::ranges::sort(builds, {}, &Build::rank);
@@ -196,7 +197,8 @@ class BuildSearch {
       refused = !open;
     }
     Plan& smallest = alone.result.kind <= full.result.kind ? alone : full;
-    if (smallest.result.cures() && !smallest.conflicts.empty()) RETURN_IF_ERROR(KeepTested(smallest));
+    if (smallest.result.cures() && !smallest.conflicts.empty())
+      RETURN_IF_ERROR(KeepTested(smallest));
 
     Probe probe{lead.info().version, Probe::Verdict::kCures};
     if (!open && !smallest.result.cures()) {

@@ -49,10 +49,12 @@ void PutPreferredFirst(std::vector<Build>& builds, const InstallTarget& target) 
 }
 
 // A build that may not be the user's stands in only for a version that has no other.
-StatusOr<std::vector<Build>> FromOwnSources(const Inspection& inspection, std::vector<Build> builds) {
+StatusOr<std::vector<Build>> FromOwnSources(const Inspection& inspection,
+                                            std::vector<Build> builds) {
   if (builds.empty()) return builds;
   const ArtifactInfo& first = builds[0].info();
-  ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> all, inspection.index.Builds(first.ecosystem, first.name, inspection.SamePlatform()));
+  ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> all,
+                   inspection.index.Builds(first.ecosystem, first.name, inspection.SamePlatform()));
   const std::vector<SourceMatch> matches = inspection.solver.Match(inspection.environment, all);
   std::map<std::string, SourceMatch::Kind> kinds;  // By hash.
   for (size_t i = 0; i < all.size(); ++i) kinds[all[i]->sha256] = matches[i].kind;
@@ -62,7 +64,8 @@ StatusOr<std::vector<Build>> FromOwnSources(const Inspection& inspection, std::v
     if (!build.other_source) sure_versions.insert(build.info().version);
   }
   std::erase_if(builds, [&](const Build& build) {
-    return kinds[build.info().sha256] == SourceMatch::Kind::kOther || (build.other_source && sure_versions.contains(build.info().version));
+    return kinds[build.info().sha256] == SourceMatch::Kind::kOther ||
+           (build.other_source && sure_versions.contains(build.info().version));
   });
   return builds;
 }
@@ -90,8 +93,9 @@ StatusOr<std::vector<Build>> CandidateBuilds(const Inspection& inspection, Ecosy
   ASSIGN_OR_RETURN(builds, FromOwnSources(inspection, std::move(builds)));
   std::erase_if(builds, [installed](const Build& build) {
     if (installed == nullptr || build.info().version != installed->info.version) return false;
-    return build.other_python || build.other_source || (build.info().ecosystem == Ecosystem::kConda &&
-                                  build.info().build == installed->info.build);
+    return build.other_python || build.other_source ||
+           (build.info().ecosystem == Ecosystem::kConda &&
+            build.info().build == installed->info.build);
   });
   SortByNearness(builds, installed);
   if (ecosystem == Ecosystem::kConda) return builds;

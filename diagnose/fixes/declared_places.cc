@@ -8,7 +8,9 @@
 namespace symdb {
 namespace {
 
-bool AsksForPackage(const Declaration* entry) { return entry->place != Declaration::Place::kConstraint; }
+bool AsksForPackage(const Declaration* entry) {
+  return entry->place != Declaration::Place::kConstraint;
+}
 
 // One that a plain installation has goes first.
 const Declaration* LeadingEntry(std::vector<const Declaration*> entries) {
@@ -18,24 +20,32 @@ const Declaration* LeadingEntry(std::vector<const Declaration*> entries) {
   return entries.empty() ? nullptr : entries[0];
 }
 
-const Declaration* EntryThatBrings(const Environment& environment, const InstalledPackage* package) {
+const Declaration* EntryThatBrings(const Environment& environment,
+                                   const InstalledPackage* package) {
   if (package == nullptr) return nullptr;
-  if (const Declaration* own = LeadingEntry(environment.DeclarationsOf(package->info.ecosystem, package->info.name))) return own;
+  if (const Declaration* own =
+          LeadingEntry(environment.DeclarationsOf(package->info.ecosystem, package->info.name)))
+    return own;
   std::vector<const Declaration*> entries;
   for (const InstalledPackage& other : environment.packages) {
-    const Declaration* entry = LeadingEntry(environment.DeclarationsOf(other.info.ecosystem, other.info.name));
+    const Declaration* entry =
+        LeadingEntry(environment.DeclarationsOf(other.info.ecosystem, other.info.name));
     // A member of the workspace has its own entries.
-    if (entry != nullptr && !other.is_direct && environment.Requires(other, *package)) entries.push_back(entry);
+    if (entry != nullptr && !other.is_direct && environment.Requires(other, *package))
+      entries.push_back(entry);
   }
   return LeadingEntry(entries);
 }
 
-Declaration NewEntry(const Environment& environment, const Finding& finding, const Requirement& wanted) {
-  const Declaration* beside = EntryThatBrings(environment, environment.Find(wanted.ecosystem, wanted.name));
+Declaration NewEntry(const Environment& environment, const Finding& finding,
+                     const Requirement& wanted) {
+  const Declaration* beside =
+      EntryThatBrings(environment, environment.Find(wanted.ecosystem, wanted.name));
   if (beside == nullptr && finding.consumer_package)
     beside = EntryThatBrings(environment, environment.Find(*finding.consumer_package));
   Declaration entry{.requirement = {.ecosystem = wanted.ecosystem, .name = wanted.name}};
-  entry.is_for_one_platform = std::ranges::any_of(environment.declarations, &Declaration::is_for_one_platform);
+  entry.is_for_one_platform =
+      std::ranges::any_of(environment.declarations, &Declaration::is_for_one_platform);
   if (beside == nullptr) return entry;
   entry.requirement.marker = beside->requirement.marker;
   entry.place = beside->place;
@@ -54,33 +64,42 @@ bool IsInTheWay(const Declaration& entry, const Installation& installation) {
 
 // Those for other platforms. They are in the way of an entry that has no marker, and in PDM, which
 // locks one version for all, of any.
-std::vector<const Declaration*> EntriesElsewhere(const Environment& environment, const Requirement& wanted, const Installation& installation) {
+std::vector<const Declaration*> EntriesElsewhere(const Environment& environment,
+                                                 const Requirement& wanted,
+                                                 const Installation& installation) {
   std::vector<const Declaration*> entries;
   if (installation.project->kind == Project::Kind::kPixi) return entries;
   for (const Declaration& entry : environment.declarations) {
-    if (entry.requirement.name == wanted.name && !environment.Holds(entry.requirement.marker) && IsInTheWay(entry, installation))
+    if (entry.requirement.name == wanted.name && !environment.Holds(entry.requirement.marker) &&
+        IsInTheWay(entry, installation))
       entries.push_back(&entry);
   }
   return entries;
 }
 
-void AddEntriesFor(const Environment& environment, const Finding& finding, const Requirement& wanted, Fix& fix) {
+void AddEntriesFor(const Environment& environment, const Finding& finding,
+                   const Requirement& wanted, Fix& fix) {
   Installation& installation = *fix.installation;
-  const std::vector<const Declaration*> here = environment.DeclarationsOf(wanted.ecosystem, wanted.name);
+  const std::vector<const Declaration*> here =
+      environment.DeclarationsOf(wanted.ecosystem, wanted.name);
   std::vector<Declaration> entries;
   for (const Declaration* entry : here) {
     if (IsInTheWay(*entry, installation)) entries.push_back(*entry);
   }
-  const std::vector<const Declaration*> elsewhere = EntriesElsewhere(environment, wanted, installation);
+  const std::vector<const Declaration*> elsewhere =
+      EntriesElsewhere(environment, wanted, installation);
   const Declaration* leading = LeadingEntry(here);
-  if (entries.empty()) entries.push_back(leading != nullptr ? *leading : NewEntry(environment, finding, wanted));
+  if (entries.empty())
+    entries.push_back(leading != nullptr ? *leading : NewEntry(environment, finding, wanted));
   if (here.empty() && !elsewhere.empty() && entries[0].requirement.marker.empty())
     entries[0].requirement.marker = MarkerOfSubdir(installation.subdir);
   const auto is_for_all = [](const Declaration& entry) { return entry.requirement.marker.empty(); };
-  if (installation.project->kind == Project::Kind::kPdm || std::ranges::any_of(entries, is_for_all)) {
+  if (installation.project->kind == Project::Kind::kPdm ||
+      std::ranges::any_of(entries, is_for_all)) {
     for (const Declaration* entry : elsewhere) {
       entries.push_back(*entry);
-      AddOnce(fix.replaces, Cat(entry->requirement.WithoutMarker(), "; ", entry->requirement.marker));
+      AddOnce(fix.replaces,
+              Cat(entry->requirement.WithoutMarker(), "; ", entry->requirement.marker));
     }
   }
   installation.declarations.insert(installation.declarations.end(), entries.begin(), entries.end());
@@ -91,11 +110,13 @@ void AddEntriesFor(const Environment& environment, const Finding& finding, const
 void AddDeclaredPlaces(const Environment& environment, Finding& finding) {
   for (Fix& fix : finding.fixes) {
     if (!fix.installation || !fix.installation->project) continue;
-    for (const Requirement& one : ParseRequirements(fix.installation->ecosystem, fix.requirements)) AddEntriesFor(environment, finding, one, fix);
+    for (const Requirement& one : ParseRequirements(fix.installation->ecosystem, fix.requirements))
+      AddEntriesFor(environment, finding, one, fix);
     const auto* sync = std::get_if<SyncProject>(&fix.remedy);
     if (sync == nullptr) continue;
     for (const PackageRef& package : sync->locked)
-      fix.installation->declarations.push_back(NewEntry(environment, finding, {.ecosystem = package.ecosystem, .name = package.name}));
+      fix.installation->declarations.push_back(
+          NewEntry(environment, finding, {.ecosystem = package.ecosystem, .name = package.name}));
   }
 }
 

@@ -6,7 +6,8 @@
 
 namespace symdb {
 
-StatusOr<std::optional<DriftCure>> CureDrift(const SearchContext& context, std::span<const PackageRef> packages) {
+StatusOr<std::optional<DriftCure>> CureDrift(const SearchContext& context,
+                                             std::span<const PackageRef> packages) {
   const Environment& environment = context.inspection.environment;
   if (!environment.project || !environment.project->HasTool()) return std::nullopt;
   std::vector<ArtifactInfo> changes = context.inspection.solver.Drift(environment);
@@ -24,13 +25,16 @@ StatusOr<std::optional<DriftCure>> CureDrift(const SearchContext& context, std::
   if (sync.locked.empty()) return std::nullopt;
 
   DriftCure cure{.fix = {.remedy = sync, .project = environment.project}};
-  cure.fix.installation = PlanInstallation(environment, {.builds = {{{.ecosystem = sync.locked[0].ecosystem}}}, .solves = true});
+  cure.fix.installation = PlanInstallation(
+      environment, {.builds = {{{.ecosystem = sync.locked[0].ecosystem}}}, .solves = true});
   std::vector<Build> builds;
   ASSIGN_OR_RETURN(cure.unindexed, AddResolved(context.inspection, changes, builds));
   if (std::ranges::any_of(cure.unindexed, is_in_question)) return cure;
   ASSIGN_OR_RETURN(const TrialResult result, context.trial.Try(builds));
-  if (result.kind == TrialResult::Kind::kPersists || (cure.unindexed.empty() && !result.cures())) return std::nullopt;
-  cure.fix.verified = cure.unindexed.empty() && result.kind == TrialResult::Kind::kLoads && std::ranges::none_of(builds, &Build::other_source);
+  if (result.kind == TrialResult::Kind::kPersists || (cure.unindexed.empty() && !result.cures()))
+    return std::nullopt;
+  cure.fix.verified = cure.unindexed.empty() && result.kind == TrialResult::Kind::kLoads &&
+                      std::ranges::none_of(builds, &Build::other_source);
   return cure;
 }
 

@@ -1,5 +1,5 @@
-// Someone has run `pip install -U numpy` in a locked project. The lock is sound as a rule, so the fix
-// is the project's own sync, and no change to its requirements.
+// Someone has run `pip install -U numpy` in a locked project. The lock is sound as a rule, so the
+// fix is the project's own sync, and no change to its requirements.
 #pragma once
 
 #include "diagnose/fixes/build_search.h"
@@ -12,6 +12,7 @@ struct DriftCure {
 };
 
 // Nothing if none of `packages` has drifted, or if the locked builds fail too.
-StatusOr<std::optional<DriftCure>> CureDrift(const SearchContext& context, std::span<const PackageRef> packages);
+StatusOr<std::optional<DriftCure>> CureDrift(const SearchContext& context,
+                                             std::span<const PackageRef> packages);
 
 }  // namespace symdb

@@ -4,10 +4,10 @@
 
 #include "core/base/add_once.h"
 #include "core/base/sort_stably.h"
+#include "diagnose/fixes/drift.h"
 #include "diagnose/fixes/installation.h"
 #include "diagnose/fixes/offer.h"
 #include "diagnose/fixes/wanted.h"
-#include "diagnose/fixes/drift.h"
 
 namespace symdb {
 namespace {
@@ -101,7 +101,8 @@ std::vector<RankedPlan> RankPlans(const Environment& environment,
     return std::tuple(
         partial, plan.resolves == false, IsMereHope(plan), plan.kind,
         OverrulesProject(environment, plan), IsPreRelease(lead.ecosystem, lead.version),
-        std::ranges::any_of(plan.builds, &Build::other_python), std::ranges::any_of(plan.builds, &Build::other_source), plan.builds.size(), other_version);
+        std::ranges::any_of(plan.builds, &Build::other_python),
+        std::ranges::any_of(plan.builds, &Build::other_source), plan.builds.size(), other_version);
   });
   ranked.resize(std::min(ranked.size(), kMostPlans));
   return ranked;
@@ -164,7 +165,8 @@ std::vector<WantedPackage> WantedFor(const SearchContext& context,
       });
   // A build that wants only its companions ends the search too.
   const bool has_lead = !ranked.empty() && ranked[0].plan->kind == Plan::Kind::kOpen &&
-                        !ranked[0].plan->builds[0].other_python && !ranked[0].plan->builds[0].other_source && !IsMereHope(*ranked[0].plan);
+                        !ranked[0].plan->builds[0].other_python &&
+                        !ranked[0].plan->builds[0].other_source && !IsMereHope(*ranked[0].plan);
   for (const SearchedPackage& search : searches) {
     wanted.push_back(WantedCure(context.inspection.environment, diagnosed.finding, search.package,
                                 search.as_provider));
@@ -186,10 +188,12 @@ std::vector<Fix>::iterator PlaceOfAdvice(const Conclusion& conclusion, std::vect
     return system != nullptr && system->installer == Installer::kPip;
   };
   if (std::ranges::none_of(conclusion.advice, is_wheel)) return fixes.begin();
-  return std::ranges::find_if(fixes, [](const Fix& fix) { return !fix.verified || !fix.conflicts.empty(); });
+  return std::ranges::find_if(
+      fixes, [](const Fix& fix) { return !fix.verified || !fix.conflicts.empty(); });
 }
 
-std::vector<PackageRef> PackagesInQuestion(const Finding& finding, std::span<const SearchedPackage> searches) {
+std::vector<PackageRef> PackagesInQuestion(const Finding& finding,
+                                           std::span<const SearchedPackage> searches) {
   std::vector<PackageRef> packages;
   for (const SearchedPackage& search : searches) packages.push_back(search.package);
   if (finding.consumer_package) packages.push_back(*finding.consumer_package);
@@ -200,7 +204,8 @@ std::vector<PackageRef> PackagesInQuestion(const Finding& finding, std::span<con
 std::vector<WantedPackage> WantedForDrift(const Environment& environment, const DriftCure& drift) {
   std::vector<WantedPackage> wanted;
   wanted.reserve(drift.unindexed.size());
-  for (const ArtifactInfo& locked : drift.unindexed) wanted.push_back(WantedCompanion(environment, locked));
+  for (const ArtifactInfo& locked : drift.unindexed)
+    wanted.push_back(WantedCompanion(environment, locked));
   return wanted;
 }
 
@@ -242,10 +247,12 @@ StatusOr<std::vector<WantedPackage>> FindFixes(const Inspection& inspection, con
       advice.insert(advice.begin(), *std::move(swap));
     fixes.insert(PlaceOfAdvice(conclusion, fixes), advice.begin(), advice.end());
   }
-  ASSIGN_OR_RETURN(const std::optional<DriftCure> drift, CureDrift(context, PackagesInQuestion(diagnosed.finding, searches)));
+  ASSIGN_OR_RETURN(const std::optional<DriftCure> drift,
+                   CureDrift(context, PackagesInQuestion(diagnosed.finding, searches)));
   if (drift) {
     // Each of those would sync the project too, and change its requirements besides.
-    std::erase_if(fixes, [&drift](const Fix& fix) { return drift->fix.verified && fix.installation; });
+    std::erase_if(fixes,
+                  [&drift](const Fix& fix) { return drift->fix.verified && fix.installation; });
     fixes.insert(fixes.begin(), drift->fix);
   }
   diagnosed.finding.fixes = std::move(fixes);

@@ -51,8 +51,8 @@ Fix FixWithin(const Environment& environment, const InstallWithin& within) {
   std::string_view versions = within.versions;
   // conda writes a series as "2.2.*".
   if (conda && versions.ends_with('*')) ConsumePrefix(versions, "==");
-  return FixByRequirements(environment, within,
-                           package.ecosystem, {std::string(Trim(Cat(package.name, conda ? " " : "", versions)))});
+  return FixByRequirements(environment, within, package.ecosystem,
+                           {std::string(Trim(Cat(package.name, conda ? " " : "", versions)))});
 }
 
 }  // namespace
@@ -60,16 +60,17 @@ Fix FixWithin(const Environment& environment, const InstallWithin& within) {
 std::optional<Installation> PlanInstallation(const Environment& environment, Request request) {
   const ArtifactInfo& lead = request.builds[0].info;
   const bool conda = lead.ecosystem == Ecosystem::kConda;
-  Installation installation{.ecosystem = lead.ecosystem,
-                            .python = environment.python,
-                            .prefix = environment.IsImagined() ? "" : environment.prefix,
-                            .has_pip = environment.has_pip,
-                            .solves = request.solves,
-                            .breaks_requirements = request.breaks_requirements,
-                            .requirements = std::move(request.requirements),
-                            .dependants = std::move(request.dependants),
-                            .subdir = environment.host.platform.arch == Arch::kX86 ? "linux-64" : "linux-aarch64",
-                            .channel = request.channel};
+  Installation installation{
+      .ecosystem = lead.ecosystem,
+      .python = environment.python,
+      .prefix = environment.IsImagined() ? "" : environment.prefix,
+      .has_pip = environment.has_pip,
+      .solves = request.solves,
+      .breaks_requirements = request.breaks_requirements,
+      .requirements = std::move(request.requirements),
+      .dependants = std::move(request.dependants),
+      .subdir = environment.host.platform.arch == Arch::kX86 ? "linux-64" : "linux-aarch64",
+      .channel = request.channel};
   if (environment.project && SuitsProjectTool(*environment.project, request)) {
     installation.project = environment.project;
   } else if (environment.IsImagined() ||
@@ -99,17 +100,17 @@ Fix UntestedFix(const Environment& environment, const Remedy& remedy) {
     if (system->installer == Installer::kPip)
       return FixByRequirements(environment, remedy, Ecosystem::kWheel, system->packages);
     if (system->installer == Installer::kConda)
-      return FixByRequirements(environment, remedy,
-                               Ecosystem::kConda, system->packages, "conda-forge");
+      return FixByRequirements(environment, remedy, Ecosystem::kConda, system->packages,
+                               "conda-forge");
   }
   if (const auto* swap = std::get_if<UseCondaPackage>(&remedy))
-    return FixByRequirements(environment, remedy,
-                             Ecosystem::kConda, {swap->name}, swap->channel);
+    return FixByRequirements(environment, remedy, Ecosystem::kConda, {swap->name}, swap->channel);
   Fix fix{remedy};
   const auto* reinstall = std::get_if<Reinstall>(&remedy);
   if (const InstalledPackage* package =
           reinstall != nullptr ? environment.Find(reinstall->package) : nullptr) {
-    fix.installation = PlanInstallation(environment, {.builds = {{package->info}}, .is_reinstall = true});
+    fix.installation =
+        PlanInstallation(environment, {.builds = {{package->info}}, .is_reinstall = true});
   }
   return fix;
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/base/add_once.h"
-#include "diagnose/fixes/installation.h"
 #include "diagnose/fixes/candidates.h"
+#include "diagnose/fixes/installation.h"
 
 namespace symdb {
 namespace {
@@ -37,7 +37,8 @@ PinnedBuild PinOf(const Environment& environment, const Build& build,
                   std::span<const ArtifactInfo> known) {
   PinnedBuild pin{build.info()};
   const ArtifactInfo& info = build.info();
-  if (build.other_python || build.other_source) pin.info.build.clear();  // The installer picks its own.
+  if (build.other_python || build.other_source)
+    pin.info.build.clear();  // The installer picks its own.
   if (info.ecosystem == Ecosystem::kConda || build.other_source) return pin;
   // Where one local version is known, the user's index is likely to have them for every release.
   pin.has_local_rival =
@@ -58,7 +59,8 @@ StatusOr<bool> WorksWithNewest(const SearchContext& context, const Plan& plan) {
   const ArtifactInfo& lead = plan.builds[0].info();
   const Cause cause = context.diagnosed.finding.cause;
   if (cause != Cause::kProviderTooOld && cause != Cause::kShadowed) return false;
-  ASSIGN_OR_RETURN(const std::vector<Build> builds, CandidateBuilds(context.inspection, lead.ecosystem, lead.name));
+  ASSIGN_OR_RETURN(const std::vector<Build> builds,
+                   CandidateBuilds(context.inspection, lead.ecosystem, lead.name));
   const auto newest = std::ranges::max_element(builds, {}, &Build::rank);
   if (newest == builds.end() || newest->info().version == lead.version) return true;
   ASSIGN_OR_RETURN(const TrialResult result, context.trial.Try({&*newest, 1}));
@@ -123,14 +125,16 @@ InstallBuilds RemedyOf(const Environment& environment, const Plan& plan) {
 }  // namespace
 
 StatusOr<Request> RequestOf(const Inspection& inspection, const Plan& plan) {
-  Request request{.solves = plan.kind == Plan::Kind::kOpen, .breaks_requirements = plan.kind == Plan::Kind::kForced};
+  Request request{.solves = plan.kind == Plan::Kind::kOpen,
+                  .breaks_requirements = plan.kind == Plan::Kind::kForced};
   for (const Build& build : plan.builds) {
     ASSIGN_OR_RETURN(const std::vector<ArtifactInfo> known, KnownBuilds(inspection, build.info()));
     request.builds.push_back(PinOf(inspection.environment, build, known));
   }
   // Naming a dependant lets the installer change it, which pip and uv would not do by themselves.
   for (const Conflict& conflict : plan.conflicts) {
-    if (!request.breaks_requirements && conflict.IsOfDependant()) AddOnce(request.dependants, conflict.other.name);
+    if (!request.breaks_requirements && conflict.IsOfDependant())
+      AddOnce(request.dependants, conflict.other.name);
   }
   return request;
 }
@@ -140,15 +144,18 @@ StatusOr<Fix> OfferOf(const SearchContext& context, const Plan& plan, bool as_pr
   const InstallBuilds install = RemedyOf(environment, plan);
   const bool loads = plan.result.kind == TrialResult::Kind::kLoads;
   Fix fix{.remedy = install,
-          .verified = loads && !install.with_companions && !install.other_python && !install.other_source,
+          .verified =
+              loads && !install.with_companions && !install.other_python && !install.other_source,
           .resolves = plan.resolves,
           .project = environment.project};
   if (plan.result.kind == TrialResult::Kind::kLeavesAnother) fix.leaves = plan.result.problem;
 
   ASSIGN_OR_RETURN(Request request, RequestOf(context.inspection, plan));
-  ASSIGN_OR_RETURN(const bool works_with_newest, as_provider ? WorksWithNewest(context, plan) : false);
+  ASSIGN_OR_RETURN(const bool works_with_newest,
+                   as_provider ? WorksWithNewest(context, plan) : false);
   for (PinnedBuild& pin : request.builds) {
-    ASSIGN_OR_RETURN(const std::vector<ArtifactInfo> known, KnownBuilds(context.inspection, pin.info));
+    ASSIGN_OR_RETURN(const std::vector<ArtifactInfo> known,
+                     KnownBuilds(context.inspection, pin.info));
     const bool is_lead = &pin == request.builds.data();
     const Requirement* own = environment.ProjectRequirementAgainst(pin.info);
     if (own != nullptr) fix.replaces.push_back(own->WithoutMarker());

@@ -21,7 +21,8 @@ Direction DirectionOfCure(const Finding& finding, bool as_provider) {
 
 WantedPackage WantedAsInstalled(const Environment& environment, const PackageRef& package) {
   WantedPackage wanted{package.ecosystem, package.name};
-  if (const InstalledPackage* installed = environment.Find(package)) wanted.near = installed->info.version;
+  if (const InstalledPackage* installed = environment.Find(package))
+    wanted.near = installed->info.version;
   return wanted;
 }
 

@@ -59,13 +59,16 @@ std::vector<Unchecked> UnseenPackages(const Lock& lock, std::span<const LockedBu
                    .subject = locked.package->name,
                    .names = {locked.package->version}};
     const bool is_own_code = locked.package->origin == LockedPackage::Origin::kFolder;
-    if (locked.state == LockedState::kUnbuilt) item.kind = is_own_code ? kLocalLocked : kUnbuiltLocked;
+    if (locked.state == LockedState::kUnbuilt)
+      item.kind = is_own_code ? kLocalLocked : kUnbuiltLocked;
     if (locked.state == LockedState::kIndexed) item.kind = kUnreadableLocked;
     if (locked.state == LockedState::kOtherBuild) {
       item.kind = kOtherBuildOfLocked;
       item.file = locked.build->info().file_name;
     }
-    const bool is_seen = locked.state == LockedState::kIndexed ? locked.build->info().unreadable_count == 0 : locked.state == LockedState::kPure;
+    const bool is_seen = locked.state == LockedState::kIndexed
+                             ? locked.build->info().unreadable_count == 0
+                             : locked.state == LockedState::kPure;
     if (!is_seen) unseen.push_back(std::move(item));
   }
   // pip installs what the pinned packages require, whether or not the file pins that too.
@@ -133,7 +136,9 @@ StatusOr<Diagnosis> CheckLock(const Lock& lock, std::span<const LockedBuild> bui
   RETURN_IF_ERROR(absent.status());
   result.command = Diagnosis::Command::kCheck;
   result.subject = lock.path;
-  for (const LockedBuild& locked : builds) result.locked.push_back({locked.package->ecosystem, locked.package->name, locked.package->version, locked.package->line});
+  for (const LockedBuild& locked : builds)
+    result.locked.push_back({locked.package->ecosystem, locked.package->name,
+                             locked.package->version, locked.package->line});
   FinishFindings(unseen, result);
   std::erase_if(result.notes,
                 [](const Note& note) { return std::holds_alternative<AssumedPreloads>(note); });

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 namespace symdb {
 namespace {
 
@@ -25,33 +24,44 @@ bool IsLockedFile(const ArtifactInfo& build, const LockedFile& file) {
 }
 
 // For a lock that names no files. "==2.5.1" takes 2.5.1+cpu, but only from a source of the lock's.
-bool MeetsPin(const ArtifactInfo& build, const LockedPackage& package, const SourceMatch& match, const InstallTarget& target) {
+bool MeetsPin(const ArtifactInfo& build, const LockedPackage& package, const SourceMatch& match,
+              const InstallTarget& target) {
   const bool is_by_hash = !package.hashes.empty();
   if (is_by_hash && std::ranges::count(package.hashes, build.sha256) == 0) return false;
   if (!is_by_hash && (match.kind != SourceMatch::Kind::kSame || match.may_have_rival)) return false;
-  if (build.ecosystem == Ecosystem::kConda) return build.version == package.version && build.build == package.build;
-  const std::string_view version = is_by_hash || match.is_from_there ? PublicVersion(build.version) : build.version;
+  if (build.ecosystem == Ecosystem::kConda)
+    return build.version == package.version && build.build == package.build;
+  const std::string_view version =
+      is_by_hash || match.is_from_there ? PublicVersion(build.version) : build.version;
   return target.Takes(build, {}) &&
-         (CompareVersions(Ecosystem::kWheel, version, package.version) == 0 || build.version == package.version);
+         (CompareVersions(Ecosystem::kWheel, version, package.version) == 0 ||
+          build.version == package.version);
 }
 
-StatusOr<ArtifactPtr> FindArtifact(const LockedBuild& locked, const InstallTarget& target, Index& index, const MatchSources& match) {
+StatusOr<ArtifactPtr> FindArtifact(const LockedBuild& locked, const InstallTarget& target,
+                                   Index& index, const MatchSources& match) {
   const LockedPackage& package = *locked.package;
-  ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> builds,
-                   index.Builds(package.ecosystem, package.name, {.os = Os::kLinux, .arch = target.arch}));
-  const bool is_by_source = match && locked.file == nullptr && package.hashes.empty() && !builds.empty();
-  const std::vector<SourceMatch> matches = is_by_source ? match(builds) : std::vector<SourceMatch>(builds.size());
+  ASSIGN_OR_RETURN(
+      const std::vector<ArtifactPtr> builds,
+      index.Builds(package.ecosystem, package.name, {.os = Os::kLinux, .arch = target.arch}));
+  const bool is_by_source =
+      match && locked.file == nullptr && package.hashes.empty() && !builds.empty();
+  const std::vector<SourceMatch> matches =
+      is_by_source ? match(builds) : std::vector<SourceMatch>(builds.size());
   ArtifactPtr best;
   for (size_t i = 0; i < builds.size(); ++i) {
     const ArtifactPtr& build = builds[i];
-    if (locked.file != nullptr ? !IsLockedFile(*build, *locked.file) : !MeetsPin(*build, package, matches[i], target))
+    if (locked.file != nullptr ? !IsLockedFile(*build, *locked.file)
+                               : !MeetsPin(*build, package, matches[i], target))
       continue;
-    if (best == nullptr || best->version != build->version || target.Prefers(*build, *best)) best = build;
+    if (best == nullptr || best->version != build->version || target.Prefers(*build, *best))
+      best = build;
   }
   return best;
 }
 
-Status Find(LockedBuild& locked, const Environment& target, Index& index, const MatchSources& match) {
+Status Find(LockedBuild& locked, const Environment& target, Index& index,
+            const MatchSources& match) {
   const LockedPackage& package = *locked.package;
   locked.file = FileToInstall(package, target.Target());
   if (package.lists_files && locked.file == nullptr) {
@@ -88,10 +98,12 @@ Status Find(LockedBuild& locked, const Environment& target, Index& index, const 
 
 StatusOr<std::vector<LockedBuild>> FindLockedBuilds(const Lock& lock, const CheckedTarget& target,
                                                     Index& index, const MatchSources& match) {
-  ASSIGN_OR_RETURN(const std::vector<const LockedPackage*> packages, SelectPackages(lock, target.selection));
+  ASSIGN_OR_RETURN(const std::vector<const LockedPackage*> packages,
+                   SelectPackages(lock, target.selection));
   std::vector<LockedBuild> builds;
   for (const LockedPackage* package : packages)
-    RETURN_IF_ERROR(Find(builds.emplace_back(LockedBuild{package}), target.environment, index, match));
+    RETURN_IF_ERROR(
+        Find(builds.emplace_back(LockedBuild{package}), target.environment, index, match));
   return builds;
 }
 

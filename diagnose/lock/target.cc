@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/base/path.h"
+#include "core/base/utf8.h"
 #include "diagnose/environment/project.h"
 #include "installers/project/project_files.h"
-#include "core/base/utf8.h"
 
 namespace symdb {
 namespace {
@@ -35,7 +35,8 @@ LockTarget WithPython(LockTarget target, const PythonRequest& python) {
   return target;
 }
 
-// uv and pyenv take the first line that is no comment. Nothing if there is no file, or if it names no one series, as ">=3.10".
+// uv and pyenv take the first line that is no comment. Nothing if there is no file, or if it names
+// no one series, as ">=3.10".
 std::optional<PythonRequest> PinnedPython(Tree& disk, const std::string& folder) {
   for (const char* name : {".python-version", ".python-versions"}) {
     const std::string text = DecodeText(disk.Text(JoinPath(folder, name))).value_or("");
@@ -65,10 +66,12 @@ std::optional<PythonRequest> PythonOfWheels(const Lock& lock) {
   return python.ok() ? std::optional(*python) : std::nullopt;
 }
 
-StatusOr<PythonRequest> UsualPython(const Lock& lock, const LockTarget& target, Tree& disk, const std::string& folder,
-                                    const Variables& variables) {
+StatusOr<PythonRequest> UsualPython(const Lock& lock, const LockTarget& target, Tree& disk,
+                                    const std::string& folder, const Variables& variables) {
   using Choice = std::optional<PythonRequest>;
-  const auto plain = [](std::optional<PythonVersion> version) { return version ? Choice({*version}) : std::nullopt; };
+  const auto plain = [](std::optional<PythonVersion> version) {
+    return version ? Choice({*version}) : std::nullopt;
+  };
   const std::function<Choice()> choices[] = {
       [&] { return plain(lock.python); },
       [&] { return PinnedPython(disk, folder); },
@@ -80,7 +83,8 @@ StatusOr<PythonRequest> UsualPython(const Lock& lock, const LockTarget& target, 
       [&] { return plain(PythonOfEnvironment(disk, "", variables)); },
       [&] { return plain(PythonOfEnvironment(disk, "/usr/bin/python3", variables)); }};
   for (const std::function<Choice()>& choose : choices) {
-    if (const Choice python = choose(); python && IsForTarget(lock, WithPython(target, *python))) return *python;
+    if (const Choice python = choose(); python && IsForTarget(lock, WithPython(target, *python)))
+      return *python;
   }
   const bool has_bounds = !lock.python_marker.empty() || !lock.environments.empty();
   for (uint64_t minor = kOldestMinor; minor < kNewestMinor && has_bounds; ++minor) {
@@ -97,13 +101,16 @@ Status RefuseOtherTarget(const Lock& lock, const LockTarget& target) {
   const std::string python = target.python ? target.python->Text() : "";
   if (!IsForTarget({.python_marker = lock.python_marker}, target))
     return Invalid("it is for Python ", lock.requires_python, ", not for ", python);
-  return Invalid("it is only for `", Join(lock.environments, "` or `"), "`, not for ", python.empty() ? "" : Cat("Python ", python, " on "),
+  return Invalid("it is only for `", Join(lock.environments, "` or `"), "`, not for ",
+                 python.empty() ? "" : Cat("Python ", python, " on "),
                  PlatformName(target.platform));
 }
 
 // A lock of conda packages has its Python among them.
-Status TakeCondaPython(const Lock& lock, const LockTarget& target, std::optional<PythonRequest>& python, Environment& environment) {
-  if (std::ranges::count(lock.packages, Ecosystem::kConda, &LockedPackage::ecosystem) == 0) return OkStatus();
+Status TakeCondaPython(const Lock& lock, const LockTarget& target,
+                       std::optional<PythonRequest>& python, Environment& environment) {
+  if (std::ranges::count(lock.packages, Ecosystem::kConda, &LockedPackage::ecosystem) == 0)
+    return OkStatus();
   ASSIGN_OR_RETURN(const std::vector<const LockedPackage*> packages, SelectPackages(lock, target));
   for (const LockedPackage* package : packages) {
     if (package->ecosystem != Ecosystem::kConda) continue;
@@ -120,32 +127,40 @@ Status TakeCondaPython(const Lock& lock, const LockTarget& target, std::optional
 
 }  // namespace
 
-StatusOr<CheckedTarget> TargetOfLock(const Lock& lock, const LockOptions& options, LocalPlatform& local, const Variables& variables) {
+StatusOr<CheckedTarget> TargetOfLock(const Lock& lock, const LockOptions& options,
+                                     LocalPlatform& local, const Variables& variables) {
   Tree disk = options.is_foreign ? Tree() : Tree::OnDisk("");
-  const std::string path = NormalPath(lock.path.starts_with('/') ? lock.path : JoinPath(variables.Get("PWD"), lock.path));
+  const std::string path = NormalPath(
+      lock.path.starts_with('/') ? lock.path : JoinPath(variables.Get("PWD"), lock.path));
   Environment environment{.prefix = "/prefix"};
   Host& host = environment.host;
   ASSIGN_OR_RETURN(host.platform.arch, ArchOfLock(lock, options.arch, local.host().platform.arch));
   host.glibc_minor = options.glibc_minor.value_or(local.host().glibc_minor);
   if (!options.glibc_minor) host.libc = local.host().libc;
-  const bool has_cuda = !variables.Get("CONDA_OVERRIDE_CUDA").empty() || local.CopyOf("libcuda.so.1") != nullptr;
-  LockTarget target{.platform = host.platform, .glibc_minor = host.glibc_minor, .has_cuda = has_cuda};
+  const bool has_cuda =
+      !variables.Get("CONDA_OVERRIDE_CUDA").empty() || local.CopyOf("libcuda.so.1") != nullptr;
+  LockTarget target{
+      .platform = host.platform, .glibc_minor = host.glibc_minor, .has_cuda = has_cuda};
   RETURN_IF_ERROR(RefuseOtherTarget(lock, target));
 
   std::optional<PythonRequest> python = options.python;
   RETURN_IF_ERROR(TakeCondaPython(lock, target, python, environment));
   if (!python) {
-    ASSIGN_OR_RETURN(python, UsualPython(lock, target, disk, std::string(DirName(path)), variables));
+    ASSIGN_OR_RETURN(python,
+                     UsualPython(lock, target, disk, std::string(DirName(path)), variables));
   }
   target = WithPython(target, *python);
   RETURN_IF_ERROR(RefuseOtherTarget(lock, target));
   environment.version = python->version;
   environment.free_threaded = python->free_threaded;
   environment.python = Cat(environment.prefix, "/bin/python", environment.version.Text());
-  environment.sites = {Cat(environment.prefix, "/lib/", environment.PythonName(), "/site-packages")};
+  environment.sites = {
+      Cat(environment.prefix, "/lib/", environment.PythonName(), "/site-packages")};
   if (environment.kind == EnvironmentKind::kConda)
-    environment.sites.push_back(Cat(environment.prefix, "/lib/", environment.PythonName(), "/lib-dynload"));
-  const std::optional<Project> project = options.is_foreign ? std::nullopt : ProjectOfLock(lock, path);
+    environment.sites.push_back(
+        Cat(environment.prefix, "/lib/", environment.PythonName(), "/lib-dynload"));
+  const std::optional<Project> project =
+      options.is_foreign ? std::nullopt : ProjectOfLock(lock, path);
   if (project) SetProject(disk, project->kind, project->file, variables, environment);
   return CheckedTarget{std::move(environment), target};
 }

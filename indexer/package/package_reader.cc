@@ -46,7 +46,8 @@ Status CheckIdentity(const ArtifactInfo& info) {
 
 }  // namespace
 
-StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor, const std::string& algorithm) {
+StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor,
+                               const std::string& algorithm) {
   const EVP_MD* const method = EVP_get_digestbyname(algorithm.c_str());
   if (method == nullptr) return Invalid("there is no hash called ", algorithm);
   ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));

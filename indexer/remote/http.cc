@@ -3,11 +3,11 @@
 #include <curl/curl.h>
 #include <unistd.h>
 
+#include <absl/strings/cord.h>
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <thread>
-#include <absl/strings/cord.h>
 
 #include "core/packaging/url.h"
 
@@ -22,7 +22,7 @@ constexpr char kHttpStatusKey[] = "http-status";
 Url Parse(const std::string& text) {
   Url url(curl_url(), curl_url_cleanup);
   if (!SplitUrl(text) || curl_url_set(url.get(), CURLUPART_URL, text.c_str(),
-                   CURLU_URLENCODE * int{Contains(text, " ")}) != CURLUE_OK)
+                                      CURLU_URLENCODE * int{Contains(text, " ")}) != CURLUE_OK)
     url.reset();
   return url;
 }
@@ -92,7 +92,10 @@ class HttpClient::Transfer {
   // `from` is where to go on after a connection was cut.
   Status Run(CURL* handle, const std::string& address, uint64_t from) {
     const Url url = Parse(address);
-    if (!url) return absl::UnknownError("it is no valid address (in a password, write @ as %40, / as %2F, ? as %3F and # as %23)");
+    if (!url)
+      return absl::UnknownError(
+          "it is no valid address (in a password, write @ as %40, / as %2F, ? as %3F and # as "
+          "%23)");
     curl_ = handle;
     curl_easy_reset(curl_);
     position = from;

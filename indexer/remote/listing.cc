@@ -19,8 +19,8 @@ std::string Below(const std::string& base, std::string_view path) {
 }
 
 StatusOr<Document> Lister::Fetch(const std::string& source, HttpRequest request) {
-  const bool cached = !cache_folder_.empty() && PublicAddress(source) == source &&
-                      !source.starts_with("file:");
+  const bool cached =
+      !cache_folder_.empty() && PublicAddress(source) == source && !source.starts_with("file:");
   const std::string path =
       Cat(cache_folder_, '/', XXH3_64bits(request.url.data(), request.url.size()));
   // The body's name follows from its ETag, so that two processes cannot pair them wrongly.
@@ -33,8 +33,8 @@ StatusOr<Document> Lister::Fetch(const std::string& source, HttpRequest request)
     unlink(body_path(lines[0]).c_str());
     unlink(path.c_str());
   }
-  StatusOr<File> old =
-      cached && lines.size() == 3 ? File::Open(body_path(lines[0]), O_RDONLY) : absl::NotFoundError("");
+  StatusOr<File> old = cached && lines.size() == 3 ? File::Open(body_path(lines[0]), O_RDONLY)
+                                                   : absl::NotFoundError("");
   if (old.ok()) request.etag = lines[0];
 
   std::error_code error;
@@ -50,13 +50,14 @@ StatusOr<Document> Lister::Fetch(const std::string& source, HttpRequest request)
     return Document{*std::move(old),
                     {.url = std::string(lines[2]), .content_type = std::string(lines[1])}};
   }
-  const bool was_sent_elsewhere = reply->url != request.url && PublicAddress(reply->url) != reply->url;
-  if (cached && reply->kind == HttpReply::Kind::kWhole && !reply->etag.empty() && !was_sent_elsewhere) {
+  const bool was_sent_elsewhere =
+      reply->url != request.url && PublicAddress(reply->url) != reply->url;
+  if (cached && reply->kind == HttpReply::Kind::kWhole && !reply->etag.empty() &&
+      !was_sent_elsewhere) {
     if (old.ok()) unlink(body_path(lines[0]).c_str());
     if (linkat(AT_FDCWD, file->DescriptorPath().c_str(), AT_FDCWD, body_path(reply->etag).c_str(),
                AT_SYMLINK_FOLLOW) == 0) {
-      ReplaceFile(path,
-                  Cat(reply->etag, '\n', reply->content_type, '\n', reply->url))
+      ReplaceFile(path, Cat(reply->etag, '\n', reply->content_type, '\n', reply->url))
           .IgnoreError();
     }
   }

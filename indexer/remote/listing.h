@@ -16,10 +16,10 @@ struct ListedFile {
   // A channel's, which may be patched since the package was built.
   std::vector<std::string> dependencies;
   std::vector<std::string> constraints;
-  bool has_record = false;  // Those two are given.
-  bool is_locked = false;   // A lock file names it, which says nothing of yanking.
-  std::string stamp;        // Whatever else the listing says that changes when the file does.
-  std::string other_hash;   // Of the file, such as "md5=HEX". May be empty.
+  bool has_record = false;    // Those two are given.
+  bool is_locked = false;     // A lock file names it, which says nothing of yanking.
+  std::string stamp;          // Whatever else the listing says that changes when the file does.
+  std::string other_hash;     // Of the file, such as "md5=HEX". May be empty.
   std::string metadata_hash;  // The SHA-256 of a wheel's METADATA, in hex. May be empty.
 };
 

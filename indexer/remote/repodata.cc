@@ -6,10 +6,10 @@
 
 #include <unistd.h>
 #include "core/base/limits.h"
+#include "core/packaging/secrets.h"
 #include "core/packaging/url.h"
 #include "core/records/conda_record.h"
 #include "indexer/remote/listing.h"
-#include "core/packaging/secrets.h"
 
 namespace symdb {
 namespace {
@@ -199,7 +199,8 @@ StatusOr<bool> Lister::Subdir(const std::string& channel, std::string_view subdi
   StatusOr<Document> document =
       Fetch(channel, {.url = Below(channel, Cat(subdir, "/repodata.json.zst")), .accept = "*/*"});
   // For a file that they do not have, servers answer 400, 401, 403 and 406 as well as 404.
-  const bool zstd = document.ok() ? !document->absent() : HttpStatusOf(document.status()) / 100 != 4;
+  const bool zstd =
+      document.ok() ? !document->absent() : HttpStatusOf(document.status()) / 100 != 4;
   const std::string place = Cat(subdir, "/repodata.json at ", PublicAddress(channel));
   if (!zstd) document = Fetch(channel, {.url = url, .compressed = true});
   RETURN_IF_ERROR(InContext(place, document.status()));

@@ -8,9 +8,9 @@
 #include "core/base/json_input.h"
 #include "core/base/limits.h"
 #include "core/packaging/package_file_name.h"
+#include "core/packaging/secrets.h"
 #include "core/packaging/url.h"
 #include "indexer/remote/listing.h"
-#include "core/packaging/secrets.h"
 
 namespace symdb {
 namespace {
@@ -228,7 +228,8 @@ StatusOr<std::optional<std::vector<ListedFile>>> Lister::Wheels(const std::strin
 }
 
 StatusOr<std::vector<ListedFile>> Lister::Links(const std::string& address) {
-  ASSIGN_OR_RETURN(const std::optional<Page> page, GetPage(address, PublicAddress(address), [&](HttpRequest request) {
+  ASSIGN_OR_RETURN(const std::optional<Page> page,
+                   GetPage(address, PublicAddress(address), [&](HttpRequest request) {
                      return Fetch(address, std::move(request));
                    }));
   if (!page) return absl::UnknownError(Cat("there is no page at ", PublicAddress(address)));

@@ -11,7 +11,7 @@ namespace symdb {
 
 // An index, or a page or folder of links.
 struct WheelSource {
-  std::string url;  // With its credentials. Empty for the public index, until that is looked up.
+  std::string url;   // With its credentials. Empty for the public index, until that is looked up.
   std::string name;  // In the tool's settings. May be empty.
   bool is_links = false;
   bool is_default = false;       // It is the public index, or what the settings put in its place.

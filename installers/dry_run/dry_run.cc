@@ -35,11 +35,13 @@ std::string OutsideProgram(const Environment& environment, Texts paths, std::str
 
 Status TroubleOf(std::string_view tool, const Shadow::Output& output) {
   const std::string_view line = Trim(Split(Trim(output.error), '\n').back());
-  return absl::UnknownError(Cat(tool, " ended with status ", output.status, line.empty() ? "" : ": ", WithoutSecrets(line)));
+  return absl::UnknownError(Cat(tool, " ended with status ", output.status,
+                                line.empty() ? "" : ": ", WithoutSecrets(line)));
 }
 
 // The installation's own step, for the shadow. `program` takes the place of its first word.
-StatusOr<Step> StepInShadow(const DryRun& run, Installation::Tool tool, const Shadow& shadow, Step program) {
+StatusOr<Step> StepInShadow(const DryRun& run, Installation::Tool tool, const Shadow& shadow,
+                            Step program) {
   Installation installation{.tool = tool,
                             .ecosystem = run.installation.ecosystem,
                             .python = shadow.prefix() + "/bin/python",
@@ -71,11 +73,11 @@ StatusOr<Resolution> AskUv(const std::string& uv, const Shadow& shadow, const Dr
   ASSIGN_OR_RETURN(const Step files, WriteUvFiles(run, shadow));
   AddWords(step, files);
   // Its cache would keep the addresses, with any token in them.
-  AddWords(step, {"--only-binary", ":all:", "--color", "never", "--cache-dir", shadow.prefix() + "/cache"});
+  AddWords(step, {"--only-binary", ":all:", "--color", "never", "--cache-dir",
+                  shadow.prefix() + "/cache"});
   Texts variables = {"UV_INSECURE_HOST=" + Join(UntrustedHosts(run.http), " "),
                      "SSL_CERT_FILE=" + route.certificates,
-                     "SSL_CLIENT_CERT=" + route.client_certificate,
-                     "ALL_PROXY=" + route.proxy};
+                     "SSL_CLIENT_CERT=" + route.client_certificate, "ALL_PROXY=" + route.proxy};
   std::erase_if(variables, [](const std::string& one) { return one.find('=') + 1 == one.size(); });
   ASSIGN_OR_RETURN(const Shadow::Output output, shadow.Run(step, variables));
   if (output.status != 0 && Contains(output.error, "No solution found")) return Resolution();
@@ -94,7 +96,8 @@ StatusOr<Resolution> AskUv(const std::string& uv, const Shadow& shadow, const Dr
 Texts PipVariables(const DryRun& run) {
   Texts indexes;
   Texts links;
-  for (const WheelSource& source : run.wheels.general) (source.is_links ? links : indexes).push_back(source.url);
+  for (const WheelSource& source : run.wheels.general)
+    (source.is_links ? links : indexes).push_back(source.url);
   const Route& route = run.http.route;
   return {"PIP_CONFIG_FILE=/dev/null",
           "PIP_FIND_LINKS=" + Join(links, " "),
@@ -108,7 +111,8 @@ Texts PipVariables(const DryRun& run) {
 
 StatusOr<Resolution> AskPip(const std::string& python, const Shadow& shadow, const DryRun& run) {
   if (!TiedPackages(run).empty())
-    return absl::NotFoundError("there is no uv outside the environment, and pip would ask every index for every package");
+    return absl::NotFoundError(
+        "there is no uv outside the environment, and pip would ask every index for every package");
   const std::string own = OutsideProgram(run.environment, {}, "pip");
   const Step pip = own.empty() ? Step{python, "-I", "-m", "pip"} : Step{own};
   Step asked = pip;
@@ -120,9 +124,11 @@ StatusOr<Resolution> AskPip(const std::string& python, const Shadow& shadow, con
     return absl::NotFoundError("there is no uv, and no pip 25.3 or later, outside the environment");
 
   ASSIGN_OR_RETURN(Step step, StepInShadow(run, Installation::Tool::kPip, shadow, pip));
-  AddWords(step, {"--quiet", "--report", "-", "--only-binary", ":all:", "--no-input", "--no-cache-dir", "--disable-pip-version-check"});
+  AddWords(step, {"--quiet", "--report", "-", "--only-binary", ":all:", "--no-input",
+                  "--no-cache-dir", "--disable-pip-version-check"});
   ASSIGN_OR_RETURN(Shadow::Output output, shadow.Run(step, PipVariables(run)));
-  if (output.status != 0 && (Contains(output.error, "ResolutionImpossible") || Contains(output.error, "No matching distribution")))
+  if (output.status != 0 && (Contains(output.error, "ResolutionImpossible") ||
+                             Contains(output.error, "No matching distribution")))
     return Resolution();
   if (output.status != 0) return TroubleOf("pip", output);
   Resolution resolution{.resolves = true};
@@ -138,9 +144,11 @@ StatusOr<Resolution> AskPip(const std::string& python, const Shadow& shadow, con
 
 StatusOr<Resolution> AskForWheels(const DryRun& run) {
   const Environment& environment = run.environment;
-  const std::string python = OutsideProgram(environment, {environment.python}, environment.PythonName());
+  const std::string python =
+      OutsideProgram(environment, {environment.python}, environment.PythonName());
   if (python.empty())
-    return absl::NotFoundError(Cat("there is no ", environment.PythonName(), " outside the environment"));
+    return absl::NotFoundError(
+        Cat("there is no ", environment.PythonName(), " outside the environment"));
   ASSIGN_OR_RETURN(const Shadow shadow, Shadow::OfVenv(environment, python));
   const std::string uv = OutsideProgram(environment, {Variable("UV")}, "uv");
   return uv.empty() ? AskPip(python, shadow, run) : AskUv(uv, shadow, run);
@@ -150,7 +158,8 @@ std::string MambaSettings(const DryRun& run) {
   const Route& route = run.http.route;
   Texts channels;
   std::ranges::transform(run.channels, std::back_inserter(channels), QuotedSetting);
-  std::string text = Cat("channels: [", Join(channels, ", "), "]\nadd_pip_as_python_dependency: false\n");
+  std::string text =
+      Cat("channels: [", Join(channels, ", "), "]\nadd_pip_as_python_dependency: false\n");
   if (!route.verify || !route.certificates.empty())
     Append(text, "ssl_verify: ", QuotedSetting(route.verify ? route.certificates : "false"), '\n');
   return text;
@@ -159,15 +168,19 @@ std::string MambaSettings(const DryRun& run) {
 StatusOr<Resolution> AskMamba(const DryRun& run) {
   std::string mamba = OutsideProgram(run.environment, {Variable("MAMBA_EXE")}, "micromamba");
   if (mamba.empty()) mamba = OutsideProgram(run.environment, {}, "mamba");
-  if (mamba.empty()) return absl::NotFoundError("there is no micromamba or mamba outside the environment");
+  if (mamba.empty())
+    return absl::NotFoundError("there is no micromamba or mamba outside the environment");
   ASSIGN_OR_RETURN(const Shadow shadow, Shadow::OfCondaPrefix(run.environment));
   ASSIGN_OR_RETURN(const std::string settings, shadow.Write("settings.yml", MambaSettings(run)));
   ASSIGN_OR_RETURN(Step step, StepInShadow(run, Installation::Tool::kMamba, shadow, {mamba}));
   AddWords(step, {"--json", "--yes", "--rc-file", settings});
   // Its cache would keep an address with its token.
-  const auto may_hold_secret = [](const std::string& channel) { return PublicAddress(channel) != channel; };
+  const auto may_hold_secret = [](const std::string& channel) {
+    return PublicAddress(channel) != channel;
+  };
   Texts variables;
-  if (std::ranges::any_of(run.channels, may_hold_secret)) variables.push_back(Cat("CONDA_PKGS_DIRS=", shadow.prefix(), "/pkgs"));
+  if (std::ranges::any_of(run.channels, may_hold_secret))
+    variables.push_back(Cat("CONDA_PKGS_DIRS=", shadow.prefix(), "/pkgs"));
   ASSIGN_OR_RETURN(const Shadow::Output output, shadow.Run(step, variables));
   if (output.status != 0 && Contains(output.out, "\"solver_problems\"")) return Resolution();
   if (output.status != 0) return TroubleOf(BaseName(mamba), output);
@@ -180,11 +193,13 @@ StatusOr<Resolution> AskMamba(const DryRun& run) {
     if (key == ".name") change.name = value;
     if (key == ".version") change.version = value;
     if (key == ".build") change.build = value;
-    if (key.empty()) resolution.changes.push_back(std::exchange(change, {.ecosystem = Ecosystem::kConda}));
+    if (key.empty())
+      resolution.changes.push_back(std::exchange(change, {.ecosystem = Ecosystem::kConda}));
   }));
   // To drop a package that was named is no way to settle a conflict with it.
   for (const ArtifactInfo& one : resolution.changes) removed.erase(one.name);
-  for (const std::string& dependant : run.installation.dependants) resolution.resolves &= !removed.contains(dependant);
+  for (const std::string& dependant : run.installation.dependants)
+    resolution.resolves &= !removed.contains(dependant);
   return resolution;
 }
 

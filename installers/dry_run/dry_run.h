@@ -3,8 +3,8 @@
 // An installer starts the environment's Python, which runs the packages' .pth files, and it may
 // build a source archive, which runs that. symdb runs no package's code. So the installer is taken
 // from outside the environment, is told to take only binaries, and is shown a shadow: a temporary
-// prefix that holds nothing but a record of each package. Otherwise it runs the step that the user is
-// shown.
+// prefix that holds nothing but a record of each package. Otherwise it runs the step that the user
+// is shown.
 #pragma once
 
 #include "diagnose/environment/environment.h"

@@ -23,9 +23,9 @@ constexpr std::string_view kRefuseBuilds =
 
 // The addresses are given in full, so the installer's own settings must not add to them.
 constexpr std::string_view kOwnSettings[] = {
-    "PIP_",          "UV_INDEX",       "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX_URL", "UV_NO_CONFIG", "UV_NO_SOURCES",
-    "UV_FIND_LINKS", "UV_CONFIG_FILE", "CONDA_CHANNELS",   "CONDA_PREFIX",
-    "VIRTUAL_ENV",   "PYTHON",         "FORCE_COLOR"};
+    "PIP_",          "UV_INDEX",      "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX_URL", "UV_NO_CONFIG",
+    "UV_NO_SOURCES", "UV_FIND_LINKS", "UV_CONFIG_FILE",   "CONDA_CHANNELS",     "CONDA_PREFIX",
+    "VIRTUAL_ENV",   "PYTHON",        "FORCE_COLOR"};
 
 bool IsFileName(const ArtifactInfo& info) {
   return !info.version.empty() &&
@@ -34,7 +34,8 @@ bool IsFileName(const ArtifactInfo& info) {
 
 std::string MetadataOf(const InstalledPackage& package) {
   const ArtifactInfo& info = package.info;
-  std::string metadata = Cat("Metadata-Version: 2.1\nName: ", info.name, "\nVersion: ", info.version, '\n');
+  std::string metadata =
+      Cat("Metadata-Version: 2.1\nName: ", info.name, "\nVersion: ", info.version, '\n');
   if (info.ecosystem != Ecosystem::kWheel) return metadata;
   for (const Requirement& one : ParseRequirements(info.ecosystem, package.dependencies)) {
     if (!one.by_url) Append(metadata, "Requires-Dist: ", one.text, '\n');
@@ -51,13 +52,14 @@ llvm::json::Array JsonTexts(std::span<const std::string> texts) {
 std::string CondaRecordOf(const InstalledPackage& package) {
   using llvm::json::fixUTF8;
   const ArtifactInfo& info = package.info;
-  llvm::json::Object record{{"name", fixUTF8(info.name)},
-                            {"version", fixUTF8(info.version)},
-                            {"build", fixUTF8(info.build)},
-                            {"build_number", info.build_number},
-                            {"channel", fixUTF8(package.address.empty() ? info.source : package.address)},
-                            {"depends", JsonTexts(package.dependencies)},
-                            {"constrains", JsonTexts(package.constraints)}};
+  llvm::json::Object record{
+      {"name", fixUTF8(info.name)},
+      {"version", fixUTF8(info.version)},
+      {"build", fixUTF8(info.build)},
+      {"build_number", info.build_number},
+      {"channel", fixUTF8(package.address.empty() ? info.source : package.address)},
+      {"depends", JsonTexts(package.dependencies)},
+      {"constrains", JsonTexts(package.constraints)}};
   return llvm::formatv("{0}", llvm::json::Value(std::move(record)));
 }
 
@@ -73,7 +75,8 @@ StatusOr<Shadow> Shadow::OfVenv(const Environment& environment, const std::strin
   ASSIGN_OR_RETURN(shadow.folder_, TemporaryFolder::Make());
   const TemporaryFolder& folder = shadow.folder_;
   const std::string site = Cat("lib/", environment.PythonName(), "/site-packages/");
-  RETURN_IF_ERROR(folder.Write("pyvenv.cfg", Cat("home = ", DirName(python), "\ninclude-system-site-packages = false\n")));
+  RETURN_IF_ERROR(folder.Write(
+      "pyvenv.cfg", Cat("home = ", DirName(python), "\ninclude-system-site-packages = false\n")));
   RETURN_IF_ERROR(folder.Write(site + "refuse-builds.pth", kRefuseBuilds));
   std::error_code error;
   std::filesystem::create_directory(folder.path() + "/bin", error);
@@ -84,7 +87,8 @@ StatusOr<Shadow> Shadow::OfVenv(const Environment& environment, const std::strin
     if (!IsFileName(info) || !Pep440Version::Parse(info.version) ||
         (info.ecosystem != Ecosystem::kWheel && package.folders.empty()))
       continue;
-    const std::string record = Cat(site, ReplaceAll(info.name, "-", "_"), '-', info.version, ".dist-info");
+    const std::string record =
+        Cat(site, ReplaceAll(info.name, "-", "_"), '-', info.version, ".dist-info");
     RETURN_IF_ERROR(folder.Write(record + "/METADATA", MetadataOf(package)));
     RETURN_IF_ERROR(folder.Write(record + "/RECORD", ""));
   }
@@ -99,7 +103,9 @@ StatusOr<Shadow> Shadow::OfCondaPrefix(const Environment& environment) {
     const ArtifactInfo& info = package.info;
     // Where there is a record of pip, mamba runs it.
     if (info.ecosystem != Ecosystem::kConda || !IsFileName(info) || info.name == "pip") continue;
-    RETURN_IF_ERROR(shadow.folder_.Write(Cat("conda-meta/", info.name, '-', info.version, '-', info.build, ".json"), CondaRecordOf(package)));
+    RETURN_IF_ERROR(shadow.folder_.Write(
+        Cat("conda-meta/", info.name, '-', info.version, '-', info.build, ".json"),
+        CondaRecordOf(package)));
   }
   return shadow;
 }
@@ -109,8 +115,11 @@ StatusOr<Shadow::Output> Shadow::Run(const Step& step, std::vector<std::string> 
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const auto is_setting = [text](std::string_view start) { return text.starts_with(start); };
-    const auto replaces = [text](const std::string& one) { return text.starts_with(one.substr(0, one.find('=') + 1)); };
-    if (std::ranges::none_of(kOwnSettings, is_setting) && std::ranges::none_of(added, replaces)) added.emplace_back(text);
+    const auto replaces = [text](const std::string& one) {
+      return text.starts_with(one.substr(0, one.find('=') + 1));
+    };
+    if (std::ranges::none_of(kOwnSettings, is_setting) && std::ranges::none_of(added, replaces))
+      added.emplace_back(text);
   }
   const std::vector<llvm::StringRef> words(step.begin(), step.end());
   const std::vector<llvm::StringRef> variables(added.begin(), added.end());
@@ -118,7 +127,8 @@ StatusOr<Shadow::Output> Shadow::Run(const Step& step, std::vector<std::string> 
   const std::string error = prefix() + "/error";
   const std::optional<llvm::StringRef> streams[] = {"", out, error};
   std::string trouble;
-  Output output{llvm::sys::ExecuteAndWait(step[0], words, variables, streams, kSeconds, 0, &trouble)};
+  Output output{
+      llvm::sys::ExecuteAndWait(step[0], words, variables, streams, kSeconds, 0, &trouble)};
   if (output.status < 0) return absl::UnknownError(Cat(BaseName(step[0]), ": ", trouble));
   ASSIGN_OR_RETURN(output.out, ReadFile(out, limits::kRecordBytes));
   ASSIGN_OR_RETURN(output.error, ReadFile(error, limits::kRecordBytes));

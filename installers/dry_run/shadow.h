@@ -23,7 +23,8 @@ class Shadow {
     std::string out;
     std::string error;
   };
-  // With `added`, and with this process's variables apart from those that give an installer settings.
+  // With `added`, and with this process's variables apart from those that give an installer
+  // settings.
   StatusOr<Output> Run(const Step& step, std::vector<std::string> added) const;
 
   const std::string& prefix() const { return folder_.path(); }

@@ -13,8 +13,9 @@ namespace {
 std::string IndexTable(std::string_view key, const WheelSource& source, std::string_view more) {
   std::vector<std::string> codes;
   for (const uint64_t status : source.ignored_statuses) codes.push_back(Cat(status));
-  return Cat("[[", key, "]]\nurl = ", QuotedSetting(source.url), source.is_links ? "\nformat = \"flat\"" : "",
-             "\nignore-error-codes = [", Join(codes, ", "), "]\n", more, '\n');
+  return Cat("[[", key, "]]\nurl = ", QuotedSetting(source.url),
+             source.is_links ? "\nformat = \"flat\"" : "", "\nignore-error-codes = [",
+             Join(codes, ", "), "]\n", more, '\n');
 }
 
 std::string GeneralSettings(const WheelSources& wheels) {
@@ -27,15 +28,19 @@ std::string GeneralSettings(const WheelSources& wheels) {
       indexes.push_back(source);
     }
   }
-  const bool stops_early = wheels.first_index_only || std::ranges::any_of(indexes, &WheelSource::is_supplemental);
-  std::string text = Cat("find-links = [", Join(links, ", "), "]\nindex-strategy = \"", stops_early ? "first-index" : "unsafe-best-match", "\"\n");
-  for (const WheelSource& source : indexes) text += IndexTable("index", source, &source == &indexes.back() ? "default = true" : "");
+  const bool stops_early =
+      wheels.first_index_only || std::ranges::any_of(indexes, &WheelSource::is_supplemental);
+  std::string text = Cat("find-links = [", Join(links, ", "), "]\nindex-strategy = \"",
+                         stops_early ? "first-index" : "unsafe-best-match", "\"\n");
+  for (const WheelSource& source : indexes)
+    text += IndexTable("index", source, &source == &indexes.back() ? "default = true" : "");
   return text;
 }
 
 bool IsToBeInstalled(const DryRun& run, const std::string& name) {
   const auto is_it = [&name](const PinnedBuild& pin) { return pin.info.name == name; };
-  return run.environment.Find(Ecosystem::kWheel, name) != nullptr || std::ranges::any_of(run.installation.builds, is_it);
+  return run.environment.Find(Ecosystem::kWheel, name) != nullptr ||
+         std::ranges::any_of(run.installation.builds, is_it);
 }
 
 }  // namespace
@@ -55,7 +60,8 @@ std::map<std::string, std::vector<WheelSource>> TiedPackages(const DryRun& run) 
   std::map<std::string, std::vector<WheelSource>> tied;
   for (const std::string& name : names) {
     std::vector<WheelSource> own = run.wheels.For(name);
-    if (IsPlainWord(name) && !std::ranges::equal(own, run.wheels.general, {}, &WheelSource::url, &WheelSource::url))
+    if (IsPlainWord(name) &&
+        !std::ranges::equal(own, run.wheels.general, {}, &WheelSource::url, &WheelSource::url))
       tied[name] = std::move(own);
   }
   return tied;
@@ -78,13 +84,17 @@ StatusOr<Step> WriteUvFiles(const DryRun& run, const Shadow& shadow) {
     Append(sources, QuotedSetting(name), " = { index = ", label, " }\n");
     indexes += IndexTable("tool.uv.index", own[0], Cat("explicit = true\nname = ", label));
   }
-  const std::string manifest = Cat("[project]\nname = \"symdb-dry-run\"\nversion = \"0\"\ndependencies = [", Join(names, ", "),
-                                   "]\n[tool.uv.sources]\n", sources, indexes);
-  ASSIGN_OR_RETURN(const std::string settings_path, shadow.Write("uv.toml", GeneralSettings(run.wheels)));
-  ASSIGN_OR_RETURN(const std::string manifest_path, shadow.Write("project/pyproject.toml", manifest));
+  const std::string manifest =
+      Cat("[project]\nname = \"symdb-dry-run\"\nversion = \"0\"\ndependencies = [",
+          Join(names, ", "), "]\n[tool.uv.sources]\n", sources, indexes);
+  ASSIGN_OR_RETURN(const std::string settings_path,
+                   shadow.Write("uv.toml", GeneralSettings(run.wheels)));
+  ASSIGN_OR_RETURN(const std::string manifest_path,
+                   shadow.Write("project/pyproject.toml", manifest));
   ASSIGN_OR_RETURN(const std::string overrides_path, shadow.Write("overrides.txt", left_out));
   Step words = {"--config-file", settings_path, "-r", manifest_path, "--overrides", overrides_path};
-  if (std::ranges::all_of(run.wheels.All(), &WheelSource::is_links)) words.emplace_back("--no-index");
+  if (std::ranges::all_of(run.wheels.All(), &WheelSource::is_links))
+    words.emplace_back("--no-index");
   return words;
 }
 

@@ -52,8 +52,8 @@ StatusOr<Lock> ReadExplicitList(std::string_view text, const ListOrigin& origin)
     ++number;
     line = Trim(line);
     if (line.empty() || line.starts_with('#') || line == "@EXPLICIT") continue;
-    const std::string place =
-        origin.is_foreign ? std::string(Words(line)[0]) : WithVariables(Words(line)[0], /*bare=*/true);
+    const std::string place = origin.is_foreign ? std::string(Words(line)[0])
+                                                : WithVariables(Words(line)[0], /*bare=*/true);
     const size_t fragment = std::min(place.find('#'), place.size());
     std::optional<LockedFile> file = LockedFile::At(origin.AddressOf(place.substr(0, fragment)));
     if (!file) return Invalid("line ", number, " is no address of a conda package");

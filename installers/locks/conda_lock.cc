@@ -19,7 +19,8 @@ LockedPackage CondaLockPackage(const YAML::Node& entry, const ListOrigin& origin
   file->info.sha256 = Sha256In(TextOf(MemberOf(MemberOf(entry, "hash"), "sha256")));
   LockedPackage package = PackageOfFile(*file);
   // Its dependencies lack their builds, so they count only while the package is not indexed.
-  for (const auto& [name, range] : MembersOf(MemberOf(entry, "dependencies"))) package.dependencies.push_back(name);
+  for (const auto& [name, range] : MembersOf(MemberOf(entry, "dependencies")))
+    package.dependencies.push_back(name);
   return package;
 }
 

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "core/documents/documents.h"
-#include "installers/locks/package_list.h"
 #include "core/packaging/requirement.h"
+#include "installers/locks/package_list.h"
 
 namespace symdb {
 

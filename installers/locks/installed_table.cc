@@ -20,7 +20,8 @@ bool IsPackageRow(const TableRow& row) {
   return row.size() >= 2 && IsWordChar(row[0][0]) && IsDigit(row[1][0]);
 }
 
-void AddInstalledWheel(std::string_view name, std::string_view version, bool is_editable, PackageList& list) {
+void AddInstalledWheel(std::string_view name, std::string_view version, bool is_editable,
+                       PackageList& list) {
   if (is_editable) {
     list.places.push_back(Cat(name, " @ ./", name));
   } else {
@@ -34,7 +35,8 @@ bool ParseInstalledTable(std::string_view text, PackageList& list) {
   std::vector<TableRow> rows;
   for (const std::string_view line : Split(text, '\n')) rows.push_back(Words(line));
   const auto head = std::ranges::find_if(rows, [](const TableRow& row) {
-    return StartsWithWords(row, {"Package", "Version"}) || StartsWithWords(row, {"#", "Name", "Version", "Build"});
+    return StartsWithWords(row, {"Package", "Version"}) ||
+           StartsWithWords(row, {"#", "Name", "Version", "Build"});
   });
   if (head == rows.end()) return false;
   const bool is_condas = head->front() == "#";
@@ -42,9 +44,11 @@ bool ParseInstalledTable(std::string_view text, PackageList& list) {
   for (const TableRow& row : std::span(head + 1, rows.end())) {
     if (!IsPackageRow(row)) continue;  // A rule, a notice or a prompt.
     if (!is_condas || (row.size() > 2 && row[2] == "pypi_0")) {
-      AddInstalledWheel(row[0], row[1], has_editables && row.size() > 2 && row[2].starts_with('/'), list);
+      AddInstalledWheel(row[0], row[1], has_editables && row.size() > 2 && row[2].starts_with('/'),
+                        list);
     } else {
-      list.conda.push_back(Cat(row.size() > 3 ? Cat(row[3], "::") : "", row[0], '=', row[1], '=', row.size() > 2 ? row[2] : ""));
+      list.conda.push_back(Cat(row.size() > 3 ? Cat(row[3], "::") : "", row[0], '=', row[1], '=',
+                               row.size() > 2 ? row[2] : ""));
     }
   }
   return true;

@@ -1,9 +1,8 @@
 #include "installers/locks/lock.h"
 
-
 #include "core/packaging/package_file_name.h"
-#include "core/packaging/url.h"
 #include "core/packaging/secrets.h"
+#include "core/packaging/url.h"
 
 namespace symdb {
 

@@ -68,7 +68,15 @@ struct LockVariant {
 
 struct Lock {
   enum class Kind : uint8_t {
-    kUv, kPylock, kPoetry, kPdm, kPipfile, kPixi, kCondaLock, kRequirements, kCondaList,
+    kUv,
+    kPylock,
+    kPoetry,
+    kPdm,
+    kPipfile,
+    kPixi,
+    kCondaLock,
+    kRequirements,
+    kCondaList,
   };
   Kind kind = Kind::kRequirements;
   std::string path;

@@ -6,9 +6,9 @@
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
 #include "core/packaging/requirement.h"
+#include "core/packaging/secrets.h"
 #include "core/records/conda_record.h"
 #include "installers/locks/formats.h"
-#include "core/packaging/secrets.h"
 
 namespace symdb {
 namespace {
@@ -92,7 +92,8 @@ void NoteLines(std::string_view text, PackageList& list) {
     ++number;
     if (list.lines.size() > limits::kLockedPackages) return;
     ConsumePrefix(line = Trim(line), "- ");
-    const std::string_view name = ConsumeWhile(line, [](char c) { return IsWordChar(c) || c == '-' || c == '.'; });
+    const std::string_view name =
+        ConsumeWhile(line, [](char c) { return IsWordChar(c) || c == '-' || c == '.'; });
     list.lines.emplace(NormalizeName(name), number);
   }
 }
@@ -118,11 +119,13 @@ Status ParseAnyList(const std::string& text, const std::string& path, bool conda
   RETURN_IF_ERROR(RefuseWhatIsNoList(text));
   const ListOrigin origin{path, list.is_foreign};
   StatusOr<Lock> lock;
-  if (HasLineStarting(text, {"[[", "[project", "[tool.", "[workspace]", "[metadata]", "[build-system]", "lock-version ="})) {
+  if (HasLineStarting(text, {"[[", "[project", "[tool.", "[workspace]", "[metadata]",
+                             "[build-system]", "lock-version ="})) {
     lock = ParseTomlLock(text, origin);
   } else if (HasLineStarting(text, {"@EXPLICIT"})) {
     lock = ReadExplicitList(text, origin);
-  } else if (Trim(text).starts_with('{') || HasLineStarting(text, {"environments:", "content_hash:"})) {
+  } else if (Trim(text).starts_with('{') ||
+             HasLineStarting(text, {"environments:", "content_hash:"})) {
     lock = ParseYamlLock(text, origin);
   } else {
     return ParseList(text, path, conda, list);

@@ -2,15 +2,15 @@
 // which it is, whatever it is called.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
-#include <map>
 
 #include "core/base/status.h"
-#include "installers/locks/lock.h"
 #include "indexer/remote/listing.h"
 #include "indexer/remote/wheel_sources.h"
+#include "installers/locks/lock.h"
 
 namespace symdb {
 
@@ -22,7 +22,7 @@ struct PackageList {
   std::vector<std::string> places;  // Lines that name a file, a folder or a repository.
   std::vector<std::string> unknown_options;
   std::map<std::string, uint64_t> lines;  // By a package's name: the first that starts with it.
-  std::optional<PythonVersion> python;  // That a compiled list says it is for.
+  std::optional<PythonVersion> python;    // That a compiled list says it is for.
 
   std::vector<WheelSource> sources;
   bool replaces_index = false;  // Otherwise `sources` adds to the settings.

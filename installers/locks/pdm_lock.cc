@@ -1,5 +1,6 @@
 // pdm.lock, as `pdm install` reads it: with every group that it was locked for. With the strategy
-// "inherit_metadata" each package has its marker. Otherwise PDM resolves again, from pyproject.toml.
+// "inherit_metadata" each package has its marker. Otherwise PDM resolves again, from
+// pyproject.toml.
 #include <algorithm>
 #include <map>
 
@@ -16,7 +17,8 @@ std::string MarkerOfPdmTarget(TomlView target) {
   const std::string platform = TextOf(target["platform"]);
   const std::string implementation = TextOf(target["implementation"]);
   std::vector<std::string> markers = {PoetryPythonMarker(TextOf(target["requires_python"]))};
-  if (!implementation.empty()) markers.push_back(Cat("implementation_name == '", implementation, '\''));
+  if (!implementation.empty())
+    markers.push_back(Cat("implementation_name == '", implementation, '\''));
   if (platform.starts_with("windows")) markers.emplace_back("sys_platform == 'win32'");
   if (platform.starts_with("macos")) markers.emplace_back("sys_platform == 'darwin'");
   if (Contains(platform, "linux")) markers.emplace_back("sys_platform == 'linux'");
@@ -42,11 +44,13 @@ void AddPdmNeeds(const toml::table& root, Lock& lock) {
   std::map<std::pair<std::string, std::string>, LockedPackage*> packages;
   for (LockedPackage& package : lock.packages) packages[{package.name, package.version}] = &package;
   for (const TomlView entry : ItemsOf(root["package"])) {
-    const auto found = packages.find({NormalizeName(TextOf(entry["name"])), TextOf(entry["version"])});
+    const auto found =
+        packages.find({NormalizeName(TextOf(entry["name"])), TextOf(entry["version"])});
     if (found == packages.end()) continue;
     std::vector<std::string> extras = TextsOf(entry["extras"]);
     if (extras.empty()) extras = {""};
-    for (const Requirement& one : ParseRequirements(Ecosystem::kWheel, TextsOf(entry["dependencies"]))) {
+    for (const Requirement& one :
+         ParseRequirements(Ecosystem::kWheel, TextsOf(entry["dependencies"]))) {
       for (const std::string& extra : extras)
         found->second->needs.emplace_back(NeedOf(one)).only_for_extra = NormalizeName(extra);
     }
@@ -58,8 +62,10 @@ std::vector<LockedNeed> PdmRoots(const std::string& manifest, TomlView locked_gr
   std::vector<LockedNeed> roots;
   for (const Declaration& one : ReadDeclarations({Project::Kind::kPdm, manifest})) {
     const std::string group = one.group.empty() ? "default" : one.group;
-    const bool is_locked = groups.empty() ? one.is_default : std::ranges::count(groups, group, NormalizeName) > 0;
-    if (is_locked && one.place != Declaration::Place::kConstraint) roots.push_back(NeedOf(one.requirement));
+    const bool is_locked =
+        groups.empty() ? one.is_default : std::ranges::count(groups, group, NormalizeName) > 0;
+    if (is_locked && one.place != Declaration::Place::kConstraint)
+      roots.push_back(NeedOf(one.requirement));
   }
   return roots;
 }
@@ -81,7 +87,8 @@ StatusOr<Lock> ReadPdmLock(const toml::table& root, const ListOrigin& origin) {
     if (ItemsOf(entry["extras"]).empty()) lock.packages.push_back(PdmPackage(entry, origin));
   }
   const std::string manifest = origin.ManifestPath();
-  if (std::ranges::count(TextsOf(metadata["strategy"]), "inherit_metadata") > 0 || manifest.empty()) return lock;
+  if (std::ranges::count(TextsOf(metadata["strategy"]), "inherit_metadata") > 0 || manifest.empty())
+    return lock;
   AddPdmNeeds(root, lock);
   lock.roots = PdmRoots(manifest, metadata["groups"]);
   return lock;

@@ -133,11 +133,9 @@ class RequirementsReader {
     constexpr int kMostFiles = 256;
     if (from.depth >= kDeepest || ++included_ > kMostFiles)
       return Invalid("requirements files include each other too deeply");
-    if (list_.is_foreign)
-      return Invalid("it includes ", place, ": put its lines in the one file");
+    if (list_.is_foreign) return Invalid("it includes ", place, ": put its lines in the one file");
     if (Contains(place, "://"))
-      return Invalid("it includes ", place,
-                     ": download that, and name the file");
+      return Invalid("it includes ", place, ": download that, and name the file");
     const std::string path = PlaceFrom(std::string(DirName(from.path)), place);
     ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path, limits::kLockBytes));
     return Read(ReplaceAll(text, "\r\n", "\n"), {path, constrains, from.depth + 1});
@@ -151,13 +149,16 @@ class RequirementsReader {
       list_.sources.push_back({.url = value, .is_default = true, .is_configured = false});
       list_.replaces_index = true;
     }
-    if (name == "--extra-index-url") list_.sources.push_back({.url = value, .is_configured = false});
+    if (name == "--extra-index-url")
+      list_.sources.push_back({.url = value, .is_configured = false});
     if (name == "--no-index") list_.no_index = true;
     if (name == "--trusted-host") list_.trusted_hosts.push_back(value);
     if (name == "--editable") list_.places.push_back(value);
     if (name == "--find-links" && !list_.is_foreign) {
       const std::string beside = PlaceFrom(std::string(DirName(origin.path)), value);
-      list_.sources.push_back({.url = access(beside.c_str(), F_OK) == 0 ? beside : value, .is_links = true, .is_configured = false});
+      list_.sources.push_back({.url = access(beside.c_str(), F_OK) == 0 ? beside : value,
+                               .is_links = true,
+                               .is_configured = false});
     }
     return OkStatus();
   }

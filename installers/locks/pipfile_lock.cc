@@ -32,17 +32,20 @@ StatusOr<Lock> ReadPipfileLock(const YAML::Node& root, const ListOrigin& origin)
   RETURN_IF_ERROR(CheckMajorVersion("Pipfile.lock", spec.empty() ? "6" : spec, 6));
   Lock lock{.kind = Lock::Kind::kPipfile};
   for (const char* key : {"python_version", "python_full_version"}) {
-    const StatusOr<PythonVersion> python = PythonVersion::Parse(TextOf(MemberOf(MemberOf(meta, "requires"), key)));
+    const StatusOr<PythonVersion> python =
+        PythonVersion::Parse(TextOf(MemberOf(MemberOf(meta, "requires"), key)));
     if (python.ok()) lock.python = *python;
   }
   std::map<std::string, std::string> sources;  // The first is also under the empty name.
   for (const YAML::Node& source : ItemsOf(MemberOf(meta, "sources"))) {
     const std::string written = TextOf(MemberOf(source, "url"));
     const std::string url = origin.is_foreign ? written : WithVariables(written, /*bare=*/true);
-    for (const std::string& name : {TextOf(MemberOf(source, "name")), std::string()}) sources.emplace(name, url);
+    for (const std::string& name : {TextOf(MemberOf(source, "name")), std::string()})
+      sources.emplace(name, url);
   }
   for (const auto& [category, entries] : MembersOf(root)) {
-    if (category != "_meta" && category != "default" && entries.size() > 0) lock.left_out.push_back(category);
+    if (category != "_meta" && category != "default" && entries.size() > 0)
+      lock.left_out.push_back(category);
   }
   for (const auto& [name, entry] : MembersOf(MemberOf(root, "default"))) {
     LockedPackage& package = lock.packages.emplace_back();

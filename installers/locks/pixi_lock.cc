@@ -31,7 +31,8 @@ LockedPackage UnbuiltPixiPackage(const std::string& place, const YAML::Node& rec
   return package;
 }
 
-LockedPackage PixiPackage(const std::string& place, const YAML::Node& record, const ListOrigin& origin) {
+LockedPackage PixiPackage(const std::string& place, const YAML::Node& record,
+                          const ListOrigin& origin) {
   std::string_view plain = place;
   const bool is_direct = ConsumePrefix(plain, "direct+");
   std::optional<LockedFile> file = LockedFile::At(origin.AddressOf(std::string(plain)));
@@ -42,7 +43,8 @@ LockedPackage PixiPackage(const std::string& place, const YAML::Node& record, co
   if (is_direct) package.origin = LockedPackage::Origin::kAddress;
   package.has_record = package.ecosystem == Ecosystem::kConda;
   if (!package.has_record) package.source = TextOf(MemberOf(record, "index"));
-  package.dependencies = TextsOf(MemberOf(record, package.has_record ? "depends" : "requires_dist"));
+  package.dependencies =
+      TextsOf(MemberOf(record, package.has_record ? "depends" : "requires_dist"));
   package.constraints = TextsOf(MemberOf(record, "constrains"));
   return package;
 }
@@ -56,7 +58,8 @@ uint64_t BytesOf(const LockedPackage& package) {
   return bytes;
 }
 
-// From version 7 on, a platform may have a name of its own. Nothing if symdb reads no such platform.
+// From version 7 on, a platform may have a name of its own. Nothing if symdb reads no such
+// platform.
 std::optional<LockVariant> PixiVariant(const std::string& name, const YAML::Node& described) {
   const std::string subdir = TextOf(MemberOf(described, "subdir"));
   const std::vector<Platform> platforms = ClaimedPlatforms(subdir.empty() ? name : subdir);
@@ -65,7 +68,8 @@ std::optional<LockVariant> PixiVariant(const std::string& name, const YAML::Node
   for (const std::string& need : TextsOf(MemberOf(described, "virtual-packages"))) {
     std::string_view text = need;
     variant.needs_cuda |= text.starts_with("__cuda=");
-    if (ConsumePrefix(text, "__glibc=2.")) variant.least_glibc = ParseUnsigned(ConsumeWhile(text, IsDigit)).value_or(0);
+    if (ConsumePrefix(text, "__glibc=2."))
+      variant.least_glibc = ParseUnsigned(ConsumeWhile(text, IsDigit)).value_or(0);
   }
   return variant;
 }
@@ -74,7 +78,8 @@ std::optional<LockVariant> PixiVariant(const std::string& name, const YAML::Node
 // that has no name is known by its subdir and by whether it asks for CUDA.
 void SortAsInManifest(const ListOrigin& origin, std::vector<LockVariant>& variants) {
   const toml::table manifest =
-      origin.is_foreign ? toml::table() : TomlOrNothing(PixiManifestIn(std::string(DirName(origin.path))));
+      origin.is_foreign ? toml::table()
+                        : TomlOrNothing(PixiManifestIn(std::string(DirName(origin.path))));
   const std::vector<TomlView> entries = ItemsOf(PixiTablesOf(manifest)["workspace"]["platforms"]);
   SortStably(variants, {}, [&entries](const LockVariant& variant) {
     const auto is_it = [&variant](TomlView entry) {
@@ -92,7 +97,8 @@ void SortAsInManifest(const ListOrigin& origin, std::vector<LockVariant>& varian
 StatusOr<Lock> ReadPixiLock(const YAML::Node& root, const ListOrigin& origin) {
   RETURN_IF_ERROR(CheckMajorVersion("pixi.lock", TextOf(MemberOf(root, "version")), 7));
   std::map<std::string, YAML::Node> records;
-  for (const YAML::Node& record : ItemsOf(MemberOf(root, "packages"))) records.emplace(PlaceOfEntry(record), record);
+  for (const YAML::Node& record : ItemsOf(MemberOf(root, "packages")))
+    records.emplace(PlaceOfEntry(record), record);
   std::map<std::string, YAML::Node> platforms;
   for (const YAML::Node& platform : ItemsOf(MemberOf(root, "platforms")))
     platforms.emplace(TextOf(MemberOf(platform, "name")), platform);
@@ -103,19 +109,23 @@ StatusOr<Lock> ReadPixiLock(const YAML::Node& root, const ListOrigin& origin) {
     if (name != "default") lock.left_out.push_back(name);
   }
   uint64_t bytes = 0;  // A record is copied for each platform that names it.
-  for (const auto& [name, entries] : MembersOf(MemberOf(MemberOf(environments, "default"), "packages"))) {
+  for (const auto& [name, entries] :
+       MembersOf(MemberOf(MemberOf(environments, "default"), "packages"))) {
     const std::optional<LockVariant> variant = PixiVariant(name, platforms[name]);
     if (!variant) continue;
     lock.variants.push_back(*variant);
     for (const YAML::Node& entry : ItemsOf(entries)) {
       const std::string place = PlaceOfEntry(entry);
-      if (!records.contains(place)) return Invalid("it has no record of ", place, ", as if cut short");
-      LockedPackage& package = lock.packages.emplace_back(PixiPackage(place, records[place], origin));
+      if (!records.contains(place))
+        return Invalid("it has no record of ", place, ", as if cut short");
+      LockedPackage& package =
+          lock.packages.emplace_back(PixiPackage(place, records[place], origin));
       package.variant = name;
       package.line = LineOf(entry);
       bytes += BytesOf(package);
       if (bytes > limits::kLockBytes)
-        return OverLimit("its packages' records pass the limit of ", Grouped(limits::kLockBytes), " bytes");
+        return OverLimit("its packages' records pass the limit of ", Grouped(limits::kLockBytes),
+                         " bytes");
     }
   }
   SortAsInManifest(origin, lock.variants);

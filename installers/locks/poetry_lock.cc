@@ -1,6 +1,6 @@
 // poetry.lock, as `poetry install` reads it: with every group that pyproject.toml does not call
-// optional, and no extra. From version 2.1 on, each package has its groups and markers. For an older
-// lock Poetry resolves again, from pyproject.toml and among the locked packages.
+// optional, and no extra. From version 2.1 on, each package has its groups and markers. For an
+// older lock Poetry resolves again, from pyproject.toml and among the locked packages.
 #include <algorithm>
 #include <set>
 
@@ -20,7 +20,8 @@ std::optional<std::string> MarkerInGroups(TomlView entry, const toml::table& man
     if (IsOptionalPoetryGroup(manifest, group)) {
       AddOnce(lock.left_out, group);
     } else {
-      markers.push_back(TextOf(entry["markers"].is_table() ? entry["markers"][group] : entry["markers"]));
+      markers.push_back(
+          TextOf(entry["markers"].is_table() ? entry["markers"][group] : entry["markers"]));
     }
   }
   if (markers.empty()) return std::nullopt;
@@ -45,9 +46,11 @@ void AddPoetryNeeds(TomlView entry, LockedPackage& package) {
       LockedNeed need{.name = NormalizeName(name),
                       .ranges = PoetryRanges(TextOf(given.is_table() ? given["version"] : given)),
                       .marker = PoetryDependencyMarker(given)};
-      for (const std::string& extra : TextsOf(given["extras"])) need.extras.push_back(NormalizeName(extra));
+      for (const std::string& extra : TextsOf(given["extras"]))
+        need.extras.push_back(NormalizeName(extra));
       const bool is_optional = given["optional"].value_or(false);
-      for (const std::string& extra : is_optional ? ExtrasThatNeed(entry, need.name) : std::vector<std::string>{""}) {
+      for (const std::string& extra :
+           is_optional ? ExtrasThatNeed(entry, need.name) : std::vector<std::string>{""}) {
         need.only_for_extra = extra;
         package.needs.push_back(need);
       }
@@ -68,13 +71,17 @@ LockedPackage PoetryPackage(TomlView entry, TomlView metadata, const ListOrigin&
     package.origin = type == "directory" ? kFolder : kAddress;
   }
   const TomlView files = entry["files"] ? entry["files"] : metadata["files"][TextOf(entry["name"])];
-  for (const TomlView file : ItemsOf(files)) AddWheel(file, package.origin == kAddress ? url : "", origin, package);
+  for (const TomlView file : ItemsOf(files))
+    AddWheel(file, package.origin == kAddress ? url : "", origin, package);
   // The oldest locks list the files of all versions of a package together.
   std::erase_if(package.files, [&](const LockedFile& file) {
-    return !entry["files"] && CompareVersions(Ecosystem::kWheel, file.info.version, package.version) != 0;
+    return !entry["files"] &&
+           CompareVersions(Ecosystem::kWheel, file.info.version, package.version) != 0;
   });
-  package.lists_files = !ItemsOf(files).empty() || package.origin == kAddress || package.origin == kFolder;
-  for (const auto& [name, need] : MembersOf(entry["dependencies"])) package.dependencies.push_back(name);
+  package.lists_files =
+      !ItemsOf(files).empty() || package.origin == kAddress || package.origin == kFolder;
+  for (const auto& [name, need] : MembersOf(entry["dependencies"]))
+    package.dependencies.push_back(name);
   return package;
 }
 
@@ -105,8 +112,10 @@ std::vector<LockedNeed> PossibleRoots(const toml::table& root, const Lock& lock)
   std::vector<LockedNeed> roots;
   for (size_t i = 0; i < lock.packages.size(); ++i) {
     const LockedPackage& package = lock.packages[i];
-    const bool is_elsewhere = !package.files.empty() && std::ranges::all_of(package.files, is_for_other_system);
-    if (!root["package"][i]["optional"].value_or(false) && !(is_elsewhere && needed.contains(package.name)))
+    const bool is_elsewhere =
+        !package.files.empty() && std::ranges::all_of(package.files, is_for_other_system);
+    if (!root["package"][i]["optional"].value_or(false) &&
+        !(is_elsewhere && needed.contains(package.name)))
       roots.push_back({package.name});
   }
   return roots;
@@ -116,7 +125,8 @@ std::vector<LockedNeed> PossibleRoots(const toml::table& root, const Lock& lock)
 
 StatusOr<Lock> ReadPoetryLock(const toml::table& root, const ListOrigin& origin) {
   const TomlView metadata = root["metadata"];
-  RETURN_IF_ERROR(CheckMajorVersion("poetry.lock", metadata["lock-version"].value_or(std::string("1")), 2));
+  RETURN_IF_ERROR(
+      CheckMajorVersion("poetry.lock", metadata["lock-version"].value_or(std::string("1")), 2));
   Lock lock{.kind = Lock::Kind::kPoetry, .requires_python = TextOf(metadata["python-versions"])};
   lock.python_marker = PoetryPythonMarker(lock.requires_python);
   for (const auto& [extra, members] : MembersOf(root["extras"])) lock.left_out.push_back(extra);
@@ -127,13 +137,15 @@ StatusOr<Lock> ReadPoetryLock(const toml::table& root, const ListOrigin& origin)
     if (has_groups) {
       package.marker = MarkerInGroups(entry, manifest, lock).value_or(std::string(kNeverMarker));
     } else {
-      package.marker = AllOf({package.marker, PoetryPythonMarker(TextOf(entry["python-versions"]))});
+      package.marker =
+          AllOf({package.marker, PoetryPythonMarker(TextOf(entry["python-versions"]))});
       AddPoetryNeeds(entry, package);
     }
   }
   if (has_groups) return lock;
   const bool has_manifest = manifest["tool"]["poetry"] || manifest["project"];
-  lock.roots = has_manifest ? RootsInManifest(origin.ManifestPath(), lock) : PossibleRoots(root, lock);
+  lock.roots =
+      has_manifest ? RootsInManifest(origin.ManifestPath(), lock) : PossibleRoots(root, lock);
   return lock;
 }
 

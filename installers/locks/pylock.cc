@@ -20,7 +20,8 @@ StatusOr<Lock> ReadPylock(const toml::table& root, const ListOrigin& origin) {
             .environments = TextsOf(root["environments"]),
             .left_out = TextsOf(root["extras"])};
   SetRequiredPython(TextOf(root["requires-python"]), lock);
-  for (const std::string& group : TextsOf(root["default-groups"])) lock.chosen.groups.insert(NormalizeName(group));
+  for (const std::string& group : TextsOf(root["default-groups"]))
+    lock.chosen.groups.insert(NormalizeName(group));
   for (const std::string& group : TextsOf(root["dependency-groups"])) {
     if (!lock.chosen.groups.contains(NormalizeName(group))) lock.left_out.push_back(group);
   }

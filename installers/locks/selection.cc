@@ -38,13 +38,15 @@ class LockWalk {
   Status ListVersions() {
     for (size_t i = 0; i < lock_.packages.size(); ++i) {
       const LockedPackage& package = lock_.packages[i];
-      if (EvaluateMarker(package.marker, target_).value_or(true)) versions_[package.name].push_back(i);
+      if (EvaluateMarker(package.marker, target_).value_or(true))
+        versions_[package.name].push_back(i);
     }
     for (auto& [name, positions] : versions_) {
       if (positions.size() > limits::kLockedVersions)
         return OverLimit("it has more than ", limits::kLockedVersions, " versions of ", name);
       std::ranges::sort(positions, [this](size_t a, size_t b) {
-        const int order = CompareVersions(Ecosystem::kWheel, lock_.packages[a].version, lock_.packages[b].version);
+        const int order = CompareVersions(Ecosystem::kWheel, lock_.packages[a].version,
+                                          lock_.packages[b].version);
         return order != 0 ? order > 0 : a < b;
       });
     }
@@ -66,9 +68,10 @@ class LockWalk {
     if (need.package) return need.package;
     std::vector<size_t>& positions = versions_[need.name];
     const auto is_ruled_out = [&](size_t position) {
-      return !need.ranges.empty() && std::ranges::none_of(need.ranges, [&](const std::string& range) {
-        return MatchesSpecifiers(range, lock_.packages[position].version).value_or(true);
-      });
+      return !need.ranges.empty() &&
+             std::ranges::none_of(need.ranges, [&](const std::string& range) {
+               return MatchesSpecifiers(range, lock_.packages[position].version).value_or(true);
+             });
     };
     if (positions.size() > 1 && !std::ranges::all_of(positions, is_ruled_out)) {
       if (is_ruled_out(positions[0]) && reached_.contains(positions[0])) is_settled_ = false;
@@ -139,7 +142,8 @@ const LockVariant* VariantFor(const Lock& lock, const LockTarget& target) {
   return fallback;
 }
 
-StatusOr<std::vector<const LockedPackage*>> SelectPackages(const Lock& lock, const LockTarget& target) {
+StatusOr<std::vector<const LockedPackage*>> SelectPackages(const Lock& lock,
+                                                           const LockTarget& target) {
   const MarkerTarget where = MarkerTargetOf(lock, target);
   const LockVariant* const variant = VariantFor(lock, target);
   std::set<size_t> reached;

@@ -1,8 +1,8 @@
 // Which packages of a lock its tool installs on one target, when it is given no options.
 //
 // A lock covers many targets, and may have several versions of one package. Some formats give each
-// package a marker. uv.lock and the older locks of Poetry and PDM are graphs instead: the tool starts
-// from the project, and follows each need whose marker holds.
+// package a marker. uv.lock and the older locks of Poetry and PDM are graphs instead: the tool
+// starts from the project, and follows each need whose marker holds.
 #pragma once
 
 #include "core/base/status.h"
@@ -26,7 +26,8 @@ bool IsForTarget(const Lock& lock, const LockTarget& target);
 const LockVariant* VariantFor(const Lock& lock, const LockTarget& target);
 
 // One of each name, in the lock's order, and without the project itself.
-StatusOr<std::vector<const LockedPackage*>> SelectPackages(const Lock& lock, const LockTarget& target);
+StatusOr<std::vector<const LockedPackage*>> SelectPackages(const Lock& lock,
+                                                           const LockTarget& target);
 
 // uv's name, in markers, for an extra or a group that conflicts with another. `kind` is "extra",
 // "group" or "project".

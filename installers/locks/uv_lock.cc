@@ -27,7 +27,8 @@ class UvLockReader {
     lock_.environments = TextsOf(root_["supported-markers"]);
     for (const std::string& member : TextsOf(root_["manifest"]["members"])) members_.insert(member);
     for (const TomlView entry : entries_) AddPackage(entry);
-    for (size_t i = 0; i < entries_.size(); ++i) RETURN_IF_ERROR(AddNeeds(entries_[i], lock_.packages[i]));
+    for (size_t i = 0; i < entries_.size(); ++i)
+      RETURN_IF_ERROR(AddNeeds(entries_[i], lock_.packages[i]));
     RETURN_IF_ERROR(AddRoots());
     return std::move(lock_);
   }
@@ -59,7 +60,8 @@ class UvLockReader {
     for (const TomlView wheel : ItemsOf(entry["wheels"])) {
       AddWheel(wheel, TextOf(entry["source"]["path"]), origin_, package);
       if (is_folder && wheel["path"] && !package.files.empty())
-        package.files.back().url = Cat(origin_.AddressOf(registry), '/', PercentEncode(TextOf(wheel["path"]), "/+"));
+        package.files.back().url =
+            Cat(origin_.AddressOf(registry), '/', PercentEncode(TextOf(wheel["path"]), "/+"));
     }
   }
 
@@ -109,7 +111,8 @@ class UvLockReader {
     const std::string& name = lock_.packages[position].name;
     lock_.roots->push_back({.name = name, .package = position});
     lock_.chosen.extras.insert(UvConflictName("project", name, ""));
-    for (const auto& [extra, list] : MembersOf(entry["optional-dependencies"])) AddOnce(lock_.left_out, extra);
+    for (const auto& [extra, list] : MembersOf(entry["optional-dependencies"]))
+      AddOnce(lock_.left_out, extra);
     for (const auto& [group, list] : MembersOf(entry["dev-dependencies"])) {
       if (!IsDefaultGroup(group, settings)) continue;
       lock_.chosen.extras.insert(UvConflictName("group", name, group));
@@ -132,7 +135,8 @@ class UvLockReader {
     const TomlView manifest = root_["manifest"];
     const auto root = std::ranges::find_if(entries_, IsRoot);
     const bool has_root = root != entries_.end() && !manifest["requirements"];
-    if (!has_root && members_.empty() && !manifest["requirements"] && !manifest["dependency-groups"])
+    if (!has_root && members_.empty() && !manifest["requirements"] &&
+        !manifest["dependency-groups"])
       return OkStatus();
     lock_.roots.emplace();
     for (size_t i = 0; i < entries_.size(); ++i) {

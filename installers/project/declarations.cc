@@ -12,7 +12,8 @@ namespace {
 
 using DeclaredPlace = Declaration::Place;
 
-// A script has its manifest in a comment, from "# /// script" to "# ///". Each line keeps its number.
+// A script has its manifest in a comment, from "# /// script" to "# ///". Each line keeps its
+// number.
 std::string ManifestInScript(std::string_view script) {
   std::string text;
   bool is_inside = false;
@@ -25,10 +26,12 @@ std::string ManifestInScript(std::string_view script) {
   return text;
 }
 
-// Reads one manifest. Each function that adds takes a declaration that has only its place filled in.
+// Reads one manifest. Each function that adds takes a declaration that has only its place filled
+// in.
 class ManifestReader {
  public:
-  ManifestReader(std::string path, std::vector<Declaration>& all) : path_(std::move(path)), all_(all) {
+  ManifestReader(std::string path, std::vector<Declaration>& all)
+      : path_(std::move(path)), all_(all) {
     std::vector<std::string> ignored;
     text_ = TextOfSettings(path_, ignored);
     if (path_.ends_with(".py")) text_ = ManifestInScript(text_);
@@ -46,12 +49,14 @@ class ManifestReader {
     AddStandardLists();
     AddList(uv["dev-dependencies"], {.place = DeclaredPlace::kUvDev, .group = "dev"});
     for (const char* key : {"constraint-dependencies", "override-dependencies"}) {
-      if (!is_member) AddList(uv[key], {.place = DeclaredPlace::kConstraint, .tool_can_edit = false});
+      if (!is_member)
+        AddList(uv[key], {.place = DeclaredPlace::kConstraint, .tool_can_edit = false});
     }
     for (Declaration& one : std::span(all_).subspan(first)) {
       one.member = member;
       if (one.place == DeclaredPlace::kGroup)
-        one.is_default = std::ranges::count(UvDefaultGroups(uv["default-groups"], {one.group}), one.group) > 0;
+        one.is_default =
+            std::ranges::count(UvDefaultGroups(uv["default-groups"], {one.group}), one.group) > 0;
     }
   }
 
@@ -70,9 +75,11 @@ class ManifestReader {
     AddPoetryTable(poetry["dependencies"], {});
     AddPoetryTable(poetry["dev-dependencies"], {.place = DeclaredPlace::kGroup, .group = "dev"});
     for (const auto& [group, table] : MembersOf(poetry["group"]))
-      AddPoetryTable(table["dependencies"], {.place = DeclaredPlace::kGroup, .group = NormalizeName(group)});
+      AddPoetryTable(table["dependencies"],
+                     {.place = DeclaredPlace::kGroup, .group = NormalizeName(group)});
     for (Declaration& one : all_) {
-      if (one.place == DeclaredPlace::kGroup) one.is_default = !IsOptionalPoetryGroup(root_, one.group);
+      if (one.place == DeclaredPlace::kGroup)
+        one.is_default = !IsOptionalPoetryGroup(root_, one.group);
     }
     KeepToolFromSiblings();
   }
@@ -83,8 +90,9 @@ class ManifestReader {
     const bool has_several_platforms = ItemsOf(workspace["platforms"]).size() > 1;
     AddList(root().at_path("project.dependencies"), {});
     for (const PixiTable& table : PixiTablesFor(pixi, environment)) {
-      Declaration place{.place = table.feature.empty() ? DeclaredPlace::kMain : DeclaredPlace::kGroup,
-                        .group = table.feature};
+      Declaration place{
+          .place = table.feature.empty() ? DeclaredPlace::kMain : DeclaredPlace::kGroup,
+          .group = table.feature};
       if (table.target.empty()) {
         AddList(root()["dependency-groups"][table.feature], place);
         AddList(root()["project"]["optional-dependencies"][table.feature], place);
@@ -108,8 +116,13 @@ class ManifestReader {
     const toml::source_position begin = value.node()->source().begin;
     if (begin.line == 0 || begin.line > lines_.size()) return std::nullopt;
     const std::string_view line = lines_[begin.line - 1];
-    WrittenRange written{.file = path_, .line = begin.line, .column = begin.column, .text = std::string(text), .has_name = has_name};
-    for (size_t at = line.find(text); at != std::string_view::npos; at = line.find(text, at + text.size())) {
+    WrittenRange written{.file = path_,
+                         .line = begin.line,
+                         .column = begin.column,
+                         .text = std::string(text),
+                         .has_name = has_name};
+    for (size_t at = line.find(text); at != std::string_view::npos;
+         at = line.find(text, at + text.size())) {
       if (at >= begin.column) return written;
       ++written.occurrence;
     }
@@ -118,7 +131,8 @@ class ManifestReader {
 
   void AddList(TomlView list, Declaration one) {
     for (const TomlView item : ItemsOf(list)) {
-      const std::optional<Requirement> requirement = Requirement::Parse(Ecosystem::kWheel, TextOf(item));
+      const std::optional<Requirement> requirement =
+          Requirement::Parse(Ecosystem::kWheel, TextOf(item));
       if (!requirement) continue;
       one.requirement = *requirement;
       one.written = Locate(item, requirement->WithoutMarker(), /*has_name=*/true);
@@ -130,14 +144,16 @@ class ManifestReader {
   void AddStandardLists() {
     AddList(root().at_path("project.dependencies"), {});
     for (const auto& [extra, list] : MembersOf(root().at_path("project.optional-dependencies")))
-      AddList(list, {.place = DeclaredPlace::kExtra, .group = NormalizeName(extra), .is_default = false});
+      AddList(list,
+              {.place = DeclaredPlace::kExtra, .group = NormalizeName(extra), .is_default = false});
     for (const auto& [group, list] : MembersOf(root()["dependency-groups"]))
       AddList(list, {.place = DeclaredPlace::kGroup, .group = NormalizeName(group)});
   }
 
   std::string PoetryExtraOf(const std::string& package) const {
     for (const auto& [extra, members] : MembersOf(root().at_path("tool.poetry.extras"))) {
-      if (std::ranges::count(TextsOf(members), package, NormalizeName) > 0) return NormalizeName(extra);
+      if (std::ranges::count(TextsOf(members), package, NormalizeName) > 0)
+        return NormalizeName(extra);
     }
     return "";
   }
@@ -145,12 +161,14 @@ class ManifestReader {
   void AddPoetryEntry(const std::string& name, TomlView given, Declaration one) {
     const TomlView version = given.is_table() ? given["version"] : given;
     one.other_ranges = PoetryRanges(TextOf(version));
-    const std::optional<Requirement> requirement = Requirement::Parse(Ecosystem::kWheel, name + one.other_ranges[0]);
+    const std::optional<Requirement> requirement =
+        Requirement::Parse(Ecosystem::kWheel, name + one.other_ranges[0]);
     if (!requirement) return;
     one.other_ranges.erase(one.other_ranges.begin());
     one.requirement = *requirement;
     one.requirement.marker = PoetryDependencyMarker(given);
-    for (const std::string& extra : TextsOf(given["extras"])) one.requirement.extras.push_back(NormalizeName(extra));
+    for (const std::string& extra : TextsOf(given["extras"]))
+      one.requirement.extras.push_back(NormalizeName(extra));
     one.source = TextOf(given["source"]);
     one.written = Locate(version, TextOf(version), /*has_name=*/false);
     if (given["optional"].value_or(false)) {
@@ -168,7 +186,8 @@ class ManifestReader {
     const bool has_list = place.group.empty() ? root()["project"]["dependencies"].is_array()
                                               : root()["dependency-groups"][place.group].is_array();
     for (const auto& [name, dependency] : MembersOf(table)) {
-      for (const TomlView given : name == "python" ? std::vector<TomlView>() : PoetryConstraints(dependency)) {
+      for (const TomlView given :
+           name == "python" ? std::vector<TomlView>() : PoetryConstraints(dependency)) {
         bool is_listed = false;
         for (Declaration& one : all_) {
           const std::string group = one.place == DeclaredPlace::kExtra ? "" : one.group;
@@ -180,14 +199,17 @@ class ManifestReader {
         }
         if (!is_listed && !has_list) AddPoetryEntry(name, given, place);
         if ((is_listed || has_list) && (given.is_string() || given["version"] || !is_listed))
-          AddPoetryEntry(name, given, {.place = DeclaredPlace::kConstraint, .tool_can_edit = false});
+          AddPoetryEntry(name, given,
+                         {.place = DeclaredPlace::kConstraint, .tool_can_edit = false});
       }
     }
   }
 
   // `poetry add` and `pdm add` replace the first entry of a name in a list, whatever its marker.
   void KeepToolFromSiblings() {
-    const auto key = [](const Declaration& one) { return std::tie(one.requirement.name, one.place, one.group); };
+    const auto key = [](const Declaration& one) {
+      return std::tie(one.requirement.name, one.place, one.group);
+    };
     for (Declaration& one : all_) one.tool_can_edit &= std::ranges::count(all_, key(one), key) == 1;
   }
 
@@ -195,7 +217,8 @@ class ManifestReader {
                     const std::string& marker, Declaration one) {
     const TomlView version = given.is_table() ? given["version"] : given;
     const std::string range = TextOf(version) == "*" ? "" : TextOf(version);
-    const std::optional<Requirement> requirement = Requirement::Parse(ecosystem, Cat(name, ' ', range));
+    const std::optional<Requirement> requirement =
+        Requirement::Parse(ecosystem, Cat(name, ' ', range));
     if (!requirement) return;
     one.requirement = *requirement;
     one.requirement.marker = marker;
@@ -214,14 +237,17 @@ class ManifestReader {
   toml::table root_;
 };
 
-void AddPlainly(Ecosystem ecosystem, const std::vector<std::string>& texts, std::vector<Declaration>& all) {
-  for (Requirement& requirement : ParseRequirements(ecosystem, texts)) all.push_back({std::move(requirement)});
+void AddPlainly(Ecosystem ecosystem, const std::vector<std::string>& texts,
+                std::vector<Declaration>& all) {
+  for (Requirement& requirement : ParseRequirements(ecosystem, texts))
+    all.push_back({std::move(requirement)});
 }
 
 void ReadDeclaredInEnvironmentFile(const std::string& text, std::vector<Declaration>& all) {
   const YAML::Node list = MemberOf(ParseYaml(text).value_or(YAML::Node()), "dependencies");
   AddPlainly(Ecosystem::kConda, TextsOf(list), all);
-  for (const YAML::Node& item : ItemsOf(list)) AddPlainly(Ecosystem::kWheel, TextsOf(MemberOf(item, "pip")), all);
+  for (const YAML::Node& item : ItemsOf(list))
+    AddPlainly(Ecosystem::kWheel, TextsOf(MemberOf(item, "pip")), all);
 }
 
 void ReadDeclaredInList(std::string_view text, std::vector<Declaration>& all) {
@@ -250,7 +276,8 @@ std::vector<Declaration> ReadDeclarations(const Project& project, const std::str
   if (project.kind == Project::Kind::kPixi) manifest.ReadForPixi(environment);
   if (project.kind != Project::Kind::kUv) return all;
   manifest.ReadForUv(/*is_member=*/false);
-  for (const std::string& path : UvMemberManifests(std::string(DirName(project.file)), manifest.root()))
+  for (const std::string& path :
+       UvMemberManifests(std::string(DirName(project.file)), manifest.root()))
     ManifestReader(path, all).ReadForUv(/*is_member=*/true);
   return all;
 }

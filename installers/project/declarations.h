@@ -15,8 +15,8 @@ namespace symdb {
 std::vector<Declaration> ReadDeclarations(const Project& project,
                                           const std::string& environment = "default");
 
-// The marker that holds on just the platforms of a conda subdir, or of a pixi target such as "unix".
-// Empty if symdb reads no such.
+// The marker that holds on just the platforms of a conda subdir, or of a pixi target such as
+// "unix". Empty if symdb reads no such.
 std::string MarkerOfSubdir(std::string_view subdir);
 
 }  // namespace symdb

@@ -38,8 +38,10 @@ toml::table TomlOrNothing(const std::string& path) {
 }
 
 std::vector<std::string> UvMemberManifests(const std::string& folder, const toml::table& root) {
-  std::vector<std::string> paths = ManifestsMatching(folder, root.at_path("tool.uv.workspace.members"));
-  for (const std::string& path : ManifestsMatching(folder, root.at_path("tool.uv.workspace.exclude")))
+  std::vector<std::string> paths =
+      ManifestsMatching(folder, root.at_path("tool.uv.workspace.members"));
+  for (const std::string& path :
+       ManifestsMatching(folder, root.at_path("tool.uv.workspace.exclude")))
     std::erase(paths, path);
   std::erase(paths, NormalPath(JoinPath(folder, "pyproject.toml")));
   return paths;
@@ -54,16 +56,19 @@ std::vector<std::string> UvDefaultGroups(TomlView setting, std::vector<std::stri
 }
 
 bool IsOptionalPoetryGroup(const toml::table& manifest, const std::string& group) {
-  return std::ranges::any_of(MembersOf(manifest.at_path("tool.poetry.group")), [&group](const auto& one) {
-    return NormalizeName(one.first) == NormalizeName(group) && one.second["optional"].value_or(false);
-  });
+  return std::ranges::any_of(MembersOf(manifest.at_path("tool.poetry.group")),
+                             [&group](const auto& one) {
+                               return NormalizeName(one.first) == NormalizeName(group) &&
+                                      one.second["optional"].value_or(false);
+                             });
 }
 
 std::string PixiManifestIn(const std::string& folder) {
   const std::string own = JoinPath(folder, "pixi.toml");
   const std::string shared = JoinPath(folder, "pyproject.toml");
   std::error_code ignored;
-  return !std::filesystem::exists(own, ignored) && std::filesystem::exists(shared, ignored) ? shared : own;
+  return !std::filesystem::exists(own, ignored) && std::filesystem::exists(shared, ignored) ? shared
+                                                                                            : own;
 }
 
 TomlView PixiTablesOf(const toml::table& manifest) {

@@ -19,7 +19,8 @@ std::string BoundAfter(std::span<const std::string_view> parts, size_t position)
 }
 
 // "^1.2" allows all up to 2 and "^0.2" up to 0.3; "~1.2" allows all up to 1.3.
-void AddPoetryClause(std::string_view op, std::string_view version, std::vector<PoetryClause>& clauses) {
+void AddPoetryClause(std::string_view op, std::string_view version,
+                     std::vector<PoetryClause>& clauses) {
   if (version.empty() || version == "*") return;
   if (op != "^" && op != "~") {
     clauses.push_back({op.empty() || op == "=" ? "==" : std::string(op), std::string(version)});
@@ -49,7 +50,8 @@ std::vector<std::vector<PoetryClause>> ParsePoetryConstraint(std::string_view co
 }
 
 std::string PythonTest(const PoetryClause& clause) {
-  const bool is_series = std::ranges::count(clause.version, '.') == 1 && !clause.version.ends_with('*');
+  const bool is_series =
+      std::ranges::count(clause.version, '.') == 1 && !clause.version.ends_with('*');
   const bool is_equality = clause.op == "==" || clause.op == "!=";
   return Cat(is_series && is_equality ? "python_version " : "python_full_version ", clause.op, " '",
              clause.version, '\'');

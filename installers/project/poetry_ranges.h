@@ -8,8 +8,8 @@
 
 namespace symdb {
 
-// One list of specifiers for each side of "||": "^2.1 || 3.0" gives ">=2.1,<3" and "==3.0". An empty
-// list allows any version.
+// One list of specifiers for each side of "||": "^2.1 || 3.0" gives ">=2.1,<3" and "==3.0". An
+// empty list allows any version.
 std::vector<std::string> PoetryRanges(std::string_view constraint);
 
 // The marker that holds for the Pythons that a constraint allows.

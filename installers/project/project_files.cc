@@ -12,7 +12,8 @@ namespace {
 bool IsThere(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
 Project ProjectIn(const std::string& folder, Project::Kind kind) {
-  return {kind, kind == Project::Kind::kPixi ? PixiManifestIn(folder) : JoinPath(folder, "pyproject.toml")};
+  return {kind, kind == Project::Kind::kPixi ? PixiManifestIn(folder)
+                                             : JoinPath(folder, "pyproject.toml")};
 }
 
 }  // namespace

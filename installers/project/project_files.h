@@ -12,7 +12,8 @@ namespace symdb {
 // For a project that has no tool, it is the list itself.
 std::string LockFileOf(const Project& project);
 
-// `path` is the lock's, and absolute. Nothing if the lock has no tool that symdb gives commands for.
+// `path` is the lock's, and absolute. Nothing if the lock has no tool that symdb gives commands
+// for.
 std::optional<Project> ProjectOfLock(const Lock& lock, const std::string& path);
 
 // The nearest locked project in or above the working folder.

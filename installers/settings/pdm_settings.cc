@@ -27,12 +27,11 @@ std::vector<PdmSource> GatherPdmSources(const toml::table& manifest,
   std::vector<PdmSource> sources;
   for (const TomlView source : ItemsOf(manifest.at_path("tool.pdm.source")))
     sources.push_back({TextOf(source["name"]), {source}});
-  const bool takes_stored =
-      !IsTrue(Variable("PDM_IGNORE_STORED_INDEX")) &&
-      std::ranges::none_of(configs, [](const toml::table& config) {
-        const TomlView ignores = config["pypi"]["ignore_stored_index"];
-        return ignores.value_or(false) || IsTrue(TextOf(ignores));
-      });
+  const bool takes_stored = !IsTrue(Variable("PDM_IGNORE_STORED_INDEX")) &&
+                            std::ranges::none_of(configs, [](const toml::table& config) {
+                              const TomlView ignores = config["pypi"]["ignore_stored_index"];
+                              return ignores.value_or(false) || IsTrue(TextOf(ignores));
+                            });
   if (takes_stored && std::ranges::count(sources, "pypi", &PdmSource::name) == 0)
     sources.insert(sources.begin(), {"pypi"});
   const auto add = [&](const std::string& name, TomlView table) {
@@ -61,7 +60,8 @@ std::string AddressOfPdmSource(const PdmSource& source, const toml::table& manif
   if (source.name == "pypi" && !is_in_manifest) url = Variable("PDM_PYPI_URL", url);
   url = WithVariables(ReplaceAll(url, "/${PROJECT_ROOT}", folder), /*bare=*/false);
   url = WithLogin(url, TextOf(source["username"]), TextOf(source["password"]));
-  return WithLoginFromVariables(url, source.name == "pypi" ? "PDM_PYPI" : "PDM_PYPI_" + source.name);
+  return WithLoginFromVariables(url,
+                                source.name == "pypi" ? "PDM_PYPI" : "PDM_PYPI_" + source.name);
 }
 
 }  // namespace
@@ -71,7 +71,8 @@ WheelSettings ReadPdmSettings(const std::string& folder) {
   const toml::table manifest = TomlOfSettings(folder + "/pyproject.toml", settings.problems);
   const toml::table configs[] = {
       TomlOfSettings(folder + "/pdm.toml", settings.problems),
-      TomlOfSettings(Variable("PDM_CONFIG_FILE", ConfigFolder() + "/pdm/config.toml"), settings.problems)};
+      TomlOfSettings(Variable("PDM_CONFIG_FILE", ConfigFolder() + "/pdm/config.toml"),
+                     settings.problems)};
   for (const PdmSource& given : GatherPdmSources(manifest, configs)) {
     const WheelSource source{.url = AddressOfPdmSource(given, manifest, folder),
                              .name = given.name,
@@ -83,7 +84,8 @@ WheelSettings ReadPdmSettings(const std::string& folder) {
     if (source.url.empty() && !source.is_default) continue;
     settings.sources.general.push_back(source);
     const std::optional<UrlParts> parts = SplitUrl(source.url);
-    if (parts && !given["verify_ssl"].value_or(true)) settings.trusted_hosts.emplace_back(parts->host);
+    if (parts && !given["verify_ssl"].value_or(true))
+      settings.trusted_hosts.emplace_back(parts->host);
   }
   settings.sources.first_index_only =
       manifest.at_path("tool.pdm.resolution.respect-source-order").value_or(false);

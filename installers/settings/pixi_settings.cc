@@ -10,13 +10,15 @@ WheelSettings ReadPixiSettings(const std::string& folder) {
   std::vector<WheelSource>& general = settings.sources.general;
   const toml::table file = TomlOfSettings(PixiManifestIn(folder), settings.problems);
   const TomlView root = PixiTablesOf(file);
-  std::vector<TomlView> options = {root["workspace"]["pypi-options"], root["project"]["pypi-options"]};
+  std::vector<TomlView> options = {root["workspace"]["pypi-options"],
+                                   root["project"]["pypi-options"]};
   for (const PixiTable& table : PixiTablesFor(root, "default")) {
     options.push_back(table.table["pypi-options"]);
     for (const auto& [name, given] : MembersOf(table.table["pypi-dependencies"])) {
       const bool is_direct = given["git"] || given["url"] || given["path"];
       if (is_direct) settings.sources.by_package[NormalizeName(name)] = {};
-      if (given["index"]) settings.sources.by_package[NormalizeName(name)] = {{TextOf(given["index"])}};
+      if (given["index"])
+        settings.sources.by_package[NormalizeName(name)] = {{TextOf(given["index"])}};
     }
   }
   WheelSource last{.is_default = true, .ignored_statuses = {}};
@@ -25,10 +27,12 @@ WheelSettings ReadPixiSettings(const std::string& folder) {
       general.push_back({.url = url, .ignored_statuses = {}});
     if (table["index-url"]) last.url = TextOf(table["index-url"]);
     for (const TomlView place : ItemsOf(table["find-links"])) {
-      general.push_back({.url = PlaceFrom(folder, TextOf(place["url"] ? place["url"] : place["path"])),
-                         .is_links = true});
+      general.push_back(
+          {.url = PlaceFrom(folder, TextOf(place["url"] ? place["url"] : place["path"])),
+           .is_links = true});
     }
-    if (TextOf(table["index-strategy"]).starts_with("unsafe")) settings.sources.first_index_only = false;
+    if (TextOf(table["index-strategy"]).starts_with("unsafe"))
+      settings.sources.first_index_only = false;
   }
   general.push_back(last);
   return settings;

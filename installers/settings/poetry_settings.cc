@@ -10,10 +10,12 @@
 namespace symdb {
 namespace {
 
-std::string WithPoetryLogin(const std::string& url, const std::string& name, const toml::table& logins) {
+std::string WithPoetryLogin(const std::string& url, const std::string& name,
+                            const toml::table& logins) {
   const TomlView login = logins["http-basic"][name];
-  return WithLoginFromVariables(WithLogin(url, TextOf(login["username"]), TextOf(login["password"])),
-                                "POETRY_HTTP_BASIC_" + name);
+  return WithLoginFromVariables(
+      WithLogin(url, TextOf(login["username"]), TextOf(login["password"])),
+      "POETRY_HTTP_BASIC_" + name);
 }
 
 std::string PriorityOf(TomlView source) {
@@ -42,7 +44,8 @@ WheelSettings ReadPoetrySettings(const std::string& folder) {
                              .is_default = url.empty(),
                              .is_supplemental = priority == "supplemental",
                              .ignored_statuses = {401, 403}};
-    if (source.is_default || priority == "primary" || priority == "default") needs_public_index = false;
+    if (source.is_default || priority == "primary" || priority == "default")
+      needs_public_index = false;
     if (priority == "explicit") {
       settings.explicit_sources.push_back(source);
     } else {
@@ -55,10 +58,12 @@ WheelSettings ReadPoetrySettings(const std::string& folder) {
 
   std::vector<WheelSource> all = general;
   all.insert(all.end(), settings.explicit_sources.begin(), settings.explicit_sources.end());
-  for (const Declaration& one : ReadDeclarations({Project::Kind::kPoetry, folder + "/pyproject.toml"})) {
+  for (const Declaration& one :
+       ReadDeclarations({Project::Kind::kPoetry, folder + "/pyproject.toml"})) {
     if (one.source.empty()) continue;
-    std::ranges::copy_if(all, std::back_inserter(settings.sources.by_package[one.requirement.name]),
-                         [&one](const WheelSource& source) { return Lower(source.name) == Lower(one.source); });
+    std::ranges::copy_if(
+        all, std::back_inserter(settings.sources.by_package[one.requirement.name]),
+        [&one](const WheelSource& source) { return Lower(source.name) == Lower(one.source); });
   }
   return settings;
 }

@@ -85,7 +85,9 @@ bool LacksScheme(const std::string& folder, const std::string& place) {
 
 std::string PlaceFrom(const std::string& folder, const std::string& place) {
   if (place.starts_with("~/")) return Variable("HOME") + place.substr(1);
-  if (place.empty() || place.starts_with('/') || Contains(place, "://") || LacksScheme(folder, place)) return place;
+  if (place.empty() || place.starts_with('/') || Contains(place, "://") ||
+      LacksScheme(folder, place))
+    return place;
   return JoinPath(folder, place);
 }
 

@@ -9,8 +9,8 @@ namespace symdb {
 
 // Whose settings are meant.
 struct SettingsScope {
-  std::string prefix;   // An environment whose own settings count. May be empty.
-  std::string project;  // The folder of its project. If it is empty, the working folder counts.
+  std::string prefix;     // An environment whose own settings count. May be empty.
+  std::string project;    // The folder of its project. If it is empty, the working folder counts.
   bool is_pixis = false;  // That project is.
 };
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/base/add_once.h"
 #include "core/base/path.h"
 #include "core/documents/documents.h"
-#include "installers/settings/wheel_settings.h"
-#include "installers/project/manifest.h"
-#include "core/packaging/url.h"
 #include "core/packaging/artifact_info.h"
-#include "core/base/add_once.h"
+#include "core/packaging/url.h"
+#include "installers/project/manifest.h"
+#include "installers/settings/wheel_settings.h"
 
 namespace symdb {
 namespace {
@@ -54,8 +54,8 @@ std::vector<UvFile> UvFiles(const SettingsScope& scope, WheelSettings& settings)
   return files;
 }
 
-// uv stops at an index that refuses it, since the next might have a stranger's package of that name.
-// It excepts PyTorch's own, which answers 403 for a package that it lacks.
+// uv stops at an index that refuses it, since the next might have a stranger's package of that
+// name. It excepts PyTorch's own, which answers 403 for a package that it lacks.
 WheelSource UvSource(const std::string& name, const std::string& url, bool is_default) {
   WheelSource source{.url = name.empty() ? url : WithLoginFromVariables(url, "UV_INDEX_" + name),
                      .name = name,
@@ -110,26 +110,30 @@ std::vector<UvIndex> UvIndexes(const UvTables& tables) {
   }
   for (const auto& [folder, table] : tables) {
     if (table["index-url"])
-      indexes.push_back({UvSource("", PlaceFrom(folder, TextOf(table["index-url"])), /*is_default=*/true)});
+      indexes.push_back(
+          {UvSource("", PlaceFrom(folder, TextOf(table["index-url"])), /*is_default=*/true)});
   }
   return indexes;
 }
 
 const UvIndex* FindUvIndex(const std::vector<UvIndex>& indexes, const std::string& name) {
-  const auto found = std::ranges::find_if(indexes, [&name](const UvIndex& one) { return one.source.name == name; });
+  const auto found = std::ranges::find_if(
+      indexes, [&name](const UvIndex& one) { return one.source.name == name; });
   return found != indexes.end() && !name.empty() ? &*found : nullptr;
 }
 
 // Of several with one name the first counts, and the default one is asked last.
 void AddIndexes(const std::vector<UvIndex>& indexes, WheelSettings& settings) {
   const auto add = [&settings](const UvIndex& index) {
-    (index.is_explicit ? settings.explicit_sources : settings.sources.general).push_back(index.source);
+    (index.is_explicit ? settings.explicit_sources : settings.sources.general)
+        .push_back(index.source);
   };
   for (const UvIndex& index : indexes) {
     const UvIndex* first = FindUvIndex(indexes, index.source.name);
     if (!index.source.is_default && (first == nullptr || first == &index)) add(index);
   }
-  const auto last = std::ranges::find_if(indexes, [](const UvIndex& one) { return one.source.is_default; });
+  const auto last =
+      std::ranges::find_if(indexes, [](const UvIndex& one) { return one.source.is_default; });
   add(last != indexes.end() ? *last : UvIndex{UvSource("", "", /*is_default=*/true)});
 }
 
@@ -140,14 +144,16 @@ void AddSourcesOfManifest(const toml::table& manifest, const std::vector<UvIndex
   for (const auto& [package, given] : MembersOf(manifest.at_path("tool.uv.sources"))) {
     std::vector<WheelSource>& own = sources.by_package[NormalizeName(package)];
     for (const TomlView source : given.is_array() ? ItemsOf(given) : std::vector{given}) {
-      if (const UvIndex* index = FindUvIndex(indexes, TextOf(source["index"]))) own.push_back(index->source);
+      if (const UvIndex* index = FindUvIndex(indexes, TextOf(source["index"])))
+        own.push_back(index->source);
     }
   }
 }
 
-// These come from the pyproject.toml of each member of the workspace, even where a uv.toml hides the
-// rest of [tool.uv].
-void AddOwnSources(const SettingsScope& scope, const std::vector<UvIndex>& configured, WheelSettings& settings) {
+// These come from the pyproject.toml of each member of the workspace, even where a uv.toml hides
+// the rest of [tool.uv].
+void AddOwnSources(const SettingsScope& scope, const std::vector<UvIndex>& configured,
+                   WheelSettings& settings) {
   const std::vector<std::string> folders = FoldersUpFrom(scope.project);
   const auto folder = std::ranges::find_if(folders, [](const std::string& one) {
     std::error_code ignored;
@@ -183,7 +189,8 @@ WheelSettings ReadUvSettings(const SettingsScope& scope, bool for_pip_commands) 
 
   const std::string links = Variable("UV_FIND_LINKS");
   for (const std::string_view place : Split(links, ',')) {
-    if (!place.empty()) settings.sources.general.push_back({.url = std::string(place), .is_links = true});
+    if (!place.empty())
+      settings.sources.general.push_back({.url = std::string(place), .is_links = true});
   }
   const std::string insecure = Variable("UV_INSECURE_HOST");
   for (const std::string_view host : Words(insecure)) settings.trusted_hosts.emplace_back(host);

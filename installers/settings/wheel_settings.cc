@@ -22,7 +22,8 @@ std::string DefaultIndex(const SettingsScope& scope) {
   return of_uv.empty() ? "" : of_uv[0];
 }
 
-std::string WithLogin(const std::string& url, const std::string& user, const std::string& password) {
+std::string WithLogin(const std::string& url, const std::string& user,
+                      const std::string& password) {
   const std::optional<UrlParts> parts = SplitUrl(url);
   if ((user.empty() && password.empty()) || !parts) return url;
   return Cat(parts->scheme, "://", PercentEncode(user), ':', PercentEncode(password), '@',

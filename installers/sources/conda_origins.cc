@@ -10,9 +10,11 @@
 namespace symdb {
 namespace {
 
-// Someone else's record is believed only as to its channel's name. The user's settings give the address.
+// Someone else's record is believed only as to its channel's name. The user's settings give the
+// address.
 std::string NameOfChannel(const std::string& source) {
-  const bool is_name = !source.empty() && IsLetter(source[0]) && !Contains(source, "://") && !LacksScheme(".", source);
+  const bool is_name = !source.empty() && IsLetter(source[0]) && !Contains(source, "://") &&
+                       !LacksScheme(".", source);
   const std::string_view name = is_name ? std::string_view(source) : BaseName(source);
   return !name.empty() && IsWordChar(name[0]) ? std::string(name) : "";
 }
@@ -38,9 +40,14 @@ std::map<std::string, std::string> HomesOfCondaPackages(const Owner& owner) {
 }  // namespace
 
 CondaOrigins::CondaOrigins(const Owner& owner, const NamedSources& named)
-    : owner_(owner), named_(named), settings_(CondaSettings::Read(owner.scope)), general_(named.channels), homes_(HomesOfCondaPackages(owner)) {
+    : owner_(owner),
+      named_(named),
+      settings_(CondaSettings::Read(owner.scope)),
+      general_(named.channels),
+      homes_(HomesOfCondaPackages(owner)) {
   for (const std::string& channel : settings_.channels) {
-    for (const std::string& address : settings_.AddressesOf(channel).value_or(std::vector<std::string>()))
+    for (const std::string& address :
+         settings_.AddressesOf(channel).value_or(std::vector<std::string>()))
       configured_.push_back(address);
   }
   if (!general_.empty()) return;
@@ -84,9 +91,12 @@ StatusOr<std::vector<std::string>> CondaOrigins::AddressesOf(const std::string& 
 bool CondaOrigins::IsFrom(const ArtifactInfo& build, const std::string& channel) const {
   if (build.source.empty()) return false;
   if (!Contains(build.source, "://")) return IsChannel(channel, build.source);
-  const auto is_its = [&build](const std::string& address) { return IsSameSource(address, build.source); };
+  const auto is_its = [&build](const std::string& address) {
+    return IsSameSource(address, build.source);
+  };
   const StatusOr<std::vector<std::string>> addresses = settings_.AddressesOf(channel);
-  return addresses.ok() ? std::ranges::any_of(*addresses, is_its) : IsChannel(build.source, channel);
+  return addresses.ok() ? std::ranges::any_of(*addresses, is_its)
+                        : IsChannel(build.source, channel);
 }
 
 // The one of the package's channels that the build was read from.
@@ -94,7 +104,8 @@ std::optional<std::string> CondaOrigins::KnownChannelOf(const ArtifactInfo& buil
   const std::string home = ChannelOf(build.name);
   std::vector<std::string> channels = home.empty() ? general_ : std::vector{home};
   if (channels.empty()) channels.assign(named_.earlier.begin(), named_.earlier.end());
-  const auto found = std::ranges::find_if(channels, [&](const std::string& channel) { return IsFrom(build, channel); });
+  const auto found = std::ranges::find_if(
+      channels, [&](const std::string& channel) { return IsFrom(build, channel); });
   return found != channels.end() ? std::optional(*found) : std::nullopt;
 }
 
@@ -110,7 +121,8 @@ std::vector<SourceMatch> CondaOrigins::Match(std::span<const ArtifactPtr> builds
         return NameOfChannel(ChannelName(channel)) == NameOfChannel(build->source);
       };
       match.is_from_there = KnownChannelOf(*build).has_value();
-      const bool is_mirrored = home.empty() ? std::ranges::any_of(general_, is_mirror_of) : is_mirror_of(home);
+      const bool is_mirrored =
+          home.empty() ? std::ranges::any_of(general_, is_mirror_of) : is_mirror_of(home);
       if (!match.is_from_there && !build->source.empty() && !is_mirrored)
         match.kind = general_.empty() ? SourceMatch::Kind::kUnsure : SourceMatch::Kind::kOther;
     }
@@ -120,13 +132,17 @@ std::vector<SourceMatch> CondaOrigins::Match(std::span<const ArtifactPtr> builds
 }
 
 PackageSource CondaOrigins::AsCommandNames(const std::string& channel) const {
-  const std::vector<std::string> addresses = AddressesOf(channel).value_or(std::vector<std::string>());
+  const std::vector<std::string> addresses =
+      AddressesOf(channel).value_or(std::vector<std::string>());
   const std::string address = addresses.size() == 1 ? addresses[0] : channel;
   const auto is_it = [&address](const std::string& one) { return IsSameSource(one, address); };
-  const auto is_its_name = [&channel](const std::string& one) { return !Contains(one, "://") && IsChannel(channel, one); };
+  const auto is_its_name = [&channel](const std::string& one) {
+    return !Contains(one, "://") && IsChannel(channel, one);
+  };
   PackageSource source{.name = Contains(channel, "://") ? "" : channel,
                        .address = AddressForCommand(address).value_or(""),
-                       .is_configured = std::ranges::any_of(configured_, is_it) || std::ranges::any_of(settings_.channels, is_its_name),
+                       .is_configured = std::ranges::any_of(configured_, is_it) ||
+                                        std::ranges::any_of(settings_.channels, is_its_name),
                        .needs_login = WithoutCredentials(address) != address};
   if (Contains(source.name, "/")) source.name.clear();
   return source;
@@ -140,10 +156,12 @@ void CondaOrigins::FillIn(Installation& installation) const {
     pin.source = AsCommandNames(channel);
     // The name of a private channel would lead to a public one of that name.
     const ArtifactInfo* installed = owner_.Installed(Ecosystem::kConda, pin.info.name);
-    if (installed != nullptr && owner_.environment->is_elsewhere && !IsFrom(*installed, channel)) pin.source = {};
+    if (installed != nullptr && owner_.environment->is_elsewhere && !IsFrom(*installed, channel))
+      pin.source = {};
   }
   if (installation.project || !named_.channels.empty()) return;
-  for (const std::string& channel : owner_.list.channels) installation.file_sources.push_back(AsCommandNames(channel));
+  for (const std::string& channel : owner_.list.channels)
+    installation.file_sources.push_back(AsCommandNames(channel));
 }
 
 }  // namespace symdb

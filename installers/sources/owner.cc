@@ -15,7 +15,8 @@ namespace {
 // What cannot be read is left out: the tool itself would say so.
 PackageList ListOfEnvironment(const EnvironmentSummary& environment) {
   PackageList list;
-  std::string path = environment.project ? LockFileOf(*environment.project) : environment.compiled_list;
+  std::string path =
+      environment.project ? LockFileOf(*environment.project) : environment.compiled_list;
   if (!path.empty()) ReadPackageList(path, /*conda=*/false, list).IgnoreError();
   return list;
 }
@@ -41,14 +42,16 @@ WheelSettings SettingsOfProject(const Project& project, const SettingsScope& sco
 
 // Nothing says which tool will install, so the first that names an index counts.
 WheelSettings SettingsOfAnyTool(const SettingsScope& scope) {
-  std::vector<WheelSettings> all = {ReadPipSettings(scope), ReadUvSettings(scope, /*for_pip_commands=*/true)};
+  std::vector<WheelSettings> all = {ReadPipSettings(scope),
+                                    ReadUvSettings(scope, /*for_pip_commands=*/true)};
   const std::optional<Project> project = ProjectAroundHere();
   if (project) all.insert(all.begin(), SettingsOfProject(*project, ScopeOfProject(*project, "")));
   const auto named = std::ranges::find_if(all, &WheelSettings::NamesIndexes);
   const WheelSettings& of_pip = all[all.size() - 2];
   WheelSettings settings = named != all.end() ? *named : of_pip;
   for (const WheelSettings& other : all) {
-    settings.sources.by_package.insert(other.sources.by_package.begin(), other.sources.by_package.end());
+    settings.sources.by_package.insert(other.sources.by_package.begin(),
+                                       other.sources.by_package.end());
     for (const std::string& problem : other.problems) AddOnce(settings.problems, problem);
   }
   return settings;
@@ -69,7 +72,8 @@ WheelSettings WithAddresses(WheelSettings settings, const SettingsScope& scope) 
   settings.public_index = DefaultIndex(scope);
   MakeAddresses(settings.sources.general, settings.public_index);
   MakeAddresses(settings.explicit_sources, settings.public_index);
-  for (auto& [name, sources] : settings.sources.by_package) MakeAddresses(sources, settings.public_index);
+  for (auto& [name, sources] : settings.sources.by_package)
+    MakeAddresses(sources, settings.public_index);
   return settings;
 }
 
@@ -85,7 +89,8 @@ Owner Owner::Of(const std::optional<EnvironmentSummary>& environment, PackageLis
   } else if (!owner.list.locks.empty()) {
     const Lock& lock = owner.list.locks[0];
     std::error_code ignored;
-    owner.project = ProjectOfLock(lock, NormalPath(std::filesystem::absolute(lock.path, ignored).string()));
+    owner.project =
+        ProjectOfLock(lock, NormalPath(std::filesystem::absolute(lock.path, ignored).string()));
   }
   if (owner.project && !owner.project->HasTool()) owner.project.reset();
   if (owner.project) owner.scope = ScopeOfProject(*owner.project, owner.scope.prefix);
@@ -103,12 +108,16 @@ const ArtifactInfo* Owner::Installed(Ecosystem ecosystem, const std::string& nam
 WheelSettings Owner::ReadWheelSettings() const {
   if (project) return WithAddresses(SettingsOfProject(*project, scope), scope);
   if (scope.prefix.empty()) return WithAddresses(SettingsOfAnyTool(scope), scope);
-  return WithAddresses(environment->is_uvs ? ReadUvSettings(scope, /*for_pip_commands=*/true) : ReadPipSettings(scope), scope);
+  return WithAddresses(environment->is_uvs ? ReadUvSettings(scope, /*for_pip_commands=*/true)
+                                           : ReadPipSettings(scope),
+                       scope);
 }
 
 WheelSettings Owner::ReadSettingsOf(Installation::Tool tool) const {
   const SettingsScope here{.prefix = scope.prefix};
-  WheelSettings settings = tool == Installation::Tool::kUv ? ReadUvSettings(here, /*for_pip_commands=*/true) : ReadPipSettings(here);
+  WheelSettings settings = tool == Installation::Tool::kUv
+                               ? ReadUvSettings(here, /*for_pip_commands=*/true)
+                               : ReadPipSettings(here);
   settings.sources.by_package.clear();
   return WithAddresses(std::move(settings), here);
 }

@@ -22,12 +22,16 @@ void AddSourcesOfList(const PackageList& list, WheelSettings& settings) {
     // For uv, an extra index comes before the default one.
     general.insert(std::ranges::find_if(general, &WheelSource::is_default), std::move(source));
   }
-  settings.trusted_hosts.insert(settings.trusted_hosts.end(), list.trusted_hosts.begin(), list.trusted_hosts.end());
+  settings.trusted_hosts.insert(settings.trusted_hosts.end(), list.trusted_hosts.begin(),
+                                list.trusted_hosts.end());
 }
 
 WheelSource UnconfiguredSource(std::string_view locked, bool is_default) {
   const bool is_links = ConsumePrefix(locked, kFindLinksMark);
-  return {.url = std::string(locked), .is_links = is_links, .is_default = is_default, .is_configured = false};
+  return {.url = std::string(locked),
+          .is_links = is_links,
+          .is_default = is_default,
+          .is_configured = false};
 }
 
 // The index that all the lock's wheels are from, if there is just one.
@@ -64,14 +68,16 @@ class LockTies {
       const auto is_declared = [&declared](const WheelSource& source) {
         return std::ranges::count(declared->second, source.url, &WheelSource::url) > 0;
       };
-      if (declared == settings_.sources.by_package.end() || std::ranges::any_of(sources, is_declared))
+      if (declared == settings_.sources.by_package.end() ||
+          std::ranges::any_of(sources, is_declared))
         settings_.sources.by_package[name] = std::move(sources);
     }
   }
 
  private:
   const WheelSource* FindKnown(std::string_view locked) const {
-    const auto found = std::ranges::find_if(known_, [locked](const WheelSource& source) { return IsSameWheelSource(source, locked); });
+    const auto found = std::ranges::find_if(
+        known_, [locked](const WheelSource& source) { return IsSameWheelSource(source, locked); });
     return found != known_.end() ? &*found : nullptr;
   }
 
@@ -94,8 +100,10 @@ class LockTies {
 
   std::optional<WheelSource> SourceOf(const LockedPackage& package) const {
     const bool is_public = package.origin == LockedOrigin::kPublicIndex;
-    if (!is_public && (package.origin != LockedOrigin::kUnknown || package.source.empty())) return std::nullopt;
-    if (const WheelSource* known = FindKnown(is_public ? settings_.public_index : package.source)) return *known;
+    if (!is_public && (package.origin != LockedOrigin::kUnknown || package.source.empty()))
+      return std::nullopt;
+    if (const WheelSource* known = FindKnown(is_public ? settings_.public_index : package.source))
+      return *known;
     if (!is_public && !IsSameSource(package.source, settings_.public_index))
       return UnconfiguredSource(package.source, /*is_default=*/package.source == sole_index_);
     // The settings have put a mirror in the public index's place.
@@ -121,7 +129,8 @@ WheelSettings SettingsWithTies(const Owner& owner) {
   }
   if (!owner.environment) return settings;
   // Some tools record an address for a wheel that they took from an index.
-  for (const std::string& name : owner.environment->direct) settings.sources.by_package.try_emplace(name);
+  for (const std::string& name : owner.environment->direct)
+    settings.sources.by_package.try_emplace(name);
   return settings;
 }
 

@@ -1,5 +1,6 @@
 // A package is tied to a source if the project, its lock or its own record says that it comes from
-// there. It is then looked for nowhere else: another index may have a stranger's package of that name.
+// there. It is then looked for nowhere else: another index may have a stranger's package of that
+// name.
 #pragma once
 
 #include "installers/sources/owner.h"

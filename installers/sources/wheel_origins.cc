@@ -11,10 +11,13 @@ namespace {
 
 using MatchKind = SourceMatch::Kind;
 
-bool IsLocalLinks(const WheelSource& source) { return source.is_links && source.url.starts_with("file:"); }
+bool IsLocalLinks(const WheelSource& source) {
+  return source.is_links && source.url.starts_with("file:");
+}
 
 const WheelSource* FindSource(std::span<const WheelSource> sources, std::string_view label) {
-  const auto found = std::ranges::find_if(sources, [label](const WheelSource& one) { return IsSameWheelSource(one, label); });
+  const auto found = std::ranges::find_if(
+      sources, [label](const WheelSource& one) { return IsSameWheelSource(one, label); });
   return found != sources.end() ? &*found : nullptr;
 }
 
@@ -60,7 +63,10 @@ PackageSource AsCommandNames(const WheelSource& source) {
 }  // namespace
 
 WheelOrigins::WheelOrigins(const Owner& owner, const NamedSources& named)
-    : owner_(owner), named_(named), settings_(SettingsWithTies(owner)), sources_(WithFlags(settings_.sources, named.wheels)) {}
+    : owner_(owner),
+      named_(named),
+      settings_(SettingsWithTies(owner)),
+      sources_(WithFlags(settings_.sources, named.wheels)) {}
 
 std::vector<ListedFile> WheelOrigins::LocalFilesOf(const std::string& name) const {
   if (!local_files_) {
@@ -68,7 +74,8 @@ std::vector<ListedFile> WheelOrigins::LocalFilesOf(const std::string& name) cons
     HttpClient reader({.sources = {"file:///"}});
     for (const WheelSource& source : sources_.All()) {
       if (!IsLocalLinks(source)) continue;
-      std::ranges::move(Lister(reader, "").Links(source.url).value_or(std::vector<ListedFile>()), std::back_inserter(*local_files_));
+      std::ranges::move(Lister(reader, "").Links(source.url).value_or(std::vector<ListedFile>()),
+                        std::back_inserter(*local_files_));
     }
   }
   const std::vector<WheelSource> own = sources_.For(name);
@@ -104,7 +111,8 @@ bool WheelOrigins::NamesNoIndex() const {
   });
 }
 
-std::set<std::string> WheelOrigins::HomesByListing(const std::string& name, std::span<const ListedFile> files) const {
+std::set<std::string> WheelOrigins::HomesByListing(const std::string& name,
+                                                   std::span<const ListedFile> files) const {
   const ArtifactInfo* installed = owner_.Installed(Ecosystem::kWheel, name);
   const std::set<std::string> locked = LockedHashesOf(owner_.list, name);
   std::set<std::string> by_hash;
@@ -136,17 +144,23 @@ void WheelOrigins::NarrowListing(const std::string& name, std::vector<ListedFile
     // A folder of the user's own holds no stranger's package.
     const auto is_home = [&](const ListedFile& file) {
       return homes.contains(file.info.source) || file.url.starts_with("file:") ||
-             (std::ranges::count_if(rivals, std::not_fn(IsLocalLinks)) == 1 && std::ranges::none_of(homes, [](const std::string& home) { return Contains(home, "file://"); }));
+             (std::ranges::count_if(rivals, std::not_fn(IsLocalLinks)) == 1 &&
+              std::ranges::none_of(
+                  homes, [](const std::string& home) { return Contains(home, "file://"); }));
     };
     // Of a version that a stranger has too, the installer might take the stranger's.
     std::set<std::string> contested;
     for (const ListedFile& file : files) {
       const auto is_mirrored = [&](const ListedFile& other) {
-        return is_home(other) && other.info.file_name == file.info.file_name && !AreDifferentFiles(other.info, file.info);
+        return is_home(other) && other.info.file_name == file.info.file_name &&
+               !AreDifferentFiles(other.info, file.info);
       };
-      if (!is_home(file) && std::ranges::none_of(files, is_mirrored)) contested.insert(file.info.version);
+      if (!is_home(file) && std::ranges::none_of(files, is_mirrored))
+        contested.insert(file.info.version);
     }
-    std::erase_if(files, [&](const ListedFile& file) { return !is_home(file) || contested.contains(file.info.version); });
+    std::erase_if(files, [&](const ListedFile& file) {
+      return !is_home(file) || contested.contains(file.info.version);
+    });
   }
   listings_[name] = files;
 }
@@ -155,37 +169,46 @@ void WheelOrigins::NarrowListing(const std::string& name, std::vector<ListedFile
 std::optional<WheelSource> WheelOrigins::KnownSourceOf(const ArtifactInfo& build) const {
   const std::vector<WheelSource> own = sources_.For(build.name);
   const auto listing = listings_.find(build.name);
-  for (const ListedFile& file : listing != listings_.end() ? listing->second : LocalFilesOf(build.name)) {
+  for (const ListedFile& file :
+       listing != listings_.end() ? listing->second : LocalFilesOf(build.name)) {
     const bool is_it = file.info.sha256.empty()
-                           ? file.url.starts_with("file:") && build.source.empty() && file.info.file_name == build.file_name
+                           ? file.url.starts_with("file:") && build.source.empty() &&
+                                 file.info.file_name == build.file_name
                            : file.info.sha256 == build.sha256;
-    if (const WheelSource* source = is_it ? FindSource(own, file.info.source) : nullptr) return *source;
+    if (const WheelSource* source = is_it ? FindSource(own, file.info.source) : nullptr)
+      return *source;
   }
   const WheelSource* source = FindSource(own, build.source);
   return source != nullptr ? std::optional(*source) : std::nullopt;
 }
 
 // `homes` are the sources of the indexed builds of the installed version.
-MatchKind WheelOrigins::KindOf(const ArtifactInfo& build, const std::set<std::string>& homes) const {
+MatchKind WheelOrigins::KindOf(const ArtifactInfo& build,
+                               const std::set<std::string>& homes) const {
   const std::vector<WheelSource> rivals = RivalsFor(build.name);
   const std::optional<WheelSource> source = KnownSourceOf(build);
   if (rivals.empty() && sources_.by_package.contains(build.name)) return MatchKind::kOther;
   if (const auto listing = listings_.find(build.name); listing != listings_.end()) {
     // A build for another Python is not listed, and may stand in for the one that is.
     const auto may_be_it = [&build](const ListedFile& file) {
-      return file.info.version == build.version && (file.info.file_name != build.file_name || !AreDifferentFiles(file.info, build));
+      return file.info.version == build.version &&
+             (file.info.file_name != build.file_name || !AreDifferentFiles(file.info, build));
     };
     if (std::ranges::none_of(listing->second, may_be_it)) return MatchKind::kOther;
     if (source) return MatchKind::kSame;
-  } else if (std::ranges::count_if(rivals, std::not_fn(IsLocalLinks)) > 1 && owner_.Installed(Ecosystem::kWheel, build.name) != nullptr) {
-    const bool is_home = homes.empty() ? source && IsPrivate(*source) : homes.contains(build.source);
+  } else if (std::ranges::count_if(rivals, std::not_fn(IsLocalLinks)) > 1 &&
+             owner_.Installed(Ecosystem::kWheel, build.name) != nullptr) {
+    const bool is_home =
+        homes.empty() ? source && IsPrivate(*source) : homes.contains(build.source);
     if (!is_home) return MatchKind::kOther;
   }
   if (source) return MatchKind::kSame;
-  if (sources_.by_package.contains(build.name) && std::ranges::none_of(rivals, &WheelSource::is_default))
+  if (sources_.by_package.contains(build.name) &&
+      std::ranges::none_of(rivals, &WheelSource::is_default))
     return build.source.empty() ? MatchKind::kUnsure : MatchKind::kOther;
   const bool is_named = NamesNoIndex() && named_.earlier.contains(build.source);
-  return build.source.empty() || named_.index_is_published || is_named ? MatchKind::kSame : MatchKind::kUnsure;
+  return build.source.empty() || named_.index_is_published || is_named ? MatchKind::kSame
+                                                                       : MatchKind::kUnsure;
 }
 
 std::vector<SourceMatch> WheelOrigins::Match(std::span<const ArtifactPtr> builds) const {
@@ -203,11 +226,14 @@ std::vector<SourceMatch> WheelOrigins::Match(std::span<const ArtifactPtr> builds
     // The public index takes no local versions, and the folders have been read.
     const auto is_unread = [&](const WheelSource& other) {
       const bool is_usual = other.is_default && other.is_configured;
-      return !is_usual && !IsLocalLinks(other) && !IsSameWheelSource(other, settings_.public_index) && !(source && source->url == other.url);
+      return !is_usual && !IsLocalLinks(other) &&
+             !IsSameWheelSource(other, settings_.public_index) &&
+             !(source && source->url == other.url);
     };
-    matches.push_back({.kind = KindOf(*build, homes),
-                       .is_from_there = source.has_value(),
-                       .may_have_rival = !listings_.contains(name) && std::ranges::any_of(rivals, is_unread)});
+    matches.push_back(
+        {.kind = KindOf(*build, homes),
+         .is_from_there = source.has_value(),
+         .may_have_rival = !listings_.contains(name) && std::ranges::any_of(rivals, is_unread)});
   }
   return matches;
 }
@@ -228,10 +254,12 @@ std::optional<WheelSource> WheelOrigins::SourceToInstallFrom(const ArtifactInfo&
 }
 
 void WheelOrigins::FillIn(Installation& installation) const {
-  const WheelSettings of_tool = installation.project ? owner_.ReadWheelSettings() : owner_.ReadSettingsOf(installation.tool);
+  const WheelSettings of_tool =
+      installation.project ? owner_.ReadWheelSettings() : owner_.ReadSettingsOf(installation.tool);
   for (const WheelSource& source : settings_.sources.general) {
     const bool is_of_file = named_.wheels.empty() && !source.is_configured && !installation.project;
-    if (is_of_file && FindSource(of_tool.sources.general, source.url) == nullptr) installation.file_sources.push_back(AsCommandNames(source));
+    if (is_of_file && FindSource(of_tool.sources.general, source.url) == nullptr)
+      installation.file_sources.push_back(AsCommandNames(source));
   }
   for (PinnedBuild& pin : installation.builds) {
     const std::string& name = pin.info.name;
@@ -246,14 +274,22 @@ void WheelOrigins::FillIn(Installation& installation) const {
     const bool has_rivals = std::ranges::count_if(asked, std::not_fn(IsLocalLinks)) > 1;
     pin.source = AsCommandNames(configured != nullptr ? *configured : *source);
     pin.source.is_configured = configured != nullptr || source->url.empty();
-    pin.source.replaces_default = !pin.source.is_configured && (is_tied || settings_.sources.For(name).size() == 1) && named_.wheels.empty() && !NamesNoIndex();
+    pin.source.replaces_default = !pin.source.is_configured &&
+                                  (is_tied || settings_.sources.For(name).size() == 1) &&
+                                  named_.wheels.empty() && !NamesNoIndex();
     if (configured != nullptr && has_rivals && is_tied) pin.source.name = configured->name;
-    // The settings name no source, so the command would ask the public index for a package of another.
-    const bool is_from_unknown_place = !pin.info.source.empty() && !IsSameWheelSource(*source, pin.info.source) && !KnownSourceOf(pin.info) && NamesNoIndex() && !is_tied && !named_.index_is_published;
+    // The settings name no source, so the command would ask the public index for a package of
+    // another.
+    const bool is_from_unknown_place =
+        !pin.info.source.empty() && !IsSameWheelSource(*source, pin.info.source) &&
+        !KnownSourceOf(pin.info) && NamesNoIndex() && !is_tied && !named_.index_is_published;
     // pip cannot be told to take one package from one index alone.
-    const bool is_pip_among_rivals = is_tied && IsPrivate(*source) && !installation.project && installation.tool == Installation::Tool::kPip && (has_rivals || installation.solves);
+    const bool is_pip_among_rivals = is_tied && IsPrivate(*source) && !installation.project &&
+                                     installation.tool == Installation::Tool::kPip &&
+                                     (has_rivals || installation.solves);
     installation.may_reach_namesake |= is_from_unknown_place || is_pip_among_rivals;
-    if (is_tied && IsPrivate(*source)) pin.source.replaces_default = installation.tool == Installation::Tool::kPip;
+    if (is_tied && IsPrivate(*source))
+      pin.source.replaces_default = installation.tool == Installation::Tool::kPip;
   }
 }
 

@@ -1,8 +1,9 @@
 // Where each wheel comes from, and so which indexed builds may be offered in its place.
 //
-// A team has `own` 2.0 in its private index, and the public index has a stranger's `own` 1.5. If the
-// package is tied to a source (ties.h), only that one counts. pip has no ties, and asks every index.
-// There the installed version tells: only a source that has it is taken for the package's home.
+// A team has `own` 2.0 in its private index, and the public index has a stranger's `own` 1.5. If
+// the package is tied to a source (ties.h), only that one counts. pip has no ties, and asks every
+// index. There the installed version tells: only a source that has it is taken for the package's
+// home.
 #pragma once
 
 #include <map>
@@ -18,7 +19,7 @@ struct NamedSources {
   std::vector<WheelSource> wheels;    // By the flags of this command.
   std::vector<std::string> channels;  // Likewise.
   std::set<std::string> earlier;      // By those of earlier ones, as ArtifactInfo::source has them.
-  bool index_is_published = false;    // Its publisher's sources are taken for mirrors of the user's.
+  bool index_is_published = false;  // Its publisher's sources are taken for mirrors of the user's.
 };
 
 class WheelOrigins {
@@ -47,7 +48,8 @@ class WheelOrigins {
   std::vector<WheelSource> RivalsFor(const std::string& name) const;
   bool IsPrivate(const WheelSource& source) const;
   bool NamesNoIndex() const;
-  std::set<std::string> HomesByListing(const std::string& name, std::span<const ListedFile> files) const;
+  std::set<std::string> HomesByListing(const std::string& name,
+                                       std::span<const ListedFile> files) const;
   std::optional<WheelSource> KnownSourceOf(const ArtifactInfo& build) const;
   SourceMatch::Kind KindOf(const ArtifactInfo& build, const std::set<std::string>& homes) const;
   std::optional<WheelSource> SourceToInstallFrom(const ArtifactInfo& build) const;

@@ -8,22 +8,26 @@
 namespace symdb {
 namespace {
 
-bool IsByUv(const Installation& installation) { return installation.tool == Installation::Tool::kUv; }
+bool IsByUv(const Installation& installation) {
+  return installation.tool == Installation::Tool::kUv;
+}
 
-// pip's --index-url replaces the user's index, which the companions may need. uv asks the user's own
-// first, unless the flag is --index.
+// pip's --index-url replaces the user's index, which the companions may need. uv asks the user's
+// own first, unless the flag is --index.
 Step IndexWords(const Installation& installation) {
   const std::vector<PackageSource> sources = SourcesToName(installation);
   const bool needs_default =
       (installation.solves && !installation.prefix.empty()) || !installation.file_sources.empty() ||
-      std::ranges::any_of(installation.builds, [](const PinnedBuild& pin) { return pin.source.is_configured; });
+      std::ranges::any_of(installation.builds,
+                          [](const PinnedBuild& pin) { return pin.source.is_configured; });
   bool is_replaced = false;
   Step words;
   for (const PackageSource& source : sources) {
     std::string flag = IsByUv(installation) ? "--index" : "--extra-index-url";
     if (source.is_links) {
       flag = "--find-links";
-    } else if (!is_replaced && (source.replaces_default || (!needs_default && !IsByUv(installation)))) {
+    } else if (!is_replaced &&
+               (source.replaces_default || (!needs_default && !IsByUv(installation)))) {
       flag = IsByUv(installation) ? "--default-index" : "--index-url";
       is_replaced = true;
     }
@@ -62,17 +66,20 @@ Steps StepsByTag(Installation installation, const PinnedBuild& pin) {
   if (place.empty() && IsByUv(installation)) {
     const uint64_t glibc = std::max<uint64_t>(GlibcOfTag(pin.tag), 17);
     if (glibc != 17 && glibc != 28 && glibc < 31) return {};
-    AddWords(install, {"--python-platform", Cat(tag[2].ends_with("aarch64") ? "aarch64" : "x86_64", "-manylinux_2_", glibc)});
+    AddWords(install, {"--python-platform", Cat(tag[2].ends_with("aarch64") ? "aarch64" : "x86_64",
+                                                "-manylinux_2_", glibc)});
     place = requirement;
   } else if (place.empty()) {
     Step& download = steps.emplace_back(PipStep(installation, "download"));
-    AddWords(download, {"--no-deps", "--only-binary", ":all:", "--abi", std::string(tag[1]), "--platform", std::string(tag[2])});
+    AddWords(download, {"--no-deps", "--only-binary", ":all:", "--abi", std::string(tag[1]),
+                        "--platform", std::string(tag[2])});
     AddWords(download, IndexWords(installation));
     download.push_back(requirement);
     place = "./" + pin.info.file_name;
   }
   AddWords(install, IndexWords(installation));
-  std::erase_if(installation.builds, [&pin](const PinnedBuild& one) { return one.info.name == pin.info.name; });
+  std::erase_if(installation.builds,
+                [&pin](const PinnedBuild& one) { return one.info.name == pin.info.name; });
   install.push_back(place);
   AddWords(install, PinWords(installation));
   steps.push_back(install);

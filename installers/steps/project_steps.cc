@@ -10,8 +10,8 @@
 
 #include "core/base/add_once.h"
 #include "core/base/path.h"
-#include "installers/steps/tools.h"
 #include "core/base/sort_stably.h"
+#include "installers/steps/tools.h"
 
 namespace symdb {
 namespace {
@@ -59,7 +59,8 @@ Step ListOptions(const Installation& installation, const Edit& edit) {
   if (tool == ToolKind::kPixi) {
     if (installation.ecosystem == Ecosystem::kWheel) words.emplace_back("--pypi");
     if (!entry.group.empty()) AddWords(words, {"--feature", entry.group});
-    const bool is_for_one = entry.is_for_one_platform && (!entry.requirement.marker.empty() || !edit.wanted.build.empty());
+    const bool is_for_one = entry.is_for_one_platform &&
+                            (!entry.requirement.marker.empty() || !edit.wanted.build.empty());
     if (is_for_one) AddWords(words, {"--platform", installation.subdir});
     return words;
   }
@@ -67,7 +68,8 @@ Step ListOptions(const Installation& installation, const Edit& edit) {
   if (entry.place == ListKind::kUvDev) words.emplace_back("--dev");
   if (entry.place == ListKind::kGroup && tool == ToolKind::kPdm) words.emplace_back("--dev");
   if (entry.place == ListKind::kGroup) AddWords(words, {"--group", entry.group});
-  if (entry.place == ListKind::kExtra) AddWords(words, {tool == ToolKind::kPdm ? "--group" : "--optional", entry.group});
+  if (entry.place == ListKind::kExtra)
+    AddWords(words, {tool == ToolKind::kPdm ? "--group" : "--optional", entry.group});
   const std::string source = tool == ToolKind::kPoetry ? PoetrySourceOf(installation, edit) : "";
   if (!source.empty()) AddWords(words, {"--source", source});
   return words;
@@ -85,10 +87,11 @@ Step SedStep(const Project& project, const Edit& edit) {
   if (IsDigit(text[0])) text = "==" + text;
   const std::string folder = Cat(DirName(project.file), '/');
   const bool is_near = project.is_here && written.file.starts_with(folder);
-  return {"sed", "-i",
-          Cat(written.line, "s/", EscapedForSed(written.text, "\\/.*[^$"), '/', EscapedForSed(text, "\\/&"), '/',
-              written.occurrence > 1 ? Cat(written.occurrence) : ""),
-          is_near ? "./" + written.file.substr(folder.size()) : written.file};
+  return {
+      "sed", "-i",
+      Cat(written.line, "s/", EscapedForSed(written.text, "\\/.*[^$"), '/',
+          EscapedForSed(text, "\\/&"), '/', written.occurrence > 1 ? Cat(written.occurrence) : ""),
+      is_near ? "./" + written.file.substr(folder.size()) : written.file};
 }
 
 std::string_view PixiEnvironmentOf(const Installation& installation) {
@@ -101,7 +104,9 @@ Step PartOptions(const Installation& installation) {
   std::map<std::string, const Declaration*> by_name;
   for (const Declaration& entry : installation.declarations) {
     const Declaration*& chosen = by_name[entry.requirement.name];
-    if (entry.place != ListKind::kConstraint && (chosen == nullptr || (entry.is_default && !chosen->is_default))) chosen = &entry;
+    if (entry.place != ListKind::kConstraint &&
+        (chosen == nullptr || (entry.is_default && !chosen->is_default)))
+      chosen = &entry;
   }
   Steps parts;
   for (const auto& [name, entry] : by_name) {
@@ -130,10 +135,12 @@ Step UvLockingWords(const Installation& installation, std::span<const Edit> edit
   Step words;
   for (const PinnedBuild& pin : installation.builds) {
     const std::string exact = ExactRequirement(pin, /*with_build=*/true);
-    const auto edit = std::ranges::find_if(edits, [&pin](const Edit& one) { return one.wanted.name == pin.info.name; });
+    const auto edit = std::ranges::find_if(
+        edits, [&pin](const Edit& one) { return one.wanted.name == pin.info.name; });
     if (!pin.IsExact() || (edit != edits.end() && edit->wanted.text == exact)) continue;
     // Under another marker, the project may want another version.
-    AddWords(words, {"--upgrade-package", edit != edits.end() ? WithMarker(exact, *edit->entry) : exact});
+    AddWords(words,
+             {"--upgrade-package", edit != edits.end() ? WithMarker(exact, *edit->entry) : exact});
   }
   return words;
 }
@@ -148,7 +155,8 @@ Steps UvSteps(const Installation& installation, const Additions& additions, cons
   Steps steps;
   for (const auto& [options, operands] : additions) {
     Step words = {"add"};
-    for (const Step& part : {options, operands, additions.size() == 1 ? last : Step{"--frozen"}}) AddWords(words, part);
+    for (const Step& part : {options, operands, additions.size() == 1 ? last : Step{"--frozen"}})
+      AddWords(words, part);
     steps.push_back(ProjectStep(project, words));
   }
   if (additions.size() == 1) return steps;
@@ -156,7 +164,8 @@ Steps UvSteps(const Installation& installation, const Additions& additions, cons
   return steps;
 }
 
-Steps OtherToolSteps(const Installation& installation, const Additions& additions, std::span<const Edit> edits, bool installs) {
+Steps OtherToolSteps(const Installation& installation, const Additions& additions,
+                     std::span<const Edit> edits, bool installs) {
   const Project& project = *installation.project;
   Steps steps;
   for (const auto& [options, operands] : additions) {
@@ -173,7 +182,8 @@ Steps OtherToolSteps(const Installation& installation, const Additions& addition
     steps.push_back(ProjectStep(project, words));
   }
   // `pixi add` installs nothing in a project that has several environments.
-  const bool is_installed = !additions.empty() && project.kind != ToolKind::kPixi && PartOptions(installation).empty();
+  const bool is_installed =
+      !additions.empty() && project.kind != ToolKind::kPixi && PartOptions(installation).empty();
   if (installs && !is_installed) steps.push_back(SyncSteps(installation)[0]);
   return steps;
 }
@@ -192,7 +202,8 @@ Step ProjectStep(const Project& project, Step words) {
   } else if (!project.is_here && project.kind == ToolKind::kPixi) {
     AddWords(words, {"--manifest-path", project.file});
   } else if (!project.is_here) {
-    AddWords(words, {project.kind == ToolKind::kPoetry ? "--directory" : "--project", std::string(DirName(project.file))});
+    AddWords(words, {project.kind == ToolKind::kPoetry ? "--directory" : "--project",
+                     std::string(DirName(project.file))});
   }
   return words;
 }
@@ -212,13 +223,16 @@ Steps SyncSteps(const Installation& installation) {
   return {ProjectStep(*installation.project, words)};
 }
 
-Steps RecordingSteps(const Installation& installation, std::span<const std::string> requirements, bool installs) {
+Steps RecordingSteps(const Installation& installation, std::span<const std::string> requirements,
+                     bool installs) {
   const Project& project = *installation.project;
   const bool is_uv = project.kind == ToolKind::kUv;
-  if (requirements.empty() || !std::ranges::all_of(installation.declarations, HasPlainNames)) return {};
+  if (requirements.empty() || !std::ranges::all_of(installation.declarations, HasPlainNames))
+    return {};
   std::vector<Edit> edits;
   std::set<Step> lists;
-  for (const Requirement& wanted : ParseRequirements(installation.ecosystem, {requirements.begin(), requirements.end()})) {
+  for (const Requirement& wanted :
+       ParseRequirements(installation.ecosystem, {requirements.begin(), requirements.end()})) {
     for (const Declaration& entry : installation.declarations) {
       if (entry.requirement.name != wanted.name) continue;
       edits.push_back({wanted, &entry});
@@ -243,7 +257,9 @@ Steps RecordingSteps(const Installation& installation, std::span<const std::stri
   Steps steps;
   for (const Edit& edit : by_sed) steps.push_back(SedStep(project, edit));
   const Step locking = installs ? UvLockingWords(installation, edits) : Step();
-  std::ranges::move(is_uv ? UvSteps(installation, additions, locking) : OtherToolSteps(installation, additions, edits, installs), std::back_inserter(steps));
+  std::ranges::move(is_uv ? UvSteps(installation, additions, locking)
+                          : OtherToolSteps(installation, additions, edits, installs),
+                    std::back_inserter(steps));
   return steps;
 }
 

@@ -49,21 +49,26 @@ Steps ProjectSteps(const Fix& fix) {
   if (std::holds_alternative<SyncProject>(fix.remedy)) return SyncSteps(installation);
   if (fix.requirements.empty() && project.kind == Project::Kind::kPixi)
     return {ProjectStep(project, {"reinstall", installation.builds[0].info.name})};
-  if (project.kind == Project::Kind::kUv) return RecordingSteps(installation, fix.requirements, /*installs=*/true);
+  if (project.kind == Project::Kind::kUv)
+    return RecordingSteps(installation, fix.requirements, /*installs=*/true);
   std::vector<std::string> requirements = installation.requirements;
   for (const PinnedBuild& pin : installation.builds) {
-    if (pin.IsExact() && pin.is_recorded) requirements.push_back(ExactRequirement(pin, /*with_build=*/true));
+    if (pin.IsExact() && pin.is_recorded)
+      requirements.push_back(ExactRequirement(pin, /*with_build=*/true));
   }
   return RecordingSteps(installation, requirements, /*installs=*/true);
 }
 
 std::vector<std::string> LinesForFile(const Fix& fix) {
-  const bool conda = fix.Package() ? fix.Package()->ecosystem == Ecosystem::kConda
-                                   : fix.installation && fix.installation->ecosystem == Ecosystem::kConda;
-  if (fix.project->kind == Project::Kind::kRequirementsFile) return conda ? std::vector<std::string>() : fix.requirements;
+  const bool conda = fix.Package()
+                         ? fix.Package()->ecosystem == Ecosystem::kConda
+                         : fix.installation && fix.installation->ecosystem == Ecosystem::kConda;
+  if (fix.project->kind == Project::Kind::kRequirementsFile)
+    return conda ? std::vector<std::string>() : fix.requirements;
   std::vector<std::string> lines;
   if (!conda) lines.emplace_back("- pip:");
-  for (const std::string& requirement : fix.requirements) lines.push_back(Cat(conda ? "- " : "  - ", requirement));
+  for (const std::string& requirement : fix.requirements)
+    lines.push_back(Cat(conda ? "- " : "  - ", requirement));
   return lines;
 }
 
@@ -90,7 +95,8 @@ Step PinWords(const Installation& installation) {
 std::vector<PackageSource> SourcesToName(const Installation& installation) {
   std::vector<PackageSource> sources;
   const auto add = [&sources](const PackageSource& source) {
-    if (!source.is_configured && std::ranges::count(sources, source.address, &PackageSource::address) == 0)
+    if (!source.is_configured &&
+        std::ranges::count(sources, source.address, &PackageSource::address) == 0)
       sources.push_back(source);
   };
   for (const PackageSource& source : installation.file_sources) add(source);
@@ -100,12 +106,14 @@ std::vector<PackageSource> SourcesToName(const Installation& installation) {
 
 std::vector<Step> InstallSteps(const Installation& installation) {
   if (!CanBeCarriedOut(installation)) return {};
-  return installation.ecosystem == Ecosystem::kConda ? CondaSteps(installation) : PipSteps(installation);
+  return installation.ecosystem == Ecosystem::kConda ? CondaSteps(installation)
+                                                     : PipSteps(installation);
 }
 
 void AddSteps(const Finding& finding, Fix& fix) {
   if (!std::ranges::all_of(fix.requirements, IsPlainRequirement)) return;
-  if (fix.project && !fix.project->HasTool() && !fix.requirements.empty()) fix.lasting_lines = LinesForFile(fix);
+  if (fix.project && !fix.project->HasTool() && !fix.requirements.empty())
+    fix.lasting_lines = LinesForFile(fix);
   if (!fix.installation) {
     fix.steps = SystemSteps(fix, finding);
     return;

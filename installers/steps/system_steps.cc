@@ -5,8 +5,10 @@ namespace symdb {
 namespace {
 
 Steps SystemInstallSteps(const InstallSystemPackages& install) {
-  Step step = {std::string(Name(install.installer)), install.installer == Installer::kApk ? "add" : "install"};
-  if (install.installer == Installer::kApt || install.installer == Installer::kDnf) step.insert(step.begin(), "sudo");
+  Step step = {std::string(Name(install.installer)),
+               install.installer == Installer::kApk ? "add" : "install"};
+  if (install.installer == Installer::kApt || install.installer == Installer::kDnf)
+    step.insert(step.begin(), "sudo");
   for (const std::string& package : install.packages) {
     if (!IsPlainWord(package, "@")) return {};
     step.push_back(package);
@@ -16,7 +18,8 @@ Steps SystemInstallSteps(const InstallSystemPackages& install) {
 
 Steps AdviceSteps(Advice advice, const Finding& finding) {
   const std::string& path = finding.provider.path;
-  if (advice == Advice::kInspectFile) return {Step{"file", "-L", "--", path.empty() ? finding.library : path}};
+  if (advice == Advice::kInspectFile)
+    return {Step{"file", "-L", "--", path.empty() ? finding.library : path}};
   if (finding.setting != Setting::kEnvironment) return {};
   if (advice == Advice::kClearExecutableStack) return {Step{"patchelf", "--clear-execstack", path}};
   if (advice == Advice::kMoveFileAside) return {Step{"mv", path, path + ".unowned"}};
@@ -27,7 +30,8 @@ Steps AdviceSteps(Advice advice, const Finding& finding) {
 
 Steps SystemSteps(const Fix& fix, const Finding& finding) {
   if (const auto* advice = std::get_if<Advice>(&fix.remedy)) return AdviceSteps(*advice, finding);
-  if (const auto* system = std::get_if<InstallSystemPackages>(&fix.remedy)) return SystemInstallSteps(*system);
+  if (const auto* system = std::get_if<InstallSystemPackages>(&fix.remedy))
+    return SystemInstallSteps(*system);
   if (const auto* need = std::get_if<AddNeed>(&fix.remedy))
     return {Step{"patchelf", "--add-needed", need->library, finding.consumer.path}};
   const auto* edit = std::get_if<EditVariable>(&fix.remedy);

@@ -16,7 +16,8 @@ Steps CondaSteps(const Installation& installation);
 
 // Those that record the requirements in the project, and lock it. With `installs`, they also see to
 // it that the installation's very builds are then in its environment.
-Steps RecordingSteps(const Installation& installation, std::span<const std::string> requirements, bool installs);
+Steps RecordingSteps(const Installation& installation, std::span<const std::string> requirements,
+                     bool installs);
 // Those that put back what the project's lock has.
 Steps SyncSteps(const Installation& installation);
 Step ProjectStep(const Project& project, Step words);

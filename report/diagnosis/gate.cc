@@ -1,10 +1,10 @@
 // The answer of `check` for a pull request: as Markdown and as GitHub's annotations.
 
+#include "report/diagnosis/gate.h"
 #include <algorithm>
 #include "report/diagnosis/wording.h"
 #include "report/phrases.h"
 #include "report/report.h"
-#include "report/diagnosis/gate.h"
 
 namespace symdb {
 namespace {
@@ -51,12 +51,13 @@ std::string PercentEncoded(std::string_view text, bool (*is_plain)(char)) {
   return out;
 }
 
-std::string Annotation(std::string_view level, const std::string& path, uint64_t line, std::string_view title,
-                       std::string_view text) {
+std::string Annotation(std::string_view level, const std::string& path, uint64_t line,
+                       std::string_view title, std::string_view text) {
   const auto in_text = [](char c) { return c != '%' && c != '\n'; };
   const auto in_property = [](char c) { return c != '%' && c != ':' && c != ','; };
-  return Cat("::", level, " file=", PercentEncoded(Printable(path), in_property), line == 0 ? "" : Cat(",line=", line), ",title=symdb ",
-             title, "::", PercentEncoded(text, in_text), '\n');
+  return Cat("::", level, " file=", PercentEncoded(Printable(path), in_property),
+             line == 0 ? "" : Cat(",line=", line), ",title=symdb ", title,
+             "::", PercentEncoded(text, in_text), '\n');
 }
 
 }  // namespace
@@ -72,7 +73,8 @@ std::vector<std::string> Remarks(const Diagnosis& diagnosis) {
   for (const Note& note : diagnosis.notes) {
     if (!std::holds_alternative<NotChecked>(note)) remarks.push_back(WordsOf(note).summary);
   }
-  for (const Unchecked& item : AllUnchecked(diagnosis)) remarks.push_back(Cat("Not checked: ", WordsOf(item), '.'));
+  for (const Unchecked& item : AllUnchecked(diagnosis))
+    remarks.push_back(Cat("Not checked: ", WordsOf(item), '.'));
   return remarks;
 }
 
@@ -83,9 +85,12 @@ uint64_t LineOfPackage(const Diagnosis& diagnosis, std::string_view name) {
 
 // That of the package which the first fix changes, as the likeliest to be in the pull request.
 uint64_t LineOfFinding(const Diagnosis& diagnosis, const Finding& finding) {
-  const std::optional<PackageRef> to_change = finding.fixes.empty() ? std::nullopt : finding.fixes[0].Package();
-  for (const std::optional<PackageRef>& package : {to_change, finding.consumer_package, finding.provider.package}) {
-    if (const uint64_t line = package ? LineOfPackage(diagnosis, package->name) : 0; line != 0) return line;
+  const std::optional<PackageRef> to_change =
+      finding.fixes.empty() ? std::nullopt : finding.fixes[0].Package();
+  for (const std::optional<PackageRef>& package :
+       {to_change, finding.consumer_package, finding.provider.package}) {
+    if (const uint64_t line = package ? LineOfPackage(diagnosis, package->name) : 0; line != 0)
+      return line;
   }
   return 0;
 }
@@ -120,10 +125,12 @@ std::string ToAnnotations(const CheckedFiles& result) {
   std::string out;
   for (const auto& [path, diagnosis] : result.files) {
     for (const Finding& finding : diagnosis.findings)
-      out += Annotation("error", path, LineOfFinding(diagnosis, finding), Name(finding.cause), WholeMessage(finding));
+      out += Annotation("error", path, LineOfFinding(diagnosis, finding), Name(finding.cause),
+                        WholeMessage(finding));
     for (const Unchecked& item : diagnosis.unchecked) {
       if (StandsInWayOfPass(item))
-        out += Annotation("warning", path, LineOfPackage(diagnosis, item.subject), "not-checked", Printable(Cat("Not checked: ", WordsOf(item), '.')));
+        out += Annotation("warning", path, LineOfPackage(diagnosis, item.subject), "not-checked",
+                          Printable(Cat("Not checked: ", WordsOf(item), '.')));
     }
     std::vector<std::string> remarks = Remarks(diagnosis);
     for (std::string& remark : remarks) remark = Printable(remark);

@@ -1,8 +1,8 @@
 // The answers of doctor, explain and check as JSON.
 #include "report/diagnosis/terms.h"
 #include "report/diagnosis/wording.h"
-#include "report/report.h"
 #include "report/json_fields.h"
+#include "report/report.h"
 
 namespace symdb {
 namespace {

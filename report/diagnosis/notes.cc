@@ -65,16 +65,21 @@ std::string UncheckedPhrase(const Unchecked& item) {
       return Cat("whether the Python code of ", item.subject, ", which requires ", item.names[0],
                  ", works with ", item.names[1]);
     case kNoTrace:
-      return Cat("errors that were swallowed: the loader left no trace of ", item.subject, ", as for a static or musl program, or one that is started with an empty environment");
+      return Cat(
+          "errors that were swallowed: the loader left no trace of ", item.subject,
+          ", as for a static or musl program, or one that is started with an empty environment");
     case kNoRoomForTrace:
-      return Cat("errors that were swallowed: there was no room for the loader's whole trace, of which at most ", limits::kTraceBytes / limits::kMiB, " MiB are read");
+      return Cat(
+          "errors that were swallowed: there was no room for the loader's whole trace, of which at "
+          "most ",
+          limits::kTraceBytes / limits::kMiB, " MiB are read");
     case kOwnTrace:
       return "errors that were swallowed: LD_DEBUG was set already, and was left as it is";
     case kLaterFailedOpens:
       return Cat("the libraries that failed to open after the first ", limits::kFailedOpens);
     case kEarlierErrorText:
-      return Cat("what the command wrote before its last ",
-                 limits::kKeptErrorBytes / limits::kMiB, " MiB");
+      return Cat("what the command wrote before its last ", limits::kKeptErrorBytes / limits::kMiB,
+                 " MiB");
     case kEnvironment:
       return "the environment itself";
     case kFailedFetch:

@@ -1,7 +1,7 @@
+#include "core/base/escape.h"
 #include "report/diagnosis/advice.h"
 #include "report/diagnosis/terms.h"
 #include "report/diagnosis/wording.h"
-#include "core/base/escape.h"
 
 namespace symdb {
 namespace {
@@ -48,7 +48,8 @@ struct RemedyWriter {
     std::vector<std::string> labels;
     labels.reserve(sync.locked.size());
     for (const PackageRef& package : sync.locked) labels.push_back(Label(package));
-    return Cat("Sync the environment with the project's lock, which has ", Join(labels, " and "), '.');
+    return Cat("Sync the environment with the project's lock, which has ", Join(labels, " and "),
+               '.');
   }
 
   std::string operator()(const Reinstall& reinstall) const {
@@ -149,7 +150,8 @@ std::string ShellCommand(std::span<const Step> steps) {
 std::string CommandOf(const Fix& fix) { return ShellCommand(fix.steps); }
 
 std::string PersistOf(const Fix& fix) {
-  return fix.lasting_steps.empty() ? Join(fix.lasting_lines, "\n") : ShellCommand(fix.lasting_steps);
+  return fix.lasting_steps.empty() ? Join(fix.lasting_lines, "\n")
+                                   : ShellCommand(fix.lasting_steps);
 }
 
 std::string TestedSentence(const Fix& fix) {
@@ -159,7 +161,8 @@ std::string TestedSentence(const Fix& fix) {
     text +=
         " This goes by its build for another Python; the one for yours may differ, or be missing.";
   if (install != nullptr && install->other_source)
-    text += " This goes by a build from another source; the one in yours may differ, or be missing.";
+    text +=
+        " This goes by a build from another source; the one in yours may differ, or be missing.";
   if (fix.resolves)
     text += *fix.resolves ? " It resolves in the installer's dry run."
                           : " But the installer's dry run finds no solution: your index may lack "

@@ -11,32 +11,54 @@
 namespace symdb {
 namespace {
 
-constexpr std::string_view kSarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+constexpr std::string_view kSarifSchema =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 constexpr std::string_view kUnseenRule = "not-checked";
 
 std::string_view MeaningOf(Cause cause) {
   switch (cause) {
-    case Cause::kWrongLibc: return "A binary is built for another C library.";
-    case Cause::kWrongArch: return "A binary is built for another processor.";
-    case Cause::kLoadOrder: return "A module loads only if it is imported before another.";
-    case Cause::kShadowed: return "The wrong copy of a library is found first.";
-    case Cause::kCpythonApi: return "A module is built for another Python.";
-    case Cause::kNumpyAbi: return "A module is built for another NumPy.";
-    case Cause::kDuplicateLibrary: return "Two copies of a library cannot share a process.";
-    case Cause::kClobbered: return "Two packages install the same file.";
-    case Cause::kLoaderRefusal: return "The loader refuses a binary.";
-    case Cause::kUndeclaredProvider: return "A package links another that it does not require.";
-    case Cause::kMissingLibrary: return "A library that is needed is nowhere.";
-    case Cause::kRuntimeTooOld: return "glibc or the compiler's runtime is too old.";
-    case Cause::kDualAbi: return "Two binaries are built for different std::string ABIs.";
-    case Cause::kProviderTooNew: return "A dependency is too new, and no longer has what is needed.";
-    case Cause::kProviderTooOld: return "A dependency is too old to have what is needed.";
-    case Cause::kBuildVariant: return "A binary is built for another build of its dependency.";
-    case Cause::kUnderlinked: return "A binary needs a library that it does not link.";
-    case Cause::kNeverDefined: return "A binary needs a symbol that it should have defined itself.";
-    case Cause::kPlatformTag: return "A package needs more than its platform tag allows.";
-    case Cause::kSearchPath: return "A binary searches a folder outside its installation.";
-    case Cause::kUnknown: break;
+    case Cause::kWrongLibc:
+      return "A binary is built for another C library.";
+    case Cause::kWrongArch:
+      return "A binary is built for another processor.";
+    case Cause::kLoadOrder:
+      return "A module loads only if it is imported before another.";
+    case Cause::kShadowed:
+      return "The wrong copy of a library is found first.";
+    case Cause::kCpythonApi:
+      return "A module is built for another Python.";
+    case Cause::kNumpyAbi:
+      return "A module is built for another NumPy.";
+    case Cause::kDuplicateLibrary:
+      return "Two copies of a library cannot share a process.";
+    case Cause::kClobbered:
+      return "Two packages install the same file.";
+    case Cause::kLoaderRefusal:
+      return "The loader refuses a binary.";
+    case Cause::kUndeclaredProvider:
+      return "A package links another that it does not require.";
+    case Cause::kMissingLibrary:
+      return "A library that is needed is nowhere.";
+    case Cause::kRuntimeTooOld:
+      return "glibc or the compiler's runtime is too old.";
+    case Cause::kDualAbi:
+      return "Two binaries are built for different std::string ABIs.";
+    case Cause::kProviderTooNew:
+      return "A dependency is too new, and no longer has what is needed.";
+    case Cause::kProviderTooOld:
+      return "A dependency is too old to have what is needed.";
+    case Cause::kBuildVariant:
+      return "A binary is built for another build of its dependency.";
+    case Cause::kUnderlinked:
+      return "A binary needs a library that it does not link.";
+    case Cause::kNeverDefined:
+      return "A binary needs a symbol that it should have defined itself.";
+    case Cause::kPlatformTag:
+      return "A package needs more than its platform tag allows.";
+    case Cause::kSearchPath:
+      return "A binary searches a folder outside its installation.";
+    case Cause::kUnknown:
+      break;
   }
   return "A binary does not load, and the cause was not found.";
 }
@@ -49,18 +71,22 @@ void SarifPlace(JsonWriter& json, const std::string& path, uint64_t line) {
   json.Array("locations", [&] {
     json.Item([&] {
       json.Object("physicalLocation", [&] {
-        json.Object("artifactLocation", [&] { json.Field("uri", Cat(path.starts_with('/') ? "file://" : "", PercentEncode(path, "/"))); });
+        json.Object("artifactLocation", [&] {
+          json.Field("uri", Cat(path.starts_with('/') ? "file://" : "", PercentEncode(path, "/")));
+        });
         json.Object("region", [&] { json.Field("startLine", std::max<uint64_t>(line, 1)); });
       });
     });
   });
 }
 
-void SarifRule(JsonWriter& json, std::string_view id, std::string_view meaning, std::string_view help) {
+void SarifRule(JsonWriter& json, std::string_view id, std::string_view meaning,
+               std::string_view help) {
   json.Item([&] {
     json.Field("id", id);
     SarifText(json, "shortDescription", meaning);
-    SarifText(json, "fullDescription", Cat(meaning, " symdb tells this from the binaries, and runs none of them."));
+    SarifText(json, "fullDescription",
+              Cat(meaning, " symdb tells this from the binaries, and runs none of them."));
     SarifText(json, "help", help);
   });
 }
@@ -74,11 +100,13 @@ void SarifRules(JsonWriter& json, const CheckedFiles& result) {
   }
   for (const Cause cause : causes) {
     SarifRule(json, Name(cause), MeaningOf(cause),
-              "The message has the evidence and the fixes, the likeliest first. `symdb check --baseline FILE --update-baseline` accepts a finding that does not matter to you.");
+              "The message has the evidence and the fixes, the likeliest first. `symdb check "
+              "--baseline FILE --update-baseline` accepts a finding that does not matter to you.");
   }
   if (has_unseen) {
     SarifRule(json, kUnseenRule, "A locked package could not be looked at.",
-              "`symdb check --fetch` indexes the locked packages. `--allow-unchecked` or a baseline accepts one that cannot be checked.");
+              "`symdb check --fetch` indexes the locked packages. `--allow-unchecked` or a "
+              "baseline accepts one that cannot be checked.");
   }
 }
 
@@ -93,11 +121,19 @@ struct SarifResult {
 std::vector<SarifResult> SarifResultsOf(const Diagnosis& diagnosis) {
   std::vector<SarifResult> results;
   for (const Finding& finding : diagnosis.findings) {
-    results.push_back({.rule = Name(finding.cause), .level = "error", .message = WholeMessage(finding), .line = LineOfFinding(diagnosis, finding), .id = finding.id});
+    results.push_back({.rule = Name(finding.cause),
+                       .level = "error",
+                       .message = WholeMessage(finding),
+                       .line = LineOfFinding(diagnosis, finding),
+                       .id = finding.id});
   }
   for (const Unchecked& item : diagnosis.unchecked) {
     if (!StandsInWayOfPass(item)) continue;
-    results.push_back({.rule = kUnseenRule, .level = "warning", .message = Printable(Cat("Not checked: ", WordsOf(item), '.')), .line = LineOfPackage(diagnosis, item.subject), .id = "unchecked " + item.subject});
+    results.push_back({.rule = kUnseenRule,
+                       .level = "warning",
+                       .message = Printable(Cat("Not checked: ", WordsOf(item), '.')),
+                       .line = LineOfPackage(diagnosis, item.subject),
+                       .id = "unchecked " + item.subject});
   }
   return results;
 }
@@ -138,7 +174,8 @@ void SarifRun(JsonWriter& json, const CheckedFiles& result) {
   });
   json.Array("results", [&] {
     for (const auto& [path, diagnosis] : result.files) {
-      for (const SarifResult& one : SarifResultsOf(diagnosis)) json.Item([&] { SarifResultFields(json, path, one); });
+      for (const SarifResult& one : SarifResultsOf(diagnosis))
+        json.Item([&] { SarifResultFields(json, path, one); });
     }
   });
 }

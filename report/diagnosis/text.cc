@@ -80,7 +80,8 @@ std::string LiteralLines(std::string_view text) {
 std::string LastingText(const Diagnosis& result, const Fix& fix, bool has_command) {
   const bool by_tool = fix.project && fix.project->HasTool();
   const std::string replaced = Join(fix.replaces, " and ");
-  if (by_tool && has_command && fix.installation && fix.installation->project)  // The command records it.
+  if (by_tool && has_command && fix.installation &&
+      fix.installation->project)  // The command records it.
     return replaced.empty()
                ? ""
                : Row(result, "", Cat("This replaces the project's own ", replaced, '.'));
@@ -233,7 +234,8 @@ std::string UncheckedPackagesText(const Diagnosis& result) {
       {kUnindexedLocked, "Not checked, since they are not indexed: ", remedy},
       {kOtherBuildOfLocked, "Checked only by another build of the same version: ", remedy},
       {kUnbuiltLocked, "Not checked, since they have no wheel for this target: ", ""},
-      {kUnreadableLocked, "Checked only in part, since some of their binaries cannot be read: ", ""},
+      {kUnreadableLocked,
+       "Checked only in part, since some of their binaries cannot be read: ", ""},
       {kLocalLocked, "Not checked, since they are built from a folder: ", ""},
       {kUnlockedDependency, "Not checked, since the file does not pin them: ",
        " `uv pip compile` pins all that is installed."}};
@@ -265,7 +267,8 @@ std::string UncheckedText(const Diagnosis& result, bool verbose) {
                                    FirstFew(result, item.names, verbose ? SIZE_MAX : 4), '.'));
     }
     if (item.kind == kGoneFile) gone.push_back(item.subject);
-    if (item.kind == kNoTrace || item.kind == kNoRoomForTrace || item.kind == kOwnTrace || item.kind == kLaterFailedOpens || item.kind == kEarlierErrorText ||
+    if (item.kind == kNoTrace || item.kind == kNoRoomForTrace || item.kind == kOwnTrace ||
+        item.kind == kLaterFailedOpens || item.kind == kEarlierErrorText ||
         item.kind == kLeftOutOfLock || item.kind == kFailingOutsideImports)
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
     if (item.kind == kRunTime && result.findings.empty() && result.command == Command::kCheck) {
@@ -290,19 +293,26 @@ std::string EndingText(const Diagnosis& result) {
   std::string how = Cat("The command ended with exit status ", ending.exit_status.value_or(0));
   if (ending.signal) how = Cat("The command was ended by signal ", *ending.signal);
   const bool saw_all = std::ranges::none_of(result.unchecked, IsGapInTrace);
-  if (result.findings.empty()) return how + (saw_all ? ", and no library failed to load.\n" : ", and it could not be watched throughout.\n");
+  if (result.findings.empty())
+    return how + (saw_all ? ", and no library failed to load.\n"
+                          : ", and it could not be watched throughout.\n");
   return Cat(how, ": ", Counted(result.errors.size(), "error"), ".\n");
 }
 
 std::string LockEnding(const Diagnosis& result) {
-  const auto unseen = static_cast<uint64_t>(std::ranges::count_if(result.unchecked, IsUnseenPackage));
-  const std::string rest = unseen == 0 ? "" : Cat(' ', Counted(unseen, "package"), " could not be checked.");
+  const auto unseen =
+      static_cast<uint64_t>(std::ranges::count_if(result.unchecked, IsUnseenPackage));
+  const std::string rest =
+      unseen == 0 ? "" : Cat(' ', Counted(unseen, "package"), " could not be checked.");
   if (result.environment->checked == 0 && result.findings.empty())
-    return Cat("Checked nothing: no ", unseen == 0 ? "" : "indexed ", "package has a module.", rest, '\n');
+    return Cat("Checked nothing: no ", unseen == 0 ? "" : "indexed ", "package has a module.", rest,
+               '\n');
   std::string verdict = unseen == 0 ? "no problems" : "no problems among them";
   if (std::ranges::any_of(result.unchecked, StandsInWayOfPass)) verdict = "those load";
   if (!result.findings.empty()) verdict = Counted(result.findings.size(), "problem");
-  return Cat("Checked ", Counted(result.environment->checked, "module or library", "modules and libraries"), ": ", verdict, '.', rest, '\n');
+  return Cat("Checked ",
+             Counted(result.environment->checked, "module or library", "modules and libraries"),
+             ": ", verdict, '.', rest, '\n');
 }
 
 std::string ProblemCount(const Diagnosis& result) {

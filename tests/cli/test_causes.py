@@ -348,7 +348,9 @@ def test_a_report_gives_the_same_findings_elsewhere_without_the_users_name(venv,
         report.write_bytes(content)
         (there,) = venv.symdb.json("doctor", report, status=1)["findings"]
         disguised = there["consumer"].split("/lib/python")[0]
-        assert str(there).translate(unquoted) == str(here).replace(str(venv.prefix), disguised).translate(unquoted)
+        assert str(there).translate(unquoted) == str(here).replace(
+            str(venv.prefix), disguised
+        ).translate(unquoted)
     report.write_bytes(text[: len(text) // 2])
     assert "cut short" in venv.symdb.run("doctor", report, status=2).stderr
 

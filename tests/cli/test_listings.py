@@ -1,7 +1,7 @@
 """The forms that listings, addresses and the user's settings take."""
 
-import hashlib
 import base64
+import hashlib
 import json
 import shutil
 

@@ -19,7 +19,11 @@ from servers import write_simple_index
 
 def judged(symdb, path, *flags):
     command = [*symdb.command, "check", path, "--json", *flags]
-    reply = json.loads(subprocess.run(command, capture_output=True, env={"HOME": str(path.parent), "PATH": "/usr/bin"}).stdout)
+    reply = json.loads(
+        subprocess.run(
+            command, capture_output=True, env={"HOME": str(path.parent), "PATH": "/usr/bin"}
+        ).stdout
+    )
     assert "locked" in reply, reply
     return sorted(f"{one['package']} {one['version']}" for one in reply["locked"])
 
@@ -34,13 +38,20 @@ def uv(tmp_path):
     wheels = [wheel(tmp_path / "wheels", "a", version, {}, "py3-none-any") for version in "12"]
     write_simple_index(tmp_path / "root", wheels)
     with faulty(tmp_path / "root") as server:
-        variables = user_variables(tmp_path) | {"UV_DEFAULT_INDEX": f"{server.url}/simple", "UV_PYTHON": str(BASE_PYTHON)}
+        variables = user_variables(tmp_path) | {
+            "UV_DEFAULT_INDEX": f"{server.url}/simple",
+            "UV_PYTHON": str(BASE_PYTHON),
+        }
         yield lambda command: shell(f"uv {command}", tmp_path, variables)
 
 
 def test_a_scripts_lock_with_a_fork(symdb, tmp_path, uv):
     needs = ["a<2; python_version < '3.12'", "a>=2; python_version >= '3.12'"]
-    written(tmp_path, "job.py", f'# /// script\n# requires-python = ">=3.10"\n# dependencies = {json.dumps(needs)}\n# ///\n')
+    written(
+        tmp_path,
+        "job.py",
+        f'# /// script\n# requires-python = ">=3.10"\n# dependencies = {json.dumps(needs)}\n# ///\n',
+    )
     uv("lock --script job.py")
     assert judged(symdb, tmp_path / "job.py.lock", "--python", "3.11") == ["a 1"]
     assert judged(symdb, tmp_path / "job.py.lock", "--python", "3.12") == ["a 2"]
@@ -48,7 +59,11 @@ def test_a_scripts_lock_with_a_fork(symdb, tmp_path, uv):
 
 def test_a_lock_for_other_environments_is_refused(symdb, tmp_path, uv):
     manifest = '[project]\nname = "mine"\nversion = "1"\nrequires-python = ">=3.10"\ndependencies = ["a"]\n'
-    written(tmp_path, "pyproject.toml", manifest + """[tool.uv]\nenvironments = ["sys_platform == 'darwin'"]\n""")
+    written(
+        tmp_path,
+        "pyproject.toml",
+        manifest + """[tool.uv]\nenvironments = ["sys_platform == 'darwin'"]\n""",
+    )
     uv("lock")
     pylock = 'lock-version = "1.0"\nenvironments = ["sys_platform == \'darwin\'"]\n[[packages]]\nname = "a"\nversion = "1"\n'
     for path in (tmp_path / "uv.lock", written(tmp_path, "pylock.toml", pylock)):
@@ -56,7 +71,9 @@ def test_a_lock_for_other_environments_is_refused(symdb, tmp_path, uv):
 
 
 def test_a_group_of_a_pylock_is_named_whole(symdb, tmp_path):
-    text = 'lock-version = "1.0"\ndependency-groups = ["gpu", "no-gpu"]\ndefault-groups = ["no-gpu"]\n'
+    text = (
+        'lock-version = "1.0"\ndependency-groups = ["gpu", "no-gpu"]\ndefault-groups = ["no-gpu"]\n'
+    )
     for group in ("gpu", "no-gpu"):
         text += f'[[packages]]\nname = "for-{group}"\nversion = "1"\nmarker = "\'{group}\' in dependency_groups"\n'
     assert judged(symdb, written(tmp_path, "pylock.toml", text)) == ["for-no-gpu 1"]
@@ -64,9 +81,20 @@ def test_a_group_of_a_pylock_is_named_whole(symdb, tmp_path):
 
 def test_a_lock_of_poetry_1(symdb, tmp_path):
     constraints = '[{ version = "<2", python = "<3.10" }, { version = ">=2", python = ">=3.10" }]'
-    written(tmp_path, "pyproject.toml", f'[tool.poetry.dependencies]\npython = "~3.10"\na = {constraints}\n')
-    text = "".join(f'[[package]]\nname = "a"\nversion = "{version}"\noptional = false\npython-versions = "*"\nfiles = []\n' for version in "12")
-    lock = written(tmp_path, "poetry.lock", text + '[metadata]\nlock-version = "2.0"\npython-versions = "~3.10"\ncontent-hash = "0"\n')
+    written(
+        tmp_path,
+        "pyproject.toml",
+        f'[tool.poetry.dependencies]\npython = "~3.10"\na = {constraints}\n',
+    )
+    text = "".join(
+        f'[[package]]\nname = "a"\nversion = "{version}"\noptional = false\npython-versions = "*"\nfiles = []\n'
+        for version in "12"
+    )
+    lock = written(
+        tmp_path,
+        "poetry.lock",
+        text + '[metadata]\nlock-version = "2.0"\npython-versions = "~3.10"\ncontent-hash = "0"\n',
+    )
     assert judged(symdb, lock) == ["a 2"]
     assert "not for 3.11" in symdb.run("check", lock, "--python", "3.11", status=2).stderr
 
@@ -91,7 +119,11 @@ package:
 """
 PIPFILE_LOCK = {
     "_meta": {"requires": {"python_version": "3.11"}},
-    "default": {"a": {"version": "==1"}, "B": {"version": "==2"}, "c": {"version": "==3", "markers": "os_name == 'nt'"}},
+    "default": {
+        "a": {"version": "==1"},
+        "B": {"version": "==2"},
+        "c": {"version": "==3", "markers": "os_name == 'nt'"},
+    },
     "develop": {"d": {"version": "==4"}},
 }
 
@@ -110,7 +142,9 @@ def test_other_ordinary_files_are_read(symdb, tmp_path, text):
     assert judged(symdb, written(tmp_path, "file", text), "--python", "3.11") == ["a 1", "b 2"]
 
 
-@pytest.mark.parametrize("text", ["# ours\n3.10\n", "3.10\n3.12\n", "cpython@3.10", "3.10.4 # ours\r\n", "\ufeff3.10"])
+@pytest.mark.parametrize(
+    "text", ["# ours\n3.10\n", "3.10\n3.12\n", "cpython@3.10", "3.10.4 # ours\r\n", "\ufeff3.10"]
+)
 def test_the_python_is_the_one_that_the_project_pins(symdb, tmp_path, text):
     written(tmp_path, ".python-version", text)
     assert symdb.json("check", written(tmp_path, "list", "a==1"), status=2)["python"] == "3.10"
@@ -129,7 +163,10 @@ def test_a_free_threaded_python_takes_its_own_wheels(symdb, tmp_path, flags):
 
 @pytest.mark.parametrize("way", ["-f", "PIP_EXTRA_INDEX_URL"])
 def test_a_pin_takes_a_local_version_from_another_source(symdb, tmp_path, way):
-    write_simple_index(tmp_path / "root/usual", [library_wheel(tmp_path / "a", "core", "1.0", "f"), app_wheel(tmp_path / "a", "1", "f")])
+    write_simple_index(
+        tmp_path / "root/usual",
+        [library_wheel(tmp_path / "a", "core", "1.0", "f"), app_wheel(tmp_path / "a", "1", "f")],
+    )
     write_simple_index(tmp_path / "root/more", [library_wheel(tmp_path / "b", "core", "1.0+cu1")])
     symdb.index(tmp_path / "a")
     lock = written(tmp_path, "list", "-f b\n" * (way == "-f") + "app==1\ncore==1.0\n")
@@ -154,7 +191,9 @@ def half_indexed(symdb, tmp_path):
     return written(tmp_path, "requirements.txt", "# Ours.\napp==1\ncore==1\nunseen==3\n")
 
 
-def test_a_package_that_was_not_looked_at_is_no_pass_until_it_is_accepted(symdb, tmp_path, half_indexed):
+def test_a_package_that_was_not_looked_at_is_no_pass_until_it_is_accepted(
+    symdb, tmp_path, half_indexed
+):
     result = symdb.run("check", half_indexed, status=2)
     assert "no problems" not in result.stdout and "--allow-unchecked" in result.stderr
     assert symdb.json("check", half_indexed, status=2)["error"]["code"] == "not-checked"
@@ -176,17 +215,35 @@ def test_sarif_has_its_rules_and_each_result_on_its_packages_line(symdb, tmp_pat
     half_indexed.write_text(half_indexed.read_text().replace("core==1", "core==2"))
     log = json.loads(symdb.text("check", half_indexed, "--format", "sarif", status=1))
     (run,) = log["runs"]
-    lines = {one["ruleId"]: one["locations"][0]["physicalLocation"]["region"]["startLine"] for one in run["results"]}
-    assert lines == {"provider-too-new": 3, "not-checked": 4} and log["$schema"].endswith("2.1.0.json")
+    lines = {
+        one["ruleId"]: one["locations"][0]["physicalLocation"]["region"]["startLine"]
+        for one in run["results"]
+    }
+    assert lines == {"provider-too-new": 3, "not-checked": 4} and log["$schema"].endswith(
+        "2.1.0.json"
+    )
     rules = run["tool"]["driver"]["rules"]
     assert {rule["id"] for rule in rules} == set(lines)
-    assert all(rule[key]["text"] for rule in rules for key in ("shortDescription", "fullDescription", "help"))
+    assert all(
+        rule[key]["text"]
+        for rule in rules
+        for key in ("shortDescription", "fullDescription", "help")
+    )
 
 
 @pytest.fixture
 def fetching(tmp_path):
-    write_simple_index(tmp_path / "root", [library_wheel(tmp_path, "core", "1", "f"), app_wheel(tmp_path, "1", "f")])
-    return ["check", written(tmp_path, "list", "app==1\ncore==1\n"), "--fetch", "--index-url", tmp_path / "root/simple"]
+    write_simple_index(
+        tmp_path / "root",
+        [library_wheel(tmp_path, "core", "1", "f"), app_wheel(tmp_path, "1", "f")],
+    )
+    return [
+        "check",
+        written(tmp_path, "list", "app==1\ncore==1\n"),
+        "--fetch",
+        "--index-url",
+        tmp_path / "root/simple",
+    ]
 
 
 def test_checks_that_share_an_index_wait_for_each_other(symdb, fetching):
@@ -202,4 +259,7 @@ def test_a_home_that_cannot_be_written_does_not_stop_a_fetch(tmp_path, fetching)
 
 
 def test_syncing_what_a_missing_index_has_is_an_error(symdb, tmp_path):
-    assert symdb.json("sync", "--indexed", "--index-url", tmp_path, status=2)["error"]["code"] == "no-index"
+    assert (
+        symdb.json("sync", "--indexed", "--index-url", tmp_path, status=2)["error"]["code"]
+        == "no-index"
+    )

@@ -49,16 +49,22 @@ def test_an_error_on_standard_output_is_read(symdb, tmp_path, output):
 def test_each_stream_keeps_its_kind_and_two_into_one_keep_their_order(symdb, tmp_path):
     script = "test -f /dev/stdout; test -p /dev/stderr; echo out"
     with open(tmp_path / "out", "w") as file:
-        subprocess.run(watching(symdb, "sh", "-ec", script), stdout=file, stderr=subprocess.PIPE, check=True)
+        subprocess.run(
+            watching(symdb, "sh", "-ec", script), stdout=file, stderr=subprocess.PIPE, check=True
+        )
     assert (tmp_path / "out").read_text() == "out\n"
     script = "for n in $(seq 200); do echo $n; echo $n >&2; done"
-    lines = subprocess.check_output(watching(symdb, "sh", "-c", script), stderr=subprocess.STDOUT).split()
+    lines = subprocess.check_output(
+        watching(symdb, "sh", "-c", script), stderr=subprocess.STDOUT
+    ).split()
     assert [int(line) for line in lines[:400]] == sorted([*range(1, 201)] * 2)
 
 
 def test_a_job_that_outlives_the_command_gets_no_trace_in_its_output(symdb, tmp_path):
     job = f"until test -e go; do sleep 0.02; done; /bin/echo result; {SHOW_FOLDER} > folder"
-    symdb.run("run", "--", "sh", "-c", f"nohup sh -c '{job}' > result.csv 2> /dev/null &", cwd=tmp_path)
+    symdb.run(
+        "run", "--", "sh", "-c", f"nohup sh -c '{job}' > result.csv 2> /dev/null &", cwd=tmp_path
+    )
     (tmp_path / "go").touch()
     wait_until(lambda: (tmp_path / "folder").exists() and (tmp_path / "folder").read_text())
     assert (tmp_path / "result.csv").read_text() == "result\n"
@@ -84,7 +90,9 @@ def test_the_trace_needs_no_temporary_folder(venv, tmp_path):
     venv.install(library_wheel(venv.wheels, "core", "1"), app_wheel(venv.wheels, "1", "f"))
     swallowing = f"try: {IMPORT}\nexcept ImportError: pass"
     variables = venv.variables | {"TMPDIR": "/proc"}
-    reply = venv.symdb.run("run", "--json", "--", venv.prefix / "bin/python", "-c", swallowing, status=1, env=variables)
+    reply = venv.symdb.run(
+        "run", "--json", "--", venv.prefix / "bin/python", "-c", swallowing, status=1, env=variables
+    )
     assert json.loads(reply.stdout)["findings"][0]["symbols"] == ["f"]
 
 
@@ -99,12 +107,30 @@ def test_a_command_that_could_not_be_watched_is_no_pass(symdb, tmp_path, how):
     static.write_bytes(compiled("int main(void) { return 0; }", "-static"))
     static.chmod(0o755)
     start_child = "import subprocess, sys; subprocess.run([sys.executable, '-c', 'import time; time.sleep(1)'], env={'A': ''})"
-    words = {"static": [static], "env -i": ["env", "-i", sys.executable, "-c", ""], "child": [sys.executable, "-c", start_child]}
+    words = {
+        "static": [static],
+        "env -i": ["env", "-i", sys.executable, "-c", ""],
+        "child": [sys.executable, "-c", start_child],
+    }
     before = {"file size limit": "ulimit -f 1;", "own trace": "export LD_DEBUG=statistics;"}
-    command = [*symdb.command, "run", "--json", "--", *words.get(how, ["sh", "-c", "echo ${LD_DEBUG-none}"])]
-    result = subprocess.run(["sh", "-c", f'{before.get(how, "")} exec "$@"', "sh", *command], capture_output=True, text=True)
+    command = [
+        *symdb.command,
+        "run",
+        "--json",
+        "--",
+        *words.get(how, ["sh", "-c", "echo ${LD_DEBUG-none}"]),
+    ]
+    result = subprocess.run(
+        ["sh", "-c", f'{before.get(how, "")} exec "$@"', "sh", *command],
+        capture_output=True,
+        text=True,
+    )
     reply = json.loads(result.stdout)
-    assert (result.returncode, reply["exit_status"], reply["error"]["code"]) == (2, 0, "not-checked")
+    assert (result.returncode, reply["exit_status"], reply["error"]["code"]) == (
+        2,
+        0,
+        "not-checked",
+    )
     assert [item["kind"] for item in reply["unchecked"]] == ["trace"]
     assert "files,libs" not in result.stderr
 
@@ -144,5 +170,7 @@ def test_a_signal_arrives_once(symdb, send):
 
 def test_a_reader_that_leaves_ends_the_command_and_leaves_no_trace_behind(symdb):
     command = watching(symdb, "sh", "-c", f"{SHOW_FOLDER}; exec yes")
-    folder = subprocess.check_output(["sh", "-c", '"$@" | head -1', "sh", *command], text=True, timeout=30)
+    folder = subprocess.check_output(
+        ["sh", "-c", '"$@" | head -1', "sh", *command], text=True, timeout=30
+    )
     assert folder.startswith("/") and not Path(folder.strip()).parent.exists()

@@ -47,12 +47,17 @@ class Scene:
         for folder in (self.inputs, self.written / "temporary"):
             folder.mkdir(parents=True)
         team = self.root / "team"
-        wheels = [library_wheel(venv.wheels, "core", "1", "f"), library_wheel(venv.wheels, "core", "2")]
+        wheels = [
+            library_wheel(venv.wheels, "core", "1", "f"),
+            library_wheel(venv.wheels, "core", "2"),
+        ]
         wheels.append(app_wheel(venv.wheels, "1", "f"))
         venv.install(*wheels[1:])
         write_simple_index(team, wheels)
         (team / "links").mkdir()
-        (team / "links/index.html").write_text("".join(f'<a href="../files/{one.name}">x</a>' for one in wheels))
+        (team / "links/index.html").write_text(
+            "".join(f'<a href="../files/{one.name}">x</a>' for one in wheels)
+        )
         self.channel = Channel(team / "channel")
         self.channel.add_library("core", "1", "f")
         (self.root / SECRET).symlink_to(".")
@@ -68,14 +73,39 @@ class Scene:
         """In both forms. Gives the exit status."""
         for form in ([], ["--json"]):
             command = [BUILD / "symdb", *form, *map(str, words)]
-            result = subprocess.run(command, cwd=self.written, env=self.variables | variables, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+            result = subprocess.run(
+                command,
+                cwd=self.written,
+                env=self.variables | variables,
+                capture_output=True,
+                text=True,
+                stdin=subprocess.DEVNULL,
+            )
             self.printed[str(command[1:])] = result.stdout + result.stderr
         return result.returncode
 
     def read_and_pass_on(self, *package):
         """Every command that reads an index, or makes something of it."""
-        questions = ["list", "stats", "verify", "who-exports f", "who-imports f", "who-provides libcore.so", "who-needs libcore.so", "search f", "history f", "compat app core", "diff core==1 core==2", "impact core==2"]
-        for words in [*map(str.split, questions), ["show", *package], ["symbols", *package], ["remove", *package, "--dry-run"]]:
+        questions = [
+            "list",
+            "stats",
+            "verify",
+            "who-exports f",
+            "who-imports f",
+            "who-provides libcore.so",
+            "who-needs libcore.so",
+            "search f",
+            "history f",
+            "compat app core",
+            "diff core==1 core==2",
+            "impact core==2",
+        ]
+        for words in [
+            *map(str.split, questions),
+            ["show", *package],
+            ["symbols", *package],
+            ["remove", *package, "--dry-run"],
+        ]:
             self.run(*words)
         assert self.run("export", "all.symdb") == 0
         self.run("publish", "site")
@@ -97,7 +127,10 @@ def readable(path):
         return gzip.decompress(content)
     # Snapshots, pieces and the store's blocks are zstd frames, among other bytes.
     frames = [b"\x28\xb5\x2f\xfd" + rest for rest in content.split(b"\x28\xb5\x2f\xfd")[1:]]
-    return content + b"".join(subprocess.run(["zstd", "-dcq"], input=frame, capture_output=True).stdout for frame in frames)
+    return content + b"".join(
+        subprocess.run(["zstd", "-dcq"], input=frame, capture_output=True).stdout
+        for frame in frames
+    )
 
 
 @pytest.fixture
@@ -122,16 +155,23 @@ def use_every_kind_of_address(scene, form):
         scene.write("direct.txt", f"core @ {file}\n"),
         scene.write("explicit.txt", f"@EXPLICIT\n{package}\n"),
         scene.write("environment.yml", f"channels:\n- {channel}\ndependencies:\n- core=1=0\n"),
-        scene.write("pylock.toml", f'lock-version = "1.0"\n[[packages]]\nname = "core"\nversion = "1"\nindex = "{index}"\nwheels = [{{ url = "{file}" }}]\n'),
+        scene.write(
+            "pylock.toml",
+            f'lock-version = "1.0"\n[[packages]]\nname = "core"\nversion = "1"\nindex = "{index}"\nwheels = [{{ url = "{file}" }}]\n',
+        ),
     ]
-    statuses = [scene.run("doctor", prefix, "--fetch", "--report", "report.gz", PIP_INDEX_URL=index) - 1]
+    statuses = [
+        scene.run("doctor", prefix, "--fetch", "--report", "report.gz", PIP_INDEX_URL=index) - 1
+    ]
     statuses.append(scene.run("sync", "core", "app", "--index-url", index))
     statuses.append(scene.run("sync", "core", "--find-links", links, "--db", "linked"))
     statuses.append(scene.run("sync", "core", "--channel", channel))
     for path in files:
         scene.run("check", path, "--python", VERSION)
         for flags in ([], ["--format", "sarif"]):
-            scene.run("check", path, "--python", VERSION, "--fetch", "--db", f"for {path.name}", *flags)
+            scene.run(
+                "check", path, "--python", VERSION, "--fetch", "--db", f"for {path.name}", *flags
+            )
         statuses.append(scene.run("sync", "-r", path, "--db", f"from {path.name}"))
     scene.run("check", scene.write("loose.yml", f"dependencies:\n- {channel}::core=1\n"))
     scene.run("check", scene.write("repository.txt", f"core @ git+{index}\n-r {index}\n"))
@@ -177,17 +217,24 @@ def test_a_secret_in_a_packages_own_requirement_is_not_kept(scene):
 
 @pytest.mark.parametrize("stored", ["index", "all.symdb", "site"])
 def test_what_a_release_stored_with_secrets_gives_none_out(scene, stored):
-    released = shutil.copytree(Path(__file__).parents[1] / "release/0.2.0/private", scene.root / "old")
+    released = shutil.copytree(
+        Path(__file__).parents[1] / "release/0.2.0/private", scene.root / "old"
+    )
     assert b"TOKEN1" in readable(released / "all.symdb")
     if stored == "index":
         scene.variables["SYMDB_DB"] = str(released / "index")
         port = free_port()
-        with started([BUILD / "symdb", "serve", "--db", released / "index", "--port", port], port) as url:
+        with started(
+            [BUILD / "symdb", "serve", "--db", released / "index", "--port", port], port
+        ) as url:
             scene.printed["serve"] = urllib.request.urlopen(f"{url}/api/v1/list").read().decode()
             assert scene.run("show", "own", "--db", url) == 0  # Its pieces go into the cache.
     elif stored == "site":
         # The cache gets the very pieces that the publisher has made public.
-        scene.variables |= {"SYMDB_DB": f"{scene.server.url}/old/site", "XDG_CACHE_HOME": str(scene.inputs)}
+        scene.variables |= {
+            "SYMDB_DB": f"{scene.server.url}/old/site",
+            "XDG_CACHE_HOME": str(scene.inputs),
+        }
     else:
         assert scene.run("merge", released / stored) == 0
     scene.read_and_pass_on("own")
@@ -207,12 +254,28 @@ def test_a_report_names_none_of_the_users_folders(venv, tmp_path):
     (libraries / "libcore.so").symlink_to(next(project.rglob("libcore.so")))
     (project / "requirements.txt").write_text("app\n")
     (project / "merger-plan.txt").touch()
-    variables = venv.variables | {"LD_LIBRARY_PATH": f"{libraries}:unborn-product", "PYTHONPATH": f"{project}/src"}
+    variables = venv.variables | {
+        "LD_LIBRARY_PATH": f"{libraries}:unborn-product",
+        "PYTHONPATH": f"{project}/src",
+    }
     report = tmp_path / "report.gz"
-    here = venv.symdb.json("doctor", venv.prefix, "--report", report, status=1, env=variables, cwd=project)
+    here = venv.symdb.json(
+        "doctor", venv.prefix, "--report", report, status=1, env=variables, cwd=project
+    )
     text = gzip.decompress(report.read_bytes()).decode()
-    for name in (tmp_path.name, "/scratch", "alice", "secret-project", "hidden-env", "acme", "merger", "unborn"):
+    for name in (
+        tmp_path.name,
+        "/scratch",
+        "alice",
+        "secret-project",
+        "hidden-env",
+        "acme",
+        "merger",
+        "unborn",
+    ):
         assert name not in text
     there = Symdb(tmp_path / "other").json("doctor", report, status=1)
-    assert [(one["cause"], one["symbols"]) for one in there["findings"]] == [(one["cause"], one["symbols"]) for one in here["findings"]]
+    assert [(one["cause"], one["symbols"]) for one in there["findings"]] == [
+        (one["cause"], one["symbols"]) for one in here["findings"]
+    ]
     assert json.dumps(there).count("site-packages/app/_app") > 0

@@ -20,8 +20,14 @@ VENV = f"uv venv -q -p {BASE_PYTHON}"
 
 @pytest.fixture
 def server(tmp_path):
-    private = [library_wheel(tmp_path / "ours", "core", "1.0", "f"), library_wheel(tmp_path / "ours", "core", "2.0")]
-    public = [library_wheel(tmp_path / "theirs", "core", "1.5", "f"), app_wheel(tmp_path / "theirs", "1", "f")]
+    private = [
+        library_wheel(tmp_path / "ours", "core", "1.0", "f"),
+        library_wheel(tmp_path / "ours", "core", "2.0"),
+    ]
+    public = [
+        library_wheel(tmp_path / "theirs", "core", "1.5", "f"),
+        app_wheel(tmp_path / "theirs", "1", "f"),
+    ]
     write_simple_index(tmp_path / "root/team", private)
     write_simple_index(tmp_path / "root/public", public)
     with faulty(tmp_path / "root") as server:
@@ -34,7 +40,12 @@ def asked(server):
 
 
 def versions_offered(reply):
-    return [fix["version"] for finding in reply["findings"] for fix in finding["fixes"] if fix["package"] == "core"]
+    return [
+        fix["version"]
+        for finding in reply["findings"]
+        for fix in finding["fixes"]
+        if fix["package"] == "core"
+    ]
 
 
 def uv_project(tmp_path, server, more=""):
@@ -92,7 +103,9 @@ def test_the_index_of_a_requirements_file_is_in_the_command(tmp_path, server):
     project = Project(tmp_path)
     project.variables["PIP_INDEX_URL"] = server.public
     (project.folder / "requirements.txt").write_text(f"--index-url {server.private}\ncore\n")
-    project.run(f"{BASE_PYTHON} -m venv .venv; .venv/bin/pip install -r requirements.txt app --find-links ../theirs/")
+    project.run(
+        f"{BASE_PYTHON} -m venv .venv; .venv/bin/pip install -r requirements.txt app --find-links ../theirs/"
+    )
     server.seen.clear()
     project.run(project.first_fix("doctor", "--fetch")["command"])
     assert imports(project.folder / ".venv") and "/public/simple/core/" not in asked(server)
@@ -128,9 +141,13 @@ def test_no_command_has_an_address_from_someone_elses_index(tmp_path, server, wa
 def test_a_lock_gets_the_token_of_the_condarc(tmp_path):
     project = Project(tmp_path)
     package = Channel(tmp_path / "root/team").add_library("core", "1", "f")
-    with faulty(tmp_path / "root", lambda request: None if "/t/hush/" in request.path else (401, {})) as server:
+    with faulty(
+        tmp_path / "root", lambda request: None if "/t/hush/" in request.path else (401, {})
+    ) as server:
         (tmp_path / ".condarc").write_text(f"channels:\n- {server.url}/t/hush/team\n")
-        (project.folder / "list").write_text(f"@EXPLICIT\n{server.url}/team/{SUBDIR}/{package.name}\n")
+        (project.folder / "list").write_text(
+            f"@EXPLICIT\n{server.url}/team/{SUBDIR}/{package.name}\n"
+        )
         assert project.ask("sync", "-r", "list", status=0)["indexed"] == 1
 
 
@@ -142,7 +159,9 @@ def test_an_environment_files_channels_come_before_those_of_the_condarc(tmp_path
     with faulty(tmp_path / "root") as server:
         (tmp_path / ".condarc").write_text(f"channels:\n- {server.url}/two\n")
         channels = f"- {server.url}/one\n" + "- nodefaults\n" * nodefaults
-        (project.folder / "environment.yml").write_text(f"channels:\n{channels}dependencies:\n- core\n- more\n")
+        (project.folder / "environment.yml").write_text(
+            f"channels:\n{channels}dependencies:\n- core\n- more\n"
+        )
         reply = project.ask("sync", "-r", "environment.yml", status=int(nodefaults))
     assert reply["indexed"] == 2 - nodefaults
 
@@ -150,5 +169,10 @@ def test_an_environment_files_channels_come_before_those_of_the_condarc(tmp_path
 @pytest.mark.parametrize("status", [400, 401, 406])
 def test_a_channel_that_refuses_the_packed_listing_is_asked_for_the_plain_one(tmp_path, status):
     Channel(tmp_path / "root/team").add_library("core", "1", "f")
-    with faulty(tmp_path / "root", lambda request: (status, {}) if request.path.endswith(".zst") else None) as server:
-        assert Project(tmp_path).ask("sync", "core", "-c", f"{server.url}/team", status=0)["indexed"] == 1
+    with faulty(
+        tmp_path / "root", lambda request: (status, {}) if request.path.endswith(".zst") else None
+    ) as server:
+        assert (
+            Project(tmp_path).ask("sync", "core", "-c", f"{server.url}/team", status=0)["indexed"]
+            == 1
+        )

@@ -48,8 +48,16 @@ def test_another_version_under_the_listed_name_is_refused(symdb, tmp_path, publi
 def test_a_file_of_another_size_than_is_listed_is_refused(symdb, tmp_path, published):
     serve_instead(tmp_path, published)
     digest = hashlib.sha256(published.read_bytes()).hexdigest()
-    file = {"filename": published.name, "url": f"/files/{published.name}", "hashes": {"sha256": digest}, "size": published.stat().st_size, "yanked": ""}
-    (tmp_path / "root/simple/p/index.html").write_text(json.dumps({"meta": {"api-version": "1.1"}, "files": [file]}))
+    file = {
+        "filename": published.name,
+        "url": f"/files/{published.name}",
+        "hashes": {"sha256": digest},
+        "size": published.stat().st_size,
+        "yanked": "",
+    }
+    (tmp_path / "root/simple/p/index.html").write_text(
+        json.dumps({"meta": {"api-version": "1.1"}, "files": [file]})
+    )
     assert sync(symdb, tmp_path, status=1)["indexed"] == 0
     shutil.copy(published, tmp_path / "root/files")
     sync(symdb, tmp_path)

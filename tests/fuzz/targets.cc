@@ -20,11 +20,11 @@
 #include "diagnose/explain.h"
 #include "diagnose/lock/check_lock.h"
 #include "diagnose/text/loader_trace.h"
-#include "installers/locks/package_list.h"
 #include "indexer/object/member_scan.h"
 #include "indexer/package/package_reader.h"
 #include "indexer/package/skim/inflater.h"
 #include "indexer/package/skim/skim.h"
+#include "installers/locks/package_list.h"
 #include "installers/settings/conda_settings.h"
 #include "installers/settings/wheel_settings.h"
 #include "report/report.h"
@@ -156,12 +156,15 @@ void Lists(std::string_view bytes) {
   if (!ParsePackageList(bytes, "/nowhere/list", /*conda=*/false, list).ok()) return;
   const StatusOr<Lock> lock = LockOf(list, "/nowhere/list");
   if (!lock.ok()) return;
-  const StatusOr<CheckedTarget> target = TargetOfLock(*lock, {.python = PythonRequest{{3, 11}}}, local, {});
+  const StatusOr<CheckedTarget> target =
+      TargetOfLock(*lock, {.python = PythonRequest{{3, 11}}}, local, {});
   if (!target.ok()) return;
   Index empty;
   Solver no_solver;
-  const StatusOr<std::vector<LockedBuild>> builds = FindLockedBuilds(*lock, *target, empty, nullptr);
-  if (builds.ok()) ToVerboseText(*CheckLock(*lock, *builds, target->environment, local, empty, no_solver));
+  const StatusOr<std::vector<LockedBuild>> builds =
+      FindLockedBuilds(*lock, *target, empty, nullptr);
+  if (builds.ok())
+    ToVerboseText(*CheckLock(*lock, *builds, target->environment, local, empty, no_solver));
 }
 
 // As the file of each installer, in a home folder that is also the project and the environment.

@@ -21,11 +21,13 @@ TEST(Secrets, AnAddressWhosePasswordHasNoClearEndHasNoHost) {
 }
 
 TEST(Secrets, OnlyWhatIsKnownToBePublicIsKept) {
-  for (const char* url : {"https://host.test/simple/", "https://host.test/whl/cu121", "file:///srv/my/wheels",
-                          "https://host.test/conda-forge/label/broken/linux-64"})
+  for (const char* url :
+       {"https://host.test/simple/", "https://host.test/whl/cu121", "file:///srv/my/wheels",
+        "https://host.test/conda-forge/label/broken/linux-64"})
     EXPECT_EQ(PublicAddress(url), url);
-  for (const char* url : {"https://x7Kq2@host.test/simple", "https://host.test/x7Kq2/team/simple", "https://host.test/team/x7Kq2",
-                          "https://host.test/t/x7Kq2/team", "https://host.test/simple?key=x7Kq2", "https://host.test/simple#x7Kq2"}) {
+  for (const char* url : {"https://x7Kq2@host.test/simple", "https://host.test/x7Kq2/team/simple",
+                          "https://host.test/team/x7Kq2", "https://host.test/t/x7Kq2/team",
+                          "https://host.test/simple?key=x7Kq2", "https://host.test/simple#x7Kq2"}) {
     const std::string shown = PublicAddress(url);
     EXPECT_THAT(shown, Not(HasSubstr("x7Kq2")));
     EXPECT_EQ(PublicAddress(shown), shown);
@@ -35,7 +37,8 @@ TEST(Secrets, OnlyWhatIsKnownToBePublicIsKept) {
 }
 
 TEST(Secrets, ACommandGetsTheWholePathOrNone) {
-  EXPECT_EQ(AddressForCommand("https://me:hush@host.test/team/simple"), "https://host.test/team/simple");
+  EXPECT_EQ(AddressForCommand("https://me:hush@host.test/team/simple"),
+            "https://host.test/team/simple");
   EXPECT_EQ(AddressForCommand("https://host.test/x7Kq2/simple"), std::nullopt);
 }
 

@@ -29,8 +29,8 @@ std::vector<char*> PointersTo(std::span<const std::string> texts) {
   return pointers;
 }
 
-// A signal that was sent to the whole group has reached the keeper as well as symdb, and the command
-// has it already. Any other is passed on.
+// A signal that was sent to the whole group has reached the keeper as well as symdb, and the
+// command has it already. Any other is passed on.
 void PassSignalsOn(int symdb, pid_t command) {
   constexpr timespec kWhile = {.tv_nsec = 20'000'000};
   for (int number = 0; recv(symdb, &number, sizeof number, MSG_WAITALL) == sizeof number;) {
@@ -46,13 +46,16 @@ void PassSignalsOn(int symdb, pid_t command) {
 std::string PythonWithout(const std::string& entry, const std::string& process) {
   constexpr uint64_t kLongest = 1 << 22;
   std::error_code ignored;
-  const std::string program = std::filesystem::read_symlink(Cat("/proc/", process, "/exe"), ignored);
+  const std::string program =
+      std::filesystem::read_symlink(Cat("/proc/", process, "/exe"), ignored);
   if (BaseName(program).starts_with("python")) {
-    const std::string variables = ReadFile(Cat("/proc/", process, "/environ"), kLongest).value_or(entry);
+    const std::string variables =
+        ReadFile(Cat("/proc/", process, "/environ"), kLongest).value_or(entry);
     // They are empty for a moment as a program starts, and overwritten in one that renames itself.
     if (Contains(variables, "=") && !Contains(variables, entry)) return program;
   }
-  const std::string children = ReadFile(Cat("/proc/", process, "/task/", process, "/children"), kLongest).value_or("");
+  const std::string children =
+      ReadFile(Cat("/proc/", process, "/task/", process, "/children"), kLongest).value_or("");
   for (const std::string_view child : Words(children)) {
     if (std::string found = PythonWithout(entry, std::string(child)); !found.empty()) return found;
   }
@@ -83,12 +86,16 @@ class Keeper {
  private:
   // Returns an error's number, or 0.
   int Start() {
-    const auto asks_for_trace = [](const std::string& entry) { return entry.starts_with("LD_DEBUG=") && entry != "LD_DEBUG="; };
+    const auto asks_for_trace = [](const std::string& entry) {
+      return entry.starts_with("LD_DEBUG=") && entry != "LD_DEBUG=";
+    };
     report_.has_own_trace = std::ranges::any_of(job_.variables, asks_for_trace);
     if (!report_.has_own_trace) folder_ = TraceFolder::Make();
     report_.lacked_room = !folder_;
     if (folder_) {
-      std::erase_if(job_.variables, [](const std::string& entry) { return entry.starts_with("LD_DEBUG=") || entry.starts_with("LD_DEBUG_OUTPUT="); });
+      std::erase_if(job_.variables, [](const std::string& entry) {
+        return entry.starts_with("LD_DEBUG=") || entry.starts_with("LD_DEBUG_OUTPUT=");
+      });
       job_.variables.insert(job_.variables.end(), {"LD_DEBUG=files,libs", folder_->Variable()});
     }
     if (job_.quiet_output) dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -118,7 +125,8 @@ class Keeper {
     posix_spawnattr_setsigmask(&attributes, &job_.signal_mask);
     posix_spawnattr_setsigdefault(&attributes, &ignored_by_symdb);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    const int error = posix_spawn(&command_, program.c_str(), nullptr, &attributes, PointersTo(command).data(), PointersTo(job_.variables).data());
+    const int error = posix_spawn(&command_, program.c_str(), nullptr, &attributes,
+                                  PointersTo(command).data(), PointersTo(job_.variables).data());
     posix_spawnattr_destroy(&attributes);
     return error;
   }
@@ -126,7 +134,8 @@ class Keeper {
   // Whoever waits for the end of a pipe, or for a lock, must wait for the command alone.
   void LetGoOfTheRest() {
     std::vector<int> kept = {symdb_, job_.printed.fd(), job_.trace.fd()};
-    for (const OutputRelay& relay : relays_) kept.insert(kept.end(), {relay.source(), relay.destination()});
+    for (const OutputRelay& relay : relays_)
+      kept.insert(kept.end(), {relay.source(), relay.destination()});
     std::vector<int> open;
     std::error_code ignored;
     for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored))
@@ -146,18 +155,24 @@ class Keeper {
   void Wait() {
     constexpr auto kRound = std::chrono::milliseconds(25);
     std::vector<pollfd> sources = {{signals_, POLLIN}};
-    for (const OutputRelay& relay : relays_) sources.insert(sources.end(), {{relay.source(), POLLIN}, {relay.source() < 0 ? -1 : relay.destination(), 0}});
-    poll(sources.data(), sources.size(), static_cast<int>(kRound.count()) * (has_reported_ ? 10 : 1));
+    for (const OutputRelay& relay : relays_)
+      sources.insert(sources.end(), {{relay.source(), POLLIN},
+                                     {relay.source() < 0 ? -1 : relay.destination(), 0}});
+    poll(sources.data(), sources.size(),
+         static_cast<int>(kRound.count()) * (has_reported_ ? 10 : 1));
     for (signalfd_siginfo signal{}; read(signals_, &signal, sizeof signal) > 0;) {
       // The command may have asked for the size before it was there.
-      if (signal.ssi_signo == SIGWINCH && std::ranges::count_if(relays_, &OutputRelay::TakeNewSize) > 0 && !has_ended_) kill(command_, SIGWINCH);
+      if (signal.ssi_signo == SIGWINCH &&
+          std::ranges::count_if(relays_, &OutputRelay::TakeNewSize) > 0 && !has_ended_)
+        kill(command_, SIGWINCH);
     }
     for (OutputRelay& relay : relays_) relay.PassOn();
     const auto now = std::chrono::steady_clock::now();
     if (!folder_ || now < next_round_) return;
     next_round_ = now + kRound;
     folder_->Drain(has_reported_ ? nullptr : &job_.trace);
-    if (!has_reported_ && untraced_.empty()) untraced_ = PythonWithout(folder_->Variable(), Cat(getpid()));
+    if (!has_reported_ && untraced_.empty())
+      untraced_ = PythonWithout(folder_->Variable(), Cat(getpid()));
   }
 
   // Returns whether any descendant is left.
@@ -209,7 +224,8 @@ void Keep(KeeperJob& job, int symdb) {
   sigdelset(&blocked, SIGTSTP);
   sigprocmask(SIG_SETMASK, &blocked, nullptr);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  prctl(PR_SET_NAME, "run-keeper");  // So that `pkill symdb` does not look like a signal to the group.
+  prctl(PR_SET_NAME,
+        "run-keeper");  // So that `pkill symdb` does not look like a signal to the group.
   Keeper(job, symdb).Run();
   std::_Exit(0);
 }

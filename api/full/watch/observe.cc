@@ -23,8 +23,10 @@ namespace {
 constexpr int kPassedSignals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 
 StatusOr<std::string> FindProgram(const std::string& name, const Variables& variables) {
-  if (Contains(name, "/")) return name.starts_with('/') ? name : JoinPath(variables.Get("PWD"), name);
-  const std::string folders = variables.Get("PATH").empty() ? "/bin:/usr/bin" : variables.Get("PATH");
+  if (Contains(name, "/"))
+    return name.starts_with('/') ? name : JoinPath(variables.Get("PWD"), name);
+  const std::string folders =
+      variables.Get("PATH").empty() ? "/bin:/usr/bin" : variables.Get("PATH");
   for (const std::string_view folder : Split(folders, ':')) {
     const std::string path = JoinPath(folder.empty() ? "." : folder, name);
     std::error_code ignored;
@@ -40,7 +42,8 @@ std::vector<std::string> UsersVariables(const Variables& variables) {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     std::string_view text = *entry;
     ConsumePrefix(text, "SYMDB_SAVED_");
-    entries.push_back(text.starts_with("PATH=") ? "PATH=" + variables.Get("PATH") : std::string(text));
+    entries.push_back(text.starts_with("PATH=") ? "PATH=" + variables.Get("PATH")
+                                                : std::string(text));
   }
   return entries;
 }
@@ -50,7 +53,8 @@ StatusOr<KeeperReport> AwaitReport(int keeper, int signals, std::set<int>& recei
   std::array<pollfd, 2> sources = {{{signals, POLLIN}, {keeper, POLLIN}}};
   while (sources[1].revents == 0) {
     signalfd_siginfo signal{};
-    if (poll(sources.data(), sources.size(), -1) < 0 || sources[0].revents == 0 || read(signals, &signal, sizeof signal) < 0)
+    if (poll(sources.data(), sources.size(), -1) < 0 || sources[0].revents == 0 ||
+        read(signals, &signal, sizeof signal) < 0)
       continue;
     const auto number = static_cast<int>(signal.ssi_signo);
     received.insert(number);
@@ -66,10 +70,13 @@ StatusOr<KeeperReport> AwaitReport(int keeper, int signals, std::set<int>& recei
 std::string UntracedPython(std::span<const std::string> command, std::string_view trace) {
   const auto names_python = [](const std::string& word) {
     std::string_view name = BaseName(word);
-    return ConsumePrefix(name, "python") && name.find_first_not_of("0123456789.t") == std::string_view::npos;
+    return ConsumePrefix(name, "python") &&
+           name.find_first_not_of("0123456789.t") == std::string_view::npos;
   };
   const auto python = std::ranges::find_if(command.subspan(1), names_python);
-  if (python == command.end() || !Contains(" env sudo doas su runuser setpriv ", Cat(' ', BaseName(command[0]), ' '))) return "";
+  if (python == command.end() ||
+      !Contains(" env sudo doas su runuser setpriv ", Cat(' ', BaseName(command[0]), ' ')))
+    return "";
   return Contains(trace, Cat("transferring control: ", *python, '\n')) ? "" : *python;
 }
 
@@ -95,12 +102,15 @@ Status ReadWhatWasSeen(const KeeperJob& job, const KeeperReport& report, Observa
 
 StatusOr<Observation> Observe(std::span<const std::string> command, const Variables& variables,
                               bool quiet_output) {
-  KeeperJob job{.command = {command.begin(), command.end()}, .variables = UsersVariables(variables), .quiet_output = quiet_output};
+  KeeperJob job{.command = {command.begin(), command.end()},
+                .variables = UsersVariables(variables),
+                .quiet_output = quiet_output};
   ASSIGN_OR_RETURN(job.program, FindProgram(command[0], variables));
   ASSIGN_OR_RETURN(job.printed, File::InMemory());
   ASSIGN_OR_RETURN(job.trace, File::InMemory());
   std::array<int, 2> ends{};  // symdb's and the keeper's.
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return SystemError("socketpair");
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return SystemError("socketpair");
 
   sigset_t watched;
   sigemptyset(&watched);

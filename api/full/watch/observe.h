@@ -1,5 +1,5 @@
-// Runs the user's command with the loader's trace on, and reads what it prints. This is the only place
-// where symdb runs anything. keeper.h has the method.
+// Runs the user's command with the loader's trace on, and reads what it prints. This is the only
+// place where symdb runs anything. keeper.h has the method.
 #pragma once
 
 #include <span>
@@ -10,8 +10,8 @@
 namespace symdb {
 
 // With `quiet_output`, the command's standard output goes to standard error. A signal that is sent
-// to symdb is passed on, and if the command dies of it, so does symdb. The process must have no other
-// thread yet.
+// to symdb is passed on, and if the command dies of it, so does symdb. The process must have no
+// other thread yet.
 StatusOr<Observation> Observe(std::span<const std::string> command, const Variables& variables,
                               bool quiet_output);
 

@@ -73,8 +73,11 @@ bool OutputRelay::Interpose(int stream) {
 bool OutputRelay::TakeNewSize() const {
   winsize real{};
   winsize own{};
-  if (!modes_ || ioctl(destination_, TIOCGWINSZ, &real) != 0 || ioctl(source_, TIOCGWINSZ, &own) != 0) return false;
-  return (real.ws_row != own.ws_row || real.ws_col != own.ws_col) && ioctl(source_, TIOCSWINSZ, &real) == 0;
+  if (!modes_ || ioctl(destination_, TIOCGWINSZ, &real) != 0 ||
+      ioctl(source_, TIOCGWINSZ, &own) != 0)
+    return false;
+  return (real.ws_row != own.ws_row || real.ws_col != own.ws_col) &&
+         ioctl(source_, TIOCSWINSZ, &real) == 0;
 }
 
 // curses sets the modes of its output, and means those of its input, which is the real terminal.
@@ -104,7 +107,8 @@ void OutputRelay::PassOn() {
     const ssize_t count = read(source_, buffer.data(), buffer.size());
     if (count < 0 && errno == EAGAIN) break;
     if (count > 0) kept_.append(buffer.data(), count);
-    if (count <= 0 || !WriteAll(destination_, {buffer.data(), static_cast<size_t>(count)})) return End();
+    if (count <= 0 || !WriteAll(destination_, {buffer.data(), static_cast<size_t>(count)}))
+      return End();
     if (kept_.size() > 2 * limits::kKeptErrorBytes) {
       kept_.erase(0, kept_.size() - limits::kKeptErrorBytes);
       is_cut_ = true;
@@ -118,7 +122,8 @@ void OutputRelay::PassOn() {
 std::string OutputRelay::TakeEnd(bool& is_cut) {
   struct stat status{};
   if (file_start_ && fstat(destination_, &status) == 0 && status.st_size > *file_start_) {
-    const off_t start = std::max<off_t>(*file_start_, status.st_size - off_t{limits::kKeptErrorBytes});
+    const off_t start =
+        std::max<off_t>(*file_start_, status.st_size - off_t{limits::kKeptErrorBytes});
     is_cut_ = start > *file_start_;
     kept_.resize(status.st_size - start);
     kept_.resize(std::max<ssize_t>(pread(destination_, kept_.data(), kept_.size(), start), 0));

@@ -10,11 +10,12 @@
 
 namespace symdb {
 
-// For one destination, which both streams may share. It closes its descriptors when the stream ends.
+// For one destination, which both streams may share. It closes its descriptors when the stream
+// ends.
 class OutputRelay {
  public:
-  // Redirects this process's own two streams, for a child to inherit. Returns false, with errno set,
-  // if it cannot.
+  // Redirects this process's own two streams, for a child to inherit. Returns false, with errno
+  // set, if it cannot.
   static bool InterposeAll(std::vector<OutputRelay>& relays);
 
   // To be polled. Each is -1 if there is none.

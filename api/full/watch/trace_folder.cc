@@ -29,7 +29,8 @@ void LetAnyoneWriteNewFiles(const std::string& folder) {
   constexpr uint16_t kReadAndWrite = ACL_READ | ACL_WRITE;
   const struct {
     posix_acl_xattr_header header{POSIX_ACL_XATTR_VERSION};
-    posix_acl_xattr_entry entries[3] = {{ACL_USER_OBJ, kReadAndWrite}, {ACL_GROUP_OBJ, kReadAndWrite}, {ACL_OTHER, kReadAndWrite}};
+    posix_acl_xattr_entry entries[3] = {
+        {ACL_USER_OBJ, kReadAndWrite}, {ACL_GROUP_OBJ, kReadAndWrite}, {ACL_OTHER, kReadAndWrite}};
   } list;
   setxattr(folder.c_str(), "system.posix_acl_default", &list, sizeof list, 0);
 }
@@ -48,12 +49,17 @@ bool IsAbandoned(const std::string& path) {
 std::optional<TraceFolder> TraceFolder::Make() {
   constexpr uint64_t kLeastRoom = 16 * limits::kMiB;
   rlimit file_size{};
-  if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < limits::kTraceBytes) return std::nullopt;
-  for (const std::string& parent : {std::string("/dev/shm"), std::string("/tmp"), std::string("/var/tmp"), FolderForTemporaryFiles()}) {
+  if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < limits::kTraceBytes)
+    return std::nullopt;
+  for (const std::string& parent : {std::string("/dev/shm"), std::string("/tmp"),
+                                    std::string("/var/tmp"), FolderForTemporaryFiles()}) {
     if (RoomIn(parent) < kLeastRoom) continue;
     StatusOr<TemporaryFolder> outer = TemporaryFolder::Make(parent);
-    StatusOr<TemporaryFolder> inner = outer.ok() ? TemporaryFolder::Make(outer->path()) : outer.status();
-    if (!inner.ok() || chmod(outer->path().c_str(), 0711) != 0 || chmod(inner->path().c_str(), 0733) != 0) continue;
+    StatusOr<TemporaryFolder> inner =
+        outer.ok() ? TemporaryFolder::Make(outer->path()) : outer.status();
+    if (!inner.ok() || chmod(outer->path().c_str(), 0711) != 0 ||
+        chmod(inner->path().c_str(), 0733) != 0)
+      continue;
     TraceFolder folder;
     folder.outer_ = *std::move(outer);
     folder.path_ = inner->path();
@@ -68,7 +74,8 @@ void TraceFolder::DrainFile(const std::string& path, File* kept) {
   constexpr off_t kMostAtOnce = 64 * limits::kMiB;
   const StatusOr<File> file = File::Open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
   struct stat status{};
-  if (!file.ok() || fstat(file->fd(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_nlink != 1) {
+  if (!file.ok() || fstat(file->fd(), &status) != 0 || !S_ISREG(status.st_mode) ||
+      status.st_nlink != 1) {
     is_whole_ = false;
     return;
   }
@@ -89,10 +96,12 @@ void TraceFolder::Drain(File* kept) {
   if (RoomIn(path_) < kAsGoodAsFull) is_whole_ = false;
   std::error_code error;
   std::vector<std::string> paths;
-  for (const auto& entry : std::filesystem::directory_iterator(path_, error)) paths.push_back(entry.path());
+  for (const auto& entry : std::filesystem::directory_iterator(path_, error))
+    paths.push_back(entry.path());
   if (error) is_whole_ = false;
   // Their names end in their process's number.
-  std::ranges::sort(paths, {}, [](const std::string& path) { return std::pair(path.size(), path); });
+  std::ranges::sort(paths, {},
+                    [](const std::string& path) { return std::pair(path.size(), path); });
   for (const std::string& path : paths) {
     const bool is_abandoned = IsAbandoned(path);
     DrainFile(path, kept);

@@ -1,8 +1,8 @@
 // The folder in which the loader of each process writes its trace.
 //
 // A loader that cannot open its file there writes to the process's standard output. So any user may
-// write in the folder, and it lies within one that nobody else can list. It is emptied as it fills, and
-// is not in $TMPDIR, so that it takes no room that the command needs.
+// write in the folder, and it lies within one that nobody else can list. It is emptied as it fills,
+// and is not in $TMPDIR, so that it takes no room that the command needs.
 #pragma once
 
 #include <map>
