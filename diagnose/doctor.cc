@@ -44,6 +44,9 @@ StatusOr<std::vector<RootCause>> FindRootCauses(const Inspection& inspection,
 Status AddFindings(const Inspection& inspection, const Survey& survey,
                    std::vector<RootCause> causes, Diagnosis& result) {
   constexpr size_t kMostFixed = 20;  // Findings for which changes are tried.
+  Environment& environment = inspection.environment;
+  if (!causes.empty() && environment.project && environment.project->HasTool())
+    environment.standing = inspection.solver.Standing(environment);
   for (RootCause& cause : causes) {
     Diagnosed& diagnosed = cause.diagnosed;
     if (result.findings.size() < kMostFixed) {
@@ -52,9 +55,9 @@ Status AddFindings(const Inspection& inspection, const Survey& survey,
                        FindFixes(inspection, trial, diagnosed));
       for (const WantedPackage& one : wanted) AddOnce(result.wanted, one);
     } else {
-      diagnosed.finding.fixes = AdviceAsFixes(inspection.environment, diagnosed.conclusion);
+      diagnosed.finding.fixes = AdviceAsFixes(environment, diagnosed.conclusion);
     }
-    AddDeclaredPlaces(inspection.environment, diagnosed.finding);
+    AddDeclaredPlaces(environment, diagnosed.finding);
     for (const std::string& path : diagnosed.finding.affected) {
       if (const InstalledPackage* owner = inspection.owners.Owner(path))
         AddOnce(diagnosed.finding.affected_packages, owner->Ref());

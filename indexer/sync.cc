@@ -304,25 +304,25 @@ HttpOptions WithSources(const SyncOptions& options) {
   return http;
 }
 
-StatusOr<std::vector<ListedFile>> ListAllowed(const SyncOptions& options,
-                                              std::vector<std::string>& failures) {
+StatusOr<AllowedFiles> ListAllowed(const SyncOptions& options) {
   HttpClient http(WithSources(options));
-  std::vector<std::string> causes;
-  const auto on_failure = [&causes](const std::string& /*what*/, std::string cause) {
-    causes.push_back(std::move(cause));
+  AllowedFiles allowed;
+  const auto on_failure = [&allowed](const std::string& /*what*/, std::string cause) {
+    allowed.failures.push_back(std::move(cause));
   };
   Spool spool;
-  RETURN_IF_ERROR(ListingWalk(options, http, {on_failure}).Run(spool));
-  std::vector<ListedFile> all;
-  RETURN_IF_ERROR(spool.ForEachBatch(SIZE_MAX, [&all](std::vector<ListedFile> files) {
-    all = std::move(files);
+  ListingWalk walk(options, http, {on_failure});
+  RETURN_IF_ERROR(walk.Run(spool));
+  RETURN_IF_ERROR(spool.ForEachBatch(SIZE_MAX, [&allowed](std::vector<ListedFile> files) {
+    allowed.files = std::move(files);
     return true;
   }));
-  DropOlderFormats(all);
-  std::erase_if(all, [](const ListedFile& file) { return file.url.empty(); });
-  if (all.empty() && !causes.empty()) return absl::UnknownError(causes[0]);
-  std::ranges::move(causes, std::back_inserter(failures));
-  return all;
+  DropOlderFormats(allowed.files);
+  std::erase_if(allowed.files, [](const ListedFile& file) { return file.url.empty(); });
+  if (allowed.files.empty() && !allowed.failures.empty())
+    return absl::UnknownError(allowed.failures[0]);
+  allowed.releases = walk.releases();
+  return allowed;
 }
 
 void LearnSizes(const SyncOptions& options, std::vector<ListedFile>& files) {

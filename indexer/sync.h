@@ -30,10 +30,15 @@ StatusOr<SyncResult> Sync(const std::string& folder, const SyncOptions& options)
 // Its HTTP options, with all its addresses as sources of credentials.
 HttpOptions WithSources(const SyncOptions& options);
 
+struct AllowedFiles {
+  std::vector<ListedFile> files;
+  ListedReleases releases;
+  std::vector<std::string> failures;  // Of listings.
+};
+
 // All that the choice allows, with nothing downloaded. An error if a listing cannot be had and no
 // other has any.
-StatusOr<std::vector<ListedFile>> ListAllowed(const SyncOptions& options,
-                                              std::vector<std::string>& failures);
+StatusOr<AllowedFiles> ListAllowed(const SyncOptions& options);
 
 // Asks the server for each size that a listing did not give. It stays 0 if that does not say.
 void LearnSizes(const SyncOptions& options, std::vector<ListedFile>& files);

@@ -51,13 +51,15 @@ std::set<std::string> ListingWalk::ProjectsToList() {
   return names;
 }
 
-ListingWalk::ProjectPages ListingWalk::PagesOf(const std::string& name) {
+ListingWalk::ProjectPages ListingWalk::PagesOf(const std::string& name,
+                                               std::set<ListedRelease>& releases) {
   const bool first_only = options_.wheels.first_index_only;
   ProjectPages pages;
   bool is_settled = false;  // An index has it, or might have it and cannot say.
   for (const WheelSource& source : options_.wheels.For(name)) {
     if (source.is_links || (is_settled && (first_only || source.is_supplemental))) continue;
-    const ProjectPage& page = pages.emplace_back(source, lister_.Wheels(source.url, name)).second;
+    const ProjectPage& page =
+        pages.emplace_back(source, lister_.Wheels(source.url, name, releases)).second;
     is_settled = is_settled || (page.ok() ? page->has_value() : !source.Ignores(page.status()));
   }
   return pages;
@@ -83,16 +85,20 @@ Status ListingWalk::AddPages(const std::string& name, const ProjectPages& pages,
 
 Status ListingWalk::ListProjects(std::span<const std::string> names, Spool& spool) {
   std::vector<ProjectPages> pages(names.size());
+  std::vector<std::set<ListedRelease>> releases(names.size());
   std::atomic<size_t> next = 0;
   std::vector<std::jthread> threads;
   while (threads.size() < std::min<size_t>(options_.http.connections, names.size())) {
     threads.emplace_back([&] {
       for (size_t i = 0; (i = next++) < names.size() && !http_.interrupted();)
-        pages[i] = PagesOf(names[i]);
+        pages[i] = PagesOf(names[i], releases[i]);
     });
   }
   for (std::jthread& thread : threads) thread.join();
-  for (size_t i = 0; i < names.size(); ++i) RETURN_IF_ERROR(AddPages(names[i], pages[i], spool));
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (!choice_.all) releases_[names[i]].merge(releases[i]);
+    RETURN_IF_ERROR(AddPages(names[i], pages[i], spool));
+  }
   return OkStatus();
 }
 
@@ -106,7 +112,10 @@ Status ListingWalk::ListLinks(const WheelSource& page, Spool& spool) {
   StatusOr<std::vector<ListedFile>> files = lister_.Links(page.url);
   if (!Listed(files.status())) return OkStatus();
   std::erase_if(*files, [&](const ListedFile& file) { return !is_for(file.info.name); });
-  for (const ListedFile& file : *files) linked_.insert(file.info.name);
+  for (const ListedFile& file : *files) {
+    linked_.insert(file.info.name);
+    if (!choice_.all) releases_[file.info.name].insert({file.info.source, file.info.version});
+  }
   return AddAllowed(*files, spool);
 }
 

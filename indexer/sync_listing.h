@@ -26,6 +26,9 @@ class ListingWalk {
   // A conda build that was withdrawn is spooled too, as yanked and without an address.
   Status Run(Spool& spool);
 
+  // Of the packages that the choice names.
+  const ListedReleases& releases() const { return releases_; }
+
   bool failed() const { return failed_; }    // Some listing could not be had.
   bool gave_up() const { return gave_up_; }  // And no more were asked for.
 
@@ -38,7 +41,7 @@ class ListingWalk {
   bool Wants(Ecosystem ecosystem) const;
   Status AddAllowed(std::span<const ListedFile> files, Spool& spool) const;
   std::set<std::string> ProjectsToList();
-  ProjectPages PagesOf(const std::string& name);
+  ProjectPages PagesOf(const std::string& name, std::set<ListedRelease>& releases);
   Status AddPages(const std::string& name, const ProjectPages& pages, Spool& spool);
   Status ListProjects(std::span<const std::string> names, Spool& spool);
   Status ListLinks(const WheelSource& page, Spool& spool);
@@ -52,6 +55,7 @@ class ListingWalk {
   const Observer observer_;
   std::set<std::string> linked_;                               // Projects that a page of links has.
   std::map<std::string, std::vector<std::string>> announced_;  // By index: its projects, sorted.
+  ListedReleases releases_;
   bool failed_ = false;
   bool gave_up_ = false;
 };

@@ -158,8 +158,9 @@ Status Fetcher::ListWanted(const Diagnosis& diagnosis) {
   sources_.SetEnvironment(diagnosis.environment);
   RETURN_IF_ERROR(sources_.Choose(
       list, diagnosis.environment ? Sources::Purpose::kSearch : Sources::Purpose::kNamed, options));
-  const size_t earlier_failures = failures_.size();
-  ASSIGN_OR_RETURN(Files files, ListAllowed(options, failures_));
+  ASSIGN_OR_RETURN(AllowedFiles allowed, ListAllowed(options));
+  std::ranges::copy(allowed.failures, std::back_inserter(failures_));
+  Files& files = allowed.files;
   RememberSources(options);
   for (const WantedPackage& wanted : diagnosis.wanted) {
     const auto is_of_it = [&wanted](const ListedFile& file) {
@@ -178,10 +179,16 @@ Status Fetcher::ListWanted(const Diagnosis& diagnosis) {
   for (const std::string& name : list.wheels) {
     Files& listing = listings_[{Ecosystem::kWheel, name}];
     // The source that did not answer may be the package's own.
-    if (failures_.size() > earlier_failures && diagnosis.environment &&
-        options.wheels.For(name).size() > 1)
+    if (!allowed.failures.empty() && diagnosis.environment && options.wheels.For(name).size() > 1)
       listing.clear();
-    sources_.wheels().NarrowListing(name, listing);
+    const bool had_files = !listing.empty();
+    sources_.wheels().NarrowListing(name, allowed.releases[name], listing);
+    if (had_files && listing.empty()) {
+      call_.console.Warn(
+          Cat("the installed ", name,
+              " may be another package than the one that is listed under its name, so no other "
+              "version is offered; --index-url names the index that it is from"));
+    }
   }
   has_new_listings_ = !list.wheels.empty();
   return OkStatus();
@@ -256,14 +263,15 @@ StatusOr<Files> Fetcher::ListPinned(const PackageList& list, const Diagnosis& di
   SyncOptions options{.choice = {.filter = FilterOfSystem(diagnosis.system)}};
   sources_.SetEnvironment(diagnosis.environment);
   RETURN_IF_ERROR(sources_.Choose(list, Sources::Purpose::kNamed, options));
-  ASSIGN_OR_RETURN(const Files listed, ListAllowed(options, failures_));
+  ASSIGN_OR_RETURN(const AllowedFiles allowed, ListAllowed(options));
+  std::ranges::copy(allowed.failures, std::back_inserter(failures_));
   RememberSources(options);
   Files files = options.files;
   const InstallTarget target = TargetOfDiagnosis(diagnosis);
   for (const auto& [key, pin] : options.choice.requirements) {
     const auto hashes = list.hashes.find(pin.name);
     Files builds;
-    std::ranges::copy_if(listed, std::back_inserter(builds), [&](const ListedFile& file) {
+    std::ranges::copy_if(allowed.files, std::back_inserter(builds), [&](const ListedFile& file) {
       const bool hash_fits = hashes == list.hashes.end() || file.info.sha256.empty() ||
                              std::ranges::count(hashes->second, file.info.sha256) > 0;
       return Key(file.info.ecosystem, file.info.name) == key && pin.Allows(file.info) &&

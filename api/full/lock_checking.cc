@@ -81,6 +81,7 @@ StatusOr<Diagnosis> CheckList(Call& call, const PackageList& read, const std::st
   const StatusOr<CheckedTarget> target =
       TargetOfLock(lock, options, local, read.is_foreign ? Variables() : Variables::Current());
   RETURN_IF_ERROR(InContext(path, target.status()));
+  RETURN_IF_ERROR(InContext(path, SelectPackages(lock, target->selection).status()));
   const InstallTarget installs = target->environment.Target();
 
   Sources sources(call, read);

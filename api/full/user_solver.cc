@@ -3,7 +3,7 @@
 #include "core/base/path.h"
 #include "diagnose/check/local_platform.h"
 #include "installers/dry_run/dry_run.h"
-#include "installers/locks/drift.h"
+#include "installers/locks/standing.h"
 #include "installers/steps/tools.h"
 
 namespace symdb {
@@ -55,16 +55,18 @@ std::vector<SourceMatch> UserSolver::Match(const Environment& environment,
                                                    : sources_.wheels().Match(builds);
 }
 
-std::vector<ArtifactInfo> UserSolver::Drift(const Environment& environment) {
+LockStanding UserSolver::Standing(const Environment& environment) {
   Enter(environment);
   const Owner& owner = sources_.owner();
-  if (environment.IsImagined() || !owner.project || owner.list.locks.empty()) return {};
+  if (!owner.project || owner.list.locks.empty()) return {};
   // Of a pixi.lock, only this environment is read.
   if (owner.scope.is_pixis && BaseName(environment.prefix) != "default") return {};
   const LockTarget target{.platform = environment.host.platform,
                           .python = environment.version,
                           .glibc_minor = environment.host.glibc_minor};
-  return DriftFrom(owner.list.locks[0], target, owner.environment->installed);
+  LockStanding standing = StandingOf(owner.list.locks[0], target, owner.environment->installed);
+  if (environment.IsImagined()) standing.drift.clear();
+  return standing;
 }
 
 }  // namespace symdb

@@ -17,7 +17,7 @@ class UserSolver : public Solver {
                                     const Installation& installation) override;
   std::vector<SourceMatch> Match(const Environment& environment,
                                  std::span<const ArtifactPtr> builds) override;
-  std::vector<ArtifactInfo> Drift(const Environment& environment) override;
+  LockStanding Standing(const Environment& environment) override;
 
  private:
   void Enter(const Environment& environment);

@@ -11,6 +11,12 @@ bool Declaration::Allows(const ArtifactInfo& build) const {
          });
 }
 
+bool ProjectPart::Has(const Declaration& entry) const {
+  const Declaration::Place own =
+      entry.place == Declaration::Place::kUvDev ? Declaration::Place::kGroup : entry.place;
+  return own == place && entry.group == group && entry.member == member;
+}
+
 std::string ExactRequirement(const PinnedBuild& pin, bool with_build) {
   const ArtifactInfo& build = pin.info;
   if (build.ecosystem == Ecosystem::kWheel)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,26 @@ struct Declaration {
   bool Allows(const ArtifactInfo& build) const;
 };
 
+// An extra or a group.
+struct ProjectPart {
+  Declaration::Place place = Declaration::Place::kExtra;
+  std::string group;
+  std::string member;
+
+  bool Has(const Declaration& entry) const;
+};
+
+// How an environment stands to its project's lock.
+struct LockStanding {
+  // The locked builds that are not installed, each as the lock has it.
+  std::vector<ArtifactInfo> drift;
+  // Of the parts that conflict with each other: those that are installed, and their rivals.
+  std::vector<ProjectPart> chosen;
+  std::vector<ProjectPart> ruled_out;
+  // The packages of which the lock may need other builds elsewhere, such as 2.5.1+cpu and 2.5.1.
+  std::set<std::string> forked;
+};
+
 // Whether an indexed build is what the user's own installer would get by that name and version.
 struct SourceMatch {
   enum class Kind : uint8_t {
@@ -88,6 +109,7 @@ struct PinnedBuild {
   bool has_local_rival = false;  // "==2.5.1" would also take 2.5.1+cpu.
   std::string tag;               // Set if the installer prefers another wheel of this version.
   bool is_recorded = true;       // Otherwise another of the builds requires it.
+  bool is_left_to_tool = false;  // uv is not told to lock just this version.
   PackageSource source;
 
   // Otherwise it only stands for the package, of which Installation::requirements gives a range.
@@ -119,6 +141,7 @@ struct Installation {
   std::string channel;                    // That symdb's own data names for the requirements.
   // For a project's tool: those that give way, and where a package that has none is to be added.
   std::vector<Declaration> declarations;
+  std::vector<ProjectPart> parts;  // That a sync has to name, or it would install their rivals.
   std::vector<PackageSource> file_sources;  // That the project's requirements file adds.
   bool may_reach_namesake = false;  // No command would be sure to keep each package's source.
 };

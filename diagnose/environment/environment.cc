@@ -106,8 +106,13 @@ std::vector<const Declaration*> Environment::DeclarationsOf(Ecosystem ecosystem,
   for (const Declaration& one : declarations) {
     const Requirement& requirement = one.requirement;
     if (requirement.ecosystem != ecosystem || requirement.name != name) continue;
-    const bool is_in_use = one.is_default || installed == nullptr || one.Allows(installed->info);
-    if (is_in_use && Holds(requirement.marker)) found.push_back(&one);
+    const auto has_it = [&one](const ProjectPart& part) { return part.Has(one); };
+    const bool may_be_in_use = one.is_default || installed == nullptr ||
+                               one.Allows(installed->info) ||
+                               std::ranges::any_of(standing.chosen, has_it);
+    if (may_be_in_use && std::ranges::none_of(standing.ruled_out, has_it) &&
+        Holds(requirement.marker))
+      found.push_back(&one);
   }
   return found;
 }

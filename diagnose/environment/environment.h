@@ -76,6 +76,7 @@ struct Environment {
   bool made_by_uv = false;
   std::optional<Project> project;
   std::vector<Declaration> declarations;  // The project's own requirements.
+  LockStanding standing;                  // Once a fix is looked for.
   std::string compiled_list;              // See EnvironmentSummary.
   bool is_elsewhere = false;              // Likewise.
   // Set if it is only imagined, so that some libraries are not there to read: whether a reference
@@ -103,7 +104,7 @@ struct Environment {
     return Find(package.ecosystem, package.name);
   }
   // The project's own requirements of a package that count here. That leaves out those for another
-  // platform, and those of an extra or a group that wants another version than is installed.
+  // platform, and those of an extra or a group that cannot be installed with what is here.
   std::vector<const Declaration*> DeclarationsOf(Ecosystem ecosystem, std::string_view name) const;
   // The project's own requirement that rules this build out. Null if there is none.
   const Requirement* ProjectRequirementAgainst(const ArtifactInfo& build) const;

@@ -14,7 +14,8 @@ constexpr std::string_view kCommonNames =
     "site-packages src stubs tmp usr var venv .local .pixi .venv aarch64-linux-gnu "
     "x86_64-linux-gnu "
     "$ORIGIN ${ORIGIN} $LIB ${LIB} $PLATFORM ${PLATFORM} "
-    "environment.yaml environment.yml pixi.toml pyproject.toml requirements.in requirements.txt ";
+    "__init__.py environment.yaml environment.yml pixi.toml pyproject.toml requirements.in "
+    "requirements.txt ";
 
 bool IsNameOfPython(std::string_view name) {
   return ConsumePrefix(name, "python") &&
@@ -41,7 +42,11 @@ PathDisguise::PathDisguise(const Tree& tree, const Environment& environment)
       software_names_.emplace(name);
   };
   for (const auto& [path, node] : tree.nodes()) {
-    if (node.type != Tree::Type::kMissing) add(path);
+    // A site may be the user's own project, by PYTHONPATH or an editable installation.
+    const std::string_view site = environment.SiteOf(path);
+    const bool is_of_user =
+        !site.empty() && !site.ends_with("-packages") && !site.ends_with("/lib-dynload");
+    if (node.type != Tree::Type::kMissing && !is_of_user) add(path);
   }
   for (const InstalledPackage& package : environment.packages) {
     for (const RecordedFile& file : package.libraries) add(file.path);

@@ -28,9 +28,7 @@ class Solver {
     return std::vector<SourceMatch>(builds.size());
   }
 
-  // The packages of which the project's lock has another build than is installed, each as the lock
-  // has it. That includes those that are missing.
-  virtual std::vector<ArtifactInfo> Drift(const Environment& /*environment*/) { return {}; }
+  virtual LockStanding Standing(const Environment& /*environment*/) { return {}; }
 };
 
 }  // namespace symdb

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/add_once.h"
+#include "core/base/sort_stably.h"
 #include "installers/project/declarations.h"
 
 namespace symdb {
@@ -12,29 +13,42 @@ bool AsksForPackage(const Declaration* entry) {
   return entry->place != Declaration::Place::kConstraint;
 }
 
-// One that a plain installation has goes first.
-const Declaration* LeadingEntry(std::vector<const Declaration*> entries) {
+// Whether all that its extra or group asks for is installed.
+bool IsOfInstalledPart(const Environment& environment, const Declaration& entry) {
+  return std::ranges::all_of(environment.declarations, [&](const Declaration& other) {
+    const Requirement& wanted = other.requirement;
+    const bool is_beside =
+        other.place == entry.place && other.group == entry.group && other.member == entry.member;
+    return !is_beside || !environment.Holds(wanted.marker) ||
+           environment.Find(wanted.ecosystem, wanted.name) != nullptr;
+  });
+}
+
+// One that a plain installation has goes first, and then one of a part that is installed.
+const Declaration* LeadingEntry(const Environment& environment,
+                                std::vector<const Declaration*> entries) {
   std::erase_if(entries, std::not_fn(AsksForPackage));
-  const auto usual = std::ranges::find_if(entries, &Declaration::is_default);
-  if (usual != entries.end()) return *usual;
-  return entries.empty() ? nullptr : entries[0];
+  const auto best = std::ranges::max_element(entries, {}, [&environment](const Declaration* entry) {
+    return std::pair(entry->is_default, IsOfInstalledPart(environment, *entry));
+  });
+  return best != entries.end() ? *best : nullptr;
 }
 
 const Declaration* EntryThatBrings(const Environment& environment,
                                    const InstalledPackage* package) {
   if (package == nullptr) return nullptr;
-  if (const Declaration* own =
-          LeadingEntry(environment.DeclarationsOf(package->info.ecosystem, package->info.name)))
+  if (const Declaration* own = LeadingEntry(
+          environment, environment.DeclarationsOf(package->info.ecosystem, package->info.name)))
     return own;
   std::vector<const Declaration*> entries;
   for (const InstalledPackage& other : environment.packages) {
-    const Declaration* entry =
-        LeadingEntry(environment.DeclarationsOf(other.info.ecosystem, other.info.name));
+    const Declaration* entry = LeadingEntry(
+        environment, environment.DeclarationsOf(other.info.ecosystem, other.info.name));
     // A member of the workspace has its own entries.
     if (entry != nullptr && !other.is_direct && environment.Requires(other, *package))
       entries.push_back(entry);
   }
-  return LeadingEntry(entries);
+  return LeadingEntry(environment, entries);
 }
 
 Declaration NewEntry(const Environment& environment, const Finding& finding,
@@ -88,8 +102,16 @@ void AddEntriesFor(const Environment& environment, const Finding& finding,
   }
   const std::vector<const Declaration*> elsewhere =
       EntriesElsewhere(environment, wanted, installation);
-  const Declaration* leading = LeadingEntry(here);
-  if (entries.empty())
+  const Declaration* leading = LeadingEntry(environment, here);
+  // A sync names the part of the first entry.
+  SortStably(entries, {}, [&environment](const Declaration& entry) {
+    return !IsOfInstalledPart(environment, entry);
+  });
+  // PDM keeps the locked version in spite of a new override.
+  const bool needs_addition = installation.project->kind == Project::Kind::kPdm &&
+                              std::ranges::none_of(entries, AsksForPackage,
+                                                   [](const Declaration& entry) { return &entry; });
+  if (entries.empty() || needs_addition)
     entries.push_back(leading != nullptr ? *leading : NewEntry(environment, finding, wanted));
   if (here.empty() && !elsewhere.empty() && entries[0].requirement.marker.empty())
     entries[0].requirement.marker = MarkerOfSubdir(installation.subdir);
@@ -105,11 +127,28 @@ void AddEntriesFor(const Environment& environment, const Finding& finding,
   installation.declarations.insert(installation.declarations.end(), entries.begin(), entries.end());
 }
 
+// uv's --upgrade-package holds for the whole lock, and a local version for one index. So where the
+// lock has forks, the requirement itself names the version, without its local part.
+void PinForkedPackages(const LockStanding& standing, Fix& fix) {
+  for (PinnedBuild& pin : fix.installation->builds) {
+    if (!pin.IsExact() || !standing.forked.contains(pin.info.name)) continue;
+    pin.info.version = std::string(PublicVersion(pin.info.version));
+    pin.has_local_rival = false;
+    pin.is_left_to_tool = true;
+    for (std::string& text : fix.requirements) {
+      const std::optional<Requirement> one = Requirement::Parse(pin.info.ecosystem, text);
+      if (one && one->name == pin.info.name) text = ExactRequirement(pin, /*with_build=*/false);
+    }
+  }
+}
+
 }  // namespace
 
 void AddDeclaredPlaces(const Environment& environment, Finding& finding) {
   for (Fix& fix : finding.fixes) {
     if (!fix.installation || !fix.installation->project) continue;
+    fix.installation->parts = environment.standing.chosen;
+    PinForkedPackages(environment.standing, fix);
     for (const Requirement& one : ParseRequirements(fix.installation->ecosystem, fix.requirements))
       AddEntriesFor(environment, finding, one, fix);
     const auto* sync = std::get_if<SyncProject>(&fix.remedy);

@@ -9,8 +9,12 @@ namespace symdb {
 StatusOr<std::optional<DriftCure>> CureDrift(const SearchContext& context,
                                              std::span<const PackageRef> packages) {
   const Environment& environment = context.inspection.environment;
-  if (!environment.project || !environment.project->HasTool()) return std::nullopt;
-  std::vector<ArtifactInfo> changes = context.inspection.solver.Drift(environment);
+  std::vector<ArtifactInfo> changes = environment.standing.drift;
+  // Then the lock is out of date, and a sync would make it anew.
+  const auto is_ruled_out = [&environment](const ArtifactInfo& locked) {
+    return environment.ProjectRequirementAgainst(locked) != nullptr;
+  };
+  if (std::ranges::any_of(changes, is_ruled_out)) return std::nullopt;
   const auto is_in_question = [packages](const ArtifactInfo& locked) {
     return std::ranges::count(packages, locked.name, &PackageRef::name) > 0;
   };

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +25,14 @@ struct ListedFile {
   std::string metadata_hash;  // The SHA-256 of a wheel's METADATA, in hex. May be empty.
 };
 
+// A version of which a source has any file, be it for another system or a source archive.
+struct ListedRelease {
+  std::string source;  // As in ArtifactInfo.
+  std::string version;
+  auto operator<=>(const ListedRelease&) const = default;
+};
+using ListedReleases = std::map<std::string, std::set<ListedRelease>>;  // By package.
+
 // A listing's body, fetched only if its ETag has changed.
 struct Document {
   File file;  // At its start.
@@ -41,7 +51,8 @@ class Lister {
   // A Simple API index, in JSON or HTML. Nothing for a project that it does not have.
   StatusOr<std::vector<std::string>> Projects(const std::string& index);
   StatusOr<std::optional<std::vector<ListedFile>>> Wheels(const std::string& index,
-                                                          const std::string& project);
+                                                          const std::string& project,
+                                                          std::set<ListedRelease>& releases);
 
   // A page of links, or a folder.
   StatusOr<std::vector<ListedFile>> Links(const std::string& page);

@@ -146,6 +146,13 @@ std::vector<ListedFile> WheelsOf(const Page& page, const std::string& source) {
   return files;
 }
 
+// Of a wheel or a source archive, whose name starts with the project's in any spelling.
+std::string VersionInFileName(std::string_view name, const std::string& project) {
+  std::string_view version = name.substr(std::min(project.size() + 1, name.size()));
+  for (const char* end : {"-", ".tar.", ".zip"}) version = version.substr(0, version.find(end));
+  return std::string(version);
+}
+
 // A folder on disk stands for a page with a link to each of its entries.
 std::optional<Page> FolderPage(const std::string& url) {
   std::error_code error;
@@ -209,7 +216,8 @@ StatusOr<std::vector<std::string>> Lister::Projects(const std::string& index) {
 }
 
 StatusOr<std::optional<std::vector<ListedFile>>> Lister::Wheels(const std::string& index,
-                                                                const std::string& project) {
+                                                                const std::string& project,
+                                                                std::set<ListedRelease>& releases) {
   const std::string place = Cat("the page of ", project, " at ", PublicAddress(index));
   ASSIGN_OR_RETURN(const std::optional<Page> page,
                    GetPage(Below(index, project + '/'), place,
@@ -222,7 +230,11 @@ StatusOr<std::optional<std::vector<ListedFile>>> Lister::Wheels(const std::strin
     return Damaged(place, " lists no file of ", project,
                    ", as if it were a log-in or maintenance page");
   }
-  std::vector<ListedFile> files = WheelsOf(*page, PublicAddress(index));
+  const std::string source = PublicAddress(index);
+  for (const Link& link : page->links) {
+    if (is_of_project(link)) releases.insert({source, VersionInFileName(link.name, project)});
+  }
+  std::vector<ListedFile> files = WheelsOf(*page, source);
   std::erase_if(files, [&project](const ListedFile& file) { return file.info.name != project; });
   return files;
 }

@@ -7,6 +7,7 @@
 
 #include "core/packaging/artifact_info.h"
 #include "core/packaging/marker.h"
+#include "core/results/installation.h"
 
 namespace symdb {
 
@@ -66,6 +67,13 @@ struct LockVariant {
   bool needs_cuda = false;
 };
 
+// An extra or a group of a uv project that cannot be installed together with some others.
+struct ConflictingPart {
+  ProjectPart part;
+  std::string marker_name;  // See UvConflictName.
+  std::vector<LockedNeed> roots;
+};
+
 struct Lock {
   enum class Kind : uint8_t {
     kUv,
@@ -88,7 +96,8 @@ struct Lock {
   // If they are set, what is installed is what they lead to. Otherwise it is each package whose
   // marker holds.
   std::optional<std::vector<LockedNeed>> roots;
-  ChosenParts chosen;                 // By a plain installation.
+  ChosenParts chosen;  // By a plain installation.
+  std::vector<std::vector<ConflictingPart>> conflicts;
   std::vector<LockVariant> variants;  // The first that suits is installed.
   std::vector<std::string> left_out;  // Extras, groups and environments that are not installed.
 };

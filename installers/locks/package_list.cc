@@ -120,7 +120,7 @@ Status ParseAnyList(const std::string& text, const std::string& path, bool conda
   const ListOrigin origin{path, list.is_foreign};
   StatusOr<Lock> lock;
   if (HasLineStarting(text, {"[[", "[project", "[tool.", "[workspace]", "[metadata]",
-                             "[build-system]", "lock-version ="})) {
+                             "[build-system]", "lock-version =", "version = "})) {
     lock = ParseTomlLock(text, origin);
   } else if (HasLineStarting(text, {"@EXPLICIT"})) {
     lock = ReadExplicitList(text, origin);
@@ -190,6 +190,12 @@ Status AddPinnedWheels(const PackageList& list, const std::string& path, Lock& l
     if (!version) {
       return Invalid("'", text, "' is not pinned to one version: run `uv pip compile ",
                      ShellWord(path), " -o pylock.toml`, and check that file");
+    }
+    for (const Requirement& constraint : constraints) {
+      if (constraint.name == one->name && constraint.marker.empty() && one->marker.empty() &&
+          !constraint.Allows({.version = *version}) && !Contains(constraint.versions, "+"))
+        return Invalid("'", text, "' goes against the constraint '", constraint.text,
+                       "', so no installer takes it");
     }
     LockedPackage& package = lock.packages.emplace_back();
     package = {.name = one->name, .version = *version, .marker = one->marker};

@@ -117,6 +117,17 @@ class LockWalk {
   bool is_settled_ = true;
 };
 
+// "==1.0" allows 1.0+cpu.
+bool AreInConflict(const LockedPackage& a, const LockedPackage& b, const MarkerTarget& where) {
+  const auto allows = [](const LockedPackage& pin, const LockedPackage& other) {
+    const std::string_view version =
+        Contains(pin.version, "+") ? std::string_view(other.version) : PublicVersion(other.version);
+    return pin.version.empty() || CompareVersions(pin.ecosystem, pin.version, version) == 0;
+  };
+  return !allows(a, b) && !allows(b, a) && EvaluateMarker(a.marker, where) == true &&
+         EvaluateMarker(b.marker, where) == true;
+}
+
 }  // namespace
 
 bool IsForTarget(const Lock& lock, const LockTarget& target) {
@@ -156,13 +167,21 @@ StatusOr<std::vector<const LockedPackage*>> SelectPackages(const Lock& lock,
     if (!package.variant.empty()) return variant != nullptr && package.variant == variant->name;
     return EvaluateMarker(package.marker, where).value_or(true);
   };
-  std::set<std::pair<Ecosystem, std::string_view>> names;
+  std::map<std::pair<Ecosystem, std::string_view>, size_t> positions;  // In `chosen`.
   std::vector<const LockedPackage*> chosen;
   for (size_t i = 0; i < lock.packages.size(); ++i) {
     const LockedPackage& package = lock.packages[i];
-    if (package.origin != LockedPackage::Origin::kProject && is_taken(i) &&
-        names.emplace(package.ecosystem, package.name).second)
-      chosen.push_back(&package);
+    if (package.origin == LockedPackage::Origin::kProject || !is_taken(i)) continue;
+    const auto [position, is_new] =
+        positions.try_emplace({package.ecosystem, package.name}, chosen.size());
+    if (is_new) chosen.push_back(&package);
+    const LockedPackage*& earlier = chosen[position->second];
+    if (!lock.roots && AreInConflict(*earlier, package, where))
+      return Invalid("it asks for both ", earlier->Pin(), " and ", package.Pin(),
+                     ", so no installer takes it");
+    if (earlier->version == PublicVersion(package.version) && Contains(package.version, "+") &&
+        !lock.roots)
+      earlier = &package;
   }
   return chosen;
 }

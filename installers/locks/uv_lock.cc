@@ -30,6 +30,10 @@ class UvLockReader {
     for (size_t i = 0; i < entries_.size(); ++i)
       RETURN_IF_ERROR(AddNeeds(entries_[i], lock_.packages[i]));
     RETURN_IF_ERROR(AddRoots());
+    for (const TomlView set : ItemsOf(root_["conflicts"])) {
+      lock_.conflicts.emplace_back();
+      for (const TomlView item : ItemsOf(set)) RETURN_IF_ERROR(AddConflictingPart(item));
+    }
     return std::move(lock_);
   }
 
@@ -152,6 +156,21 @@ class UvLockReader {
       if (IsDefaultGroup(group, manifest)) AddRequirements(list);
     }
     return OkStatus();
+  }
+
+  Status AddConflictingPart(TomlView item) {
+    const std::string package = TextOf(item["package"]);
+    const auto found = by_name_.find(package);
+    const char* kind = item["extra"] ? "extra" : "group";
+    if (found == by_name_.end() || !item[kind]) return OkStatus();
+    const TomlView entry = entries_[found->second];
+    const std::string name = TextOf(item[kind]);
+    ConflictingPart& added = lock_.conflicts.back().emplace_back();
+    added.part = {item["extra"] ? Declaration::Place::kExtra : Declaration::Place::kGroup, name,
+                  IsRoot(entry) ? "" : package};
+    added.marker_name = UvConflictName(kind, package, name);
+    return AddNeeds(entry[item["extra"] ? "optional-dependencies" : "dev-dependencies"][name], "",
+                    added.roots);
   }
 
   const toml::table& root_;

@@ -52,6 +52,17 @@ bool AreDifferentFiles(const ArtifactInfo& a, const ArtifactInfo& b) {
   return !a.sha256.empty() && !b.sha256.empty() && a.sha256 != b.sha256;
 }
 
+// Whether two sources have different files under one name, of which either may be the installed
+// one.
+bool HasRivalFiles(const std::string& version, std::span<const ListedFile> files) {
+  std::map<std::string, const ArtifactInfo*> by_name;
+  return std::ranges::any_of(files, [&](const ListedFile& file) {
+    return file.info.version == version &&
+           AreDifferentFiles(*by_name.try_emplace(file.info.file_name, &file.info).first->second,
+                             file.info);
+  });
+}
+
 PackageSource AsCommandNames(const WheelSource& source) {
   return {.address = AddressForCommand(source.url).value_or(""),
           .is_links = source.is_links,
@@ -111,42 +122,44 @@ bool WheelOrigins::NamesNoIndex() const {
   });
 }
 
-std::set<std::string> WheelOrigins::HomesByListing(const std::string& name,
+// The sources that have the locked file, or else the installed version.
+std::set<std::string> WheelOrigins::HomesByListing(const ArtifactInfo& installed,
+                                                   const std::set<ListedRelease>& releases,
                                                    std::span<const ListedFile> files) const {
-  const ArtifactInfo* installed = owner_.Installed(Ecosystem::kWheel, name);
-  const std::set<std::string> locked = LockedHashesOf(owner_.list, name);
-  std::set<std::string> by_hash;
-  std::vector<ArtifactInfo> same_version;
-  for (const ListedFile& file : files) {
-    if (locked.contains(file.info.sha256)) by_hash.insert(file.info.source);
-    if (file.info.version == installed->version) same_version.push_back(file.info);
-  }
-  if (!by_hash.empty()) return by_hash;
+  const std::set<std::string> locked = LockedHashesOf(owner_.list, installed.name);
   std::set<std::string> homes;
-  for (const ArtifactInfo& file : same_version) {
-    const auto is_rival = [&file](const ArtifactInfo& other) {
-      return other.file_name == file.file_name && AreDifferentFiles(other, file);
-    };
-    if (std::ranges::any_of(same_version, is_rival)) return {};  // Either may be the installed one.
-    homes.insert(file.source);
+  for (const ListedFile& file : files) {
+    if (locked.contains(file.info.sha256)) homes.insert(file.info.source);
   }
-  if (!homes.empty()) return homes;
-  for (const WheelSource& source : sources_.For(name)) {
-    if (IsPrivate(source)) homes.insert(source.Label());
+  if (!homes.empty() || HasRivalFiles(installed.version, files)) return homes;
+  // torch 2.5.1+cpu is the same project as 2.5.1.
+  for (const std::string_view version :
+       {std::string_view(installed.version), PublicVersion(installed.version)}) {
+    for (const auto& [source, listed] : releases) {
+      if (CompareVersions(Ecosystem::kWheel, listed, version) == 0) homes.insert(source);
+    }
+    if (!homes.empty()) return homes;
+  }
+  // None has it, so it came from an index that only a flag named, or it is a nightly build.
+  const std::vector<WheelSource> rivals = RivalsFor(installed.name);
+  const bool is_nightly = IsPreRelease(Ecosystem::kWheel, installed.version) && rivals.size() == 1;
+  for (const WheelSource& source : rivals) {
+    const bool has_login = WithoutCredentials(source.url) != source.url;
+    if (IsPrivate(source) || has_login || is_nightly) homes.insert(source.Label());
   }
   return homes;
 }
 
-void WheelOrigins::NarrowListing(const std::string& name, std::vector<ListedFile>& files) {
-  const std::vector<WheelSource> rivals = RivalsFor(name);
-  if (rivals.size() > 1 && owner_.Installed(Ecosystem::kWheel, name) != nullptr) {
-    const std::set<std::string> homes = HomesByListing(name, files);
+void WheelOrigins::NarrowListing(const std::string& name, const std::set<ListedRelease>& releases,
+                                 std::vector<ListedFile>& files) {
+  const ArtifactInfo* installed = owner_.Installed(Ecosystem::kWheel, name);
+  const bool is_named =
+      RivalsFor(name).size() == 1 && (sources_.by_package.contains(name) || !named_.wheels.empty());
+  if (installed != nullptr && !is_named) {
+    const std::set<std::string> homes = HomesByListing(*installed, releases, files);
     // A folder of the user's own holds no stranger's package.
-    const auto is_home = [&](const ListedFile& file) {
-      return homes.contains(file.info.source) || file.url.starts_with("file:") ||
-             (std::ranges::count_if(rivals, std::not_fn(IsLocalLinks)) == 1 &&
-              std::ranges::none_of(
-                  homes, [](const std::string& home) { return Contains(home, "file://"); }));
+    const auto is_home = [&homes](const ListedFile& file) {
+      return homes.contains(file.info.source) || file.url.starts_with("file:");
     };
     // Of a version that a stranger has too, the installer might take the stranger's.
     std::set<std::string> contested;

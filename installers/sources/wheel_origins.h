@@ -33,7 +33,8 @@ class WheelOrigins {
   const WheelSources& sources() const { return sources_; }
 
   // Drops the files that are not from the package's home. What is left then decides each match.
-  void NarrowListing(const std::string& name, std::vector<ListedFile>& files);
+  void NarrowListing(const std::string& name, const std::set<ListedRelease>& releases,
+                     std::vector<ListedFile>& files);
 
   // One for each. `builds` are all the indexed ones of a package.
   std::vector<SourceMatch> Match(std::span<const ArtifactPtr> builds) const;
@@ -48,7 +49,8 @@ class WheelOrigins {
   std::vector<WheelSource> RivalsFor(const std::string& name) const;
   bool IsPrivate(const WheelSource& source) const;
   bool NamesNoIndex() const;
-  std::set<std::string> HomesByListing(const std::string& name,
+  std::set<std::string> HomesByListing(const ArtifactInfo& installed,
+                                       const std::set<ListedRelease>& releases,
                                        std::span<const ListedFile> files) const;
   std::optional<WheelSource> KnownSourceOf(const ArtifactInfo& build) const;
   SourceMatch::Kind KindOf(const ArtifactInfo& build, const std::set<std::string>& homes) const;

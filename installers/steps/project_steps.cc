@@ -109,6 +109,10 @@ Step PartOptions(const Installation& installation) {
       chosen = &entry;
   }
   Steps parts;
+  for (const ProjectPart& part : installation.parts) {
+    if (!part.member.empty()) AddOnce(parts, {"--package", part.member});
+    AddOnce(parts, {part.place == ListKind::kExtra ? "--extra" : "--group", part.group});
+  }
   for (const auto& [name, entry] : by_name) {
     if (entry != nullptr && !entry->member.empty()) AddOnce(parts, {"--package", entry->member});
     if (entry == nullptr || entry->is_default) continue;
@@ -137,7 +141,9 @@ Step UvLockingWords(const Installation& installation, std::span<const Edit> edit
     const std::string exact = ExactRequirement(pin, /*with_build=*/true);
     const auto edit = std::ranges::find_if(
         edits, [&pin](const Edit& one) { return one.wanted.name == pin.info.name; });
-    if (!pin.IsExact() || (edit != edits.end() && edit->wanted.text == exact)) continue;
+    if (!pin.IsExact() || pin.is_left_to_tool ||
+        (edit != edits.end() && edit->wanted.text == exact))
+      continue;
     // Under another marker, the project may want another version.
     AddWords(words,
              {"--upgrade-package", edit != edits.end() ? WithMarker(exact, *edit->entry) : exact});
@@ -150,16 +156,18 @@ using Additions = std::map<Step, Step>;
 
 Steps UvSteps(const Installation& installation, const Additions& additions, const Step& locking) {
   const Project& project = *installation.project;
+  // `uv add` syncs only the part that it writes in.
+  const bool is_one_step = additions.size() == 1 && installation.parts.empty();
   Step last = locking;
   AddWords(last, UvSourceWords(installation));
   Steps steps;
   for (const auto& [options, operands] : additions) {
     Step words = {"add"};
-    for (const Step& part : {options, operands, additions.size() == 1 ? last : Step{"--frozen"}})
+    for (const Step& part : {options, operands, is_one_step ? last : Step{"--frozen"}})
       AddWords(words, part);
     steps.push_back(ProjectStep(project, words));
   }
-  if (additions.size() == 1) return steps;
+  if (is_one_step) return steps;
   AddWords(steps.emplace_back(SyncSteps(installation)[0]), last);
   return steps;
 }

@@ -15,7 +15,11 @@ bool HasOnlyPlainWords(const Installation& installation) {
     return IsPlainWord(build.name) && IsPlainWord(build.version) && IsPlainWord(build.build) &&
            IsPlainWord(build.file_name) && IsPlainWord(build.subdir) && IsPlainWord(pin.tag);
   };
+  const auto has_plain_name = [](const ProjectPart& part) {
+    return IsPlainWord(part.group) && IsPlainWord(part.member);
+  };
   return std::ranges::all_of(installation.builds, is_plain) &&
+         std::ranges::all_of(installation.parts, has_plain_name) &&
          std::ranges::all_of(installation.requirements, IsPlainRequirement) &&
          std::ranges::all_of(installation.dependants, IsPlainRequirement);
 }

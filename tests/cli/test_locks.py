@@ -140,6 +140,7 @@ def test_a_continued_text_may_go_on_with_any_letter(symdb, tmp_path, letter):
     ("text", "cause"),
     [
         ("", "names no package"),
+        ("core==1\ncore==2", "both core==1 and core==2"),
         ("app>=1\ncore==2", "uv pip compile"),
         ("dependencies:\n- app=1\n", "pixi lock"),
         (MANIFEST, "uv lock"),

@@ -106,7 +106,7 @@ def test_a_command_that_could_not_be_watched_is_no_pass(symdb, tmp_path, how):
     static = tmp_path / "static"
     static.write_bytes(compiled("int main(void) { return 0; }", "-static"))
     static.chmod(0o755)
-    start_child = "import subprocess, sys; subprocess.run([sys.executable, '-c', 'import time; time.sleep(1)'], env={'A': ''})"
+    start_child = "import subprocess, sys; subprocess.run([sys.executable, '-c', 'import time; time.sleep(1)'], env={})"
     words = {
         "static": [static],
         "env -i": ["env", "-i", sys.executable, "-c", ""],

@@ -15,6 +15,7 @@ from conftest import BUILD, Symdb
 from faulty_server import faulty
 from installers import IMPORT, SUBDIR, VERSION, Channel, app_wheel, library_wheel, user_variables
 from servers import free_port, started, write_simple_index
+from venvs import SUFFIX, module
 
 SECRET = "k9Xw2Qp7"
 # Each is the address of a folder that the server has.
@@ -252,6 +253,8 @@ def test_a_report_names_none_of_the_users_folders(venv, tmp_path):
     venv.install(library_wheel(venv.wheels, "core", "1"), app_wheel(venv.wheels, "1", "f"))
     libraries.mkdir(parents=True)
     (libraries / "libcore.so").symlink_to(next(project.rglob("libcore.so")))
+    (project / "src/for-bob").mkdir(parents=True)
+    (project / f"src/for-bob/own{SUFFIX}").write_bytes(module("own"))
     (project / "requirements.txt").write_text("app\n")
     (project / "merger-plan.txt").touch()
     variables = venv.variables | {
@@ -270,6 +273,7 @@ def test_a_report_names_none_of_the_users_folders(venv, tmp_path):
         "secret-project",
         "hidden-env",
         "acme",
+        "bob",
         "merger",
         "unborn",
     ):

@@ -99,6 +99,18 @@ def test_among_pips_indexes_the_one_with_the_installed_version_counts(tmp_path, 
     assert imports(project.folder / ".venv")
 
 
+def test_an_index_that_lacks_the_installed_version_is_not_its_home(tmp_path, server):
+    project = Project(tmp_path)
+    project.variables["UV_DEFAULT_INDEX"] = server.public
+    project.run(f"{VENV}; uv pip install app --index {server.private}")
+    result = project.symdb.run(
+        "doctor", "--fetch", status=1, cwd=project.folder, env=project.variables
+    )
+    assert "1.5" not in result.stdout and "--index-url names" in result.stderr
+    project.run(project.first_fix("doctor", "--fetch", "--index-url", server.private)["command"])
+    assert imports(project.folder / ".venv")
+
+
 def test_the_index_of_a_requirements_file_is_in_the_command(tmp_path, server):
     project = Project(tmp_path)
     project.variables["PIP_INDEX_URL"] = server.public

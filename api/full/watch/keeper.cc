@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <map>
 #include <thread>
 
 #include "api/full/watch/output_relay.h"
@@ -20,6 +21,8 @@
 
 namespace symdb {
 namespace {
+
+constexpr std::string_view kTraceEntry = "LD_DEBUG=files,libs";
 
 std::vector<char*> PointersTo(std::span<const std::string> texts) {
   std::vector<char*> pointers;
@@ -42,24 +45,34 @@ void PassSignalsOn(int symdb, pid_t command) {
   }
 }
 
-// A Python among the descendants of `process` whose variables lack `entry`. Empty if there is none.
-std::string PythonWithout(const std::string& entry, const std::string& process) {
+// Whether its variables make the loader write a trace there. One that renames itself overwrites
+// them.
+bool MayBeTraced(const std::string& process, const std::string& output_entry) {
   constexpr uint64_t kLongest = 1 << 22;
+  const StatusOr<std::string> text = ReadFile(Cat("/proc/", process, "/environ"), kLongest);
+  if (!text.ok() || (!text->empty() && !Contains(*text, "="))) return true;
+  const std::vector<std::string_view> entries = Split(*text, '\0');
+  return std::ranges::count(entries, output_entry) > 0 &&
+         std::ranges::count(entries, kTraceEntry) > 0;
+}
+
+// Adds each Python among the descendants of `process` that is not: its number, and its program.
+void FindUntraced(const std::string& process, const std::string& output_entry,
+                  std::map<std::string, std::string>& found) {
+  constexpr uint64_t kLongest = 1 << 20;
   std::error_code ignored;
   const std::string program =
       std::filesystem::read_symlink(Cat("/proc/", process, "/exe"), ignored);
-  if (BaseName(program).starts_with("python")) {
-    const std::string variables =
-        ReadFile(Cat("/proc/", process, "/environ"), kLongest).value_or(entry);
-    // They are empty for a moment as a program starts, and overwritten in one that renames itself.
-    if (Contains(variables, "=") && !Contains(variables, entry)) return program;
+  if (BaseName(program).starts_with("python") && !MayBeTraced(process, output_entry))
+    found[process] = program;
+  // A launcher may start it from any of its threads.
+  std::error_code error;
+  for (std::filesystem::directory_iterator task(Cat("/proc/", process, "/task"), error), end;
+       !error && task != end; task.increment(error)) {
+    const std::string children = ReadFile(task->path() / "children", kLongest).value_or("");
+    for (const std::string_view child : Words(children))
+      FindUntraced(std::string(child), output_entry, found);
   }
-  const std::string children =
-      ReadFile(Cat("/proc/", process, "/task/", process, "/children"), kLongest).value_or("");
-  for (const std::string_view child : Words(children)) {
-    if (std::string found = PythonWithout(entry, std::string(child)); !found.empty()) return found;
-  }
-  return "";
 }
 
 class Keeper {
@@ -96,7 +109,7 @@ class Keeper {
       std::erase_if(job_.variables, [](const std::string& entry) {
         return entry.starts_with("LD_DEBUG=") || entry.starts_with("LD_DEBUG_OUTPUT=");
       });
-      job_.variables.insert(job_.variables.end(), {"LD_DEBUG=files,libs", folder_->Variable()});
+      job_.variables.insert(job_.variables.end(), {std::string(kTraceEntry), folder_->Variable()});
     }
     if (job_.quiet_output) dup2(STDERR_FILENO, STDOUT_FILENO);
     if (!OutputRelay::InterposeAll(relays_)) return errno;
@@ -171,8 +184,17 @@ class Keeper {
     if (!folder_ || now < next_round_) return;
     next_round_ = now + kRound;
     folder_->Drain(has_reported_ ? nullptr : &job_.trace);
-    if (!has_reported_ && untraced_.empty())
-      untraced_ = PythonWithout(folder_->Variable(), Cat(getpid()));
+    if (!has_reported_ && untraced_.empty()) LookForUntraced();
+  }
+
+  // A program has no variables for a moment as it starts, so it has to be seen twice.
+  void LookForUntraced() {
+    std::map<std::string, std::string> found;
+    FindUntraced(Cat(getpid()), folder_->Variable(), found);
+    for (const auto& [process, program] : found) {
+      if (suspects_.contains(process)) untraced_ = program;
+    }
+    suspects_ = std::move(found);
   }
 
   // Returns whether any descendant is left.
@@ -210,6 +232,7 @@ class Keeper {
   std::optional<TraceFolder> folder_;
   std::vector<OutputRelay> relays_;
   std::chrono::steady_clock::time_point next_round_;
+  std::map<std::string, std::string> suspects_;
   std::string untraced_;
   KeeperReport report_;
   bool has_ended_ = false;
