@@ -9,6 +9,7 @@
 #include "api/full/version_search.h"
 #include "core/base/add_once.h"
 #include "core/packaging/install_target.h"
+#include "core/packaging/secrets.h"
 #include "report/phrases.h"
 
 namespace symdb {
@@ -102,6 +103,16 @@ Files OtherBuildsOfInstalled(const Files& listing, const WantedPackage& wanted,
   });
   builds.resize(std::min(builds.size(), kMostBuilds));
   return builds;
+}
+
+// Of several channels that have a build, conda takes it from the first.
+void KeepFirstChannel(std::span<const std::string> channels, Files& files) {
+  for (const std::string& channel : channels) {
+    const auto is_of_another = [&channel](const ListedFile& file) {
+      return !IsSameSource(channel, file.info.source);
+    };
+    if (!std::ranges::all_of(files, is_of_another)) std::erase_if(files, is_of_another);
+  }
 }
 
 // True if another index was named, whose own error will tell.
@@ -277,6 +288,7 @@ StatusOr<Files> Fetcher::ListPinned(const PackageList& list, const Diagnosis& di
       return Key(file.info.ecosystem, file.info.name) == key && pin.Allows(file.info) &&
              hash_fits && target.Takes(file.info, {});
     });
+    if (key.first == Ecosystem::kConda) KeepFirstChannel(options.channels, builds);
     const auto newest =
         std::ranges::max_element(builds, [&key](const ListedFile& a, const ListedFile& b) {
           return CompareVersions(key.first, a.info.version, b.info.version) < 0;

@@ -82,10 +82,20 @@ Status CheckWheelSources(std::span<const Requirement> requirements, WheelSources
 }  // namespace
 
 void Sources::SetEnvironment(const std::optional<EnvironmentSummary>& environment) {
-  if (environment ? IsFor(environment->prefix) : !environment_) return;
+  const bool is_same_place = environment.has_value() == environment_.has_value() &&
+                             (!environment || environment->prefix == environment_->prefix);
+  if (is_same_place &&
+      (!environment || std::ranges::equal(environment->installed, environment_->installed, {},
+                                          &ArtifactInfo::sha256, &ArtifactInfo::sha256)))
+    return;
   environment_ = environment;
-  wheels_.reset();
   conda_.reset();
+  // More of a lock's packages have been indexed. What the listings of wheels said still holds.
+  if (is_same_place && owner_) {
+    owner_->environment = environment;
+    return;
+  }
+  wheels_.reset();
   owner_.reset();
 }
 

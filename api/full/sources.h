@@ -18,9 +18,6 @@ class Sources {
 
   // Until this is called, there is none.
   void SetEnvironment(const std::optional<EnvironmentSummary>& environment);
-  bool IsFor(const std::string& prefix) const {
-    return environment_ && environment_->prefix == prefix;
-  }
 
   const Owner& owner();
   WheelOrigins& wheels();

@@ -8,18 +8,13 @@
 
 namespace symdb {
 
-void UserSolver::Enter(const Environment& environment) {
-  if (!sources_.IsFor(environment.prefix))
-    sources_.SetEnvironment(SummaryOfEnvironment(environment));
-}
-
 StatusOr<Resolution> UserSolver::Ask(const Environment& environment,
                                      const Installation& installation) {
   LocalPlatform local;
   if (environment.host.platform != local.host().platform ||
       environment.host.glibc_minor != local.host().glibc_minor)
     return absl::NotFoundError("an installer here would choose for another system");
-  Enter(environment);
+  sources_.SetEnvironment(SummaryOfEnvironment(environment));
   PackageList asked;
   if (installation.ecosystem == Ecosystem::kWheel)
     asked.wheels = {installation.builds[0].info.name};
@@ -50,13 +45,13 @@ std::optional<Resolution> UserSolver::Resolve(const Environment& environment,
 std::vector<SourceMatch> UserSolver::Match(const Environment& environment,
                                            std::span<const ArtifactPtr> builds) {
   if (builds.empty()) return {};
-  Enter(environment);
+  sources_.SetEnvironment(SummaryOfEnvironment(environment));
   return builds[0]->ecosystem == Ecosystem::kConda ? sources_.conda().Match(builds)
                                                    : sources_.wheels().Match(builds);
 }
 
 LockStanding UserSolver::Standing(const Environment& environment) {
-  Enter(environment);
+  sources_.SetEnvironment(SummaryOfEnvironment(environment));
   const Owner& owner = sources_.owner();
   if (!owner.project || owner.list.locks.empty()) return {};
   // Of a pixi.lock, only this environment is read.

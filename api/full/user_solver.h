@@ -20,7 +20,6 @@ class UserSolver : public Solver {
   LockStanding Standing(const Environment& environment) override;
 
  private:
-  void Enter(const Environment& environment);
   StatusOr<Resolution> Ask(const Environment& environment, const Installation& installation);
 
   Call& call_;

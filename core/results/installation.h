@@ -57,6 +57,9 @@ struct Declaration {
   bool is_default = true;            // A plain installation has it.
   bool tool_can_edit = true;  // Otherwise the tool's `add` would lose a part of it, or miss it.
   std::optional<WrittenRange> written;
+  // Set for a feature that only pixi's other environments have: those that they share with this
+  // one.
+  std::optional<std::vector<std::string>> only_beside;
 
   bool Allows(const ArtifactInfo& build) const;
 };

@@ -179,6 +179,8 @@ struct Fix {
   std::vector<Step> lasting_steps;  // That record `requirements` with the project's tool.
   std::vector<std::string> lasting_lines;  // Or else the lines for the project's file.
 
+  bool lacks_login = false;  // The steps name an address without its credentials.
+
   // That it installs or requires.
   std::optional<PackageRef> Package() const;
 };

@@ -105,7 +105,7 @@ std::vector<const Declaration*> Environment::DeclarationsOf(Ecosystem ecosystem,
   std::vector<const Declaration*> found;
   for (const Declaration& one : declarations) {
     const Requirement& requirement = one.requirement;
-    if (requirement.ecosystem != ecosystem || requirement.name != name) continue;
+    if (requirement.ecosystem != ecosystem || requirement.name != name || one.only_beside) continue;
     const auto has_it = [&one](const ProjectPart& part) { return part.Has(one); };
     const bool may_be_in_use = one.is_default || installed == nullptr ||
                                one.Allows(installed->info) ||

@@ -130,6 +130,9 @@ void FindProject(Tree& tree, const Variables& variables, Environment& environmen
     for (const char* name : {"requirements.in", "requirements.txt"})
       take(Project::Kind::kRequirementsFile, folder, name);
   }
+  if (environment.project && environment.project->HasTool()) return;
+  std::ranges::move(ReadCondaPins(tree.DiskPath(prefix + "/conda-meta/pinned")),
+                    std::back_inserter(environment.declarations));
 }
 
 }  // namespace symdb

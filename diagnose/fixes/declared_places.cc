@@ -91,6 +91,42 @@ std::vector<const Declaration*> EntriesElsewhere(const Environment& environment,
   return entries;
 }
 
+// Another of pixi's environments may have a changed entry, beside one of its own.
+void AddEntriesOfOtherEnvironments(const Environment& environment, const Requirement& wanted,
+                                   Fix& fix, std::vector<Declaration>& entries) {
+  std::set<std::string> features;
+  for (const Declaration& entry : entries) features.insert(entry.group);
+  std::set<std::pair<std::string, std::string>>
+      taken;  // Several environments may have one feature.
+  for (const Declaration& entry : environment.declarations) {
+    const Requirement& other = entry.requirement;
+    if (!entry.only_beside || other.name != wanted.name || other.ecosystem != wanted.ecosystem)
+      continue;
+    const bool is_met = std::ranges::any_of(
+        *entry.only_beside, [&features](const std::string& one) { return features.contains(one); });
+    if (is_met && environment.Holds(other.marker) && IsInTheWay(entry, *fix.installation) &&
+        taken.emplace(entry.group, other.marker).second) {
+      entries.push_back(entry);
+      AddOnce(fix.replaces, other.WithoutMarker());
+    }
+  }
+}
+
+// Where no tool keeps the project: the file that has the pin in the way, and conda's own pins.
+void AddListedPlaces(const Environment& environment, Fix& fix) {
+  for (const Requirement& wanted :
+       ParseRequirements(fix.Package().value_or(PackageRef()).ecosystem, fix.requirements)) {
+    for (const Declaration* entry : environment.DeclarationsOf(wanted.ecosystem, wanted.name)) {
+      const bool is_replaced =
+          std::ranges::count(fix.replaces, entry->requirement.WithoutMarker()) > 0;
+      if (is_replaced && entry->written && AsksForPackage(entry) && fix.project)
+        fix.project->file = entry->written->file;
+      if (!AsksForPackage(entry) && fix.installation && IsInTheWay(*entry, *fix.installation))
+        fix.installation->declarations.push_back(*entry);
+    }
+  }
+}
+
 void AddEntriesFor(const Environment& environment, const Finding& finding,
                    const Requirement& wanted, Fix& fix) {
   Installation& installation = *fix.installation;
@@ -124,6 +160,7 @@ void AddEntriesFor(const Environment& environment, const Finding& finding,
               Cat(entry->requirement.WithoutMarker(), "; ", entry->requirement.marker));
     }
   }
+  AddEntriesOfOtherEnvironments(environment, wanted, fix, entries);
   installation.declarations.insert(installation.declarations.end(), entries.begin(), entries.end());
 }
 
@@ -146,6 +183,7 @@ void PinForkedPackages(const LockStanding& standing, Fix& fix) {
 
 void AddDeclaredPlaces(const Environment& environment, Finding& finding) {
   for (Fix& fix : finding.fixes) {
+    if (!environment.project || !environment.project->HasTool()) AddListedPlaces(environment, fix);
     if (!fix.installation || !fix.installation->project) continue;
     fix.installation->parts = environment.standing.chosen;
     PinForkedPackages(environment.standing, fix);

@@ -162,8 +162,8 @@ StatusOr<Fix> OfferOf(const SearchContext& context, const Plan& plan, bool as_pr
     pin.is_recorded = is_lead || own != nullptr || !IsRequiredWithin(plan, pin.info.name);
     if (!pin.is_recorded) continue;
     // A list of pins stays one.
-    const bool in_pinned_list =
-        own != nullptr && !environment.project->HasTool() && own->versions.starts_with("==");
+    const bool in_pinned_list = own != nullptr && environment.project &&
+                                !environment.project->HasTool() && own->versions.starts_with("==");
     // A consumer's next release is built for another provider as a rule, and so may its next build.
     fix.requirements.push_back(is_lead && as_provider && !in_pinned_list
                                    ? RangeAround(context, pin, known, works_with_newest)

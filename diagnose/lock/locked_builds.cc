@@ -15,8 +15,10 @@ const LockedFile* FileToInstall(const LockedPackage& package, const InstallTarge
   return best;
 }
 
-bool IsLockedFile(const ArtifactInfo& build, const LockedFile& file) {
+bool IsLockedFile(const ArtifactInfo& build, const LockedFile& file, const SourceMatch& match) {
   if (build.sha256 == file.info.sha256) return true;
+  // With no hash to go by, it is the file only if it is from the same place.
+  if (match.kind != SourceMatch::Kind::kSame && build.source != file.info.source) return false;
   // A channel offers one build as .conda and as .tar.bz2.
   if (build.ecosystem == Ecosystem::kConda && build.file_name != file.info.file_name)
     return build.version == file.info.version && build.build == file.info.build;
@@ -45,17 +47,26 @@ StatusOr<ArtifactPtr> FindArtifact(const LockedBuild& locked, const InstallTarge
       const std::vector<ArtifactPtr> builds,
       index.Builds(package.ecosystem, package.name, {.os = Os::kLinux, .arch = target.arch}));
   const bool is_by_source =
-      match && locked.file == nullptr && package.hashes.empty() && !builds.empty();
+      match && !builds.empty() && package.hashes.empty() &&
+      (locked.file == nullptr ||
+       std::ranges::count(builds, locked.file->info.sha256, &ArtifactInfo::sha256) == 0);
   const std::vector<SourceMatch> matches =
       is_by_source ? match(builds) : std::vector<SourceMatch>(builds.size());
   ArtifactPtr best;
+  bool is_best_from_there = false;
   for (size_t i = 0; i < builds.size(); ++i) {
     const ArtifactPtr& build = builds[i];
-    if (locked.file != nullptr ? !IsLockedFile(*build, *locked.file)
+    if (locked.file != nullptr ? !IsLockedFile(*build, *locked.file, matches[i])
                                : !MeetsPin(*build, package, matches[i], target))
       continue;
-    if (best == nullptr || best->version != build->version || target.Prefers(*build, *best))
+    if (locked.file != nullptr && build->sha256 == locked.file->info.sha256) return build;
+    const bool is_from_there = matches[i].is_from_there;
+    if (best == nullptr || best->version != build->version ||
+        (is_from_there && !is_best_from_there) ||
+        (is_from_there == is_best_from_there && target.Prefers(*build, *best))) {
       best = build;
+      is_best_from_there = is_from_there;
+    }
   }
   return best;
 }

@@ -12,6 +12,7 @@ namespace {
 
 std::string IndexTable(std::string_view key, const WheelSource& source, std::string_view more) {
   std::vector<std::string> codes;
+  codes.reserve(source.ignored_statuses.size());
   for (const uint64_t status : source.ignored_statuses) codes.push_back(Cat(status));
   return Cat("[[", key, "]]\nurl = ", QuotedSetting(source.url),
              source.is_links ? "\nformat = \"flat\"" : "", "\nignore-error-codes = [",

@@ -1,4 +1,5 @@
-// What `pip list`, `uv pip list` and `conda list` print, and `pip list --format json`.
+// What `pip list`, `uv pip list`, `conda list` and `micromamba list` print, and `pip list --format
+// json`.
 //
 //   Package Version Editable project location        # Name  Version  Build  Channel
 //   ------- ------- -------------------------        numpy   1.26.4   py311h64a7726_0  conda-forge
@@ -36,10 +37,11 @@ bool ParseInstalledTable(std::string_view text, PackageList& list) {
   for (const std::string_view line : Split(text, '\n')) rows.push_back(Words(line));
   const auto head = std::ranges::find_if(rows, [](const TableRow& row) {
     return StartsWithWords(row, {"Package", "Version"}) ||
-           StartsWithWords(row, {"#", "Name", "Version", "Build"});
+           StartsWithWords(row, {"#", "Name", "Version", "Build"}) ||
+           StartsWithWords(row, {"Name", "Version", "Build"});
   });
   if (head == rows.end()) return false;
-  const bool is_condas = head->front() == "#";
+  const bool is_condas = head->front() != "Package";
   const bool has_editables = std::ranges::count(*head, "Editable") > 0;
   for (const TableRow& row : std::span(head + 1, rows.end())) {
     if (!IsPackageRow(row)) continue;  // A rule, a notice or a prompt.

@@ -29,6 +29,17 @@ bool HasCondaPins(std::string_view text) {
   });
 }
 
+// micromamba leaves the mark out.
+bool IsExplicitList(std::string_view text) {
+  const std::vector<std::string_view> words = Words(text);
+  const auto is_conda_address = [](std::string_view word) {
+    const std::optional<LockedFile> file = LockedFile::At(word);
+    return file && file->info.ecosystem == Ecosystem::kConda && Contains(word, "://");
+  };
+  return HasLineStarting(text, {"@EXPLICIT"}) ||
+         (!words.empty() && std::ranges::all_of(words, is_conda_address));
+}
+
 // pip-compile and uv say so in the comment at the top.
 std::optional<PythonVersion> PythonInHeader(std::string_view text) {
   constexpr size_t kHeaderBytes = 1024;
@@ -122,7 +133,7 @@ Status ParseAnyList(const std::string& text, const std::string& path, bool conda
   if (HasLineStarting(text, {"[[", "[project", "[tool.", "[workspace]", "[metadata]",
                              "[build-system]", "lock-version =", "version = "})) {
     lock = ParseTomlLock(text, origin);
-  } else if (HasLineStarting(text, {"@EXPLICIT"})) {
+  } else if (IsExplicitList(text)) {
     lock = ReadExplicitList(text, origin);
   } else if (Trim(text).starts_with('{') ||
              HasLineStarting(text, {"environments:", "content_hash:"})) {
@@ -166,7 +177,9 @@ LockedPackage PackageAtPlace(const std::string& line) {
                         .origin = LockedPackage::Origin::kAddress,
                         .marker = std::string(Trim(line.substr(std::min(marker + 1, line.size())))),
                         .lists_files = true};
-  if (!Contains(place, "://") && !Contains(BaseName(place), ".tar.") && !place.ends_with(".zip"))
+  const bool is_one_word = words.size() == 1 || marker < line.size();
+  if (is_one_word && !Contains(place, "://") && !Contains(BaseName(place), ".tar.") &&
+      !place.ends_with(".zip"))
     package.origin = LockedPackage::Origin::kFolder;
   if (place == "." || place.starts_with(".[")) package.origin = LockedPackage::Origin::kProject;
   if (std::optional<LockedFile> file = LockedFile::At(AsUrl(std::string(place)))) {
@@ -226,7 +239,9 @@ Status AddPinnedBuilds(const PackageList& list, const std::string& path, Lock& l
 
 Status ParsePackageList(std::string_view text, const std::string& path, bool conda,
                         PackageList& list) {
-  const std::string lines = ReplaceAll(ReplaceAll(text, "\r\n", "\n"), "\r", "\n");
+  std::string lines = ReplaceAll(ReplaceAll(text, "\r\n", "\n"), "\r", "\n");
+  // micromamba's heading.
+  if (lines.starts_with("List of packages in environment:")) lines.erase(0, lines.find('\n'));
   return InContext(path, ParseAnyList(lines, path, conda, list));
 }
 

@@ -90,6 +90,7 @@ std::vector<ArtifactInfo> DriftFrom(const Lock& lock, const LockTarget& target,
     }
   }
   std::vector<ArtifactInfo> drift;
+  drift.reserve(missing.size());
   for (const auto& [key, package] : missing) drift.push_back(InfoOfLocked(*package));
   return drift;
 }

@@ -1,7 +1,9 @@
 #include "installers/project/declarations.h"
 
 #include <algorithm>
+#include <set>
 
+#include "core/base/add_once.h"
 #include "core/base/path.h"
 #include "installers/project/manifest.h"
 #include "installers/project/poetry_ranges.h"
@@ -86,30 +88,47 @@ class ManifestReader {
 
   void ReadForPixi(const std::string& environment) {
     const TomlView pixi = PixiTablesOf(root_);
-    const TomlView workspace = pixi["workspace"] ? pixi["workspace"] : pixi["project"];
-    const bool has_several_platforms = ItemsOf(workspace["platforms"]).size() > 1;
     AddList(root().at_path("project.dependencies"), {});
+    std::set<std::string> own_features;
     for (const PixiTable& table : PixiTablesFor(pixi, environment)) {
-      Declaration place{
-          .place = table.feature.empty() ? DeclaredPlace::kMain : DeclaredPlace::kGroup,
-          .group = table.feature};
-      if (table.target.empty()) {
-        AddList(root()["dependency-groups"][table.feature], place);
-        AddList(root()["project"]["optional-dependencies"][table.feature], place);
+      own_features.insert(table.feature);
+      AddPixiTable(table, {});
+    }
+    std::vector<std::string> others = {"default"};
+    for (const auto& [name, given] : MembersOf(pixi["environments"])) AddOnce(others, name);
+    for (const std::string& other : others) {
+      const std::vector<PixiTable> tables = PixiTablesFor(pixi, other);
+      Declaration place{.is_default = false, .only_beside = std::vector<std::string>()};
+      for (const PixiTable& table : tables) {
+        if (own_features.contains(table.feature)) AddOnce(*place.only_beside, table.feature);
       }
-      // One build is for one platform, and `pixi add --platform` takes no "linux" or "unix".
-      place.is_for_one_platform = has_several_platforms || !table.target.empty();
-      place.tool_can_edit = table.target != "linux" && table.target != "unix";
-      const std::string marker = MarkerOfSubdir(table.target);
-      if (marker.empty() && !table.target.empty()) continue;
-      for (const auto& [name, given] : MembersOf(table.table["dependencies"]))
-        AddPixiEntry(Ecosystem::kConda, name, given, marker, place);
-      for (const auto& [name, given] : MembersOf(table.table["pypi-dependencies"]))
-        AddPixiEntry(Ecosystem::kWheel, name, given, marker, place);
+      for (const PixiTable& table : tables) {
+        if (!own_features.contains(table.feature)) AddPixiTable(table, place);
+      }
     }
   }
 
  private:
+  void AddPixiTable(const PixiTable& table, Declaration place) {
+    place.place = table.feature.empty() ? DeclaredPlace::kMain : DeclaredPlace::kGroup;
+    place.group = table.feature;
+    if (table.target.empty()) {
+      AddList(root()["dependency-groups"][table.feature], place);
+      AddList(root()["project"]["optional-dependencies"][table.feature], place);
+    }
+    // One build is for one platform, and `pixi add --platform` takes no "linux" or "unix".
+    const TomlView pixi = PixiTablesOf(root_);
+    const TomlView workspace = pixi["workspace"] ? pixi["workspace"] : pixi["project"];
+    place.is_for_one_platform = ItemsOf(workspace["platforms"]).size() > 1 || !table.target.empty();
+    place.tool_can_edit = table.target != "linux" && table.target != "unix";
+    const std::string marker = MarkerOfSubdir(table.target);
+    if (marker.empty() && !table.target.empty()) return;
+    for (const auto& [name, given] : MembersOf(table.table["dependencies"]))
+      AddPixiEntry(Ecosystem::kConda, name, given, marker, place);
+    for (const auto& [name, given] : MembersOf(table.table["pypi-dependencies"]))
+      AddPixiEntry(Ecosystem::kWheel, name, given, marker, place);
+  }
+
   // `text` is the start of the string `value`. Nothing if the file has it in another spelling.
   std::optional<WrittenRange> Locate(TomlView value, std::string_view text, bool has_name) const {
     if (!value.is_string() || text.empty()) return std::nullopt;
@@ -237,39 +256,11 @@ class ManifestReader {
   toml::table root_;
 };
 
-void AddPlainly(Ecosystem ecosystem, const std::vector<std::string>& texts,
-                std::vector<Declaration>& all) {
-  for (Requirement& requirement : ParseRequirements(ecosystem, texts))
-    all.push_back({std::move(requirement)});
-}
-
-void ReadDeclaredInEnvironmentFile(const std::string& text, std::vector<Declaration>& all) {
-  const YAML::Node list = MemberOf(ParseYaml(text).value_or(YAML::Node()), "dependencies");
-  AddPlainly(Ecosystem::kConda, TextsOf(list), all);
-  for (const YAML::Node& item : ItemsOf(list))
-    AddPlainly(Ecosystem::kWheel, TextsOf(MemberOf(item, "pip")), all);
-}
-
-void ReadDeclaredInList(std::string_view text, std::vector<Declaration>& all) {
-  std::vector<std::string> lines;
-  for (const std::string_view line : Split(text, '\n')) {
-    if (!Trim(line).starts_with('-'))
-      lines.emplace_back(line.substr(0, std::min(line.find_first_of("#\\"), line.find(" --"))));
-  }
-  AddPlainly(Ecosystem::kWheel, lines, all);
-}
-
 }  // namespace
 
 std::vector<Declaration> ReadDeclarations(const Project& project, const std::string& environment) {
   std::vector<Declaration> all;
-  if (!project.HasTool()) {
-    std::vector<std::string> ignored;
-    const std::string text = TextOfSettings(project.file, ignored);
-    project.kind == Project::Kind::kRequirementsFile ? ReadDeclaredInList(text, all)
-                                                     : ReadDeclaredInEnvironmentFile(text, all);
-    return all;
-  }
+  if (!project.HasTool()) return ReadListedDeclarations(project);
   ManifestReader manifest(project.file, all);
   if (project.kind == Project::Kind::kPoetry) manifest.ReadForPoetry();
   if (project.kind == Project::Kind::kPdm) manifest.ReadForPdm();

@@ -10,10 +10,15 @@
 
 namespace symdb {
 
-// What cannot be read is left out, and so are the files that a list includes. `environment` is the
+// What cannot be read is left out. `environment` is the
 // name of a pixi project's.
 std::vector<Declaration> ReadDeclarations(const Project& project,
                                           const std::string& environment = "default");
+
+// In listed_declarations.cc: those of a requirements or environment file, and the pins that conda
+// keeps in an environment's conda-meta/pinned.
+std::vector<Declaration> ReadListedDeclarations(const Project& project);
+std::vector<Declaration> ReadCondaPins(const std::string& path);
 
 // The marker that holds on just the platforms of a conda subdir, or of a pixi target such as
 // "unix". Empty if symdb reads no such.

@@ -55,6 +55,14 @@ CondaOrigins::CondaOrigins(const Owner& owner, const NamedSources& named)
   for (const std::string& channel : settings_.channels) {
     if (!owner.list.replaces_channels) AddOnce(general_, channel);
   }
+  // A list may name no package's channel. The build that stands for it was read from one.
+  for (const ArtifactInfo& package :
+       owner.environment ? owner.environment->installed : std::vector<ArtifactInfo>()) {
+    const auto has_it = [&](const std::string& channel) { return IsFrom(package, channel); };
+    if (package.ecosystem != Ecosystem::kConda || homes_.contains(package.name)) continue;
+    if (const auto home = std::ranges::find_if(general_, has_it); home != general_.end())
+      homes_[package.name] = *home;
+  }
   // An environment that was made with -c has its channels nowhere else.
   for (const auto& [package, home] : homes_) {
     const auto is_it = [&home](const std::string& channel) { return IsChannel(home, channel); };

@@ -75,23 +75,15 @@ Step ListOptions(const Installation& installation, const Edit& edit) {
   return words;
 }
 
-std::string EscapedForSed(std::string_view text, std::string_view special) {
-  std::string out;
-  for (const char c : text) Append(out, Contains(special, {&c, 1}) ? "\\" : "", c);
-  return out;
-}
-
 Step SedStep(const Project& project, const Edit& edit) {
   const WrittenRange& written = *edit.entry->written;
   std::string text = written.has_name ? RequirementText(edit) : edit.wanted.versions;
   if (IsDigit(text[0])) text = "==" + text;
   const std::string folder = Cat(DirName(project.file), '/');
-  const bool is_near = project.is_here && written.file.starts_with(folder);
-  return {
-      "sed", "-i",
-      Cat(written.line, "s/", EscapedForSed(written.text, "\\/.*[^$"), '/',
-          EscapedForSed(text, "\\/&"), '/', written.occurrence > 1 ? Cat(written.occurrence) : ""),
-      is_near ? "./" + written.file.substr(folder.size()) : written.file};
+  Step step = ReplacingStep(written, text);
+  if (project.is_here && written.file.starts_with(folder))
+    step.back() = "./" + written.file.substr(folder.size());
+  return step;
 }
 
 std::string_view PixiEnvironmentOf(const Installation& installation) {

@@ -76,7 +76,33 @@ std::vector<std::string> LinesForFile(const Fix& fix) {
   return lines;
 }
 
+std::string EscapedForSed(std::string_view text, std::string_view special) {
+  std::string out;
+  for (const char c : text) Append(out, Contains(special, {&c, 1}) ? "\\" : "", c);
+  return out;
+}
+
+// conda refuses what an environment's own pins rule out.
+Steps RepinningSteps(const Fix& fix) {
+  Steps steps;
+  for (const Requirement& wanted : ParseRequirements(Ecosystem::kConda, fix.requirements)) {
+    for (const Declaration& pin : fix.installation->declarations) {
+      if (pin.requirement.name == wanted.name && pin.written)
+        steps.push_back(ReplacingStep(*pin.written, wanted.text));
+    }
+  }
+  return steps;
+}
+
 }  // namespace
+
+Step ReplacingStep(const WrittenRange& written, std::string_view text) {
+  const std::string occurrence = written.occurrence > 1 ? Cat(written.occurrence) : "";
+  return {"sed", "-i",
+          Cat(written.line, "s/", EscapedForSed(written.text, "\\/.*[^$"), '/',
+              EscapedForSed(text, "\\/&"), '/', occurrence),
+          written.file};
+}
 
 void AddWords(Step& step, const Step& more) { step.insert(step.end(), more.begin(), more.end()); }
 
@@ -124,6 +150,7 @@ void AddSteps(const Finding& finding, Fix& fix) {
   }
   const Installation& installation = *fix.installation;
   if (!CanBeCarriedOut(installation)) return;
+  fix.lacks_login = std::ranges::any_of(SourcesToName(installation), &PackageSource::needs_login);
   if (const auto* swap = std::get_if<UseCondaPackage>(&fix.remedy)) {
     fix.steps = SwapSteps(installation, *swap);
   } else if (installation.project) {
@@ -131,6 +158,8 @@ void AddSteps(const Finding& finding, Fix& fix) {
     fix.lasting_steps = RecordingSteps(installation, fix.requirements, /*installs=*/false);
   } else {
     fix.steps = InstallSteps(installation);
+    const Steps repinning = RepinningSteps(fix);
+    if (!fix.steps.empty()) fix.steps.insert(fix.steps.begin(), repinning.begin(), repinning.end());
   }
 }
 

@@ -25,6 +25,8 @@ Step ProjectStep(const Project& project, Step words);
 // In steps.cc.
 
 void AddWords(Step& step, const Step& more);
+// With sed. The file is its last word.
+Step ReplacingStep(const WrittenRange& written, std::string_view text);
 // Whether it has only what names and versions do, and the characters of `also`.
 bool IsPlainWord(std::string_view text, std::string_view also = "");
 // The exact builds, and then the other requirements.

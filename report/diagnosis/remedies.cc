@@ -171,7 +171,8 @@ std::string TestedSentence(const Fix& fix) {
 }
 
 std::string SummaryOf(const Fix& fix, const Finding& finding) {
-  return std::visit(RemedyWriter{finding}, fix.remedy);
+  return Cat(std::visit(RemedyWriter{finding}, fix.remedy),
+             fix.lacks_login ? " Add your password or token to the command's address." : "");
 }
 
 }  // namespace symdb

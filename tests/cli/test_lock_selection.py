@@ -134,9 +134,18 @@ PIPFILE_LOCK = {
         CONDA_LOCK,
         json.dumps(PIPFILE_LOCK, indent=4),
         "Package Version\n------- -------\na       1\nB       2\n",
+        'List of packages in environment: "/x"\n\n  Name Version Build Channel\n──────\n  a 1 0 c\n  b 2 0 c\n',
+        f'List of packages in environment: "/x"\n\nhttp://127.0.0.1/c/{SUBDIR}/a-1-0.conda\nhttp://127.0.0.1/c/noarch/b-2-0.conda\n',
         '[{"name": "a", "version": "1"}, {"name": "B", "version": "2"}]',
     ],
-    ids=["conda-lock.yml", "Pipfile.lock", "pip list", "pip list as JSON"],
+    ids=[
+        "conda-lock.yml",
+        "Pipfile.lock",
+        "pip list",
+        "micromamba list",
+        "micromamba list --explicit",
+        "pip list as JSON",
+    ],
 )
 def test_other_ordinary_files_are_read(symdb, tmp_path, text):
     assert judged(symdb, written(tmp_path, "file", text), "--python", "3.11") == ["a 1", "b 2"]

@@ -1,4 +1,4 @@
-"""A fix in a project whose lock has several sides changes the side that is installed."""
+"""A fix in a project that has several sides changes the installed one, and all that is in its way."""
 
 import json
 import shutil
@@ -7,7 +7,16 @@ import pytest
 
 from builders import wheel
 from faulty_server import faulty
-from installers import BASE_PYTHON, VERSION, app_wheel, imports, installers, library_wheel
+from installers import (
+    BASE_PYTHON,
+    SUBDIR,
+    VERSION,
+    Channel,
+    app_wheel,
+    imports,
+    installers,
+    library_wheel,
+)
 from servers import write_simple_index
 from test_projects import Project
 
@@ -93,3 +102,42 @@ def test_an_override_of_pdms_gives_way(tmp_path, url):
     project.run(f"uv venv -p {BASE_PYTHON}; pdm install")
     project.run(project.first_fix("doctor", "--fetch")["command"])
     assert imports(project.folder / ".venv")
+
+
+@pytest.fixture
+def channel(tmp_path):
+    channel = Channel(tmp_path / "root/team")
+    channel.add_library("core", "1", "f")
+    channel.add_library("core", "2")
+    channel.add_app("1", "f")
+    with faulty(tmp_path / "root") as server:
+        yield f"{server.url}/team"
+
+
+def test_a_feature_of_another_pixi_environment_gives_way(tmp_path, channel):
+    project = Project(tmp_path, installers())
+    text = f'[workspace]\nchannels = ["{channel}"]\nplatforms = ["{SUBDIR}"]\n[environments]\ndev = ["a"]\n'
+    text += '[dependencies]\napp = "*"\ncore = ">=2"\n[feature.a.dependencies]\ncore = "2.*"\n'
+    (project.folder / "pixi.toml").write_text(text)
+    project.run("pixi install")
+    project.run(project.first_fix("doctor", "--fetch")["command"])
+    assert imports(project.folder / ".pixi/envs/default")
+
+
+def test_a_pin_of_a_conda_environment_gives_way(tmp_path, channel):
+    project = Project(tmp_path, installers())
+    project.run(
+        f"mamba create -p ./env -c {channel} --override-channels app; echo 'core 2.*' > env/conda-meta/pinned"
+    )
+    project.run(project.first_fix("doctor", "./env", "--fetch")["command"] + " --override-channels")
+    assert imports(project.folder / "env")
+
+
+def test_the_advice_names_the_included_file_that_has_the_pin(tmp_path, url):
+    project = Project(tmp_path)
+    (project.folder / "base.txt").write_text(f"-i {url}/usual/simple\ncore==2.0\n")
+    (project.folder / "requirements.txt").write_text("-r base.txt\napp==1\n")
+    text = project.symdb.text(
+        "check", "requirements.txt", "--fetch", status=1, cwd=project.folder, env=project.variables
+    )
+    assert "put this in base.txt, in place of core==2.0" in text

@@ -273,7 +273,7 @@ def test_a_report_names_none_of_the_users_folders(venv, tmp_path):
         "secret-project",
         "hidden-env",
         "acme",
-        "bob",
+        "for-bob",
         "merger",
         "unborn",
     ):

@@ -188,3 +188,35 @@ def test_a_channel_that_refuses_the_packed_listing_is_asked_for_the_plain_one(tm
             Project(tmp_path).ask("sync", "core", "-c", f"{server.url}/team", status=0)["indexed"]
             == 1
         )
+
+
+@pytest.fixture
+def channels(tmp_path):
+    """team has app, a sound core 1 and a broken 2. public has a stranger's sound 1.5 and 2."""
+    team, public = Channel(tmp_path / "root/team"), Channel(tmp_path / "root/public")
+    team.add_library("core", "1", "f")
+    team.add_library("core", "2")
+    team.add_app("1", "f")
+    for version in ("1.5", "2"):
+        public.add_library("core", version, "f")
+    with faulty(tmp_path / "root") as server:
+        yield f"{server.url}/team", f"{server.url}/public"
+
+
+def test_a_file_with_no_hash_is_not_judged_by_another_channels_of_its_name(tmp_path, channels):
+    project = Project(tmp_path)
+    project.ask("sync", "core", "-c", channels[1], status=0)
+    names = [f"python-{VERSION}.0", "pip-1", "app-1", "core-2"]
+    (project.folder / "list").write_text(
+        "@EXPLICIT\n" + "".join(f"{channels[0]}/{SUBDIR}/{name}-0.conda\n" for name in names)
+    )
+    assert versions_offered(project.ask("check", "list", "--fetch")) == ["1"]
+
+
+def test_a_list_that_names_no_packages_channel_takes_it_from_the_first_that_has_the_build(
+    tmp_path, channels
+):
+    project = Project(tmp_path)
+    text = f"channels: [{channels[0]}, {channels[1]}]\ndependencies:\n- python={VERSION}.0=0\n- app=1=0\n- core=2=0\n"
+    (project.folder / "environment.yml").write_text(text)
+    assert versions_offered(project.ask("check", "environment.yml", "--fetch")) == ["1"]
