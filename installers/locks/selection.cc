@@ -178,7 +178,7 @@ StatusOr<std::vector<const LockedPackage*>> SelectPackages(const Lock& lock,
     const LockedPackage*& earlier = chosen[position->second];
     if (!lock.roots && AreInConflict(*earlier, package, where))
       return Invalid("it asks for both ", earlier->Pin(), " and ", package.Pin(),
-                     ", so no installer takes it");
+                     ", and an environment can have only one");
     if (earlier->version == PublicVersion(package.version) && Contains(package.version, "+") &&
         !lock.roots)
       earlier = &package;

@@ -120,6 +120,7 @@ struct SarifResult {
 
 std::vector<SarifResult> SarifResultsOf(const Diagnosis& diagnosis) {
   std::vector<SarifResult> results;
+  results.reserve(diagnosis.findings.size());
   for (const Finding& finding : diagnosis.findings) {
     results.push_back({.rule = Name(finding.cause),
                        .level = "error",
