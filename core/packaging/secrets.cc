@@ -92,7 +92,10 @@ bool IsAddressWithoutScheme(std::string_view word) {
   const std::string_view first = word.substr(0, word.find('/'));
   const bool has_login = first.find(':') < first.find('@') && Contains(first, "@") &&
                          !Contains(first, "::");  // That is a C++ name with its version.
-  return has_login || (Contains(first, ".") && Contains(word, "/t/"));
+  const size_t colon = first.rfind(':');
+  const bool has_port = colon != std::string_view::npos && colon + 1 < first.size() &&
+                        AllDigits(first.substr(colon + 1)) && Contains(word, "/");
+  return has_login || has_port || (Contains(first, ".") && Contains(word, "/t/"));
 }
 
 std::string WordWithoutSecrets(std::string_view word) {

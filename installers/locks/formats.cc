@@ -11,7 +11,9 @@
 namespace symdb {
 
 std::string ListOrigin::AddressOf(const std::string& place) const {
-  return AsUrl(PlaceFrom(std::string(DirName(path)), place));
+  const std::string folder(DirName(path));
+  // As a path, it would be shown with any secret in it.
+  return LacksScheme(folder, place) ? "no-scheme://" + place : AsUrl(PlaceFrom(folder, place));
 }
 
 std::string ListOrigin::ManifestPath() const {

@@ -182,7 +182,8 @@ LockedPackage PackageAtPlace(const std::string& line) {
       !place.ends_with(".zip"))
     package.origin = LockedPackage::Origin::kFolder;
   if (place == "." || place.starts_with(".[")) package.origin = LockedPackage::Origin::kProject;
-  if (std::optional<LockedFile> file = LockedFile::At(AsUrl(std::string(place)))) {
+  if (std::optional<LockedFile> file =
+          LockedFile::At(ListOrigin{"."}.AddressOf(std::string(place)))) {
     const size_t hash = place.find("#sha256=");
     if (hash != std::string_view::npos) file->info.sha256 = Sha256In(place.substr(hash + 8));
     package.origin = LockedPackage::Origin::kAddress;
