@@ -6,7 +6,7 @@ StatusOr<Catalog*> Call::OpenIndex(db::Reading reading) {
   if (catalog != nullptr) return catalog;
   if (opened == nullptr) {
     ASSIGN_OR_RETURN(const IndexChoice choice, ChooseIndex(arguments));
-    ASSIGN_OR_RETURN(db::Generation generation, OpenChosenIndex(choice, console, reading));
+    ASSIGN_OR_RETURN(db::Generation generation, open_index(choice, console, reading));
     opened = std::make_unique<Catalog>(std::move(generation));
   }
   return opened.get();

@@ -26,6 +26,8 @@ struct Call {
   Console& console;
   Catalog* catalog = nullptr;  // If the front end holds an index open.
 
+  // A front end that can read published indexes sets this to OpenChosenIndex.
+  decltype(&OpenLocalIndex) open_index = OpenLocalIndex;
   // Run reads these from the arguments.
   Filter filter;
   Page page;

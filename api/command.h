@@ -56,14 +56,12 @@ struct Command {
   std::vector<Option> options;
   std::vector<std::string_view> examples;
   FrontEnds offered = kTerminal;
-  // Null in the program symdb if only symdb-full has it; see full_handlers.h.
   StatusOr<Reply> (*run)(Call&) = nullptr;
-  // If set, says which arguments need symdb-full all the same.
-  bool (*needs_full_program)(const Arguments&) = nullptr;
-  // It examines the user's LD_LIBRARY_PATH and LD_PRELOAD, which may well be what is broken.
-  bool examines_loader_variables = false;
   // It looks up symbols on this side, so the command line can take a listing of them as one batch.
   std::optional<Side> batch_side;
+
+  // Its name as a tool of the MCP server. Empty if agents do not get it.
+  std::string_view agent_tool;
 
   bool HasOption(std::string_view option) const;
 };
@@ -71,19 +69,8 @@ struct Command {
 // A command that reads nothing but the index, so that anyone may ask it.
 inline constexpr FrontEnds kQuestion = kTerminal | kOpenIndex | kHttp;
 
-// In the order of the help. Each group is defined in its file of api/commands.
-std::vector<Command> DefineCommands();
-std::vector<Command> DiagnosisCommands();
-std::vector<Command> ComparingCommands();
+// Those that find a name. They need nothing but a store, so the launcher has them too.
 std::vector<Command> LookupCommands();
-std::vector<Command> IndexingCommands();
-std::vector<Command> InventoryCommands();
-
-// Those, defined once for the process.
-std::span<const Command> Commands();
-// Null if this front end offers no such command.
-const Command* FindCommand(std::string_view name, FrontEnd front_end);
-
 // Those that every command takes.
 std::span<const Option> GlobalOptions();
 

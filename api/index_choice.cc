@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "api/full_handlers.h"
 #include "api/places.h"
 #include "core/packaging/secrets.h"
 
@@ -99,15 +98,15 @@ StatusOr<db::Generation> OpenBuiltinIndex(db::Reading reading) {
   return generation;
 }
 
-StatusOr<db::Generation> OpenChosenIndex(const IndexChoice& choice, Console& console,
-                                         db::Reading reading) {
+StatusOr<db::Generation> OpenLocalIndex(const IndexChoice& choice, Console& /*console*/,
+                                        db::Reading reading) {
   switch (choice.kind) {
     case IndexChoice::Kind::kUsual:
       return OpenUsualIndex(choice.folder, reading);
     case IndexChoice::Kind::kBuiltin:
       return OpenBuiltinIndex(reading);
     case IndexChoice::Kind::kPublished:
-      return OpenPublishedIndex(choice, console);
+      return Invalid("a published index cannot be opened here");
     case IndexChoice::Kind::kFolder:
       break;
   }

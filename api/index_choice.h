@@ -32,9 +32,9 @@ bool NamesPublishedIndex(const Arguments& arguments);
 // For a command that writes. Refuses an index that can only be read.
 StatusOr<std::string> IndexFolder(const Arguments& arguments);
 
-// Warns of a published index that is stale, or that answers from the cache.
-StatusOr<db::Generation> OpenChosenIndex(const IndexChoice& choice, Console& console,
-                                         db::Reading reading = db::Reading::kAnyAmount);
+// For any choice but a published index, which api/commands/published.h opens.
+StatusOr<db::Generation> OpenLocalIndex(const IndexChoice& choice, Console& console,
+                                        db::Reading reading);
 // NotFound if symdb was installed without it.
 StatusOr<db::Generation> OpenBuiltinIndex(db::Reading reading = db::Reading::kAnyAmount);
 

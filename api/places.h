@@ -15,11 +15,9 @@ std::string_view EnvironmentVariable(const char* name);
 std::string OwnIndexFolder();
 std::string CacheFolder();
 
-StatusOr<std::string> FullProgramPath();
+// The first of these places that exists, from the folder of this program on. Empty if none does.
+std::string FindNearby(std::initializer_list<const char*> places);
 // Empty if it is nowhere.
 std::string BuiltinIndexFolder();
-
-// The shared library defines this, since the program that has loaded it may be anywhere.
-[[gnu::weak]] std::string SharedLibraryPath();
 
 }  // namespace symdb

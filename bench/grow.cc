@@ -9,7 +9,6 @@
 // which one lacks a few symbols. Units are added until the index has so many occurrences and names.
 // With a last word, so many single builds are added instead, each in a commit of its own, to the
 // index or to an empty one.
-#include <fcntl.h>
 #include <xxhash.h>
 
 #include <chrono>
@@ -33,7 +32,7 @@ uint64_t Hash(std::string_view text, uint64_t seed) {
 class Worlds {
  public:
   Status Read(const std::string& path) {
-    ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
+    ASSIGN_OR_RETURN(File file, File::Open(path));
     std::set<std::string> words;
     RETURN_IF_ERROR(ReadSnapshot(file, [&](Artifact artifact) {
       if (packages_.empty() || packages_.back()[0].info.name != artifact.info.name)

@@ -1,5 +1,4 @@
 // symdb-make-builtin FOLDER YYYY-MM-DD SNAPSHOT...
-#include <fcntl.h>
 
 #include <cstdio>
 #include <ctime>
@@ -18,7 +17,7 @@ Status WriteInOneCommit(const std::string& folder, std::span<const std::string> 
                    db::Writer::Open(folder, /*create=*/true));
   const auto add = [&writer](const Artifact& artifact) { return writer->Add(artifact); };
   for (const std::string& path : snapshots) {
-    ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
+    ASSIGN_OR_RETURN(File file, File::Open(path));
     RETURN_IF_ERROR(InContext(path, ReadSnapshot(file, add)));
   }
   return writer->Commit(db::Packing::kFinal);

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "cli/commands.h"
+#include "cli/parser.h"
 
 namespace symdb::cli {
 

@@ -7,7 +7,7 @@
 #include <exception>
 #include <new>
 
-#include "cli/commands.h"
+#include "cli/parser.h"
 
 namespace symdb::cli {
 

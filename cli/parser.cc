@@ -6,6 +6,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
+#include "api/options.h"
 #include "cli/output.h"
 
 namespace symdb::cli {
@@ -54,10 +55,10 @@ char** FindCommandWord(char** begin, char** end) {
   return std::min(begin, end);
 }
 
-std::string Overview() {
+std::string Overview(std::span<const Command> commands) {
   std::string out = Cat("symdb: ", kTagline,
                         ".\n\nUsage: symdb [--db INDEX] [--json] COMMAND ...\n\nCommands:\n");
-  for (const Command& command : TerminalCommands()) {
+  for (const Command& command : commands) {
     Append(out, "  ", command.name, std::string(14 - command.name.size(), ' '), command.summary,
            '\n');
   }
@@ -72,9 +73,33 @@ std::string Overview() {
 
 }  // namespace
 
+std::vector<Option> AllOptions(const Command& command) {
+  return command.options + Options(GlobalOptions().begin(), GlobalOptions().end());
+}
+
+std::string HelpOf(const Option& option) {
+  return Cat(option.help, option.choices.empty() ? "" : ": ", Join(option.choices, ", "));
+}
+
+std::vector<Command> ForTerminal(std::vector<Command> commands) {
+  const auto elsewhere = [](const auto& part) { return (part.offered & kTerminal) == 0; };
+  for (Command& command : commands) {
+    std::erase_if(command.operands, elsewhere);
+    std::erase_if(command.options, elsewhere);
+  }
+  return commands;
+}
+
+std::string_view CommandWord(std::span<char*> words) {
+  char** const end = words.data() + words.size();
+  char** const word = FindCommandWord(words.data() + 1, end);
+  return word != end ? *word : "";
+}
+
 // Only the command that is used gets a parser, since building them all shows in a lookup's time.
-StatusOr<CommandLine> ParseCommandLine(int argc, char** argv) {
-  char** const end = argv + argc;
+StatusOr<CommandLine> ParseCommandLine(std::span<char*> words, std::span<const Command> commands) {
+  char** const argv = words.data();
+  char** const end = argv + words.size();
   char** word = FindCommandWord(argv + 1, end);
   std::vector<std::string> arguments(argv + 1, word);
   if (word != end && std::string_view(*word) == "help") {
@@ -85,16 +110,15 @@ StatusOr<CommandLine> ParseCommandLine(int argc, char** argv) {
     return std::ranges::count(arguments, flag) > 0;
   };
   if (given("--version") || (word == end && (given("--help") || given("-h")))) {
-    Print(given("--version") ? Cat("symdb ", SYMDB_VERSION, '\n') : Overview());
+    Print(given("--version") ? Cat("symdb ", SYMDB_VERSION, '\n') : Overview(commands));
     return CommandLine();
   }
   if (word == end) {
-    if (!given("--json")) PrintError(Overview());
+    if (!given("--json")) PrintError(Overview(commands));
     return Invalid("no command was given");
   }
-  const auto command =
-      std::ranges::find(TerminalCommands(), std::string_view(*word), &Command::name);
-  if (command == TerminalCommands().end())
+  const auto command = std::ranges::find(commands, std::string_view(*word), &Command::name);
+  if (command == commands.end())
     return Invalid("'", *word, "' is not a command; `symdb --help` lists them");
 
   // CLI11 would split a word such as "[a,b]", so it does not see another program's words.

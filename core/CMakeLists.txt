@@ -1,6 +1,7 @@
-symdb_layer(base FOLDERS base LIBRARIES symdb::llvm_support symdb::microhttpd symdb::xxhash)
+symdb_layer(base FOLDERS base os LIBRARIES symdb::llvm_support symdb::microhttpd symdb::xxhash)
 symdb_layer(packaging FOLDERS packaging USES base LIBRARIES symdb::re2 symdb::xxhash)
 symdb_layer(abi FOLDERS abi USES base packaging LIBRARIES symdb::llvm_demangle symdb::xxhash)
 symdb_layer(records FOLDERS records USES base packaging abi LIBRARIES symdb::xxhash)
 symdb_layer(results FOLDERS results USES base packaging abi records COLD)
 symdb_layer(documents FOLDERS documents USES base LIBRARIES symdb::toml symdb::yaml COLD)
+symdb_layer(watch FOLDERS os/watch USES base COLD)

@@ -36,6 +36,21 @@ class Encoder {
   // Whether a record goes on with fields that it may leave out.
   static bool HasTail(bool worth_writing) { return worth_writing; }
 
+  // Whether a record has these bytes here.
+  bool Mark(std::string_view mark) {
+    bytes_.append(mark);
+    return true;
+  }
+  // Fields that each have a number, and are left out if they are empty or zero. `list` passes each
+  // number and field to its argument.
+  void Tagged(const auto& list) {
+    list([this](uint64_t tag, const auto& value) {
+      Encoder field;
+      field(value);
+      if (field.bytes_.find_first_not_of('\0') != std::string::npos) (*this)(tag, field.bytes_);
+    });
+    Put(0);
+  }
   std::string& bytes() { return bytes_; }
 
  private:
@@ -113,6 +128,17 @@ class Decoder {
   bool ok() const { return ok_; }
   bool done() const { return bytes_.empty(); }
   bool HasTail(bool /*worth_writing*/) const { return !done(); }
+  bool Mark(std::string_view mark) { return ConsumePrefix(bytes_, mark); }
+  // Skips the fields that `list` does not know.
+  void Tagged(const auto& list) {
+    while (const uint64_t stored = Varint()) {
+      Decoder field(Text());
+      list([&](uint64_t tag, auto& value) {
+        if (tag == stored) field(value);
+      });
+      if (!field.ok()) Fail();
+    }
+  }
 
  private:
   void Get(std::string& text) { text = Text(); }

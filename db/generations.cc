@@ -1,12 +1,8 @@
 #include "db/generations.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <filesystem>
 
-#include <sys/stat.h>
+#include "core/os/paths.h"
 #include "db/coding.h"
 #include "db/keys.h"
 #include "db/lookup_store.h"
@@ -92,9 +88,9 @@ StatusOr<Head> ReadHead(const std::string& folder) {
   constexpr uint64_t kLongestHead = 4096;
   const std::string path = Cat(folder, '/', kHeadFile);
   StatusOr<std::string> text = ReadFile(path, kLongestHead);
-  if (!text.ok() && access(path.c_str(), F_OK) != 0) {
+  if (!text.ok() && !Exists(path)) {
     const Status why = WhyNoHead(folder);
-    if (access(path.c_str(), F_OK) != 0) return why;
+    if (!Exists(path)) return why;
     text = ReadFile(path, kLongestHead);  // A writer has just made it.
   }
   RETURN_IF_ERROR(text.status());
@@ -125,23 +121,21 @@ StatusOr<std::shared_ptr<const Store>> OpenStore(const std::string& path, File p
 }  // namespace
 
 std::string HeadStamp(const std::string& folder) {
-  struct stat facts{};
-  if (stat(Cat(folder, '/', kHeadFile).c_str(), &facts) != 0) return "";
-  return Cat(facts.st_ino, ' ', facts.st_mtim.tv_sec, ' ', facts.st_mtim.tv_nsec);
+  const std::optional<FileFacts> facts = FactsOfFile(Cat(folder, '/', kHeadFile));
+  return facts ? Cat(facts->identity.second, ' ', facts->modified_ns) : "";
 }
 
 uint64_t CommitTime(const std::string& folder) {
-  struct stat facts{};
-  return stat(Cat(folder, '/', kHeadFile).c_str(), &facts) == 0 ? facts.st_mtim.tv_sec : 0;
+  return FactsOfFile(Cat(folder, '/', kHeadFile)).value_or(FileFacts()).modified_seconds();
 }
 
 StatusOr<Generation> OpenGeneration(const std::string& folder, uint64_t number, Reading reading) {
   if (number == 0) return Generation{folder, {}, std::make_shared<const Store>()};
   const std::string path = GenerationFolder(folder, number);
-  if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) return IndexDamaged(path, " is missing");
-  ASSIGN_OR_RETURN(File pin, File::Open(path, O_RDONLY | O_DIRECTORY));
-  // Where locks are not supported this fails, and the checks below catch a sweep in mid-open.
-  flock(pin.fd(), LOCK_SH);
+  if (!Exists(path) && errno == ENOENT) return IndexDamaged(path, " is missing");
+  ASSIGN_OR_RETURN(File pin, File::Open(path, File::Mode::kFolder));
+  // Where there are no locks, the checks below catch a sweep in mid-open.
+  pin.WaitForSharedLock();
   ASSIGN_OR_RETURN(std::shared_ptr<const Store> store, OpenStore(path, std::move(pin), reading));
   std::string value;
   ASSIGN_OR_RETURN(const bool found, store->Get(keys::kMeta, value));
@@ -177,12 +171,13 @@ StatusOr<Publisher> Publisher::Acquire(const std::string& folder, bool create) {
   Publisher publisher;
   publisher.folder_ = folder;
   const std::string lock_path = Cat(folder, '/', kLockFile);
-  StatusOr<File> lock = File::Open(lock_path, O_RDWR | O_CREAT);
+  StatusOr<File> lock = File::Open(lock_path, File::Mode::kUpdate);
   RETURN_IF_ERROR(InContext("the index cannot be written", lock.status()));
   publisher.lock_ = *std::move(lock);
   ShareLikeFolder(folder, lock_path);
-  if (flock(publisher.lock_.fd(), LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK) return SystemError("cannot lock ", lock_path);
+  const File::Lock outcome = publisher.lock_.TryExclusiveLock();
+  if (outcome == File::Lock::kUnsupported) return SystemError("cannot lock ", lock_path);
+  if (outcome == File::Lock::kBusy) {
     return absl::UnavailableError(Cat("another symdb process is writing the index at ", folder,
                                       ": wait for it to finish (queries work meanwhile)"));
   }
@@ -217,8 +212,8 @@ void Publisher::Sweep() {
         ParseUnsigned(number) == current->generation) {
       continue;
     }
-    const StatusOr<File> old = File::Open(file->path(), O_RDONLY | O_DIRECTORY);
-    if (old.ok() && (flock(old->fd(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)) {
+    StatusOr<File> old = File::Open(file->path(), File::Mode::kFolder);
+    if (old.ok() && old->TryExclusiveLock() != File::Lock::kBusy) {
       std::error_code ignored;  // The next sweep tries again.
       fs::remove_all(file->path(), ignored);
     }

@@ -9,7 +9,7 @@
 #include <memory>
 #include <string>
 
-#include "core/base/file.h"
+#include "core/os/file.h"
 #include "core/records/index_origin.h"
 #include "db/records.h"
 #include "db/rocks_store.h"
@@ -17,7 +17,7 @@
 namespace symdb::db {
 
 // Earlier formats are read as they are, and the next commit raises the number.
-inline constexpr uint64_t kFormatVersion = 2;
+inline constexpr uint64_t kFormatVersion = 3;
 
 // What a folder of db/published has in place of a head file.
 inline constexpr std::string_view kPublishedHeadFile = "symdb.published";

@@ -2,7 +2,7 @@
 // the answer, so this reads the sorted files itself.
 #pragma once
 
-#include "core/base/file.h"
+#include "core/os/file.h"
 #include "db/store.h"
 
 namespace symdb::db {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "core/base/file.h"
 #include "core/base/limits.h"
+#include "core/os/file.h"
 
 namespace symdb::db {
 namespace {

@@ -2,45 +2,42 @@
 
 #include <algorithm>
 #include "core/packaging/secrets.h"
+#include "core/records/binary_facts.h"
 #include "db/coding.h"
 #include "db/roster.h"
+#include "db/untagged_contents.h"
 
 namespace symdb {
 
 // In the records' own namespace, where the Encoder and the Decoder look for them.
 // NOLINTBEGIN(misc-use-anonymous-namespace, misc-use-internal-linkage)
-void Fields(auto& io, Platform& r) { io(r.os, r.arch); }
-void Fields(auto& io, VersionNeed& r) { io(r.library, r.version, r.weak); }
-void Fields(auto& io, Filtee& r) { io(r.library, r.optional); }
 void Fields(auto& io, Symlink& r) { io(r.path, r.target); }
 void Fields(auto& io, UnreadableBinary& r) { io(r.path, r.cause); }
 void Fields(auto& io, SkipCount& r) { io(r.reason, r.count); }
 void Fields(auto& io, PlatformCount& r) { io(r.ecosystem, r.platform, r.artifacts); }
 
-void Fields(auto& io, BuildFacts& r) {
-  io(r.numpy.headers, r.numpy.floor, r.need_kinds, r.minimum_os, r.linker_version);
-}
-
 void Fields(auto& io, Binary& r) {
-  io(r.path, r.installed_path, r.platform, r.kind, r.soname, r.needed, r.rpath, r.runpath,
-     r.interpreter, r.filtees, r.flags, r.build_id, r.versions_defined, r.versions_needed,
-     r.static_tls_bytes, r.string_abi, r.table_hash, r.export_count, r.import_count);
+  io.Tagged([&r](const auto& tagged) {
+    ForEachFact(r, [&tagged](FactTag tag, auto& value) { tagged(tag.number, value); });
+  });
 }
 
 void Fields(auto& io, ArtifactInfo& r) {
   io(r.ecosystem, r.name, r.version, r.build, r.build_number, r.file_name, r.sha256, r.size,
      r.source, r.tags, r.subdir, r.requires_python, r.yanked, r.ranged, r.platforms, r.portable,
      r.binary_count, r.unreadable_count, r.reader_version, r.observed);
-  if (io.HasTail(r.skimmed)) io(r.skimmed);
+  // A record of format 1 ends here, and one of format 2 after the next field.
+  if (!io.HasTail(r.skimmed || r.built != 0)) return;
+  io(r.skimmed);
+  if (io.HasTail(r.built != 0)) io.Tagged([&r](const auto& tagged) { tagged(1, r.built); });
 }
 
 void Fields(auto& io, ArtifactContents& r) {
-  io(r.dependencies, r.constraints, r.binaries, r.symlinks, r.unreadable, r.skipped);
-  // Format 1 ends here, so its records are valid ones of format 2 whose build facts are unknown.
-  if (!io.HasTail(
-          std::ranges::any_of(r.binaries, [](const Binary& one) { return one.build.has_value(); })))
-    return;
-  for (Binary& binary : r.binaries) io(binary.build);
+  if (io.Mark(db::kTaggedContentsMark)) {
+    io(r.dependencies, r.constraints, r.binaries, r.symlinks, r.unreadable, r.skipped);
+  } else {
+    db::UntaggedContentsFields(io, r);
+  }
 }
 
 void Fields(auto& io, Totals& r) {

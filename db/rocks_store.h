@@ -2,7 +2,7 @@
 // part of symdb that calls RocksDB.
 #pragma once
 
-#include "core/base/file.h"
+#include "core/os/file.h"
 #include "db/batch.h"
 #include "db/store.h"
 

@@ -1,10 +1,9 @@
 #include "db/run_list.h"
 
-#include <fcntl.h>
 #include <xxhash.h>
 
-#include "core/base/file.h"
 #include "core/base/limits.h"
+#include "core/os/file.h"
 
 namespace symdb::db {
 namespace {
@@ -15,7 +14,7 @@ StatusOr<std::string> SealOf(const std::string& folder, std::span<const std::str
   constexpr uint64_t kEndBytes = 4096;
   uint64_t seal = 0;
   for (const std::string_view name : names) {
-    ASSIGN_OR_RETURN(const File file, File::Open(Cat(folder, '/', name), O_RDONLY));
+    ASSIGN_OR_RETURN(const File file, File::Open(Cat(folder, '/', name)));
     ASSIGN_OR_RETURN(const uint64_t size, file.Size());
     ASSIGN_OR_RETURN(const std::string end,
                      file.ReadAt(size - std::min(size, kEndBytes), kEndBytes));
@@ -31,7 +30,7 @@ Status WriteRunList(const std::string& folder, std::span<const std::string_view>
   std::string text;
   for (const std::string_view name : names) Append(text, name, '\n');
   Append(text, seal, '\n');
-  ASSIGN_OR_RETURN(File file, File::Open(Cat(folder, '/', kRunListFile), O_WRONLY | O_CREAT));
+  ASSIGN_OR_RETURN(File file, File::Open(Cat(folder, '/', kRunListFile), File::Mode::kUpdate));
   return file.Write(text);  // Not synced: a list that is lost or cut only makes lookups slower.
 }
 

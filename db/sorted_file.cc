@@ -1,7 +1,5 @@
 #include "db/sorted_file.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
 #include "core/base/bytes.h"
@@ -72,7 +70,7 @@ class SortedFile::BlockWalker : public RunWalker {
 StatusOr<std::unique_ptr<SortedFile>> SortedFile::Open(const std::string& path) {
   auto sorted = std::make_unique<SortedFile>();
   sorted->path_ = path;
-  ASSIGN_OR_RETURN(sorted->file_, File::Open(path, O_RDONLY));
+  ASSIGN_OR_RETURN(sorted->file_, File::Open(path));
   ASSIGN_OR_RETURN(const uint64_t size, sorted->file_.Size());
   sorted->size_ = size;
   ASSIGN_OR_RETURN(

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <string>
 
-#include "core/base/file.h"
+#include "core/os/file.h"
 #include "db/block_format.h"
 #include "db/merged_runs.h"
 

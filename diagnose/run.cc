@@ -1,11 +1,11 @@
 #include "diagnose/run.h"
 
-#include <unistd.h>
 #include <algorithm>
-#include <csignal>
 #include <cstring>
 
 #include "core/abi/library_name.h"
+#include "core/os/paths.h"
+#include "core/os/this_process.h"
 #include "diagnose/environment/package_facts.h"
 #include "diagnose/explain.h"
 #include "diagnose/reproduce.h"
@@ -43,7 +43,7 @@ void AddSwallowedErrors(const LoaderTrace& trace, Diagnosis& result) {
   UnloadableFiles expected;
   for (const FailedOpen& open : trace.failures) {
     // A file that is there, and got no link map, was refused.
-    const bool refused = open.opened.starts_with('/') && access(open.opened.c_str(), F_OK) == 0;
+    const bool refused = open.opened.starts_with('/') && Exists(open.opened);
     if (!open.found && !refused) continue;
     ReportedError error = ErrorOfOpen(open);
     const auto is_same = [&error](const ReportedError& other) {
@@ -65,13 +65,13 @@ std::optional<ReportedError> ErrorOfSignal(const Observation& observation) {
   constexpr int kShellsOffset = 128;
   const Ending& ending = observation.ending;
   const int signal = ending.signal.value_or(ending.exit_status.value_or(0) - kShellsOffset);
-  if (signal != SIGILL && signal != SIGSEGV && signal != SIGBUS && signal != SIGABRT &&
-      signal != SIGFPE)
-    return std::nullopt;
+  const std::optional<Crash> crash = CrashOfSignal(signal);
+  if (!crash) return std::nullopt;
   const LoaderTrace& trace = observation.trace;
-  FailedStart start{.reason = signal == SIGILL ? FailedStart::Reason::kIllegalInstruction
-                                               : FailedStart::Reason::kCrash,
-                    .quoted = strsignal(signal)};
+  FailedStart start{.reason = crash->is_illegal_instruction
+                                  ? FailedStart::Reason::kIllegalInstruction
+                                  : FailedStart::Reason::kCrash,
+                    .quoted = crash->description};
   const auto last = std::find_if(trace.opened.rbegin(), trace.opened.rend(), IsInPackage);
   const std::string recent = last != trace.opened.rend() ? *last : "";
   return StandInError(std::move(start), trace.starting.empty() ? recent : trace.starting);

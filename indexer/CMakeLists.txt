@@ -1,4 +1,4 @@
-symdb_layer(object FOLDERS object USES core LIBRARIES symdb::llvm_object)
+symdb_layer(object FOLDERS object USES core abi_checks LIBRARIES symdb::llvm_object)
 
 symdb_layer(package FOLDERS package package/skim USES core object
   LIBRARIES LibArchive::LibArchive OpenSSL::Crypto PkgConfig::isal PkgConfig::libzip PkgConfig::lzma symdb::zlib symdb::zstd

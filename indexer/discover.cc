@@ -1,21 +1,16 @@
 #include "indexer/discover.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <set>
 
+#include "core/os/paths.h"
 #include "core/packaging/package_file_name.h"
 
 namespace symdb {
 namespace {
 
 namespace fs = std::filesystem;
-
-uint64_t ModifiedNs(const struct stat& facts) {
-  return static_cast<uint64_t>(facts.st_mtim.tv_sec) * 1'000'000'000 + facts.st_mtim.tv_nsec;
-}
 
 // macOS leaves a "._NAME" beside each file that it copies to another file system.
 bool NamedLikePackage(const fs::path& path) {
@@ -26,42 +21,38 @@ bool NamedLikePackage(const fs::path& path) {
 class Walker {
  public:
   explicit Walker(const std::string& index_folder) {
-    struct stat facts{};
-    if (stat(index_folder.c_str(), &facts) == 0) FirstVisit(facts);
+    if (const std::optional<FileFacts> facts = FactsOfFile(index_folder)) FirstVisit(*facts);
   }
 
   Status AddArgument(const std::string& path) {
-    struct stat facts{};
-    if (stat(path.c_str(), &facts) != 0) return SystemError("cannot read ", path);
-    if (!S_ISDIR(facts.st_mode) && !S_ISREG(facts.st_mode)) {
+    const std::optional<FileFacts> facts = FactsOfFile(path);
+    if (!facts) return SystemError("cannot read ", path);
+    if (facts->type == FileType::kOther) {
       return Invalid(path, " is neither a folder nor a regular file");
     }
-    Add(path, facts, true);
+    Add(path, *facts, true);
     return OkStatus();
   }
 
   Discovery& result() { return result_; }
 
  private:
-  bool FirstVisit(const struct stat& facts) {
-    return visited_.emplace(facts.st_dev, facts.st_ino).second;
-  }
+  bool FirstVisit(const FileFacts& facts) { return visited_.insert(facts.identity).second; }
 
   void Fail(const fs::path& path, std::string cause) {
     result_.failed.push_back({FileOutcome::Kind::kFailed, path, std::move(cause)});
   }
 
-  void Add(const fs::path& path, const struct stat& facts, bool named) {
-    if (S_ISDIR(facts.st_mode)) {
+  void Add(const fs::path& path, const FileFacts& facts, bool named) {
+    if (facts.type == FileType::kFolder) {
       if (FirstVisit(facts)) AddFolder(path);
-    } else if (!S_ISREG(facts.st_mode) || (!named && !NamedLikePackage(path))) {
+    } else if (facts.type != FileType::kRegular || (!named && !NamedLikePackage(path))) {
       ++result_.other_files;
     } else if (FirstVisit(facts)) {
       std::error_code error;
       const fs::path real = fs::canonical(path, error);
       if (error) return Fail(path, error.message());
-      result_.files.push_back(
-          {path, real, static_cast<uint64_t>(facts.st_size), ModifiedNs(facts), named});
+      result_.files.push_back({path, real, facts.size, facts.modified_ns, named});
     }
   }
 
@@ -75,9 +66,8 @@ class Walker {
     if (error) Fail(folder, Cat("the folder cannot be read: ", error.message()));
     std::sort(children.begin(), children.end());
     for (const fs::path& child : children) {
-      struct stat facts{};
-      if (stat(child.c_str(), &facts) == 0) {
-        Add(child, facts, false);
+      if (const std::optional<FileFacts> facts = FactsOfFile(child)) {
+        Add(child, *facts, false);
       } else if (const Status status = SystemError("it cannot be read"); NamedLikePackage(child)) {
         Fail(child, Message(status));
       } else {
@@ -86,7 +76,7 @@ class Walker {
     }
   }
 
-  std::set<std::pair<dev_t, ino_t>> visited_;
+  std::set<std::pair<uint64_t, uint64_t>> visited_;
   Discovery result_;
 };
 
@@ -100,9 +90,8 @@ StatusOr<Discovery> Discover(const std::vector<std::string>& paths,
 }
 
 bool IsUnchanged(const PackageFile& file) {
-  struct stat facts{};
-  return stat(file.real_path.c_str(), &facts) == 0 &&
-         static_cast<uint64_t>(facts.st_size) == file.size && ModifiedNs(facts) == file.modified_ns;
+  const std::optional<FileFacts> facts = FactsOfFile(file.real_path);
+  return facts && facts->size == file.size && facts->modified_ns == file.modified_ns;
 }
 
 }  // namespace symdb

@@ -1,7 +1,5 @@
 #include "indexer/spool.h"
 
-#include <unistd.h>
-
 #include "db/coding.h"
 #include "db/records.h"
 
@@ -28,11 +26,8 @@ Status Spool::Add(const ListedFile& file) {
 Status Spool::Read(const Part& part, std::vector<ListedFile>& files) {
   std::string bytes;
   for (const auto& [offset, size] : part.written) {
-    bytes.resize(bytes.size() + size);
-    if (std::cmp_not_equal(
-            pread(file_->fd(), &bytes[bytes.size() - size], size, static_cast<off_t>(offset)),
-            size))
-      return SystemError("cannot read a temporary file");
+    ASSIGN_OR_RETURN(const std::string piece, file_->ReadAt(offset, size));
+    bytes += piece;
   }
   bytes += part.pending;
   for (db::Decoder decoder(bytes); !decoder.done() && decoder.ok();) {

@@ -6,6 +6,7 @@
 #include "core/abi/library_name.h"
 #include "core/base/add_once.h"
 #include "core/packaging/requirement.h"
+#include "judge/abi/numpy.h"
 
 namespace symdb::compat {
 namespace {
@@ -25,8 +26,8 @@ uint32_t PythonsOf(const ArtifactInfo& artifact) {
 // A module takes no symbol from NumPy, and may refuse it all the same.
 void FitNumpy(const Party& consumer, const ArtifactInfo& numpy, CompatCell& cell) {
   for (const Library& library : consumer.libraries) {
-    const NumpyBuild build = library.binary.numpy();
-    if (FitOfNumpy(build, numpy.version) != NumpyFit::kFits) {
+    const NumpyBuild build = library.binary.numpy;
+    if (NumpyRefusal(build, numpy.version)) {
       cell.state = State::kFails;
       cell.numpy = build;
       cell.consumer_path = library.binary.path;
@@ -36,12 +37,6 @@ void FitNumpy(const Party& consumer, const ArtifactInfo& numpy, CompatCell& cell
     if (build.headers == NumpyBuild::Headers::kUnknown && cell.state != State::kFails)
       cell.state = State::kUnknown;
   }
-}
-
-// The loader goes on without such a library.
-bool IsWeakNeed(const Binary& binary, size_t position) {
-  return binary.build && position < binary.build->need_kinds.size() &&
-         binary.build->need_kinds[position] == NeedKind::kWeak;
 }
 
 class Matrix {
@@ -89,8 +84,8 @@ class Matrix {
     const auto add = [&cell](const std::string& what) { AddOnce(cell.libraries, what); };
     for (size_t i = 0; i < library.binary.needed.size(); ++i) {
       const std::string name = LoadName(os, library.binary.needed[i]);
-      if (IsWeakNeed(library.binary, i) || !suppliers_.OwnsLibrary(LibraryKey(name)) ||
-          consumer.names.contains(name))
+      if (library.binary.KindOfNeed(i) == NeedKind::kWeak ||
+          !suppliers_.OwnsLibrary(LibraryKey(name)) || consumer.names.contains(name))
         continue;
       if (!provider.names.contains(name) ||
           suppliers_.IsMisplaced(provider, consumer, library.binary, name))

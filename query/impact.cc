@@ -9,6 +9,7 @@
 #include "core/packaging/marker.h"
 #include "core/records/home.h"
 #include "db/candidates.h"
+#include "judge/abi/numpy.h"
 #include "query/compat_matrix.h"
 
 namespace symdb::compat {
@@ -16,7 +17,7 @@ namespace {
 
 bool UsesNumpy(const Party& party) {
   return std::ranges::any_of(party.libraries,
-                             [](const Library& one) { return one.binary.numpy().UsesNumpy(); });
+                             [](const Library& one) { return one.binary.numpy.UsesNumpy(); });
 }
 
 // Those that can hold on its platform, with any extra.

@@ -1,5 +1,6 @@
 // list and show.
 #include "report/json_fields.h"
+#include "report/origin.h"
 #include "report/phrases.h"
 #include "report/report.h"
 
@@ -59,10 +60,12 @@ std::string BinaryText(const Binary& binary) {
     AddRow(rows, "string ABI", std::string(Name(binary.string_abi)));
   AddRow(rows, "flags", Join(FlagNames(binary), ", "));
   AddRow(rows, "build id", ToHex(binary.build_id));
-  const BuildFacts build = binary.build.value_or(BuildFacts());
-  if (build.numpy.UsesNumpy()) AddRow(rows, "built for", NumpyPhrase(build.numpy));
-  AddRow(rows, "minimum OS", build.minimum_os);
-  AddRow(rows, "linker", build.linker_version);
+
+  if (binary.numpy.UsesNumpy()) AddRow(rows, "built for", NumpyPhrase(binary.numpy));
+  AddRow(rows, "minimum OS", binary.minimum_os);
+  AddRow(rows, "linker", binary.linker_version);
+  AddRow(rows, "SDK", binary.sdk_version);
+  AddRow(rows, "file version", binary.file_version);
   return Cat("\n  ", Printable(binary.path), '\n', Columns(rows, "    "));
 }
 
@@ -74,6 +77,7 @@ std::string ArtifactText(const Artifact& artifact) {
   AddRow(rows, "tags", Join(info.tags, ", "));
   AddRow(rows, "Python", info.requires_python);
   AddRow(rows, "source", info.source);
+  AddRow(rows, "built", DayOf(info.built));
   AddRow(rows, "size", Bytes(info.size));
   AddRow(rows, "SHA-256", ToHex(info.sha256));
   if (info.skimmed)
@@ -112,13 +116,24 @@ std::string ListText(const ArtifactsResult& result) {
 }
 
 void BuildFactFields(JsonWriter& json, const Binary& binary) {
-  BuildFacts build = binary.build.value_or(BuildFacts());
-  json.Field("numpy_abi", build.numpy.headers);
-  json.TextOrNull("numpy_floor", build.numpy.floor);
-  build.need_kinds.resize(binary.needed.size(), NeedKind::kPlain);
-  json.Field("need_kinds", binary.build ? std::optional(build.need_kinds) : std::nullopt);
-  json.TextOrNull("minimum_os", build.minimum_os);
-  json.TextOrNull("linker_version", build.linker_version);
+  json.Field("numpy_abi", binary.numpy.headers);
+  json.TextOrNull("numpy_floor", binary.numpy.floor);
+  std::vector<NeedKind> kinds = binary.need_kinds;
+  if (binary.platform.os == Os::kLinux) kinds.resize(binary.needed.size(), NeedKind::kPlain);
+  json.Field("need_kinds",
+             kinds.size() == binary.needed.size() ? std::optional(kinds) : std::nullopt);
+  json.TextOrNull("minimum_os", binary.minimum_os);
+  json.TextOrNull("linker_version", binary.linker_version);
+  json.TextOrNull("sdk_version", binary.sdk_version);
+  json.TextOrNull("file_version", binary.file_version);
+  json.Array("ordinals", [&] {
+    for (const OrdinalRange& range : binary.ordinals) {
+      json.Item([&] {
+        json.Field("first", range.first);
+        json.Field("count", range.count);
+      });
+    }
+  });
 }
 
 void BinaryFields(JsonWriter& json, const Binary& binary) {

@@ -1,6 +1,7 @@
 #include "report/json_fields.h"
 
 #include "core/base/text.h"
+#include "report/origin.h"
 
 namespace symdb {
 
@@ -70,6 +71,7 @@ void JsonFields(JsonWriter& json, const ArtifactInfo& artifact) {
   json.Field("reader_version", artifact.reader_version);
   json.Field("read_by_ranges", artifact.ranged);
   json.Field("skimmed", artifact.skimmed);
+  json.TextOrNull("built", DayOf(artifact.built));
 }
 
 void JsonFields(JsonWriter& json, const Match& match) {

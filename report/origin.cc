@@ -18,6 +18,8 @@ std::string FormatDate(uint64_t seconds, const char* format) {
 
 }  // namespace
 
+std::string DayOf(uint64_t seconds) { return seconds == 0 ? "" : FormatDate(seconds, "%Y-%m-%d"); }
+
 std::string DateAndAge(const IndexOrigin& origin) {
   const uint64_t days = origin.AgeInDays();
   return Cat(FormatDate(origin.date, "%F"), ", ",

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/abi/numpy_abi.h"
+#include "core/records/binary.h"
 #include "core/results/queries.h"
 
 namespace symdb {

@@ -17,5 +17,5 @@ ${cases}  return {};
 }
 ")
 
-symdb_layer(server USES core api db published query report LIBRARIES PkgConfig::microhttpd symdb::xxhash symdb::zlib COLD)
+symdb_layer(server USES core api commands db published query report LIBRARIES PkgConfig::microhttpd symdb::xxhash symdb::zlib COLD)
 target_sources(symdb_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)

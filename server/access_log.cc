@@ -1,7 +1,5 @@
 #include "server/access_log.h"
 
-#include <fcntl.h>
-
 #include <array>
 #include <ctime>
 
@@ -11,8 +9,7 @@ namespace symdb {
 
 StatusOr<std::unique_ptr<AccessLog>> AccessLog::Open(const std::string& path) {
   auto log = std::make_unique<AccessLog>();
-  ASSIGN_OR_RETURN(log->file_,
-                   File::Open(path == "-" ? "/dev/stdout" : path, O_WRONLY | O_CREAT | O_APPEND));
+  ASSIGN_OR_RETURN(log->file_, File::Open(path == "-" ? "/dev/stdout" : path, File::Mode::kAppend));
   return log;
 }
 

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "core/base/file.h"
+#include "core/os/file.h"
 
 namespace symdb {
 

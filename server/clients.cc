@@ -1,15 +1,14 @@
 #include "server/clients.h"
 
-#include <sys/socket.h>
-
 #include <algorithm>
 #include <utility>
+#include "core/os/sockets.h"
 
 namespace symdb {
 
 // The thread that serves it sees the end of the connection, and removes it.
 void Clients::Close(Handle client) {
-  shutdown(client->socket, SHUT_RDWR);
+  ShutDownSocket(client->socket);
   held_bytes_ -= std::exchange(client->held_bytes, 0);
   client->closed = true;
   closed_.splice(closed_.end(), open_, client);

@@ -1,11 +1,10 @@
 #include "server/http_server.h"
 
-#include <arpa/inet.h>
 #include <microhttpd.h>
 
-#include <netdb.h>
 #include <algorithm>
 #include <thread>
+#include "core/os/sockets.h"
 #include "server/access_log.h"
 #include "server/clients.h"
 #include "server/gzip.h"
@@ -46,12 +45,8 @@ std::string_view Header(MHD_Connection* connection, const char* name) {
 }
 
 std::string AddressOfClient(MHD_Connection* connection) {
-  const sockaddr* address =
-      MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-  std::array<char, NI_MAXHOST> host{'-'};
-  getnameinfo(address, address->sa_family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6),
-              host.data(), host.size(), nullptr, 0, NI_NUMERICHOST);
-  return host.data();
+  return NumericHostOf(
+      MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
 }
 
 // Empty unless the page that asks may do so.
@@ -206,12 +201,9 @@ void TrackClient(void* context, MHD_Connection* connection, void** state,
 StatusOr<HttpServer> HttpServer::Start(Service& service, const ServerOptions& options) {
   const std::string& address = options.address;
   const uint16_t port = options.port;
-  sockaddr_in four{.sin_family = AF_INET, .sin_port = htons(port)};
-  sockaddr_in6 six{.sin6_family = AF_INET6, .sin6_port = htons(port)};
-  const bool is_four = inet_pton(AF_INET, address == "localhost" ? "127.0.0.1" : address.c_str(),
-                                 &four.sin_addr) == 1;
-  if (!is_four && inet_pton(AF_INET6, address.c_str(), &six.sin6_addr) != 1)
-    return Invalid("'", address, "' is no IP address");
+  const std::optional<SocketAddress> listening =
+      ParseSocketAddress(address == "localhost" ? "127.0.0.1" : address, port);
+  if (!listening) return Invalid("'", address, "' is no IP address");
   const unsigned threads = std::clamp(2 * std::thread::hardware_concurrency(), 4U, 32U);
   // Each thread gets a share of this limit, and those that Clients closes count until they are
   // gone.
@@ -221,9 +213,10 @@ StatusOr<HttpServer> HttpServer::Start(Service& service, const ServerOptions& op
     ASSIGN_OR_RETURN(shared->log, AccessLog::Open(options.access_log));
   }
   MHD_Daemon* daemon = MHD_start_daemon(
-      MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (is_four ? 0 : MHD_USE_IPv6), port,
-      nullptr, nullptr, Serve, shared.get(), MHD_OPTION_SOCK_ADDR,
-      is_four ? static_cast<void*>(&four) : &six, MHD_OPTION_THREAD_POOL_SIZE, threads,
+      MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME |
+          (listening->is_ipv6 ? MHD_USE_IPv6 : 0),
+      port, nullptr, nullptr, Serve, shared.get(), MHD_OPTION_SOCK_ADDR,
+      listening->system_form.get(), MHD_OPTION_THREAD_POOL_SIZE, threads,
       MHD_OPTION_THREAD_STACK_SIZE, size_t{8} << 20, MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds,
       MHD_OPTION_CONNECTION_LIMIT, connections, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
       kConnectionBytes, MHD_OPTION_NOTIFY_COMPLETED, Forget, shared.get(),

@@ -8,7 +8,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "api/command.h"
-#include "api/live_index.h"
+#include "api/commands/live_index.h"
+#include "api/commands/table.h"
 #include "server/published_files.h"
 
 namespace symdb {

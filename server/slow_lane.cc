@@ -1,10 +1,7 @@
 #include "server/slow_lane.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
-#include <sys/syscall.h>
 #include <algorithm>
+#include "core/os/this_process.h"
 
 namespace symdb {
 
@@ -33,9 +30,7 @@ void SlowLane::Finish() {
 }
 
 void SlowLane::Work() {
-  constexpr int kNiceness = 5;
-  setpriority(PRIO_PROCESS, syscall(SYS_gettid),
-              getpriority(PRIO_PROCESS, syscall(SYS_gettid)) + kNiceness);
+  LowerThreadPriority();
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [this] { return finished_ || !jobs_.empty(); });

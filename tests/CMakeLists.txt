@@ -1,10 +1,10 @@
 find_package(GTest CONFIG REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS unit/*.cc unit/*/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cc */*_test.cc */*/*_test.cc)
 add_executable(symdb-tests ${sources})
 symdb_cold(symdb-tests)
 target_link_libraries(symdb-tests PRIVATE PkgConfig::microhttpd) # Before the static one of the base layer.
-symdb_use(symdb-tests core db published query transfer object facts causes report api server)
-target_include_directories(symdb-tests PRIVATE unit)
+symdb_use(symdb-tests core abi_checks db published query transfer object facts causes report api commands server)
+target_include_directories(symdb-tests PRIVATE support)
 target_link_libraries(symdb-tests PRIVATE GTest::gmock GTest::gtest_main symdb::zstd)
 add_test(NAME unit COMMAND symdb-tests)
 
@@ -17,10 +17,6 @@ target_link_libraries(symdb-library-probe PRIVATE symdb_public)
 
 add_executable(symdb-example ${PROJECT_SOURCE_DIR}/examples/cpp/ask.cc)
 target_link_libraries(symdb-example PRIVATE symdb_public)
-
-symdb_portable_library(symdb_portable ../symdb)
-add_executable(symdb-portable-example ${PROJECT_SOURCE_DIR}/examples/cpp/ask.cc)
-target_link_libraries(symdb-portable-example PRIVATE symdb_portable)
 
 add_executable(symdb-fuzz fuzz/main.cc fuzz/targets.cc)
 symdb_use(symdb-fuzz core db published query transfer object package remote installers

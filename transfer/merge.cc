@@ -1,10 +1,8 @@
 #include "transfer/merge.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <filesystem>
 
+#include "core/os/paths.h"
 #include "core/packaging/secrets.h"
 #include "db/writer.h"
 #include "transfer/snapshot.h"
@@ -25,12 +23,12 @@ StatusOr<File> OpenSource(const std::string& source, const std::string& folder,
                           const Downloader& download) {
   if (Contains(source, "://")) return download(source);
   if (std::error_code ignored; !std::filesystem::is_directory(source, ignored))
-    return File::Open(source == "-" ? "/dev/stdin" : source, O_RDONLY);
+    return File::Open(source == "-" ? "/dev/stdin" : source);
   ASSIGN_OR_RETURN(db::Generation generation, db::OpenCurrent(source));
   Catalog catalog(std::move(generation));
   ASSIGN_OR_RETURN(File file, File::Temporary(folder));
   RETURN_IF_ERROR(WriteSnapshot(catalog, {}, file).status());
-  lseek(file.fd(), 0, SEEK_SET);
+  file.Rewind();
   return file;
 }
 
@@ -39,7 +37,7 @@ StatusOr<File> OpenSource(const std::string& source, const std::string& folder,
 StatusOr<MergeResult> Merge(const std::string& folder, std::span<const std::string> sources,
                             const Downloader& download) {
   for (const std::string& source : sources) {
-    if (source != "-" && !Contains(source, "://") && access(source.c_str(), R_OK) != 0)
+    if (source != "-" && !Contains(source, "://") && !CanRead(source))
       return SystemError("cannot read ", source);
   }
   ASSIGN_OR_RETURN(const std::unique_ptr<db::Writer> writer,

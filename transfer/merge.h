@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "core/base/file.h"
+#include "core/os/file.h"
 #include "core/results/maintenance.h"
 #include "query/catalog.h"
 

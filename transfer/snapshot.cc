@@ -2,7 +2,6 @@
 
 #include <zstd.h>
 
-#include <unistd.h>
 #include <algorithm>
 #include <set>
 
@@ -284,7 +283,7 @@ StatusOr<ExportResult> Export(Catalog& catalog, const Filter& filter, const std:
   ExportResult result{path};
   RETURN_IF_ERROR(ReplaceFile(path, [&](File& file) -> Status {
     ASSIGN_OR_RETURN(result.totals, WriteSnapshot(catalog, filter, file));
-    result.bytes = lseek(file.fd(), 0, SEEK_CUR);
+    ASSIGN_OR_RETURN(result.bytes, file.Size());
     return OkStatus();
   }));
   return result;

@@ -7,13 +7,13 @@
 
 #include <functional>
 
-#include "core/base/file.h"
+#include "core/os/file.h"
 #include "core/results/maintenance.h"
 #include "query/catalog.h"
 
 namespace symdb {
 
-inline constexpr uint64_t kSnapshotVersion = 2;
+inline constexpr uint64_t kSnapshotVersion = 3;
 
 StatusOr<Totals> WriteSnapshot(Catalog& catalog, const Filter& filter, File& file);
 

@@ -3,8 +3,10 @@
 #include <filesystem>
 
 #include "api/command.h"
-#include "api/full_handlers.h"
+#include "api/commands/handlers.h"
+#include "api/commands/table.h"
 #include "api/options.h"
+#include "fetch/fetch.h"
 #include "query/compat.h"
 #include "query/diff.h"
 #include "query/impact.h"
@@ -91,9 +93,7 @@ Command CompatCommand() {
                        "symdb compat ./ext.so 'torch>=2.1' --fetch"},
           .offered = kQuestion,
           .run = AskCompat,
-          .needs_full_program = [](const Arguments& given) {
-            return given.Flag("fetch") || IsFileOperand(given, "consumer");
-          }};
+          .agent_tool = "compat"};
 }
 
 StatusOr<Reply> AskDiff(Call& call) {
@@ -133,9 +133,7 @@ Command DiffCommand() {
                        "symdb diff snappy==1.1.10 ./snappy-1.2.0-0.conda --fail-on-break"},
           .offered = kQuestion,
           .run = AskDiff,
-          .needs_full_program = [](const Arguments& given) {
-            return IsFileOperand(given, "old") || IsFileOperand(given, "new");
-          }};
+          .agent_tool = "diff"};
 }
 
 StatusOr<Reply> AskImpact(Call& call) {
@@ -165,7 +163,7 @@ Command ImpactCommand() {
       .examples = {"symdb impact torch==2.4.0", "symdb impact ./snappy-1.2.0-0.conda --patch"},
       .offered = kQuestion,
       .run = AskImpact,
-      .needs_full_program = [](const Arguments& given) { return IsFileOperand(given, "package"); }};
+      .agent_tool = "impact"};
 }
 
 }  // namespace

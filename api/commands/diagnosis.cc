@@ -1,6 +1,7 @@
 // The commands that say what fails to load, and why.
 #include <algorithm>
-#include "api/full_handlers.h"
+#include "api/commands/handlers.h"
+#include "api/commands/table.h"
 #include "api/options.h"
 
 namespace symdb {
@@ -60,7 +61,7 @@ Command DoctorCommand() {
                    "symdb doctor .venv --load build/ext.so", "symdb doctor --report report.gz"},
       .offered = kTerminal | kLibrary | kHttp,
       .run = RunDoctor,
-      .examines_loader_variables = true};
+      .agent_tool = "doctor"};
 }
 
 Command ExplainCommand() {
@@ -88,7 +89,7 @@ Command ExplainCommand() {
                    "symdb explain post.txt --env report.gz"},
       .offered = kTerminal | kLibrary | kHttp,
       .run = RunExplain,
-      .examines_loader_variables = true};
+      .agent_tool = "explain"};
 }
 
 Command TracedCommand() {
@@ -105,8 +106,7 @@ Command TracedCommand() {
                     .takes = Takes::kPath}},
       .options = DiagnosisOptions(),
       .examples = {"symdb run -- python -c 'import torchvision'", "symdb run --fetch -- pytest"},
-      .run = RunTraced,
-      .examines_loader_variables = true};
+      .run = RunTraced};
 }
 
 Command CheckCommand() {
@@ -164,7 +164,8 @@ Command CheckCommand() {
                    "symdb check dist/ext-1.0-cp311-cp311-manylinux_2_28_x86_64.whl --baseline "
                    "accepted.txt"},
       .offered = kTerminal | kLibrary | kHttp,
-      .run = RunCheck};
+      .run = RunCheck,
+      .agent_tool = "check"};
 }
 
 }  // namespace

@@ -1,8 +1,10 @@
 // The commands that bring packages into an index, and take its contents elsewhere.
 #include <algorithm>
-#include "api/full_handlers.h"
+#include "api/commands/handlers.h"
+#include "api/commands/table.h"
 #include "api/options.h"
 #include "core/packaging/secrets.h"
+#include "fetch/sources.h"
 #include "transfer/dump.h"
 #include "transfer/merge.h"
 #include "transfer/snapshot.h"
@@ -95,10 +97,6 @@ Command DumpCommand() {
 
 bool IsAddress(const std::string& source) { return Contains(source, "://"); }
 
-bool MergesAnAddress(const Arguments& arguments) {
-  return std::ranges::any_of(arguments.All("source"), IsAddress);
-}
-
 StatusOr<Reply> RunMerge(Call& call) {
   ASSIGN_OR_RETURN(const std::string folder, IndexFolder(call.arguments));
   // Downloads come first, so that the index is not held while they run.
@@ -125,8 +123,7 @@ Command MergeCommand() {
                         .takes = Takes::kPath}},
           .options = NetworkOptions(),
           .examples = {"symdb merge torch.symdb /srv/other-index"},
-          .run = RunMerge,
-          .needs_full_program = MergesAnAddress};
+          .run = RunMerge};
 }
 
 Command PublishCommand() {

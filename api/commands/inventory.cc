@@ -1,5 +1,7 @@
 // The commands that show and maintain what an index holds.
 #include "query/inventory.h"
+#include "api/commands/published.h"
+#include "api/commands/table.h"
 #include "api/options.h"
 #include "db/verify.h"
 #include "query/tables.h"
@@ -28,7 +30,8 @@ Command ListCommand() {
       .options = PackageFilter() + BinaryFilters() + PagingOptions(),
       .examples = {"symdb list", "symdb list torch --arch aarch64"},
       .offered = kQuestion,
-      .run = AskArtifacts<false>};
+      .run = AskArtifacts<false>,
+      .agent_tool = "list_builds"};
 }
 
 Command ShowCommand() {

@@ -1,167 +1,132 @@
-#include "symdb/symdb.h"
+// The C++ library. Each call goes to the program bin/symdb in a child process, so the library
+// brings no other library into its user's process.
+#include <cstring>
+#include <filesystem>
+#include <mutex>
 
-#include <algorithm>
-#include <numeric>
-
-#include "api/command.h"
-#include "api/live_index.h"
-#include "query/lookup.h"
+#include "api/session/wire.h"
+#include "core/os/child.h"
 
 namespace symdb::v1 {
 namespace {
 
-void ThrowIfError(const Status& status) {
-  if (!status.ok()) throw Error(std::string(ErrorCode(status)), ErrorMessage(status));
+using Operands = std::vector<std::string>;
+
+std::string ProgramPath() {
+  std::error_code ignored;
+  return std::filesystem::canonical(PathOfOwnLibrary(), ignored).parent_path() /
+         SYMDB_PROGRAM_FROM_LIB;
 }
 
-template <class T>
-T Value(StatusOr<T> result) {
-  ThrowIfError(result.status());
-  return *std::move(result);
-}
+// The loader may have found this library by a relative path, and the working folder may change.
+const std::string kProgram = ProgramPath();
 
-// With the values of one operand.
-Arguments ArgumentsOf(const Options& options, const std::string& operand = "",
-                      std::span<const std::string> values = {}) {
-  Arguments arguments;
-  for (const auto& [name, value] : options) arguments.values[name].push_back(value);
-  for (const std::string& value : values) arguments.values[operand].push_back(value);
-  return arguments;
-}
-
-const Command& QuestionNamed(const std::string& name) {
-  if (const Command* command = FindCommand(name, kOpenIndex)) return *command;
-  std::vector<std::string_view> names;
-  for (const Command& command : Commands()) {
-    if ((command.offered & kOpenIndex) != 0) names.push_back(command.name);
+// One child process. Threads take turns.
+class Session {
+ public:
+  Session() {
+    std::optional<std::pair<Channel, Channel>> ends = Channel::MakePair();
+    if (!ends) throw Error("io", std::string("cannot make a socket: ") + std::strerror(errno));
+    const int theirs = ends->second.descriptor();
+    child_ = StartChild({.program = kProgram,
+                         .arguments = {kProgram, "--session", std::to_string(theirs)},
+                         .kept_descriptor = theirs});
+    if (child_.start_error != 0)
+      throw Error("io", "cannot start " + kProgram + ": " + std::strerror(child_.start_error));
+    channel_.emplace(std::move(ends->first));
   }
-  throw Error("usage", Cat("'", name, "' is none of the questions ", Join(names, ", ")));
-}
-
-std::string RunForJson(std::string_view command, Arguments arguments) {
-  Console console;
-  Call call{kLibrary, std::move(arguments), console};
-  return Value(Run(*FindCommand(command, kLibrary), call)).Json();
-}
-
-std::vector<Match> Convert(const Occurrences& found) {
-  std::vector<Match> matches;
-  matches.reserve(found.matches.size());
-  for (const symdb::Match& match : found.matches) {
-    const ArtifactInfo& info = *match.artifact;
-    matches.push_back({Cat(Name(info.ecosystem)), info.name, info.version, info.file_name,
-                       Cat(Name(match.platform.os)), Cat(Name(match.platform.arch)), match.path,
-                       match.RawName(), match.version});
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() {
+    if (!IsOwn()) return;
+    channel_->HangUp();
+    AwaitChild(child_);
   }
-  return matches;
-}
 
-Lookup Convert(const LookupResult& result) {
-  Lookup lookup{Convert(result.found), {}, result.found.paging.next};
-  for (const symdb::Relative& relative : result.relatives) {
-    lookup.relatives.push_back({relative.name, {}, Convert(relative.found)});
-    for (const Difference difference : relative.comparison.differences)
-      lookup.relatives.back().differences.emplace_back(Name(difference));
+  // False in a copy that fork has made.
+  bool IsOwn() const { return OwnProcessId() == owner_; }
+
+  template <class Result = std::string>
+  Result Call(const char* call, const Operands& operands, const Options& options) {
+    wire::Message request = {call};
+    for (const std::string& operand : operands) request.insert(request.end(), {"", operand});
+    for (const auto& [name, value] : options) request.insert(request.end(), {name, value});
+    const std::lock_guard lock(mutex_);
+    std::optional<wire::Message> reply =
+        wire::Send(*channel_, request) ? wire::Receive(*channel_) : std::nullopt;
+    if (!reply) throw Error("io", kProgram + " ended without an answer");
+    if (reply->at(0) != "ok") throw Error(reply->at(0), reply->at(1));
+    return wire::Fields::Unpack<Result>(*std::move(reply));
   }
-  return lookup;
-}
+
+ private:
+  const int owner_ = OwnProcessId();
+  Child child_;
+  std::optional<Channel> channel_;
+  std::mutex mutex_;
+};
 
 }  // namespace
 
-class Index::State : public LiveIndex {
+class Index::State {
  public:
-  using LiveIndex::LiveIndex;
-
-  Reply Ask(const std::string& command, Arguments arguments) {
-    const Lease catalog = Value(Acquire());
-    Console console;
-    Call call{.front_end = kOpenIndex,
-              .arguments = std::move(arguments),
-              .console = console,
-              .catalog = catalog.get()};
-    return Value(Run(QuestionNamed(command), call));
+  State(std::string db, Options options) : db_(std::move(db)), options_(std::move(options)) {
+    Open();
   }
 
-  Reply AskAbout(const std::string& command, const std::string& symbol, const Options& options) {
-    return Ask(command, ArgumentsOf(options, "symbol", {&symbol, 1}));
+  Session& Open() {
+    const std::lock_guard lock(mutex_);
+    if (session_ == nullptr || !session_->IsOwn()) {
+      auto session = std::make_unique<Session>();
+      session->Call("open", {db_}, options_);
+      session_ = std::move(session);
+    }
+    return *session_;
   }
+
+ private:
+  const std::string db_;
+  const Options options_;
+  std::mutex mutex_;
+  std::unique_ptr<Session> session_;
 };
 
 Index::Index(const std::string& folder) : Index(folder, {}) {}
-Index::Index(const std::string& db, const Options& options) {
-  Arguments arguments = ArgumentsOf(options);
-  ThrowIfError(CheckArguments({.name = "an index"}, kLibrary, arguments));
-  if (!db.empty()) arguments.values["db"] = {db};
-  state_ = std::make_unique<State>(Value(ChooseIndex(arguments)));
-  Value(state_->Acquire());
-}
+Index::Index(const std::string& db, const Options& options)
+    : state_(std::make_unique<State>(db, options)) {}
 Index::Index(Index&&) noexcept = default;
 Index& Index::operator=(Index&&) noexcept = default;
 Index::~Index() = default;
 
 Lookup Index::WhoExports(const std::string& symbol, const Options& options) const {
-  return Convert(state_->AskAbout("who-exports", symbol, options).As<LookupResult>());
+  return state_->Open().Call<Lookup>("who-exports", {symbol}, options);
 }
 Lookup Index::WhoImports(const std::string& symbol, const Options& options) const {
-  return Convert(state_->AskAbout("who-imports", symbol, options).As<LookupResult>());
+  return state_->Open().Call<Lookup>("who-imports", {symbol}, options);
 }
-
 std::vector<Lookup> Index::WhoExportsEach(const std::vector<std::string>& symbols,
                                           const Options& options) const {
-  const std::string any_symbol;  // It has the options of one lookup.
-  const Arguments arguments = ArgumentsOf(options, "symbol", {&any_symbol, 1});
-  ThrowIfError(CheckArguments(QuestionNamed("who-exports"), kOpenIndex, arguments));
-  const LookupOptions how{Side::kExport, Value(FilterOf(arguments)), Value(PageOf(arguments)),
-                          /*relatives_of_hits=*/false};
-  const LiveIndex::Lease catalog = Value(state_->Acquire());
-  // Neighbours in sorted order lie in the same blocks of the index.
-  std::vector<size_t> order(symbols.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&symbols](size_t i) { return std::string_view(symbols[i]); });
-  std::vector<Lookup> lookups(symbols.size());
-  for (const size_t i : order)
-    lookups[i] = Convert(Value(symdb::Lookup(*catalog, symbols[i], how)));
-  return lookups;
+  return state_->Open().Call<std::vector<Lookup>>("who-exports-each", symbols, options);
 }
-
 std::vector<HistoryEntry> Index::History(const std::string& symbol, const Options& options) const {
-  const Reply reply = state_->AskAbout("history", symbol, options);
-  const auto& result = reply.As<HistoryResult>();
-  std::vector<HistoryEntry> entries;
-  for (const Timeline& line : result.timelines) {
-    for (const VersionHistory& version : line.versions) {
-      for (const BuildGroup& group : version.groups) {
-        entries.push_back({Cat(Name(line.ecosystem)), line.package, Cat(Name(line.platform.os)),
-                           Cat(Name(line.platform.arch)), version.version,
-                           Cat(Name(result.StateOf(group)))});
-        for (const uint32_t name : group.names)
-          entries.back().names.push_back(result.names[name].name);
-      }
-    }
-  }
-  return entries;
+  return state_->Open().Call<std::vector<HistoryEntry>>("history", {symbol}, options);
 }
-
 std::string Index::Ask(const std::string& command, const Options& options) const {
-  return state_->Ask(command, ArgumentsOf(options)).Json();
+  return state_->Open().Call("ask", {command}, options);
 }
 
 std::string AddPackages(const std::vector<std::string>& paths, const Options& options) {
-  return RunForJson("index", ArgumentsOf(options, "path", paths));
+  return Session().Call("index", paths, options);
 }
-
 std::string Sync(const std::vector<std::string>& requirements, const Options& options) {
-  return RunForJson("sync", ArgumentsOf(options, "requirement", requirements));
+  return Session().Call("sync", requirements, options);
 }
-
-std::string Doctor(const Options& options) { return RunForJson("doctor", ArgumentsOf(options)); }
-
+std::string Doctor(const Options& options) { return Session().Call("doctor", {}, options); }
 std::string Explain(const std::string& text, const Options& options) {
-  return RunForJson("explain", ArgumentsOf(options, "text", {&text, 1}));
+  return Session().Call("explain", {text}, options);
 }
-
 std::string Check(const std::string& package_file, const Options& options) {
-  return RunForJson("check", ArgumentsOf(options, "package-file", {&package_file, 1}));
+  return Session().Call("check", {package_file}, options);
 }
 
 }  // namespace symdb::v1

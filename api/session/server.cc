@@ -1,13 +1,12 @@
 #include "api/session/server.h"
 
-#include <fcntl.h>
-#include <poll.h>
-
-#include <csignal>
 #include <cstdlib>
 #include <thread>
 
+#include "api/commands/description.h"
+#include "api/session/answers.h"
 #include "api/session/wire.h"
+#include "core/os/this_process.h"
 
 namespace symdb {
 namespace {
@@ -37,51 +36,46 @@ Request RequestOf(const wire::Message& message) {
   return request;
 }
 
-wire::Message AskIndex(const v1::Index& index, const Request& request) {
+wire::Message AskIndex(v1::SessionIndex& index, const Request& request) {
   const auto& [call, operands, options] = request;
-  if (call == "who-exports") return Fields::Pack(index.WhoExports(request.operand(), options));
-  if (call == "who-imports") return Fields::Pack(index.WhoImports(request.operand(), options));
+  if (call == "who-exports" || call == "who-imports")
+    return Fields::Pack(index.LookUp(call, request.operand(), options));
   if (call == "who-exports-each") return Fields::Pack(index.WhoExportsEach(operands, options));
   if (call == "history") return Fields::Pack(index.History(request.operand(), options));
   return Fields::Pack(index.Ask(request.operand(), options));
 }
 
-wire::Message Answer(std::optional<v1::Index>& index, const Request& request) {
+wire::Message Answer(std::optional<v1::SessionIndex>& index, const Request& request) {
   const auto& [call, operands, options] = request;
   if (index) return AskIndex(*index, request);
-  if (call == "index") return Fields::Pack(v1::AddPackages(operands, options));
-  if (call == "sync") return Fields::Pack(v1::Sync(operands, options));
-  if (call == "doctor") return Fields::Pack(v1::Doctor(options));
-  if (call == "explain") return Fields::Pack(v1::Explain(request.operand(), options));
-  if (call == "check") return Fields::Pack(v1::Check(request.operand(), options));
+  if (call == "describe") return Fields::Pack(DescribeCommands());
+  if (call != "open") return Fields::Pack(v1::RunForJson(call, operands, options));
   index.emplace(request.operand(), options);
   return Fields::Pack(std::string());
 }
 
 // A long call must not outlive its client. An index is safe against such an end.
-[[noreturn]] void ExitAtHangUp(int socket) {
-  pollfd watched{.fd = socket, .events = POLLRDHUP};
-  while (poll(&watched, 1, -1) <= 0) {
-  }
+[[noreturn]] void ExitAtHangUp(const Channel& channel) {
+  channel.AwaitHangUp();
   std::_Exit(0);
 }
 
 }  // namespace
 
 void ServeSession(int socket) {
-  std::signal(SIGINT, SIG_IGN);  // What Ctrl-C means is for the client to say.
-  std::signal(SIGPIPE, SIG_IGN);
-  fcntl(socket, F_SETFD, FD_CLOEXEC);
-  std::thread(ExitAtHangUp, socket).detach();
-  std::optional<v1::Index> index;
-  while (const std::optional<wire::Message> message = wire::Receive(socket)) {
+  SetCtrlCFatal(false);  // What Ctrl-C means is for the client to say.
+  SetBrokenPipeFatal(false);
+  const Channel channel(socket);
+  std::thread(ExitAtHangUp, std::cref(channel)).detach();
+  std::optional<v1::SessionIndex> index;
+  while (const std::optional<wire::Message> message = wire::Receive(channel)) {
     wire::Message reply;
     try {
       reply = Answer(index, RequestOf(*message));
     } catch (const v1::Error& error) {
       reply = {error.code(), error.what()};
     }
-    if (!wire::Send(socket, reply)) break;
+    if (!wire::Send(channel, reply)) break;
   }
   std::_Exit(0);
 }

@@ -1,4 +1,4 @@
-// The messages between `symdb --session FD` and its clients, the Python package and the portable
+// The messages between `symdb --session FD` and its clients, the Python package and the
 // C++ library. Both ends are of one release, so this is no stable interface.
 //
 //   message = count { length bytes }     numbers of 4 bytes, in the machine's order
@@ -6,21 +6,19 @@
 //   reply   = "ok" { field } | code message
 #pragma once
 
-#include <sys/socket.h>
-
-#include <cerrno>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/os/channel.h"
 #include "symdb/symdb.h"
 
 namespace symdb::wire {
 
 using Message = std::vector<std::string>;
 
-inline bool Send(int socket, const Message& message) {
+inline bool Send(const Channel& channel, const Message& message) {
   std::string bytes;
   const auto add_number = [&bytes](uint32_t number) {
     bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
@@ -31,27 +29,16 @@ inline bool Send(int socket, const Message& message) {
     add_number(field.size());
     bytes += field;
   }
-  for (size_t sent = 0; sent < bytes.size();) {
-    const ssize_t count = send(socket, bytes.data() + sent, bytes.size() - sent, MSG_NOSIGNAL);
-    if (count >= 0) {
-      sent += count;
-    } else if (errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
+  return channel.Send(bytes);
 }
 
 // Nothing once the other end is gone.
-inline std::optional<Message> Receive(int socket) {
+inline std::optional<Message> Receive(const Channel& channel) {
   std::string buffer;
   size_t used = 0;
   const auto has = [&](size_t wanted) {
-    char block[1 << 16];
     while (buffer.size() - used < wanted) {
-      const ssize_t count = recv(socket, block, sizeof block, 0);
-      if (count == 0 || (count < 0 && errno != EINTR)) return false;
-      if (count > 0) buffer.append(block, count);
+      if (!channel.ReceiveMore(buffer)) return false;
     }
     return true;
   };

@@ -3,7 +3,7 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/ConvertUTF.h>
 
-#include "core/base/file.h"
+#include "core/os/file.h"
 
 namespace symdb {
 

@@ -12,7 +12,7 @@ namespace symdb {
 
 // Raise this when a change to the readers changes what they record: `index` then reads again what
 // an older reader read.
-inline constexpr uint32_t kReaderVersion = 2;
+inline constexpr uint32_t kReaderVersion = 3;
 
 enum class Ecosystem : uint8_t { kConda, kWheel };
 constexpr auto Spellings(Ecosystem) { return Spelled("conda", "wheel"); }
@@ -42,6 +42,7 @@ struct ArtifactInfo {
   uint32_t unreadable_count = 0;
   uint32_t reader_version = kReaderVersion;
   uint64_t observed = 0;  // When it was read, in seconds since 1970.
+  uint64_t built = 0;     // When it was built, likewise. 0 if it does not say.
 };
 
 using ArtifactPtr = std::shared_ptr<const ArtifactInfo>;

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/abi/library_name.h"
-#include "core/abi/numpy_abi.h"
 #include "core/packaging/platform.h"
 #include "core/records/symbol_table.h"
 
@@ -60,15 +59,24 @@ constexpr auto Spellings(NeedKind) {
   return Spelled("plain", "weak", "delayed", "re-exported", "upward");
 }
 
-// What a binary says of how it was built.
-struct BuildFacts {
-  NumpyBuild numpy;
-  std::vector<NeedKind> need_kinds;  // One for each need. Empty for ELF, where all are plain.
-  std::string minimum_os;            // Of macOS or Windows.
-  std::string linker_version;        // Likewise.
+// Which of NumPy's headers a module was compiled with. judge/abi/numpy.h says what follows from
+// that.
+struct NumpyBuild {
+  enum class Headers : uint8_t { kUnknown, kNone, kNumpy1, kNumpy2 };
+  Headers headers = Headers::kUnknown;
+  // The oldest NumPy that it takes. Empty if that is not known, as for every 1.x build.
+  std::string floor;
+
+  bool UsesNumpy() const { return headers >= Headers::kNumpy1; }
+};
+constexpr auto Spellings(NumpyBuild::Headers) { return Spelled("unknown", "none", "1.x", "2.x"); }
+
+struct OrdinalRange {
+  uint64_t first = 0;
+  uint64_t count = 0;
 };
 
-// One shared object, executable or static archive.
+// One shared object, executable or static archive. binary_facts.h lists what is stored of it.
 struct Binary {
   std::string path;  // As stored in the package.
   // Relative to the environment's prefix; a leading "site-packages/" stands for that folder.
@@ -90,7 +98,13 @@ struct Binary {
   TableHash table_hash{};
   uint32_t export_count = 0;
   uint32_t import_count = 0;
-  std::optional<BuildFacts> build;  // Unknown for one that was stored in format 1.
+  NumpyBuild numpy;
+  std::vector<NeedKind> need_kinds;    // One for each need. Empty for ELF, where all are plain.
+  std::string minimum_os;              // Of macOS or Windows.
+  std::string linker_version;          // Likewise.
+  std::string sdk_version;             // Of macOS.
+  std::string file_version;            // From a PE's resources, such as "14.40.33810.0".
+  std::vector<OrdinalRange> ordinals;  // Of all a PE's exports, with a name or without.
 
   // Set on a binary that was just read. Null on one that comes from an index.
   std::shared_ptr<const SymbolTable> table;
@@ -98,7 +112,9 @@ struct Binary {
   // In the order of the file. Set only on a binary that was read for loading.
   std::vector<Reference> references;
 
-  NumpyBuild numpy() const { return build ? build->numpy : NumpyBuild(); }
+  NeedKind KindOfNeed(size_t position) const {
+    return position < need_kinds.size() ? need_kinds[position] : NeedKind::kPlain;
+  }
   bool Has(BinaryFlag flag) const { return (flags >> static_cast<int>(flag) & 1) != 0; }
   void Set(BinaryFlag flag) { flags |= 1U << static_cast<int>(flag); }
   uint32_t count(Side side) const { return side == Side::kExport ? export_count : import_count; }

@@ -3,6 +3,15 @@
 #include "core/base/json_input.h"
 
 namespace symdb {
+namespace {
+
+// conda counts milliseconds, and once counted seconds. It tells them apart in the same way.
+uint64_t SecondsOfTimestamp(uint64_t timestamp) {
+  constexpr uint64_t kEndOfYear9999 = 253'402'300'799;
+  return timestamp > kEndOfYear9999 ? timestamp / 1000 : timestamp;
+}
+
+}  // namespace
 
 std::string RequiredPython(const std::vector<std::string>& dependencies) {
   std::vector<std::string> specs;
@@ -32,6 +41,7 @@ StatusOr<Artifact> ParseCondaRecord(std::string json) {
     if (path == "version") info.version = value;
     if (path == "build") info.build = value;
     if (path == "build_number") info.build_number = ParseUnsigned(value).value_or(0);
+    if (path == "timestamp") info.built = SecondsOfTimestamp(ParseUnsigned(value).value_or(0));
     if (path == "subdir") info.subdir = value;
     if (path == "platform") platform = value;
     if (path == "arch") arch = value;

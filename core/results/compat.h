@@ -1,7 +1,7 @@
 // What `compat` answers: the builds of a consumer against those of a provider.
 #pragma once
 
-#include "core/abi/numpy_abi.h"
+#include "core/records/binary.h"
 #include "core/results/queries.h"
 
 namespace symdb {

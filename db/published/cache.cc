@@ -1,14 +1,11 @@
 #include "db/published/cache.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 
-#include <sys/syscall.h>
 #include "core/base/limits.h"
+#include "core/os/paths.h"
+#include "core/os/this_process.h"
 
 namespace symdb::db {
 namespace {
@@ -17,12 +14,12 @@ namespace {
 Status WriteCacheFile(const std::string& path, std::string_view bytes) {
   std::error_code ignored;
   std::filesystem::create_directories(DirName(path), ignored);
-  const std::string draft = Cat(path, '.', syscall(SYS_gettid));
-  ASSIGN_OR_RETURN(File file, File::Open(draft, O_WRONLY | O_CREAT | O_TRUNC));
+  const std::string draft = Cat(path, '.', OwnThreadId());
+  ASSIGN_OR_RETURN(File file, File::Open(draft, File::Mode::kOverwrite));
   Status status = file.Write(bytes);
   if (status.ok() && std::rename(draft.c_str(), path.c_str()) != 0)
     status = SystemError("cannot write ", path);
-  if (!status.ok()) unlink(draft.c_str());
+  if (!status.ok()) RemoveFile(draft);
   return status;
 }
 
@@ -37,7 +34,7 @@ std::string PieceCache::PathOfHead(std::string_view name) const {
 }
 
 bool PieceCache::Has(const Digest& digest) const {
-  return !folder_.empty() && access(PathOf(digest).c_str(), R_OK) == 0;
+  return !folder_.empty() && CanRead(PathOf(digest));
 }
 
 std::optional<std::string> PieceCache::Get(const Digest& digest) const {
@@ -45,7 +42,7 @@ std::optional<std::string> PieceCache::Get(const Digest& digest) const {
   const std::string path = PathOf(digest);
   StatusOr<std::string> bytes = ReadFile(path, limits::kPieceBytes);
   if (!bytes.ok() || DigestOf(*bytes) != digest) return std::nullopt;
-  utimensat(AT_FDCWD, path.c_str(), nullptr, 0);  // Its time says when it was last used.
+  Touch(path);  // Its time says when it was last used.
   return *std::move(bytes);
 }
 
@@ -57,22 +54,22 @@ void PieceCache::Put(const Digest& digest, std::string_view bytes) {
 }
 
 uint64_t PieceCache::MakeRoom(uint64_t wanted) const {
-  std::vector<std::tuple<time_t, int64_t, uint64_t, std::string>> files;
+  std::vector<std::tuple<uint64_t, uint64_t, std::string>> files;
   uint64_t total = 0;
   std::error_code error;
   for (std::filesystem::directory_iterator file(folder_ + "/pieces", error), end;
        !error && file != end; file.increment(error)) {
-    struct stat facts{};
-    if (stat(file->path().c_str(), &facts) != 0) continue;
-    files.emplace_back(facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec, facts.st_size, file->path());
-    total += facts.st_size;
+    const std::optional<FileFacts> facts = FactsOfFile(file->path());
+    if (!facts) continue;
+    files.emplace_back(facts->modified_ns, facts->size, file->path());
+    total += facts->size;
   }
   if (total + wanted <= limit_bytes_) return total;
   std::ranges::sort(files);
   // A quarter is freed, so that the folder is not listed again for each new piece.
-  for (const auto& [seconds, nanoseconds, size, path] : files) {
+  for (const auto& [last_use, size, path] : files) {
     if (total + wanted <= limit_bytes_ - limit_bytes_ / 4) break;
-    if (unlink(path.c_str()) == 0) total -= size;
+    if (RemoveFile(path)) total -= size;
   }
   return total;
 }

@@ -1,10 +1,9 @@
 #include "db/published/edition.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 
-#include "core/base/temporary_folder.h"
+#include "core/os/paths.h"
+#include "core/os/temporary_folder.h"
 #include "db/coding.h"
 #include "db/keys.h"
 #include "db/old_secrets.h"
@@ -71,9 +70,9 @@ StatusOr<std::shared_ptr<const Store>> CopyWithoutSecrets(const Generation& gene
 }  // namespace
 
 std::string CutFile::IdentityOf(const std::string& path) {
-  struct stat facts{};
-  stat(path.c_str(), &facts);
-  return Cat(BaseName(path), ' ', facts.st_dev, ' ', facts.st_ino, ' ', facts.st_size);
+  const FileFacts facts = FactsOfFile(path).value_or(FileFacts());
+  return Cat(BaseName(path), ' ', facts.identity.first, ' ', facts.identity.second, ' ',
+             facts.size);
 }
 
 StatusOr<std::shared_ptr<const CutFile>> CutFile::Open(const std::string& path) {

@@ -1,6 +1,6 @@
 // numpy-abi: a module is built for NumPy 1.x and NumPy 2 is installed, or for a later NumPy than
 // is.
-#include "core/abi/numpy_abi.h"
+#include "judge/abi/numpy.h"
 
 #include "diagnose/causes/rule.h"
 

@@ -4,6 +4,7 @@
 
 #include "core/base/add_once.h"
 #include "core/packaging/bounds.h"
+#include "judge/abi/numpy.h"
 
 namespace symdb {
 namespace {
@@ -95,13 +96,6 @@ const Relative* NearestIn(const MissingSymbol& symbol, const ArtifactInfo& build
   return nullptr;
 }
 
-FailedStart NumpyMismatch(const NumpyBuild& build) {
-  const bool too_new = build.headers == NumpyBuild::Headers::kNumpy1;
-  return {.reason = too_new ? FailedStart::Reason::kNumpyTooNew : FailedStart::Reason::kNumpyTooOld,
-          .provider = std::string(kNumpy),
-          .wanted = build.floor};
-}
-
 Facts FactsOfBuild(const Review& review, const CompatResult& matrix, const FailingBuild& failing) {
   constexpr size_t kMostShown = 4;
   const CompatCell& cell = *failing.cell;
@@ -110,7 +104,7 @@ Facts FactsOfBuild(const Review& review, const CompatResult& matrix, const Faili
   facts.provider = {{failing.artifact->file_name, build}, Basis::kFiles};
   facts.linked = {true, Basis::kFiles};
   if (cell.numpy) {
-    facts.start = {NumpyMismatch(*cell.numpy), Basis::kFiles};
+    facts.start = {*NumpyRefusal(*cell.numpy, failing.artifact->version), Basis::kFiles};
     facts.failure = *facts.start;
   }
   if (!cell.libraries.empty()) facts.failure = NotFound{cell.libraries[0]};
@@ -229,9 +223,10 @@ void CheckNumpyBound(Review& review) {
       std::ranges::count(review.result.findings, Cause::kNumpyAbi, &Finding::cause) > 0)
     return;
   for (const Binary* binary : review.Loadable()) {
-    if (FitOfNumpy(binary->numpy(), numpy2.version) != NumpyFit::kTooNew) continue;
+    const std::optional<FailedStart> refusal = NumpyRefusal(binary->numpy, numpy2.version);
+    if (!refusal || refusal->reason != FailedStart::Reason::kNumpyTooNew) continue;
     Facts facts = review.FactsAbout(binary->path);
-    facts.start = {NumpyMismatch(binary->numpy()), Basis::kFiles};
+    facts.start = {*refusal, Basis::kFiles};
     facts.failure = *facts.start;
     facts.provider = {{.package = PackageRef{numpy2.ecosystem, declared->name}}, Basis::kFiles};
     facts.context = {AllowedBuilds{declared->text, *facts.provider->package, {"2"}}};

@@ -10,125 +10,19 @@
 #include "core/packaging/package_file_name.h"
 #include "core/packaging/secrets.h"
 #include "diagnose/environment/path_disguise.h"
+#include "diagnose/environment/saved_text.h"
 
 namespace symdb {
 namespace {
 
 constexpr std::string_view kMagic = "symdb-report\t";
-constexpr uint64_t kVersion = 2;
 
 using GzipFile = std::unique_ptr<gzFile_s, decltype(&gzclose)>;
 
-// Fields that may say where the user works: a path or a list of them, and a text that may hold one.
-struct Path {
-  std::string& text;
-};
-struct MayHoldPath {
-  std::string& text;
-};
-
-// The two directions share one description of each record: see Fields below.
-class Writer {
- public:
-  explicit Writer(PathDisguise& disguise) : disguise_(disguise) {}
-
-  template <class... Values>
-  void operator()(Values&&... values) {
-    (Put(values), ...);
-  }
-  template <class Items, class Each>
-  void List(Items& items, Each each) {
-    Put(items.size());
-    for (auto& item : items) each(item);
-  }
-  static uint64_t version() { return kVersion; }
-  void EndLine() { out_.back() = '\n'; }
-  std::string& out() { return out_; }
-
- private:
-  void Put(std::string_view text) {
-    for (const char c : text) {
-      if (c == '%' || static_cast<uint8_t>(c) < ' ') {
-        Append(out_, '%', ToHex({&c, 1}));
-      } else {
-        out_ += c;
-      }
-    }
-    out_ += '\t';
-  }
-  void Put(const std::string& text) { Put(std::string_view(text)); }
-  void Put(const Path& path) { Put(disguise_.Of(path.text)); }
-  void Put(const MayHoldPath& field) {
-    const std::string text = WithoutSecrets(field.text);
-    const size_t address = text.find("file://");
-    if (address != std::string::npos)
-      return Put(Cat(text.substr(0, address), "file:", disguise_.Of(text.substr(address + 5))));
-    Put(Contains(text, "/") && !Contains(text, "://") ? disguise_.Of(text) : text);
-  }
-  template <class T>
-  void Put(const T& number)
-    requires std::integral<T> || std::is_enum_v<T>
-  {
-    Append(out_, static_cast<uint64_t>(number), '\t');
-  }
-
-  PathDisguise& disguise_;
-  std::string out_;
-};
-
-class Reader {
- public:
-  explicit Reader(std::string_view text) : text_(text) {}
-
-  template <class... Values>
-  void operator()(Values&&... values) {
-    (Get(values), ...);
-  }
-  template <class Items, class Each>
-  void List(Items& items, Each each) {
-    uint64_t count = 0;
-    Get(count);
-    items_ += count;
-    ok_ = ok_ && count <= limits::kSymbols && items_ <= limits::kReportItems;
-    for (; count > 0 && ok_; --count) each(items.emplace_back());
-  }
-  uint64_t ReadVersion() {
-    Get(version_);
-    return version_;
-  }
-  uint64_t version() const { return version_; }
-  void EndLine() {}
-  void Fail() { ok_ = false; }
-  bool ok() const { return ok_; }
-
- private:
-  std::string_view Next() {
-    const std::string_view field =
-        ConsumeWhile(text_, [](char c) { return static_cast<uint8_t>(c) >= ' '; });
-    ConsumePrefix(text_, "\r");
-    ok_ = ok_ && (ConsumePrefix(text_, "\t") || ConsumePrefix(text_, "\n"));
-    return field;
-  }
-  void Get(std::string& text) { text = PercentDecode(Next()); }
-  void Get(Path& path) { Get(path.text); }
-  void Get(MayHoldPath& field) { Get(field.text); }
-  template <class T>
-  void Get(T& value)
-    requires std::integral<T> || std::is_enum_v<T>
-  {
-    std::optional<uint64_t> number = ParseUnsigned(Next());
-    if constexpr (std::is_enum_v<T>) {
-      if (number >= ValueCount<T>()) number.reset();
-    }
-    ok_ = ok_ && number;
-    value = static_cast<T>(number.value_or(0));
-  }
-
-  std::string_view text_;
-  uint64_t version_ = 0;
-  uint64_t items_ = 0;
-  bool ok_ = true;
-};
+using saved::MayHoldPath;
+using saved::Path;
+using saved::Reader;
+using saved::Writer;
 
 void Texts(auto& io, std::vector<std::string>& texts) {
   io.List(texts, [&](std::string& text) { io(text); });
@@ -143,11 +37,6 @@ void Hex(auto& io, std::string& bytes) {
   std::string hex = ToHex(bytes);
   io(hex);
   bytes = FromHex(hex).value_or("");
-}
-void Optional(auto& io, std::optional<std::string>& path) {
-  bool present = path.has_value();
-  io(present);
-  if (present) io(Path{path ? *path : path.emplace()});
 }
 
 void Fields(auto& io, InstalledPackage& package) {
@@ -219,26 +108,13 @@ void Fields(auto& io, Environment& environment) {
   io.List(environment.packages, [&](InstalledPackage& package) { Fields(io, package); });
 }
 
-void Fields(auto& io, Binary& binary) {
-  io(binary.platform.arch, binary.kind, MayHoldPath{binary.soname}, Path{binary.interpreter},
-     binary.flags, binary.static_tls_bytes);
-  TextsWithPaths(io, binary.needed);
-  Optional(io, binary.rpath);
-  Optional(io, binary.runpath);
-  io.List(binary.filtees,
-          [&](Filtee& filtee) { io(MayHoldPath{filtee.library}, filtee.optional); });
+// Formats 1 and 2 have no tags.
+void ReadUntaggedFacts(Reader& io, Binary& binary) {
+  io(binary.platform.arch, binary.kind, binary.soname, binary.interpreter, binary.flags,
+     binary.static_tls_bytes, binary.needed, binary.rpath, binary.runpath, binary.filtees);
   Hex(io, binary.build_id);
-  std::string hash(binary.table_hash.begin(), binary.table_hash.end());
-  Hex(io, hash);
-  hash.copy(binary.table_hash.data(), binary.table_hash.size());
-  Texts(io, binary.versions_defined);
-  io.List(binary.versions_needed,
-          [&](VersionNeed& need) { io(MayHoldPath{need.library}, need.version, need.weak); });
-  if (io.version() >= 2) {
-    NumpyBuild& numpy = (binary.build ? *binary.build : binary.build.emplace()).numpy;
-    io(numpy.headers, numpy.floor);
-  }
-  io.EndLine();
+  io(binary.table_hash, binary.versions_defined, binary.versions_needed);
+  if (io.version() == 2) io(binary.numpy);
 }
 
 // How the file format spells what a file is instead of a library. These are codes, fixed by format
@@ -276,11 +152,12 @@ Refusal SavedRefusal(const std::string& text) {
 
 // Sorted exports share long prefixes, which gzip's small window makes good use of.
 void WriteObject(Writer& io, const ObjectFile& file) {
-  io(file.state(), file.sound() ? "" : SavedSpelling(file.refusal()));
+  io(file.state(), file.sound() ? std::string() : SavedSpelling(file.refusal()));
   if (!file.sound()) return;
   Binary binary = file.binary();
   binary.table_hash = file.ComputeTableHash();
-  Fields(io, binary);
+  io.Facts(binary);
+  io.EndLine();
   const auto write = [&io](const Symbol& symbol) {
     std::string origin(symbol.attributes.origin);
     io(symbol.name, symbol.attributes.traits.Pack(), symbol.attributes.version,
@@ -304,7 +181,11 @@ StatusOr<Tree::ObjectPtr> ReadObject(Reader& io) {
   if (state != ObjectFile::State::kSound)
     return std::make_shared<const ObjectFile>(state, SavedRefusal(problem));
   Binary binary;
-  Fields(io, binary);
+  if (io.version() >= 3) {
+    io.Facts(binary);
+  } else {
+    ReadUntaggedFacts(io, binary);
+  }
   SymbolTable table;
   for (const Side side : kSides) {
     uint64_t count = 0;
@@ -369,7 +250,7 @@ Status SaveEnvironment(Tree& tree, const Environment& environment, const std::st
   PathDisguise disguise(tree, environment);
   Writer io(disguise);
   io.out() = kMagic;
-  io(kVersion);
+  io(saved::kReportVersion);
   io.EndLine();
   Environment copy = environment;
   copy.host.preload = ReplaceAll(copy.host.preload, " ", ":");  // The loader parts it at either.
@@ -406,7 +287,7 @@ Status LoadEnvironment(const std::string& path, Tree& tree, Environment& environ
     return OverLimit(path, " unpacks to more than the limit of ", Grouped(most_bytes), " bytes");
   Reader io(std::string_view(text).substr(std::min(text.size(), kMagic.size())));
   const uint64_t version = io.ReadVersion();
-  if (version > kVersion)
+  if (version > saved::kReportVersion)
     return Invalid(path, " is a report of format ", version, ": use a newer symdb");
   Fields(io, environment);
   for (std::string& site : environment.sites) site = NormalPath(site);

@@ -4,21 +4,17 @@
 
 #include "core/abi/library_name.h"
 #include "diagnose/environment/package_facts.h"
+#include "judge/abi/numpy.h"
 
 namespace symdb {
 namespace {
 
 std::optional<FailedStart> CheckNumpy(const Environment& environment, const Loaded& module) {
-  const NumpyBuild build = module.binary().numpy();
+  const NumpyBuild build = module.binary().numpy;
   if (!build.UsesNumpy() || BaseName(environment.TopOf(module.real_path)) == kNumpy)
     return std::nullopt;
   const InstalledPackage* numpy = environment.Find(Ecosystem::kWheel, kNumpy);
-  const NumpyFit fit = numpy != nullptr ? FitOfNumpy(build, numpy->info.version) : NumpyFit::kFits;
-  if (fit == NumpyFit::kFits) return std::nullopt;
-  return FailedStart{.reason = fit == NumpyFit::kTooNew ? FailedStart::Reason::kNumpyTooNew
-                                                        : FailedStart::Reason::kNumpyTooOld,
-                     .provider = std::string(kNumpy),
-                     .wanted = build.floor};
+  return numpy != nullptr ? NumpyRefusal(build, numpy->info.version) : std::nullopt;
 }
 
 // A module may leave it to a library of its package to fetch NumPy's table.
@@ -27,7 +23,7 @@ std::optional<LoadFailure> CheckNumpyOfHelpers(const Environment& environment,
   const std::string_view top = environment.TopOf(module.real_path);
   for (uint32_t position = 0; position < process.objects().size(); ++position) {
     const Loaded& library = process.objects()[position];
-    if (!library.binary().numpy().UsesNumpy() || environment.TopOf(library.real_path) != top ||
+    if (!library.binary().numpy.UsesNumpy() || environment.TopOf(library.real_path) != top ||
         std::ranges::count(module.binary().needed, library.binary().soname) == 0)
       continue;
     std::optional<FailedStart> failure = CheckNumpy(environment, library);
@@ -111,8 +107,8 @@ bool TakesInstalledNumpy(Tree& tree, const Environment& environment,
     return false;
   return std::ranges::any_of(package.libraries, [&](const RecordedFile& file) {
     const ObjectFile* object = tree.Object(file.path);
-    return object != nullptr && object->binary().numpy().UsesNumpy() &&
-           FitOfNumpy(object->binary().numpy(), numpy->info.version) == NumpyFit::kFits;
+    return object != nullptr && object->binary().numpy.UsesNumpy() &&
+           !NumpyRefusal(object->binary().numpy, numpy->info.version);
   });
 }
 

@@ -8,6 +8,7 @@
 #include "diagnose/facts/indexed.h"
 #include "diagnose/facts/missing_definition.h"
 #include "diagnose/facts/missing_library.h"
+#include "judge/abi/numpy.h"
 
 namespace symdb {
 namespace {
@@ -80,7 +81,7 @@ Status AddStartFacts(const Inspection& inspection, const LoadFailure& failure, F
   ASSIGN_OR_RETURN(facts.exporters.builds, inspection.index.Builds(provider->info.ecosystem, kNumpy,
                                                                    inspection.SamePlatform()));
   std::erase_if(facts.exporters.builds, [&failure](const ArtifactPtr& build) {
-    return FitOfNumpy(failure.Consumer()->binary().numpy(), build->version) != NumpyFit::kFits;
+    return NumpyRefusal(failure.Consumer()->binary().numpy, build->version).has_value();
   });
   return OkStatus();
 }

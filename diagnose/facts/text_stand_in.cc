@@ -63,7 +63,7 @@ Status SuggestNumpy2Build(const Clues& clues, Index& index, Facts& facts) {
     ASSIGN_OR_RETURN(const ArtifactContents contents, index.Contents(*build));
     const auto has = [&contents](NumpyBuild::Headers headers) {
       return std::ranges::any_of(contents.binaries, [headers](const Binary& binary) {
-        return binary.numpy().headers == headers;
+        return binary.numpy.headers == headers;
       });
     };
     if (build->yanked || !has(NumpyBuild::Headers::kNumpy2) || has(NumpyBuild::Headers::kNumpy1))

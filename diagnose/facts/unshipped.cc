@@ -63,10 +63,10 @@ std::vector<std::string> UnshippedNeeds(const ArtifactContents& contents, const 
   std::vector<std::string> names;
   for (size_t next = 0; next < reached.size(); ++next) {
     const Binary& binary = *reached[next];
-    const std::vector<NeedKind> kinds = binary.build.value_or(BuildFacts()).need_kinds;
+
     for (size_t i = 0; i < binary.needed.size(); ++i) {
       const std::string& name = binary.needed[i];
-      if (i < kinds.size() && (kinds[i] == NeedKind::kWeak || kinds[i] == NeedKind::kDelayed))
+      if (binary.KindOfNeed(i) == NeedKind::kWeak || binary.KindOfNeed(i) == NeedKind::kDelayed)
         continue;
       if (const auto own = shipped.find(FoldLibraryName(BaseName(name))); own != shipped.end()) {
         AddOnce(reached, own->second);

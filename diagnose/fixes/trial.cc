@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/path.h"
+#include "judge/abi/numpy.h"
 
 namespace symdb {
 namespace {
@@ -50,7 +51,7 @@ bool HidesItsNumpy(Tree& tree, const Importer& importer, const std::string& modu
     if (one.path != module && std::ranges::count(file->binary().needed, BaseName(one.path)) == 0)
       return false;
     const ObjectFile* part = tree.Object(one.path);
-    return part != nullptr && part->binary().numpy().headers == NumpyBuild::Headers::kUnknown &&
+    return part != nullptr && part->binary().numpy.headers == NumpyBuild::Headers::kUnknown &&
            (one.path == module ||
             std::ranges::any_of(part->exports(), IsNumpyStarter, &Symbol::name));
   });

@@ -10,8 +10,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "core/abi/binding.h"
-#include "core/base/file.h"
 #include "core/base/text.h"
+#include "core/os/file.h"
 #include "core/records/binary.h"
 #include "core/results/failure.h"
 

@@ -1,9 +1,7 @@
 #include "diagnose/loader/tree.h"
 
-#include <dirent.h>
 #include <oneapi/tbb/parallel_for_each.h>
 #include <openssl/evp.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <atomic>
@@ -12,6 +10,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/path.h"
+#include "core/os/paths.h"
 
 namespace symdb {
 namespace {
@@ -19,10 +18,10 @@ namespace {
 constexpr int kMostLinks = 40;
 constexpr int kMostComponents = 2100;
 
-Tree::Type TypeOf(mode_t mode) {
-  if (S_ISDIR(mode)) return Tree::Type::kFolder;
-  if (S_ISLNK(mode)) return Tree::Type::kLink;
-  return S_ISREG(mode) ? Tree::Type::kFile : Tree::Type::kMissing;
+Tree::Type TypeOf(FileType type) {
+  if (type == FileType::kFolder) return Tree::Type::kFolder;
+  if (type == FileType::kLink) return Tree::Type::kLink;
+  return type == FileType::kRegular ? Tree::Type::kFile : Tree::Type::kMissing;
 }
 
 std::pair<uint64_t, uint64_t> NewIdentity() {
@@ -31,13 +30,10 @@ std::pair<uint64_t, uint64_t> NewIdentity() {
 }
 
 Tree::Node ReadNode(const std::string& disk_path) {
-  struct stat facts{};
-  if (Contains(disk_path, std::string_view("\0", 1)) || lstat(disk_path.c_str(), &facts) != 0)
-    return {};
-  Tree::Node node{TypeOf(facts.st_mode),
-                  "",
-                  static_cast<uint64_t>(facts.st_size),
-                  {facts.st_dev, facts.st_ino}};
+  if (Contains(disk_path, std::string_view("\0", 1))) return {};
+  const std::optional<FileFacts> facts = FactsOfLink(disk_path);
+  if (!facts) return {};
+  Tree::Node node{.type = TypeOf(facts->type), .size = facts->size, .identity = facts->identity};
   std::error_code ignored;
   if (node.type == Tree::Type::kLink)
     node.target = std::filesystem::read_symlink(disk_path, ignored);
@@ -197,17 +193,8 @@ std::string Tree::Sha256(const std::string& path) {
 std::vector<Tree::Entry> Tree::List(const std::string& folder) {
   std::vector<Entry> entries;
   if (!disk_root_ || !IsFolder(folder)) return entries;
-  const std::string disk_path = *disk_root_ + RealPath(folder);
-  DIR* listing = opendir(disk_path.c_str());
-  if (listing == nullptr) return entries;
-  while (const dirent* entry = readdir(listing)) {
-    const std::string_view name = entry->d_name;
-    if (name == "." || name == "..") continue;
-    entries.push_back({std::string(name), entry->d_type == DT_UNKNOWN
-                                              ? ReadNode(JoinPath(disk_path, name)).type
-                                              : TypeOf(DTTOIF(entry->d_type))});
-  }
-  closedir(listing);
+  for (auto& [name, type] : ListFolder(*disk_root_ + RealPath(folder)))
+    entries.push_back({std::move(name), TypeOf(type)});
   std::ranges::sort(entries, {}, &Entry::name);
   return entries;
 }

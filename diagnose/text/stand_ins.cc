@@ -6,9 +6,9 @@
 #include <array>
 #include <deque>
 
-#include "core/abi/numpy_abi.h"
 #include "core/base/text.h"
 #include "diagnose/text/clues.h"
+#include "judge/abi/numpy.h"
 
 namespace symdb {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <functional>
 #include "core/base/status.h"
+#include "core/os/zeroed_pages.h"
 #include "indexer/object/byte_stream.h"
-#include "indexer/object/zeroed_pages.h"
 
 namespace symdb {
 

@@ -57,23 +57,24 @@ NeedKind KindOfNeed(uint32_t command) {
 }
 
 void ReadBuildVersion(const MachOFile& file, const MachOFile::LoadCommandInfo& command,
-                      BuildFacts& build) {
+                      Binary& binary) {
   const macho::build_version_command version = file.getBuildVersionLoadCommand(command);
   if (version.platform != macho::PLATFORM_MACOS) return;
-  build.minimum_os = MachOFile::getVersionString(version.minos);
+  binary.minimum_os = MachOFile::getVersionString(version.minos);
+  binary.sdk_version = MachOFile::getVersionString(version.sdk);
   // LLVM keeps the tools of only the last such command, and a file may have two.
   const std::string_view bytes(command.Ptr, command.C.cmdsize);
   using Tool = macho::build_tool_version;
   for (size_t at = sizeof version; at + sizeof(Tool) <= bytes.size(); at += sizeof(Tool)) {
     const auto tool = StructAt<Tool>(bytes, at);
     if (tool.tool == macho::TOOL_LD || tool.tool == macho::TOOL_LLD)
-      build.linker_version = MachOFile::getVersionString(tool.version);
+      binary.linker_version = MachOFile::getVersionString(tool.version);
   }
 }
 
 MachOLayout ReadLoadCommands(const MachOFile& file, Binary& binary) {
   MachOLayout layout;
-  BuildFacts& build = binary.build.emplace();
+
   for (const MachOFile::LoadCommandInfo& command : file.load_commands()) {
     const std::string_view bytes(command.Ptr, command.C.cmdsize);
     const auto library = [&] {
@@ -91,14 +92,16 @@ MachOLayout ReadLoadCommands(const MachOFile& file, Binary& binary) {
       case macho::LC_LAZY_LOAD_DYLIB:
       case macho::LC_LOAD_UPWARD_DYLIB:
         binary.needed.push_back(library());
-        build.need_kinds.push_back(KindOfNeed(command.C.cmd));
+        binary.need_kinds.push_back(KindOfNeed(command.C.cmd));
         break;
       case macho::LC_BUILD_VERSION:
-        ReadBuildVersion(file, command, build);
+        ReadBuildVersion(file, command, binary);
         break;
       case macho::LC_VERSION_MIN_MACOSX:
-        build.minimum_os =
+        binary.minimum_os =
             MachOFile::getVersionString(file.getVersionMinLoadCommand(command).version);
+        binary.sdk_version =
+            MachOFile::getVersionString(file.getVersionMinLoadCommand(command).sdk);
         break;
       case macho::LC_RPATH:
         binary.rpath = Cat(binary.rpath ? *binary.rpath + ':' : "",

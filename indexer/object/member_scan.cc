@@ -6,9 +6,9 @@
 #include "core/base/text.h"
 #include "indexer/object/elf.h"
 #include "indexer/object/mach_o.h"
-#include "indexer/object/numpy_marks.h"
 #include "indexer/object/pe.h"
 #include "indexer/object/static_archive.h"
+#include "judge/abi/numpy.h"
 
 namespace symdb {
 namespace {
@@ -43,8 +43,7 @@ bool IsNamedLikeModule(std::string_view path) {
 // `search` is called only for a binary that may use NumPy.
 void AddNumpyFacts(MemberScan& scan, const std::function<NumpyBuild()>& search) {
   for (Binary& binary : scan.binaries) {
-    if (!binary.build) binary.build.emplace();
-    binary.build->numpy = MayUseNumpy(binary) ? search() : NumpyBuild{NumpyBuild::Headers::kNone};
+    binary.numpy = MayUseNumpy(binary) ? search() : NumpyBuild{NumpyBuild::Headers::kNone};
   }
 }
 

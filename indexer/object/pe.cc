@@ -17,8 +17,8 @@ namespace {
 namespace coff = llvm::COFF;
 namespace object = llvm::object;
 
-constexpr coff::DataDirectoryIndex kLinkDirectories[] = {coff::EXPORT_TABLE, coff::IMPORT_TABLE,
-                                                         coff::DELAY_IMPORT_DESCRIPTOR};
+constexpr coff::DataDirectoryIndex kUsedDirectories[] = {
+    coff::EXPORT_TABLE, coff::RESOURCE_TABLE, coff::IMPORT_TABLE, coff::DELAY_IMPORT_DESCRIPTOR};
 
 class PeReader {
  public:
@@ -34,7 +34,7 @@ class PeReader {
       const auto holds = [&](coff::DataDirectoryIndex index) {
         return SectionAt(Directory(index).offset) == section;
       };
-      if (section->SizeOfRawData < limits::kMiB / 4 || std::ranges::any_of(kLinkDirectories, holds))
+      if (section->SizeOfRawData < limits::kMiB / 4 || std::ranges::any_of(kUsedDirectories, holds))
         ranges.push_back({section->PointerToRawData, section->SizeOfRawData});
     }
     return ranges;
@@ -46,10 +46,10 @@ class PeReader {
     if ((file_.getCharacteristics() & coff::IMAGE_FILE_DLL) == 0)
       binary_.kind = BinaryKind::kExecutable;
     const object::pe32plus_header& header = *file_.getPE32PlusHeader();
-    binary_.build = BuildFacts{
-        .minimum_os =
-            Cat(int{header.MajorSubsystemVersion}, '.', int{header.MinorSubsystemVersion}),
-        .linker_version = Cat(int{header.MajorLinkerVersion}, '.', int{header.MinorLinkerVersion})};
+    binary_.minimum_os =
+        Cat(int{header.MajorSubsystemVersion}, '.', int{header.MinorSubsystemVersion});
+    binary_.linker_version =
+        Cat(int{header.MajorLinkerVersion}, '.', int{header.MinorLinkerVersion});
     // Windows refuses that too. Here a table would be looked for in the wrong section.
     const auto overlaps = [](const object::coff_section* first, const object::coff_section* next) {
       return uint64_t{first->VirtualAddress} + first->VirtualSize > next->VirtualAddress;
@@ -59,6 +59,8 @@ class PeReader {
     RETURN_IF_ERROR(ReadExports());
     RETURN_IF_ERROR(ReadImports());
     RETURN_IF_ERROR(ReadDelayedImports());
+    // Windows loads a file whatever its resources are like.
+    binary_.file_version = ReadFileVersion().value_or("");
     binary_.Attach(std::move(table_));
     return std::move(binary_);
   }
@@ -120,6 +122,46 @@ class PeReader {
     return name.empty() ? OkStatus() : table_.Add(Side::kExport, {name, attributes});
   }
 
+  void AddOrdinal(uint64_t ordinal) {
+    std::vector<OrdinalRange>& ranges = binary_.ordinals;
+    if (ordinal > UINT16_MAX) return;  // No import can name it.
+    if (ranges.empty() || ranges.back().first + ranges.back().count != ordinal)
+      ranges.push_back({ordinal});
+    ++ranges.back().count;
+  }
+
+  // The offset of what the entry with this id leads to, or with no id the first entry.
+  StatusOr<uint64_t> EnterResources(uint64_t offset, std::optional<uint32_t> id) {
+    using Table = object::coff_resource_dir_table;
+    const uint64_t address = Directory(coff::RESOURCE_TABLE).offset + offset;
+    ASSIGN_OR_RETURN(const auto table, Array<Table>(address, 1));
+    ASSIGN_OR_RETURN(
+        const auto entries,
+        Array<object::coff_resource_dir_entry>(
+            address + sizeof(Table), table[0].NumberOfNameEntries + table[0].NumberOfIDEntries));
+    for (const object::coff_resource_dir_entry& entry : entries) {
+      if (!id || entry.Identifier.ID == *id) return entry.Offset.value();
+    }
+    return Damaged("it has no such resource");
+  }
+
+  // Resources form a tree of type, name and language. The numbers follow the key "VS_VERSION_INFO".
+  StatusOr<std::string> ReadFileVersion() {
+    constexpr uint32_t kVersionType = 16;
+    constexpr uint64_t kFixedInfoOffset = 40;
+    constexpr uint32_t kSignature = 0xfeef04bd;
+    if (Directory(coff::RESOURCE_TABLE).offset == 0) return "";
+    ASSIGN_OR_RETURN(const uint64_t names, EnterResources(0, kVersionType));
+    ASSIGN_OR_RETURN(const uint64_t languages, EnterResources(names, std::nullopt));
+    ASSIGN_OR_RETURN(const uint64_t leaf, EnterResources(languages, std::nullopt));
+    ASSIGN_OR_RETURN(const auto data, Array<object::coff_resource_data_entry>(
+                                          Directory(coff::RESOURCE_TABLE).offset + leaf, 1));
+    ASSIGN_OR_RETURN(const auto words,
+                     Array<llvm::support::ulittle32_t>(data[0].DataRVA + kFixedInfoOffset, 4));
+    if (words[0] != kSignature) return "";
+    return Cat(words[2] >> 16, '.', words[2] & 0xffff, '.', words[3] >> 16, '.', words[3] & 0xffff);
+  }
+
   // LLVM's ExportDirectoryEntryRef searches the whole name table for each export, reads it
   // unchecked, and gives only one of an address's names. So the three tables are paired here.
   Status ReadExports() {
@@ -141,6 +183,7 @@ class PeReader {
       RETURN_IF_ERROR(AddExport(name, addresses[positions[i]]));
     }
     for (uint64_t i = 0; i < named.size(); ++i) {
+      if (addresses[i] != 0) AddOrdinal(directory->OrdinalBase + i);
       if (!named[i] && addresses[i] != 0)
         RETURN_IF_ERROR(AddExport(table_.Keep(Cat('#', directory->OrdinalBase + i)), addresses[i]));
     }
@@ -199,7 +242,7 @@ class PeReader {
       return OverLimit("its library names pass the limit of ", Grouped(limits::kLinkNames),
                        " names or ", Grouped(limits::kLinkNameBytes), " bytes");
     binary_.needed.emplace_back(library);
-    binary_.build->need_kinds.push_back(use == Use::kLazy ? NeedKind::kDelayed : NeedKind::kPlain);
+    binary_.need_kinds.push_back(use == Use::kLazy ? NeedKind::kDelayed : NeedKind::kPlain);
     for (const object::ImportedSymbolRef& symbol : symbols) {
       ASSIGN_OR_RETURN(const std::string_view name, NameOf(symbol));
       if (name.empty()) return Damaged("an import has no name");
@@ -227,7 +270,7 @@ void BlankUnusedTables(std::string& head, uint64_t file_header) {
   const uint64_t optional = file_header + sizeof(object::coff_file_header);
   const uint32_t count = StructAt<object::pe32plus_header>(head, optional).NumberOfRvaAndSize;
   for (uint32_t i = 0; i < std::min<uint32_t>(count, coff::NUM_DATA_DIRECTORIES); ++i) {
-    if (std::ranges::count(kLinkDirectories, i) == 0) {
+    if (std::ranges::count(kUsedDirectories, i) == 0) {
       blank(optional + sizeof(object::pe32plus_header) + i * sizeof(object::data_directory),
             sizeof(object::data_directory));
     }

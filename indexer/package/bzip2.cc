@@ -4,7 +4,6 @@
 // pointers through a table that no near cache holds. Each step waits for the one before. But the
 // chain can be entered anywhere: here it is cut at some hundred places, eight pieces are followed
 // at once, and the pieces are put in order afterwards.
-#include <fcntl.h>
 #include <isa-l/crc.h>
 
 #include <algorithm>
@@ -13,7 +12,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "core/base/file.h"
+#include "core/os/file.h"
 #include "indexer/package/decompress.h"
 
 namespace symdb {
@@ -367,7 +366,7 @@ class Bzip2Stream : public ByteStream {
 
 StatusOr<std::unique_ptr<ByteStream>> DecompressBzip2File(const std::string& path,
                                                           ReadMonitor& monitor) {
-  ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
+  ASSIGN_OR_RETURN(File file, File::Open(path));
   return std::make_unique<Bzip2Stream>(std::move(file), monitor);
 }
 

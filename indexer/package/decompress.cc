@@ -3,8 +3,8 @@
 #define ZSTD_STATIC_LINKING_ONLY  // For the block-by-block interface.
 #include <zstd.h>
 
-#include "core/base/large_buffer.h"
 #include "core/base/limits.h"
+#include "core/os/pages.h"
 
 namespace symdb {
 namespace {

@@ -1,15 +1,14 @@
 #include "indexer/package/package_reader.h"
 
-#include <fcntl.h>
 #include <openssl/evp.h>
-#include <sys/stat.h>
 
 #include <ctime>
 #include <memory>
 #include <vector>
 
-#include "core/base/file.h"
 #include "core/base/limits.h"
+#include "core/os/file.h"
+#include "core/os/paths.h"
 #include "indexer/package/conda.h"
 #include "indexer/package/wheel.h"
 #include "indexer/package/zip_archive.h"
@@ -50,7 +49,7 @@ StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor,
                                const std::string& algorithm) {
   const EVP_MD* const method = EVP_get_digestbyname(algorithm.c_str());
   if (method == nullptr) return Invalid("there is no hash called ", algorithm);
-  ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
+  ASSIGN_OR_RETURN(File file, File::Open(path));
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(),
                                                                         EVP_MD_CTX_free);
   bool ok = context && EVP_DigestInit_ex(context.get(), method, nullptr) == 1;
@@ -92,19 +91,19 @@ StatusOr<Artifact> ReadPackageOrLibrary(const std::string& path) {
 
 StatusOr<Artifact> ReadPackage(const std::string& path, std::string sha256, ReadMonitor& monitor,
                                bool skim) {
-  struct stat facts{};
-  if (stat(path.c_str(), &facts) != 0) return SystemError("cannot read ", path);
+  const std::optional<FileFacts> facts = FactsOfFile(path);
+  if (!facts) return SystemError("cannot read ", path);
   Skimming skimming;
   return ReadPackage({.path = path,
                       .name = path,
-                      .size = static_cast<uint64_t>(facts.st_size),
+                      .size = facts->size,
                       .monitor = monitor,
                       .skimming = skim ? &skimming : nullptr},
                      std::move(sha256));
 }
 
 StatusOr<Artifact> ReadPackage(const PackageInput& input, std::string sha256) {
-  ASSIGN_OR_RETURN(File file, File::Open(input.path, O_RDONLY));
+  ASSIGN_OR_RETURN(File file, File::Open(input.path));
   char head[64];
   ASSIGN_OR_RETURN(const size_t head_size, file.Read(head, sizeof head));
   ASSIGN_OR_RETURN(Artifact artifact, ReadByContent(input, {head, head_size}));

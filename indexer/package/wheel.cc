@@ -7,6 +7,7 @@
 
 #include "core/base/limits.h"
 #include "core/packaging/package_file_name.h"
+#include "core/records/index_origin.h"
 #include "indexer/object/elf.h"
 #include "indexer/package/skim/skim.h"
 #include "indexer/package/wheel_metadata.h"
@@ -58,6 +59,15 @@ StatusOr<std::string> ReadText(const PackageInput& input, ZipArchive& zip,
   return text.ok() ? text : InContext(name, text.status());
 }
 
+// That of its newest member. A reproducible build gives each member a fixed date instead: midnight,
+// or the first that a zip file can have.
+uint64_t BuildTimeOf(const std::vector<ZipEntry>& entries) {
+  constexpr uint64_t kYear2000 = 946'684'800;
+  uint64_t newest = 0;
+  for (const ZipEntry& entry : entries) newest = std::max(newest, entry.modified);
+  return newest < kYear2000 || newest % kDaySeconds == 0 ? 0 : newest;
+}
+
 bool StartsLikeElf(const PackageInput& input, ZipArchive& zip, const ZipEntry& entry) {
   const StatusOr<std::unique_ptr<ByteStream>> stream = zip.Read(entry, input.monitor);
   return stream.ok() && IsElf(StreamReader(**stream).Peek(4));
@@ -75,7 +85,7 @@ std::optional<MemberScan> SkimEntry(const PackageInput& input, ZipArchive& zip,
   const std::optional<PackedMember> packed = zip.Packed(entry);
   std::optional<MemberScan> scan = packed ? SkimElf(*packed) : std::nullopt;
   const auto lacks_numpy_facts = [](const Binary& binary) {
-    return binary.numpy().headers == NumpyBuild::Headers::kUnknown;
+    return binary.numpy.headers == NumpyBuild::Headers::kUnknown;
   };
   if (scan && entry.packed_size <= kLargestModule &&
       std::ranges::any_of(scan->binaries, lacks_numpy_facts))
@@ -155,6 +165,8 @@ StatusOr<Artifact> ReadWheel(const PackageInput& input, ZipArchive& zip,
   ASSIGN_OR_RETURN(const std::string wheel, ReadText(input, zip, members, folder + "/WHEEL"));
   if (input.records != nullptr) *input.records = {metadata, wheel};
   ASSIGN_OR_RETURN(Artifact artifact, DescribeWheel(metadata, wheel, input.name));
+
+  artifact.info.built = BuildTimeOf(entries);
 
   std::vector<const ZipEntry*> files;
   for (const auto& [name, entry] : members) {

@@ -3,9 +3,8 @@
 #include <isa-l/igzip_lib.h>
 #include <zip.h>
 
-#include <fcntl.h>
 #include <isa-l/crc.h>
-#include <unistd.h>
+#include <ctime>
 #include <functional>
 #include "core/base/bytes.h"
 #include "core/base/limits.h"
@@ -14,6 +13,12 @@
 
 namespace symdb {
 namespace {
+
+// libzip takes a member's time for local time.
+uint64_t AsIfUtc(std::time_t moment) {
+  std::tm fields{};
+  return localtime_r(&moment, &fields) != nullptr ? std::max<std::time_t>(timegm(&fields), 0) : 0;
+}
 
 constexpr size_t kLengthsInHeader =
     26;                              // Of a member's name and extra field. libzip reads only these.
@@ -142,9 +147,10 @@ struct ZipArchive::Source {
     if (probing) position += size;
     if (probing || (input.ensure && size > 0 && !input.ensure(position, position + size)))
       return -1;
-    const ssize_t count = pread(file.fd(), out, size, static_cast<off_t>(position));
-    position += std::max<ssize_t>(count, 0);
-    return count;
+    const StatusOr<size_t> count = file.ReadAt(position, static_cast<char*>(out), size);
+    if (!count.ok()) return -1;
+    position += *count;
+    return static_cast<zip_int64_t>(*count);
   }
 
   static zip_int64_t Serve(void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) {
@@ -216,7 +222,7 @@ std::optional<PackedMember> ZipArchive::Packed(const ZipEntry& entry) {
 }
 
 StatusOr<ZipArchive> ZipArchive::Open(const PackageInput& input) {
-  ASSIGN_OR_RETURN(File file, File::Open(input.path, O_RDONLY));
+  ASSIGN_OR_RETURN(File file, File::Open(input.path));
   ZipArchive archive;
   archive.source_ = std::make_shared<Source>(Source{input, std::move(file)});
   zip_error_t failure;
@@ -251,8 +257,13 @@ StatusOr<std::vector<ZipEntry>> ZipArchive::List() const {
     }
     if (facts.encryption_method != ZIP_EM_NONE) return Damaged(name, ": it is encrypted");
     if (name.ends_with('/')) continue;
-    entries.push_back(
-        {i, std::string(name), facts.size, facts.comp_size, facts.crc, facts.comp_method});
+    entries.push_back({.index = i,
+                       .name = std::string(name),
+                       .size = facts.size,
+                       .packed_size = facts.comp_size,
+                       .crc = facts.crc,
+                       .method = facts.comp_method,
+                       .modified = AsIfUtc(facts.mtime)});
   }
   return entries;
 }

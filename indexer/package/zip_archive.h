@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <optional>
-#include "core/base/file.h"
+#include "core/os/file.h"
 #include "indexer/object/byte_stream.h"
 #include "indexer/package/package_reader.h"
 #include "indexer/package/skim/packed_member.h"
@@ -21,6 +21,7 @@ struct ZipEntry {
   uint64_t packed_size;
   uint32_t crc;
   uint16_t method;
+  uint64_t modified;  // In seconds since 1970. A zip file has no time zone, so UTC is assumed.
 };
 
 // A zip file, by its central directory. libzip finds the members, and ISA-L inflates them.

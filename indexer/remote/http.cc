@@ -1,7 +1,6 @@
 #include "indexer/remote/http.h"
 
 #include <curl/curl.h>
-#include <unistd.h>
 
 #include <absl/strings/cord.h>
 #include <algorithm>
@@ -278,8 +277,7 @@ class HttpClient::Transfer {
                                   ? std::min(reply.total, request_.offset + *request_.size)
                                   : reply.total);
       if (transient) return Damaged("the reply is cut short");
-      if (reply.kind == Kind::kWhole && ftruncate(file_.fd(), static_cast<off_t>(reply.total)) != 0)
-        return SystemError("cannot write a download");
+      if (reply.kind == Kind::kWhole) RETURN_IF_ERROR(file_.Resize(reply.total));
     }
     reply.url = address;
     reply.content_type = Header("Content-Type");

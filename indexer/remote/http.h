@@ -11,8 +11,8 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include "core/base/file.h"
 #include "core/base/status.h"
+#include "core/os/file.h"
 
 namespace symdb {
 

@@ -1,13 +1,12 @@
 // The cache of listings.
 #include "indexer/remote/listing.h"
 
-#include <fcntl.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <filesystem>
 
 #include "core/base/limits.h"
+#include "core/os/paths.h"
 #include "core/packaging/secrets.h"
 
 namespace symdb {
@@ -30,11 +29,11 @@ StatusOr<Document> Lister::Fetch(const std::string& source, HttpRequest request)
   const std::string note = cache_folder_.empty() ? "" : ReadFile(path, limits::kMiB).value_or("");
   const std::vector<std::string_view> lines = Split(note, '\n');
   if (!cached && !note.empty()) {  // An earlier symdb kept it, with the token in its path.
-    unlink(body_path(lines[0]).c_str());
-    unlink(path.c_str());
+    RemoveFile(body_path(lines[0]));
+    RemoveFile(path);
   }
-  StatusOr<File> old = cached && lines.size() == 3 ? File::Open(body_path(lines[0]), O_RDONLY)
-                                                   : absl::NotFoundError("");
+  StatusOr<File> old =
+      cached && lines.size() == 3 ? File::Open(body_path(lines[0])) : absl::NotFoundError("");
   if (old.ok()) request.etag = lines[0];
 
   std::error_code error;
@@ -54,9 +53,8 @@ StatusOr<Document> Lister::Fetch(const std::string& source, HttpRequest request)
       reply->url != request.url && PublicAddress(reply->url) != reply->url;
   if (cached && reply->kind == HttpReply::Kind::kWhole && !reply->etag.empty() &&
       !was_sent_elsewhere) {
-    if (old.ok()) unlink(body_path(lines[0]).c_str());
-    if (linkat(AT_FDCWD, file->DescriptorPath().c_str(), AT_FDCWD, body_path(reply->etag).c_str(),
-               AT_SYMLINK_FOLLOW) == 0) {
+    if (old.ok()) RemoveFile(body_path(lines[0]));
+    if (file->GiveName(body_path(reply->etag))) {
       ReplaceFile(path, Cat(reply->etag, '\n', reply->content_type, '\n', reply->url))
           .IgnoreError();
     }

@@ -1,7 +1,5 @@
 #include "indexer/remote/remote_file.h"
 
-#include <unistd.h>
-
 namespace symdb {
 
 Status RemoteFile::Request(uint64_t begin, std::optional<uint64_t> size) {
@@ -20,8 +18,7 @@ Status RemoteFile::Request(uint64_t begin, std::optional<uint64_t> size) {
   if (size_ == 0) {
     if (reply.total > limit_) return OverLimit("it is longer than ", Grouped(limit_), " bytes");
     gaps_[size_ = reply.total] = 0;
-    if (ftruncate(copy_.fd(), static_cast<off_t>(size_)) != 0)
-      return SystemError("cannot write a download");
+    RETURN_IF_ERROR(copy_.Resize(size_));
   }
   if (reply.total != size_) return Damaged("it changed while it was being read");
   const auto gap = gaps_.upper_bound(begin);

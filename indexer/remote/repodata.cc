@@ -4,7 +4,6 @@
 #include <rapidjson/reader.h>
 #include <zstd.h>
 
-#include <unistd.h>
 #include "core/base/limits.h"
 #include "core/packaging/secrets.h"
 #include "core/packaging/url.h"
@@ -213,7 +212,7 @@ StatusOr<bool> Lister::Subdir(const std::string& channel, std::string_view subdi
   RETURN_IF_ERROR(read());
   if (!records.base_came_late) return true;
   sink.restart();
-  lseek(document->file.fd(), 0, SEEK_SET);
+  document->file.Rewind();
   RETURN_IF_ERROR(read());
   return true;
 }

@@ -1,12 +1,11 @@
 #include "installers/dry_run/dry_run.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 
 #include "core/base/json_input.h"
 #include "core/base/path.h"
+#include "core/os/paths.h"
 #include "core/packaging/secrets.h"
 #include "core/packaging/url.h"
 #include "installers/dry_run/uv_files.h"
@@ -28,7 +27,7 @@ std::string OutsideProgram(const Environment& environment, Texts paths, std::str
   for (const std::string& path : paths) {
     std::error_code ignored;
     const std::string real = std::filesystem::canonical(path, ignored);
-    if (access(real.c_str(), X_OK) == 0 && !IsUnder(real, environment.prefix)) return real;
+    if (CanRun(real) && !IsUnder(real, environment.prefix)) return real;
   }
   return "";
 }

@@ -2,15 +2,17 @@
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
-#include <llvm/Support/Program.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "core/base/file.h"
+#include <cstring>
 #include "core/base/limits.h"
 #include "core/base/path.h"
+#include "core/os/child.h"
+#include "core/os/file.h"
+#include "core/os/paths.h"
+#include "core/os/this_process.h"
 #include "core/packaging/pep440.h"
 
 namespace symdb {
@@ -111,9 +113,8 @@ StatusOr<Shadow> Shadow::OfCondaPrefix(const Environment& environment) {
 }
 
 StatusOr<Shadow::Output> Shadow::Run(const Step& step, std::vector<std::string> added) const {
-  constexpr unsigned kSeconds = 120;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
+  constexpr std::chrono::seconds kLimit(120);
+  for (const std::string_view text : AllVariables()) {
     const auto is_setting = [text](std::string_view start) { return text.starts_with(start); };
     const auto replaces = [text](const std::string& one) {
       return text.starts_with(one.substr(0, one.find('=') + 1));
@@ -121,19 +122,24 @@ StatusOr<Shadow::Output> Shadow::Run(const Step& step, std::vector<std::string> 
     if (std::ranges::none_of(kOwnSettings, is_setting) && std::ranges::none_of(added, replaces))
       added.emplace_back(text);
   }
-  const std::vector<llvm::StringRef> words(step.begin(), step.end());
-  const std::vector<llvm::StringRef> variables(added.begin(), added.end());
   const std::string out = prefix() + "/out";
   const std::string error = prefix() + "/error";
-  const std::optional<llvm::StringRef> streams[] = {"", out, error};
-  std::string trouble;
-  Output output{
-      llvm::sys::ExecuteAndWait(step[0], words, variables, streams, kSeconds, 0, &trouble)};
-  if (output.status < 0) return absl::UnknownError(Cat(BaseName(step[0]), ": ", trouble));
+  const Child child = StartChild({.program = step[0],
+                                  .arguments = step,
+                                  .variables = std::move(added),
+                                  .output_file = out,
+                                  .error_file = error});
+  if (child.start_error != 0)
+    return absl::UnknownError(Cat(BaseName(step[0]), ": ", std::strerror(child.start_error)));
+  const std::optional<int> status = AwaitChild(child, kLimit);
+  if (!status)
+    return absl::UnknownError(
+        Cat(BaseName(step[0]), " was killed, or took more than ", kLimit.count(), " seconds"));
+  Output output{*status};
   ASSIGN_OR_RETURN(output.out, ReadFile(out, limits::kRecordBytes));
   ASSIGN_OR_RETURN(output.error, ReadFile(error, limits::kRecordBytes));
-  unlink(out.c_str());
-  unlink(error.c_str());
+  RemoveFile(out);
+  RemoveFile(error);
   return output;
 }
 

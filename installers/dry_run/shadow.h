@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/temporary_folder.h"
+#include "core/os/temporary_folder.h"
 #include "diagnose/environment/environment.h"
 
 namespace symdb {

@@ -3,12 +3,12 @@
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/StringSaver.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
+#include "core/os/paths.h"
 #include "installers/locks/formats.h"
 #include "installers/settings/surroundings.h"
 
@@ -156,9 +156,8 @@ class RequirementsReader {
     if (name == "--editable") list_.places.push_back(value);
     if (name == "--find-links" && !list_.is_foreign) {
       const std::string beside = PlaceFrom(std::string(DirName(origin.path)), value);
-      list_.sources.push_back({.url = access(beside.c_str(), F_OK) == 0 ? beside : value,
-                               .is_links = true,
-                               .is_configured = false});
+      list_.sources.push_back(
+          {.url = Exists(beside) ? beside : value, .is_links = true, .is_configured = false});
     }
     return OkStatus();
   }

@@ -1,15 +1,12 @@
 #include "installers/project/project_files.h"
 
-#include <unistd.h>
-
 #include "core/base/path.h"
+#include "core/os/paths.h"
 #include "installers/project/manifest.h"
 #include "installers/settings/surroundings.h"
 
 namespace symdb {
 namespace {
-
-bool IsThere(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
 Project ProjectIn(const std::string& folder, Project::Kind kind) {
   return {kind, kind == Project::Kind::kPixi ? PixiManifestIn(folder)
@@ -39,7 +36,7 @@ std::optional<Project> ProjectOfLock(const Lock& lock, const std::string& path) 
       return ProjectIn(folder, Project::Kind::kPixi);
     case Lock::Kind::kRequirements:
       if (lock.path == "-") return std::nullopt;
-      return Project{Project::Kind::kRequirementsFile, IsThere(stem + ".in") ? stem + ".in" : path};
+      return Project{Project::Kind::kRequirementsFile, Exists(stem + ".in") ? stem + ".in" : path};
     default:
       return std::nullopt;
   }
@@ -50,7 +47,7 @@ std::optional<Project> ProjectAroundHere() {
   for (const std::string& folder : FoldersUpFrom("")) {
     for (const Project::Kind kind : {kUv, kPoetry, kPdm, kPixi}) {
       const Project project = ProjectIn(folder, kind);
-      if (IsThere(project.file) && IsThere(LockFileOf(project))) return project;
+      if (Exists(project.file) && Exists(LockFileOf(project))) return project;
     }
   }
   return std::nullopt;

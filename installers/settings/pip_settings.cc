@@ -1,9 +1,9 @@
 // pip's settings. A variable goes before [install], and that before [global], whichever file each
 // is in. Within a section, the file that is read last counts.
-#include <unistd.h>
 
 #include <map>
 
+#include "core/os/paths.h"
 #include "installers/settings/wheel_settings.h"
 
 namespace symdb {
@@ -19,7 +19,7 @@ std::vector<std::string> PipFiles(const SettingsScope& scope) {
   for (const std::string_view folder : Split(shared, ':'))
     paths.push_back(Cat(folder, "/pip/pip.conf"));
   paths.emplace_back("/etc/pip.conf");
-  if (access(named.c_str(), F_OK) != 0) {
+  if (!Exists(named)) {
     const std::string home = Variable("HOME");
     paths.push_back(home + "/.pip/pip.conf");
     paths.push_back(ConfigFolder() + "/pip/pip.conf");

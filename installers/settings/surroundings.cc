@@ -6,10 +6,10 @@
 
 #include "absl/strings/ascii.h"
 #include "core/base/add_once.h"
-#include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/base/path.h"
 #include "core/base/utf8.h"
+#include "core/os/file.h"
 
 namespace symdb {
 

@@ -1,12 +1,11 @@
 #include "installers/sources/owner.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 
 #include "core/base/add_once.h"
 #include "core/base/path.h"
+#include "core/os/paths.h"
 #include "installers/project/project_files.h"
 
 namespace symdb {
@@ -60,7 +59,7 @@ WheelSettings SettingsOfAnyTool(const SettingsScope& scope) {
 void MakeAddresses(std::vector<WheelSource>& sources, const std::string& public_index) {
   // pip only warns of a folder of links that is not there.
   std::erase_if(sources, [](const WheelSource& source) {
-    return source.is_links && source.url.starts_with('/') && access(source.url.c_str(), F_OK) != 0;
+    return source.is_links && source.url.starts_with('/') && !Exists(source.url);
   });
   for (WheelSource& source : sources) {
     if (source.url.empty()) source.url = public_index;

@@ -1,80 +1,131 @@
-"""The main fields of the replies. schema.json describes them whole."""
+"""The options and the replies. scripts/generate_types.py writes this file."""
 
+# ruff: noqa: E501
+# fmt: off
 from collections.abc import Sequence
 from os import PathLike
 from typing import Any, Literal, NotRequired, TypedDict
 
 
 class Filters(TypedDict, total=False):
-    package: str | Sequence[str]
-    ecosystem: Literal["conda", "wheel"]
-    os: Literal["linux", "macos", "windows"]
-    arch: str
-    python: str
-    kind: Literal["shared", "executable", "static"]
-    limit: int
+    package: str | Sequence[str] | None
+    ecosystem: Literal["conda", "wheel"] | None
+    os: Literal["linux", "macos", "windows"] | None
+    arch: Literal["x86_64", "aarch64"] | None
+    python: str | None
+    kind: Literal["shared", "executable", "static"] | None
+    limit: int | None
 
 
-class PagedFilters(Filters, total=False):
+class PagedFilters(TypedDict, total=False):
+    package: str | Sequence[str] | None
+    ecosystem: Literal["conda", "wheel"] | None
+    os: Literal["linux", "macos", "windows"] | None
+    arch: Literal["x86_64", "aarch64"] | None
+    python: str | None
+    kind: Literal["shared", "executable", "static"] | None
+    limit: int | None
     after: str | None
 
 
-class SourceOptions(TypedDict, total=False):
-    index_url: str | Sequence[str]
-    find_links: str | PathLike[str] | Sequence[str | PathLike[str]]
-    channel: str | Sequence[str]
-    connections: int
-    retries: int
-    timeout: int
-    whole: bool
-    jobs: int
+class SyncOptions(TypedDict, total=False):
+    requirements: str | PathLike[str] | Sequence[str | PathLike[str]] | None
+    all: bool | None
+    indexed: bool | None
+    dependants: bool | None
+    newest: int | None
+    shard: str | None
+    dry_run: bool | None
+    jobs: int | None
+    ecosystem: Literal["conda", "wheel"] | None
+    os: Literal["linux", "macos", "windows"] | None
+    arch: Literal["x86_64", "aarch64"] | None
+    python: str | None
+    index_url: str | Sequence[str] | None
+    find_links: str | Sequence[str] | None
+    channel: str | Sequence[str] | None
+    whole: bool | None
+    connections: int | None
+    retries: int | None
+    timeout: int | None
 
 
-class SyncOptions(SourceOptions, total=False):
-    requirements: str | PathLike[str] | Sequence[str | PathLike[str]]
-    """Files of requirements."""
-    all: bool
-    indexed: bool
-    dependants: bool
-    newest: int
-    shard: str
-    dry_run: bool
-    ecosystem: Literal["conda", "wheel"]
+class FetchOptions(TypedDict, total=False):
+    fetch: bool | None
+    max_download: int | None
+    jobs: int | None
+    index_url: str | Sequence[str] | None
+    find_links: str | Sequence[str] | None
+    channel: str | Sequence[str] | None
+    whole: bool | None
+    connections: int | None
+    retries: int | None
+    timeout: int | None
+    public_key: str | PathLike[str] | None
+
+
+class CheckOptions(TypedDict, total=False):
+    python: str | None
+    arch: Literal["x86_64", "aarch64"] | None
+    glibc: str | None
+    strict: bool | None
+    allow_unchecked: bool | None
+    baseline: str | PathLike[str] | None
+    update_baseline: bool | None
+    fetch: bool | None
+    max_download: int | None
+    jobs: int | None
+    index_url: str | Sequence[str] | None
+    find_links: str | Sequence[str] | None
+    channel: str | Sequence[str] | None
+    whole: bool | None
+    connections: int | None
+    retries: int | None
+    timeout: int | None
+    public_key: str | PathLike[str] | None
+
+
+class Versions(TypedDict):
     os: Literal["linux", "macos", "windows"]
-    arch: str
-    python: str
+    arch: Literal["x86_64", "aarch64"]
+    ecosystem: str
+    package: str
+    versions: list[str]
 
 
-class FetchOptions(SourceOptions, total=False):
-    fetch: bool
-    max_download: int
-    public_key: str | PathLike[str]
-
-
-class CheckOptions(FetchOptions, total=False):
-    python: str
-    arch: str
-    glibc: str
-    strict: bool
-    allow_unchecked: bool
-    baseline: str | PathLike[str]
-    update_baseline: bool
+class SearchedSearched(TypedDict):
+    artifacts: int
+    packages: int
+    filters: list[str]
+    not_indexed: list[str]
+    in_builtin: bool
 
 
 class Match(TypedDict):
-    ecosystem: str
+    ecosystem: Literal["conda", "wheel"]
     package: str
     version: str
-    build: str | None
     artifact: str
     sha256: str
+    build: str | None
+    source: str | None
+    tags: list[str]
     yanked: bool
-    os: str
-    arch: str
+    os: Literal["linux", "macos", "windows"]
+    arch: Literal["x86_64", "aarch64"]
     path: str
-    kind: str
+    member: str | None
+    kind: Literal["shared", "executable", "static"]
     name: str
     symbol_version: str | None
+    default_version: bool
+    binding: Literal["global", "weak", "unique"]
+    type: Literal["notype", "object", "func", "common", "tls", "ifunc"]
+    library: NotRequired[str | None]
+    use: NotRequired[Literal["never", "lazy", "eager"]]
+    demangled: NotRequired[str]
+    copy_relocation: NotRequired[bool]
+    forwarded_to: NotRequired[str]
 
 
 class Relative(TypedDict):
@@ -82,26 +133,33 @@ class Relative(TypedDict):
     demangled: str
     differences: list[str]
     details: list[str]
-    matches: list[Match]
-
-
-class Versions(TypedDict):
-    ecosystem: str
-    package: str
-    os: str
-    arch: str
-    versions: list[str]
-
-
-class Lookup(TypedDict):
-    symbol: str
-    demangled: str
     total: int
     total_exact: bool
     next: str | None
     matches: list[Match]
+
+
+class Lookup(TypedDict):
+    schema: Literal[1]
+    symbol: str
+    demangled: str
+    spelling: Literal["raw", "demangled", "qualified-name"]
+    repairs: list[str]
+    total: int
+    total_exact: bool
+    next: str | None
     absent: list[Versions]
+    undetermined: list[Versions]
+    searched: SearchedSearched
+    matches: list[Match]
     relatives: list[Relative]
+
+
+class HistoryNames(TypedDict):
+    name: str
+    demangled: str
+    differences: list[str]
+    details: list[str]
 
 
 class HistoryEntry(TypedDict):
@@ -113,76 +171,85 @@ class HistoryEntry(TypedDict):
 
 
 class Timeline(TypedDict):
+    os: Literal["linux", "macos", "windows"]
+    arch: Literal["x86_64", "aarch64"]
     ecosystem: str
     package: str
-    os: str
-    arch: str
     versions: list[HistoryEntry]
 
 
 class History(TypedDict):
+    schema: Literal[1]
     symbol: str
     demangled: str
+    spelling: Literal["raw", "demangled", "qualified-name"]
+    repairs: list[str]
+    searched: SearchedSearched
+    names: list[HistoryNames]
     timelines: list[Timeline]
     complete: bool
 
 
-class Step(TypedDict):
+class ReportedError(TypedDict):
+    kind: Literal["symbol", "version", "library", "refusal", "link", "unnamed", "stand-in"]
+    symbol: str | None
+    symbol_version: str | None
+    library: str | None
+    consumer: str | None
+    provider: str | None
+    os: str
+    repairs: list[str]
+
+
+class PackageOrNull(TypedDict):
+    name: str
+    version: str | None
+
+
+class FixSteps(TypedDict):
     arguments: list[str]
 
 
 class Fix(TypedDict):
     summary: str
     command: str | None
-    steps: list[Step]
     package: str | None
     version: str | None
+    other_python: NotRequired[bool]
     verified: bool
-    tested: str | None
-    resolves: bool | None
-    other_python: bool
+    tested: NotRequired[str | None]
+    resolves: NotRequired[bool | None]
+    requirements: NotRequired[list[str]]
+    replaces: NotRequired[list[str]]
+    steps: NotRequired[list[FixSteps]]
+    persist: NotRequired[str | None]
     conflicts: list[str]
-    requirements: list[str]
-    replaces: list[str]
-    persist: str | None
 
 
-class Package(TypedDict):
-    name: str
-    version: str | None
-
-
-class TriedBuild(TypedDict):
-    package: Package
+class FindingTried(TypedDict):
+    package: PackageOrNull | None
     summary: str
 
 
 class Finding(TypedDict):
     cause: str
     confidence: Literal["proved", "likely", "unknown"]
-    headline: str
+    headline: NotRequired[str]
     summary: str
-    symbols: list[str]
-    consumer: str | None
-    provider: str | None
-    consumer_package: Package | None
-    provider_package: Package | None
-    affected: list[str]
-    evidence: list[str]
-    facts: list[dict[str, Any]]
-    """Each has a "kind", and the fields of that kind."""
-    fixes: list[Fix]
-    tried: list[TriedBuild]
-    error: int | None
-
-
-class ReportedError(TypedDict):
-    kind: str
-    symbol: str | None
-    symbol_version: str | None
+    message: str | None
     library: str | None
     consumer: str | None
     provider: str | None
+    consumer_package: PackageOrNull | None
+    provider_package: PackageOrNull | None
+    id: str | None
+    symbols: list[str]
+    affected: list[str]
+    evidence: list[str]
+    facts: list[dict[str, Any]]
+    fixes: list[Fix]
+    tried: NotRequired[list[FindingTried]]
+    error: int | None
 
 
 class Note(TypedDict):
@@ -197,14 +264,37 @@ class Unchecked(TypedDict):
     summary: str
 
 
+class DiagnosisEnvironment(TypedDict):
+    prefix: str
+    kind: str
+    libc: str
+    checked: int
+
+
 class Diagnosis(TypedDict):
+    schema: Literal[1]
     errors: list[ReportedError]
     findings: list[Finding]
     notes: list[Note]
     unchecked: list[Unchecked]
+    environment: None | DiagnosisEnvironment
+    python: str | None
+    arch: str | None
+    has_index: bool
 
 
-class Range(TypedDict):
+class Doubt(TypedDict):
+    code: Literal["not-checked"]
+    message: str
+
+
+class CheckedLocked(TypedDict):
+    ecosystem: Literal["conda", "wheel"]
+    package: str
+    version: str | None
+
+
+class CheckedRequirements(TypedDict):
     package: str
     declared: str
     supported: str | None
@@ -212,22 +302,19 @@ class Range(TypedDict):
     failing: list[str]
 
 
-class LockedPackage(TypedDict):
-    ecosystem: str
-    package: str
-    version: str | None
-
-
-class Doubt(TypedDict):
-    code: str
-    message: str
-
-
-class Checked(Diagnosis):
-    requirements: list[Range]
-    locked: list[LockedPackage]
+class Checked(TypedDict):
+    schema: Literal[1]
+    errors: list[ReportedError]
+    findings: list[Finding]
+    notes: list[Note]
+    unchecked: list[Unchecked]
+    environment: None | DiagnosisEnvironment
+    python: str | None
+    arch: str | None
+    has_index: bool
     error: NotRequired[Doubt]
-    """Nothing was found, and it is no pass, since a locked package could not be checked."""
+    locked: NotRequired[list[CheckedLocked]]
+    requirements: list[CheckedRequirements]
 
 
 class Failure(TypedDict):
@@ -235,14 +322,64 @@ class Failure(TypedDict):
     cause: str
 
 
+class IndexedIncomplete(TypedDict):
+    path: str
+    unreadable: list[Failure]
+
+
+class IndexedSkipped(TypedDict):
+    reason: str
+    count: int
+
+
 class Indexed(TypedDict):
+    schema: Literal[1]
     indexed: int
     already_indexed: int
-    failed: list[Failure]
+    passed_over: int
+    binary_count: int
+    symbol_count: int
+    packed_bytes: int
     artifacts: int
+    failed: list[Failure]
+    incomplete: list[IndexedIncomplete]
+    skipped: list[IndexedSkipped]
+    seconds: float
+    interrupted: bool
 
 
-class Synced(Indexed):
+class SyncedFiles(TypedDict):
+    ecosystem: Literal["conda", "wheel"]
+    package: str
+    version: str
+    artifact: str
+    sha256: str
+    build: str | None
+    source: str | None
+    tags: list[str]
+    yanked: bool
+    size: int
+
+
+class Synced(TypedDict):
+    schema: Literal[1]
+    indexed: int
+    already_indexed: int
+    passed_over: int
+    binary_count: int
+    symbol_count: int
+    packed_bytes: int
+    artifacts: int
+    failed: list[Failure]
+    incomplete: list[IndexedIncomplete]
+    skipped: list[IndexedSkipped]
+    seconds: float
+    interrupted: bool
     dry_run: bool
     total: int
     total_bytes: int
+    without_size: int
+    updated: int
+    received_bytes: int
+    requests: int
+    files: list[SyncedFiles]

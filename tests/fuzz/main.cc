@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "core/base/file.h"
+#include "core/os/file.h"
 #include "targets.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, size_t size) {

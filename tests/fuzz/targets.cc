@@ -1,6 +1,5 @@
 #include "targets.h"
 
-#include <unistd.h>
 #include <zstd.h>
 
 #include <filesystem>

@@ -1,6 +1,6 @@
 """Write the fixtures of a release with that release's own program.
 
-    PYTHONPATH=tests/cli:bench python tests/release/freeze.py PATH/TO/symdb tests/release/VERSION
+    PYTHONPATH=tests/support:bench python tests/release/freeze.py PATH/TO/symdb tests/release/VERSION
 
 Run it once, when the release is made. It works in /srv/symdb, since an index records where its
 packages lay. tests/cli/test_release.py replays what it records.

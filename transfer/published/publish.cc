@@ -1,16 +1,12 @@
 #include "transfer/published/publish.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <ctime>
 #include <filesystem>
 #include <map>
 #include <set>
 
 #include "core/base/limits.h"
+#include "core/os/paths.h"
 #include "db/published/edition.h"
 #include "transfer/published/old_editions.h"
 
@@ -33,8 +29,8 @@ StatusOr<File> LockFolder(const fs::path& folder) {
   fs::create_directories(folder, error);
   if (error)
     return absl::UnknownError(Cat("cannot create ", folder.string(), ": ", error.message()));
-  ASSIGN_OR_RETURN(File lock, File::Open(folder / kPublishLock, O_RDWR | O_CREAT));
-  if (flock(lock.fd(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+  ASSIGN_OR_RETURN(File lock, File::Open(folder / kPublishLock, File::Mode::kUpdate));
+  if (lock.TryExclusiveLock() == File::Lock::kBusy)
     return absl::UnavailableError(Cat("another symdb process is publishing to ", folder.string()));
   fs::create_directory(folder / "heads", error);
   return lock;
@@ -66,13 +62,10 @@ StatusOr<db::PublishedHead> PreviousHead(const fs::path& folder) {
 // A web server's ETag may be made of the file's size and the second of its last change. Two heads
 // with the same would leave readers with the first.
 Status ReplaceHead(const fs::path& path, const std::string& content) {
-  struct stat before{};
-  stat(path.c_str(), &before);
+  const uint64_t before = FactsOfFile(path).value_or(FileFacts()).modified_seconds();
   return ReplaceFile(path, [&](File& file) {
     RETURN_IF_ERROR(file.Write(content));
-    const timespec changed{std::max(std::time(nullptr), before.st_mtime + 1), 0};
-    const timespec times[] = {changed, changed};
-    futimens(file.fd(), times);
+    file.SetModified(std::max<uint64_t>(std::time(nullptr), before + 1));
     return OkStatus();
   });
 }
@@ -83,7 +76,7 @@ Status WritePiece(const fs::path& path, const std::string& bytes, PublishResult&
   std::error_code ignored;
   fs::create_directories(path.parent_path(), ignored);
   const std::string draft = path.string() + ".tmp";
-  ASSIGN_OR_RETURN(File file, File::Open(draft, O_WRONLY | O_CREAT | O_TRUNC));
+  ASSIGN_OR_RETURN(File file, File::Open(draft, File::Mode::kOverwrite));
   RETURN_IF_ERROR(file.Write(bytes));
   if (std::rename(draft.c_str(), path.c_str()) != 0)
     return SystemError("cannot write ", path.string());
@@ -146,7 +139,7 @@ Status Prune(const fs::path& folder, const db::PublishedHead& current, uint64_t 
     if (!digest || (needed.contains(*digest) && !draft)) continue;
     result.pruned.bytes += file->file_size(error);
     ++result.pruned.files;
-    if (unlink(file->path().c_str()) != 0) return SystemError("cannot delete ", path);
+    if (!RemoveFile(file->path())) return SystemError("cannot delete ", path);
   }
   return OkStatus();
 }
@@ -175,7 +168,7 @@ StatusOr<PublishResult> Publish(const db::Generation& generation, const PublishO
     }
   }
   // One call makes thousands of pieces durable.
-  if (syncfs(lock.fd()) != 0) return SystemError("cannot write ", options.folder);
+  RETURN_IF_ERROR(lock.SyncWholeFileSystem());
   const std::string head_file = head.Encode(options.key);
   RETURN_IF_ERROR(ReplaceFile(folder / "heads" / Cat(head.serial), head_file));
   RETURN_IF_ERROR(ReplaceHead(folder / db::kPublishedHeadFile, head_file));

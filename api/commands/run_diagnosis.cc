@@ -1,0 +1,123 @@
+// The commands doctor, run and explain: their files and options, around diagnose/.
+
+#include <algorithm>
+
+#include "api/commands/handlers.h"
+#include "api/commands/observe.h"
+#include "core/base/limits.h"
+#include "core/base/utf8.h"
+#include "core/os/paths.h"
+#include "core/os/terminal.h"
+#include "diagnose/environment/saved.h"
+#include "diagnose/explain.h"
+#include "fetch/fetch.h"
+
+namespace symdb {
+namespace {
+
+StatusOr<EnvironmentTree> OpenPostedReport(const std::string& body) {
+  constexpr uint64_t kMostUnpacked = 96 * limits::kMiB;
+  ASSIGN_OR_RETURN(File file, File::InMemory());
+  RETURN_IF_ERROR(file.WriteAt(0, body));
+  const std::string path = file.DescriptorPath();
+  if (!IsSavedEnvironment(path))
+    return Invalid("the body is no report: `symdb doctor --report FILE` saves one");
+  EnvironmentTree opened;
+  const Status loaded = LoadEnvironment(path, opened.tree, opened.environment, kMostUnpacked);
+  if (loaded.ok()) return opened;
+  const std::string cause = ReplaceAll(Message(loaded), path, "the report");
+  return absl::IsResourceExhausted(loaded) ? OverLimit(cause) : Invalid(cause);
+}
+
+// The call keeps it, since unmapping every library one by one takes a while.
+StatusOr<EnvironmentTree*> OpenNamedEnvironment(Call& call, const Variables& variables) {
+  ASSIGN_OR_RETURN(
+      EnvironmentTree opened,
+      call.front_end == kHttp
+          ? OpenPostedReport(call.arguments.Value("saved-report"))
+          : OpenEnvironment(call.arguments.Value("env"), call.arguments.Value("root"), variables));
+  const auto kept = std::make_shared<EnvironmentTree>(std::move(opened));
+  call.kept = kept;
+  return kept.get();
+}
+
+Status SaveReport(Call& call, EnvironmentTree& opened) {
+  // A report holds the files that were read, and has to serve for the whole environment.
+  Index empty;
+  Solver no_solver;
+  if (call.arguments.Has("load")) RETURN_IF_ERROR(Examine(opened, empty, no_solver, {}).status());
+  RETURN_IF_ERROR(SaveEnvironment(opened.tree, opened.environment, call.arguments.Value("report")));
+  call.console.Tell(
+      "The report is saved. It holds the names of packages, libraries and symbols, and none of "
+      "your own folders; `zless` shows it.");
+  return OkStatus();
+}
+
+StatusOr<std::string> PastedText(const Call& call) {
+  if (call.front_end != kTerminal) return DecodeText(call.arguments.Value("text"));
+  const std::string file = call.arguments.Has("file") ? call.arguments.Value("file") : "-";
+  if (file == "-" && InputIsTerminal())
+    call.console.Tell("Paste the error, then press Enter and Ctrl-D.");
+  if (Contains(file, ": ") && !Exists(file))
+    return Invalid("explain takes a file: give the error's text on standard input");
+  return ReadTextFile(file, limits::kPastedBytes);
+}
+
+}  // namespace
+
+StatusOr<Reply> RunDoctor(Call& call) {
+  const Variables variables = Variables::Current();
+  ASSIGN_OR_RETURN(EnvironmentTree* const opened, OpenNamedEnvironment(call, variables));
+  const DoctorOptions options{call.arguments.List("load"), call.arguments.Flag("verbose"),
+                              call.arguments.List("import")};
+  if (!options.files.empty() && !options.imports.empty())
+    return Invalid("give --import or --load, not both");
+  const auto examine = [&](Index& index, Solver& solver) {
+    return Examine(*opened, index, solver, options);
+  };
+  ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, examine));
+  if (call.arguments.Has("report")) RETURN_IF_ERROR(SaveReport(call, *opened));
+  // Having checked nothing is no sign of health. An import may well load nothing native.
+  const bool sound =
+      result.findings.empty() && (result.environment->checked > 0 || !options.imports.empty());
+  return DiagnosisReply(call, sound, std::move(result));
+}
+
+StatusOr<Reply> RunTraced(Call& call) {
+  const Variables variables = Variables::Current();
+  const bool json = call.arguments.Flag("json");
+  ASSIGN_OR_RETURN(const Observation observation,
+                   Observe(call.arguments.All("command"), variables, json));
+  const auto diagnose = [&](Index& index, Solver& solver) {
+    return DiagnoseRun(observation, variables, index, solver);
+  };
+  ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, diagnose));
+  const bool sound = result.findings.empty() && !observation.ending.failed();
+  if (sound && std::ranges::any_of(result.unchecked, IsGapInTrace))
+    result.inconclusive = Inconclusive(
+        "the command could not be watched, so this is no pass; `symdb doctor` needs no trace");
+  const Status doubt = result.inconclusive;
+  if (!sound || json) return DiagnosisReply(call, sound, std::move(result)).WithDoubt(doubt);
+  // The output of a command that works stays as it is.
+  call.console.Tell(Trim(DiagnosisReply(call, sound, std::move(result)).Text()));
+  return Reply::Verbatim("").WithDoubt(doubt);
+}
+
+StatusOr<Reply> RunExplain(Call& call) {
+  ASSIGN_OR_RETURN(const std::string text, PastedText(call));
+  const Variables variables = Variables::Current();
+  ExplainOptions options;
+  if (call.arguments.Has("env") || call.arguments.Has("root")) {
+    ASSIGN_OR_RETURN(options.environment, OpenNamedEnvironment(call, variables));
+  }
+  // A program's text may be anyone's, so the paths in it are not opened.
+  if (call.front_end == kTerminal) options.local = &variables;
+  const auto explain = [&](Index& index, Solver& solver) {
+    return Explain(text, index, solver, options);
+  };
+  ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, explain));
+  const bool sound = result.findings.empty() && !result.errors.empty();
+  return DiagnosisReply(call, sound, std::move(result));
+}
+
+}  // namespace symdb

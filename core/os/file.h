@@ -1,0 +1,102 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include <functional>
+#include <memory>
+#include "core/base/status.h"
+
+namespace symdb {
+
+// Owns an open file descriptor.
+class File {
+ public:
+  File() = default;
+  File(File&& other) noexcept
+      : fd_(std::exchange(other.fd_, -1)),
+        path_(std::move(other.path_)),
+        is_to_delete_(std::exchange(other.is_to_delete_, false)) {}
+  File& operator=(File&& other) noexcept {
+    std::swap(fd_, other.fd_);
+    std::swap(path_, other.path_);
+    std::swap(is_to_delete_, other.is_to_delete_);
+    return *this;
+  }
+  ~File();
+
+  enum class Mode : uint8_t {
+    kRead,
+    kReadWithoutWaiting,  // A pipe that nobody writes opens all the same.
+    kFolder,              // To lock it.
+    // These make the file if it is not there.
+    kOverwrite,  // It starts empty.
+    kAppend,
+    kUpdate,  // It keeps its content, and can be read too.
+  };
+  enum class Lock : uint8_t { kHeld, kBusy, kUnsupported };
+
+  static StatusOr<File> Open(const std::string& path, Mode mode = Mode::kRead);
+  // A file without a name, in `folder` or, if that is empty, in $TMPDIR. Where there is no /proc to
+  // open it by, it has a name until it is closed.
+  static StatusOr<File> Temporary(std::string folder);
+  static StatusOr<File> InMemory();
+
+  // Returns how many bytes it read: fewer than `size` only at the end of the file.
+  StatusOr<size_t> Read(char* buffer, size_t size);
+  StatusOr<std::string> ReadAt(uint64_t offset, size_t size) const;           // Likewise.
+  StatusOr<size_t> ReadAt(uint64_t offset, char* buffer, size_t size) const;  // Likewise.
+  Status Write(std::string_view bytes);
+  Status WriteAt(uint64_t offset, std::string_view bytes);
+  Status Resize(uint64_t size);
+  void Rewind();
+  Status Sync();
+  Status SyncWholeFileSystem();
+  StatusOr<uint64_t> Size() const;
+  void SetModified(uint64_t seconds);  // Since 1970.
+
+  // A lock lasts until the file is closed. Where there are no locks, waiting takes none.
+  void WaitForSharedLock();
+  Lock TryExclusiveLock();
+
+  int fd() const { return fd_; }  // Only for core/os.
+  // Keeps a temporary file, at a path on the same file system. Returns whether it could.
+  bool GiveName(const std::string& path) const;
+  // Opens a temporary file again.
+  std::string DescriptorPath() const { return is_to_delete_ ? path_ : Cat("/proc/self/fd/", fd_); }
+
+ private:
+  int fd_ = -1;
+  std::string path_;
+  bool is_to_delete_ = false;
+};
+
+// A regular file's bytes, mapped for reading.
+class MappedFile {
+ public:
+  static StatusOr<std::shared_ptr<const MappedFile>> Open(const std::string& path);
+  explicit MappedFile(std::string_view bytes) : bytes_(bytes) {}
+  MappedFile(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return bytes_; }
+
+ private:
+  std::string_view bytes_;
+};
+
+// The whole of a file or pipe; "-" is standard input. Fails if it is longer than `limit` bytes.
+StatusOr<std::string> ReadFile(const std::string& path, uint64_t limit);
+
+// $TMPDIR, else /tmp, else the working folder: a bare root has no /tmp.
+std::string FolderForTemporaryFiles();
+
+// Gives `path` its new content all at once and durably, by way of a draft with this suffix.
+inline constexpr std::string_view kDraftSuffix = ".tmp";
+Status ReplaceFile(const std::string& path, std::string_view content);
+Status ReplaceFile(const std::string& path, const std::function<Status(File&)>& write);
+
+// Makes a file's content, or a folder's entries, durable.
+Status SyncPath(const std::string& path);
+
+}  // namespace symdb

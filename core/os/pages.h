@@ -1,0 +1,20 @@
+// How the heap gets its pages.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace symdb {
+
+// Uninitialised, and in huge pages where the kernel gives them on request: filling it then takes
+// few faults, and reading far back in it few address translations.
+std::unique_ptr<char[]> LargeBuffer(size_t size);
+
+// Page faults are a third of a lookup's time, so this gets the heap's pages in a few large steps.
+// The first 700 kB, which RocksDB's static initialisers and an open index fill, come in one call.
+// After the first megabytes the heap grows in huge pages, which a small question never gets to.
+void PrepareHeap();
+// Gives the heap's free pages back to the system.
+void TrimHeap();
+
+}  // namespace symdb

@@ -1,0 +1,1 @@
+symdb_layer(abi_checks FOLDERS abi USES core)
