@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Check the names in diagnose/environment/system_packages.txt against the real packages.
+"""Check the names in judge/data/system_packages.txt against the real packages.
 
 Each apt, conda and pip package that has no mark is downloaded, and must hold its library. The apt
 names need Debian 12. Exits 1 if one does not.
@@ -16,7 +16,7 @@ from pathlib import Path
 
 from field_cases import Workshop
 
-DATA = Path(__file__).resolve().parents[1] / "diagnose/environment/system_packages.txt"
+DATA = Path(__file__).resolve().parents[1] / "judge/data/system_packages.txt"
 
 
 def apt_files(package: str, folder: Path) -> list[str]:

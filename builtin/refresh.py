@@ -16,6 +16,7 @@ import tempfile
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -99,8 +100,8 @@ class WorkIndex:
             self.run("index", "-q", files[0])
 
 
-def refresh(snapshot: Path, pins: list[Pin], index: WorkIndex) -> bool:
-    """Returns whether the snapshot now holds every pin."""
+def refresh(snapshot: Path, pins: list[Pin], index: WorkIndex, again: str) -> bool:
+    """Returns whether the snapshot now holds every pin. Files that match `again` are read anew."""
     interrupted = index.folder.exists()
     if snapshot.exists():
         index.run("merge", snapshot)
@@ -108,14 +109,15 @@ def refresh(snapshot: Path, pins: list[Pin], index: WorkIndex) -> bool:
     pinned = {(pin.subdir, pin.file): pin for pin in pins}
     if surplus := [before[key] for key in before.keys() - pinned.keys()]:
         index.run("remove", *surplus)
-    for pin in (pin for key, pin in pinned.items() if key not in before):
+    to_read = [pin for key, pin in pinned.items() if key not in before or fnmatch(pin.file, again)]
+    for pin in to_read:
         print(pin.subdir, pin.file, flush=True)
         try:
             index.add(pin)
         except (subprocess.CalledProcessError, FileNotFoundError, KeyError) as problem:
             print(f"  FAILED: {problem}", flush=True)
     after = index.hashes()
-    if after and (interrupted or after != before):
+    if after and (interrupted or after != before or to_read):
         index.run("export", snapshot)
         (snapshot.parent / "date").write_text(f"{datetime.now(UTC):%Y-%m-%d}\n")
     shutil.rmtree(index.folder, ignore_errors=True)
@@ -125,6 +127,9 @@ def refresh(snapshot: Path, pins: list[Pin], index: WorkIndex) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="only these packages")
+    parser.add_argument(
+        "--again", default="", metavar="GLOB", help="read these files anew, for newer facts"
+    )
     parser.add_argument("--symdb", type=Path, default=HERE.parent / "build/symdb")
     parser.add_argument("--pins", type=Path, default=HERE / "pins.tsv")
     parser.add_argument("--snapshots", type=Path, default=HERE / "snapshots")
@@ -140,7 +145,7 @@ def main() -> int:
     for name, pins in by_snapshot.items():
         index = WorkIndex(arguments.symdb, arguments.work / name)
         chosen = not arguments.names or pins[0].name in arguments.names
-        if chosen and not refresh(arguments.snapshots / name, pins, index):
+        if chosen and not refresh(arguments.snapshots / name, pins, index, arguments.again):
             incomplete.append(name)
     if incomplete:
         print(f"Some files are missing from {', '.join(incomplete)}", file=sys.stderr)

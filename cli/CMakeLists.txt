@@ -41,6 +41,9 @@ if(symdb_links_statically)
 endif()
 symdb_whole_program(symdb-full)
 add_dependencies(symdb symdb-full)
+# Where the C++ library looks for it.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/symdb ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}/symdb SYMBOLIC)
 
 install(TARGETS symdb-full DESTINATION ${symdb_prefix}${symdb_full_folder})
 if(SKBUILD)

@@ -46,7 +46,7 @@ Status AddFindings(const Inspection& inspection, const Survey& survey,
   constexpr size_t kMostFixed = 20;  // Findings for which changes are tried.
   Environment& environment = inspection.environment;
   if (!causes.empty() && environment.project && environment.project->HasTool())
-    environment.standing = inspection.solver.Standing(environment);
+    environment.lock_state = inspection.solver.LockStateOf(environment);
   for (RootCause& cause : causes) {
     Diagnosed& diagnosed = cause.diagnosed;
     if (result.findings.size() < kMostFixed) {

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "core/results/diagnosis.h"
-#include "diagnose/environment/environment_tree.h"
-#include "diagnose/environment/importer.h"
-#include "diagnose/environment/solver.h"
-#include "diagnose/loader/graph.h"
+#include "judge/environment/environment_tree.h"
+#include "judge/environment/importer.h"
+#include "judge/environment/solver.h"
+#include "judge/loader/graph.h"
 #include "query/index.h"
 
 namespace symdb {

@@ -12,8 +12,9 @@
 #include "diagnose/fixes/installation.h"
 #include "diagnose/reproduce.h"
 #include "diagnose/text/errors.h"
-#include "diagnose/text/stand_ins.h"
+#include "diagnose/text/indirect_errors.h"
 #include "diagnose/text/unwrap.h"
+#include "judge/system.h"
 
 namespace symdb {
 namespace {
@@ -60,7 +61,7 @@ Status MendByIndex(Index& index, ReportedError& error) {
 // One that only hides a loader's error is of no use beside that error.
 void AddStandIns(std::string_view text, std::vector<ReportedError>& errors) {
   const bool has_real_error = !errors.empty();
-  for (ReportedError& error : ExtractStandIns(text)) {
+  for (ReportedError& error : ExtractIndirectErrors(text)) {
     const FailedStart::Reason reason = error.start->reason;
     const bool hides =
         reason == FailedStart::Reason::kHiddenLoadError || reason == FailedStart::Reason::kQtPlugin;
@@ -72,7 +73,8 @@ void AddStandIns(std::string_view text, std::vector<ReportedError>& errors) {
 StatusOr<bool> AddProvedCauses(EnvironmentTree& opened, Index& index, Solver& solver,
                                uint32_t position, Diagnosis& result) {
   const ReportedError& error = result.errors[position];
-  if (error.os != Os::kLinux || error.kind == ReportedError::Kind::kLink) return false;
+  if (RulesOf(error.os).model() == nullptr || error.kind == ReportedError::Kind::kLink)
+    return false;
   ASSIGN_OR_RETURN(Diagnosis examined, Reproduce(opened, index, solver, error));
   result.environment = examined.environment;
   result.system = examined.system;
@@ -239,7 +241,7 @@ StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, Solver& solve
   if (exception && result.findings[0].cause == Cause::kUnknown)
     return Diagnosis{
         .command = result.command, .indexed = result.indexed, .notes = {NoErrorFound()}};
-  if (opened == nullptr && result.errors[0].os == Os::kLinux)
+  if (opened == nullptr && RulesOf(result.errors[0].os).model() != nullptr)
     result.notes.emplace_back(OnlyTextWasRead());
   return result;
 }

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "diagnose/causes/table.h"
-#include "diagnose/environment/importer.h"
 #include "diagnose/facts/inspection.h"
+#include "judge/environment/importer.h"
 
 namespace symdb {
 

@@ -6,12 +6,12 @@
 #include "core/abi/library_name.h"
 #include "core/os/paths.h"
 #include "core/os/this_process.h"
-#include "diagnose/environment/package_facts.h"
 #include "diagnose/explain.h"
 #include "diagnose/reproduce.h"
 #include "diagnose/text/errors.h"
-#include "diagnose/text/stand_ins.h"
+#include "diagnose/text/indirect_errors.h"
 #include "diagnose/text/unwrap.h"
+#include "judge/data/packages.h"
 
 namespace symdb {
 namespace {
@@ -74,7 +74,7 @@ std::optional<ReportedError> ErrorOfSignal(const Observation& observation) {
                     .quoted = crash->description};
   const auto last = std::find_if(trace.opened.rbegin(), trace.opened.rend(), IsInPackage);
   const std::string recent = last != trace.opened.rend() ? *last : "";
-  return StandInError(std::move(start), trace.starting.empty() ? recent : trace.starting);
+  return IndirectError(std::move(start), trace.starting.empty() ? recent : trace.starting);
 }
 
 // The command may be a script or a launcher such as `uv run`, so its files say where it ran.

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "core/results/diagnosis.h"
-#include "diagnose/environment/environment_tree.h"
-#include "diagnose/environment/solver.h"
 #include "diagnose/text/loader_trace.h"
+#include "judge/environment/environment_tree.h"
+#include "judge/environment/solver.h"
 #include "query/index.h"
 
 namespace symdb {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/base/path.h"
-#include "diagnose/environment/import_scope.h"
+#include "judge/environment/import_scope.h"
 
 namespace symdb {
 namespace {

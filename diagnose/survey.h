@@ -2,8 +2,8 @@
 #pragma once
 
 #include "diagnose/doctor.h"
-#include "diagnose/environment/importer.h"
 #include "diagnose/fixes/trial.h"
+#include "judge/environment/importer.h"
 
 namespace symdb {
 

@@ -1,2 +1,2 @@
 symdb_layer(fetch COLD
-  USES core api db query report object package remote installers dry_run indexer loader environment diagnose)
+  USES core api db query report object package remote installers dry_run indexer package_data judge loader environment diagnose)

@@ -7,8 +7,8 @@
 #include "api/call.h"
 #include "api/reply.h"
 #include "core/results/diagnosis.h"
-#include "diagnose/environment/solver.h"
 #include "fetch/fetcher.h"
+#include "judge/environment/solver.h"
 #include "query/index.h"
 
 namespace symdb {

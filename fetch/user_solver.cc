@@ -1,16 +1,16 @@
 #include "fetch/user_solver.h"
 
 #include "core/base/path.h"
-#include "diagnose/check/local_platform.h"
 #include "installers/dry_run/dry_run.h"
-#include "installers/locks/standing.h"
+#include "installers/locks/lock_state.h"
 #include "installers/steps/tools.h"
+#include "judge/environment/local_system.h"
 
 namespace symdb {
 
 StatusOr<Resolution> UserSolver::Ask(const Environment& environment,
                                      const Installation& installation) {
-  LocalPlatform local;
+  LocalSystem local;
   if (environment.host.platform != local.host().platform ||
       environment.host.glibc_minor != local.host().glibc_minor)
     return absl::NotFoundError("an installer here would choose for another system");
@@ -50,7 +50,7 @@ std::vector<SourceMatch> UserSolver::Match(const Environment& environment,
                                                    : sources_.wheels().Match(builds);
 }
 
-LockStanding UserSolver::Standing(const Environment& environment) {
+LockState UserSolver::LockStateOf(const Environment& environment) {
   sources_.SetEnvironment(SummaryOfEnvironment(environment));
   const Owner& owner = sources_.owner();
   if (!owner.project || owner.list.locks.empty()) return {};
@@ -59,7 +59,7 @@ LockStanding UserSolver::Standing(const Environment& environment) {
   const LockTarget target{.platform = environment.host.platform,
                           .python = environment.version,
                           .glibc_minor = environment.host.glibc_minor};
-  LockStanding standing = StandingOf(owner.list.locks[0], target, owner.environment->installed);
+  LockState standing = StateOfLock(owner.list.locks[0], target, owner.environment->installed);
   if (environment.IsImagined()) standing.drift.clear();
   return standing;
 }

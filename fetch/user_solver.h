@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "diagnose/environment/solver.h"
 #include "fetch/sources.h"
+#include "judge/environment/solver.h"
 
 namespace symdb {
 
@@ -17,7 +17,7 @@ class UserSolver : public Solver {
                                     const Installation& installation) override;
   std::vector<SourceMatch> Match(const Environment& environment,
                                  std::span<const ArtifactPtr> builds) override;
-  LockStanding Standing(const Environment& environment) override;
+  LockState LockStateOf(const Environment& environment) override;
 
  private:
   StatusOr<Resolution> Ask(const Environment& environment, const Installation& installation);

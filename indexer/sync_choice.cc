@@ -31,7 +31,7 @@ std::vector<Platform> PlatformsClaimed(const ArtifactInfo& listed, const Filter&
 bool HoldsOnAny(const Requirement& requirement, const std::vector<Platform>& platforms,
                 const Filter& filter) {
   return std::ranges::any_of(platforms, [&](Platform platform) {
-    return EvaluateMarker(requirement.marker, {platform, filter.python}).value_or(true);
+    return requirement.HoldsFor({platform, filter.python}).value_or(true);
   });
 }
 

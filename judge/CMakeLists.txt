@@ -1,1 +1,18 @@
 symdb_layer(abi_checks FOLDERS abi USES core)
+
+symdb_layer(package_data FOLDERS data USES core documents LIBRARIES symdb::toml COLD)
+foreach(name packages.toml system_packages.txt)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS data/${name})
+  file(READ data/${name} text)
+  file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"data(@text@)data\"\n" @ONLY)
+endforeach()
+target_include_directories(symdb_package_data PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+
+# Only system.cc here sees a system's folder. All other code goes through system.h.
+symdb_layer(judge USES core abi_checks package_data query systems)
+symdb_layer(systems FOLDERS linux macos windows USES core object judge loader environment)
+symdb_layer(loader FOLDERS loader USES core object judge LIBRARIES OpenSSL::Crypto TBB::tbb)
+symdb_layer(environment FOLDERS environment
+  USES core documents abi_checks package_data installers query judge loader
+  LIBRARIES OpenSSL::Crypto symdb::toml yaml-cpp symdb::zlib TBB::tbb)
+symdb_layer(matrix FOLDERS matrix USES core abi_checks package_data db query judge loader environment)

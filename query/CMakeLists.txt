@@ -1,1 +1,1 @@
-symdb_layer(query USES core abi_checks db LIBRARIES symdb::re2)
+symdb_layer(query USES core db LIBRARIES symdb::re2)

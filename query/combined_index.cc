@@ -12,15 +12,6 @@ namespace {
 const ArtifactInfo& BuildOfRow(const ArtifactPtr& build) { return *build; }
 const ArtifactInfo& BuildOfRow(const auto& row) { return *row.artifact; }
 
-bool BuildBefore(const ArtifactInfo& a, const ArtifactInfo& b) {
-  if (a.ecosystem != b.ecosystem || a.name != b.name)
-    return std::tie(a.ecosystem, a.name) < std::tie(b.ecosystem, b.name);
-  const int order = CompareVersions(a.ecosystem, a.version, b.version);
-  if (order != 0) return order < 0;
-  return std::tie(a.version, a.build_number, a.build, a.file_name) <
-         std::tie(b.version, b.build_number, b.build, b.file_name);
-}
-
 // The rows of one build keep their order.
 template <class Row>
 std::vector<size_t> OrderByBuild(const std::vector<Row>& rows) {
@@ -77,41 +68,6 @@ Status AddBuildsWithout(Index& index, const SymbolSpec& symbol, Side side, Filte
   ASSIGN_OR_RETURN(const Occurrences found, index.Lookup(symbol, side, filter));
   for (const Availability& other : found.availability) {
     if (SubjectOf(other) == SubjectOf(package)) package = JoinAvailability(package, other);
-  }
-  return OkStatus();
-}
-
-// Appends the columns of another matrix of the same one row.
-void AddColumns(const CompatResult& more, CompatResult& matrix) {
-  std::vector<uint32_t> positions;
-  for (const MissingSymbol& symbol : more.missing) {
-    auto same = std::ranges::find(matrix.missing, symbol.name, &MissingSymbol::name);
-    if (same == matrix.missing.end()) same = matrix.missing.insert(same, {symbol.name});
-    same->cells += symbol.cells;
-    same->explained = same->explained || symbol.explained;
-    same->relatives.insert(same->relatives.end(), symbol.relatives.begin(), symbol.relatives.end());
-    positions.push_back(same - matrix.missing.begin());
-  }
-  for (size_t column = 0; column < more.providers.size(); ++column) {
-    matrix.providers.push_back(more.providers[column]);
-    CompatCell& cell = matrix.cells.emplace_back(more.At(0, column));
-    for (uint32_t& position : cell.symbols) position = positions[position];
-  }
-}
-
-// An index in which no build of the provider has a symbol may not take it for the provider's, and
-// then wrongly finds that all load.
-Status DoubtUnknownSymbols(Index& index, const CompatQuestion& question, const CompatResult& others,
-                           CompatResult& matrix) {
-  Filter filter = question.filter;
-  filter.packages = {question.provider};
-  for (const MissingSymbol& symbol : others.missing) {
-    if (std::ranges::count(matrix.missing, symbol.name, &MissingSymbol::name) > 0) continue;
-    ASSIGN_OR_RETURN(const Occurrences found, index.Lookup({{symbol.name}}, Side::kExport, filter));
-    if (!found.matches.empty()) continue;
-    for (CompatCell& cell : matrix.cells) {
-      if (cell.state == CompatCell::State::kLoads) cell.state = CompatCell::State::kUnknown;
-    }
   }
   return OkStatus();
 }
@@ -230,34 +186,10 @@ StatusOr<SymbolTable> CombinedIndex::Table(const ArtifactInfo& build, const Bina
   return (in_first ? first_ : second_).Table(build, binary);
 }
 
-// Each index judges its own builds of the provider.
-StatusOr<CompatResult> CombinedIndex::Compat(const CompatQuestion& question) {
-  const PackageSpec& provider = question.provider;
-  if (question.file == nullptr || !provider.ecosystem)
-    return Invalid("two indexes compare only a file, and with a package of one ecosystem");
-  ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> in_first,
-                   first_.Builds(*provider.ecosystem, provider.name, question.filter));
-  ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> in_second,
-                   second_.Builds(*provider.ecosystem, provider.name, question.filter));
-  if (in_first.empty() || in_second.empty())
-    return (in_first.empty() ? second_ : first_).Compat(question);
-  ASSIGN_OR_RETURN(CompatResult all, first_.Compat(question));
-  ASSIGN_OR_RETURN(CompatResult more, second_.Compat(question));
-  RETURN_IF_ERROR(DoubtUnknownSymbols(first_, question, more, all));
-  RETURN_IF_ERROR(DoubtUnknownSymbols(second_, question, all, more));
-  AddColumns(more, all);
-  CompatResult matrix{.consumers = all.consumers, .missing = all.missing};
-  for (const size_t column : OrderByBuild(all.providers)) {
-    const CompatCell& cell = all.At(0, column);
-    if (matrix.providers.empty() ||
-        matrix.providers.back().artifact->sha256 != all.providers[column].artifact->sha256) {
-      matrix.providers.push_back(all.providers[column]);
-      matrix.cells.push_back(cell);
-    } else if (matrix.cells.back().state == CompatCell::State::kUnknown) {
-      matrix.cells.back() = cell;
-    }
-  }
-  return matrix;
+std::vector<Catalog*> CombinedIndex::catalogs() {
+  std::vector<Catalog*> all = first_.catalogs();
+  std::ranges::copy(second_.catalogs(), std::back_inserter(all));
+  return all;
 }
 
 }  // namespace symdb

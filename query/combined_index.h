@@ -24,7 +24,7 @@ class CombinedIndex : public Index {
                                             const Filter& filter) override;
   StatusOr<ArtifactContents> Contents(const ArtifactInfo& build) override;
   StatusOr<SymbolTable> Table(const ArtifactInfo& build, const Binary& binary) override;
-  StatusOr<CompatResult> Compat(const CompatQuestion& question) override;
+  std::vector<Catalog*> catalogs() override;
 
  private:
   StatusOr<bool> FirstHolds(const ArtifactInfo& build);

@@ -5,6 +5,7 @@
 
 #include "core/packaging/marker.h"
 #include "core/packaging/requirement.h"
+#include "query/hit_finder.h"
 #include "query/relatives.h"
 
 namespace symdb {
@@ -119,8 +120,7 @@ class Historian {
       if (other == holders_.end() || other->second.names.empty() || other->first == package.key)
         continue;
       const std::optional<Requirement> requirement = Requirement::Parse(ecosystem, text);
-      if (!requirement ||
-          !EvaluateMarker(requirement->marker, {platform, filter_.python}).value_or(true))
+      if (!requirement || !requirement->HoldsFor({platform, filter_.python}).value_or(true))
         continue;
       std::set<std::vector<uint32_t>> states;
       const std::vector<ArtifactPtr>& builds = other->second.selection.package->artifacts;

@@ -39,6 +39,4 @@ StatusOr<SymbolTable> Index::Table(const ArtifactInfo& /*build*/, const Binary& 
   return NoIndex();
 }
 
-StatusOr<CompatResult> Index::Compat(const CompatQuestion& /*question*/) { return NoIndex(); }
-
 }  // namespace symdb

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "query/compat.h"
+#include "core/records/filter.h"
+#include "core/results/queries.h"
 #include "query/subject.h"
 
 namespace symdb {
@@ -34,7 +35,9 @@ class Index {
   // These take what the calls above gave, so the empty index fails them.
   virtual StatusOr<ArtifactContents> Contents(const ArtifactInfo& build);
   virtual StatusOr<SymbolTable> Table(const ArtifactInfo& build, const Binary& binary);
-  virtual StatusOr<CompatResult> Compat(const CompatQuestion& question);
+
+  // The stores behind it, for judge/matrix. Of a build that several hold, the first counts.
+  virtual std::vector<Catalog*> catalogs() { return {}; }
 };
 
 }  // namespace symdb

@@ -81,8 +81,4 @@ StatusOr<SymbolTable> StoredIndex::Table(const ArtifactInfo& build, const Binary
   return table;
 }
 
-StatusOr<CompatResult> StoredIndex::Compat(const CompatQuestion& question) {
-  return symdb::Compat(catalog_, question);
-}
-
 }  // namespace symdb

@@ -22,7 +22,7 @@ class StoredIndex : public Index {
                                             const Filter& filter) override;
   StatusOr<ArtifactContents> Contents(const ArtifactInfo& build) override;
   StatusOr<SymbolTable> Table(const ArtifactInfo& build, const Binary& binary) override;
-  StatusOr<CompatResult> Compat(const CompatQuestion& question) override;
+  std::vector<Catalog*> catalogs() override { return {&catalog_}; }
 
  private:
   StatusOr<db::ArtifactRef> RefOf(const ArtifactInfo& build);

@@ -48,12 +48,14 @@ std::vector<std::string> Labels(const Builds& builds) {
   return labels;
 }
 
-std::string Mark(const CompatCell& cell) {
+std::string Mark(const CompatResult& result, size_t row, size_t column) {
+  const CompatCell& cell = result.At(row, column);
   if (cell.state == State::kFails)
     return Cat(cell.numpy ? "ABI" : Cat(cell.symbols.size() + cell.libraries.size()),
                cell.allowed == true ? "!" : "");
-  if (cell.state == State::kLoads) return "ok";
-  return cell.state == State::kUnknown ? "?" : "-";
+  if (cell.state != State::kLoads) return cell.state == State::kUnknown ? "?" : "-";
+  if (cell.made_for == false) return "links";
+  return result.made_for[row] && !cell.made_for ? "links?" : "ok";
 }
 
 using Rows = std::vector<std::vector<std::string>>;
@@ -129,7 +131,7 @@ Grid MakeGrid(const CompatResult& result) {
   const Builds& down = turned ? result.providers : result.consumers;
   const Builds& across = turned ? result.consumers : result.providers;
   const auto mark = [&](size_t i, size_t j) {
-    return Mark(turned ? result.At(j, i) : result.At(i, j));
+    return turned ? Mark(result, j, i) : Mark(result, i, j);
   };
   const auto marks_along = [&](bool row, size_t line) {
     std::string marks;
@@ -154,16 +156,61 @@ Grid MakeGrid(const CompatResult& result) {
   return grid;
 }
 
+// Only for the builds that link with some release that they were not made for.
+std::string MadeForText(const CompatResult& result) {
+  constexpr size_t kMostLines = 12;
+  const std::string provider = Printable(result.providers[0].artifact->name);
+  std::vector<std::string> order;
+  std::map<std::string, std::vector<size_t>> rows;
+  for (size_t row = 0; row < result.consumers.size(); ++row) {
+    const std::optional<MadeFor>& made_for = result.made_for[row];
+    const auto only_links = [](const CompatCell& cell) {
+      return cell.state == State::kLoads && cell.made_for == false;
+    };
+    if (!made_for || made_for->series.empty() ||
+        std::ranges::none_of(
+            std::span(result.cells).subspan(row * result.providers.size(), result.providers.size()),
+            only_links))
+      continue;
+    constexpr std::string_view kBases[] = {"by its requirement", "by its name",
+                                           "a guess, by when it was built"};
+    const std::string phrase = Cat("made for ", provider, ' ', made_for->series, " (",
+                                   kBases[static_cast<size_t>(made_for->basis)], ')');
+    if (!rows.contains(phrase)) order.push_back(phrase);
+    rows[phrase].push_back(row);
+  }
+  Rows lines;
+  for (const std::string& phrase : std::span(order).last(std::min(order.size(), kMostLines))) {
+    const ArtifactInfo& first = *result.consumers[rows[phrase][0]].artifact;
+    lines.push_back({first.name.empty()
+                         ? first.file_name
+                         : Cat(first.name, ' ', VersionRuns(result.consumers, rows[phrase])),
+                     phrase});
+  }
+  if (lines.empty()) return "";
+  return Cat('\n', order.size() > kMostLines ? "  (--json has the earlier ones)\n" : "",
+             Columns(lines, "  "));
+}
+
 std::string Details(const CompatResult& result) {
+  std::set<std::string> marks;
+  for (size_t i = 0; i < result.cells.size(); ++i)
+    marks.insert(Mark(result, i / result.providers.size(), i % result.providers.size()));
   std::string out(kLegend);
-  if (std::ranges::any_of(result.cells,
-                          [](const CompatCell& cell) { return Mark(cell).ends_with('!'); }))
+  if (marks.contains("links"))
+    out +=
+        "links: nothing is missing, but it was made for another release, and may crash with this "
+        "one.\n";
+  if (marks.contains("links?"))
+    out += "links?: nothing is missing, and it is not known which release it was made for.\n";
+  if (std::ranges::any_of(marks, [](const std::string& mark) { return mark.ends_with('!'); }))
     out += "!: the declared requirement allows this pair.\n";
   std::set<std::string> numpys;
   for (const CompatCell& cell : result.cells) {
     if (cell.numpy) numpys.insert(NumpyPhrase(*cell.numpy));
   }
   if (!numpys.empty()) Append(out, "ABI: a module is built for ", Join(numpys, ", or for "), ".\n");
+  out += MadeForText(result);
   std::map<std::string, uint64_t> libraries;
   for (const CompatCell& cell : result.cells) {
     for (const std::string& library : cell.libraries) ++libraries[library];
@@ -187,6 +234,11 @@ std::string Details(const CompatResult& result) {
     Append(out, '\n', Counted(result.missing.size() - shown, "more symbol"),
            ": --limit 0 shows all, and --json those of each cell.\n");
   return out;
+}
+
+void JsonMadeFor(JsonWriter& json, const std::optional<MadeFor>& made_for) {
+  json.TextOrNull("made_for", made_for ? made_for->series : "");
+  json.Field("made_for_basis", made_for ? std::optional(made_for->basis) : std::nullopt);
 }
 
 }  // namespace
@@ -227,6 +279,8 @@ std::string ToJson(const CompatResult& result) {
           JsonIdentity(json, *build.artifact);
           JsonFields(json, build.platform);
           json.Field("label", labels[&build - builds->data()]);
+          if (builds == &result.consumers)
+            JsonMadeFor(json, result.made_for[&build - builds->data()]);
         });
       }
     });
@@ -239,6 +293,7 @@ std::string ToJson(const CompatResult& result) {
         json.Field("provider", i % result.providers.size());
         json.Field("state", cell.state);
         json.Field("allowed", cell.allowed);
+        json.Field("made_for", cell.made_for);
         json.Array("missing_symbols", [&] {
           for (const uint32_t position : cell.symbols) json.Value(result.missing[position].name);
         });

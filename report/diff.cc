@@ -38,6 +38,14 @@ std::vector<std::string> Warnings(const DiffResult& result) {
                            " but loses ", Counted(library.breaking_exports, "export"),
                            ": what was linked against the old one may no longer load"));
   }
+  for (const LibraryChange& library : result.libraries) {
+    if (library.leaves_search_path)
+      warnings.push_back(Cat(library.old_path, " is now ", library.new_path,
+                             ", so a search path that led to it no longer does"));
+  }
+  if (result.breaks_numpy_abi)
+    warnings.emplace_back(
+        "modules that are built for NumPy 1.x refuse NumPy 2, whatever its exports");
   for (const ArtifactPtr& artifact : {result.old_artifact, result.new_artifact}) {
     if (artifact->unreadable_count > 0)
       warnings.push_back(
@@ -52,7 +60,7 @@ std::string LibrariesText(const DiffResult& result) {
   for (const LibraryChange& library : result.libraries) {
     if (library.old_path.empty()) {
       Append(out, "  + ", Printable(library.new_path), '\n');
-    } else if (library.new_path.empty()) {
+    } else if (library.new_path.empty() || !library.dependency.empty()) {
       Append(out, "  - ", Printable(library.old_path),
              library.dependency.empty()
                  ? ""
@@ -72,10 +80,15 @@ std::string LibrariesText(const DiffResult& result) {
 std::string_view VerdictSentence(const DiffResult& result) {
   switch (result.verdict) {
     case DiffVerdict::kBreaks:
+      if (result.breaks_numpy_abi) return "It breaks every module that is built for NumPy 1.x.";
       return "It breaks under the same SONAME.";
     case DiffVerdict::kRebuild:
-      return "What links it needs a rebuild, since a library is gone or has a new SONAME.";
+      return "What links it needs a rebuild, since a library is gone, has moved or has a new "
+             "SONAME.";
     case DiffVerdict::kUnknown:
+      if (result.old_artifact->unreadable_count + result.new_artifact->unreadable_count == 0)
+        return "Whether it breaks is not known, since a dependency that is not indexed may have "
+               "what is gone.";
       return "Whether it breaks is not known, since a binary could not be read.";
     case DiffVerdict::kCompatible:
       break;
@@ -84,6 +97,13 @@ std::string_view VerdictSentence(const DiffResult& result) {
     return "It is compatible, as far as exports show.";
   return "It is compatible, as far as exports show: no indexed build takes what is gone, and that "
          "is weak C++ code or in no library for others.";
+}
+
+std::string MissedPhrase(const DiffImporter& importer) {
+  std::vector<std::string> parts = importer.libraries;
+  if (importer.refuses_numpy) parts.emplace_back("NumPy's ABI");
+  if (!importer.symbols.empty()) parts.push_back(Counted(importer.symbols.size(), "symbol"));
+  return Join(parts, ", ");
 }
 
 void JsonChanges(JsonWriter& json, std::string_view key, const std::vector<ExportChange>& changes) {
@@ -121,10 +141,10 @@ std::string ToText(const DiffResult& result) {
   rows.reserve(result.importers.size());
   for (const DiffImporter& importer : result.importers) {
     rows.push_back({importer.package, std::string(Name(importer.ecosystem)),
-                    Join(importer.versions, ", "), Counted(importer.symbols.size(), "symbol")});
+                    Join(importer.versions, ", "), MissedPhrase(importer)});
   }
   if (!rows.empty())
-    Append(out, "Indexed builds that allow the new one and import what is gone\n",
+    Append(out, "Indexed builds that allow the new one and need what is gone\n",
            Columns(rows, "  "), '\n');
   for (const std::string& warning : Warnings(result))
     Append(out, "warning: ", Printable(warning), ".\n");
@@ -154,9 +174,10 @@ std::string ToJson(const DiffResult& result) {
     for (const LibraryChange& library : result.libraries) {
       json.Item([&] {
         json.TextOrNull("old_path", library.old_path);
-        json.TextOrNull("new_path", library.new_path);
+        const bool is_own = library.dependency.empty();
+        json.TextOrNull("new_path", is_own ? library.new_path : "");
         json.TextOrNull("old_soname", library.old_soname);
-        json.TextOrNull("new_soname", library.new_soname);
+        json.TextOrNull("new_soname", is_own ? library.new_soname : "");
         json.Field("lost_exports", library.lost_exports);
         json.TextOrNull("dependency", library.dependency);
       });
@@ -169,6 +190,7 @@ std::string ToJson(const DiffResult& result) {
         json.Field("package", importer.package);
         json.Field("versions", importer.versions);
         json.Field("symbols", importer.symbols);
+        json.Field("libraries", importer.libraries);
       });
     }
   });

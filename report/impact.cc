@@ -36,11 +36,13 @@ std::string BrokenText(std::span<const BrokenBuild> broken) {
   std::map<std::pair<std::string, std::string>, std::vector<const BrokenBuild*>> groups;
   for (const BrokenBuild& one : broken) {
     const ArtifactInfo& info = *one.build.artifact;
-    const std::pair key(Printable(Cat(info.name, ' ', info.version)),
-                        Columns({{"declares", one.declared},
-                                 {"should have", RequirementPhrase(one)},
-                                 {"since", LackPhrase(one)}},
-                                "  "));
+    const std::pair key(
+        Printable(Cat(info.name, ' ', info.version)),
+        Columns({{"declares",
+                  one.declared.empty() ? Cat("nothing of ", one.provider->name) : one.declared},
+                 {"should have", RequirementPhrase(one)},
+                 {"since", LackPhrase(one)}},
+                "  "));
     if (!groups.contains(key)) order.push_back(key);
     groups[key].push_back(&one);
   }
@@ -88,12 +90,13 @@ std::string YamlText(std::string_view text, bool is_glob) {
 std::string ToText(const ImpactResult& result) {
   const std::string provider = Printable(Cat(result.provider->name, ' ', result.provider->version));
   const uint64_t judged = result.broken.size() + result.loading;
-  std::string out =
-      Cat(BrokenText(result.broken),
-          UnjudgedText(result, UnjudgedPackage::Kind::kNotIndexed,
-                       "since what they miss may be in a package that is not indexed"),
-          UnjudgedText(result, UnjudgedPackage::Kind::kUndeclared,
-                       "since they link such a library and do not require this package"));
+  std::string out = Cat(
+      BrokenText(result.broken),
+      UnjudgedText(result, UnjudgedPackage::Kind::kNotIndexed,
+                   "since what they miss may be in a package that is not indexed"),
+      UnjudgedText(
+          result, UnjudgedPackage::Kind::kUndeclared,
+          "since they do not require this package, and may get such a library through another"));
   if (judged == 0) {
     Append(out, "No indexed build could be judged that links ", provider, " and allows it.");
   } else {
@@ -131,6 +134,10 @@ std::string ToRepodataPatch(const ImpactResult& result) {
            "\n  subdir_in: ", YamlText(subdir, true), "\n  timestamp_lt: ", result.time,
            "000\n  artifact_in:\n");
     for (const std::string& file : files) Append(out, "    - ", YamlText(file, true), '\n');
+    if (declared.empty()) {
+      Append(out, "then:\n  - add_depends: ", YamlText(requirement, false), '\n');
+      continue;
+    }
     Append(out, "then:\n  - replace_depends:\n      old: ", YamlText(declared, true),
            "\n      new: ", YamlText(requirement, false), '\n');
   }

@@ -7,9 +7,11 @@
 #include "api/commands/table.h"
 #include "api/options.h"
 #include "fetch/fetch.h"
-#include "query/compat.h"
-#include "query/diff.h"
-#include "query/impact.h"
+#include "judge/matrix/compat.h"
+#include "judge/matrix/diff.h"
+#include "judge/matrix/impact.h"
+#include "query/combined_index.h"
+#include "query/stored_index.h"
 
 namespace symdb {
 namespace {
@@ -44,6 +46,18 @@ StatusOr<PackageOperand> OperandOf(
   return operand;
 }
 
+// The call's index, with the built-in one behind it if none was named.
+template <class Ask>
+auto AskWholeIndex(Call& call, const Ask& ask) -> decltype(ask(std::declval<Index&>())) {
+  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
+  StoredIndex first(*catalog);
+  ASSIGN_OR_RETURN(Catalog* const builtin, call.OpenSecondIndex());
+  if (builtin == nullptr) return ask(first);
+  StoredIndex second(*builtin);
+  CombinedIndex both(first, second);
+  return ask(both);
+}
+
 StatusOr<Reply> AskCompat(Call& call) {
   constexpr uint64_t kExplainedForPeople = 5;
   constexpr uint64_t kMostCellsOverHttp = 140'000;  // More would not fit in a reply.
@@ -63,8 +77,9 @@ StatusOr<Reply> AskCompat(Call& call) {
     RETURN_IF_ERROR(FetchForCompat(call, std::span(specs).first(question.file != nullptr ? 1 : 2),
                                    question.file));
   }
-  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
-  ASSIGN_OR_RETURN(CompatResult result, Compat(*catalog, question));
+  ASSIGN_OR_RETURN(CompatResult result, AskWholeIndex(call, [&question](Index& index) {
+                     return Compat(index, question);
+                   }));
   const bool loads =
       std::ranges::count(result.cells, CompatCell::State::kLoads, &CompatCell::state) > 0;
   if (given.Flag("markdown")) return Reply(loads, std::move(result), ToMarkdown);
@@ -99,17 +114,25 @@ Command CompatCommand() {
 StatusOr<Reply> AskDiff(Call& call) {
   ASSIGN_OR_RETURN(const PackageOperand before, OperandOf(call, "old"));
   ASSIGN_OR_RETURN(const PackageOperand after, OperandOf(call, "new"));
-  StatusOr<Catalog*> catalog = call.OpenIndex();
-  Catalog empty({.store = std::make_shared<const db::Store>()});
-  if (absl::IsNotFound(catalog.status()) && before.artifact && after.artifact) catalog = &empty;
-  RETURN_IF_ERROR(catalog.status());
-  ASSIGN_OR_RETURN(DiffResult result, Diff(**catalog, {before.spec, before.file()},
-                                           {after.spec, after.file()}, call.filter, call.page));
+  const auto compare = [&](Index& index) {
+    return Diff(index, {before.spec, before.file()}, {after.spec, after.file()}, call.filter,
+                call.page);
+  };
+  Index empty;
+  const bool needs_no_index =
+      before.artifact && after.artifact && absl::IsNotFound(call.OpenIndex().status());
+  ASSIGN_OR_RETURN(DiffResult result,
+                   needs_no_index ? compare(empty) : AskWholeIndex(call, compare));
   const bool is_gate = call.arguments.Flag("fail-on-break");
-  if (is_gate && result.verdict == DiffVerdict::kUnknown)
+  if (is_gate && result.verdict == DiffVerdict::kUnknown) {
+    if (result.old_artifact->unreadable_count + result.new_artifact->unreadable_count == 0)
+      return Invalid(
+          "a library is gone, and it cannot tell whether a dependency has it: index the new one's "
+          "dependencies");
     return Damaged(
         "a binary could not be read, so it cannot tell whether anything breaks; `symdb show` names "
         "it");
+  }
   const bool passes = !is_gate || result.verdict != DiffVerdict::kBreaks;
   return Reply(passes, std::move(result)).AsVerdict();
 }
@@ -140,9 +163,9 @@ StatusOr<Reply> AskImpact(Call& call) {
   const bool patch = call.arguments.Flag("patch");
   if (patch && call.arguments.Flag("json")) return Invalid("give --patch or --json, not both");
   ASSIGN_OR_RETURN(const PackageOperand provider, OperandOf(call, "package"));
-  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
-  ASSIGN_OR_RETURN(ImpactResult result,
-                   Impact(*catalog, provider.spec, provider.file(), call.filter));
+  ASSIGN_OR_RETURN(ImpactResult result, AskWholeIndex(call, [&](Index& index) {
+                     return Impact(index, provider.spec, provider.file(), call.filter);
+                   }));
   if (patch && result.provider->ecosystem != Ecosystem::kConda)
     return Invalid("--patch is for conda packages, and this is a wheel");
   const bool harmless = result.broken.empty();

@@ -8,9 +8,9 @@
 #include "core/base/utf8.h"
 #include "core/os/paths.h"
 #include "core/os/terminal.h"
-#include "diagnose/environment/saved.h"
 #include "diagnose/explain.h"
 #include "fetch/fetch.h"
+#include "judge/environment/saved.h"
 
 namespace symdb {
 namespace {

@@ -77,7 +77,7 @@ StatusOr<Diagnosis> CheckList(Call& call, const PackageList& read, const std::st
   ASSIGN_OR_RETURN(Lock lock, LockOf(read, path));
   ASSIGN_OR_RETURN(LockOptions options, LockOptionsOf(call));
   options.is_foreign = read.is_foreign;
-  LocalPlatform local;
+  LocalSystem local;
   const StatusOr<CheckedTarget> target =
       TargetOfLock(lock, options, local, read.is_foreign ? Variables() : Variables::Current());
   RETURN_IF_ERROR(InContext(path, target.status()));

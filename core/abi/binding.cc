@@ -24,4 +24,9 @@ bool Satisfies(const Definitions& definitions, std::string_view version, Libc li
   return std::ranges::any_of(symbols, is_oldest) || std::ranges::count_if(symbols, is_default) == 1;
 }
 
+bool SatisfiesVersionNeed(std::span<const std::string> nodes, std::string_view version, Libc libc) {
+  // For a library with no versions at all, glibc only warns.
+  return libc == Libc::kMusl || nodes.empty() || std::ranges::count(nodes, version) > 0;
+}
+
 }  // namespace symdb

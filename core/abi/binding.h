@@ -23,4 +23,7 @@ struct Definitions {
 // them.
 bool Satisfies(const Definitions& definitions, std::string_view version, Libc libc);
 
+// Whether a library with these version nodes has the one that a binary needs of it.
+bool SatisfiesVersionNeed(std::span<const std::string> nodes, std::string_view version, Libc libc);
+
 }  // namespace symdb

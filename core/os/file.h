@@ -29,7 +29,10 @@ class File {
     kRead,
     kReadWithoutWaiting,  // A pipe that nobody writes opens all the same.
     kFolder,              // To lock it.
-    // These make the file if it is not there.
+    // In a folder where others may put files. These follow no link, and do not wait for a pipe.
+kReadUntrusted,
+kUpdateUntrusted,
+// These make the file if it is not there.
     kOverwrite,  // It starts empty.
     kAppend,
     kUpdate,  // It keeps its content, and can be read too.

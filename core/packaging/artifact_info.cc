@@ -28,7 +28,8 @@ bool TagSupportsPython(std::string_view tag, uint64_t major, uint64_t minor) {
   if (!ConsumePrefix(python, Cat(major))) return false;
   if (python.empty()) return true;
   const std::optional<uint64_t> tag_minor = ParseUnsigned(python);
-  return generic || fields[1] == "abi3" ? tag_minor && *tag_minor <= minor : tag_minor == minor;
+  return generic || fields[1].starts_with("abi3") ? tag_minor && *tag_minor <= minor
+                                                  : tag_minor == minor;
 }
 
 }  // namespace
@@ -49,6 +50,15 @@ int CompareVersions(Ecosystem ecosystem, std::string_view a, std::string_view b)
   if (a == b) return 0;
   return ecosystem == Ecosystem::kConda ? Compare<CondaVersion>(a, b)
                                         : Compare<Pep440Version>(a, b);
+}
+
+bool BuildBefore(const ArtifactInfo& a, const ArtifactInfo& b) {
+  if (a.ecosystem != b.ecosystem || a.name != b.name)
+    return std::tie(a.ecosystem, a.name) < std::tie(b.ecosystem, b.name);
+  const int order = CompareVersions(a.ecosystem, a.version, b.version);
+  if (order != 0) return order < 0;
+  return std::tie(a.version, a.build_number, a.build, a.file_name) <
+         std::tie(b.version, b.build_number, b.build, b.file_name);
 }
 
 bool IsPreRelease(Ecosystem ecosystem, std::string_view version) {

@@ -53,6 +53,9 @@ std::string NormalizeName(std::string_view name);
 // Negative, zero or positive, in the ecosystem's order. Text that is no version sorts first.
 int CompareVersions(Ecosystem ecosystem, std::string_view a, std::string_view b);
 
+// By ecosystem, name, version and build.
+bool BuildBefore(const ArtifactInfo& a, const ArtifactInfo& b);
+
 // conda does not set these apart, so none of its versions is one.
 bool IsPreRelease(Ecosystem ecosystem, std::string_view version);
 

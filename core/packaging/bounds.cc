@@ -8,6 +8,11 @@ namespace {
 std::string Spell(const Requirement& declared, const std::vector<std::string>& clauses) {
   std::string range = Join(clauses, ",");
   if (declared.ecosystem == Ecosystem::kConda) {
+    if (!declared.condition.empty()) {
+      return Cat(declared.name, "[version=\"", range.empty() ? "*" : range,
+                 declared.build.empty() ? "" : "\",build=\"", declared.build, "\",when=\"",
+                 declared.condition, "\"]");
+    }
     if (range.empty() && !declared.build.empty()) range = "*";
     return std::string(Trim(Cat(declared.name, ' ', range, ' ', declared.build)));
   }

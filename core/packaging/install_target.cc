@@ -28,7 +28,7 @@ std::optional<TagRank> RankOfTag(const InstallTarget& target, const std::string&
   if (target.python && !SupportsPython({.tags = {tag}}, target.python->major, target.python->minor))
     return std::nullopt;
   const std::string_view abi = fields[1];
-  // A free-threaded Python has an ABI of its own, and no stable one.
+  // A free-threaded Python has ABIs of its own, such as cp314t and abi3t.
   if (abi != "none" && abi.ends_with('t') != target.free_threaded) return std::nullopt;
   int kind = abi.starts_with("cp") ? 2 : 1;
   if (abi == "none") kind = 0;

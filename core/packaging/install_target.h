@@ -11,6 +11,7 @@
 namespace symdb {
 
 struct InstallTarget {
+  Os os = Os::kLinux;
   Arch arch = Arch::kX86;
   std::optional<PythonVersion> python;
   bool free_threaded = false;

@@ -155,12 +155,4 @@ std::optional<bool> EvaluateMarker(std::string_view marker, const MarkerTarget& 
   return truth == Truth::kUnknown ? std::nullopt : std::optional(truth == Truth::kYes);
 }
 
-bool MayHold(std::string_view marker, Platform platform, std::optional<PythonVersion> python) {
-  MarkerTarget where{platform, python, {""}};
-  const std::string quoted = ReplaceAll(marker, "'", "\"");
-  for (const std::string_view word : Split(quoted, '"'))
-    where.extras.push_back(NormalizeName(word));
-  return EvaluateMarker(marker, where).value_or(true);
-}
-
 }  // namespace symdb

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <functional>
+#include "core/packaging/artifact_info.h"
 #include "core/packaging/platform.h"
 #include "core/packaging/python_version.h"
 
@@ -26,12 +28,11 @@ struct MarkerTarget {
   // `extra == "cpu" and extra != "gpu"` and `"dev" in dependency_groups`.
   std::optional<ChosenParts> chosen;
   std::optional<uint64_t> python_micro;  // Otherwise the answer has to hold for the whole series.
+  // For conda's conditions: the installed package of a name, or null. Unset if that is not known.
+  std::function<const ArtifactInfo*(std::string_view)> find_installed;
 };
 
 // True for an empty marker. Empty if it cannot be read, or hangs on what the target does not say.
 std::optional<bool> EvaluateMarker(std::string_view marker, const MarkerTarget& target);
-
-// Whether it can hold there, with whichever extra it names.
-bool MayHold(std::string_view marker, Platform platform, std::optional<PythonVersion> python);
 
 }  // namespace symdb

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/packaging/conda_condition.h"
 #include "core/packaging/conda_version.h"
 #include "core/packaging/pep440.h"
 
@@ -44,6 +45,7 @@ void ParseBrackets(std::string_view text, Requirement& out) {
     ConsumePrefix(text, {&quote, 1});
     if (key == "version") out.versions = ReplaceAll(value, " ", "");
     if (key == "build") out.build = value;
+    if (key == "when") out.condition = value;
     if (key == "channel") out.channel = value;
     if (key == "subdir") out.subdir = value;
     if (key == "build_number") out.build_number = value;
@@ -127,6 +129,11 @@ bool Requirement::NamesPreRelease() const {
 
 std::string Requirement::WithoutMarker() const {
   return std::string(Trim(std::string_view(text).substr(0, text.find(';'))));
+}
+
+std::optional<bool> Requirement::HoldsFor(const MarkerTarget& target) const {
+  return condition.empty() ? EvaluateMarker(marker, target)
+                           : EvaluateCondaCondition(condition, target);
 }
 
 bool Requirement::Allows(const ArtifactInfo& artifact) const {

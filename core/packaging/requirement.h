@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "core/base/text.h"
 #include "core/packaging/artifact_info.h"
+#include "core/packaging/marker.h"
 
 namespace symdb {
 
@@ -20,6 +22,7 @@ struct Requirement {
   std::string channel;       // conda's, as in "bioconda::samtools". Empty for any.
   std::string subdir;        // conda's. Empty for any.
   std::string marker;        // PEP 508's; see marker.h.
+  std::string condition;     // conda's `when`; see conda_condition.h.
   bool by_url = false;
 
   // Empty if it cannot be read.
@@ -32,6 +35,12 @@ struct Requirement {
   bool NamesPreRelease() const;
 
   std::string WithoutMarker() const;  // As it was written.
+  // Whether its marker or its condition holds there. Nothing if that hangs on what the target does
+  // not say.
+  std::optional<bool> HoldsFor(const MarkerTarget& target) const;
+  bool IsConditional() const { return !marker.empty() || !condition.empty(); }
+  bool IsOfExtra() const { return Contains(marker, "extra"); }
+
   // Regardless of the name, the channel and the marker.
   bool Allows(const ArtifactInfo& artifact) const;
 };

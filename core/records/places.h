@@ -11,9 +11,4 @@ namespace symdb {
 // environment.
 std::string PlaceInPrefix(std::string_view installed_path);
 
-// The folder that an entry such as "$ORIGIN/../lib" of this file's search path names. Outside the
-// environment, it starts with "..". Nothing for an entry that does not start at the file.
-std::optional<std::string> FolderFromOrigin(std::string_view installed_path,
-                                            std::string_view entry);
-
 }  // namespace symdb

@@ -11,7 +11,7 @@ struct BrokenBuild {
   std::vector<std::string> symbols;
   std::vector<std::string> libraries;  // As in CompatCell.
   std::optional<NumpyBuild> numpy;
-  std::string declared;
+  std::string declared;  // Empty if it declares nothing of the provider.
   // That which leaves out the versions that lack the same. Empty if it loads with another build of
   // this version, since no bound tells those apart.
   std::string requirement;
@@ -21,7 +21,8 @@ struct BrokenBuild {
 struct UnjudgedPackage {
   enum class Kind : uint8_t {
     kNotIndexed,  // What is missing may be in a package that is not.
-    kUndeclared,  // It links a library of that name, and does not require the provider.
+    kUndeclared,  // It does not require the provider, and gets such a library through another
+                  // package.
   };
   Kind kind = Kind::kNotIndexed;
   std::string name;

@@ -74,7 +74,7 @@ struct ProjectPart {
 };
 
 // How an environment stands to its project's lock.
-struct LockStanding {
+struct LockState {
   // The locked builds that are not installed, each as the lock has it.
   std::vector<ArtifactInfo> drift;
   // Of the parts that conflict with each other: those that are installed, and their rivals.

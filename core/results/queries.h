@@ -238,17 +238,23 @@ struct LibraryChange {
   uint64_t breaking_exports = 0;  // Those of them that are not harmless.
   bool is_linkable =
       false;  // The old one is for other packages to link: no module, program or vendored copy.
-  std::string dependency;  // Of the new artifact, that has a library which is gone.
+  std::string dependency;  // Of the new artifact, that now has the library. `new_path` is in that.
 
   bool loses_file =
       false;  // Nothing is called by its SONAME any more, so the loader cannot find it.
+
+  bool may_be_in_dependency =
+      false;  // It is gone, and a dependency that is not indexed may have it.
+  bool leaves_search_path =
+      false;  // It is in another folder, and importing its package does not load it.
 
   bool BreaksSoname() const {
     return (breaking_exports > 0 || loses_file) && !new_path.empty() && old_soname == new_soname &&
            is_linkable;
   }
   bool NeedsRebuild() const {
-    return is_linkable && dependency.empty() && (new_path.empty() || old_soname != new_soname);
+    return is_linkable && !may_be_in_dependency &&
+           (new_path.empty() || old_soname != new_soname || leaves_search_path);
   }
 };
 
@@ -258,6 +264,8 @@ struct DiffImporter {
   std::string package;
   std::vector<std::string> versions;
   std::vector<std::string> symbols;
+  std::vector<std::string> libraries;  // As in CompatCell.
+  bool refuses_numpy = false;
 };
 
 enum class DiffVerdict : uint8_t { kCompatible, kRebuild, kBreaks, kUnknown };
@@ -281,6 +289,7 @@ struct DiffResult {
   std::vector<ExportChange> changed;
   std::vector<LibraryChange> libraries;  // Those with a change.
   std::vector<DiffImporter> importers;
+  bool breaks_numpy_abi = false;  // It is the step from NumPy 1.x to 2.
 };
 
 // symbols.

@@ -55,10 +55,12 @@ enum class Setting : uint8_t {
 enum class LibraryKind : uint8_t {
   kOrdinary,
   kGlibc,
+  kMusl,
   kCompilerRuntime,
   kSystem,  // Another that manylinux wheels may expect of a system.
   kGpuDriver,
   kMacosSystem,
+  kWindowsSystem,
   kLibpython,
   kInterpreter,
 };

@@ -28,7 +28,7 @@ struct TextRepair {
 };
 
 struct ReportedError {
-  enum class Kind : uint8_t { kSymbol, kVersion, kLibrary, kRefusal, kLink, kUnnamed, kStandIn };
+  enum class Kind : uint8_t { kSymbol, kVersion, kLibrary, kRefusal, kLink, kUnnamed, kIndirect };
   Kind kind = Kind::kSymbol;
   std::string symbol;
   std::string symbol_version;
@@ -36,7 +36,7 @@ struct ReportedError {
   std::string consumer;
   std::string provider;
   std::optional<Refusal> refusal;    // For kRefusal and kUnnamed, which may name no library.
-  std::optional<FailedStart> start;  // For kStandIn, whose consumer may be a file of Python code.
+  std::optional<FailedStart> start;  // For kIndirect, whose consumer may be a file of Python code.
   Os os = Os::kLinux;
   std::optional<Libc> libc;  // If the shape of the message tells.
   std::vector<TextRepair> repairs;

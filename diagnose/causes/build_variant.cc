@@ -17,7 +17,7 @@ std::optional<Conclusion> BuiltForAnother(const Facts& facts) {
   const bool cuda = FailedBy(facts, FailedStart::Reason::kOtherCuda);
   if (!cuda && !FailedBy(facts, FailedStart::Reason::kCythonLayout)) return std::nullopt;
   Conclusion conclusion =
-      Conclude(facts, cuda ? weight::kCertain : weight::kUsualMeaning, facts.start.basis);
+      Conclude(facts, cuda ? Ground::kCertain : Ground::kUsualMeaning, facts.start.basis);
   conclusion.advice = {cuda ? Advice::kGetBuildForSameCuda : Advice::kGetMatchingBuild};
   conclusion.trials.choice = Trials::Builds::kAny;
   return conclusion;
@@ -27,18 +27,18 @@ std::optional<Conclusion> BuiltForAnother(const Facts& facts) {
 
 std::optional<Conclusion> BuildVariantRule(const Facts& facts) {
   if (facts.start) return BuiltForAnother(facts);
-  if (!facts.LacksDefinition() && !facts.standing) return std::nullopt;
+  if (!facts.LacksDefinition() && !facts.age) return std::nullopt;
   if (const auto* missing = facts.As<MissingVersion>();
       missing != nullptr && missing->version.empty()) {
-    Conclusion conclusion = Conclude(facts, weight::kWarning);
+    Conclusion conclusion = Conclude(facts, Ground::kWarning);
     conclusion.evidence = {OnlyAWarning()};
     conclusion.advice = {Advice::kIgnoreWarning};
     return conclusion;
   }
   // Only its file shows that this very build lacks it.
   if (facts.FromText() && !facts.has_under_other_version) return std::nullopt;
-  if (facts.standing.Is(Standing::kSameVersion) || facts.standing.Is(Standing::kBetween)) {
-    Conclusion conclusion = Conclude(facts, weight::kCertain, facts.standing.basis);
+  if (facts.age.Is(Age::kSameVersion) || facts.age.Is(Age::kBetween)) {
+    Conclusion conclusion = Conclude(facts, Ground::kCertain, facts.age.basis);
     AddHistory(facts, conclusion);
     conclusion.advice = {Advice::kGetMatchingBuild};
     return conclusion;
@@ -46,7 +46,7 @@ std::optional<Conclusion> BuildVariantRule(const Facts& facts) {
   const bool by_option = facts.nearest && std::ranges::all_of(facts.nearest->comparison.differences,
                                                               ComesFromAnOption);
   if (!by_option && !facts.has_under_other_version) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kOtherBuildOption, Basis::kInferred);
+  Conclusion conclusion = Conclude(facts, Ground::kOtherBuildOption, Basis::kInferred);
   AddHistory(facts, conclusion);
   if (facts.has_under_other_version) {
     if (facts.FromText()) conclusion.evidence.emplace_back(facts.exporters);

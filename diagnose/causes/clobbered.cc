@@ -6,7 +6,7 @@ namespace symdb {
 std::optional<Conclusion> ClobberedRule(const Facts& facts) {
   const Fact<AlteredFile>& altered = facts.altered_file.Get();
   if (!altered) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kCertain, altered.basis);
+  Conclusion conclusion = Conclude(facts, Ground::kCertain, altered.basis);
   conclusion.provider = altered->file;
   conclusion.evidence.emplace_back(*altered);
   if (const auto* refused = facts.As<Refused>())

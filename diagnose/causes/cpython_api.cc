@@ -13,7 +13,7 @@ std::optional<Conclusion> OtherLibpython(const Facts& facts, std::string_view li
     return std::nullopt;
   // A text may not say which Python runs. A package that does not say claims several.
   const bool surely_other = facts.system.python || !facts.FromText();
-  Conclusion conclusion = Conclude(facts, surely_other ? weight::kCertain : weight::kFirstMeaning);
+  Conclusion conclusion = Conclude(facts, surely_other ? Ground::kCertain : Ground::kFirstMeaning);
   conclusion.evidence = {
       ForeignBuild{facts.consumer, ForeignBuild::Aspect::kPython, std::string(version)}};
   conclusion.culprit = Conclusion::Culprit::kOwnPackage;
@@ -27,13 +27,12 @@ std::optional<Conclusion> MissingPythonFunction(const Facts& facts) {
   ExportedBy pythons;
   std::ranges::copy_if(facts.exporters.builds, std::back_inserter(pythons.builds),
                        [](const ArtifactPtr& build) { return build->name == "python"; });
-  if (pythons.builds.empty() && (!facts.exporters.builds.empty() || facts.standing))
-    return std::nullopt;
+  if (pythons.builds.empty() && (!facts.exporters.builds.empty() || facts.age)) return std::nullopt;
   const bool pythons_own = facts.interpreter_has_family || !pythons.builds.empty();
   if (!pythons_own && facts.holder.Get()) return std::nullopt;
 
   Conclusion conclusion =
-      Conclude(facts, weight::kCertain, pythons_own ? Basis::kFiles : Basis::kInferred);
+      Conclude(facts, Ground::kCertain, pythons_own ? Basis::kFiles : Basis::kInferred);
   conclusion.provider = facts.interpreter;
   if (!pythons.builds.empty()) conclusion.evidence.emplace_back(std::move(pythons));
   conclusion.culprit = Conclusion::Culprit::kOwnPackage;

@@ -12,8 +12,8 @@ Conclusion TwinInProvider(const Facts& facts) {
       facts.nearest->comparison.differences,
       [](Difference one) { return one == Difference::kStringAbi || one == Difference::kAbiTag; });
   Conclusion conclusion = exactly
-                              ? Conclude(facts, weight::kCertain, facts.nearest.basis)
-                              : Conclude(facts, weight::kOtherStringAbiAndMore, Basis::kInferred);
+                              ? Conclude(facts, Ground::kCertain, facts.nearest.basis)
+                              : Conclude(facts, Ground::kOtherStringAbiAndMore, Basis::kInferred);
   conclusion.evidence = {*facts.nearest};
   if (!exactly) AddHistory(facts, conclusion);
   conclusion.advice = {Advice::kRebuildForStringAbi};
@@ -26,20 +26,20 @@ std::optional<Conclusion> SuspectedTwin(const Facts& facts) {
   const std::string_view name = facts.symbol()->name;
   const bool old = MentionsOldString(name);
   if (facts.system.os != Os::kLinux || (!old && !Contains(name, "cxx11"))) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, old ? weight::kOldString : weight::kNewString);
+  Conclusion conclusion = Conclude(facts, old ? Ground::kOldString : Ground::kNewString);
   conclusion.provider = {};
   const auto twin = std::ranges::find_if(facts.relatives, [](const RelatedName& one) {
     return one.comparison.Only(Difference::kStringAbi);
   });
   if (twin != facts.relatives.end()) {
-    if (!facts.history) conclusion.weight = weight::kOnlyTwinIsIndexed;
-    if (facts.built_by_user) conclusion.weight = weight::kOwnBuildWithTwin;
+    if (!facts.history) conclusion.ground = Ground::kOnlyTwinIsIndexed;
+    if (facts.built_by_user) conclusion.ground = Ground::kOwnBuildWithTwin;
     conclusion.evidence.emplace_back(*twin);
   }
   if (facts.listed_twin) {
-    const int listed = facts.listed_twin->same_source ? weight::kListedBuildsHaveTwin
-                                                      : weight::kListedVersionHasTwin;
-    conclusion.weight = std::max(conclusion.weight, listed);
+    const Ground listed = facts.listed_twin->same_source ? Ground::kListedBuildsHaveTwin
+                                                         : Ground::kListedVersionHasTwin;
+    conclusion.ground = std::min(conclusion.ground, listed);
     conclusion.provider.package = facts.listed_twin->package;
     conclusion.evidence.emplace_back(ListedPackage{facts.listed_twin->package});
   }
@@ -52,7 +52,7 @@ std::optional<Conclusion> SuspectedTwin(const Facts& facts) {
 
 std::optional<Conclusion> DualAbiRule(const Facts& facts) {
   if (facts.calls_other_string_abi.Is(true)) {
-    Conclusion conclusion = Conclude(facts, weight::kCertain, facts.calls_other_string_abi.basis);
+    Conclusion conclusion = Conclude(facts, Ground::kCertain, facts.calls_other_string_abi.basis);
     conclusion.advice = {Advice::kRebuildForStringAbi};
     return conclusion;
   }

@@ -5,7 +5,7 @@ namespace symdb {
 
 std::optional<Conclusion> DuplicateLibraryRule(const Facts& facts) {
   if (!FailedBy(facts, FailedStart::Reason::kSecondCopy)) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kCertain, facts.start.basis);
+  Conclusion conclusion = Conclude(facts, Ground::kCertain, facts.start.basis);
   conclusion.trials.choice = Trials::Builds::kAny;
   if (facts.lighter_package) conclusion.advice.emplace_back(*facts.lighter_package);
   if (facts.mixed_origins) conclusion.evidence.emplace_back(*facts.mixed_origins);

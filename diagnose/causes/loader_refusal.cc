@@ -6,7 +6,7 @@ namespace symdb {
 std::optional<Conclusion> LoaderRefusalRule(const Facts& facts) {
   const auto* refused = facts.As<Refused>();
   if (refused == nullptr || refused->refusal.IsUnexplained()) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kCertain);
+  Conclusion conclusion = Conclude(facts, Ground::kCertain);
   conclusion.evidence = {RefusedFile{*facts.provider, refused->refusal}};
   conclusion.trials = {.consumer = facts.provider->package};
   switch (refused->refusal.reason) {

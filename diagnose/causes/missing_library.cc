@@ -7,11 +7,11 @@
 namespace symdb {
 namespace {
 
-int WeightOfAbsence(const Facts& facts, const NotFound& missing) {
+Ground GroundOfAbsence(const Facts& facts, const NotFound& missing) {
   // The same words may mean a file for another processor, or a module for another Python.
   const bool by_path = facts.system.os == Os::kLinux && Contains(missing.library, "/");
   const bool some_python = facts.library_kind == LibraryKind::kLibpython && !facts.system.python;
-  return facts.FromText() && (by_path || some_python) ? weight::kSecondMeaning : weight::kCertain;
+  return facts.FromText() && (by_path || some_python) ? Ground::kSecondMeaning : Ground::kCertain;
 }
 
 SearchedFolders Distinct(const std::vector<std::string>& folders) {
@@ -44,7 +44,7 @@ std::optional<Conclusion> UnnamedLibrary(const Facts& facts) {
       refused != nullptr && refused->refusal.reason == Refusal::Reason::kSomeDllMissing;
   if (!(dll && facts.missing_libraries) && !FailedBy(facts, FailedStart::Reason::kQtPlugin))
     return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kUsualMeaning);
+  Conclusion conclusion = Conclude(facts, Ground::kUsualMeaning);
   if (facts.missing_libraries) conclusion.evidence.emplace_back(*facts.missing_libraries);
   conclusion.advice.assign(facts.system_packages.begin(), facts.system_packages.end());
   if (!dll || conclusion.advice.empty())
@@ -69,8 +69,8 @@ std::optional<Conclusion> MissingLibraryRule(const Facts& facts) {
   const auto* missing = facts.As<NotFound>();
   if (missing == nullptr) return UnnamedLibrary(facts);
   // Where it is known which builds of a provider hold the library, their versions are the cause.
-  if (facts.standing || facts.start) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, WeightOfAbsence(facts, *missing));
+  if (facts.age || facts.start) return std::nullopt;
+  Conclusion conclusion = Conclude(facts, GroundOfAbsence(facts, *missing));
   if (!missing->searched.empty()) conclusion.evidence.emplace_back(Distinct(missing->searched));
   if (!missing->passed_over.empty()) {
     const Refused& last = missing->passed_over.back();

@@ -7,7 +7,7 @@ std::optional<Conclusion> NeverDefinedRule(const Facts& facts) {
   if (facts.symbol() == nullptr || facts.provider || !facts.exporters.builds.empty() ||
       !facts.looks_like_own.Get().Is(true))
     return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kOwnName, facts.looks_like_own.Get().basis);
+  Conclusion conclusion = Conclude(facts, Ground::kOwnName, facts.looks_like_own.Get().basis);
   if (facts.has_index) conclusion.evidence.emplace_back(NotIndexed{true});
   conclusion.evidence.emplace_back(NotInScope{facts.libraries_in_scope});
   conclusion.advice = {Advice::kReportToMaintainers};

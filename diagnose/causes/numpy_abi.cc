@@ -8,7 +8,7 @@ namespace symdb {
 
 std::optional<Conclusion> NumpyAbiRule(const Facts& facts) {
   if (!facts.start || !facts.start->IsOfNumpy()) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kCertain, facts.start.basis);
+  Conclusion conclusion = Conclude(facts, Ground::kCertain, facts.start.basis);
   if (facts.range_breach) conclusion.evidence.emplace_back(facts.range_breach->requirement);
   conclusion.trials.builds = facts.exporters.builds;
   const PackageRef numpy =

@@ -6,7 +6,7 @@ namespace symdb {
 
 std::optional<Conclusion> PlatformTagRule(const Facts& facts) {
   if (!facts.exceeded_promise) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kCertain, facts.exceeded_promise.basis);
+  Conclusion conclusion = Conclude(facts, Ground::kCertain, facts.exceeded_promise.basis);
   conclusion.evidence = {*facts.exceeded_promise};
   const bool is_library = NamedLikeSharedLibrary(facts.exceeded_promise->needed);
   conclusion.advice = {is_library ? Advice::kVendorLibrary : Advice::kBuildOnOlderSystem};

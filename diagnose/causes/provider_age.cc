@@ -7,39 +7,39 @@
 namespace symdb {
 namespace {
 
-Remedy AdviceOnAge(const Facts& facts, Standing side) {
-  if (facts.range_breach && facts.range_breach->standing == side)
+Remedy AdviceOnAge(const Facts& facts, Age side) {
+  if (facts.range_breach && facts.range_breach->age == side)
     return Within(*facts.range_breach->provider.package, facts.range_breach->versions);
-  return side == Standing::kNewer ? Advice::kGetEarlierProvider : Advice::kGetLaterProvider;
+  return side == Age::kNewer ? Advice::kGetEarlierProvider : Advice::kGetLaterProvider;
 }
 
 // Its version is known from its files, and builds on one side of it have what it lacks.
-std::optional<Conclusion> AgeByBuilds(const Facts& facts, Standing side) {
-  if (facts.FromText() || !facts.standing.Is(side)) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kCertain, facts.standing.basis);
+std::optional<Conclusion> AgeByBuilds(const Facts& facts, Age side) {
+  if (facts.FromText() || !facts.age.Is(side)) return std::nullopt;
+  Conclusion conclusion = Conclude(facts, Ground::kCertain, facts.age.basis);
   AddHistory(facts, conclusion);
   conclusion.advice = {AdviceOnAge(facts, side)};
   return conclusion;
 }
 
-int WeightOfGuess(const Facts& facts, Standing side) {
-  if (facts.standing) return weight::kListedVersionLacksIt;
-  if (side == Standing::kOlder) return weight::kAdded;
-  return facts.consumer_is_indexed ? weight::kDroppedAndConsumerIndexed : weight::kDropped;
+Ground GroundOfGuess(const Facts& facts, Age side) {
+  if (facts.age) return Ground::kListedVersionLacksIt;
+  if (side == Age::kOlder) return Ground::kAdded;
+  return facts.consumer_is_indexed ? Ground::kDroppedAndConsumerIndexed : Ground::kDropped;
 }
 
 // Indexed versions on that side lack it, and a text may or may not list one of them.
-std::optional<Conclusion> AgeByHistory(const Facts& facts, Standing side) {
-  const bool newer = side == Standing::kNewer;
+std::optional<Conclusion> AgeByHistory(const Facts& facts, Age side) {
+  const bool newer = side == Age::kNewer;
   const std::vector<std::string>& absent =
       newer ? facts.history->absent_after : facts.history->absent_before;
-  if (absent.empty() || (facts.standing && !facts.standing.Is(side))) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, WeightOfGuess(facts, side), facts.history.basis);
+  if (absent.empty() || (facts.age && !facts.age.Is(side))) return std::nullopt;
+  Conclusion conclusion = Conclude(facts, GroundOfGuess(facts, side), facts.history.basis);
   const ArtifactInfo& build = *facts.history->exporters.builds[0];
   conclusion.evidence = {facts.history->exporters,
                          AbsentFrom{{build.ecosystem, build.name}, absent}};
   const PackageRef package = facts.provider->package.value_or(PackageRef());
-  if (facts.standing) conclusion.evidence.emplace_back(ListedPackage{package});
+  if (facts.age) conclusion.evidence.emplace_back(ListedPackage{package});
   if (package.version.empty())
     conclusion.evidence.emplace_back(OpenQuestion{OpenQuestion::Topic::kInstalledVersion});
   const std::vector<ArtifactPtr>& builds = facts.history->suggestions;
@@ -63,15 +63,15 @@ std::pair<std::string, std::string> NumberedParts(const Facts& facts) {
 }
 
 // Version nodes, inline namespaces and name suffixes carry numbers that tell old from new.
-std::optional<Conclusion> AgeByNumbers(const Facts& facts, Standing side) {
+std::optional<Conclusion> AgeByNumbers(const Facts& facts, Age side) {
   const auto [wanted, present] = NumberedParts(facts);
   const auto [series, wanted_number] = SplitVersionNode(wanted);
   const auto [present_series, present_number] = SplitVersionNode(present);
   if (wanted_number.empty() || present_number.empty() || series != present_series)
     return std::nullopt;
   const bool newer = CompareVersions(Ecosystem::kConda, present_number, wanted_number) > 0;
-  if (newer != (side == Standing::kNewer)) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kNumberedName);
+  if (newer != (side == Age::kNewer)) return std::nullopt;
+  Conclusion conclusion = Conclude(facts, Ground::kNumberedName);
   AddHistory(facts, conclusion);
   if (!facts.nearest) conclusion.evidence.emplace_back(NewestVersion{present});
   conclusion.advice = {AdviceOnAge(facts, side)};
@@ -79,9 +79,9 @@ std::optional<Conclusion> AgeByNumbers(const Facts& facts, Standing side) {
 }
 
 // The records alone show that a library in scope is outside the range that was declared for it.
-std::optional<Conclusion> AgeByRequirement(const Facts& facts, Standing side) {
-  if (!facts.range_breach || facts.range_breach->standing != side) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kOutsideDeclaredRange, facts.range_breach.basis);
+std::optional<Conclusion> AgeByRequirement(const Facts& facts, Age side) {
+  if (!facts.range_breach || facts.range_breach->age != side) return std::nullopt;
+  Conclusion conclusion = Conclude(facts, Ground::kOutsideDeclaredRange, facts.range_breach.basis);
   conclusion.provider = facts.range_breach->provider;
   conclusion.trials.providers = {*conclusion.provider.package};
   conclusion.evidence.emplace_back(facts.range_breach->requirement);
@@ -90,8 +90,8 @@ std::optional<Conclusion> AgeByRequirement(const Facts& facts, Standing side) {
 }
 
 // Nothing else says which versions have it, and the consumer declares that an earlier one will do.
-std::optional<Conclusion> AgeByLowerBound(const Facts& facts, Standing side) {
-  if (side != Standing::kNewer || !facts.range_floor || facts.history) return std::nullopt;
+std::optional<Conclusion> AgeByLowerBound(const Facts& facts, Age side) {
+  if (side != Age::kNewer || !facts.range_floor || facts.history) return std::nullopt;
   const RangeFloor& floor = *facts.range_floor;
   // Functions gain parameters far more often than they lose one.
   const bool grew =
@@ -99,7 +99,7 @@ std::optional<Conclusion> AgeByLowerBound(const Facts& facts, Standing side) {
         return change.difference == Difference::kParameters && change.form == Change::Form::kAdded;
       });
   Conclusion conclusion = Conclude(
-      facts, floor.built_against || grew ? weight::kPastBuiltAgainst : weight::kPastLowerBound,
+      facts, floor.built_against || grew ? Ground::kPastBuiltAgainst : Ground::kPastLowerBound,
       facts.range_floor.basis);
   conclusion.provider = floor.provider;
   conclusion.trials.providers = {*floor.provider.package};
@@ -110,12 +110,12 @@ std::optional<Conclusion> AgeByLowerBound(const Facts& facts, Standing side) {
 
 }  // namespace
 
-std::optional<Conclusion> ConcludeWrongAge(const Facts& facts, Standing side) {
+std::optional<Conclusion> ConcludeWrongAge(const Facts& facts, Age side) {
   if (facts.hidden_version) return std::nullopt;
-  if (facts.start) return Heaviest({AgeByRequirement(facts, side), AgeByLowerBound(facts, side)});
+  if (facts.start) return Strongest({AgeByRequirement(facts, side), AgeByLowerBound(facts, side)});
   if (!facts.LacksDefinition()) return AgeByBuilds(facts, side);
-  return Heaviest({AgeByBuilds(facts, side), AgeByHistory(facts, side), AgeByNumbers(facts, side),
-                   AgeByRequirement(facts, side), AgeByLowerBound(facts, side)});
+  return Strongest({AgeByBuilds(facts, side), AgeByHistory(facts, side), AgeByNumbers(facts, side),
+                    AgeByRequirement(facts, side), AgeByLowerBound(facts, side)});
 }
 
 }  // namespace symdb

@@ -5,7 +5,7 @@
 
 namespace symdb {
 
-// `side` is Standing::kNewer or Standing::kOlder.
-std::optional<Conclusion> ConcludeWrongAge(const Facts& facts, Standing side);
+// `side` is Age::kNewer or Age::kOlder.
+std::optional<Conclusion> ConcludeWrongAge(const Facts& facts, Age side);
 
 }  // namespace symdb

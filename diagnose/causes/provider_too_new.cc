@@ -4,7 +4,7 @@
 namespace symdb {
 
 std::optional<Conclusion> ProviderTooNewRule(const Facts& facts) {
-  return ConcludeWrongAge(facts, Standing::kNewer);
+  return ConcludeWrongAge(facts, Age::kNewer);
 }
 
 }  // namespace symdb

@@ -10,7 +10,7 @@ std::optional<Conclusion> LacksVersionNode(const Facts& facts) {
   if (missing == nullptr || missing->version.empty() ||
       facts.library_kind == LibraryKind::kCompilerRuntime)
     return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kLacksVersion, Basis::kInferred);
+  Conclusion conclusion = Conclude(facts, Ground::kLacksVersion, Basis::kInferred);
   AddHistory(facts, conclusion);
   conclusion.advice = {SuggestOldest(facts).value_or(Advice::kUpdateProvider)};
   return conclusion;
@@ -20,10 +20,10 @@ std::optional<Conclusion> LacksVersionNode(const Facts& facts) {
 std::optional<Conclusion> OlderThanIndexed(const Facts& facts) {
   const BuildHistory& history = *facts.history;
   if (!facts.FromText() || facts.symbol() == nullptr || !facts.history || !facts.linked.Is(true) ||
-      facts.standing.Is(Standing::kSameVersion) || !history.absent_before.empty() ||
+      facts.age.Is(Age::kSameVersion) || !history.absent_before.empty() ||
       !history.absent_after.empty())
     return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kOlderThanIndexed);
+  Conclusion conclusion = Conclude(facts, Ground::kOlderThanIndexed);
   conclusion.evidence = {ExportedBy{history.exporters.builds, history.exporters.library}};
   if (const std::optional<Remedy> build = SuggestNewest(facts)) conclusion.advice = {*build};
   return conclusion;
@@ -32,7 +32,7 @@ std::optional<Conclusion> OlderThanIndexed(const Facts& facts) {
 // Cython modules gain functions far more often than they lose one.
 std::optional<Conclusion> LacksCythonFunction(const Facts& facts) {
   if (!FailedBy(facts, FailedStart::Reason::kCythonFunction)) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kUsualMeaning);
+  Conclusion conclusion = Conclude(facts, Ground::kUsualMeaning);
   conclusion.advice = {Advice::kGetLaterProvider};
   return conclusion;
 }
@@ -40,8 +40,8 @@ std::optional<Conclusion> LacksCythonFunction(const Facts& facts) {
 }  // namespace
 
 std::optional<Conclusion> ProviderTooOldRule(const Facts& facts) {
-  return Heaviest({ConcludeWrongAge(facts, Standing::kOlder), LacksVersionNode(facts),
-                   OlderThanIndexed(facts), LacksCythonFunction(facts)});
+  return Strongest({ConcludeWrongAge(facts, Age::kOlder), LacksVersionNode(facts),
+                    OlderThanIndexed(facts), LacksCythonFunction(facts)});
 }
 
 }  // namespace symdb

@@ -2,9 +2,9 @@
 
 namespace symdb {
 
-Conclusion Conclude(const Facts& facts, int weight, Basis used) {
+Conclusion Conclude(const Facts& facts, Ground ground, Basis used) {
   Conclusion conclusion{
-      .weight = weight, .basis = Weaker(facts.basis, used), .provider = *facts.provider};
+      .ground = ground, .basis = Weaker(facts.basis, used), .provider = *facts.provider};
   if (facts.nearest.basis == Basis::kFiles) conclusion.evidence.emplace_back(*facts.nearest);
   if (facts.provider->package) conclusion.trials.providers = {*facts.provider->package};
   conclusion.trials.builds = facts.history->exporters.builds;
@@ -14,7 +14,7 @@ Conclusion Conclude(const Facts& facts, int weight, Basis used) {
 
 Conclusion ConcludeForeignBuild(const Facts& facts, Advice advice) {
   const ForeignBuild& build = *facts.foreign_build;
-  Conclusion conclusion = Conclude(facts, weight::kCertain, facts.foreign_build.basis);
+  Conclusion conclusion = Conclude(facts, Ground::kCertain, facts.foreign_build.basis);
   if (facts.setting == Setting::kEnvironment) {
     conclusion.provider = build.file;
     // Python looks in the folder, and finds no file of its own kind there.
@@ -49,10 +49,10 @@ std::optional<Remedy> SuggestNewest(const Facts& facts) {
   return TryVersion{facts.history->suggestions.back()};
 }
 
-std::optional<Conclusion> Heaviest(std::initializer_list<std::optional<Conclusion>> conclusions) {
+std::optional<Conclusion> Strongest(std::initializer_list<std::optional<Conclusion>> conclusions) {
   std::optional<Conclusion> best;
   for (const std::optional<Conclusion>& one : conclusions) {
-    if (one && (!best || one->weight > best->weight)) best = one;
+    if (one && (!best || one->ground < best->ground)) best = one;
   }
   return best;
 }

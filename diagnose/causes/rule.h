@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/results/cause_table.h"
-#include "diagnose/causes/weights.h"
+#include "diagnose/causes/grounds.h"
 #include "diagnose/facts/facts.h"
 
 namespace symdb {
@@ -40,7 +40,7 @@ struct Conclusion {
   };
 
   Cause cause = Cause::kUnknown;  // The table sets it.
-  int weight = 0;
+  Ground ground = Ground::kNothingKnown;
   Basis basis = Basis::kUnknown;  // That of the weakest fact that it rests on.
   FileRef provider;
   Culprit culprit = Culprit::kProvider;
@@ -56,7 +56,7 @@ SYMDB_CAUSES(SYMDB_DECLARE_RULE)
 // A conclusion about the facts' own provider, with its nearest name as evidence, that tries other
 // builds of the provider and the consumer. `used` is the weakest basis among the facts that the
 // rule went by, apart from the failure itself.
-Conclusion Conclude(const Facts& facts, int weight, Basis used = Basis::kFiles);
+Conclusion Conclude(const Facts& facts, Ground ground, Basis used = Basis::kFiles);
 
 // For a file that was built for another system: only another build of its own package helps.
 Conclusion ConcludeForeignBuild(const Facts& facts, Advice advice);
@@ -79,8 +79,8 @@ inline InstallWithin Within(const PackageRef& package, std::string versions) {
   return {{package.ecosystem, package.name}, std::move(versions)};
 }
 
-// The first of the heaviest.
-std::optional<Conclusion> Heaviest(std::initializer_list<std::optional<Conclusion>> conclusions);
+// The first of the strongest.
+std::optional<Conclusion> Strongest(std::initializer_list<std::optional<Conclusion>> conclusions);
 
 inline EditVariable Preloading(std::string path) {
   return {EditVariable::Variable::kPreload, EditVariable::Edit::kPrepend, std::move(path)};

@@ -15,7 +15,7 @@ std::optional<Conclusion> RuntimeTooOldRule(const Facts& facts) {
   // Where a text shows a copy from the wrong side of the environment, that may be the cause
   // instead.
   Conclusion conclusion =
-      Conclude(facts, facts.mixed_origins ? weight::kRuntimeLacksVersion : weight::kCertain,
+      Conclude(facts, facts.mixed_origins ? Ground::kRuntimeLacksVersion : Ground::kCertain,
                facts.provider ? facts.provider.basis : facts.basis);
   if (facts.newest_version) conclusion.evidence.emplace_back(NewestVersion{*facts.newest_version});
   if (facts.history) conclusion.evidence.emplace_back(ExportedBy{facts.history->exporters.builds});

@@ -5,7 +5,7 @@ namespace symdb {
 
 std::optional<Conclusion> SearchPathRule(const Facts& facts) {
   if (!facts.escaping_path) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kCertain, facts.escaping_path.basis);
+  Conclusion conclusion = Conclude(facts, Ground::kCertain, facts.escaping_path.basis);
   conclusion.evidence = {*facts.escaping_path};
   conclusion.advice = {Advice::kFixSearchPath};
   return conclusion;

@@ -13,7 +13,7 @@ Conclusion ShadowedCopy(const Facts& facts) {
   using Variable = EditVariable::Variable;
   const LoadedCopy& loaded = *facts.loaded_copy;
   const OtherCopy& other = facts.other_copies[0];
-  Conclusion conclusion = Conclude(facts, weight::kCertain, facts.loaded_copy.basis);
+  Conclusion conclusion = Conclude(facts, Ground::kCertain, facts.loaded_copy.basis);
   conclusion.evidence = {loaded, other};
   conclusion.culprit = Conclusion::Culprit::kProviderFolder;
   Trials& trials = conclusion.trials;
@@ -33,7 +33,7 @@ Conclusion ShadowedCopy(const Facts& facts) {
 }
 
 Conclusion MixedGlibcs(const Facts& facts) {
-  Conclusion conclusion = Conclude(facts, weight::kCertain, Basis::kInferred);
+  Conclusion conclusion = Conclude(facts, Ground::kCertain, Basis::kInferred);
   conclusion.evidence = {VersionedReference{std::string(kGlibcPrivate)}};
   conclusion.advice = {Advice::kLeaveOtherGlibc};
   conclusion.trials = {};
@@ -41,14 +41,14 @@ Conclusion MixedGlibcs(const Facts& facts) {
 }
 
 std::optional<Conclusion> CopyInLdd(const Facts& facts) {
-  const auto weigh = [&facts](const OutsideCopy& outside) {
-    if (outside.is_provider) return weight::kProviderOutside;
-    if (outside.plugin_host) return weight::kHostLibraryOutside;
-    return facts.history ? weight::kAnyLibraryOutside : weight::kOnlySuspectOutside;
+  const auto ground_of = [&facts](const OutsideCopy& outside) {
+    if (outside.is_provider) return Ground::kProviderOutside;
+    if (outside.plugin_host) return Ground::kHostLibraryOutside;
+    return facts.history ? Ground::kAnyLibraryOutside : Ground::kOnlySuspectOutside;
   };
   if (facts.outside_copies.empty()) return std::nullopt;
-  const OutsideCopy& outside = *std::ranges::max_element(facts.outside_copies, {}, weigh);
-  Conclusion conclusion = Conclude(facts, weigh(outside), Basis::kText);
+  const OutsideCopy& outside = *std::ranges::min_element(facts.outside_copies, {}, ground_of);
+  Conclusion conclusion = Conclude(facts, ground_of(outside), Basis::kText);
   conclusion.provider = {outside.copy.path};
   conclusion.evidence = {outside.copy};
   if (outside.is_provider && facts.history) conclusion.evidence.emplace_back(facts.exporters);
@@ -62,7 +62,7 @@ std::optional<Conclusion> CopyAcrossTheEdge(const Facts& facts) {
   const bool telling = facts.in_conda && (facts.mixed_origins->provider_outside ||
                                           facts.library_kind != LibraryKind::kCompilerRuntime);
   Conclusion conclusion =
-      Conclude(facts, telling ? weight::kCondaMixedOrigins : weight::kMixedOrigins,
+      Conclude(facts, telling ? Ground::kCondaMixedOrigins : Ground::kMixedOrigins,
                facts.mixed_origins.basis);
   conclusion.evidence = {*facts.mixed_origins};
   conclusion.advice = {Advice::kLookForEarlierLoad};
@@ -72,11 +72,11 @@ std::optional<Conclusion> CopyAcrossTheEdge(const Facts& facts) {
 // Nothing shows the copy in use, but the one that should be in use would do.
 std::optional<Conclusion> SuspectedCopy(const Facts& facts) {
   if (!facts.FromText() || facts.symbol() == nullptr || !facts.history) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kLinkedOtherCopy);
-  if (facts.standing.Is(Standing::kSameVersion)) {
-    conclusion.weight = facts.linked.Is(true) ? weight::kLinkedAndListed : weight::kListedHasIt;
+  Conclusion conclusion = Conclude(facts, Ground::kLinkedOtherCopy);
+  if (facts.age.Is(Age::kSameVersion)) {
+    conclusion.ground = facts.linked.Is(true) ? Ground::kLinkedAndListed : Ground::kListedHasIt;
     conclusion.evidence = {ListedPackage{*facts.provider->package}};
-  } else if (facts.linked.Is(true) && (!facts.standing || facts.standing.Is(Standing::kBetween))) {
+  } else if (facts.linked.Is(true) && (!facts.age || facts.age.Is(Age::kBetween))) {
     conclusion.evidence = {ExportedBy{facts.history->exporters.builds, facts.provider->path}};
   } else {
     return std::nullopt;
@@ -93,7 +93,7 @@ std::optional<Conclusion> ShadowedRule(const Facts& facts) {
   if (facts.loaded_copy && !facts.other_copies.empty()) return ShadowedCopy(facts);
   if (facts.symbol() != nullptr && facts.symbol()->attributes.version == kGlibcPrivate)
     return MixedGlibcs(facts);
-  return Heaviest({CopyInLdd(facts), CopyAcrossTheEdge(facts), SuspectedCopy(facts)});
+  return Strongest({CopyInLdd(facts), CopyAcrossTheEdge(facts), SuspectedCopy(facts)});
 }
 
 }  // namespace symdb

@@ -16,7 +16,7 @@ constexpr Row kRules[] = {SYMDB_CAUSES(SYMDB_RULE_ROW)};
 
 Confidence ConfidenceOf(const Conclusion& conclusion) {
   if (conclusion.basis == Basis::kFiles) return Confidence::kProved;
-  const bool likely = conclusion.basis != Basis::kUnknown && conclusion.weight >= weight::kLikely;
+  const bool likely = conclusion.basis != Basis::kUnknown && IsLikely(conclusion.ground);
   return likely ? Confidence::kLikely : Confidence::kUnknown;
 }
 
@@ -54,10 +54,10 @@ std::vector<Diagnosed> RankCauses(std::span<const Facts> readings) {
       std::optional<Conclusion> conclusion = row.rule(facts);
       if (!conclusion) continue;
       found.push_back(MakeFinding(facts, row.cause, *std::move(conclusion)));
-      if (found.back().conclusion.weight >= weight::kCertain) return {std::move(found.back())};
+      if (found.back().conclusion.ground == Ground::kCertain) return {std::move(found.back())};
     }
   }
-  SortStably(found, std::greater(), [](const Diagnosed& one) { return one.conclusion.weight; });
+  SortStably(found, {}, [](const Diagnosed& one) { return one.conclusion.ground; });
   std::vector<Diagnosed> ranked;
   for (Diagnosed& one : found) {
     const auto same = [&](const Diagnosed& other) {
@@ -69,8 +69,8 @@ std::vector<Diagnosed> RankCauses(std::span<const Facts> readings) {
     ranked.push_back(std::move(one));
   }
   if (ranked.empty())
-    ranked.push_back(
-        MakeFinding(readings[0], Cause::kUnknown, Conclude(readings[0], 0, Basis::kUnknown)));
+    ranked.push_back(MakeFinding(readings[0], Cause::kUnknown,
+                                 Conclude(readings[0], Ground::kNothingKnown, Basis::kUnknown)));
   return ranked;
 }
 

@@ -15,8 +15,9 @@ struct Diagnosed {
   Conclusion conclusion;
 };
 
-// The causes of one failure, each once and the heaviest first. `readings` are its facts, under each
-// guess at its provider. A cause that is certain comes alone. Only the first can be called likely.
+// The causes of one failure, each once and the strongest first. `readings` are its facts, under
+// each guess at its provider. A cause that is certain comes alone. Only the first can be called
+// likely.
 std::vector<Diagnosed> RankCauses(std::span<const Facts> readings);
 
 // The first of those. There is always one, if only `unknown`.

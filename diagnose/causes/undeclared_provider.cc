@@ -6,7 +6,7 @@ namespace symdb {
 std::optional<Conclusion> UndeclaredProviderRule(const Facts& facts) {
   if (!facts.undeclared.Is(true) || facts.exporters.builds.empty()) return std::nullopt;
   const ArtifactInfo& build = *facts.exporters.builds.back();
-  Conclusion conclusion = Conclude(facts, weight::kCertain, facts.undeclared.basis);
+  Conclusion conclusion = Conclude(facts, Ground::kCertain, facts.undeclared.basis);
   conclusion.provider.package = {build.ecosystem, build.name};
   conclusion.evidence = {facts.exporters};
   conclusion.advice = {Require{Require::Kind::kAnyVersion, build.name}};

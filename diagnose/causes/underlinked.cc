@@ -6,8 +6,8 @@
 namespace symdb {
 namespace {
 
-Conclusion UnlinkedLibrary(const Facts& facts, const Fact<Holder>& holder, int weight) {
-  Conclusion conclusion = Conclude(facts, weight, holder.basis);
+Conclusion UnlinkedLibrary(const Facts& facts, const Fact<Holder>& holder, Ground ground) {
+  Conclusion conclusion = Conclude(facts, ground, holder.basis);
   conclusion.provider = holder->evidence.file;
   conclusion.culprit = Conclusion::Culprit::kProviderFile;
   conclusion.evidence.emplace_back(holder->evidence);
@@ -23,24 +23,22 @@ Conclusion UnlinkedLibrary(const Facts& facts, const Fact<Holder>& holder, int w
   return conclusion;
 }
 
-int WeightOfUnlinked(const Facts& facts) {
-  if (facts.linked.Is(false)) return weight::kAbsentFromLdd;
-  const bool listed_lacks_it =
-      facts.standing.Is(Standing::kOlder) || facts.standing.Is(Standing::kNewer);
+Ground GroundOfUnlinked(const Facts& facts) {
+  if (facts.linked.Is(false)) return Ground::kAbsentFromLdd;
+  const bool listed_lacks_it = facts.age.Is(Age::kOlder) || facts.age.Is(Age::kNewer);
   // A name that the provider has since dropped points to its version, whoever built the module.
-  const bool likely_installed = facts.history->in_newest ||
-                                facts.standing.Is(Standing::kSameVersion) ||
+  const bool likely_installed = facts.history->in_newest || facts.age.Is(Age::kSameVersion) ||
                                 facts.setting == Setting::kLinkError;
-  if (facts.built_by_user && !listed_lacks_it && likely_installed) return weight::kOwnBuild;
+  if (facts.built_by_user && !listed_lacks_it && likely_installed) return Ground::kOwnBuild;
   const bool still_exported = facts.history->in_newest && !MentionsOldString(facts.symbol()->name);
-  const int base = facts.standing.Is(Standing::kSameVersion) ? weight::kListedAndMaybeUnlinked
-                                                             : weight::kMaybeUnlinked;
-  return base + (still_exported ? weight::kStillExportedBonus : 0);
+  if (facts.age.Is(Age::kSameVersion))
+    return still_exported ? Ground::kListedAndStillExported : Ground::kListedAndMaybeUnlinked;
+  return still_exported ? Ground::kStillExported : Ground::kMaybeUnlinked;
 }
 
 std::optional<Conclusion> MaybeUnlinked(const Facts& facts) {
   if (!facts.history) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, WeightOfUnlinked(facts));
+  Conclusion conclusion = Conclude(facts, GroundOfUnlinked(facts));
   conclusion.evidence = {ExportedBy{facts.history->exporters.builds, facts.provider->path}};
   if (facts.linked.Is(false)) {
     conclusion.evidence.emplace_back(NotLinked());
@@ -53,7 +51,7 @@ std::optional<Conclusion> MaybeUnlinked(const Facts& facts) {
 
 // Had the linker seen the library, it would have chosen the version or refused. No preload helps.
 Conclusion UnversionedReference(const Facts& facts) {
-  Conclusion conclusion = Conclude(facts, weight::kCertain, facts.hidden_version.basis);
+  Conclusion conclusion = Conclude(facts, Ground::kCertain, facts.hidden_version.basis);
   conclusion.provider = {facts.hidden_version->path};
   conclusion.culprit = Conclusion::Culprit::kOwnPackage;
   conclusion.evidence = {*facts.hidden_version};
@@ -72,13 +70,13 @@ std::optional<Conclusion> UnderlinkedRule(const Facts& facts) {
 
   if (const Fact<Holder>& holder = facts.holder.Get())
     return UnlinkedLibrary(facts, holder,
-                           holder->related ? weight::kRelatedHolder : weight::kDistantHolder);
+                           holder->related ? Ground::kRelatedHolder : Ground::kDistantHolder);
   // Reading the system's libraries is slow, and a declared range that is broken weighs more.
   if (!facts.range_breach && facts.system_holder.Get())
-    return UnlinkedLibrary(facts, facts.system_holder.Get(), weight::kDistantHolder);
+    return UnlinkedLibrary(facts, facts.system_holder.Get(), Ground::kDistantHolder);
 
   if (facts.provider || facts.exporters.builds.empty() || facts.links_exporter) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kIndexedHolder, Basis::kInferred);
+  Conclusion conclusion = Conclude(facts, Ground::kIndexedHolder, Basis::kInferred);
   conclusion.evidence = {facts.exporters, NotInScope{facts.libraries_in_scope}};
   conclusion.advice = {Advice::kLinkProvider};
   conclusion.advice_place = Conclusion::Place::kLast;

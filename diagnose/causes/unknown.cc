@@ -23,7 +23,7 @@ std::vector<Remedy> NextStep(const FailedStart& start) {
 }  // namespace
 
 std::optional<Conclusion> UnknownRule(const Facts& facts) {
-  Conclusion conclusion = Conclude(facts, weight::kNothingKnown, Basis::kUnknown);
+  Conclusion conclusion = Conclude(facts, Ground::kNothingKnown, Basis::kUnknown);
   if (const auto* refused = facts.As<Refused>()) {
     const bool start_up = refused->refusal.reason == Refusal::Reason::kStartUpFailed;
     conclusion.evidence = {RefusedFile{*facts.provider, refused->refusal}};

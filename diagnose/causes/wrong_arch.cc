@@ -9,7 +9,7 @@ std::optional<Conclusion> WrongArchRule(const Facts& facts) {
 
   if (const auto* refused = facts.As<Refused>();
       refused != nullptr && refused->refusal.IsForOtherArch()) {
-    Conclusion conclusion = Conclude(facts, weight::kCertain);
+    Conclusion conclusion = Conclude(facts, Ground::kCertain);
     conclusion.evidence = {RefusedFile{*facts.provider, refused->refusal}};
     conclusion.culprit = Conclusion::Culprit::kOwnPackage;
     conclusion.advice = {Advice::kGetBuildForThisSystem};
@@ -18,7 +18,7 @@ std::optional<Conclusion> WrongArchRule(const Facts& facts) {
   }
 
   if (FailedBy(facts, FailedStart::Reason::kIllegalInstruction)) {
-    Conclusion conclusion = Conclude(facts, weight::kUsualMeaning);
+    Conclusion conclusion = Conclude(facts, Ground::kUsualMeaning);
     conclusion.advice = {Advice::kGetBuildForOlderProcessor};
     return conclusion;
   }
@@ -30,7 +30,7 @@ std::optional<Conclusion> WrongArchRule(const Facts& facts) {
   // A package knows where its own files are. Any other path is as a rule one of its guesses.
   const bool own_file = Contains(missing->library, "-packages/");
   if (!own_file && facts.consumer_package && facts.consumer.path.empty()) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kFirstMeaning);
+  Conclusion conclusion = Conclude(facts, Ground::kFirstMeaning);
   conclusion.advice = {Advice::kInspectFile};
   return conclusion;
 }

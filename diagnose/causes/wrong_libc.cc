@@ -12,7 +12,7 @@ std::optional<Conclusion> WrongLibcRule(const Facts& facts) {
   if (!facts.FromText() || facts.system.libc != Libc::kMusl || symbol == nullptr || facts.history ||
       !(symbol->name.starts_with("__") || symbol->name.ends_with("64")))
     return std::nullopt;
-  Conclusion conclusion = Conclude(facts, weight::kCertain);
+  Conclusion conclusion = Conclude(facts, Ground::kCertain);
   conclusion.advice = {Advice::kGetBuildForThisSystem};
   return conclusion;
 }

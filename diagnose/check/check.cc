@@ -5,6 +5,8 @@
 #include "core/base/path.h"
 #include "core/packaging/marker.h"
 #include "diagnose/check/review.h"
+#include "judge/requirements.h"
+#include "judge/system.h"
 
 namespace symdb {
 namespace {
@@ -20,17 +22,6 @@ PythonVersion PythonOf(const Artifact& artifact) {
   return OnlyPythonOf(artifact.info).value_or(PythonVersion{3, 0});
 }
 
-std::vector<Requirement> PossibleRequirements(const Artifact& artifact, const Environment& target) {
-  std::vector<Requirement> requirements =
-      ParseRequirements(artifact.info.ecosystem, artifact.contents.dependencies);
-  std::erase_if(requirements, [&](const Requirement& one) {
-    const std::optional<PythonVersion> python =
-        target.version.minor == 0 ? std::nullopt : std::optional(target.version);
-    return one.name.starts_with("__") || !MayHold(one.marker, target.host.platform, python);
-  });
-  return requirements;
-}
-
 // That which it claims, unless it has binaries only for others.
 Platform PlatformToCheck(const ArtifactInfo& info) {
   const std::optional<Platform> claimed = FirstClaim(info);
@@ -43,11 +34,12 @@ Environment TargetOf(const Artifact& artifact, std::optional<PythonVersion> pyth
   Environment target{.prefix = "/prefix",
                      .version = python.value_or(PythonOf(artifact)),
                      .host = {PlatformToCheck(info)}};
-  target.free_threaded =
-      std::ranges::any_of(AbiTagsOf(info, artifact.contents),
-                          [](const std::string& tag) { return tag.ends_with('t'); });
+  const std::vector<std::string> abis = AbiTagsOf(info, artifact.contents);
+  target.free_threaded = !abis.empty() && std::ranges::all_of(abis, [](const std::string& tag) {
+    return tag.ends_with('t');
+  });
   if (info.ecosystem == Ecosystem::kConda) target.kind = EnvironmentKind::kConda;
-  if (!info.tags.empty() && Contains(info.tags[0], "-musllinux")) target.host.libc = Libc::kMusl;
+  target.host.libc = LibcOf(info);
   return target;
 }
 
@@ -75,11 +67,12 @@ StatusOr<Diagnosis> Check(const Artifact& artifact, Index& index,
   const ArtifactInfo& info = artifact.info;
   Review review{artifact, index, TargetOf(artifact, python)};
   const Os os = FirstClaim(info).value_or(review.target.host.platform).os;
-  if (os != Os::kLinux) {
+  if (RulesOf(os).model() == nullptr) {
     return Invalid("check models the Linux loader only, and ", info.file_name, " is for ", Name(os),
                    ": `symdb compat` compares its imports with a provider's builds");
   }
-  review.requirements = PossibleRequirements(artifact, review.target);
+  review.requirements = RequirementsWithAnyExtra(info.ecosystem, artifact.contents.dependencies,
+                                                 review.target.ForMarkers());
   review.result = {.command = Diagnosis::Command::kCheck,
                    .subject = info.file_name,
                    .system = review.target.Describe(),

@@ -1,5 +1,5 @@
 // Loads the package as it would be installed, and gathers the facts of each failure. Where a
-// stand-in or an unindexed dependency may be to blame, it says what was not checked instead.
+// placeholder or an unindexed dependency may be to blame, it says what was not checked instead.
 #include <algorithm>
 
 #include "core/abi/version_node.h"
@@ -7,8 +7,9 @@
 #include "core/base/path.h"
 #include "diagnose/check/trial_install.h"
 #include "diagnose/facts/foreign_build.h"
-#include "diagnose/facts/indexed.h"
 #include "diagnose/facts/lookalike.h"
+#include "judge/indexed.h"
+#include "judge/system.h"
 
 namespace symdb {
 namespace {
@@ -21,7 +22,7 @@ class LayoutCheck {
     RETURN_IF_ERROR(install_.Install());
     for (const Binary* binary : review_.Loadable()) {
       for (const std::string& name : binary->needed) {
-        if (install_.HasStandIn(name)) RETURN_IF_ERROR(CheckAbsentLibrary(*binary, name));
+        if (install_.IsAbsent(name)) RETURN_IF_ERROR(CheckAbsentLibrary(*binary, name));
       }
     }
     const TrialInstall::Imports imports = install_.ImportAll();
@@ -58,6 +59,13 @@ class LayoutCheck {
       if (std::ranges::any_of(binary->table->symbols(Side::kImport), IsPythonApi, &Symbol::name))
         review_.Skip({Unchecked::Kind::kPythonApi});
     }
+    for (const auto& [path, symbols] : install_.unseen().assumed_symbols()) {
+      Unchecked skipped{.kind = Unchecked::Kind::kUnindexedLibrarySymbols, .file = Inside(path)};
+      std::ranges::copy_if(
+          symbols, std::back_inserter(skipped.names),
+          [this](const std::string& name) { return !review_.blamed.contains(name); });
+      if (install_.IsOwn(path) && !skipped.names.empty()) review_.Skip(skipped);
+    }
     if (AllIndexed()) return;
     review_.Skip({.kind = Unchecked::Kind::kUnindexedDependencies,
                   .names = {install_.unindexed().begin(), install_.unindexed().end()}});
@@ -71,18 +79,18 @@ class LayoutCheck {
   }
 
   bool IsSuppliedByPlatform(const std::string& name) const {
-    if (KindOfLibrary(name) == LibraryKind::kLibpython) {
+    if (KindOfLibrary(os_, name) == LibraryKind::kLibpython) {
       const Environment& target = install_.environment();
       // A wheel that names no Python claims them all. Anything else just does not say.
       if (target.version.minor == 0 && (IsConda() || review_.IsLoneLibrary())) return true;
       const std::string_view version = LibpythonVersion(name);
       return version.empty() || version == target.version.Text();
     }
-    // glibc itself opens libgcc_s.
-    if (IsGlibcLibrary(name) || name == "libgcc_s.so.1" || name.starts_with("libc.musl-") ||
-        IsDriverLibrary(name))
+
+    if (IsCLibrary(KindOfLibrary(os_, name)) || IsDriverLibrary(name) ||
+        std::ranges::count(ModelOf(os_).LibrariesOfEveryPython(), name) > 0)
       return true;
-    return IsSystemLibrary(name) && (!IsConda() || !AllIndexed());
+    return IsOfSystem(KindOfLibrary(os_, name)) && (!IsConda() || !AllIndexed());
   }
 
   // For a library that neither the package nor a staged dependency holds.
@@ -94,12 +102,14 @@ class LayoutCheck {
     }
     Facts facts = FactsAbout(binary.path);
     facts.failure = NotFound{name};
-    facts.library_kind = KindOfLibrary(name);
-    const Filter filter{.ecosystem = review_.artifact.info.ecosystem, .os = Os::kLinux};
+    facts.library_kind = KindOfLibrary(os_, name);
+    const Filter filter{.ecosystem = review_.artifact.info.ecosystem, .os = os_};
     ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> holders,
                      BuildsHolding(review_.index, filter, name));
     if (facts.library_kind == LibraryKind::kLibpython) {
       Add(facts, name);  // No dependency can bring another Python.
+    } else if (!install_.complete() && install_.IsNeededByDependency(name)) {
+      review_.Skip({Unchecked::Kind::kUnindexedLibrary, name});
     } else if (!holders.empty() && !install_.MayBeInstalled(holders) && AllIndexed()) {
       facts.exporters.builds = holders;
       facts.undeclared = {true, install_.complete() ? Basis::kFiles : Basis::kInferred};
@@ -129,7 +139,7 @@ class LayoutCheck {
     return OkStatus();
   }
 
-  // It has no stand-in, so it is either installed or named by a path.
+  // It has no placeholder, so it is either installed or named by a path.
   void CheckUnreachedLibrary(const Attempt& attempt, const std::string& name, Facts facts) {
     if (!AllIndexed() && !Contains(name, "/"))
       return review_.Skip({Unchecked::Kind::kUnsearchedLibrary, name, facts.consumer.path});
@@ -148,7 +158,7 @@ class LayoutCheck {
     facts.failure = MissingVersion{missing.library, missing.path, missing.version};
     facts.provider = {install_.Refer(missing.path), Basis::kFiles};
     facts.linked = {true, Basis::kFiles};
-    facts.library_kind = KindOfLibrary(missing.library);
+    facts.library_kind = KindOfLibrary(os_, missing.library);
     if (const ObjectFile* provider = install_.tree().Object(missing.path)) {
       const std::string newest =
           NewestVersionNode(provider->binary().versions_defined, missing.version);
@@ -173,11 +183,8 @@ class LayoutCheck {
     });
     if (symbols.empty()) return OkStatus();
     const std::string holder = InstalledHolder(symbols[0]);
-    const bool unknown_library = install_.HasUnknownLibrary(failure);
-    if (attempt.role != Attempt::Role::kRequired || (unknown_library && holder.empty())) {
-      Unchecked skipped{.kind = unknown_library ? Unchecked::Kind::kUnindexedLibrarySymbols
-                                                : Unchecked::Kind::kOpenersSymbols,
-                        .file = facts.consumer.path};
+    if (attempt.role != Attempt::Role::kRequired) {
+      Unchecked skipped{.kind = Unchecked::Kind::kOpenersSymbols, .file = facts.consumer.path};
       for (const Symbol& symbol : symbols) skipped.names.emplace_back(symbol.name);
       review_.Skip(skipped);
       return OkStatus();
@@ -188,13 +195,12 @@ class LayoutCheck {
     std::string subject(LibraryStem(facts.consumer.path));
     if (!holder.empty()) {
       const Holder found{.evidence = {install_.Refer(holder)}, .related = true};
-      facts.holder =
-          Fact<Holder>{found, AllIndexed() && !unknown_library ? Basis::kFiles : Basis::kInferred};
+      facts.holder = Fact<Holder>{found, AllIndexed() ? Basis::kFiles : Basis::kInferred};
       Add(facts, Cat(subject, ' ', LibraryStem(holder)));
       return OkStatus();
     }
     ASSIGN_OR_RETURN(const std::vector<Match> exports,
-                     LoadableExports(review_.index, {.os = Os::kLinux}, Symbol{symbols[0].name}));
+                     LoadableExports(review_.index, {.os = os_}, Symbol{symbols[0].name}));
     facts.exporters.builds = BuildsOf(exports);
     if (!exports.empty()) {
       facts.undeclared = {!install_.MayBeInstalled(facts.exporters.builds), Basis::kInferred};
@@ -207,6 +213,7 @@ class LayoutCheck {
   }
 
   Review& review_;
+  const Os os_ = review_.target.host.platform.os;
   TrialInstall install_;
 };
 

@@ -2,8 +2,9 @@
 #include <algorithm>
 
 #include "diagnose/check/requirement_check.h"
-#include "diagnose/environment/package_facts.h"
-#include "diagnose/facts/indexed.h"
+#include "judge/data/packages.h"
+#include "judge/indexed.h"
+#include "judge/system.h"
 
 namespace symdb {
 namespace {
@@ -17,7 +18,7 @@ StatusOr<std::set<std::string>> PackagesThatHoldItsNeeds(Review& review) {
     needed.insert(binary->needed.begin(), binary->needed.end());
   std::set<std::string> packages;
   for (const std::string& name : needed) {
-    if (IsSystemLibrary(name)) continue;
+    if (IsOfSystem(KindOfLibrary(platform.os, name))) continue;
     ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> builds,
                      BuildsHolding(review.index, filter, name));
     for (const ArtifactPtr& build : builds) packages.insert(build->name);
@@ -41,8 +42,10 @@ Status CheckIndirectProviders(Review& review) {
     std::erase_if(builds, [&one](const Build& build) { return !one.Allows(build.info()); });
     if (builds.empty()) continue;
     const Build& build = review.best.contains(one.name) ? review.best[one.name] : builds.back();
-    for (Requirement& further : review.target.RequirementsOf(
-             {.info = build.info(), .dependencies = build.contents->dependencies})) {
+    for (Requirement& further :
+         review.target.RequirementsOf({.info = build.info(),
+                                       .dependencies = build.contents->dependencies,
+                                       .extras = one.extras})) {
       // What is released along with it was checked as a part of it.
       if (!further.IsPinnedTo(build.info().version)) open.push_back(std::move(further));
     }
@@ -54,7 +57,7 @@ Status CheckIndirectProviders(Review& review) {
 Status InferRequirements(Review& review) {
   const Platform platform = review.target.host.platform;
   for (const std::string& name : review.Loadable()[0]->needed) {
-    if (IsSystemLibrary(name)) continue;
+    if (IsOfSystem(KindOfLibrary(platform.os, name))) continue;
     ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> builds,
                      BuildsHolding(review.index, {.os = platform.os, .arch = platform.arch}, name));
     if (builds.empty()) continue;
@@ -71,8 +74,10 @@ Status CheckRanges(Review& review) {
   if (review.IsLoneLibrary()) RETURN_IF_ERROR(InferRequirements(review));
   std::set<std::pair<std::string, std::string>> done;
   for (const Requirement& requirement : review.requirements) {
-    if (requirement.by_url || !done.emplace(requirement.name, requirement.marker).second) continue;
-    if (!Contains(requirement.marker, "extra")) {
+    if (requirement.by_url ||
+        !done.emplace(requirement.name, requirement.marker + requirement.condition).second)
+      continue;
+    if (!requirement.IsOfExtra()) {
       review.result.wanted.push_back({.ecosystem = requirement.ecosystem,
                                       .name = requirement.name,
                                       .versions = requirement.versions,

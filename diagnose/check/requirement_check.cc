@@ -5,6 +5,8 @@
 #include "core/base/add_once.h"
 #include "core/packaging/bounds.h"
 #include "judge/abi/numpy.h"
+#include "judge/matrix/compat.h"
+#include "judge/requirements.h"
 
 namespace symdb {
 namespace {
@@ -75,16 +77,16 @@ std::vector<VersionOutcome> OutcomesByVersion(Review& review, const Requirement&
 }
 
 // Where each version stands towards those that work.
-std::vector<Standing> StandingsOf(std::span<const VersionOutcome> versions) {
+std::vector<Age> AgesOf(std::span<const VersionOutcome> versions) {
   const bool some_works = std::ranges::any_of(versions, &TriedVersion::works);
-  Standing failing = some_works ? Standing::kOlder : Standing::kBetween;
-  std::vector<Standing> standings;
-  standings.reserve(versions.size());
+  Age failing = some_works ? Age::kOlder : Age::kBetween;
+  std::vector<Age> ages;
+  ages.reserve(versions.size());
   for (const VersionOutcome& version : versions) {
-    if (version.works) failing = Standing::kNewer;
-    standings.push_back(version.works ? Standing::kBetween : failing);
+    if (version.works) failing = Age::kNewer;
+    ages.push_back(version.works ? Age::kBetween : failing);
   }
-  return standings;
+  return ages;
 }
 
 const Relative* NearestIn(const MissingSymbol& symbol, const ArtifactInfo& build) {
@@ -130,10 +132,9 @@ Require NarrowerRequirement(const ProviderRange& range, bool some_builds_work) {
 }
 
 void AddRangeFinding(Review& review, const CompatResult& matrix, const ProviderRange& range,
-                     Standing standing, std::span<const VersionOutcome> versions) {
+                     Age age, std::span<const VersionOutcome> versions) {
   // The build nearest to those that work shows the break best.
-  const FailingBuild& shown =
-      (standing == Standing::kOlder ? versions.back() : versions.front()).failing[0];
+  const FailingBuild& shown = (age == Age::kOlder ? versions.back() : versions.front()).failing[0];
   AllowedBuilds allowed{.requirement = range.declared,
                         .package = {shown.artifact->ecosystem, range.package},
                         .some_builds_work = versions[0].works,
@@ -146,12 +147,12 @@ void AddRangeFinding(Review& review, const CompatResult& matrix, const ProviderR
   }
   Facts facts = FactsOfBuild(review, matrix, shown);
   // With no build that works, nothing shows that these are the wrong variant and not the wrong age.
-  facts.standing = {standing, allowed.none_works ? Basis::kInferred : Basis::kFiles};
+  facts.age = {age, allowed.none_works ? Basis::kInferred : Basis::kFiles};
   facts.context.emplace_back(allowed);
 
   Finding& finding =
       review.Add(facts, Cat(range.package, ' ', Join(shown.cell->libraries, " ")),
-                 standing == Standing::kNewer ? std::optional(Cause::kBuildVariant) : std::nullopt);
+                 age == Age::kNewer ? std::optional(Cause::kBuildVariant) : std::nullopt);
   for (const uint32_t position : missing) AddOnce(finding.symbols, matrix.missing[position].name);
   finding.fixes = {{NarrowerRequirement(range, allowed.some_builds_work)}};
 }
@@ -159,18 +160,24 @@ void AddRangeFinding(Review& review, const CompatResult& matrix, const ProviderR
 void AddRange(Review& review, const Requirement& declared, const CompatResult& matrix,
               const std::vector<VersionOutcome>& versions) {
   const std::vector<TriedVersion> tried(versions.begin(), versions.end());
-  ProviderRange range{declared.name, declared.text, NarrowRequirement(declared, tried)};
+  std::optional<NumpyBuild> numpy;
+  for (const VersionOutcome& version : versions) {
+    for (const FailingBuild& build : version.failing) {
+      if (build.cell->numpy) numpy = build.cell->numpy;
+    }
+  }
+  ProviderRange range{declared.name, declared.text, RequirementThatWorks(declared, tried, numpy)};
   Unchecked others{Unchecked::Kind::kUnindexedVersions, declared.name};
-  std::map<Standing, std::vector<VersionOutcome>> failing;
-  const std::vector<Standing> standings = StandingsOf(versions);
+  std::map<Age, std::vector<VersionOutcome>> failing;
+  const std::vector<Age> ages = AgesOf(versions);
   for (size_t i = 0; i < versions.size(); ++i) {
     others.names.push_back(versions[i].version);
     if (versions[i].works) range.working.push_back(versions[i].version);
     if (versions[i].failing.empty()) continue;
     range.failing.push_back(versions[i].version);
-    failing[standings[i]].push_back(versions[i]);
+    failing[ages[i]].push_back(versions[i]);
   }
-  for (const Standing side : {Standing::kNewer, Standing::kOlder, Standing::kBetween}) {
+  for (const Age side : {Age::kNewer, Age::kOlder, Age::kBetween}) {
     if (failing.contains(side)) AddRangeFinding(review, matrix, range, side, failing[side]);
   }
   review.Skip(others);
@@ -184,7 +191,9 @@ Status CheckRequirement(Review& review, const Requirement& declared,
   ASSIGN_OR_RETURN(std::vector<Build> builds, InstallableBuilds(review.index, review.target,
                                                                 declared.ecosystem, declared.name));
   for (const Requirement& one : others) {
-    if (one.name == declared.name && (one.marker.empty() || one.marker == declared.marker))
+    if (one.name == declared.name &&
+        (!one.IsConditional() ||
+         std::tie(one.marker, one.condition) == std::tie(declared.marker, declared.condition)))
       std::erase_if(builds, [&one](const Build& build) { return !one.Allows(build.info()); });
   }
   if (builds.empty()) return OkStatus();
@@ -203,7 +212,7 @@ Status CheckRequirement(Review& review, const Requirement& declared,
                                 .provider = {declared.name, declared.ecosystem, declared.name},
                                 .filter = {.os = platform.os, .arch = platform.arch},
                                 .explained = kMostExplained};
-  ASSIGN_OR_RETURN(const CompatResult matrix, review.index.Compat(question));
+  ASSIGN_OR_RETURN(const CompatResult matrix, Compat(review.index, question));
   const std::vector<VersionOutcome> versions = OutcomesByVersion(review, declared, matrix, builds);
   if (!versions.empty()) AddRange(review, declared, matrix, versions);
   return OkStatus();
@@ -213,7 +222,7 @@ void CheckNumpyBound(Review& review) {
   const ArtifactInfo numpy2{.ecosystem = review.artifact.info.ecosystem, .version = "2.0.0"};
   const Requirement* declared = nullptr;
   for (const Requirement& one : review.requirements) {
-    if (one.name != kNumpy || Contains(one.marker, "extra")) continue;
+    if (one.name != kNumpy || one.IsOfExtra()) continue;
     if (!one.Allows(numpy2)) return;
     declared = &one;
   }
@@ -230,8 +239,7 @@ void CheckNumpyBound(Review& review) {
     facts.failure = *facts.start;
     facts.provider = {{.package = PackageRef{numpy2.ecosystem, declared->name}}, Basis::kFiles};
     facts.context = {AllowedBuilds{declared->text, *facts.provider->package, {"2"}}};
-    const std::string bound = declared->versions.empty() ? "<2" : declared->versions + ",<2";
-    const std::string range = Cat(kNumpy, numpy2.ecosystem == Ecosystem::kConda ? " " : "", bound);
+    const std::string range = RequirementThatWorks(*declared, {}, binary->numpy);
     review.Add(facts, kNumpy).fixes = {{Require{Require::Kind::kRange, declared->name, range}}};
     return;
   }

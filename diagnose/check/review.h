@@ -8,7 +8,7 @@
 
 #include "core/results/diagnosis.h"
 #include "diagnose/facts/facts.h"
-#include "diagnose/fixes/staging.h"
+#include "judge/environment/staging.h"
 
 namespace symdb {
 

@@ -4,33 +4,12 @@
 #include "core/abi/version_node.h"
 #include "core/base/add_once.h"
 #include "core/base/path.h"
-#include "core/records/places.h"
 #include "diagnose/check/review.h"
-#include "diagnose/environment/package_facts.h"
 #include "diagnose/facts/foreign_build.h"
+#include "judge/data/packages.h"
 
 namespace symdb {
 namespace {
-
-// Nothing if its tag or its requirements promise no glibc.
-std::optional<ExceededPromise> GlibcPromise(const Artifact& artifact) {
-  if (const uint64_t minor = TagGlibc(artifact.info))
-    return ExceededPromise{.tag_glibc_minor = minor};
-  for (const Requirement& one :
-       ParseRequirements(artifact.info.ecosystem, artifact.contents.dependencies)) {
-    for (uint64_t minor = 5; one.name == "__glibc" && minor < 100; ++minor) {
-      if (one.Allows({.version = Cat("2.", minor)}))
-        return ExceededPromise{.ceiling = Cat("GLIBC_2.", minor), .requirement = one.text};
-    }
-  }
-  return std::nullopt;
-}
-
-bool HoldsLibrary(const Review& review, const std::string& name) {
-  return std::ranges::any_of(review.Loadable(), [&name](const Binary* binary) {
-    return binary->soname == name || BaseName(binary->path) == name;
-  });
-}
 
 void CheckArch(Review& review) {
   const std::optional<Platform> claimed = FirstClaim(review.artifact.info);
@@ -45,51 +24,12 @@ void CheckArch(Review& review) {
   review.Add(facts, Name(claimed->arch));
 }
 
-bool Exceeds(const ExceededPromise& promise, const WheelPolicy& policy, const VersionNeed& need) {
-  if (!promise.requirement.empty()) {
-    return !need.weak && IsGlibcLibrary(need.library) &&
-           NewestVersionNode({promise.ceiling, need.version}, promise.ceiling) != promise.ceiling;
-  }
-  return !need.library.starts_with("ld-linux") && IsSystemLibrary(need.library) &&
-         !policy.AllowsVersion(need.version);
-}
-
-// One finding for each series, of its newest node.
-void CheckVersionNodes(Review& review, ExceededPromise promise) {
-  const WheelPolicy policy{promise.tag_glibc_minor, review.target.host.platform.arch};
-  std::map<std::string, std::vector<std::string>> users;
-  std::vector<std::string> nodes;
-  for (const Binary* binary : review.Loadable()) {
-    for (const VersionNeed& need : binary->versions_needed) {
-      if (!Exceeds(promise, policy, need) || HoldsLibrary(review, need.library)) continue;
-      AddOnce(users[need.version], binary->path);
-      AddOnce(nodes, need.version);
-    }
-  }
-  for (const auto& [node, paths] : users) {
-    if (const std::string newest = NewestVersionNode(nodes, node);
-        !newest.empty() && newest != node)
-      continue;
-    promise.needed = node;
-    if (promise.requirement.empty()) promise.ceiling = policy.CeilingFor(node);
+void CheckPromises(Review& review, const SystemModel& system) {
+  for (const auto& [promise, paths] :
+       system.BrokenPromises(review.artifact, review.Loadable(), review.target.host)) {
     Facts facts = review.FactsAbout(paths[0]);
     facts.exceeded_promise = {promise, Basis::kFiles};
-    review.Add(facts, node).affected = paths;
-  }
-}
-
-// Any other library may come from a dependency, which is for the trial install to tell.
-void CheckSystemLibraries(Review& review, const WheelPolicy& policy) {
-  for (const Binary* binary : review.Loadable()) {
-    if (ForeignLibc(*binary, review.target.host.libc)) continue;
-    for (const std::string& name : binary->needed) {
-      if (!IsSystemLibrary(name) || policy.AllowsLibrary(name) || HoldsLibrary(review, name))
-        continue;
-      Facts facts = review.FactsAbout(binary->path);
-      facts.exceeded_promise = {{.needed = name, .tag_glibc_minor = policy.glibc_minor},
-                                Basis::kFiles};
-      AddOnce(review.Add(facts, name).affected, binary->path);
-    }
+    review.Add(facts, promise.needed).affected = paths;
   }
 }
 
@@ -102,36 +42,32 @@ void CheckLibc(Review& review) {
   }
 }
 
-std::optional<EscapingPath> EscapeOf(const Review& review, const Binary& binary,
-                                     std::string_view entry) {
-  if (const std::optional<std::string> folder = FolderFromOrigin(binary.installed_path, entry)) {
-    if (review.IsLoneLibrary() || !folder->starts_with("..")) return {};
-    return EscapingPath{std::string(entry)};
+std::optional<EscapingPath> EscapeOf(const Review& review, const SearchEntry& entry) {
+  if (entry.folder) {
+    if (review.IsLoneLibrary() || !entry.folder->starts_with("..")) return {};
+    return EscapingPath{entry.text};
   }
   // conda writes the real prefix over its placeholder when it installs.
-  if (review.artifact.info.ecosystem == Ecosystem::kConda && Contains(entry, "_placehold"))
+  if (review.artifact.info.ecosystem == Ecosystem::kConda && Contains(entry.text, "_placehold"))
     return {};
-  return EscapingPath{std::string(entry), !entry.starts_with('/')};
+  return EscapingPath{entry.text, !entry.text.starts_with('/')};
 }
 
 void CheckSearchPaths(Review& review) {
   HazardousPaths hazards;
   for (const Binary* binary : review.Loadable()) {
-    const std::string list = binary->runpath.value_or(binary->rpath.value_or(""));
-    if (list.empty()) continue;
-    for (const std::string_view entry : Split(list, ':')) {
-      const std::optional<EscapingPath> escape = EscapeOf(review, *binary, entry);
+    for (const SearchEntry& entry : RulesOf(binary->platform.os).SearchPathOf(*binary)) {
+      const std::optional<EscapingPath> escape = EscapeOf(review, entry);
       if (!escape) continue;
       // A folder that the loader searches anyway, or a path in a copied library, is only a hazard.
-      const bool usual = entry.starts_with("/usr/lib") || entry.starts_with("/usr/local/lib") ||
-                         entry.starts_with("/lib");
-      if (usual || DirName(binary->path).ends_with(".libs")) {
+      if (entry.is_searched_anyway || DirName(binary->path).ends_with(".libs")) {
         hazards.entries.push_back({escape->entry, binary->path});
         continue;
       }
       Facts facts = review.FactsAbout(binary->path);
       facts.escaping_path = {*escape, Basis::kFiles};
-      AddOnce(review.Add(facts, entry.empty() ? "(empty)" : entry).affected, binary->path);
+      AddOnce(review.Add(facts, entry.text.empty() ? "(empty)" : entry.text).affected,
+              binary->path);
     }
   }
   if (!hazards.entries.empty()) review.result.notes.emplace_back(std::move(hazards));
@@ -175,13 +111,9 @@ void CheckStringAbi(Review& review) {
 
 void CheckTags(Review& review) {
   CheckArch(review);
-  const std::optional<ExceededPromise> promise = GlibcPromise(review.artifact);
-  if (promise) CheckVersionNodes(review, *promise);
-  const bool claims_libc = review.target.host.libc == Libc::kMusl || promise;
-  if (claims_libc && review.artifact.info.ecosystem == Ecosystem::kWheel)
-    CheckSystemLibraries(review,
-                         {TagGlibc(review.artifact.info), review.target.host.platform.arch});
-  if (claims_libc && !review.IsLoneLibrary()) CheckLibc(review);
+  const SystemModel& system = ModelOf(review.target.host.platform.os);
+  CheckPromises(review, system);
+  if (system.PromisesLibc(review.artifact) && !review.IsLoneLibrary()) CheckLibc(review);
   CheckSearchPaths(review);
   CheckStringAbi(review);
 }

@@ -1,25 +1,22 @@
-// A package and its dependencies, installed into an empty tree for the loader model.
-//
-// A wheel links libc.so.6 and perhaps libtorch.so, and holds neither. Its dependencies come from
-// the index, each in the allowed build that suits it best. The platform's own libraries, and those
-// that no indexed package holds, are stood in for by empty ones. So the model gets as far as the
-// symbols, and a symbol that a stand-in may have is never called missing.
+// A package and its dependencies, as an imagined environment. Each dependency comes from the index,
+// in the allowed build that suits the package best.
 #pragma once
 
 #include <set>
 #include <string>
 #include <vector>
 
-#include "diagnose/check/local_platform.h"
 #include "diagnose/check/review.h"
-#include "diagnose/environment/importer.h"
+#include "judge/environment/imagined.h"
+#include "judge/environment/importer.h"
+#include "judge/environment/local_system.h"
 
 namespace symdb {
 
 class TrialInstall {
  public:
   // The review must outlive it.
-  explicit TrialInstall(Review& review) : review_(review), environment_(review.target) {}
+  explicit TrialInstall(Review& review);
 
   Status Install();
 
@@ -30,14 +27,17 @@ class TrialInstall {
   // Of the package's own modules, and of its libraries that none of its others links.
   Imports ImportAll();
 
-  Tree& tree() { return tree_; }
-  const Environment& environment() const { return environment_; }
-  const Status& read_status() const { return read_status_; }  // Of the index, during imports.
+  Tree& tree() { return imagined_.files().tree; }
+  const Environment& environment() const { return imagined_.environment(); }
+  Status read_status() const { return imagined_.status(); }  // Of the index, during imports.
+  const UnseenLibraries& unseen() const { return imagined_.unseen(); }
 
-  bool HasStandIn(const std::string& library) const { return absent_.contains(library); }
-  // Whether a stand-in for a library that is not known at all is in the failure's scope.
-  bool HasUnknownLibrary(const LoadFailure& failure);
-
+  // No installed package has a library of that name.
+  bool IsAbsent(const std::string& library) const;
+  // One of the dependencies needs it too, so something that it requires brings it.
+  bool IsNeededByDependency(const std::string& library) const {
+    return needed_by_dependencies_.contains(library);
+  }
   // The package's own requirements of which no allowed build is indexed.
   const std::set<std::string>& unindexed() const { return unindexed_; }
   // Every dependency is staged, even those of its extras and of its dependencies.
@@ -50,17 +50,10 @@ class TrialInstall {
   FileRef Refer(const std::string& path) const;
 
  private:
-  void ChoosePython();
-  Status StageDependencies();
-  void AddStandIns();
-  bool ComesFromPlatform(const Symbol& symbol);
-
   Review& review_;
-  Status read_status_;
-  Tree tree_;
-  Environment environment_;
-  LocalPlatform local_;
-  std::set<std::string> absent_;  // Libraries that have a stand-in.
+  LocalSystem local_;
+  ImaginedEnvironment imagined_;
+  std::set<std::string> needed_by_dependencies_;
   std::set<std::string> unindexed_;
   std::set<std::string> maybe_installed_;  // Those, and the extras' and the dependencies' own.
 };

@@ -1,6 +1,7 @@
 #include "diagnose/facts/copies.h"
 
 #include <algorithm>
+#include "judge/system.h"
 
 namespace symdb {
 namespace {
@@ -20,11 +21,13 @@ std::string SearchPast(const FailedProcess& process, Tree& tree, const Loaded& l
   for (uint32_t asker = 0; asker < process.objects.size() && found.empty(); ++asker) {
     for (const std::string& name : process.objects[asker].binary().needed) {
       if (name != loaded.binary().soname && std::ranges::count(loaded.names, name) == 0) continue;
-      RulesFor(host).ForEachCandidate(process, asker, name, [&](const Candidate& candidate) {
-        const std::string path = Absolute(host, candidate.path);
-        if (supplies(tree.Object(path))) found = tree.RealPath(path);
-        return found.empty();
-      });
+      ModelOf(host.platform.os)
+          .LoaderOf(host)
+          .ForEachCandidate(process, asker, name, [&](const Candidate& candidate) {
+            const std::string path = Absolute(host, candidate.path);
+            if (supplies(tree.Object(path))) found = tree.RealPath(path);
+            return found.empty();
+          });
     }
   }
   return found;

@@ -4,9 +4,9 @@
 #include <functional>
 #include <span>
 
-#include "diagnose/environment/importer.h"
 #include "diagnose/facts/facts.h"
 #include "diagnose/facts/inspection.h"
+#include "judge/environment/importer.h"
 
 namespace symdb {
 

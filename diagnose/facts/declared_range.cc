@@ -1,6 +1,6 @@
 #include "diagnose/facts/declared_range.h"
 
-#include "diagnose/environment/package_facts.h"
+#include "judge/data/packages.h"
 
 namespace symdb {
 namespace {
@@ -57,7 +57,7 @@ void AddDeclaredRange(const PackageRef& consumer, std::span<const Requirement> r
     facts.range_floor = {};
     facts.range_breach = {{.requirement = {consumer, one.WithoutMarker()},
                            .provider = provider,
-                           .standing = newer ? Standing::kNewer : Standing::kOlder,
+                           .age = newer ? Age::kNewer : Age::kOlder,
                            .versions = one.versions},
                           Basis::kInferred};
   }

@@ -26,7 +26,7 @@ struct BuildHistory {
 };
 
 // Where the provider's version stands towards the versions that have it.
-enum class Standing : uint8_t {
+enum class Age : uint8_t {
   kOlder,
   kSameVersion,  // Builds of this very version have it.
   kBetween,
@@ -46,7 +46,7 @@ struct Holder {
 struct RangeBreach {
   BrokenRequirement requirement;
   FileRef provider;  // Its path is empty unless there is evidence for one file.
-  Standing standing = Standing::kNewer;
+  Age age = Age::kNewer;
   std::string versions;  // That are allowed.
 };
 
@@ -128,7 +128,7 @@ struct Facts {
 
   // --- Its history and its relatives, in the index.
   Fact<BuildHistory> history;
-  Fact<Standing> standing;
+  Fact<Age> age;
   std::optional<IdentifiedBuild> identified;
   std::optional<OtherPython> other_python;
   bool links_exporter = false;  // A library of that name is in scope, from some other project.

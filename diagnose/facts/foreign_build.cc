@@ -1,6 +1,7 @@
 #include "diagnose/facts/foreign_build.h"
 
-#include "diagnose/environment/importer.h"
+#include "judge/environment/importer.h"
+#include "judge/system.h"
 
 namespace symdb {
 
@@ -17,7 +18,7 @@ Fact<ForeignBuild> ForeignModule(const FileRef& module, const Environment& envir
 }
 
 Fact<ForeignBuild> ForeignLibcBuild(const FileRef& file, const Binary& binary, Libc libc) {
-  const std::optional<Libc> other = ForeignLibc(binary, libc);
+  const std::optional<Libc> other = ModelOf(binary.platform.os).ForeignLibc(binary, libc);
   if (!other) return {};
   return {{file, ForeignBuild::Aspect::kLibc, std::string(Name(*other))}, Basis::kFiles};
 }

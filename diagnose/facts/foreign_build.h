@@ -1,8 +1,8 @@
 // What a file's name or needs say of the system that it was built for.
 #pragma once
 
-#include "diagnose/environment/environment.h"
 #include "diagnose/facts/facts.h"
+#include "judge/environment/environment.h"
 
 namespace symdb {
 

@@ -5,10 +5,10 @@
 #include "diagnose/facts/altered_files.h"
 #include "diagnose/facts/declared_range.h"
 #include "diagnose/facts/foreign_build.h"
-#include "diagnose/facts/indexed.h"
 #include "diagnose/facts/missing_definition.h"
 #include "diagnose/facts/missing_library.h"
 #include "judge/abi/numpy.h"
+#include "judge/indexed.h"
 
 namespace symdb {
 namespace {

@@ -1,9 +1,9 @@
 // The facts about a failure that the loader model found in an environment.
 #pragma once
 
-#include "diagnose/environment/importer.h"
 #include "diagnose/facts/facts.h"
 #include "diagnose/facts/inspection.h"
+#include "judge/environment/importer.h"
 
 namespace symdb {
 

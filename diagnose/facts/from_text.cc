@@ -4,14 +4,15 @@
 
 #include "core/base/add_once.h"
 #include "core/base/sort_stably.h"
-#include "diagnose/environment/package_facts.h"
-#include "diagnose/environment/system_packages.h"
-#include "diagnose/facts/indexed.h"
 #include "diagnose/facts/missing_library.h"
 #include "diagnose/facts/text_clues.h"
-#include "diagnose/facts/text_stand_in.h"
+#include "diagnose/facts/text_indirect_error.h"
 #include "diagnose/facts/text_symbol.h"
 #include "diagnose/facts/unshipped.h"
+#include "judge/data/packages.h"
+#include "judge/data/system_packages.h"
+#include "judge/indexed.h"
+#include "judge/system.h"
 
 namespace symdb {
 namespace {
@@ -63,8 +64,8 @@ Status AddVersionFacts(const ReportedError& error, const Clues& clues, Index& in
   facts.failure = MissingVersion{error.library, error.provider, node};
   facts.provider = {{error.provider}, Basis::kText};
   facts.linked = {true, Basis::kText};
-  facts.library_kind =
-      node.starts_with("GLIBC_") ? LibraryKind::kGlibc : KindOfLibrary(error.library);
+  facts.library_kind = node.starts_with("GLIBC_") ? LibraryKind::kGlibc
+                                                  : KindOfLibrary(facts.system.os, error.library);
   if (node.empty() || facts.library_kind == LibraryKind::kGlibc) return OkStatus();
 
   RETURN_IF_ERROR(AddHolders(error, clues, index, node, LibraryStem(error.library), facts));
@@ -98,7 +99,7 @@ Status AddLibraryFacts(const ReportedError& error, const Clues& clues, Index& in
   // glibc does not say who needs it. As a rule, that is the package of the last frame.
   if (error.consumer.empty() && !clues.last_frame_folder.empty())
     facts.consumer_package = AsListed(clues, {Ecosystem::kWheel, clues.last_frame_folder});
-  facts.library_kind = KindOfLibrary(name);
+  facts.library_kind = KindOfLibrary(facts.system.os, name);
   facts.plugin_host = HostPackageOf(name);
   const bool on_musl = error.libc == Libc::kMusl;
   if (name.starts_with("libc.musl") || (on_musl && name.starts_with("ld-linux"))) {
@@ -156,8 +157,8 @@ StatusOr<TextFacts> FactsOfError(const ReportedError& error, const Clues& clues,
     case ReportedError::Kind::kUnnamed:
       RETURN_IF_ERROR(AddRefusalFacts(error, clues, index, facts));
       break;
-    case ReportedError::Kind::kStandIn:
-      RETURN_IF_ERROR(AddStandInFacts(*error.start, clues, index, facts));
+    case ReportedError::Kind::kIndirect:
+      RETURN_IF_ERROR(AddIndirectErrorFacts(*error.start, clues, index, facts));
       break;
   }
   return TextFacts{{std::move(facts)}};

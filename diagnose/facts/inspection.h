@@ -1,8 +1,8 @@
 #pragma once
 
-#include "diagnose/environment/export_search.h"
-#include "diagnose/environment/ownership.h"
-#include "diagnose/environment/solver.h"
+#include "judge/environment/export_search.h"
+#include "judge/environment/ownership.h"
+#include "judge/environment/solver.h"
 #include "query/index.h"
 
 namespace symdb {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "core/abi/difference.h"
-#include "diagnose/loader/object_file.h"
+#include "judge/loader/object_file.h"
 
 namespace symdb {
 

@@ -1,16 +1,8 @@
 // The facts about a symbol or a version that no loaded library has.
 //
-// The hard part is the provider, since ELF does not say which library an import is expected from.
 // `ext.so: undefined symbol: parse` names only the consumer. So each library in its scope is a
-// suspect, its own needs first, and the provider is the first for which there is evidence:
-//
-//   1. the symbol's version names it;
-//   2. another copy of it on this machine has the symbol;
-//   3. other builds of it in the index have the symbol;
-//   4. it has a relative of the symbol;
-//   5. the symbol is in std, and it is libstdc++.
-//
-// With none of these the provider stays unknown.
+// suspect, its own needs first, and judge/provider.h chooses by what this machine and the index
+// show of each.
 #include "diagnose/facts/missing_definition.h"
 
 #include <algorithm>
@@ -25,6 +17,8 @@
 #include "diagnose/facts/holders.h"
 #include "diagnose/facts/lookalike.h"
 #include "diagnose/facts/provider_history.h"
+#include "judge/provider.h"
+#include "judge/system.h"
 
 namespace symdb {
 namespace {
@@ -135,7 +129,7 @@ Fact<Holder> FindUnlinkedHolder(const Inspection& inspection, const Attempt& att
 std::optional<PackageRef> OwnerOfOtherRelease(const Inspection& inspection, const Loaded& library) {
   const std::string& soname = library.binary().soname;
   std::optional<PackageRef> owner;
-  if (IsSystemLibrary(soname)) return owner;
+  if (IsOfSystem(KindOfLibrary(inspection.environment.host.platform.os, soname))) return owner;
   for (const std::string& path : inspection.environment.libraries) {
     if (LibraryStem(path) != LibraryStem(soname) || IsVendored(path)) continue;
     if (BaseName(path) == soname) return std::nullopt;
@@ -190,9 +184,37 @@ Fact<HiddenVersion> FindHiddenVersion(const Suspects& suspects, const Symbol& sy
   return {};
 }
 
+// The first suspect for which each kind of evidence was found, or null.
+struct FoundEvidence : SuspectEvidence {
+  const Suspects& suspects;
+  const Loaded* with_other_copy = nullptr;
+  const Loaded* with_other_builds = nullptr;
+  const Loaded* with_other_form = nullptr;
+
+  explicit FoundEvidence(const Suspects& all) : suspects(all) {}
+  OtherBuilds InOtherBuilds(size_t i) override {
+    return suspects[i] == with_other_builds ? OtherBuilds::kHaveIt : OtherBuilds::kLackIt;
+  }
+  bool OtherCopyHasIt(size_t i) override { return suspects[i] == with_other_copy; }
+  bool HasOtherForm(size_t i) override { return suspects[i] == with_other_form; }
+};
+
+// A finding proves what it says of its provider, so the symbol's name alone is not enough here.
+const Loaded* ProviderByEvidence(const Symbol* symbol, FoundEvidence& evidence) {
+  std::vector<Suspect> suspects;
+  suspects.reserve(evidence.suspects.size());
+  for (const Loaded* library : evidence.suspects)
+    suspects.push_back(Suspect::Seen(BaseName(library->real_path)));
+  const Provider provider = FindProvider(
+      symbol != nullptr ? SymbolWords::Of(symbol->name) : SymbolWords(), "", suspects, evidence);
+  const bool is_shown = provider.kind == Provider::Kind::kSeen && !provider.is_by_name_alone;
+  return is_shown ? evidence.suspects[provider.suspect] : nullptr;
+}
+
 void AddProvider(const Inspection& inspection, const Loaded& provider, Basis basis, Facts& facts) {
   facts.provider = {inspection.owners.Refer(provider.real_path), basis};
-  facts.library_kind = KindOfLibrary(provider.binary().soname);
+  facts.library_kind =
+      KindOfLibrary(inspection.environment.host.platform.os, provider.binary().soname);
   std::string_view series = VersionOf(*facts.failure);
   if (series.empty() && facts.library_kind == LibraryKind::kCompilerRuntime) series = "GLIBCXX_3";
   const std::string newest =
@@ -208,7 +230,8 @@ void AddConsumer(const Inspection& inspection, const LoadFailure& failure, Facts
   for (const uint32_t need : failure.Consumer()->needs) {
     const Loaded& library = failure.process->objects[need];
     const InstalledPackage* owner = inspection.owners.Owner(library.real_path);
-    if (owner != nullptr && !IsSystemLibrary(library.binary().soname))
+    if (owner != nullptr && !IsOfSystem(KindOfLibrary(inspection.environment.host.platform.os,
+                                                      library.binary().soname)))
       AddOnce(facts.linked_packages, owner->Ref());
   }
 }
@@ -254,14 +277,13 @@ Status AddMissingDefinitionFacts(const Inspection& inspection, const Attempt& at
   const Loaded* shadowing = FindLosingCopy(inspection, attempt, failure, suspects, supplies, facts);
   if (shadowing == nullptr) shadowing = FindUnsearchedCopy(inspection, suspects, supplies, facts);
   ASSIGN_OR_RETURN(const Loaded* indexed, FindProviderHistory(inspection, suspects, facts));
-  if (indexed != nullptr) provider = indexed;
-  if (shadowing != nullptr) {
-    provider = shadowing;
-  } else if (symbol != nullptr) {
-    const Loaded* related =
+  FoundEvidence evidence(suspects);
+  evidence.with_other_copy = shadowing;
+  evidence.with_other_builds = indexed;
+  if (shadowing == nullptr && symbol != nullptr)
+    evidence.with_other_form =
         FindNearestName(indexed != nullptr ? Suspects{indexed} : suspects, *symbol, facts);
-    if (related != nullptr) provider = related;
-  }
+  if (provider == nullptr) provider = ProviderByEvidence(symbol, evidence);
 
   facts.altered_file = LazyFact<AlteredFile>::From([&inspection, &failure, provider] {
     return FindAlteredParty(inspection, failure, provider);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "diagnose/environment/importer.h"
 #include "diagnose/facts/facts.h"
 #include "diagnose/facts/inspection.h"
+#include "judge/environment/importer.h"
 
 namespace symdb {
 

@@ -4,11 +4,12 @@
 
 #include "core/abi/library_name.h"
 #include "core/records/home.h"
-#include "diagnose/environment/package_facts.h"
-#include "diagnose/environment/system_packages.h"
 #include "diagnose/facts/altered_files.h"
 #include "diagnose/facts/declared_range.h"
-#include "diagnose/facts/indexed.h"
+#include "judge/data/packages.h"
+#include "judge/data/system_packages.h"
+#include "judge/indexed.h"
+#include "judge/system.h"
 
 namespace symdb {
 namespace {
@@ -68,7 +69,8 @@ void AddRequirements(const Environment& environment, const std::string& name, Fa
 void AddCpuOnlyHost(const Environment& environment, const std::string& name, Facts& facts) {
   const InstalledPackage* host = environment.Find(Ecosystem::kWheel, HostPackageOf(name));
   const auto is_cuda_part = [](std::string_view path) {
-    return !HostPackageOf(BaseName(path)).empty() && Contains(BaseName(path), "_cuda");
+    return !HostPackageOf(BaseName(path)).empty() &&
+           Contains(BaseName(path), Packages().cuda.part_mark);
   };
   if (host == nullptr || !is_cuda_part(name) ||
       std::ranges::any_of(environment.libraries, is_cuda_part))
@@ -93,7 +95,7 @@ void AddSystemPackages(const MissingLibraries& libraries, Facts& facts) {
 
 Status AddMissingLibraryFacts(const Inspection& inspection, const std::string& name, Facts& facts) {
   const Environment& environment = inspection.environment;
-  facts.library_kind = KindOfLibrary(name);
+  facts.library_kind = KindOfLibrary(environment.host.platform.os, name);
   facts.altered_file = FindDeletedLibrary(inspection, name);
   AddFilesOfThatName(inspection, name, facts);
   ASSIGN_OR_RETURN(facts.exporters.builds,

@@ -4,9 +4,9 @@
 #include <map>
 
 #include "core/records/home.h"
-#include "diagnose/environment/modules.h"
-#include "diagnose/environment/package_facts.h"
-#include "diagnose/facts/indexed.h"
+#include "judge/data/packages.h"
+#include "judge/environment/modules.h"
+#include "judge/indexed.h"
 
 namespace symdb {
 namespace {
@@ -115,16 +115,16 @@ StatusOr<ArtifactPtr> IdentifyBinary(const Inspection& inspection, const Loaded&
   return same_table;
 }
 
-Standing StandingOf(const ArtifactInfo& installed, std::span<const ArtifactPtr> builds) {
+Age AgeOf(const ArtifactInfo& installed, std::span<const ArtifactPtr> builds) {
   bool earlier = false;
   for (const ArtifactPtr& build : builds) {
     const int order = CompareVersions(build->ecosystem, PublicVersion(build->version),
                                       PublicVersion(installed.version));
-    if (order == 0) return Standing::kSameVersion;
+    if (order == 0) return Age::kSameVersion;
     earlier = earlier || order < 0;
   }
   // A release that dropped it is too new, even if a later one has it again.
-  return earlier ? Standing::kNewer : Standing::kOlder;
+  return earlier ? Age::kNewer : Age::kOlder;
 }
 
 // Whether the library is still the file that a published build of its package installed.
@@ -135,13 +135,13 @@ bool IsAsPublished(const Inspection& inspection, const Loaded& library) {
   });
 }
 
-Status AddStanding(const Inspection& inspection, const Loaded& library, const ArtifactInfo& owner,
-                   Facts& facts) {
+Status AddAge(const Inspection& inspection, const Loaded& library, const ArtifactInfo& owner,
+              Facts& facts) {
   const std::vector<ArtifactPtr>& builds = facts.history->exporters.builds;
   ASSIGN_OR_RETURN(const ArtifactPtr same, IdentifyBinary(inspection, library, owner));
   const bool as_published = !same && IsAsPublished(inspection, library);
   if (!as_published) facts.identified = {same ? same->file_name : ""};
-  const Standing standing = StandingOf(owner, builds);
+  const Age age = AgeOf(owner, builds);
   // Any other file has only its record's word for its version.
   const bool ordered = (same || as_published) && builds[0]->ecosystem == owner.ecosystem;
   const auto is_own = [&](const ArtifactPtr& build) { return IsForThisPython(inspection, *build); };
@@ -150,8 +150,8 @@ Status AddStanding(const Inspection& inspection, const Loaded& library, const Ar
   } else if (same && !is_own(same)) {
     facts.other_python = {same->file_name};
   }
-  const bool proved = (ordered || standing == Standing::kSameVersion) && !facts.other_python;
-  facts.standing = {standing, proved ? Basis::kFiles : Basis::kInferred};
+  const bool proved = (ordered || age == Age::kSameVersion) && !facts.other_python;
+  facts.age = {age, proved ? Basis::kFiles : Basis::kInferred};
   return OkStatus();
 }
 
@@ -166,7 +166,7 @@ StatusOr<const Loaded*> FindProviderHistory(const Inspection& inspection,
     facts.links_exporter |= LibraryStem(library->real_path) == LibraryStem(facts.exporters.library);
     if (exporters.builds.empty()) continue;
     facts.history = {{exporters}, Basis::kFiles};
-    if (owner != nullptr) RETURN_IF_ERROR(AddStanding(inspection, *library, owner->info, facts));
+    if (owner != nullptr) RETURN_IF_ERROR(AddAge(inspection, *library, owner->info, facts));
     return library;
   }
   return nullptr;

@@ -5,7 +5,7 @@
 
 #include "diagnose/facts/facts.h"
 #include "diagnose/facts/inspection.h"
-#include "diagnose/loader/graph.h"
+#include "judge/loader/graph.h"
 
 namespace symdb {
 

@@ -1,7 +1,7 @@
 #include "diagnose/facts/text_clues.h"
 
 #include <algorithm>
-#include "diagnose/environment/package_facts.h"
+#include "judge/data/packages.h"
 
 namespace symdb {
 

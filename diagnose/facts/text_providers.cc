@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/records/home.h"
-#include "diagnose/environment/importer.h"
-#include "diagnose/facts/indexed.h"
 #include "diagnose/facts/text_clues.h"
+#include "judge/environment/importer.h"
+#include "judge/indexed.h"
 
 namespace symdb {
 namespace {
@@ -59,7 +59,7 @@ BuildHistory PossibleProvider::History() const {
   return history;
 }
 
-Fact<Standing> PossibleProvider::StandingOfListed(const Clues& clues) const {
+Fact<Age> PossibleProvider::AgeOfListed(const Clues& clues) const {
   if (listed == nullptr) return {};
   const Ecosystem ecosystem = availability->ecosystem;
   const std::string_view version = PublicVersion(listed->version);
@@ -71,21 +71,21 @@ Fact<Standing> PossibleProvider::StandingOfListed(const Clues& clues) const {
   if (order(builds.front()->version) >= 0 && order(builds.back()->version) <= 0) {
     // Another ecosystem's builds of a version do not speak for the installed one.
     const bool same_builds = clues.EcosystemOf(*listed).value_or(ecosystem) == ecosystem;
-    return {same_builds ? Standing::kSameVersion : Standing::kBetween, Basis::kText};
+    return {same_builds ? Age::kSameVersion : Age::kBetween, Basis::kText};
   }
   // It takes an indexed version on the way there that lacks the symbol.
   const BuildHistory history = History();
   if (std::ranges::any_of(history.absent_after, [&](const auto& one) { return order(one) >= 0; }))
-    return {Standing::kNewer, Basis::kText};
+    return {Age::kNewer, Basis::kText};
   if (std::ranges::any_of(history.absent_before, [&](const auto& one) { return order(one) <= 0; }))
-    return {Standing::kOlder, Basis::kText};
+    return {Age::kOlder, Basis::kText};
   return {};
 }
 
 StatusOr<std::vector<PossibleProvider>> FindPossibleProviders(const ReportedError& error,
                                                               const Clues& clues, Index& index,
                                                               const Occurrences& exports,
-                                                              Ties& ties) {
+                                                              Closeness& closeness) {
   constexpr size_t kMostProviders = 3;
   using Key = std::tuple<Ecosystem, std::string_view, Platform>;
   std::map<Key, std::vector<const Match*>> matches;
@@ -93,7 +93,7 @@ StatusOr<std::vector<PossibleProvider>> FindPossibleProviders(const ReportedErro
     if (CanProvide(error, match))
       matches[{match.artifact->ecosystem, match.artifact->name, match.platform}].push_back(&match);
   }
-  std::map<Tie, std::vector<std::pair<PossibleProvider, const Match*>>>
+  std::map<Distance, std::vector<std::pair<PossibleProvider, const Match*>>>
       tiers;  // With the newest match.
   for (const Availability& package : exports.availability) {
     const auto own = matches.find({package.ecosystem, package.package, package.platform});
@@ -101,13 +101,13 @@ StatusOr<std::vector<PossibleProvider>> FindPossibleProviders(const ReportedErro
     PossibleProvider provider{.availability = &package,
                               .listed = FindListed(clues, package.package)};
     const Match* closest = nullptr;
-    Tie best = Tie::kNone;
+    Distance best = Distance::kNone;
     for (const Match* match : own->second) {
       provider.builds.push_back(match->artifact);
       const bool same_file = closest != nullptr && closest->path == match->path;
-      ASSIGN_OR_RETURN(const Tie tie, same_file ? best : ties.Of(*match));
-      if (tie > best) continue;
-      best = tie;
+      ASSIGN_OR_RETURN(const Distance distance, same_file ? best : closeness.Of(*match));
+      if (distance > best) continue;
+      best = distance;
       closest = match;
     }
     provider.library = BaseName(closest->path);
@@ -115,7 +115,7 @@ StatusOr<std::vector<PossibleProvider>> FindPossibleProviders(const ReportedErro
   }
 
   std::vector<PossibleProvider> distinct;
-  for (auto& [tie, tier] : tiers) {
+  for (auto& [distance, tier] : tiers) {
     std::ranges::sort(tier, {},
                       [&](const auto& one) { return Unlikelihood(one.first, error, clues); });
     for (auto& [provider, match] : tier) {
@@ -124,7 +124,8 @@ StatusOr<std::vector<PossibleProvider>> FindPossibleProviders(const ReportedErro
                LibraryStem(other.library) == LibraryStem(provider.library);
       };
       if (distinct.size() == kMostProviders || std::ranges::any_of(distinct, same)) continue;
-      ASSIGN_OR_RETURN(const bool copy, tie >= Tie::kRelated ? ties.HoldsCopy(*match) : false);
+      ASSIGN_OR_RETURN(const bool copy,
+                       distance >= Distance::kRelated ? closeness.HoldsCopy(*match) : false);
       if (copy) continue;
       ASSIGN_OR_RETURN(const Binary binary, BinaryOf(index, *match));
       if (!binary.soname.empty()) provider.library = BaseName(binary.soname);

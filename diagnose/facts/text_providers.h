@@ -6,7 +6,7 @@
 
 #include "core/results/reported_error.h"
 #include "diagnose/facts/facts.h"
-#include "diagnose/facts/text_ties.h"
+#include "diagnose/facts/text_closeness.h"
 #include "diagnose/text/clues.h"
 #include "query/index.h"
 
@@ -20,14 +20,14 @@ struct PossibleProvider {
   const Clues::Package* listed = nullptr;
 
   BuildHistory History() const;
-  Fact<Standing> StandingOfListed(const Clues& clues) const;
+  Fact<Age> AgeOfListed(const Clues& clues) const;
 };
 
-// At most three of those with the closest tie, the likeliest first. They point into `exports` and
-// `clues`.
+// At most three of those with the least distance, the likeliest first. They point into `exports`
+// and `clues`.
 StatusOr<std::vector<PossibleProvider>> FindPossibleProviders(const ReportedError& error,
                                                               const Clues& clues, Index& index,
                                                               const Occurrences& exports,
-                                                              Ties& ties);
+                                                              Closeness& closeness);
 
 }  // namespace symdb

@@ -10,11 +10,12 @@
 #include "core/abi/signature.h"
 #include "core/abi/version_node.h"
 #include "core/records/home.h"
-#include "diagnose/environment/package_facts.h"
-#include "diagnose/facts/indexed.h"
 #include "diagnose/facts/text_clues.h"
+#include "diagnose/facts/text_indirect_error.h"
 #include "diagnose/facts/text_providers.h"
-#include "diagnose/facts/text_stand_in.h"
+#include "judge/data/packages.h"
+#include "judge/indexed.h"
+#include "judge/system.h"
 
 namespace symdb {
 namespace {
@@ -84,7 +85,8 @@ void AddOutsideCopies(const Clues& clues, const Occurrences& exports, Facts& fac
       return LibraryStem(match.path) == LibraryStem(line.name);
     });
     const bool of_system = line.path.starts_with("/lib") || line.path.starts_with("/usr/lib") ||
-                           IsSystemLibrary(line.name) || IsDriverLibrary(line.name);
+                           IsOfSystem(KindOfLibrary(Os::kLinux, line.name)) ||
+                           IsDriverLibrary(line.name);
     if (is_provider || !of_system)
       facts.outside_copies.push_back(
           {{line.name, line.path}, is_provider, !HostPackageOf(line.name).empty()});
@@ -171,8 +173,10 @@ LibraryKind KindOfProvider(const ReportedError& error,
       (error.provider.starts_with("/usr/lib/") || error.provider.starts_with("/System/")))
     return LibraryKind::kMacosSystem;
   if (version.starts_with("GLIBC_")) return LibraryKind::kGlibc;
-  const bool added_to_runtime = !providers.empty() && IsCompilerRuntime(providers[0].library) &&
-                                providers[0].availability->versions[0].absent();
+  const bool added_to_runtime =
+      !providers.empty() &&
+      KindOfLibrary(Os::kLinux, providers[0].library) == LibraryKind::kCompilerRuntime &&
+      providers[0].availability->versions[0].absent();
   if (version.starts_with("GLIBCXX_") || version.starts_with("CXXABI_") ||
       IsOfStandardLibrary(error, error.symbol) ||
       (added_to_runtime && error.symbol.starts_with("_Z")))
@@ -194,7 +198,7 @@ std::optional<WantedPackage> PackageToIndex(const ReportedError& error, const Cl
   const std::string& outermost = signature.path[0].name;
   std::string project;
   if (signature.path.size() > 1 && FindListed(clues, outermost) != nullptr) project = outermost;
-  for (const ImportRecipe& recipe : ImportRecipes()) {
+  for (const ImportRecipe& recipe : Packages().recipes) {
     if (project.empty() &&
         (FindListed(clues, recipe.folder) != nullptr || outermost == recipe.folder))
       project = recipe.folder;
@@ -223,12 +227,13 @@ StatusOr<TextFacts> FactsOfSymbolError(const ReportedError& error, const Clues& 
   ASSIGN_OR_RETURN(const Occurrences imports,
                    index.Lookup(subject.spec, Side::kImport, {.os = error.os}));
   ASSIGN_OR_RETURN(const Binary indexed_consumer, IndexedConsumer(index, error, imports));
-  Ties ties(error, clues, index, indexed_consumer.needed, imports.matches);
+  Closeness closeness(error, clues, index, indexed_consumer.needed, imports.matches);
   ASSIGN_OR_RETURN(std::vector<PossibleProvider> providers,
-                   FindPossibleProviders(error, clues, index, exports, ties));
+                   FindPossibleProviders(error, clues, index, exports, closeness));
   if (IsOfStandardLibrary(error, name))
-    std::erase_if(providers,
-                  [](const PossibleProvider& one) { return !IsCompilerRuntime(one.library); });
+    std::erase_if(providers, [](const PossibleProvider& one) {
+      return KindOfLibrary(Os::kLinux, one.library) != LibraryKind::kCompilerRuntime;
+    });
   if (providers.empty()) AddOtherVersions(error, exports, facts);
   RETURN_IF_ERROR(AddRelatives(index, subject, clues, facts));
   AddStringAbiTwin(clues, name, facts);
@@ -252,14 +257,14 @@ StatusOr<TextFacts> FactsOfSymbolError(const ReportedError& error, const Clues& 
     reading.provider = {{provider.library, package}, Basis::kText};
     reading.linked = IsLinked(error, clues, indexed_consumer.needed, provider.library);
     reading.history = {provider.History(), Basis::kText};
-    reading.standing = provider.StandingOfListed(clues);
+    reading.age = provider.AgeOfListed(clues);
     RETURN_IF_ERROR(AddListedRange(clues, index, reading));
     reading.range_floor = {};  // The history says more.
     // A package is never too new or too old for its own file.
     if (facts.consumer_package && SameProject(facts.consumer_package->name, package.name)) {
       reading.history.value.absent_before.clear();
       reading.history.value.absent_after.clear();
-      reading.standing = {};
+      reading.age = {};
     }
   }
   return result;

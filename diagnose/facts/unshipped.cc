@@ -5,8 +5,9 @@
 
 #include "core/abi/library_name.h"
 #include "core/base/add_once.h"
-#include "diagnose/environment/package_facts.h"
 #include "diagnose/facts/text_clues.h"
+#include "judge/data/packages.h"
+#include "judge/system.h"
 
 namespace symdb {
 namespace {
@@ -53,6 +54,9 @@ void KeepOnePackage(const Clues& clues, std::vector<IndexedFile>& files) {
   if (!files.empty() && files.front().build->name != files.back().build->name) files.clear();
 }
 
+// A slim container lacks some that manylinux allows, such as libGL.
+bool IsOnEverySystem(LibraryKind kind) { return IsOfSystem(kind) && kind != LibraryKind::kSystem; }
+
 std::vector<std::string> UnshippedNeeds(const ArtifactContents& contents, const std::string& path) {
   std::map<std::string, const Binary*> shipped;
   std::vector<const Binary*> reached;
@@ -70,7 +74,7 @@ std::vector<std::string> UnshippedNeeds(const ArtifactContents& contents, const 
         continue;
       if (const auto own = shipped.find(FoldLibraryName(BaseName(name))); own != shipped.end()) {
         AddOnce(reached, own->second);
-      } else if (!ComesWithSystem(binary.platform.os, name)) {
+      } else if (!IsOnEverySystem(KindOfLibrary(binary.platform.os, name))) {
         AddOnce(names, name);
       }
     }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "core/base/sort_stably.h"
 #include "diagnose/fixes/candidates.h"
 #include "diagnose/fixes/offer.h"
+#include "diagnose/fixes/pairing.h"
 
 namespace symdb {
 namespace {
@@ -21,6 +23,7 @@ class BuildSearch {
   StatusOr<SearchOutcome> Run(const PackageRef& package) {
     constexpr size_t kMostLeads = 12;
     ASSIGN_OR_RETURN(std::vector<Build> leads, Leads(package));
+    RETURN_IF_ERROR(PutBestPairsFirst(leads));
     leads.resize(std::min(leads.size(), kMostLeads));
     for (const Build& lead : leads) {
       const bool last_resort =
@@ -48,6 +51,18 @@ class BuildSearch {
     return builds;
   }
 
+  // A build that merely links comes after those that were made for each other.
+  Status PutBestPairsFirst(std::vector<Build>& leads) const {
+    std::map<const ArtifactInfo*, int> ranks;
+    for (const Build& lead : leads) {
+      ASSIGN_OR_RETURN(const std::optional<bool> is_pair,
+                       AreMadeForEachOther(inspection_, finding_, {&lead, 1}));
+      if (is_pair) ranks[&lead.info()] = *is_pair ? -1 : 1;
+    }
+    SortStably(leads, {}, [&ranks](const Build& lead) { return ranks[&lead.info()]; });
+    return OkStatus();
+  }
+
   bool Has(Plan::Kind kind) const {
     return std::ranges::count(outcome_.plans, kind, &Plan::kind) > 0;
   }
@@ -71,6 +86,8 @@ class BuildSearch {
 
   Status Test(Plan& plan) const {
     plan.conflicts = ConflictsOf(inspection_, plan.builds);
+    ASSIGN_OR_RETURN(plan.is_made_for_each_other,
+                     AreMadeForEachOther(inspection_, finding_, plan.builds));
     ASSIGN_OR_RETURN(plan.result, context_.trial.Try(plan.builds));
     return OkStatus();
   }

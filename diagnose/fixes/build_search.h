@@ -28,7 +28,8 @@ struct Plan {
   std::vector<Conflict> conflicts;
   TrialResult result;
   std::optional<bool> resolves;
-  std::vector<ArtifactInfo> unindexed;  // What the installer would bring besides.
+  std::optional<bool> is_made_for_each_other;  // The consumer and the provider, afterwards.
+  std::vector<ArtifactInfo> unindexed;         // What the installer would bring besides.
 };
 
 struct SearchOutcome {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "diagnose/facts/inspection.h"
-#include "diagnose/fixes/staging.h"
+#include "judge/environment/staging.h"
 
 namespace symdb {
 

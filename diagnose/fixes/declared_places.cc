@@ -166,9 +166,9 @@ void AddEntriesFor(const Environment& environment, const Finding& finding,
 
 // uv's --upgrade-package holds for the whole lock, and a local version for one index. So where the
 // lock has forks, the requirement itself names the version, without its local part.
-void PinForkedPackages(const LockStanding& standing, Fix& fix) {
+void PinForkedPackages(const LockState& state, Fix& fix) {
   for (PinnedBuild& pin : fix.installation->builds) {
-    if (!pin.IsExact() || !standing.forked.contains(pin.info.name)) continue;
+    if (!pin.IsExact() || !state.forked.contains(pin.info.name)) continue;
     pin.info.version = std::string(PublicVersion(pin.info.version));
     pin.has_local_rival = false;
     pin.is_left_to_tool = true;
@@ -185,8 +185,8 @@ void AddDeclaredPlaces(const Environment& environment, Finding& finding) {
   for (Fix& fix : finding.fixes) {
     if (!environment.project || !environment.project->HasTool()) AddListedPlaces(environment, fix);
     if (!fix.installation || !fix.installation->project) continue;
-    fix.installation->parts = environment.standing.chosen;
-    PinForkedPackages(environment.standing, fix);
+    fix.installation->parts = environment.lock_state.chosen;
+    PinForkedPackages(environment.lock_state, fix);
     for (const Requirement& one : ParseRequirements(fix.installation->ecosystem, fix.requirements))
       AddEntriesFor(environment, finding, one, fix);
     const auto* sync = std::get_if<SyncProject>(&fix.remedy);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/results/finding.h"
-#include "diagnose/environment/environment.h"
+#include "judge/environment/environment.h"
 
 namespace symdb {
 

@@ -9,7 +9,7 @@ namespace symdb {
 StatusOr<std::optional<DriftCure>> CureDrift(const SearchContext& context,
                                              std::span<const PackageRef> packages) {
   const Environment& environment = context.inspection.environment;
-  std::vector<ArtifactInfo> changes = environment.standing.drift;
+  std::vector<ArtifactInfo> changes = environment.lock_state.drift;
   // Then the lock is out of date, and a sync would make it anew.
   const auto is_ruled_out = [&environment](const ArtifactInfo& locked) {
     return environment.ProjectRequirementAgainst(locked) != nullptr;

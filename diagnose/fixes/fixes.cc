@@ -99,8 +99,8 @@ std::vector<RankedPlan> RankPlans(const Environment& environment,
     const bool other_version = installed == nullptr || installed->info.version != lead.version;
     const bool partial = plan.result.kind == TrialResult::Kind::kLeavesAnother;
     return std::tuple(
-        partial, plan.resolves == false, IsMereHope(plan), plan.kind,
-        OverrulesProject(environment, plan), IsPreRelease(lead.ecosystem, lead.version),
+        partial, plan.resolves == false, IsMereHope(plan), plan.is_made_for_each_other == false,
+        plan.kind, OverrulesProject(environment, plan), IsPreRelease(lead.ecosystem, lead.version),
         std::ranges::any_of(plan.builds, &Build::other_python),
         std::ranges::any_of(plan.builds, &Build::other_source), plan.builds.size(), other_version);
   });

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "diagnose/environment/environment.h"
+#include "judge/environment/environment.h"
 
 namespace symdb {
 

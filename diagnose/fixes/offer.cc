@@ -5,6 +5,7 @@
 #include "core/base/add_once.h"
 #include "diagnose/fixes/candidates.h"
 #include "diagnose/fixes/installation.h"
+#include "judge/requirements.h"
 
 namespace symdb {
 namespace {
@@ -96,11 +97,12 @@ std::string RangeAround(const SearchContext& context, const PinnedBuild& pin,
   return Cat(info.name, ">=", info.version, ",<", next);
 }
 
-bool IsRequiredWithin(const Plan& plan, const std::string& name) {
-  return std::ranges::any_of(plan.builds, [&name](const Build& build) {
+bool IsRequiredWithin(const Environment& environment, const Plan& plan, const std::string& name) {
+  return std::ranges::any_of(plan.builds, [&](const Build& build) {
     return std::ranges::count(
-               ParseRequirements(build.info().ecosystem, build.contents->dependencies), name,
-               &Requirement::name) > 0;
+               RequirementsThatHold(build.info().ecosystem, build.contents->dependencies,
+                                    environment.ForMarkers()),
+               name, &Requirement::name) > 0;
   });
 }
 
@@ -159,7 +161,8 @@ StatusOr<Fix> OfferOf(const SearchContext& context, const Plan& plan, bool as_pr
     const bool is_lead = &pin == request.builds.data();
     const Requirement* own = environment.ProjectRequirementAgainst(pin.info);
     if (own != nullptr) fix.replaces.push_back(own->WithoutMarker());
-    pin.is_recorded = is_lead || own != nullptr || !IsRequiredWithin(plan, pin.info.name);
+    pin.is_recorded =
+        is_lead || own != nullptr || !IsRequiredWithin(environment, plan, pin.info.name);
     if (!pin.is_recorded) continue;
     // A list of pins stays one.
     const bool in_pinned_list = own != nullptr && environment.project &&

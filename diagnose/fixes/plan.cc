@@ -3,25 +3,29 @@
 #include <algorithm>
 
 #include "core/records/home.h"
-#include "diagnose/environment/package_facts.h"
-#include "diagnose/environment/system_packages.h"
-#include "diagnose/facts/indexed.h"
 #include "diagnose/fixes/candidates.h"
+#include "judge/data/packages.h"
+#include "judge/data/system_packages.h"
+#include "judge/indexed.h"
+#include "judge/requirements.h"
+#include "judge/system.h"
 
 namespace symdb {
 namespace {
 
-bool Allows(const Build& build, const Build& other) {
+bool Allows(const Environment& environment, const Build& build, const Build& other) {
   return std::ranges::all_of(
-      ParseRequirements(build.info().ecosystem, build.contents->dependencies),
+      RequirementsThatHold(build.info().ecosystem, build.contents->dependencies,
+                           environment.ForMarkers()),
       [&](const Requirement& one) {
         return one.name != other.info().name || one.Allows(other.info());
       });
 }
 
-bool FitsPlan(const Build& build, std::span<const Build> plan) {
-  return std::ranges::all_of(
-      plan, [&](const Build& other) { return Allows(build, other) && Allows(other, build); });
+bool FitsPlan(const Environment& environment, const Build& build, std::span<const Build> plan) {
+  return std::ranges::all_of(plan, [&](const Build& other) {
+    return Allows(environment, build, other) && Allows(environment, other, build);
+  });
 }
 
 // A wheel that merely ships a library of the system's is no reason to install that wheel.
@@ -29,9 +33,10 @@ bool MayBeAdded(const Environment& environment, const ArtifactInfo& holder, Ecos
                 const std::string& library) {
   if (holder.ecosystem != ecosystem) return false;
   if (environment.Find(holder.ecosystem, holder.name) != nullptr) return true;
-  if (library.empty() || KindOfLibrary(library) != LibraryKind::kOrdinary) return false;
-  return ecosystem == Ecosystem::kConda ||
-         SystemPackagesFor({&library, 1}, std::array{Installer::kApt}).empty();
+  if (library.empty() ||
+      KindOfLibrary(environment.host.platform.os, library) != LibraryKind::kOrdinary)
+    return false;
+  return ecosystem == Ecosystem::kConda || !HasSystemPackage(library);
 }
 
 }  // namespace
@@ -46,13 +51,15 @@ std::vector<Conflict> ConflictsOf(const Inspection& inspection, std::span<const 
   Tree tree = Tree::Over(inspection.tree);
   Environment environment = inspection.environment;
   for (const Build& build : plan) Stage(inspection.index, build, tree, environment, unused);
+  environment.FollowExtras();
   std::vector<Conflict> conflicts;
   for (const InstalledPackage& package : environment.packages) {
     std::vector<Requirement> requirements = environment.RequirementsOf(package);
     const size_t needed =
         requirements.size();  // The constraints after them need nothing installed.
-    std::ranges::move(ParseRequirements(package.info.ecosystem, package.constraints),
-                      std::back_inserter(requirements));
+    std::ranges::move(
+        RequirementsThatHold(package.info.ecosystem, package.constraints, environment.ForMarkers()),
+        std::back_inserter(requirements));
     for (size_t i = 0; i < requirements.size(); ++i) {
       const Requirement& one = requirements[i];
       const bool own = IsPlanned(plan, package.info.name);
@@ -81,8 +88,8 @@ Status AddCompanions(const Inspection& inspection, std::vector<Build>& plan) {
     tried.insert(open->other.name);
     ASSIGN_OR_RETURN(const std::vector<Build> builds,
                      CandidateBuilds(inspection, open->other.ecosystem, open->other.name));
-    const auto suitable =
-        std::ranges::find_if(builds, [&plan](const Build& build) { return FitsPlan(build, plan); });
+    const auto suitable = std::ranges::find_if(
+        builds, [&](const Build& build) { return FitsPlan(inspection.environment, build, plan); });
     if (suitable != builds.end()) plan.push_back(*suitable);
   }
   return OkStatus();
@@ -136,7 +143,7 @@ StatusOr<std::vector<Build>> SuppliersOf(const Inspection& inspection, std::span
     ASSIGN_OR_RETURN(const std::vector<Build> builds, CandidateBuilds(inspection, ecosystem, name));
     std::ranges::copy_if(builds, std::back_inserter(suppliers), [&](const Build& build) {
       return std::ranges::count(holders, build.info().sha256, &ArtifactInfo::sha256) > 0 &&
-             FitsPlan(build, plan);
+             FitsPlan(inspection.environment, build, plan);
     });
   }
   return suppliers;

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "diagnose/facts/inspection.h"
-#include "diagnose/fixes/staging.h"
+#include "judge/environment/staging.h"
 
 namespace symdb {
 

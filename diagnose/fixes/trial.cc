@@ -168,6 +168,7 @@ StatusOr<TrialResult> Trial::Try(std::span<const Build> plan) const {
   Tree tree = Tree::Over(inspection_.tree);
   Environment environment = inspection_.environment;
   for (const Build& build : plan) Stage(inspection_.index, build, tree, environment, status);
+  environment.FollowExtras();
   TrialResult result = LoadAll(tree, environment);
   RETURN_IF_ERROR(status);
   result.problem.build = PackageRef::Of(plan[0].info());

@@ -11,10 +11,10 @@
 #include <string>
 
 #include "core/results/finding.h"
-#include "diagnose/environment/importer.h"
 #include "diagnose/facts/inspection.h"
-#include "diagnose/fixes/staging.h"
-#include "diagnose/loader/graph.h"
+#include "judge/environment/importer.h"
+#include "judge/environment/staging.h"
+#include "judge/loader/graph.h"
 
 namespace symdb {
 

@@ -6,7 +6,7 @@
 #include "core/packaging/url.h"
 #include "diagnose/check/baseline.h"
 #include "diagnose/doctor.h"
-#include "diagnose/lock/absent_libraries.h"
+#include "judge/environment/imagined.h"
 
 namespace symdb {
 namespace {
@@ -14,27 +14,20 @@ namespace {
 using LockedState = LockedBuild::State;
 
 // A package that is not indexed is installed too, with no files: its version still counts.
-void InstallLocked(std::span<const LockedBuild> builds, Index& index, EnvironmentTree& imagined,
-                   Status& status) {
-  Environment& environment = imagined.environment;
-  for (const std::string& site : environment.sites) imagined.tree.Put(site, {Tree::Type::kFolder});
+void InstallLocked(std::span<const LockedBuild> builds, ImaginedEnvironment& imagined) {
+  Environment& environment = imagined.environment();
   for (const LockedBuild& locked : builds) {
     const LockedPackage& package = *locked.package;
-    if (locked.build) {
-      Stage(index, *locked.build, imagined.tree, environment, status);
-    } else {
-      environment.packages.push_back({.info = {.ecosystem = package.ecosystem,
-                                               .name = package.name,
-                                               .version = package.version,
-                                               .build = package.build},
-                                      .site = environment.sites[0],
-                                      .dependencies = package.dependencies,
-                                      .constraints = package.constraints});
-    }
-    InstalledPackage& installed = environment.packages.back();
+    const ArtifactInfo named{.ecosystem = package.ecosystem,
+                             .name = package.name,
+                             .version = package.version,
+                             .build = package.build};
+    InstalledPackage& installed =
+        locked.build ? imagined.Install(*locked.build)
+                     : imagined.InstallWithoutFiles({.info = named,
+                                                     .dependencies = package.dependencies,
+                                                     .constraints = package.constraints});
     if (package.ecosystem == Ecosystem::kConda) installed.address = ChannelName(package.source);
-    for (const std::string& folder : installed.folders)
-      environment.sources[folder] = UnreadSource(folder);
   }
   // A lock may name a package's dependencies for every platform, and without their markers.
   for (size_t i = 0; i < builds.size(); ++i) {
@@ -44,10 +37,7 @@ void InstallLocked(std::span<const LockedBuild> builds, Index& index, Environmen
       return !one || environment.Find(one->ecosystem, one->name) == nullptr;
     });
   }
-  // conda's python has the prefix's lib on its RPATH.
-  if (environment.kind == EnvironmentKind::kConda)
-    environment.host.default_folders.push_back(environment.prefix + "/lib");
-  environment.host.default_folders.emplace_back(kStandIns);
+  environment.FollowExtras();
 }
 
 std::vector<Unchecked> UnseenPackages(const Lock& lock, std::span<const LockedBuild> builds,
@@ -97,17 +87,17 @@ std::set<std::string> NamesWithoutBinaries(std::span<const Unchecked> unseen,
   return names;
 }
 
-// No finding is proved by a build that only stands in, and each gets an id for a baseline.
+// No finding is proved by a substitute build, and each gets an id for a baseline.
 void FinishFindings(std::span<const Unchecked> unseen, Diagnosis& result) {
   for (Finding& finding : result.findings) {
     const std::string consumer = finding.consumer_package.value_or(PackageRef()).name;
     const std::string provider = finding.provider.package.value_or(PackageRef()).name;
-    const bool by_stand_in = std::ranges::any_of(unseen, [&](const Unchecked& item) {
+    const bool by_substitute = std::ranges::any_of(unseen, [&](const Unchecked& item) {
       return item.kind == Unchecked::Kind::kOtherBuildOfLocked &&
              (item.subject == consumer || item.subject == provider);
     });
     // Of two packages with one file, the installer decides which comes last.
-    if (by_stand_in || finding.cause == Cause::kClobbered)
+    if (by_substitute || finding.cause == Cause::kClobbered)
       finding.confidence = std::max(finding.confidence, Confidence::kLikely);
     finding.id =
         FindingId(finding.cause, Cat(consumer, ' ', provider.empty() ? finding.library : provider));
@@ -117,23 +107,15 @@ void FinishFindings(std::span<const Unchecked> unseen, Diagnosis& result) {
 }  // namespace
 
 StatusOr<Diagnosis> CheckLock(const Lock& lock, std::span<const LockedBuild> builds,
-                              const Environment& target, LocalPlatform& local, Index& index,
+                              const Environment& target, LocalSystem& local, Index& index,
                               Solver& solver) {
-  Status reads;
-  EnvironmentTree imagined{.environment = target};
-  InstallLocked(builds, index, imagined, reads);
-  const std::vector<Unchecked> unseen = UnseenPackages(lock, builds, imagined.environment);
-  AbsentLibraries absent(imagined.tree, imagined.environment, index, local,
-                         NamesWithoutBinaries(unseen, builds));
-  imagined.tree.PutSupplied(std::string(kStandIns),
-                            [&absent](const std::string& name) { return absent.StandInFor(name); });
-  imagined.environment.assumed = [&absent](const Binary& consumer, const Symbol& symbol) {
-    return absent.MayDefine(consumer, symbol);
-  };
+  ImaginedEnvironment imagined(target, index, local);
+  InstallLocked(builds, imagined);
+  const std::vector<Unchecked> unseen = UnseenPackages(lock, builds, imagined.environment());
+  imagined.Complete(NamesWithoutBinaries(unseen, builds), ImaginedEnvironment::IfMissing::kFail);
+  ASSIGN_OR_RETURN(Diagnosis result, Examine(imagined.files(), index, solver, {}));
+  RETURN_IF_ERROR(imagined.status());
 
-  ASSIGN_OR_RETURN(Diagnosis result, Examine(imagined, index, solver, {}));
-  RETURN_IF_ERROR(reads);
-  RETURN_IF_ERROR(absent.status());
   result.command = Diagnosis::Command::kCheck;
   result.subject = lock.path;
   for (const LockedBuild& locked : builds)
@@ -147,9 +129,9 @@ StatusOr<Diagnosis> CheckLock(const Lock& lock, std::span<const LockedBuild> bui
   result.unchecked.insert(result.unchecked.begin(), unseen.begin(), unseen.end());
   if (!lock.left_out.empty())
     result.unchecked.push_back({.kind = Unchecked::Kind::kLeftOutOfLock, .names = lock.left_out});
-  if (!absent.of_host().empty()) {
-    result.unchecked.push_back({.kind = Unchecked::Kind::kHostLibraries,
-                                .names = {absent.of_host().begin(), absent.of_host().end()}});
+  if (const std::set<std::string>& of_host = imagined.unseen().of_host(); !of_host.empty()) {
+    result.unchecked.push_back(
+        {.kind = Unchecked::Kind::kHostLibraries, .names = {of_host.begin(), of_host.end()}});
   }
   return result;
 }

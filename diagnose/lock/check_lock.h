@@ -3,15 +3,15 @@
 #pragma once
 
 #include "core/results/diagnosis.h"
-#include "diagnose/environment/solver.h"
 #include "diagnose/lock/locked_builds.h"
 #include "diagnose/lock/target.h"
+#include "judge/environment/solver.h"
 
 namespace symdb {
 
 // `builds` and `target` are the lock's.
 StatusOr<Diagnosis> CheckLock(const Lock& lock, std::span<const LockedBuild> builds,
-                              const Environment& target, LocalPlatform& local, Index& index,
+                              const Environment& target, LocalSystem& local, Index& index,
                               Solver& solver);
 
 }  // namespace symdb

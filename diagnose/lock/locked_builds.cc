@@ -45,7 +45,7 @@ StatusOr<ArtifactPtr> FindArtifact(const LockedBuild& locked, const InstallTarge
   const LockedPackage& package = *locked.package;
   ASSIGN_OR_RETURN(
       const std::vector<ArtifactPtr> builds,
-      index.Builds(package.ecosystem, package.name, {.os = Os::kLinux, .arch = target.arch}));
+      index.Builds(package.ecosystem, package.name, {.os = target.os, .arch = target.arch}));
   const bool is_by_source =
       match && !builds.empty() && package.hashes.empty() &&
       (locked.file == nullptr ||

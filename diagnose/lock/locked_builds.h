@@ -1,8 +1,8 @@
 // Finds in the index the build that an installer would take for each package of a lock.
 #pragma once
 
-#include "diagnose/fixes/staging.h"
 #include "diagnose/lock/target.h"
+#include "judge/environment/staging.h"
 
 namespace symdb {
 

@@ -4,8 +4,9 @@
 
 #include "core/base/path.h"
 #include "core/base/utf8.h"
-#include "diagnose/environment/project.h"
 #include "installers/project/project_files.h"
+#include "judge/environment/project.h"
+#include "judge/system.h"
 
 namespace symdb {
 namespace {
@@ -20,7 +21,7 @@ StatusOr<Arch> ArchOfLock(const Lock& lock, std::optional<Arch> asked, Arch own)
     const std::string& subdir = package.files[0].info.subdir;
     const std::vector<Platform> platforms = ClaimedPlatforms(subdir);
     if (platforms.empty()) continue;
-    if (platforms[0].os != Os::kLinux)
+    if (RulesOf(platforms[0].os).model() == nullptr)
       return Invalid("check models the Linux loader only, and the list is for ", subdir);
     if (asked.value_or(platforms[0].arch) != platforms[0].arch)
       return Invalid("the list is for ", subdir, ", not for ", Name(*asked));
@@ -116,6 +117,8 @@ Status TakeCondaPython(const Lock& lock, const LockTarget& target,
     if (package->ecosystem != Ecosystem::kConda) continue;
     environment.kind = EnvironmentKind::kConda;
     if (package->name != "python") continue;
+    if (package->build.ends_with("pypy"))
+      return Invalid("it locks PyPy, which is not modelled: symdb judges only CPython");
     ASSIGN_OR_RETURN(PythonRequest locked, PythonRequest::Parse(package->version));
     if (python && python->version.minor != locked.version.minor)
       return Invalid("it locks Python ", locked.version.Text(), ", not ", python->version.Text());
@@ -128,7 +131,7 @@ Status TakeCondaPython(const Lock& lock, const LockTarget& target,
 }  // namespace
 
 StatusOr<CheckedTarget> TargetOfLock(const Lock& lock, const LockOptions& options,
-                                     LocalPlatform& local, const Variables& variables) {
+                                     LocalSystem& local, const Variables& variables) {
   Tree disk = options.is_foreign ? Tree() : Tree::OnDisk("");
   const std::string path = NormalPath(
       lock.path.starts_with('/') ? lock.path : JoinPath(variables.Get("PWD"), lock.path));
@@ -153,12 +156,7 @@ StatusOr<CheckedTarget> TargetOfLock(const Lock& lock, const LockOptions& option
   RETURN_IF_ERROR(RefuseOtherTarget(lock, target));
   environment.version = python->version;
   environment.free_threaded = python->free_threaded;
-  environment.python = Cat(environment.prefix, "/bin/python", environment.version.Text());
-  environment.sites = {
-      Cat(environment.prefix, "/lib/", environment.PythonName(), "/site-packages")};
-  if (environment.kind == EnvironmentKind::kConda)
-    environment.sites.push_back(
-        Cat(environment.prefix, "/lib/", environment.PythonName(), "/lib-dynload"));
+  ModelOf(host.platform.os).ImagineLayout(environment);
   const std::optional<Project> project =
       options.is_foreign ? std::nullopt : ProjectOfLock(lock, path);
   if (project) SetProject(disk, project->kind, project->file, variables, environment);

@@ -1,9 +1,9 @@
 // The Python and the system that a lock file is checked for.
 #pragma once
 
-#include "diagnose/check/local_platform.h"
-#include "diagnose/environment/environment.h"
 #include "installers/locks/selection.h"
+#include "judge/environment/environment.h"
+#include "judge/environment/local_system.h"
 
 namespace symdb {
 
@@ -21,6 +21,6 @@ struct CheckedTarget {
 };
 
 StatusOr<CheckedTarget> TargetOfLock(const Lock& lock, const LockOptions& options,
-                                     LocalPlatform& local, const Variables& variables);
+                                     LocalSystem& local, const Variables& variables);
 
 }  // namespace symdb

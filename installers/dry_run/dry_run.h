@@ -7,9 +7,9 @@
 // is shown.
 #pragma once
 
-#include "diagnose/environment/environment.h"
 #include "indexer/remote/http.h"
 #include "indexer/remote/wheel_sources.h"
+#include "judge/environment/environment.h"
 
 namespace symdb {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/os/temporary_folder.h"
-#include "diagnose/environment/environment.h"
+#include "judge/environment/environment.h"
 
 namespace symdb {
 

@@ -4,7 +4,7 @@
 
 #include "core/packaging/secrets.h"
 #include "core/packaging/url.h"
-#include "installers/sources/ties.h"
+#include "installers/sources/fixed_sources.h"
 
 namespace symdb {
 namespace {
@@ -76,7 +76,7 @@ PackageSource AsCommandNames(const WheelSource& source) {
 WheelOrigins::WheelOrigins(const Owner& owner, const NamedSources& named)
     : owner_(owner),
       named_(named),
-      settings_(SettingsWithTies(owner)),
+      settings_(SettingsWithFixedSources(owner)),
       sources_(WithFlags(settings_.sources, named.wheels)) {}
 
 std::vector<ListedFile> WheelOrigins::LocalFilesOf(const std::string& name) const {

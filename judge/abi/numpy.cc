@@ -110,8 +110,9 @@ std::optional<FailedStart> NumpyRefusal(const NumpyBuild& build, std::string_vie
       .wanted = build.floor};
 }
 
-std::string NumpyBoundary(const NumpyBuild& build) {
-  return build.headers == NumpyBuild::Headers::kNumpy1 ? "2" : build.floor;
+std::vector<TriedVersion> NumpyVersionsAround(const NumpyBuild& build) {
+  if (build.headers == NumpyBuild::Headers::kNumpy1) return {{"1", true}, {"2", false}};
+  return {{"0", false}, {build.floor, true}};
 }
 
 bool NumpyStepBreaks(std::string_view old_version, std::string_view new_version) {

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include "core/packaging/bounds.h"
 #include "core/records/binary.h"
 #include "core/results/failure.h"
 
@@ -51,9 +52,9 @@ bool IsNumpyStarter(std::string_view symbol);
 
 // How the module refuses this release of NumPy. Nothing if it takes it.
 std::optional<FailedStart> NumpyRefusal(const NumpyBuild& build, std::string_view version);
-// The version at which the refusal starts or ends, whether or not that release is indexed: "2" for
-// a module that is built for 1.x, and otherwise its floor.
-std::string NumpyBoundary(const NumpyBuild& build);
+// The two sides of its limit, whether or not those releases are indexed: 1 works and 2 does not, or
+// the floor works and nothing before it.
+std::vector<TriedVersion> NumpyVersionsAround(const NumpyBuild& build);
 // Whether what was built with the old release can refuse the new one.
 bool NumpyStepBreaks(std::string_view old_version, std::string_view new_version);
 

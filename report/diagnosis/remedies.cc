@@ -123,10 +123,11 @@ struct RemedyWriter {
 };
 
 std::string ModelSentence(const Fix& fix, const InstallBuilds* install) {
-  if (fix.verified) return "Tested: it then loads in symdb's model, and nothing else breaks.";
+  if (fix.verified)
+    return "Checked against the binaries, not run: it then loads, and nothing else breaks.";
   if (fix.leaves) return Cat("This cures only this problem: ", RejectionPhrase(*fix.leaves), '.');
   if (install == nullptr) return "";
-  if (!install->with_companions) return "It then loads in symdb's model.";
+  if (!install->with_companions) return "Checked against the binaries, not run: it then loads.";
   std::vector<std::string> labels;
   labels.reserve(install->companions.size());
   for (const PackageRef& companion : install->companions) labels.push_back(Label(companion));

@@ -4,11 +4,17 @@ import { addressWith, el, inAddress, libraryLink, link, scrolling, shortList, sy
 
 const LEGEND = [
   ["loads", "ok", "it has all that is needed of it, which does not prove that behaviour matches"],
+  ["unknown", "links", "nothing is missing, but it was made for another release, and may crash with this one"],
+  ["unknown", "links?", "nothing is missing, and it is not known which release it was made for"],
   ["fails", "3", "so many symbols or libraries are missing: press it for the list"],
   ["fails", "3!", "and the declared requirement allows this pair"],
   ["unknown", "?", "what is missing may be in a package that is not indexed"],
   ["unrelated", "–", "another platform or Python, or not linked"],
 ];
+
+function onlyLinks(reply, cell) {
+  return cell.state === "loads" && cell.made_for !== true && reply.consumers[cell.consumer].made_for_basis !== null;
+}
 
 function markOf(cell) {
   if (cell.state !== "fails") return { loads: "ok", unknown: "?", unrelated: "–" }[cell.state];
@@ -50,6 +56,7 @@ export async function showCompat(consumer, provider) {
     details.replaceChildren(cellDetails(reply, cell));
   };
   const cellNode = (cell) => {
+    if (onlyLinks(reply, cell)) return el("td.unknown", cell.made_for === false ? "links" : "links?");
     if (cell.state === "loads" || cell.state === "unrelated") return el(`td.${cell.state}`, markOf(cell));
     const button = el("button", { "aria-pressed": false }, markOf(cell));
     button.addEventListener("click", () => {

@@ -4,7 +4,7 @@ import { counted, el, joined, libraryLink, link, packageLink, shortList, symbolL
 
 const UNJUDGED = {
   "not-indexed": "what they miss may be in a package that is not indexed",
-  undeclared: "they link such a library and do not require this package",
+  undeclared: "they do not require this package, and may get such a library through another",
 };
 
 function brokenCard(builds, provider, symbols) {
@@ -16,7 +16,7 @@ function brokenCard(builds, provider, symbols) {
     el("h3", link({ consumer: build.package, provider }, `${build.package} ${build.version}`), " ", el("span.quiet", builds.length > 1 ? counted(builds.length, "build") : build.artifact)),
     el(
       "dl",
-      [el("dt", "Declares"), el("dd", el("code", build.declared))],
+      [el("dt", "Declares"), el("dd", build.declared ? el("code", build.declared) : `nothing of ${provider}`)],
       [el("dt", "Should have"), el("dd", build.requirement ? el("code", build.requirement) : `a bound on the build, since only some fail, such as ${build.provider}`)],
       [el("dt", "Needs"), el("dd", needs)],
     ),

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from builders import AARCH64, edited
+from builders import AARCH64, compiled, edited, run
+from harness import BUILD
 from installed_pair import IMPORT, NEW_STRING, OLD_STRING, app, core
 from venvs import PYTHON, SUFFIX, module, shared
 
@@ -230,6 +231,8 @@ def test_static_tls(venv, tmp_path):
     (tmp_path / "libtls.so").write_bytes(tls := shared("libtls.so", source=source))
     venv.install(app(venv, "1", links=[tls], rpath=tmp_path, requires=()))
     venv.cure(IMPORT, "loader-refusal")
+    venv.variables["GLIBC_TUNABLES"] = "glibc.rtld.execstack=2"  # It gives no more room.
+    venv.diagnose(IMPORT, "loader-refusal")
 
 
 def test_an_executable_stack_is_refused_only_from_glibc_2_41(venv, tmp_path):
@@ -254,6 +257,14 @@ def test_an_executable_stack_is_refused_only_from_glibc_2_41(venv, tmp_path):
         "doctor", "--root", root, python, "--load", venv.site / f"app/ext{SUFFIX}", status=1
     )
     assert any("executable stack" in finding["summary"] for finding in reply["findings"])
+    linker = next(root.rglob("ld-linux*"))
+    shutil.copy(next(root.rglob("libc.so.6")), linker.parent / "libc.so.6.new")
+    (linker.parent / "libc.so.6.new").replace(linker.parent / "libc.so.6")
+    program = tmp_path / "program"
+    program.write_bytes(compiled("int main(void) {}", f"-Wl,--dynamic-linker={linker}"))
+    for tunables, answer in (("", "executable stack"), ("glibc.rtld.execstack=2", "ok")):
+        command = [BUILD / "symdb-loader-probe", program, "l", venv.site / f"app/ext{SUFFIX}"]
+        assert answer in run(*command, env={"GLIBC_TUNABLES": tunables}, text=True).stdout
 
 
 def test_build_variant(venv):

@@ -96,6 +96,14 @@ def test_the_trace_needs_no_temporary_folder(venv, tmp_path):
     assert json.loads(reply.stdout)["findings"][0]["symbols"] == ["f"]
 
 
+def test_a_link_in_the_folder_of_the_trace_is_not_followed(symdb, tmp_path):
+    thesis = tmp_path / "thesis"
+    thesis.write_text("a line\n")
+    script = f"ln -s {thesis} $({SHOW_FOLDER})/trace.1; sleep 0.2"
+    assert "could not be watched" in symdb.run("run", "--", "sh", "-c", script, status=2).stderr
+    assert thesis.read_text() == "a line\n"
+
+
 def test_the_trace_of_processes_that_have_ended_takes_no_room(symdb):
     script = f"for n in $(seq 300); do /bin/true; done; sleep 1; du -sk $({SHOW_FOLDER})"
     assert int(symdb.text("run", "--", "sh", "-c", script).split()[0]) < 100

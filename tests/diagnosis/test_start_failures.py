@@ -2,7 +2,7 @@
 
 import pytest
 
-from builders import dll, mach_o, wheel
+from builders import wheel
 from harness import real_packages
 from images import PREFIX, Image, lib
 from installed_pair import IMPORT, app, core
@@ -197,18 +197,6 @@ def test_without_evidence_for_a_file_only_its_package_is_named(venv):
     assert (finding["provider"], finding["provider_package"]["name"]) == (None, "core")
     text = venv.symdb.text("doctor", venv.prefix, status=1)
     assert "app 1 requires core<3, and core 3 is installed." in text and "no longer" not in text
-
-
-def test_the_index_has_what_other_loaders_will_need(symdb, folder, tmp_path):
-    (tmp_path / "libw.dylib").write_bytes(mach_o("int w;", "-Wl,-install_name,libw.dylib"))
-    files = {"a.dylib": mach_o("int a;", f"-Wl,-weak_library,{tmp_path}/libw.dylib")}
-    files["a.dll"] = dll("__declspec(dllexport) int a;")
-    symdb.index(wheel(folder, "p", "1", files, "cp313-cp313t-any"))
-    (artifact,) = symdb.json("show", "p")["artifacts"]
-    windows, macos = artifact["binaries"]
-    assert artifact["abi_tags"] == ["cp313t"]
-    assert (macos["need_kinds"], macos["minimum_os"]) == (["weak"], "12.0")
-    assert (windows["minimum_os"], windows["linker_version"]) == ("6.0", "14.0")
 
 
 def test_a_release_that_dropped_a_name_is_too_new_even_if_a_later_one_has_it(venv):

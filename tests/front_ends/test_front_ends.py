@@ -86,11 +86,13 @@ def test_the_other_commands_follow_the_schema(indexed, folder, tmp_path, own_set
         validate(words[0], indexed.json(*words))
 
 
-def test_pythons_types_name_only_fields_that_there_are(indexed):
+def test_pythons_types_have_the_fields_of_real_replies(indexed):
     def check(kind, value):
         if typing.is_typeddict(kind):
-            for name, inner in typing.get_type_hints(kind).items():
-                check(inner, value[name])
+            fields = typing.get_type_hints(kind)
+            assert kind.__required_keys__ <= value.keys() <= fields.keys(), kind
+            for name in value:
+                check(fields[name], value[name])
         for item in value if typing.get_origin(kind) is list else []:
             check(typing.get_args(kind)[0], item)
 

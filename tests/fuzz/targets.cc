@@ -14,8 +14,6 @@
 #include "db/published/blocks.h"
 #include "db/published/layout.h"
 #include "diagnose/doctor.h"
-#include "diagnose/environment/python_source.h"
-#include "diagnose/environment/saved.h"
 #include "diagnose/explain.h"
 #include "diagnose/lock/check_lock.h"
 #include "diagnose/text/loader_trace.h"
@@ -26,6 +24,9 @@
 #include "installers/locks/package_list.h"
 #include "installers/settings/conda_settings.h"
 #include "installers/settings/wheel_settings.h"
+#include "judge/environment/python_source.h"
+#include "judge/environment/saved.h"
+#include "judge/linux/ld_so.h"
 #include "report/report.h"
 #include "transfer/snapshot.h"
 
@@ -148,7 +149,7 @@ void Report(std::string_view bytes) {
 
 // As any list of packages, and then as a lock with nothing indexed.
 void Lists(std::string_view bytes) {
-  static LocalPlatform local;
+  static LocalSystem local;
   PackageList list;
   // Each of these would read another file.
   if (Contains(bytes, "-r") || Contains(bytes, "-c")) return;

@@ -108,7 +108,7 @@ def test_a_relative_on_another_system_says_so(everywhere):
 def test_diff_compat_and_explain_keep_to_their_system(everywhere, folder, system):
     source = "namespace lib { void parse(int); } void use() { lib::parse(1); }"
     if system == "macos":
-        content = mach_o(source, links=[parse("int", system)])
+        content = mach_o(source, "-Wl,-fixup_chains", links=[parse("int", system)])
         text = f"dlopen(/x/ext.so, 0x0002): Symbol not found: _{ITANIUM}"
     else:
         content = dll(source, imports={"CORE.dll": "?parse@lib@@YAXH@Z"})

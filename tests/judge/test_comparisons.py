@@ -146,7 +146,9 @@ def test_a_weak_dylib_may_be_missing(symdb, folder):
     main, extra = dylib("main_part"), dylib("extra")
     (folder / "libextra.dylib").write_bytes(extra)
     source = "void main_part(); void f() { main_part(); }"
-    extension = mach_o(source, f"-Wl,-weak_library,{folder}/libextra.dylib", links=[main])
+    extension = mach_o(
+        source, f"-Wl,-fixup_chains,-weak_library,{folder}/libextra.dylib", links=[main]
+    )
     files = {"core/libmain_part.dylib": main}
     symdb.index(
         wheel(folder, "core", "1", files | {"core/libextra.dylib": extra}, tag),
@@ -165,7 +167,7 @@ def test_a_copy_in_an_old_release_does_not_make_a_library_the_providers(symdb, f
     copy = {"core/libcudart-0123abcd.so.9": shared("libcudart.so.9", "launch")}
     wheel(folder, "core", "1", {"core/libcore.so": own} | copy)
     wheel(folder, "core", "2", {"core/libcore.so": own})
-    app(folder, "lib_f", "launch", links=[own, runtime])
+    app(folder, "lib_f", "launch", links=[own, runtime], requires=["core", "runtime"])
     symdb.index(folder)
     assert symdb.json("impact", "core==2")["loading"] == 1
 
@@ -222,3 +224,29 @@ def test_an_import_without_a_version_does_not_miss_one(released, folder):
         )
     released.index(folder)
     assert released.json("diff", "snappy==8", "snappy==9")["importers"] == []
+
+
+def test_a_consumer_that_declares_nothing_is_judged(symdb, folder):
+    core(folder, "1", "lib_base", "lib_f")
+    core(folder, "2", "lib_base")
+    app(folder, "lib_f", requires=[])
+    symdb.index(folder)
+    (broken,) = symdb.json("impact", "core==2", status=1)["broken"]
+    assert (broken["package"], broken["declared"], broken["requirement"]) == ("app", "", "core<2")
+    assert "nothing of core" in symdb.text("impact", "core==2", status=1)
+
+
+@pytest.mark.parametrize(("python", "allowed"), [("3.10", False), ("3.11", None)])
+def test_a_condition_of_conda_binds_only_its_pythons(released, folder, python, allowed):
+    package = user(folder, "modern", 'snappy[version="<1.2",when="python<3.11"]', "base")
+    (cell,) = released.json("compat", package, "snappy==1.2.0", "--python", python)["cells"]
+    assert cell["allowed"] is allowed
+
+
+def test_an_add_on_with_the_version_of_its_host_does_not_answer_for_it(symdb, folder):
+    for version, names in (("1", ["lib_f"]), ("2", [])):
+        core(folder, version, "lib_base", *names)
+        files = {"core_npu/libcore_npu.so": shared("libcore_npu.so", "npu_f")}
+        wheel(folder, "core_npu", version, files, metadata=f"Requires-Dist: core=={version}\n")
+    symdb.index(folder)
+    assert symdb.json("diff", "core-npu==1", "core-npu==2")["verdict"] == "compatible"

@@ -6,12 +6,13 @@
 #include <set>
 
 #include "core/abi/demangle.h"
+#include "judge/matrix/diff.h"
 #include "model.h"
-#include "query/diff.h"
 #include "query/history.h"
 #include "query/libraries.h"
 #include "query/lookup.h"
 #include "query/search.h"
+#include "query/stored_index.h"
 
 namespace symdb {
 namespace {
@@ -154,8 +155,9 @@ void CheckDiff(Model& model, Catalog& catalog) {
   };
   const Artifact& a = any();
   const Artifact& b = any();
+  StoredIndex index(catalog);
   const StatusOr<DiffResult> result =
-      Diff(catalog, {{.sha256 = a.info.sha256}}, {{.sha256 = b.info.sha256}}, {}, {.limit = 0});
+      Diff(index, {{.sha256 = a.info.sha256}}, {{.sha256 = b.info.sha256}}, {}, {.limit = 0});
   ASSERT_EQ(result.ok(), a.info.platforms == b.info.platforms);
   if (!result.ok()) return;
   Names gone;

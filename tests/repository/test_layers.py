@@ -33,7 +33,7 @@ def can_include(layer, header):
     [
         ("diagnose", "query/index.h", "db/reader.h"),
         ("diagnose", "core/results/finding.h", "report/report.h"),
-        ("causes", "diagnose/facts/facts.h", "diagnose/loader/tree.h"),
+        ("causes", "diagnose/facts/facts.h", "judge/loader/tree.h"),
         ("causes", "core/results/finding.h", "query/index.h"),
         ("query", "db/reader.h", "transfer/snapshot.h"),
         ("base", "core/base/text.h", "core/abi/symbol.h"),

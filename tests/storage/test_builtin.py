@@ -82,7 +82,7 @@ def test_the_users_own_index_comes_first_and_a_miss_points_onward(usual, folder)
     assert not usual.json("who-exports", "nobody_has_this", status=1)["searched"]["in_builtin"]
     for words in (["who-provides", "libtiff.so.5"], ["history", OLD_STRING], ["list", "torch"]):
         assert "--db @builtin" in usual.text(*words, status=1)
-    assert "--db @builtin" in usual.run("diff", "libffi==3.3", "libffi==3.4.6", status=2).stderr
+    assert usual.json("diff", "libffi==3.3", "libffi==3.4.6")["verdict"] == "rebuild"
     assert (
         "has 1 of the others"
         in usual.run("who-exports", "-", input="f\nffi_call\n", status=1).stderr

@@ -148,7 +148,7 @@ def test_no_kill_of_the_first_commit_to_a_released_index_loses_anything(folder, 
         killer.killed("index", [*symdb.command, "index", package])
         symdb.run("verify")
         symdb.index(package)
-        assert symdb.versions("fresh") == ["1"] and symdb.json("stats")["format"] == 2
+        assert symdb.versions("fresh") == ["1"] and symdb.json("stats")["format"] == 3
         assert (
             json.loads(symdb.listing("symbols", "core"))["matches"] == json.loads(before)["matches"]
         )

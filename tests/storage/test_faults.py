@@ -181,7 +181,7 @@ def test_a_folder_that_is_no_index_is_never_written_into(symdb, folder):
 def test_a_newer_format_is_refused_by_name(symdb, folder):
     symdb.index(wheel(folder, "p", "1", {}))
     head = symdb.db / "symdb.head"
-    head.write_text(head.read_text().replace("format 2", "format 99"))
+    head.write_text(head.read_text().replace("format 3", "format 99"))
     for command in (["list"], ["index", folder]):
         assert "has format 99" in symdb.run(*command, status=2).stderr
 

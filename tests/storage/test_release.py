@@ -149,16 +149,16 @@ def test_a_sentence_may_be_reworded_and_may_not_go():
     assert dict(differences(released, now)) == {".cause": "b", ".headline": "(gone)"}
 
 
-def test_format_1_is_read_as_it_is_and_its_next_commit_is_format_2(tmp_path):
+def test_format_1_is_read_as_it_is_and_its_next_commit_is_format_3(tmp_path):
     def binary():
         return symdb.json("show", "app")["artifacts"][0]["binaries"][0]
 
     frozen = thawed("0.1.0", tmp_path)
     symdb = Symdb(frozen / "index")
     assert symdb.json("stats")["format"] == 1
-    assert (binary()["numpy_abi"], binary()["need_kinds"]) == ("unknown", None)
+    assert binary()["numpy_abi"] == "unknown"
     symdb.index(*frozen.glob("packages/lfs-*"))
-    assert (symdb.json("stats")["format"], binary()["numpy_abi"]) == (2, "unknown")
+    assert (symdb.json("stats")["format"], binary()["numpy_abi"]) == (3, "unknown")
     assert symdb.index(*frozen.glob("packages/app-*"))["indexed"] == 1
     assert (binary()["numpy_abi"], binary()["need_kinds"]) == ("none", ["plain"])
     symdb.run("verify")

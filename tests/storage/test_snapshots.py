@@ -60,7 +60,7 @@ def test_a_damaged_snapshot_merges_nothing(parts, symdb, tmp_path):
         b"<html>",
         good[:-1],
         good + b"x",
-        good.replace(b"2\n", b"3\n", 1),
+        good.replace(b"3\n", b"4\n", 1),
         *flips,
     ):
         (tmp_path / "bad").write_bytes(content)

@@ -109,18 +109,24 @@ def record_row(member, content):
     return f"{member},sha256={digest},{len(content)}\n"
 
 
-def wheel(folder, name, version, files, tag="cp311-cp311-linux_x86_64", metadata="", method=8):
+def wheel(
+    folder, name, version, files, tag="cp311-cp311-linux_x86_64", metadata="", method=8, built=None
+):
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{name}-{version}-{tag}.whl"
     info = f"{name}-{version}.dist-info"
     with zipfile.ZipFile(path, "w", method) as out:
+
+        def add(member, content):
+            out.writestr(zipfile.ZipInfo(member, (*built, 12, 0, 0)) if built else member, content)
+
         for member, content in files.items():
-            out.writestr(member, content)
+            add(member, content)
         head = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
-        out.writestr(f"{info}/METADATA", head + metadata)
-        out.writestr(f"{info}/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n")
+        add(f"{info}/METADATA", head + metadata)
+        add(f"{info}/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n")
         rows = [record_row(member, out.read(member)) for member in out.namelist()]
-        out.writestr(f"{info}/RECORD", "".join(rows) + f"{info}/RECORD,,\n")
+        add(f"{info}/RECORD", "".join(rows) + f"{info}/RECORD,,\n")
     return path
 
 

@@ -3,12 +3,12 @@
 //   loader-probe PROGRAM {FLAGS NAME}...     FLAGS has "g" for global and "l" for lazy.
 #include <iostream>
 
-#include "diagnose/loader/process.h"
+#include "judge/loader/process.h"
 
 int main(int argc, char** argv) {
   using namespace symdb;
   Tree tree = Tree::OnDisk("");
-  const Host host = ReadHost(tree, argv[1], Variables::Current());
+  const Host host = ModelOf(Os::kLinux).ReadHost(tree, argv[1], Variables::Current());
   Process process(tree, host);
   if (!process.Start(argv[1]).empty()) return 1;
   for (int i = 2; i + 1 < argc; i += 2) {

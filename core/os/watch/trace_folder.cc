@@ -39,7 +39,7 @@ void LetAnyoneWriteNewFiles(const std::string& folder) {
 bool IsAbandoned(const std::string& path) {
   const uint64_t process = ParseUnsigned(path.substr(path.rfind('.') + 1)).value_or(1);
   if (kill(static_cast<pid_t>(process), 0) == 0 || errno != ESRCH) return false;
-  const StatusOr<File> file = File::Open(path, File::Mode::kUpdate);
+  const StatusOr<File> file = File::Open(path, File::Mode::kReadUntrusted);
   // There is no lease on a file that is open for writing.
   return file.ok() && fcntl(file->fd(), F_SETLEASE, F_RDLCK) == 0;
 }
@@ -72,7 +72,7 @@ std::optional<TraceFolder> TraceFolder::Make() {
 
 void TraceFolder::DrainFile(const std::string& path, File* kept) {
   constexpr off_t kMostAtOnce = 64 * limits::kMiB;
-  const StatusOr<File> file = File::Open(path, File::Mode::kUpdate);
+  const StatusOr<File> file = File::Open(path, File::Mode::kUpdateUntrusted);
   struct stat status{};
   if (!file.ok() || fstat(file->fd(), &status) != 0 || !S_ISREG(status.st_mode) ||
       status.st_nlink != 1) {

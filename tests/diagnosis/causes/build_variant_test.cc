@@ -5,7 +5,7 @@ namespace {
 
 TEST(BuildVariantRule, NeedsTheFileToShowThatThisBuildLacksIt) {
   Facts facts = ExportedIn("2.0", LacksSymbol("f"));
-  facts.standing = {Standing::kSameVersion, Basis::kFiles};
+  facts.age = {Age::kSameVersion, Basis::kFiles};
   EXPECT_EQ(Verdict(facts), "build-variant, proved");
   EXPECT_FALSE(BuildVariantRule(Pasted(facts)));
 }

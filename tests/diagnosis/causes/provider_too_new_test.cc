@@ -3,13 +3,13 @@
 namespace symdb {
 namespace {
 
-TEST(ProviderTooNewRule, IsAsFirmAsTheProvidersStanding) {
+TEST(ProviderTooNewRule, IsAsFirmAsTheProvidersAge) {
   Facts facts = ExportedIn("1.0", LacksSymbol("f"));
-  facts.standing = {Standing::kNewer, Basis::kFiles};
+  facts.age = {Age::kNewer, Basis::kFiles};
   EXPECT_EQ(Verdict(facts), "provider-too-new, proved");
-  facts.standing.basis = Basis::kInferred;
+  facts.age.basis = Basis::kInferred;
   EXPECT_EQ(Verdict(facts), "provider-too-new, likely");
-  facts.standing.value = Standing::kOlder;
+  facts.age.value = Age::kOlder;
   EXPECT_FALSE(ProviderTooNewRule(facts));
 }
 

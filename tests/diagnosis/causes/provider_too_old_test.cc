@@ -6,13 +6,13 @@ namespace {
 TEST(ProviderTooOldRule, IsProvedByLaterBuilds) {
   Facts facts = ExportedIn("3.0", LacksSymbol("f"));
   EXPECT_FALSE(ProviderTooOldRule(facts));
-  facts.standing = {Standing::kOlder, Basis::kFiles};
+  facts.age = {Age::kOlder, Basis::kFiles};
   EXPECT_EQ(Verdict(facts), "provider-too-old, proved");
 }
 
 TEST(ProviderTooOldRule, GoesByADeclaredRangeWithoutAnIndex) {
   Facts facts = LacksSymbol("f");
-  facts.range_breach = {{{kApp, "core>=3"}, kCoreLibrary, Standing::kOlder}, Basis::kInferred};
+  facts.range_breach = {{{kApp, "core>=3"}, kCoreLibrary, Age::kOlder}, Basis::kInferred};
   EXPECT_EQ(Verdict(facts), "provider-too-old, likely");
   EXPECT_EQ(FindCause(facts).finding.provider.package, kCore);
 }

@@ -17,7 +17,7 @@ TEST(CauseTable, ACertainCauseComesAloneAndLaterFactsAreNeverSought) {
 TEST(CauseTable, GuessesAreRankedAndOnlyTheFirstIsLikely) {
   Facts facts = ExportedIn("1.0", Pasted(LacksSymbol("f")));
   facts.history.value.absent_after = {"2.0"};
-  facts.standing = {Standing::kNewer, Basis::kText};
+  facts.age = {Age::kNewer, Basis::kText};
   facts.linked = {false, Basis::kText};
   const std::vector<Diagnosed> ranked = RankCauses({&facts, 1});
   ASSERT_EQ(ranked.size(), 2);

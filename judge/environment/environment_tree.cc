@@ -1,0 +1,46 @@
+#include "judge/environment/environment_tree.h"
+
+#include <filesystem>
+
+#include "core/base/path.h"
+#include "judge/environment/saved.h"
+
+namespace symdb {
+namespace {
+
+// A path that leads into `root` on this machine is taken for the one within it.
+std::string Within(const std::string& root, const std::string& path) {
+  if (root.empty() || path.empty()) return path;
+  std::error_code ignored;
+  const std::string top = NormalPath(std::filesystem::absolute(root, ignored).string());
+  const std::string whole = NormalPath(std::filesystem::absolute(path, ignored).string());
+  return top != "/" && IsUnder(whole, top) ? whole.substr(top.size()) : path;
+}
+
+}  // namespace
+
+std::string EnvironmentTree::Resolve(const std::string& path) const {
+  return Absolute(environment.host, Within(root, path));
+}
+
+StatusOr<EnvironmentTree> OpenEnvironment(const std::string& name, const std::string& root,
+                                          const Variables& variables) {
+  EnvironmentTree opened{.tree = Tree::OnDisk(root), .root = root};
+  if (!root.empty() && opened.tree.List("/").empty())
+    return Invalid("--root ", root, " is no folder with files in it");
+  if (root.empty() && IsSavedEnvironment(name)) {
+    opened.tree = Tree();
+    RETURN_IF_ERROR(LoadEnvironment(name, opened.tree, opened.environment));
+    opened.environment.is_elsewhere = true;
+    return opened;
+  }
+  ASSIGN_OR_RETURN(opened.environment,
+                   ReadEnvironment(opened.tree, Within(root, name),
+                                   root.empty() ? variables : Variables{{{"PWD", "/"}}}));
+  if (root.empty()) return opened;
+  opened.environment.is_elsewhere = true;
+  for (InstalledPackage& package : opened.environment.packages) package.address.clear();
+  return opened;
+}
+
+}  // namespace symdb

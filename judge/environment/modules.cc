@@ -1,0 +1,99 @@
+#include "judge/environment/modules.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/path.h"
+#include "judge/data/packages.h"
+#include "judge/system.h"
+
+namespace symdb {
+namespace {
+
+std::string_view WithinSite(const Environment& environment, std::string_view path) {
+  return path.substr(environment.SiteOf(path).size() + 1);
+}
+
+// A package may name a plug-in without its suffix, so one that no linker would find counts too.
+bool IsOpenedByItsPackage(Tree& tree, Environment& environment, const std::string& path) {
+  const SourceFacts& source = environment.SourceOf(tree, path);
+  const std::string name(BaseName(path));
+  return source.opens_libraries &&
+         (source.named_libraries.contains(name) || !name.starts_with("lib"));
+}
+
+}  // namespace
+
+std::string_view ModuleName(std::string_view path) {
+  return BaseName(path).substr(0, BaseName(path).find('.'));
+}
+
+std::string_view ModuleTag(std::string_view path) {
+  std::string_view rest = BaseName(path).substr(ModuleName(path).size());
+  return ConsumeSuffix(rest, ".so") && ConsumePrefix(rest, ".") ? rest : "";
+}
+
+bool IsTagged(std::string_view path) {
+  const std::string_view tag = ModuleTag(path);
+  return tag.starts_with("abi3") || tag.starts_with("cpython-") || tag.starts_with("pypy");
+}
+
+std::optional<size_t> RankOfSuffix(const Environment& environment, std::string_view path) {
+  const std::vector<std::string> suffixes =
+      ModelOf(environment.host.platform.os).ModuleSuffixes(environment);
+  const auto found = std::ranges::find(suffixes, BaseName(path).substr(ModuleName(path).size()));
+  return found != suffixes.end() ? std::optional<size_t>(found - suffixes.begin()) : std::nullopt;
+}
+
+bool HasOwnSuffix(const Environment& environment, std::string_view path) {
+  return RankOfSuffix(environment, path).has_value();
+}
+
+bool IsModule(Tree& tree, const Environment& environment, const std::string& path) {
+  if (environment.SiteOf(path).empty() || !HasOwnSuffix(environment, path)) return false;
+  // Code can put any folder on sys.path, as OpenCV does with cv2/python-3.11.
+  const ObjectFile* file = tree.Object(path);
+  if (file == nullptr || !file->sound()) return IsTagged(path);
+  return file->Exports(Cat("PyInit_", ModuleName(path))) ||
+         file->Exports(Cat("PyModExport_", ModuleName(path)));
+}
+
+std::vector<std::string> ForeignModules(Tree& tree, const Environment& environment,
+                                        const Ownership& owners) {
+  std::set<std::string_view> served;
+  std::vector<std::string> foreign;
+  for (const std::string& path : environment.libraries) {
+    if (!IsTagged(path) || environment.SiteOf(path).empty()) continue;
+    if (HasOwnSuffix(environment, path)) {
+      served.insert(DirName(path));
+    } else if (tree.Find(JoinPath(DirName(path), Cat(ModuleName(path), ".py"))) == nullptr &&
+               owners.Owner(path) != nullptr) {
+      foreign.push_back(path);
+    }
+  }
+  std::erase_if(foreign, [&](const std::string& path) {
+    return served.contains(DirName(path)) || IsOptionalModule(WithinSite(environment, path));
+  });
+  return foreign;
+}
+
+std::vector<GoneFile> GoneFiles(Tree& tree, Environment& environment) {
+  std::vector<GoneFile> gone;
+  for (const InstalledPackage& package : environment.packages) {
+    for (const RecordedFile& file : package.libraries) {
+      const std::string& path = file.path;
+      // A saved report has only the libraries in these places.
+      const bool in_site = !environment.SiteOf(path).empty();
+      if ((!in_site && DirName(path) != environment.prefix + "/lib") ||
+          (!path.ends_with(".so") && !IsDigit(path.back())) || tree.Find(path) != nullptr)
+        continue;
+      const bool imported = in_site && HasOwnSuffix(environment, path) &&
+                            !IsOptionalModule(WithinSite(environment, path)) &&
+                            (IsTagged(path) || IsOpenedByItsPackage(tree, environment, path));
+      gone.push_back({path, &package, imported});
+    }
+  }
+  return gone;
+}
+
+}  // namespace symdb

@@ -1,0 +1,38 @@
+// Which of an environment's files are extension modules, and for which interpreter.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "judge/environment/environment.h"
+#include "judge/environment/ownership.h"
+
+namespace symdb {
+
+// "_C" for "torch/_C.cpython-311-x86_64-linux-gnu.so".
+std::string_view ModuleName(std::string_view path);
+
+// Like "cpython-311-x86_64-linux-gnu" or "abi3". Empty for a plain ".so".
+std::string_view ModuleTag(std::string_view path);
+bool IsTagged(std::string_view path);  // For some interpreter.
+
+// Whether this interpreter would look for a module under that name.
+bool HasOwnSuffix(const Environment& environment, std::string_view path);
+// If so: 0 for the suffix that it tries first.
+std::optional<size_t> RankOfSuffix(const Environment& environment, std::string_view path);
+bool IsModule(Tree& tree, const Environment& environment, const std::string& path);
+
+// Modules for another interpreter, of packages that have none for this one.
+std::vector<std::string> ForeignModules(Tree& tree, const Environment& environment,
+                                        const Ownership& owners);
+
+// A library that a package's record lists, and that is not there.
+struct GoneFile {
+  std::string path;
+  const InstalledPackage* package = nullptr;
+  bool imported = false;  // It is a module, or its package opens it.
+};
+std::vector<GoneFile> GoneFiles(Tree& tree, Environment& environment);
+
+}  // namespace symdb

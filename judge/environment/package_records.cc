@@ -1,0 +1,216 @@
+#include "judge/environment/package_records.h"
+
+#include <oneapi/tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "absl/strings/escaping.h"
+#include "core/abi/library_name.h"
+#include "core/base/json_input.h"
+#include "core/base/limits.h"
+#include "core/base/path.h"
+#include "core/packaging/headers.h"
+#include "core/packaging/package_file_name.h"
+#include "core/packaging/secrets.h"
+#include "core/packaging/url.h"
+
+namespace symdb {
+namespace {
+
+struct CondaRecord {
+  InstalledPackage package;
+  std::vector<std::string> dist_infos;  // Its own, which must not count a second time.
+};
+
+void NoteFolder(std::string_view in_site, InstalledPackage& package) {
+  const size_t slash = in_site.find('/');
+  if (slash == std::string_view::npos || in_site.starts_with("..")) return;
+  const std::string_view top = in_site.substr(0, slash);
+  if (top != "__pycache__" &&
+      (package.folders.empty() || BaseName(*package.folders.rbegin()) != top))
+    package.folders.insert(JoinPath(package.site, top));
+}
+
+CondaRecord ReadCondaRecord(std::string json, const std::string& prefix, const std::string& site) {
+  CondaRecord record{
+      {.info = {.ecosystem = Ecosystem::kConda}, .installer = "conda", .site = site}};
+  InstalledPackage& package = record.package;
+  const std::string in_prefix = site.substr(std::min(site.size(), prefix.size() + 1)) + '/';
+  std::string channel;
+  std::map<std::string, RecordedFile> files;
+  struct {
+    std::string_view path, sha256, installed_sha256, size;
+    bool rewritten = false;
+    bool link = false;
+  } entry;
+  const Status status =
+      VisitJson(std::move(json), [&](std::string_view key, std::string_view value) {
+        if (ConsumePrefix(key, "paths_data.paths[]")) {
+          if (key == "._path") entry.path = value;
+          if (key == ".sha256") entry.sha256 = value;
+          if (key == ".sha256_in_prefix") entry.installed_sha256 = value;
+          if (key == ".size_in_bytes") entry.size = value;
+          if (key == ".prefix_placeholder") entry.rewritten = true;
+          if (key == ".path_type") entry.link = value == "softlink";
+          if (!key.empty()) return;
+          if (NamedLikeSharedLibrary(entry.path) && !entry.link) {
+            RecordedFile& file = files[JoinPath(prefix, entry.path)];
+            file.sha256 =
+                FromHex(entry.installed_sha256.empty() && !entry.rewritten ? entry.sha256
+                                                                           : entry.installed_sha256)
+                    .value_or("");
+            file.size = ParseUnsigned(entry.size).value_or(0);
+          }
+          entry = {};
+        } else if (key == "files[]") {
+          if (NamedLikeSharedLibrary(value) || value.starts_with("bin/python"))
+            files[JoinPath(prefix, value)];
+          if (value.ends_with(".dist-info/METADATA") || value.ends_with(".egg-info/PKG-INFO"))
+            record.dist_infos.push_back(JoinPath(prefix, DirName(value)));
+          if (ConsumePrefix(value, in_prefix)) NoteFolder(value, package);
+        } else {
+          if (key == "name") package.info.name = value;
+          if (key == "version") package.info.version = value;
+          if (key == "build") package.info.build = value;
+          if (key == "build_number") package.info.build_number = ParseUnsigned(value).value_or(0);
+          if (key == "channel") channel = ChannelName(value);
+          if (key == "url" && Contains(value, "://"))
+            package.address = ChannelName(DirName(WithoutCredentials(value)));
+          if (key == "depends[]") package.dependencies.emplace_back(value);
+          if (key == "constrains[]") package.constraints.emplace_back(value);
+        }
+      });
+  if (!status.ok()) return {};
+  if (package.address.empty() && Contains(channel, "://")) package.address = channel;
+  package.info.source = PublicAddress(channel);
+  package.published = package.address.starts_with("http");
+  for (auto& [path, file] : files)
+    package.libraries.push_back({path, std::move(file.sha256), file.size});
+  return record;
+}
+
+// A line of RECORD is CSV, in which only the path can need quotes.
+void ReadRecordLine(std::string_view line, InstalledPackage& package) {
+  const size_t second = line.rfind(',');
+  const size_t first = second == 0 || second == std::string_view::npos
+                           ? std::string_view::npos
+                           : line.rfind(',', second - 1);
+  if (first == std::string_view::npos) return;
+  std::string_view path = line.substr(0, first);
+  if (ConsumePrefix(path, "\"")) ConsumeSuffix(path, "\"");
+  NoteFolder(path, package);
+  if (!NamedLikeSharedLibrary(path)) return;
+  RecordedFile file{NormalPath(JoinPath(package.site, ReplaceAll(path, "\"\"", "\""))), "",
+                    ParseUnsigned(line.substr(second + 1)).value_or(0)};
+  std::string_view hash = line.substr(first + 1, second - first - 1);
+  if (ConsumePrefix(hash, "sha256=") &&
+      (!absl::WebSafeBase64Unescape({hash.data(), hash.size()}, &file.sha256) ||
+       file.sha256.size() != 32))
+    file.sha256.clear();
+  package.libraries.push_back(std::move(file));
+}
+
+// By its direct_url.json. A wheel on the disk may well have been downloaded from an index.
+bool IsFromNoIndex(const std::string& json) {
+  std::string url;
+  const Status read = VisitJson(json, [&url](std::string_view key, std::string_view value) {
+    if (key == "url") url = value;
+  });
+  return read.ok() && !url.empty() && !(url.starts_with("file:") && url.ends_with(".whl"));
+}
+
+InstalledPackage ReadDistInfo(Tree& tree, const std::string& folder) {
+  const Headers metadata(tree.Text(folder + "/METADATA"));
+  InstalledPackage package{
+      .info = {.name = NormalizeName(metadata.First("name")), .version = metadata.First("version")},
+      .installer = std::string(Trim(tree.Text(folder + "/INSTALLER"))),
+      .site = std::string(DirName(folder)),
+      .dependencies = metadata.All("requires-dist")};
+  for (std::string& dependency : package.dependencies) dependency = WithoutSecrets(dependency);
+  const Headers wheel(tree.Text(folder + "/WHEEL"));
+  package.info.build = wheel.First("build");
+  for (const std::string& tag_set : wheel.All("tag"))
+    std::ranges::move(ExpandTags(tag_set), std::back_inserter(package.info.tags));
+  std::ranges::sort(package.info.tags);
+  // What pip builds from source has the tag "linux", and what it takes from a file says where.
+  package.published =
+      TagGlibc(package.info) != 0 && tree.Find(folder + "/direct_url.json") == nullptr;
+  package.is_direct = IsFromNoIndex(tree.Text(folder + "/direct_url.json"));
+  const std::string record = tree.Text(folder + "/RECORD");
+  for (const std::string_view line : Split(record, '\n')) ReadRecordLine(Trim(line), package);
+  return package;
+}
+
+// What setup.py and Debian's packages leave. It has no hashes, and often no list of files.
+InstalledPackage ReadEggInfo(Tree& tree, const std::string& folder) {
+  const Headers metadata(tree.Text(tree.IsFolder(folder) ? folder + "/PKG-INFO" : folder));
+  InstalledPackage package{
+      .info = {.name = NormalizeName(metadata.First("name")), .version = metadata.First("version")},
+      .site = std::string(DirName(folder))};
+  const std::string requirements = tree.Text(folder + "/requires.txt");
+  for (const std::string_view line : Split(requirements, '\n')) {
+    if (line.starts_with('[')) break;  // The sections hold extras and markers.
+    if (!Trim(line).empty()) package.dependencies.emplace_back(Trim(line));
+  }
+  const std::string tops = tree.Text(folder + "/top_level.txt");
+  for (const std::string_view top : Words(tops))
+    package.folders.insert(JoinPath(package.site, top));
+  const std::string files = tree.Text(folder + "/installed-files.txt");
+  for (const std::string_view line : Split(files, '\n')) {
+    if (NamedLikeSharedLibrary(Trim(line)))
+      package.libraries.push_back({NormalPath(JoinPath(folder, Trim(line)))});
+  }
+  return package;
+}
+
+// pip removes the files of a conda package that it replaces, and leaves conda's record of them.
+bool WasReplacedByWheel(Tree& tree, const CondaRecord& record,
+                        std::span<const InstalledPackage> wheels) {
+  return std::ranges::any_of(record.dist_infos, [&](const std::string& folder) {
+    const std::string name = NormalizeName(Split(BaseName(folder), '-')[0]);
+    return !tree.IsFolder(folder) &&
+           std::ranges::any_of(
+               wheels, [&](const InstalledPackage& wheel) { return wheel.info.name == name; });
+  });
+}
+
+}  // namespace
+
+std::vector<InstalledPackage> ReadPackageRecords(Tree& tree, const Environment& environment) {
+  const std::string folder = JoinPath(environment.prefix, "conda-meta");
+  std::vector<std::string> disk_paths;
+  for (const Tree::Entry& entry : tree.List(folder)) {
+    if (entry.name.ends_with(".json"))
+      disk_paths.push_back(tree.DiskPath(JoinPath(folder, entry.name)));
+  }
+  const std::string site =
+      JoinPath(environment.prefix, Cat("lib/", environment.PythonName(), "/site-packages"));
+  std::vector<CondaRecord> records(disk_paths.size());
+  tbb::parallel_for(size_t{0}, records.size(), [&](size_t i) {
+    records[i] = ReadCondaRecord(ReadFile(disk_paths[i], limits::kRecordBytes).value_or(""),
+                                 environment.prefix, site);
+  });
+
+  std::set<std::string> taken;
+  for (const CondaRecord& record : records)
+    taken.insert(record.dist_infos.begin(), record.dist_infos.end());
+  std::vector<InstalledPackage> wheels;
+  for (const std::string& one : environment.sites) {
+    for (const Tree::Entry& entry : tree.List(one)) {
+      const std::string path = JoinPath(one, entry.name);
+      if (taken.contains(path)) continue;
+      if (path.ends_with(".dist-info")) wheels.push_back(ReadDistInfo(tree, path));
+      if (path.ends_with(".egg-info")) wheels.push_back(ReadEggInfo(tree, path));
+    }
+  }
+  std::vector<InstalledPackage> packages;
+  for (CondaRecord& record : records) {
+    if (!WasReplacedByWheel(tree, record, wheels)) packages.push_back(std::move(record.package));
+  }
+  std::ranges::move(wheels, std::back_inserter(packages));
+  std::erase_if(packages,
+                [](const InstalledPackage& package) { return package.info.name.empty(); });
+  return packages;
+}
+
+}  // namespace symdb

@@ -1,0 +1,63 @@
+#include "judge/loader/object_file.h"
+
+#include <algorithm>
+
+#include "absl/container/inlined_vector.h"
+#include "indexer/object/member_scan.h"
+#include "judge/system.h"
+
+namespace symdb {
+ObjectFile::ObjectFile(Binary binary, std::shared_ptr<const MappedFile> bytes)
+    : bytes_(std::move(bytes)), binary_(std::move(binary)) {
+  if (binary_.references.empty()) {
+    for (const Symbol& symbol : binary_.table->symbols(Side::kImport)) {
+      const Use use = symbol.attributes.traits.use;
+      if (use == Use::kNever) continue;
+      binary_.references.push_back(
+          {symbol, use == Use::kLazy ? Reference::Kind::kCallSlot : Reference::Kind::kData});
+    }
+  }
+  const std::span<const Symbol> symbols = exports();
+  first_.reserve(symbols.size());
+  next_.reserve(symbols.size());
+  for (uint32_t i = 0; i < symbols.size(); ++i) {
+    next_.push_back(
+        std::exchange(first_.try_emplace(TextHash()(symbols[i].name), kEnd).first->second, i));
+  }
+}
+
+std::shared_ptr<const ObjectFile> ObjectFile::Read(const std::string& disk_path, Os os) {
+  const StatusOr<std::shared_ptr<const MappedFile>> file = MappedFile::Open(disk_path);
+  if (file.ok()) return ModelOf(os).ReadObject(*file);
+  return std::make_shared<const ObjectFile>(State::kUnreadable,
+                                            Refusal{Refusal::Reason::kUnreadable});
+}
+
+bool ObjectFile::Exports(std::string_view name) const {
+  const auto first = first_.find(TextHash()(name));
+  for (uint32_t i = first != first_.end() ? first->second : kEnd; i != kEnd; i = next_[i]) {
+    if (exports()[i].name == name) return true;
+  }
+  return false;
+}
+
+bool ObjectFile::ChainSatisfies(uint32_t first, const Symbol& reference, Libc libc) const {
+  absl::InlinedVector<SymbolAttributes, 2> definitions;
+  for (uint32_t i = first; i != kEnd; i = next_[i]) {
+    if (exports()[i].name == reference.name) definitions.push_back(exports()[i].attributes);
+  }
+  return symdb::Satisfies({definitions, binary_.versions_defined}, reference.attributes.version,
+                          libc);
+}
+
+bool ObjectFile::DefinesVersion(std::string_view version) const {
+  return std::ranges::count(binary_.versions_defined, version) > 0;
+}
+
+TableHash ObjectFile::ComputeTableHash() const {
+  if (!bytes_) return binary_.table_hash;
+  const MemberScan scan = ScanBytes(bytes_->bytes());
+  return scan.binaries.empty() ? TableHash() : scan.binaries[0].table_hash;
+}
+
+}  // namespace symdb

@@ -1,0 +1,215 @@
+#include "judge/loader/tree.h"
+
+#include <oneapi/tbb/parallel_for_each.h>
+#include <openssl/evp.h>
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+#include <map>
+
+#include "core/base/limits.h"
+#include "core/base/path.h"
+#include "core/os/paths.h"
+
+namespace symdb {
+namespace {
+
+constexpr int kMostLinks = 40;
+constexpr int kMostComponents = 2100;
+
+Tree::Type TypeOf(FileType type) {
+  if (type == FileType::kFolder) return Tree::Type::kFolder;
+  if (type == FileType::kLink) return Tree::Type::kLink;
+  return type == FileType::kRegular ? Tree::Type::kFile : Tree::Type::kMissing;
+}
+
+std::pair<uint64_t, uint64_t> NewIdentity() {
+  static std::atomic<uint64_t> made = 0;
+  return {0, ++made};
+}
+
+Tree::Node ReadNode(const std::string& disk_path) {
+  if (Contains(disk_path, std::string_view("\0", 1))) return {};
+  const std::optional<FileFacts> facts = FactsOfLink(disk_path);
+  if (!facts) return {};
+  Tree::Node node{.type = TypeOf(facts->type), .size = facts->size, .identity = facts->identity};
+  std::error_code ignored;
+  if (node.type == Tree::Type::kLink)
+    node.target = std::filesystem::read_symlink(disk_path, ignored);
+  return node;
+}
+
+}  // namespace
+
+Tree Tree::OnDisk(std::string_view root, Os os) {
+  Tree tree;
+  tree.os_ = os;
+  tree.disk_root_ = root.substr(0, root.find_last_not_of('/') + 1);
+  return tree;
+}
+
+Tree Tree::Over(Tree& below) {
+  Tree tree;
+  tree.disk_root_ = below.disk_root_;
+  tree.os_ = below.os_;
+  tree.below_ = &below;
+  return tree;
+}
+
+Tree::Node& Tree::At(const std::string& path) {
+  if (const auto known = nodes_.find(path); known != nodes_.end()) return known->second;
+  if (below_ != nullptr) return below_->At(path);
+  if (supply_ && DirName(path) == supplied_folder_) {
+    const ObjectPtr object = supply_(std::string(BaseName(path)));
+    return nodes_[path] =
+               object ? Node{.type = Type::kFile, .identity = NewIdentity(), .object = object}
+                      : Node();
+  }
+  return nodes_[path] = disk_root_ ? ReadNode(*disk_root_ + path) : Node();
+}
+
+void Tree::Put(const std::string& path, Node node) {
+  if (node.identity.second == 0) node.identity = NewIdentity();
+  const std::string folder(DirName(path));
+  if (folder != path && RealPath(folder).empty()) Put(folder, {Type::kFolder});
+  nodes_[JoinPath(RealPath(folder), BaseName(path))] = std::move(node);
+  real_paths_.clear();
+}
+
+void Tree::PutSupplied(const std::string& folder,
+                       std::function<ObjectPtr(const std::string&)> supply) {
+  Put(folder, {Type::kFolder});
+  supplied_folder_ = folder;
+  supply_ = std::move(supply);
+}
+
+std::string Tree::Resolve(const std::string& path, int& links_left, int depth) {
+  if (path == "/") return path;
+  if (!path.starts_with('/') || path.size() > limits::kMemberPathBytes) return "";
+  if (const auto known = real_paths_.find(path); known != real_paths_.end()) return known->second;
+  if (depth > kMostComponents) {  // Given up like a circle of links.
+    links_left = -1;
+    return "";
+  }
+  std::string real = Resolve(std::string(DirName(path)), links_left, depth + 1);
+  const std::string_view name = BaseName(path);
+  if (real.empty() || (real != "/" && At(real).type != Type::kFolder)) {
+    real.clear();
+  } else if (name == "..") {
+    real = std::string(DirName(real));
+  } else if (!name.empty() && name != ".") {
+    const std::string folder = std::exchange(real, JoinPath(real, name));
+    const Node& node = At(real);
+    if (node.type == Type::kMissing) real.clear();
+    if (node.type == Type::kLink) {
+      real =
+          --links_left < 0
+              ? ""
+              : Resolve(node.target.starts_with('/') ? node.target : JoinPath(folder, node.target),
+                        links_left, depth + 1);
+    }
+  }
+  return links_left < 0 ? real : real_paths_[path] = real;
+}
+
+const std::string& Tree::RealPath(const std::string& path) {
+  if (const auto known = real_paths_.find(path); known != real_paths_.end()) return known->second;
+  int links_left = kMostLinks;
+  std::string real = Resolve(path, links_left, 0);
+  return real_paths_[path] = std::move(real);
+}
+
+Tree::Node* Tree::Find(const std::string& path) {
+  const std::string& real = RealPath(path);
+  return real.empty() ? nullptr : &At(real);
+}
+
+bool Tree::IsFolder(const std::string& path) {
+  const Node* node = Find(path);
+  return node != nullptr && (node->type == Type::kFolder || RealPath(path) == "/");
+}
+
+Tree::ObjectPtr Tree::Read(const std::string& path) {
+  const Node* node = Find(path);
+  if (node == nullptr || node->type != Type::kFile) return nullptr;
+  if (node->object) return node->object;
+  if (node->make_object) return node->make_object();
+  return disk_root_ ? ObjectFile::Read(DiskPath(path), os_)
+                    : std::make_shared<const ObjectFile>(ObjectFile::State::kUnreadable,
+                                                         Refusal{Refusal::Reason::kNotInReport});
+}
+
+const ObjectFile* Tree::Object(const std::string& path) {
+  Node* node = Find(path);
+  if (node == nullptr) return nullptr;
+  if (!node->object) node->object = Read(path);
+  return node->object.get();
+}
+
+std::vector<Tree::ObjectPtr> Tree::Peek(std::span<const std::string> paths) {
+  std::vector<ObjectPtr> objects(paths.size());
+  std::vector<std::pair<size_t, std::string>> jobs;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    const Node* node = Find(paths[i]);
+    if (node == nullptr || node->object || node->make_object || DiskPath(paths[i]).empty()) {
+      objects[i] = Read(paths[i]);
+    } else {
+      jobs.emplace_back(i, DiskPath(paths[i]));
+    }
+  }
+  tbb::parallel_for_each(
+      jobs, [&](const auto& job) { objects[job.first] = ObjectFile::Read(job.second, os_); });
+  return objects;
+}
+
+void Tree::Prefetch(std::span<const std::string> paths) {
+  std::map<Node*, std::string> unread;
+  for (const std::string& path : paths) {
+    Node* node = Find(path);
+    if (node != nullptr && !node->object && (node->make_object || !DiskPath(path).empty()))
+      unread[node] = DiskPath(path);
+  }
+  std::vector<std::pair<Node*, std::string>> jobs(unread.begin(), unread.end());
+  std::ranges::sort(jobs, std::greater(), [](const auto& job) { return job.first->size; });
+  std::atomic<size_t> next = 0;  // The largest go first.
+  tbb::parallel_for_each(jobs, [&](const auto&) {
+    const auto& [node, disk_path] = jobs[next++];
+    node->object = node->make_object ? node->make_object() : ObjectFile::Read(disk_path, os_);
+  });
+}
+
+std::string Tree::Sha256(const std::string& path) {
+  Node* node = Find(path);
+  if (node == nullptr || node->make_object) return "";
+  if (!node->sha256) {
+    const StatusOr<std::shared_ptr<const MappedFile>> file = MappedFile::Open(DiskPath(path));
+    unsigned char digest[32];
+    const bool ok = file.ok() && EVP_Digest((*file)->bytes().data(), (*file)->bytes().size(),
+                                            digest, nullptr, EVP_sha256(), nullptr) == 1;
+    node->sha256 = ok ? std::string(std::begin(digest), std::end(digest)) : "";
+  }
+  return *node->sha256;
+}
+
+std::vector<Tree::Entry> Tree::List(const std::string& folder) {
+  std::vector<Entry> entries;
+  if (!disk_root_ || !IsFolder(folder)) return entries;
+  for (auto& [name, type] : ListFolder(*disk_root_ + RealPath(folder)))
+    entries.push_back({std::move(name), TypeOf(type)});
+  std::ranges::sort(entries, {}, &Entry::name);
+  return entries;
+}
+
+std::string Tree::DiskPath(const std::string& path) {
+  const Node* node = Find(path);
+  return disk_root_ && node != nullptr && node->type == Type::kFile ? *disk_root_ + RealPath(path)
+                                                                    : "";
+}
+
+std::string Tree::Text(const std::string& path) {
+  const std::string disk_path = DiskPath(path);
+  return disk_path.empty() ? "" : ReadFile(disk_path, limits::kRecordBytes).value_or("");
+}
+
+}  // namespace symdb

@@ -1,0 +1,89 @@
+// The files that the loader model sees: a folder on disk, a saved report, or either with some files
+// replaced. Paths are absolute within the tree, and no symlink leads out of it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "judge/loader/object_file.h"
+#include "judge/system.h"
+
+namespace symdb {
+
+// Remembers all that it has seen. Not thread-safe.
+class Tree {
+ public:
+  enum class Type : uint8_t { kMissing, kFolder, kLink, kFile };
+  using ObjectPtr = std::shared_ptr<const ObjectFile>;
+  struct Node {
+    Type type = Type::kMissing;
+    std::string target;  // Of a link.
+    uint64_t size = 0;
+    std::pair<uint64_t, uint64_t> identity;  // Device and inode.
+    ObjectPtr object;                        // Once it was read.
+    std::function<ObjectPtr()> make_object;  // For a file that is not on disk. Thread-safe.
+    std::optional<std::string> sha256;       // Once it was taken.
+  };
+  struct Entry {
+    std::string name;
+    Type type;
+  };
+  using Nodes = std::unordered_map<std::string, Node>;
+
+  Tree() = default;  // Holds only what is put into it.
+  // `root` is "" for this machine's own. Files are read as the loader of `os` reads them.
+  static Tree OnDisk(std::string_view root, Os os = kOwnOs);
+  static Tree Over(Tree& below);  // Which must outlive it, and is not changed.
+
+  // Makes the folders above it as needed.
+  void Put(const std::string& path, Node node);
+
+  // Makes a folder whose files `supply` makes when they are first looked for, or leaves missing.
+  void PutSupplied(const std::string& folder,
+                   std::function<ObjectPtr(const std::string& name)> supply);
+
+  // Without symlinks; empty text if there is no such file.
+  const std::string& RealPath(const std::string& path);
+  Node* Find(const std::string& path);  // Follows symlinks. Null if there is no such file.
+  bool IsFolder(const std::string& path);
+
+  // Null unless it is a regular file.
+  const ObjectFile* Object(const std::string& path);
+  // The same on all cores, without being remembered: for looking through many files of which few
+  // matter.
+  std::vector<ObjectPtr> Peek(std::span<const std::string> paths);
+  // Reads these objects on all cores.
+  void Prefetch(std::span<const std::string> paths);
+  std::string Sha256(const std::string& path);  // Empty if it cannot be taken.
+
+  // These see only the disk. `DiskPath` is empty unless it leads to a regular file.
+  std::vector<Entry> List(const std::string& folder);
+  std::string DiskPath(const std::string& path);
+  std::string Text(const std::string& path);
+
+  const Nodes& nodes() const { return nodes_; }
+
+ private:
+  ObjectPtr Read(const std::string& path);
+  Node& At(const std::string& path);  // Only its last component may be a symlink.
+  std::string Resolve(const std::string& path, int& links_left, int depth);
+
+  std::optional<std::string> disk_root_;
+  Os os_ = kOwnOs;
+  Tree* below_ = nullptr;
+  std::string supplied_folder_;
+  std::function<ObjectPtr(const std::string&)> supply_;
+  Nodes nodes_;
+  std::unordered_map<std::string, std::string> real_paths_;
+};
+
+constexpr auto Spellings(Tree::Type) { return Spelled("missing", "folder", "link", "file"); }
+
+}  // namespace symdb

@@ -1,0 +1,100 @@
+#include "judge/matrix/diff_importers.h"
+
+#include <algorithm>
+#include "core/base/add_once.h"
+#include "judge/matrix/dependants.h"
+#include "judge/matrix/matrix.h"
+
+namespace symdb {
+namespace {
+
+// A plug-in takes its program's names without linking it, so it is found by those names.
+StatusOr<std::set<matrix::PackageName>> PackagesThatMayMiss(Index& index,
+                                                            const std::set<std::string>& names,
+
+                                                            const DiffResult& result) {
+  const ArtifactInfo& provider = *result.old_artifact;
+  ASSIGN_OR_RETURN(std::set<matrix::PackageName> packages,
+                   matrix::PackagesThatMayLink(index, provider, names));
+  const Filter same{
+      .ecosystem = provider.name.empty() ? std::nullopt : std::optional(provider.ecosystem),
+      .os = result.platform.os,
+      .arch = result.platform.arch};
+  for (const ExportChange& gone : result.removed) {
+    ASSIGN_OR_RETURN(const Occurrences found, index.Lookup({{gone.name}}, Side::kImport, same));
+    for (const Match& match : found.matches)
+      packages.emplace(match.artifact->ecosystem, NormalizeName(match.artifact->name));
+  }
+  for (const ArtifactPtr& own : {result.old_artifact, result.new_artifact})
+    packages.erase({own->ecosystem, NormalizeName(own->name)});
+  return packages;
+}
+
+// What the second cell misses, and the first does not.
+DiffImporter NewlyMissed(const CompatResult& judged, const CompatCell& before,
+                         const CompatCell& after) {
+  DiffImporter missed{.refuses_numpy = after.numpy && !before.numpy};
+  for (const uint32_t position : after.symbols) {
+    if (!std::ranges::binary_search(before.symbols, position))
+      missed.symbols.push_back(judged.missing[position].name);
+  }
+  std::ranges::copy_if(after.libraries, std::back_inserter(missed.libraries),
+                       [&before](const std::string& name) {
+                         return std::ranges::count(before.libraries, name) == 0;
+                       });
+  return missed;
+}
+
+void AddImporter(const ArtifactInfo& build, const DiffImporter& missed, DiffResult& result) {
+  std::vector<DiffImporter>& importers = result.importers;
+  if (importers.empty() || importers.back().package != build.name ||
+      importers.back().ecosystem != build.ecosystem)
+    importers.push_back({build.ecosystem, build.name});
+  DiffImporter& importer = importers.back();
+  AddOnce(importer.versions, build.version);
+  importer.symbols.insert(importer.symbols.end(), missed.symbols.begin(), missed.symbols.end());
+  std::ranges::sort(importer.symbols);
+  importer.symbols.erase(std::unique(importer.symbols.begin(), importer.symbols.end()),
+                         importer.symbols.end());
+  for (const std::string& library : missed.libraries) AddOnce(importer.libraries, library);
+  importer.refuses_numpy = importer.refuses_numpy || missed.refuses_numpy;
+}
+
+}  // namespace
+
+StatusOr<std::set<std::string>> FindImporters(Index& index, const matrix::BuildView& before,
+                                              const matrix::BuildView& after, DiffResult& result) {
+  const std::set<std::string> names = matrix::LinkableNames({&before, 1});
+  ASSIGN_OR_RETURN(const std::set<matrix::PackageName> packages,
+                   PackagesThatMayMiss(index, names, result));
+  std::vector<matrix::BuildView> consumers;
+  for (const auto& [ecosystem, name] : packages) {
+    ASSIGN_OR_RETURN(
+        std::vector<matrix::BuildView> views,
+        matrix::ReadConsumers(index, {.packages = {{.ecosystem = ecosystem, .name = name}},
+                                      .os = result.platform.os,
+                                      .arch = result.platform.arch}));
+    std::ranges::move(views, std::back_inserter(consumers));
+  }
+  std::set<std::string> taken;
+  if (consumers.empty()) return taken;
+  ASSIGN_OR_RETURN(
+      const CompatResult judged,
+      matrix::FillMatrix(index, {.consumers = consumers, .providers = {after, before}}));
+  for (size_t row = 0; row < consumers.size(); ++row) {
+    const CompatCell& cell = judged.At(row, 0);
+    const DiffImporter missed = NewlyMissed(judged, judged.At(row, 1), cell);
+    taken.insert(missed.symbols.begin(), missed.symbols.end());
+    const bool misses_more =
+        !missed.symbols.empty() || !missed.libraries.empty() || missed.refuses_numpy;
+    if (cell.state != CompatCell::State::kFails || cell.allowed == false || !misses_more) continue;
+    const bool is_undeclared = !cell.allowed && !after.info().name.empty();
+    ASSIGN_OR_RETURN(
+        const bool has_other_source,
+        is_undeclared ? matrix::HasOtherSource(index, consumers[row], names, std::nullopt) : false);
+    if (!has_other_source) AddImporter(consumers[row].info(), missed, result);
+  }
+  return taken;
+}
+
+}  // namespace symdb

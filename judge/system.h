@@ -1,0 +1,128 @@
+// The seam between the judge and an operating system.
+//
+// Each system has a folder (linux/, macos/, windows/) with a SystemRules, which is all that
+// `compat`, `impact`, `diff` and `explain` need. `doctor` and `check` also need its SystemModel,
+// which so far only Linux has. No other code may include those folders, so what a system does
+// differently has to be a function here.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+#include "core/abi/binding.h"
+#include "core/records/artifact.h"
+#include "core/results/evidence.h"
+
+namespace symdb {
+
+class LoaderRules;
+class MappedFile;
+class ObjectFile;
+class Tree;
+struct Environment;
+struct Host;
+struct Variables;
+
+// One entry of a binary's own search path.
+struct SearchEntry {
+  std::string text;
+  // From the prefix on, if the entry starts at the binary. Outside the prefix it starts with "..".
+  std::optional<std::string> folder;
+  bool is_searched_anyway = false;  // By the loader, for every binary.
+};
+
+// A package's promise about the systems that it runs on, which some of its binaries exceed.
+struct BrokenPromise {
+  ExceededPromise promise;
+  std::vector<std::string> paths;
+};
+
+class SystemModel {
+ public:
+  virtual ~SystemModel() = default;
+
+  // --- Files and the loader.
+  virtual std::shared_ptr<const ObjectFile> ReadObject(
+      std::shared_ptr<const MappedFile> file) const = 0;
+  virtual const LoaderRules& LoaderOf(const Host& host) const = 0;
+  // For a process of this program. With no program, it is for the tree's own shell.
+  virtual Host ReadHost(Tree& tree, const std::string& program,
+                        const Variables& variables) const = 0;
+  // The other C library, if the binary was built against it.
+  virtual std::optional<Libc> ForeignLibc(const Binary& binary, Libc own) const = 0;
+
+  // --- The system's own libraries, for an environment that is only imagined.
+  // The names of those that every Python process has loaded.
+  virtual std::vector<std::string> LibrariesOfEveryPython() const = 0;
+  // The file on this host that says best what such a library exports. Empty if there is none.
+  virtual std::string PathOfSystemLibrary(const Host& host, const std::string& name) const = 0;
+  // The version nodes that it has on that host. None, which allows any, if that is not known.
+  virtual std::vector<std::string> VersionsOfSystemLibrary(const Host& host,
+                                                           const std::string& name) const = 0;
+
+  // --- Python's environments.
+  // Sets the prefix, the interpreter and its version. `place` is the first or the second.
+  virtual Status FindInterpreter(Tree& tree, const std::string& place,
+                                 Environment& environment) const = 0;
+  // Sets the sites. Gives those that may be checkouts: the folders of PYTHONPATH and of .pth files.
+  virtual std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
+                                             Environment& environment) const = 0;
+  virtual Installer InstallerOfSystem(Tree& tree) const = 0;
+  // Sets the interpreter, the sites and the folders that it searches, as an installer would lay
+  // them out.
+  virtual void ImagineLayout(Environment& environment) const = 0;
+  // What may follow a module's name, in the order in which that Python tries them.
+  virtual std::vector<std::string> ModuleSuffixes(const Environment& environment) const = 0;
+
+  // --- Platform tags. `binaries` are those of the package for the host's platform.
+  virtual std::vector<BrokenPromise> BrokenPromises(const Artifact& package,
+                                                    std::span<const Binary* const> binaries,
+                                                    const Host& host) const = 0;
+  // Whether the package says which C library it is for.
+  virtual bool PromisesLibc(const Artifact& package) const = 0;
+};
+
+class SystemRules {
+ public:
+  virtual ~SystemRules() = default;
+
+  // A library's name as the loader compares it.
+  virtual std::string LoadName(std::string_view name) const = 0;
+  // kOrdinary unless it comes with the system.
+  virtual LibraryKind KindOfSystemLibrary(std::string_view name) const = 0;
+  // Whether the system may have a library that some wheels carry a copy of under the same name.
+  virtual bool MayHaveOwnCopy(std::string_view /*name*/) const { return false; }
+  // Whether an import that names a library binds only there, and in what that re-exports. An ELF
+  // import names one by its version, and may bind in any other all the same.
+  virtual bool BindsOnlyInNamedLibrary() const = 0;
+
+  // Empty where the search is not modelled.
+  virtual std::vector<SearchEntry> SearchPathOf(const Binary& /*binary*/) const { return {}; }
+  // Whether that path also serves the libraries that the binary loads.
+  virtual bool PassesOnSearchPath(const Binary& /*binary*/, Libc /*libc*/) const { return false; }
+
+  // Whether a library that was opened by its path then answers to its name.
+  virtual bool KnowsOpenedLibraryByName(Libc /*libc*/) const { return true; }
+
+  // Null if its loader is not modelled.
+  virtual const SystemModel* model() const { return nullptr; }
+};
+
+const SystemRules& RulesOf(Os os);
+// For a system that has one.
+const SystemModel& ModelOf(Os os);
+// That of the machine that symdb runs on.
+inline constexpr Os kOwnOs = Os::kLinux;
+
+// Who is expected to supply a library of this name.
+LibraryKind KindOfLibrary(Os os, std::string_view name);
+bool IsCLibrary(LibraryKind kind);
+// A package may expect it of every system. Python's library and a GPU's driver are not such.
+bool IsOfSystem(LibraryKind kind);
+// The C library that a build is for, where a system has several.
+Libc LibcOf(const ArtifactInfo& build);
+// False only if each says which it is for, and they differ.
+bool SharesLibc(const ArtifactInfo& a, const ArtifactInfo& b);
+
+}  // namespace symdb
