@@ -119,6 +119,7 @@ def refresh(snapshot: Path, pins: list[Pin], index: WorkIndex, again: str) -> bo
     after = index.hashes()
     if after and (interrupted or after != before or to_read):
         index.run("export", snapshot)
+    if after != before:
         (snapshot.parent / "date").write_text(f"{datetime.now(UTC):%Y-%m-%d}\n")
     shutil.rmtree(index.folder, ignore_errors=True)
     return after.keys() == pinned.keys()
