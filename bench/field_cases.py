@@ -32,10 +32,13 @@ class Case:
     held_out: bool
     name: str
     code: str  # What the user runs.
+    report: str = ""  # The public one that it is rebuilt from, as OWNER/REPOSITORY#NUMBER.
+    python: str = PYTHON  # Of a venv. It is looked for on PATH, and among pyenv's.
     # Installed in this order. Those that are forced come without their dependencies.
     conda: list[str] = field(default_factory=list)
     conda_forced: list[str] = field(default_factory=list)  # NAME=VERSION[=BUILD], with globs.
     pip: list[str] = field(default_factory=list)
+    pip_later: list[str] = field(default_factory=list)  # By a second command.
     pip_forced: list[str] = field(default_factory=list)
     edit: str = ""  # A shell command that changes files, run in the prefix.
     variables: dict[str, str] = field(default_factory=dict)  # {prefix} stands for the prefix.
@@ -43,6 +46,8 @@ class Case:
     # or the consumer if no provider is at fault.
     causes: list[str] = field(default_factory=list)
     packages: list[str] = field(default_factory=list)
+    # A shell command that cures it, run in the prefix. Empty if packages of its own installer cannot.
+    cure: str = ""
 
     @property
     def label(self) -> str:
@@ -78,6 +83,13 @@ def chosen_cases(globs: list[str]) -> list[Case]:
     return [case for case in cases if any(fnmatch(case.label, glob) for glob in globs)]
 
 
+def interpreter(version: str) -> str:
+    if version == PYTHON:
+        return sys.executable
+    of_pyenv = sorted(Path.home().glob(f".pyenv/versions/{version}.*/bin/python"))
+    return str(of_pyenv[-1]) if of_pyenv else version
+
+
 class Workshop:
     """A folder with the installers' caches, the packages to index and the environments."""
 
@@ -86,6 +98,7 @@ class Workshop:
         self.wheels = folder / "wheels"
         self.wheels.mkdir(parents=True, exist_ok=True)
         self.variables = os.environ | {
+            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
             "UV_CACHE_DIR": str(folder / "uv"),
             "UV_SYSTEM_CERTS": "1",
             "CONDA_PKGS_DIRS": str(folder / "conda"),
@@ -165,6 +178,7 @@ class Workshop:
         prefix = self.folder / "environments" / case.label
         forced = [f"{spec} alone" for spec in case.conda_forced]
         recipe = json.dumps([case.conda, forced, case.pip, case.pip_forced, case.edit])
+        recipe += " ".join(case.pip_later) + ("" if case.python == PYTHON else case.python)
         if (prefix / "recipe").exists() and (prefix / "recipe").read_text() == recipe:
             return prefix
         shutil.rmtree(prefix, ignore_errors=True)
@@ -173,12 +187,14 @@ class Workshop:
             create = ["micromamba", "create", "-yq", "--no-pyc", "-c", "conda-forge"]
             self.run(*create, "-p", prefix, *python, *case.conda)
         else:
-            self.run(*UV, "venv", "--python", sys.executable, prefix)
+            self.run(*UV, "venv", "--python", interpreter(case.python), prefix)
         if case.conda_forced:
             self.force(prefix, case.conda_forced)
         install = [*UV, "pip", "install", "--only-binary", ":all:", "-p", f"{prefix}/bin/python"]
         if case.pip:
             self.run(*install, *case.pip)
+        if case.pip_later:
+            self.run(*install, *case.pip_later)
         if case.pip_forced:
             self.run(*install, "--no-deps", "--reinstall", *case.pip_forced)
         if case.edit:

@@ -38,19 +38,25 @@ std::string PinnedSeries(const Requirement& requirement) {
 }
 
 // As in "2.6.3+cu123torch2.4cxx11abiFALSE", "2.1.2+pt24cu121" and conda's "py311_torch_2.1.0_cpu".
-std::string SeriesInName(const ArtifactInfo& consumer, std::string_view provider) {
+std::string SeriesInName(const MadeForQuestion& question) {
+  const ArtifactInfo& consumer = question.consumer;
   const std::string text = Lower(
       Cat(consumer.version.substr(PublicVersion(consumer.version).size()), ' ', consumer.build));
-  for (const std::string& name : NamesInVersions(provider)) {
+  for (const std::string& name : NamesInVersions(question.provider)) {
     const size_t at = text.find(name);
     if (at == std::string::npos) continue;
     std::string_view rest = std::string_view(text).substr(at + name.size());
     ConsumePrefix(rest, "_");
     const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789"));
     if (digits.size() == 1 && rest.substr(1).starts_with('.')) return SeriesText(TakeSeries(rest));
-    // Three digits with a zero second, as in "201", are 2.0.1.
-    if (digits.size() == 2 || digits.size() == 3)
-      return Cat(digits[0], '.', digits[1] == '0' ? "0" : digits.substr(1));
+    if (digits.size() != 2 && digits.size() != 3) continue;
+    // "211" is 2.11 if there is such a series, and otherwise 2.1.1.
+    const std::string series = Cat(digits[0], '.', digits.substr(1));
+    const auto is_of_it = [&series](const ArtifactPtr& release) {
+      return MinorSeriesOf(release->version) == series;
+    };
+    return std::ranges::any_of(question.releases, is_of_it) ? series
+                                                            : Cat(digits[0], '.', digits[1]);
   }
   return "";
 }
@@ -96,8 +102,7 @@ std::optional<MadeFor> FindMadeFor(const MadeForQuestion& question) {
     const std::string series = requirement.IsOfExtra() ? "" : PinnedSeries(requirement);
     if (!series.empty()) return MadeFor{MadeFor::Basis::kPin, series};
   }
-  if (const std::string series = SeriesInName(question.consumer, question.provider);
-      !series.empty())
+  if (const std::string series = SeriesInName(question); !series.empty())
     return MadeFor{MadeFor::Basis::kFileName, series};
   if (!AbiLastsOneMinorRelease(question.provider)) return std::nullopt;
   if (!question.takes_cxx_names()) return MadeFor{MadeFor::Basis::kStableInterface};

@@ -1,9 +1,10 @@
 // Which release of a provider a build was made for.
 //
-// Linking is less. torchcodec 0.7.0 finds all its symbols in torch 2.9.1, and aborts as it is
-// imported, since torch keeps the layout of its C++ types only within a minor release. The release
-// that a build was made for is its declared pin; else the one in its version or its build's name;
-// else, as a guess, the newest that it links with and that existed when it was built.
+// A build can link with a release and still crash with it. torchcodec 0.7.0 finds all its symbols
+// in torch 2.9.1, and aborts as it is imported, since torch keeps the layout of its C++ types only
+// within a minor release. The release that a build was made for is its declared pin; else the one
+// in its version or its build's name; else, as a guess, the newest that it links with and that
+// existed when it was built.
 #pragma once
 
 #include <functional>

@@ -52,6 +52,21 @@ std::vector<Requirement> RequirementsWithAnyExtra(Ecosystem ecosystem,
   return requirements;
 }
 
+bool IsAboveRange(const Requirement& requirement, std::string_view version) {
+  for (std::string_view clause : Split(requirement.versions, ',')) {
+    const Requirement alone{.ecosystem = requirement.ecosystem,
+                            .versions = std::string(Trim(clause))};
+    if (alone.Allows({.ecosystem = requirement.ecosystem, .version = std::string(version)}))
+      continue;
+    const std::string_view sign = ConsumeWhile(clause, [](char c) { return !IsDigit(c); });
+    if (Contains(sign, "<") || Contains(sign, ">")) return Contains(sign, "<");
+    return CompareVersions(
+               requirement.ecosystem, version,
+               clause.substr(0, std::min(clause.find(".*"), clause.find_first_of("*| ")))) >= 0;
+  }
+  return true;
+}
+
 PythonSet PythonsOf(const ArtifactInfo& build, std::optional<PythonVersion> only) {
   const bool suits_any =
       build.tags.empty() && build.requires_python.empty() && build.name != "python";

@@ -1,8 +1,8 @@
 // What a build's declared requirements allow. Every command reads them here.
 //
 // `torch>=2.1; python_version >= "3.10"` binds only some Pythons, and `torch<2; extra == "old"`
-// only those who ask for that extra. A requirement whose marker cannot be decided counts as
-// holding.
+// only those who ask for that extra. If a marker cannot be decided, the package counts as required,
+// and its range rules no build out.
 #pragma once
 
 #include <optional>
@@ -26,6 +26,9 @@ std::set<std::string> NamesRequired(Ecosystem ecosystem, const std::vector<std::
 std::vector<Requirement> RequirementsWithAnyExtra(Ecosystem ecosystem,
                                                   const std::vector<std::string>& texts,
                                                   const MarkerTarget& target);
+
+// Of a version that the requirement rules out: whether it is too new, and not too old.
+bool IsAboveRange(const Requirement& requirement, std::string_view version);
 
 // A bit for each minor release of Python 3.
 using PythonSet = uint32_t;

@@ -97,7 +97,8 @@ class SystemRules {
   // import names one by its version, and may bind in any other all the same.
   virtual bool BindsOnlyInNamedLibrary() const = 0;
 
-  // Empty where the search is not modelled.
+  // Whether the next function knows where a binary looks for its libraries.
+  virtual bool KnowsSearchPaths() const { return false; }
   virtual std::vector<SearchEntry> SearchPathOf(const Binary& /*binary*/) const { return {}; }
   // Whether that path also serves the libraries that the binary loads.
   virtual bool PassesOnSearchPath(const Binary& /*binary*/, Libc /*libc*/) const { return false; }

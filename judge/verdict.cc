@@ -44,6 +44,11 @@ Verdict VerdictOnSymbol(const Provider& provider) {
   return provider.kind == Provider::Kind::kUnsure ? Verdict::kUnknown : Verdict::kFails;
 }
 
+Verdict VerdictOnPair(const Provider& provider, bool are_exports_whole) {
+  const bool may_blame = are_exports_whole && provider.kind != Provider::Kind::kNobody;
+  return std::min(VerdictOnSymbol(provider), may_blame ? Verdict::kFails : Verdict::kUnknown);
+}
+
 Verdict VerdictOnLibrary(const LostLibrary& lost) {
   const auto is_split_off = [&lost](const Requirement& one) { return IsSplitOff(one, lost.build); };
   if (std::ranges::any_of(lost.unseen_requirements, is_split_off)) return Verdict::kUnknown;

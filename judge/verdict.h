@@ -1,4 +1,4 @@
-// Does it load? Every command decides that here.
+// Does it load? Every command decides here what a missing symbol or library means.
 //
 // With all files at hand, whatever is missing is a failure. An index has only some packages, so
 // what is missing may be in one that is unseen. A part of an index may thus give "unknown", and
@@ -20,6 +20,11 @@ enum class Verdict : uint8_t { kLoads, kUnknown, kFails };
 
 // For a symbol that no seen library has.
 Verdict VerdictOnSymbol(const Provider& provider);
+
+// The same for a consumer and one provider alone, as `compat` judges them. A symbol that is
+// nobody's says nothing of that provider, and neither does one that the index may have failed to
+// record.
+Verdict VerdictOnPair(const Provider& provider, bool are_exports_whole);
 
 // A library that a build of a package lacks, though it is of that package.
 struct LostLibrary {

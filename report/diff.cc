@@ -27,6 +27,10 @@ std::string Section(std::string_view title, char mark, const std::vector<ExportC
 
 std::vector<std::string> Warnings(const DiffResult& result) {
   std::vector<std::string> warnings;
+  if (!result.unjudged.empty())
+    warnings.push_back(
+        Cat("not judged, since what they miss may be in a package that is not indexed: ",
+            Join(result.unjudged, ", ")));
   for (const LibraryChange& library : result.libraries) {
     if (!library.BreaksSoname()) continue;
     if (library.loses_file)

@@ -35,6 +35,10 @@ bool RemoveFile(const std::string& path);
 // Sets the time of its last change to now.
 void Touch(const std::string& path);
 
+// The paths that match a shell's pattern, sorted.
+std::vector<std::string> Glob(const std::string& pattern);
+bool MatchesGlob(const std::string& pattern, const std::string& text);
+
 // In no order. Empty if the folder cannot be read.
 std::vector<std::pair<std::string, FileType>> ListFolder(const std::string& folder);
 

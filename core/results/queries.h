@@ -289,6 +289,8 @@ struct DiffResult {
   std::vector<ExportChange> changed;
   std::vector<LibraryChange> libraries;  // Those with a change.
   std::vector<DiffImporter> importers;
+  std::vector<std::string>
+      unjudged;  // Packages that miss something which one that is not indexed may have.
   bool breaks_numpy_abi = false;  // It is the step from NumPy 1.x to 2.
 };
 

@@ -14,7 +14,7 @@ std::optional<Conclusion> NumpyAbiRule(const Facts& facts) {
   const PackageRef numpy =
       facts.provider->package.value_or(PackageRef{.name = std::string(kNumpy)});
   if (FailedBy(facts, FailedStart::Reason::kNumpyTooNew)) {
-    conclusion.advice = {Within(numpy, "<2"),
+    conclusion.advice = {Within(numpy, std::string(kBeforeNumpy2)),
                          SuggestNewest(facts).value_or(Advice::kGetNumpy2Build)};
   } else if (facts.range_breach) {
     conclusion.advice = {Within(numpy, facts.range_breach->versions)};

@@ -30,13 +30,15 @@ StatusOr<std::set<std::string>> PackagesThatHoldItsNeeds(Review& review) {
 Status CheckIndirectProviders(Review& review) {
   ASSIGN_OR_RETURN(std::set<std::string> holders, PackagesThatHoldItsNeeds(review));
   std::vector<Requirement> open = review.requirements;
-  std::set<std::string> seen = {review.artifact.info.name, "python"};
+  std::set<std::pair<std::string, std::vector<std::string>>> seen;  // With their extras.
+  for (const Requirement& direct : open) holders.erase(direct.name);
+  holders.erase(review.artifact.info.name);
+  holders.erase("python");
   for (size_t next = 0; next < open.size() && !holders.empty(); ++next) {
     const Requirement one = open[next];
-    if (one.by_url || !seen.insert(one.name).second) continue;
-
-    if (holders.erase(one.name) > 0 && next >= review.requirements.size())
-      RETURN_IF_ERROR(CheckRequirement(review, one, std::span(&one, 1)));
+    if (one.by_url || one.name == review.artifact.info.name || one.name == "python" ||
+        !seen.emplace(one.name, one.extras).second)
+      continue;
     ASSIGN_OR_RETURN(std::vector<Build> builds,
                      InstallableBuilds(review.index, review.target, one.ecosystem, one.name));
     std::erase_if(builds, [&one](const Build& build) { return !one.Allows(build.info()); });
@@ -49,6 +51,10 @@ Status CheckIndirectProviders(Review& review) {
       // What is released along with it was checked as a part of it.
       if (!further.IsPinnedTo(build.info().version)) open.push_back(std::move(further));
     }
+  }
+  for (const Requirement& one : open) {
+    if (!one.by_url && holders.erase(one.name) > 0)
+      RETURN_IF_ERROR(CheckRequirement(review, one, open));
   }
   return OkStatus();
 }

@@ -190,6 +190,13 @@ Status CheckRequirement(Review& review, const Requirement& declared,
                         std::span<const Requirement> others) {
   ASSIGN_OR_RETURN(std::vector<Build> builds, InstallableBuilds(review.index, review.target,
                                                                 declared.ecosystem, declared.name));
+  const ArtifactInfo& own = review.artifact.info;
+  const DeclaredRange range(own.ecosystem, review.artifact.contents.dependencies,
+                            review.target.host.platform, declared.name);
+  const PythonSet pythons = PythonsOf(own, review.target.Describe().python);
+  std::erase_if(builds,
+                [&](const Build& build) { return range.Allows(build.info(), pythons) == false; });
+  // Those of one extra, and those that a dependency declares, narrow each other too.
   for (const Requirement& one : others) {
     if (one.name == declared.name &&
         (!one.IsConditional() ||
@@ -219,28 +226,25 @@ Status CheckRequirement(Review& review, const Requirement& declared,
 }
 
 void CheckNumpyBound(Review& review) {
-  const ArtifactInfo numpy2{.ecosystem = review.artifact.info.ecosystem, .version = "2.0.0"};
-  const Requirement* declared = nullptr;
-  for (const Requirement& one : review.requirements) {
-    if (one.name != kNumpy || one.IsOfExtra()) continue;
-    if (!one.Allows(numpy2)) return;
-    declared = &one;
-  }
-  // NumPy 2 does not install for Python 3.8.
-  const uint64_t python = review.target.version.minor;
-  if (declared == nullptr || (python != 0 && python < 9) ||
-      std::ranges::count(review.result.findings, Cause::kNumpyAbi, &Finding::cause) > 0)
+  std::vector<Requirement> of_numpy = review.requirements;
+  std::erase_if(of_numpy,
+                [](const Requirement& one) { return one.name != kNumpy || one.IsOfExtra(); });
+  const std::optional<ArtifactInfo> numpy2 =
+      FirstNumpy2Allowed(of_numpy, review.target.Describe().python);
+  if (!numpy2 || std::ranges::count(review.result.findings, Cause::kNumpyAbi, &Finding::cause) > 0)
     return;
+  const Requirement* declared = &of_numpy.back();
   for (const Binary* binary : review.Loadable()) {
-    const std::optional<FailedStart> refusal = NumpyRefusal(binary->numpy, numpy2.version);
+    const std::optional<FailedStart> refusal = NumpyRefusal(binary->numpy, numpy2->version);
     if (!refusal || refusal->reason != FailedStart::Reason::kNumpyTooNew) continue;
     Facts facts = review.FactsAbout(binary->path);
     facts.start = {*refusal, Basis::kFiles};
     facts.failure = *facts.start;
-    facts.provider = {{.package = PackageRef{numpy2.ecosystem, declared->name}}, Basis::kFiles};
+    facts.provider = {{.package = PackageRef{numpy2->ecosystem, declared->name}}, Basis::kFiles};
     facts.context = {AllowedBuilds{declared->text, *facts.provider->package, {"2"}}};
     const std::string range = RequirementThatWorks(*declared, {}, binary->numpy);
-    review.Add(facts, kNumpy).fixes = {{Require{Require::Kind::kRange, declared->name, range}}};
+    const Require::Kind kind = range.empty() ? Require::Kind::kNoneWorks : Require::Kind::kRange;
+    review.Add(facts, kNumpy).fixes = {{Require{kind, declared->name, range}}};
     return;
   }
 }

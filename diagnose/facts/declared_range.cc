@@ -1,6 +1,7 @@
 #include "diagnose/facts/declared_range.h"
 
 #include "judge/data/packages.h"
+#include "judge/requirements.h"
 
 namespace symdb {
 namespace {
@@ -52,8 +53,7 @@ void AddDeclaredRange(const PackageRef& consumer, std::span<const Requirement> r
       if (!facts.range_floor) facts.range_floor = FloorOf(consumer, one, provider);
       continue;
     }
-    const bool newer =
-        CompareVersions(one.ecosystem, installed.version, FirstNumber(one.versions)) >= 0;
+    const bool newer = IsAboveRange(one, installed.version);
     facts.range_floor = {};
     facts.range_breach = {{.requirement = {consumer, one.WithoutMarker()},
                            .provider = provider,

@@ -5,6 +5,7 @@
 #include "core/base/add_once.h"
 #include "diagnose/fixes/candidates.h"
 #include "diagnose/fixes/installation.h"
+#include "judge/abi/numpy.h"
 #include "judge/requirements.h"
 
 namespace symdb {
@@ -84,7 +85,7 @@ std::string RangeAround(const SearchContext& context, const PinnedBuild& pin,
     return ExactRequirement(pin, /*with_build=*/order == 0);
   const Cause cause = context.diagnosed.finding.cause;
   // These two keep all that they had, but for NumPy's step from 1 to 2.
-  if (cause == Cause::kNumpyAbi && order < 0) return info.name + "<2";
+  if (cause == Cause::kNumpyAbi && order < 0) return Cat(info.name, kBeforeNumpy2);
   if ((cause == Cause::kNumpyAbi || cause == Cause::kRuntimeTooOld) && order > 0)
     return Cat(info.name, ">=", info.version);
   if (order > 0 && works_with_newest) return Cat(info.name, ">=", info.version);

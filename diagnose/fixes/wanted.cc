@@ -1,6 +1,7 @@
 #include "diagnose/fixes/wanted.h"
 
 #include "diagnose/facts/declared_range.h"
+#include "judge/abi/numpy.h"
 
 namespace symdb {
 namespace {
@@ -33,7 +34,7 @@ WantedPackage WantedCure(const Environment& environment, const Finding& finding,
   WantedPackage wanted = WantedAsInstalled(environment, package);
   wanted.direction = DirectionOfCure(finding, as_provider);
   if (finding.cause == Cause::kNumpyAbi && as_provider && wanted.direction == Direction::kDown)
-    wanted.bounds.push_back(package.name + "<2");
+    wanted.bounds.push_back(Cat(package.name, kBeforeNumpy2));
   for (const InstalledPackage& other : environment.packages) {
     for (const Requirement& one : environment.RequirementsOf(other)) {
       if (one.name != package.name || one.ecosystem != package.ecosystem) continue;

@@ -1,10 +1,9 @@
 #include "indexer/remote/wheel_sources.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <set>
 
+#include "core/os/paths.h"
 #include "core/packaging/secrets.h"
 #include "core/packaging/url.h"
 #include "indexer/remote/http.h"
@@ -13,9 +12,8 @@ namespace symdb {
 namespace {
 
 bool MatchesAny(const std::vector<std::string>& patterns, const std::string& name) {
-  return std::ranges::any_of(patterns, [&name](const std::string& pattern) {
-    return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-  });
+  return std::ranges::any_of(
+      patterns, [&name](const std::string& pattern) { return MatchesGlob(pattern, name); });
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "core/base/add_once.h"
 #include "core/base/path.h"
+#include "core/os/paths.h"
 #include "core/packaging/artifact_info.h"
 #include "installers/settings/surroundings.h"
 

@@ -4,6 +4,7 @@
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
 #include "core/documents/documents.h"
+#include "core/os/paths.h"
 #include "core/packaging/url.h"
 #include "indexer/remote/listing.h"
 #include "installers/project/manifest.h"

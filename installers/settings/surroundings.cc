@@ -1,7 +1,5 @@
 #include "installers/settings/surroundings.h"
 
-#include <glob.h>
-
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
@@ -10,6 +8,7 @@
 #include "core/base/path.h"
 #include "core/base/utf8.h"
 #include "core/os/file.h"
+#include "core/os/paths.h"
 
 namespace symdb {
 
@@ -55,15 +54,6 @@ std::string TextOfSettings(const std::string& path, std::vector<std::string>& pr
   const StatusOr<std::string> text = ReadTextFile(path, limits::kSettingsBytes);
   if (!text.ok()) AddOnce(problems, Message(text.status()));
   return text.value_or("");
-}
-
-std::vector<std::string> Glob(const std::string& pattern) {
-  glob_t found{};
-  std::vector<std::string> paths;
-  if (glob(pattern.c_str(), 0, nullptr, &found) == 0)
-    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
-  return paths;
 }
 
 std::vector<std::string> FoldersUpFrom(const std::string& folder) {

@@ -32,8 +32,6 @@ bool IsFalse(std::string_view setting);
 // Empty if there is no such file, or if it cannot be read. `problems` then gets the reason.
 std::string TextOfSettings(const std::string& path, std::vector<std::string>& problems);
 
-std::vector<std::string> Glob(const std::string& pattern);
-
 // The folder and each above it.
 std::vector<std::string> FoldersUpFrom(const std::string& folder);
 

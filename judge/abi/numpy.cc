@@ -115,6 +115,20 @@ std::vector<TriedVersion> NumpyVersionsAround(const NumpyBuild& build) {
   return {{"0", false}, {build.floor, true}};
 }
 
+std::optional<ArtifactInfo> FirstNumpy2Allowed(std::span<const Requirement> requirements,
+                                               std::optional<PythonVersion> python) {
+  constexpr uint64_t kOldestPython = 9;  // For which NumPy 2 installs.
+  constexpr int kMinorReleases = 32;
+  if (requirements.empty() || (python && python->minor < kOldestPython)) return std::nullopt;
+  for (int minor = 0; minor < kMinorReleases; ++minor) {
+    const ArtifactInfo release{.ecosystem = requirements[0].ecosystem,
+                               .version = Cat("2.", minor, ".0")};
+    const auto allows_it = [&release](const Requirement& one) { return one.Allows(release); };
+    if (std::ranges::all_of(requirements, allows_it)) return release;
+  }
+  return std::nullopt;
+}
+
 bool NumpyStepBreaks(std::string_view old_version, std::string_view new_version) {
   return SeriesOf(old_version).first == 1 && SeriesOf(new_version).first >= 2;
 }

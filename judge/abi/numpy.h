@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include "core/packaging/bounds.h"
+#include "core/packaging/requirement.h"
 #include "core/records/binary.h"
 #include "core/results/failure.h"
 
@@ -55,6 +56,12 @@ std::optional<FailedStart> NumpyRefusal(const NumpyBuild& build, std::string_vie
 // The two sides of its limit, whether or not those releases are indexed: 1 works and 2 does not, or
 // the floor works and nothing before it.
 std::vector<TriedVersion> NumpyVersionsAround(const NumpyBuild& build);
+// The versions that a module built with 1.x headers takes.
+inline constexpr std::string_view kBeforeNumpy2 = "<2";
+// The earliest release from 2.0 on that all the requirements allow, whether or not it is indexed.
+// Nothing if there are no requirements.
+std::optional<ArtifactInfo> FirstNumpy2Allowed(std::span<const Requirement> requirements,
+                                               std::optional<PythonVersion> python);
 // Whether what was built with the old release can refuse the new one.
 bool NumpyStepBreaks(std::string_view old_version, std::string_view new_version);
 

@@ -47,7 +47,7 @@ struct SourceFacts {
   bool checks_cuda = false;                 // It refuses a torch for another CUDA.
   std::set<std::string> named_libraries;    // File names in quotes.
   std::set<std::string> imported_packages;  // At the start of a line.
-  bool is_unread = false;                   // So the others are only granted.
+  bool is_unread = false;  // Its source is not there, and the other fields are assumptions.
 };
 
 // What has to be granted to the code of a top folder that cannot be read.

@@ -120,6 +120,8 @@ class Linux : public SystemRules {
     }
     return entries;
   }
+  bool KnowsSearchPaths() const override { return true; }
+
   bool PassesOnSearchPath(const Binary& binary, Libc libc) const override {
     return libc == Libc::kMusl || !binary.runpath;
   }

@@ -30,8 +30,10 @@ struct Host {
   std::string preload;         // LD_PRELOAD.
   std::string system_preload;  // /etc/ld.so.preload.
   std::string working_folder = "/";
-  std::string imagined_rpath;         // The program's, if the environment is imagined and has none.
-                                      // From GLIBC_TUNABLES.
+  // The program's, if the environment is imagined and has none.
+  std::string imagined_rpath;
+
+  // From GLIBC_TUNABLES.
   bool tuned_tls = false;             // The room for static TLS is changed.
   bool has_executable_stack = false;  // From the start.
   std::vector<std::string> default_folders;

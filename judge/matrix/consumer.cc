@@ -61,7 +61,7 @@ std::vector<LoadGroup> LoadGroupsOf(const BuildView& consumer) {
 bool ReachesLibrary(const BuildView& consumer, const LoadGroup& group, const BuildView& provider,
                     const std::string& name) {
   const SystemRules& system = RulesOf(consumer.build.platform.os);
-  if (system.model() == nullptr) return true;
+  if (!system.KnowsSearchPaths()) return true;
   // conda's programs have the prefix's lib on their RPATH, which a RUNPATH turns off.
   const bool is_conda = consumer.info().ecosystem == Ecosystem::kConda;
   const auto inherits_path = [&](const Library* one) {

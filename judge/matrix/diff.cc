@@ -111,7 +111,7 @@ bool HasFileCalled(const ArtifactContents& contents, std::string_view name) {
 bool LeavesSearchPath(const Binary& was, const Binary& now, const matrix::BuildView& after) {
   const std::string name(BaseName(was.soname.empty() ? was.path : was.soname));
   const auto found = after.names.find(name);
-  if (RulesOf(was.platform.os).model() == nullptr || after.info().name.empty() ||
+  if (!RulesOf(was.platform.os).KnowsSearchPaths() || after.info().name.empty() ||
       found == after.names.end())
     return false;
   // A build for another Python has its site-packages elsewhere, and so has its consumer.
@@ -134,6 +134,7 @@ DiffVerdict VerdictOf(const DiffResult& result) {
   // What a program or a module exports is an interface only if somebody takes it.
   if (!rebuild && !result.importers.empty()) return DiffVerdict::kBreaks;
   if (rebuild) return DiffVerdict::kRebuild;
+  if (!result.unjudged.empty()) return DiffVerdict::kUnknown;
   return std::ranges::any_of(result.libraries, &LibraryChange::may_be_in_dependency)
              ? DiffVerdict::kUnknown
              : DiffVerdict::kCompatible;

@@ -87,7 +87,11 @@ StatusOr<std::set<std::string>> FindImporters(Index& index, const matrix::BuildV
     taken.insert(missed.symbols.begin(), missed.symbols.end());
     const bool misses_more =
         !missed.symbols.empty() || !missed.libraries.empty() || missed.refuses_numpy;
-    if (cell.state != CompatCell::State::kFails || cell.allowed == false || !misses_more) continue;
+    if (cell.allowed == false || !misses_more) continue;
+    if (cell.state != CompatCell::State::kFails) {
+      AddOnce(result.unjudged, consumers[row].info().name);
+      continue;
+    }
     const bool is_undeclared = !cell.allowed && !after.info().name.empty();
     ASSIGN_OR_RETURN(
         const bool has_other_source,

@@ -19,7 +19,7 @@ std::string BoundOf(const ArtifactInfo& build) {
                                                           : build.version);
 }
 
-bool LacksTheSame(const CompatResult& matrix, const CompatCell& cell, const BrokenBuild& broken) {
+bool FailsAlike(const CompatResult& matrix, const CompatCell& cell, const BrokenBuild& broken) {
   const auto was_missing = [&](uint32_t position) {
     return std::ranges::count(broken.symbols, matrix.missing[position].name) > 0;
   };
@@ -204,7 +204,7 @@ class ImpactSearch {
       if (tried.empty() || tried.back().version != BoundOf(build))
         tried.push_back({BoundOf(build)});
       const bool is_ruled_out = cell.state == CellState::kFails &&
-                                (broken.declared.empty() || LacksTheSame(judged, cell, broken));
+                                (broken.declared.empty() || FailsAlike(judged, cell, broken));
       tried.back().works = tried.back().works || !is_ruled_out;
     }
     const auto later = std::ranges::find_if(tried, [&](const TriedVersion& one) {

@@ -64,7 +64,7 @@ class Row::Evidence : public SuspectEvidence {
     });
   }
 
-  // A large library's families are told by what else the consumer takes from it.
+  // Of a library that is too large to read whole, the consumer's other imports show the prefixes.
   bool HasFamily(size_t suspect) override {
     const std::vector<const Library*>& libraries = group_.scopes->Of(build_).libraries;
     if (suspect >= libraries.size()) return false;
@@ -363,13 +363,9 @@ Status Row::BindImports(Group& group, size_t build, std::span<const Absent> abse
     if (group.scopes->linking().is_plugin &&
         (found.kind != Provider::Kind::kSeen || found.is_by_name_alone))
       continue;
-    Verdict verdict = VerdictOnSymbol(found);
-    // The consumer fails then, but nothing shows that another build of the provider would help.
-    const bool is_nobodys = found.kind == Provider::Kind::kNobody;
     const bool lacks_ordinals =
         context_.finder.TextOf(import.name).starts_with('#') && provider.info().reader_version < 3;
-    if (is_nobodys || lacks_ordinals || provider.has_unreadable)
-      verdict = std::min(verdict, Verdict::kUnknown);
+    const Verdict verdict = VerdictOnPair(found, !lacks_ordinals && !provider.has_unreadable);
     if (verdict == Verdict::kLoads) continue;
     judged.symbols.push_back(import.name);
     Worsen(judged.cell, verdict, asked.library->binary);

@@ -250,3 +250,24 @@ def test_an_add_on_with_the_version_of_its_host_does_not_answer_for_it(symdb, fo
         wheel(folder, "core_npu", version, files, metadata=f"Requires-Dist: core=={version}\n")
     symdb.index(folder)
     assert symdb.json("diff", "core-npu==1", "core-npu==2")["verdict"] == "compatible"
+
+
+def test_check_and_compat_leave_out_what_two_markers_rule_out_together(symdb, folder):
+    core(folder, "1", "lib_base", "lib_f")
+    core(folder, "2", "lib_base")
+    symdb.index(folder)
+    requires = ['core>=1; sys_platform == "linux"', 'core<2; python_version >= "3.9"']
+    package = app(folder, "lib_f", requires=requires)
+    assert symdb.json("check", package)["findings"] == []
+    cells = symdb.json("compat", package, "core")["cells"]
+    assert [cell["allowed"] for cell in cells] == [True, False]
+
+
+def test_every_bound_on_an_indirect_provider_counts(symdb, folder):
+    core(folder, "1.0", "lib_base", "lib_f")
+    core(folder, "2.0", "lib_base")
+    wheel(folder, "loose", "7", {}, metadata="Requires-Dist: core\n")
+    wheel(folder, "tight", "7", {}, metadata="Requires-Dist: core<2\n")
+    symdb.index(folder)
+    assert symdb.json("check", app(folder, "lib_f", requires=["loose", "tight"]))["findings"] == []
+    symdb.run("check", app(folder, "lib_f", requires=["loose"]), status=1)
