@@ -94,9 +94,8 @@ std::string ToText(const ImpactResult& result) {
       BrokenText(result.broken),
       UnjudgedText(result, UnjudgedPackage::Kind::kNotIndexed,
                    "since what they miss may be in a package that is not indexed"),
-      UnjudgedText(
-          result, UnjudgedPackage::Kind::kUndeclared,
-          "since they do not require this package, and may get such a library through another"));
+      UnjudgedText(result, UnjudgedPackage::Kind::kUndeclared,
+                   "since they do not require this package, and may get such a library elsewhere"));
   if (judged == 0) {
     Append(out, "No indexed build could be judged that links ", provider, " and allows it.");
   } else {

@@ -26,24 +26,29 @@ StatusOr<std::set<std::string>> PackagesThatHoldItsNeeds(Review& review) {
   return packages;
 }
 
-// The package may link a library that only a dependency requires.
-Status CheckIndirectProviders(Review& review) {
-  ASSIGN_OR_RETURN(std::set<std::string> holders, PackagesThatHoldItsNeeds(review));
+// Those that the package brings through its dependencies, if each is taken in the newest build that
+// is allowed, or in the oldest.
+StatusOr<std::vector<Requirement>> IndirectRequirements(Review& review, bool by_oldest) {
   std::vector<Requirement> open = review.requirements;
   std::set<std::pair<std::string, std::vector<std::string>>> seen;  // With their extras.
-  for (const Requirement& direct : open) holders.erase(direct.name);
-  holders.erase(review.artifact.info.name);
-  holders.erase("python");
-  for (size_t next = 0; next < open.size() && !holders.empty(); ++next) {
+  for (size_t next = 0; next < open.size(); ++next) {
     const Requirement one = open[next];
     if (one.by_url || one.name == review.artifact.info.name || one.name == "python" ||
         !seen.emplace(one.name, one.extras).second)
       continue;
     ASSIGN_OR_RETURN(std::vector<Build> builds,
                      InstallableBuilds(review.index, review.target, one.ecosystem, one.name));
-    std::erase_if(builds, [&one](const Build& build) { return !one.Allows(build.info()); });
+    std::erase_if(builds, [&](const Build& build) {
+      return std::ranges::any_of(open,
+                                 [&](const Requirement& other) {
+                                   return other.name == one.name && !other.IsConditional() &&
+                                          !other.Allows(build.info());
+                                 }) ||
+             !one.Allows(build.info());
+    });
     if (builds.empty()) continue;
-    const Build& build = review.best.contains(one.name) ? review.best[one.name] : builds.back();
+    const Build& newest = review.best.contains(one.name) ? review.best[one.name] : builds.back();
+    const Build& build = by_oldest ? builds.front() : newest;
     for (Requirement& further :
          review.target.RequirementsOf({.info = build.info(),
                                        .dependencies = build.contents->dependencies,
@@ -52,9 +57,32 @@ Status CheckIndirectProviders(Review& review) {
       if (!further.IsPinnedTo(build.info().version)) open.push_back(std::move(further));
     }
   }
-  for (const Requirement& one : open) {
-    if (!one.by_url && holders.erase(one.name) > 0)
-      RETURN_IF_ERROR(CheckRequirement(review, one, open));
+  return open;
+}
+
+// The package may link a library that only a dependency requires. An old release of that dependency
+// may allow more than a new one.
+Status CheckIndirectProviders(Review& review) {
+  ASSIGN_OR_RETURN(std::set<std::string> holders, PackagesThatHoldItsNeeds(review));
+  for (const Requirement& direct : review.requirements) holders.erase(direct.name);
+  holders.erase(review.artifact.info.name);
+  holders.erase("python");
+  if (holders.empty()) return OkStatus();
+  std::map<std::string, Requirement> checked;
+  for (const bool by_oldest : {true, false}) {
+    ASSIGN_OR_RETURN(const std::vector<Requirement> all, IndirectRequirements(review, by_oldest));
+    std::set<std::string> left = holders;
+    for (const Requirement& one : all) {
+      if (one.by_url || left.erase(one.name) == 0) continue;
+      ASSIGN_OR_RETURN(const std::vector<Build> builds,
+                       InstallableBuilds(review.index, review.target, one.ecosystem, one.name));
+      const auto [earlier, is_first] = checked.try_emplace(one.name, one);
+      const auto is_new = [&](const Build& build) {
+        return one.Allows(build.info()) && !earlier->second.Allows(build.info());
+      };
+      if (is_first || std::ranges::any_of(builds, is_new))
+        RETURN_IF_ERROR(CheckRequirement(review, one, all));
+    }
   }
   return OkStatus();
 }

@@ -229,6 +229,12 @@ void CheckNumpyBound(Review& review) {
   std::vector<Requirement> of_numpy = review.requirements;
   std::erase_if(of_numpy,
                 [](const Requirement& one) { return one.name != kNumpy || one.IsOfExtra(); });
+  // One that declares nothing of NumPy may still get a bound through a dependency.
+  const bool is_undeclared =
+      std::ranges::count(review.requirements, kNumpy, &Requirement::name) == 0 &&
+      !review.artifact.info.name.empty();
+  if (is_undeclared)
+    of_numpy = ParseRequirements(review.artifact.info.ecosystem, {std::string(kNumpy)});
   const std::optional<ArtifactInfo> numpy2 =
       FirstNumpy2Allowed(of_numpy, review.target.Describe().python);
   if (!numpy2 || std::ranges::count(review.result.findings, Cause::kNumpyAbi, &Finding::cause) > 0)
@@ -238,7 +244,7 @@ void CheckNumpyBound(Review& review) {
     const std::optional<FailedStart> refusal = NumpyRefusal(binary->numpy, numpy2->version);
     if (!refusal || refusal->reason != FailedStart::Reason::kNumpyTooNew) continue;
     Facts facts = review.FactsAbout(binary->path);
-    facts.start = {*refusal, Basis::kFiles};
+    facts.start = {*refusal, is_undeclared ? Basis::kInferred : Basis::kFiles};
     facts.failure = *facts.start;
     facts.provider = {{.package = PackageRef{numpy2->ecosystem, declared->name}}, Basis::kFiles};
     facts.context = {AllowedBuilds{declared->text, *facts.provider->package, {"2"}}};

@@ -69,9 +69,16 @@ bool Links(const BuildView& consumer, const ArtifactInfo& provider,
   });
 }
 
-StatusOr<bool> HasOtherSource(Index& index, const BuildView& consumer,
+StatusOr<bool> HasOtherSource(Index& index, const BuildView& consumer, const ArtifactInfo& provider,
                               const std::set<std::string>& names,
                               std::optional<PythonVersion> python) {
+  // A wheel's copy of another project's library, as Qt's of FFmpeg, is for those who require the
+  // wheel.
+  std::set<std::string> namesakes = names;
+  std::erase_if(namesakes, [&provider](const std::string& name) {
+    return !IsNamesakeOfPackage(name, provider.name);
+  });
+  if (provider.ecosystem == Ecosystem::kWheel && !Links(consumer, provider, namesakes)) return true;
   ASSIGN_OR_RETURN(const Brought brought, DependenciesOf(index, consumer, python));
   // conda's builder declares whatever a package links.
   if (consumer.info().ecosystem == Ecosystem::kConda && !brought.dependencies.unseen.empty())

@@ -21,7 +21,7 @@ bool Links(const BuildView& consumer, const ArtifactInfo& provider,
 
 // For one that declares nothing of the provider: whether it gets such a library through something
 // that it does require, as conda's packages get libjpeg from either of two.
-StatusOr<bool> HasOtherSource(Index& index, const BuildView& consumer,
+StatusOr<bool> HasOtherSource(Index& index, const BuildView& consumer, const ArtifactInfo& provider,
                               const std::set<std::string>& names,
                               std::optional<PythonVersion> python);
 

@@ -93,9 +93,10 @@ StatusOr<std::set<std::string>> FindImporters(Index& index, const matrix::BuildV
       continue;
     }
     const bool is_undeclared = !cell.allowed && !after.info().name.empty();
-    ASSIGN_OR_RETURN(
-        const bool has_other_source,
-        is_undeclared ? matrix::HasOtherSource(index, consumers[row], names, std::nullopt) : false);
+    ASSIGN_OR_RETURN(const bool has_other_source,
+                     is_undeclared ? matrix::HasOtherSource(index, consumers[row], after.info(),
+                                                            names, std::nullopt)
+                                   : false);
     if (!has_other_source) AddImporter(consumers[row].info(), missed, result);
   }
   return taken;

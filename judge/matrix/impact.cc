@@ -19,13 +19,6 @@ std::string BoundOf(const ArtifactInfo& build) {
                                                           : build.version);
 }
 
-bool FailsAlike(const CompatResult& matrix, const CompatCell& cell, const BrokenBuild& broken) {
-  const auto was_missing = [&](uint32_t position) {
-    return std::ranges::count(broken.symbols, matrix.missing[position].name) > 0;
-  };
-  return !cell.libraries.empty() || cell.numpy || std::ranges::any_of(cell.symbols, was_missing);
-}
-
 class ImpactSearch {
  public:
   ImpactSearch(Index& index, const Filter& filter) : index_(index), filter_(filter) {}
@@ -137,10 +130,11 @@ class ImpactSearch {
         ++result_.excluding;
         continue;
       }
-      ASSIGN_OR_RETURN(const bool has_other_source,
-                       answers.contains(true)
-                           ? false
-                           : matrix::HasOtherSource(index_, view, names_, filter_.python));
+      ASSIGN_OR_RETURN(
+          const bool has_other_source,
+          answers.contains(true)
+              ? false
+              : matrix::HasOtherSource(index_, view, *result_.provider, names_, filter_.python));
       if (has_other_source) {
         AddOnce(result_.unchecked, {UnjudgedPackage::Kind::kUndeclared, view.info().name});
       } else {
@@ -189,11 +183,10 @@ class ImpactSearch {
     result_.broken.push_back(std::move(broken));
   }
 
-  // Oldest first, with the release in question. A declared range is only rid of the versions that
-  // lack the same.
+  // Oldest first, with the release in question.
   std::vector<TriedVersion> TriedVersions(const CompatResult& judged, size_t row) const {
     const ArtifactInfo& asked = *result_.provider;
-    const BrokenBuild& broken = result_.broken[to_bound_[row].position];
+
     std::vector<TriedVersion> tried;
     for (size_t column = 0; column < judged.providers.size(); ++column) {
       const ArtifactInfo& build = *judged.providers[column].artifact;
@@ -203,9 +196,7 @@ class ImpactSearch {
         continue;
       if (tried.empty() || tried.back().version != BoundOf(build))
         tried.push_back({BoundOf(build)});
-      const bool is_ruled_out = cell.state == CellState::kFails &&
-                                (broken.declared.empty() || FailsAlike(judged, cell, broken));
-      tried.back().works = tried.back().works || !is_ruled_out;
+      tried.back().works = tried.back().works || cell.state != CellState::kFails;
     }
     const auto later = std::ranges::find_if(tried, [&](const TriedVersion& one) {
       return CompareVersions(asked.ecosystem, one.version, asked.version) > 0;

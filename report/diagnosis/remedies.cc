@@ -117,7 +117,7 @@ struct RemedyWriter {
       case Require::Kind::kNoneWorks:
         break;
     }
-    return Cat("Build against one of these, or index the ", require.package,
+    return Cat("Build it again against an allowed version, or require the ", require.package,
                " that it was built for.");
   }
 };

@@ -4,7 +4,7 @@ import { counted, el, joined, libraryLink, link, packageLink, shortList, symbolL
 
 const UNJUDGED = {
   "not-indexed": "what they miss may be in a package that is not indexed",
-  undeclared: "they do not require this package, and may get such a library through another",
+  undeclared: "they do not require this package, and may get such a library elsewhere",
 };
 
 function brokenCard(builds, provider, symbols) {

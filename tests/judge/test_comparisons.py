@@ -271,3 +271,14 @@ def test_every_bound_on_an_indirect_provider_counts(symdb, folder):
     symdb.index(folder)
     assert symdb.json("check", app(folder, "lib_f", requires=["loose", "tight"]))["findings"] == []
     symdb.run("check", app(folder, "lib_f", requires=["loose"]), status=1)
+
+
+def test_an_old_dependency_may_allow_a_provider_that_a_new_one_does_not(symdb, folder):
+    core(folder, "1.0", "lib_base")
+    core(folder, "2.0", "lib_base", "lib_f")
+    wheel(folder, "kit", "7", {}, metadata="Requires-Dist: core>=1\n")
+    wheel(folder, "kit", "8", {}, metadata="Requires-Dist: core>=2\n")
+    symdb.index(folder)
+    (finding,) = symdb.json("check", app(folder, "lib_f", requires=["kit"]), status=1)["findings"]
+    assert finding["cause"] == "provider-too-old"
+    symdb.run("check", app(folder, "lib_f", requires=["kit>=8"]))

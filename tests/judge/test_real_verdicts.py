@@ -57,3 +57,8 @@ def test_a_library_may_come_through_an_extra_of_a_dependency(folder, requires, s
     package = extension(folder, ["cudaMalloc"], ["libcudart.so.13"], requires)
     findings = BUILTIN.json("check", package, status=status)["findings"]
     assert [finding["cause"] for finding in findings] == ["undeclared-provider"] * status
+
+
+def test_a_wheels_copy_of_ffmpeg_makes_no_dependants():
+    reply = BUILTIN.json("impact", "pyqt6-qt6==6.12.1", "--arch", "x86_64", status=1)
+    assert {build["package"] for build in reply["broken"]} == {"pyqt6"}
