@@ -68,6 +68,7 @@ add_subdirectory(diagnose)
 add_subdirectory(report)
 add_subdirectory(api)
 add_subdirectory(fetch)
+add_subdirectory(cure)
 add_subdirectory(server)
 add_subdirectory(cli)
 if(NOT SYMDB_RELEASE) # That takes the index of a build for this machine.

@@ -33,7 +33,7 @@ struct Operand {
     kOneOrMore,
     kAny,
     kEach,  // One. The command line takes several, and runs the command for each.
-    kRest,  // All the words after `--`, as they are.
+    kRest,  // All the words after `--`, as they are. After another operand it may be left out.
   };
   std::string_view name;  // In capitals. Programs give it as an option, in lower case.
   std::string_view help;

@@ -75,7 +75,7 @@ class Questions:
         if declared is None or declared.holds is False:
             return  # It judges only the builds that a requirement allows.
         reply = self.ask("check", self.family.app.path)
-        verdicts = {}
+        verdicts: dict[str, str] = {}
         for requirement in reply["requirements"]:
             if requirement["package"] == "core":
                 verdicts |= dict.fromkeys(requirement["working"], "loads")
@@ -123,7 +123,7 @@ class Questions:
 
 def real_verdict(family: Family, version: str, interpreter: Path) -> str:
     prefix = family.install(version, interpreter)
-    command = [prefix / "bin/python", "-", prefix / SITE / MODULE]
+    command = [f"{prefix}/bin/python", "-", f"{prefix}/{SITE}/{MODULE}"]
     output = subprocess.run(command, capture_output=True, text=True, check=True, env={}).stdout
     return "loads" if output == "ok\n" else "fails"
 

@@ -46,7 +46,7 @@ class Case:
     # or the consumer if no provider is at fault.
     causes: list[str] = field(default_factory=list)
     packages: list[str] = field(default_factory=list)
-    # A shell command that cures it, run in the prefix. Empty if packages of its own installer cannot.
+    # A shell command that cures it, run in the prefix. Empty if no package can.
     cure: str = ""
 
     @property

@@ -38,9 +38,12 @@ void Define(CLI::App& app, const Command& command, Bindings& bindings) {
   for (const Operand& operand : command.operands) {
     CLI::Option* added =
         app.add_option(std::string(operand.name))->description(std::string(operand.help));
-    added->type_name("")->expected(1, operand.repeats() ? -1 : 1);
+    // After another operand, the words after -- are here only for the help.
+    const bool repeats = operand.repeats() &&
+                         (operand.count != Operand::Count::kRest || command.operands.size() == 1);
+    added->type_name("")->expected(1, repeats ? -1 : 1);
     added->required(operand.required() && operand.count != Operand::Count::kRest);
-    if (operand.repeats()) added->allow_extra_args();
+    if (repeats) added->allow_extra_args();
     bindings.emplace_back(operand.name, added);
   }
   AddOptions(app, AllOptions(command), bindings);
@@ -54,6 +57,14 @@ char** FindCommandWord(char** begin, char** end) {
   }
   return std::min(begin, end);
 }
+
+constexpr std::string_view kFirstScreen =
+    "symdb finds out why a Python import fails, and cures it.\n\n"
+    "  symdb fix pandas    import it, find the packages with which it works, and ask to install "
+    "them\n"
+    "  symdb doctor        look for what will fail in this environment, and run nothing\n"
+    "  symdb explain       paste an error, also one from another machine\n\n"
+    "`symdb --help` lists all commands.\n";
 
 std::string Overview(std::span<const Command> commands) {
   std::string out = Cat("symdb: ", kTagline,
@@ -114,7 +125,7 @@ StatusOr<CommandLine> ParseCommandLine(std::span<char*> words, std::span<const C
     return CommandLine();
   }
   if (word == end) {
-    if (!given("--json")) PrintError(Overview(commands));
+    if (!given("--json")) PrintError(std::string(kFirstScreen));
     return Invalid("no command was given");
   }
   const auto command = std::ranges::find(commands, std::string_view(*word), &Command::name);
@@ -123,11 +134,14 @@ StatusOr<CommandLine> ParseCommandLine(std::span<char*> words, std::span<const C
 
   // CLI11 would split a word such as "[a,b]", so it does not see another program's words.
   const bool takes_rest =
-      !command->operands.empty() && command->operands[0].count == Operand::Count::kRest;
+      !command->operands.empty() && command->operands.back().count == Operand::Count::kRest;
+  const bool needs_rest = takes_rest && command->operands.size() == 1;
   char** const own_end = takes_rest ? std::find(word, end, std::string_view("--")) : end;
   arguments.insert(arguments.end(), word + 1, own_end);
   const auto lacks_rest = [&] {
-    return Invalid("give the command after --, as in `", command->examples[0], '`');
+    const auto has_rest = [](std::string_view example) { return Contains(example, " -- "); };
+    return Invalid("give the command after --, as in `",
+                   *std::ranges::find_if(command->examples, has_rest), '`');
   };
   std::ranges::reverse(arguments);  // As CLI11 wants them.
   CLI::App app("", Cat("symdb ", command->name));
@@ -139,7 +153,7 @@ StatusOr<CommandLine> ParseCommandLine(std::span<char*> words, std::span<const C
     Print(app.help());
     return CommandLine();
   } catch (const CLI::ParseError& error) {
-    if (takes_rest && own_end == end) return lacks_rest();
+    if (needs_rest && own_end == end) return lacks_rest();
     return Invalid(error.what(), "; see `symdb ", command->name, " --help`");
   }
   CommandLine line{&*command};
@@ -147,8 +161,8 @@ StatusOr<CommandLine> ParseCommandLine(std::span<char*> words, std::span<const C
     for (const std::string& value : option->results())
       line.arguments.values[Lower(name)].push_back(value);
   }
-  if (takes_rest) {
-    std::vector<std::string>& rest = line.arguments.values[Lower(command->operands[0].name)];
+  if (needs_rest || own_end != end) {
+    std::vector<std::string>& rest = line.arguments.values[Lower(command->operands.back().name)];
     if (!rest.empty() || end - own_end < 2) return lacks_rest();
     rest.assign(own_end + 1, end);
   }

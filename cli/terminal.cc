@@ -13,7 +13,9 @@ namespace symdb::cli {
 void Terminal::Tell(std::string_view line) { PrintError(Cat(line, '\n')); }
 
 bool Terminal::Confirm(std::string_view question) {
-  if (!InputIsTerminal() || !ErrorsGoToTerminal()) return false;
+  // python/symdb/_notebook.py passes each question on to a person.
+  const bool is_relayed = std::getenv("SYMDB_RELAYED") != nullptr;
+  if (!is_relayed && (!InputIsTerminal() || !ErrorsGoToTerminal())) return false;
   SetCtrlCFatal(true);  // No run is under way that would notice the flag.
   PrintError(Cat(Printable(question), " [y/N] "));
   const std::string answer = Lower(Trim(ReadAnswer()));

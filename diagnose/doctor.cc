@@ -3,11 +3,15 @@
 #include <algorithm>
 
 #include "core/base/add_once.h"
+#include "diagnose/facts/flaws.h"
 #include "diagnose/facts/from_environment.h"
+#include "diagnose/facts/wrapped_libraries.h"
 #include "diagnose/fixes/declared_places.h"
 #include "diagnose/fixes/fixes.h"
 #include "diagnose/root_causes.h"
 #include "diagnose/survey.h"
+#include "judge/environment/import_scope.h"
+#include "judge/environment/unmet.h"
 
 namespace symdb {
 namespace {
@@ -17,15 +21,41 @@ bool Matters(const Attempt& attempt, const DoctorOptions& options) {
   return options.concerns || !options.files.empty() || MustLoad(attempt);
 }
 
+void AddFlaws(const Inspection& inspection, const Survey& survey, RootCauses& causes) {
+  for (const std::vector<Facts>& all :
+       {FactsOfFlaws(inspection), FactsOfWrappedLibraries(inspection)}) {
+    for (const Facts& facts : all) {
+      const std::string top(inspection.environment.TopOf(facts.consumer.path));
+      const bool is_of_all = top.empty() || top.ends_with("-info");
+      if (!survey.imported_tops || is_of_all || survey.imported_tops->contains(top))
+        causes.Add(facts);
+    }
+  }
+}
+
+bool BreaksOnlyAPart(const Inspection& inspection, const Finding& finding) {
+  const InstalledPackage* package =
+      finding.consumer_package ? inspection.environment.Find(*finding.consumer_package) : nullptr;
+  if (package == nullptr || package->modules.empty() || inspection.environment.IsImagined() ||
+      finding.Get<Flaw>() != nullptr)
+    return false;
+  return std::ranges::none_of(finding.affected, [&](const std::string& path) {
+    return IsImportedWithItsPackage(inspection.tree, inspection.environment, *package, path);
+  });
+}
+
 StatusOr<std::vector<RootCause>> FindRootCauses(const Inspection& inspection,
                                                 const Importer& importer, const Survey& survey,
                                                 const DoctorOptions& options) {
   RootCauses causes(inspection);
-  if (!importer.started().has_program() && !options.concerns &&
-      !inspection.environment.IsImagined())
-    causes.Add(FactsOfMissingInterpreter(inspection));
+  const std::optional<Facts> broken_python =
+      FactsOfBrokenPython(inspection, importer.started().has_program());
+  if (broken_python && !options.concerns) {
+    causes.Add(*broken_python);
+    if (options.files.empty()) return causes.Take();
+  }
   for (const Attempt& attempt : survey.attempts) {
-    if (!Matters(attempt, options)) continue;
+    if (!Matters(attempt, options) || IsOutOfSight(inspection, attempt.path)) continue;
     for (const LoadFailure& failure : attempt.failures) {
       if (!options.concerns || options.concerns(attempt, failure))
         RETURN_IF_ERROR(causes.Add(attempt, failure));
@@ -33,10 +63,12 @@ StatusOr<std::vector<RootCause>> FindRootCauses(const Inspection& inspection,
   }
   if (!options.concerns) {
     for (const std::string& path : survey.foreign_modules)
-      causes.Add(FactsOfForeignModule(inspection, path));
+      if (!IsOutOfSight(inspection, path)) causes.Add(FactsOfForeignModule(inspection, path));
     for (const GoneFile& gone : survey.gone_files) {
-      if (gone.imported) causes.Add(FactsOfGoneFile(inspection, gone));
+      if (gone.imported && !IsOutOfSight(inspection, gone.path))
+        causes.Add(FactsOfGoneFile(inspection, gone));
     }
+    if (options.files.empty()) AddFlaws(inspection, survey, causes);
   }
   return causes.Take();
 }
@@ -58,6 +90,7 @@ Status AddFindings(const Inspection& inspection, const Survey& survey,
       diagnosed.finding.fixes = AdviceAsFixes(environment, diagnosed.conclusion);
     }
     AddDeclaredPlaces(environment, diagnosed.finding);
+    diagnosed.finding.breaks_only_a_part = BreaksOnlyAPart(inspection, diagnosed.finding);
     for (const std::string& path : diagnosed.finding.affected) {
       if (const InstalledPackage* owner = inspection.owners.Owner(path))
         AddOnce(diagnosed.finding.affected_packages, owner->Ref());
@@ -118,14 +151,12 @@ void ListUnchecked(const Survey& survey, const DoctorOptions& options, Diagnosis
 // With no finding, these are the likeliest reason for an import that fails all the same.
 void ListBrokenRequirements(const Environment& environment, Diagnosis& result) {
   const auto label = [](const ArtifactInfo& info) { return Cat(info.name, ' ', info.version); };
-  for (const InstalledPackage& package : environment.packages) {
-    for (const Requirement& one : environment.RequirementsOf(package)) {
-      const InstalledPackage* other = environment.Find(one.ecosystem, one.name);
-      if (other == nullptr || other->info.name != one.name || one.Allows(other->info)) continue;
-      result.unchecked.push_back({.kind = Unchecked::Kind::kBrokenRequirement,
-                                  .subject = label(package.info),
-                                  .names = {one.WithoutMarker(), label(other->info)}});
-    }
+  for (const UnmetRequirement& unmet : UnmetRequirements(environment)) {
+    if (unmet.installed == nullptr) continue;
+    result.unchecked.push_back(
+        {.kind = Unchecked::Kind::kBrokenRequirement,
+         .subject = label(unmet.package->info),
+         .names = {unmet.requirement.WithoutMarker(), label(unmet.installed->info)}});
   }
 }
 

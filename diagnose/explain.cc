@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/abi/demangle.h"
+#include "core/abi/library_name.h"
 #include "core/base/add_once.h"
 #include "core/base/limits.h"
 #include "diagnose/causes/table.h"
@@ -14,6 +15,7 @@
 #include "diagnose/text/errors.h"
 #include "diagnose/text/indirect_errors.h"
 #include "diagnose/text/unwrap.h"
+#include "judge/data/system_packages.h"
 #include "judge/system.h"
 
 namespace symdb {
@@ -161,6 +163,26 @@ Status AddRankedCauses(const Clues& clues, const Environment& environment, Index
 
 }  // namespace
 
+void KeepOneOfAlternatives(Diagnosis& result) {
+  const auto is_library = [](const ReportedError& one) {
+    return one.kind == ReportedError::Kind::kLibrary && !one.only_by_ldd;
+  };
+  std::map<std::string, std::set<std::string>> releases;
+  for (const ReportedError& error : result.errors) {
+    if (is_library(error)) releases[LibraryKey(error.library)].insert(error.library);
+  }
+  const bool has_other = !std::ranges::all_of(result.errors, is_library);
+  for (const auto& [key, names] : releases) {
+    constexpr size_t kFewestAlternatives = 3;
+    if (names.size() < kFewestAlternatives) continue;
+    const auto shipped = std::ranges::find_if(names, HasSystemPackage);
+    const std::string kept = shipped != names.end() ? *shipped : *names.rbegin();
+    std::erase_if(result.errors, [&](const ReportedError& one) {
+      return names.contains(one.library) && is_library(one) && (has_other || one.library != kept);
+    });
+  }
+}
+
 void KeepFirstErrors(Diagnosis& result) {
   if (result.errors.size() <= limits::kPastedErrors) return;
   const auto is_the_note = [](const Note& note) {
@@ -181,6 +203,7 @@ Status ReadErrors(std::string_view text, Index& index, Diagnosis& result) {
   RETURN_IF_ERROR(status);
   AddStandIns(text, result.errors);
   SetAsideWhatLddMisses(result);
+  KeepOneOfAlternatives(result);
   KeepFirstErrors(result);
   for (ReportedError& error : result.errors) RETURN_IF_ERROR(MendByIndex(index, error));
   return OkStatus();
@@ -229,15 +252,17 @@ StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, Solver& solve
   if (exception) result.errors = {*exception};
   if (result.errors.empty()) {
     result.notes.emplace_back(NoErrorFound());
+    if (options.environment != nullptr)
+      RETURN_IF_ERROR(FallBackOnDoctor(text, *options.environment, index, solver, result));
     return result;
   }
-
   const Clues clues = FindClues(text);
   std::optional<EnvironmentTree> local;
   if (options.environment == nullptr && options.local != nullptr)
     local = FindLocalEnvironment(result.errors, clues, *options.local);
   EnvironmentTree* opened = local ? &*local : options.environment;
   RETURN_IF_ERROR(ExplainErrors(clues, opened, index, solver, result));
+  if (opened != nullptr) RETURN_IF_ERROR(FallBackOnDoctor(text, *opened, index, solver, result));
   if (exception && result.findings[0].cause == Cause::kUnknown)
     return Diagnosis{
         .command = result.command, .indexed = result.indexed, .notes = {NoErrorFound()}};

@@ -28,4 +28,8 @@ Status ExplainErrors(Clues clues, EnvironmentTree* opened, Index& index, Solver&
 // Drops the errors past the limit, and says so in a note.
 void KeepFirstErrors(Diagnosis& result);
 
+// A package that tries libavutil.so.56 to libavutil.so.60 in turn needs only one. That which the
+// system's packages have is kept, unless some other error shows that one was found.
+void KeepOneOfAlternatives(Diagnosis& result);
+
 }  // namespace symdb

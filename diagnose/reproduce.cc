@@ -57,7 +57,44 @@ bool IsSameError(const ReportedError& error, const Attempt& attempt, const LoadF
          (error.kind == ReportedError::Kind::kLibrary || !missing->passed_over.empty());
 }
 
+bool NamesModule(std::string_view text, std::string_view module) {
+  return !module.empty() &&
+         (Contains(text, Cat('/', module, '/')) || Contains(text, Cat('/', module, ".py")) ||
+          Contains(text, Cat('\'', module, '\'')) || Contains(text, Cat('\'', module, '.')));
+}
+
+bool IsAboutText(const Environment& environment, const Finding& finding, std::string_view text) {
+  const std::string_view top = BaseName(environment.TopOf(finding.consumer.path));
+  if (finding.Get<Flaw>() != nullptr && (top.empty() || top.ends_with("-info")))
+    return Contains(text, "Error");
+  return finding.library_kind == LibraryKind::kInterpreter ||
+         NamesModule(text, top.substr(0, top.find('.')));
+}
+
 }  // namespace
+
+Status FallBackOnDoctor(std::string_view text, EnvironmentTree& opened, Index& index,
+                        Solver& solver, Diagnosis& result) {
+  const auto is_unexplained = [](const Finding& one) { return one.cause == Cause::kUnknown; };
+  if (!std::ranges::all_of(result.findings, is_unexplained)) return OkStatus();
+  ASSIGN_OR_RETURN(Diagnosis examined, Examine(opened, index, solver, {}));
+  std::erase_if(examined.findings, [&](const Finding& one) {
+    return is_unexplained(one) || !IsAboutText(opened.environment, one, text);
+  });
+  if (examined.findings.empty()) return OkStatus();
+  result.findings = std::move(examined.findings);
+  for (Finding& finding : result.findings) {
+    if (!result.errors.empty()) finding.error = 0;
+  }
+  result.environment = examined.environment;
+  result.system = examined.system;
+  result.wanted = examined.wanted;
+  std::erase_if(result.notes, [](const Note& note) {
+    return std::holds_alternative<NotReproduced>(note) ||
+           std::holds_alternative<NoErrorFound>(note);
+  });
+  return OkStatus();
+}
 
 std::optional<EnvironmentTree> FindLocalEnvironment(const std::vector<ReportedError>& errors,
                                                     const Clues& clues,

@@ -20,4 +20,9 @@ void AddInstalledPackages(const Environment& environment, Clues& clues);
 StatusOr<Diagnosis> Reproduce(EnvironmentTree& opened, Index& index, Solver& solver,
                               const ReportedError& error);
 
+// Where a text's errors have given no cause, doctor's findings about the packages that the text
+// names take their place. So do those about the environment's Python.
+Status FallBackOnDoctor(std::string_view text, EnvironmentTree& opened, Index& index,
+                        Solver& solver, Diagnosis& result);
+
 }  // namespace symdb

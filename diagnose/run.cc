@@ -7,11 +7,14 @@
 #include "core/os/paths.h"
 #include "core/os/this_process.h"
 #include "diagnose/explain.h"
+#include "diagnose/facts/wrapped_libraries.h"
 #include "diagnose/reproduce.h"
 #include "diagnose/text/errors.h"
 #include "diagnose/text/indirect_errors.h"
 #include "diagnose/text/unwrap.h"
 #include "judge/data/packages.h"
+#include "judge/data/system_packages.h"
+#include "judge/symbol_words.h"
 
 namespace symdb {
 namespace {
@@ -77,6 +80,26 @@ std::optional<ReportedError> ErrorOfSignal(const Observation& observation) {
   return IndirectError(std::move(start), trace.starting.empty() ? recent : trace.starting);
 }
 
+// Packages also ask for libraries that they can do without, so the exception has to name it.
+std::optional<ReportedError> ErrorOfUnfoundLibrary(const Observation& observation,
+                                                   std::string_view text) {
+  const std::optional<ReportedError> exception = ExtractImportException(text);
+  if (!exception) return std::nullopt;
+  const std::string message =
+      Lower(text.substr(std::min(text.size(), text.rfind(exception->start->quoted))));
+  std::optional<ReportedError> error;
+  for (const std::string& name : observation.unfound_libraries) {
+    const std::string library = LibraryOfShortName(name);
+    const std::string word = FirstWordOf(library);
+    if (word.size() > 2 && Contains(message, word) &&
+        (!error || (!HasSystemPackage(error->library) && HasSystemPackage(library))))
+      error = {.kind = ReportedError::Kind::kLibrary,
+               .library = library,
+               .consumer = exception->consumer};
+  }
+  return error;
+}
+
 // The command may be a script or a launcher such as `uv run`, so its files say where it ran.
 std::optional<EnvironmentTree> EnvironmentOfRun(const Observation& observation,
                                                 const Diagnosis& result,
@@ -125,20 +148,26 @@ StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variab
   }
   const bool says_why = !result.errors.empty();
   AddSwallowedErrors(observation.trace, result);
+  KeepOneOfAlternatives(result);
   if (observation.ending.failed() && !says_why) {
     std::optional<ReportedError> error = ErrorOfSignal(observation);
+    if (!error) error = ErrorOfUnfoundLibrary(observation, text);
     if (!error && result.errors.empty()) error = ExtractImportException(text);
     if (error) result.errors.insert(result.errors.begin(), *error);
   }
-  if (result.errors.empty()) return result;
+  if (result.errors.empty() && !observation.ending.failed()) return result;
   KeepFirstErrors(result);
 
   // The command may have set the variable itself.
   if (observation.trace.library_path)
     variables.values["LD_LIBRARY_PATH"] = *observation.trace.library_path;
   std::optional<EnvironmentTree> opened = EnvironmentOfRun(observation, result, variables);
-  RETURN_IF_ERROR(
-      ExplainErrors(FindClues(text), opened ? &*opened : nullptr, index, solver, result));
+  if (!result.errors.empty())
+    RETURN_IF_ERROR(
+        ExplainErrors(FindClues(text), opened ? &*opened : nullptr, index, solver, result));
+  if (opened && observation.ending.failed())
+    RETURN_IF_ERROR(FallBackOnDoctor(text, *opened, index, solver, result));
+  for (Finding& finding : result.findings) finding.observed = true;
   return result;
 }
 

@@ -17,7 +17,8 @@ struct Observation {
   Ending ending;
   std::string printed;  // The end of its standard error, and then that of its output.
   LoaderTrace trace;
-  std::vector<Unchecked> gaps;  // In those two.
+  std::vector<std::string> unfound_libraries;  // As ctypes.util.find_library was asked for them.
+  std::vector<Unchecked> gaps;                 // In those two.
 };
 
 StatusOr<Diagnosis> DiagnoseRun(const Observation& observation, Variables variables, Index& index,

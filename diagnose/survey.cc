@@ -4,6 +4,8 @@
 #include <map>
 
 #include "core/base/path.h"
+#include "judge/data/packages.h"
+#include "judge/data/system_packages.h"
 #include "judge/environment/import_scope.h"
 
 namespace symdb {
@@ -46,6 +48,27 @@ void RequireOneVariant(const Inspection& inspection, Survey& survey) {
   }
 }
 
+// torchcodec has a build for each FFmpeg, and tries them in turn. If none loads, the one to report
+// has its FFmpeg here, or else is for the one that the system's packages have.
+void RequireOneAlternative(const Environment& environment, Survey& survey) {
+  const auto distance = [](const Attempt* one) {
+    const auto* missing = one->failures[0].As<NotFound>();
+    if (missing == nullptr) return 0;
+    return HasSystemPackage(missing->library) ? 1 : 2;
+  };
+  for (const std::string& pattern : Packages().one_must_load) {
+    std::vector<Attempt*> attempts;
+    for (Attempt& attempt : survey.attempts) {
+      const size_t site = environment.SiteOf(attempt.path).size();
+      if (site > 0 && StarMatch(pattern, std::string_view(attempt.path).substr(site + 1)))
+        attempts.push_back(&attempt);
+    }
+    if (!attempts.empty() &&
+        std::ranges::none_of(attempts, [](const Attempt* one) { return one->failures.empty(); }))
+      (*std::ranges::min_element(attempts, {}, distance))->role = Attempt::Role::kRequired;
+  }
+}
+
 // Leaves in the survey what the imports load. The rest was loaded so that no fix can break it.
 Status NarrowToImports(const Inspection& inspection, std::span<const std::string> imports,
                        Survey& survey) {
@@ -74,6 +97,7 @@ Status NarrowToImports(const Inspection& inspection, std::span<const std::string
   std::erase_if(survey.foreign_modules, is_outside);
   std::erase_if(survey.gone_files, [&](const GoneFile& gone) { return is_outside(gone.path); });
   survey.checked = survey.attempts.size() - 1;
+  survey.imported_tops = scope.tops;
   return OkStatus();
 }
 
@@ -120,6 +144,7 @@ StatusOr<Survey> LoadEverything(const Inspection& inspection, Importer& importer
   if (!whole_environment) return survey;
 
   RequireOneVariant(inspection, survey);
+  if (!inspection.environment.IsImagined()) RequireOneAlternative(inspection.environment, survey);
   survey.foreign_modules =
       ForeignModules(inspection.tree, inspection.environment, inspection.owners);
   survey.gone_files = GoneFiles(inspection.tree, inspection.environment);

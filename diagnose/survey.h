@@ -12,7 +12,8 @@ struct Survey {
   KnownProblems known;            // Of those and of all others, since a fix must add to none.
   std::vector<std::string> foreign_modules;
   std::vector<GoneFile> gone_files;
-  std::vector<std::string> failing_outside_imports;  // Left out by --import.
+  std::vector<std::string> failing_outside_imports;    // Left out by --import.
+  std::optional<std::set<std::string>> imported_tops;  // The top folders that --import reaches.
   uint64_t checked = 0;
   std::vector<FoundLibrary> libraries;  // If the options ask for them.
 };

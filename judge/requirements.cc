@@ -67,6 +67,15 @@ bool IsAboveRange(const Requirement& requirement, std::string_view version) {
   return true;
 }
 
+std::string NextSeries(std::string_view version) {
+  const std::string_view major = ConsumeWhile(version, IsDigit);
+  const bool has_minor = ConsumePrefix(version, ".");
+  const std::optional<uint64_t> last =
+      ParseUnsigned(has_minor ? ConsumeWhile(version, IsDigit) : major);
+  if (!last || version.starts_with('!')) return "";
+  return has_minor ? Cat(major, '.', *last + 1) : Cat(*last + 1);
+}
+
 PythonSet PythonsOf(const ArtifactInfo& build, std::optional<PythonVersion> only) {
   const bool suits_any =
       build.tags.empty() && build.requires_python.empty() && build.name != "python";

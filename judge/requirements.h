@@ -30,6 +30,9 @@ std::vector<Requirement> RequirementsWithAnyExtra(Ecosystem ecosystem,
 // Of a version that the requirement rules out: whether it is too new, and not too old.
 bool IsAboveRange(const Requirement& requirement, std::string_view version);
 
+// "2.4" for "2.3.1", and "21" for "20". Empty if the version does not start so.
+std::string NextSeries(std::string_view version);
+
 // A bit for each minor release of Python 3.
 using PythonSet = uint32_t;
 // Those that the build installs for, and with `only` no other than that one.

@@ -5,6 +5,7 @@
 
 #include "core/base/status.h"
 #include "core/results/compat.h"
+#include "core/results/cure.h"
 #include "core/results/diagnosis.h"
 #include "core/results/impact.h"
 #include "core/results/maintenance.h"
@@ -24,6 +25,15 @@ std::string ToText(const SymbolsResult& result);
 std::string ToDemangledText(const SymbolsResult& result);
 std::string ToText(const Diagnosis& result);
 std::string ToVerboseText(const Diagnosis& result);
+std::string ToText(const FixResult& result);
+std::string ToText(const UndoResult& result);
+// What `fix` says on its way. These have no last newline.
+std::string FailureText(const FixResult& result, std::span<const std::string> modules);
+std::string TrialStartText(size_t number, std::span<const PackageChange> before,
+                           std::span<const std::string> asked);
+std::string TrialEndText(const TriedCure& tried);
+std::string CureText(const FixResult& result);
+
 std::string ToText(const CompatResult& result);
 std::string ToMarkdown(const CompatResult& result);
 std::string ToText(const ImpactResult& result);
@@ -54,6 +64,8 @@ std::string ToJson(const LibraryResult& result);
 std::string ToJson(const DiffResult& result);
 std::string ToJson(const SymbolsResult& result);
 std::string ToJson(const Diagnosis& result);
+std::string ToJson(const FixResult& result);
+std::string ToJson(const UndoResult& result);
 std::string ToJson(const CompatResult& result);
 std::string ToJson(const ImpactResult& result);
 std::string ToJson(const CheckedFiles& result);

@@ -7,7 +7,7 @@ PYTHONPATH=build/python scripts/generate_types.py > types.new && mv types.new py
 import json
 import keyword
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from symdb._commands import Parameter, commands
 
@@ -42,10 +42,17 @@ HEAD = """\
 
 # ruff: noqa: E501
 # fmt: off
+from __future__ import annotations
+
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, TypedDict
 """
+
+
+class Field(NamedTuple):
+    kind: str
+    is_required: bool
 
 
 def class_name(name: str) -> str:
@@ -57,12 +64,24 @@ def literal(values: list[object]) -> str:
     return f"Literal[{', '.join(texts)}]"
 
 
-def typed_dict(name: str, fields: dict[str, str], suffix: str = "") -> str:
+def typed_dict(name: str, fields: dict[str, str], bases: str = "TypedDict") -> str:
     if any(map(keyword.iskeyword, fields)):
-        pairs = ", ".join(f'"{key}": {kind}' for key, kind in fields.items())
-        return f'{name} = TypedDict("{name}", {{{pairs}}})\n'
+        pairs = ", ".join(f'"{key}": {kind!r}' for key, kind in fields.items())
+        return f'{name} = {bases}("{name}", {{{pairs}}})\n'
     lines = "".join(f"    {key}: {kind}\n" for key, kind in fields.items())
-    return f"class {name}(TypedDict{suffix}):\n{lines}"
+    return f"class {name}({bases}):\n{lines}"
+
+
+def reply_class(name: str, fields: dict[str, Field]) -> str:
+    """Python 3.8 has no NotRequired, so the required keys of a mixed class are in its base."""
+    required = {key: field.kind for key, field in fields.items() if field.is_required}
+    optional = {key: field.kind for key, field in fields.items() if not field.is_required}
+    if not optional:
+        return typed_dict(name, required)
+    if not required:
+        return typed_dict(name, optional, "TypedDict, total=False")
+    base = typed_dict(f"_{name}", required)
+    return base + "\n\n" + typed_dict(name, optional, f"_{name}, total=False")
 
 
 class ReplyTypes:
@@ -74,13 +93,13 @@ class ReplyTypes:
         name = schema["$ref"].rpartition("/")[2]
         return class_name(name), self._definitions[name]
 
-    def _fields(self, name: str, schema: Schema) -> dict[str, str]:
+    def _fields(self, name: str, schema: Schema) -> dict[str, Field]:
         fields = self._fields(*self._target(schema)) if "$ref" in schema else {}
         for part in schema.get("allOf", []):
             fields |= self._fields(name, part)
         for key, value in schema.get("properties", {}).items():
             kind = self.type_of(name + class_name(key), value)
-            fields[key] = kind if key in schema.get("required", []) else f"NotRequired[{kind}]"
+            fields[key] = Field(kind, key in schema.get("required", []))
         return fields
 
     def _type_of_kind(self, name: str, schema: Schema, kind: str) -> str:
@@ -90,7 +109,7 @@ class ReplyTypes:
             return PLAIN_TYPES[kind]
         if schema.get("additionalProperties") or not (fields := self._fields(name, schema)):
             return "dict[str, Any]"
-        self.classes[name] = typed_dict(name, fields)
+        self.classes[name] = reply_class(name, fields)
         return name
 
     def type_of(self, name: str, schema: Schema) -> str:
@@ -122,7 +141,7 @@ def option_classes() -> list[str]:
         }
         if "fetch" in fields:
             fields["public_key"] = "str | PathLike[str] | None"
-        classes.append(typed_dict(name, fields, ", total=False"))
+        classes.append(typed_dict(name, fields, "TypedDict, total=False"))
     return classes
 
 

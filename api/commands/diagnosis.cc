@@ -25,6 +25,38 @@ Options DiagnosisOptions() {
          FetchingOptions("Index other builds of the packages in question, in search of a fix");
 }
 
+Command FixCommand() {
+  return {
+      .name = "fix",
+      .summary = "Import for real, try cures in a copy, and apply the one that works",
+      .description =
+          "Runs the import in a child process. If it fails, tries other packages in a copy of "
+          "the\nenvironment, with your own installer. Asks before it tries, and before it changes "
+          "anything.",
+      .operands = {{.name = "MODULE",
+                    .help = "As in `import a.b` (default: the project's requirements, and what "
+                            "doctor suspects)",
+                    .count = kAny},
+                   {.name = "COMMAND",
+                    .help =
+                        "After --: the test, in place of an import. It runs again for each trial",
+                    .count = kRest,
+                    .takes = Takes::kPath}},
+      .options = {PathOption("env", "ENV", "Which environment: as for doctor"),
+                  Flag("yes", "Do not ask", 'y'),
+                  Flag("dry-run", "Find the cure, and only show it"),
+                  Flag("undo", "Put back what the last fix changed"),
+                  NumberOption("max-trials", "N", "Stop after so many trials (default 40)"),
+                  NumberOption(
+                      "max-download", "MB",
+                      "Stop once the trials have installed so much, unpacked (default 10000)"),
+                  NumberOption("time-limit", "SECONDS",
+                               "An import that takes longer has failed (default 120)")},
+      .examples = {"symdb fix pandas", "symdb fix --yes -- python train.py --help",
+                   "symdb fix --undo"},
+      .run = RunFix};
+}
+
 Command DoctorCommand() {
   return {
       .name = "doctor",
@@ -71,16 +103,17 @@ Command ExplainCommand() {
       .description =
           "Takes a traceback, a build log or a whole post. If its environment is on this machine, "
           "proves\nthe cause there; otherwise ranks causes from the text and the index.",
-      .operands = {{.name = "FILE",
-                    .help = "The text (default: standard input)",
-                    .count = kOptional,
-                    .takes = Takes::kPath,
-                    .offered = kTerminal},
-                   {.name = "TEXT",
-                    .help = "The text",
-                    .count = kOptional,
-                    .offered = kLibrary | kHttp,
-                    .may_be_body = true}},
+      .operands =
+          {{.name = "FILE",
+            .help = "A file with the text, or the error itself in quotes (default: standard input)",
+            .count = kOptional,
+            .takes = Takes::kPath,
+            .offered = kTerminal},
+           {.name = "TEXT",
+            .help = "The text",
+            .count = kOptional,
+            .offered = kLibrary | kHttp,
+            .may_be_body = true}},
       .options = Options{Only(kTerminal | kLibrary,
                               PathOption("env", "ENV", "Where it happened: as for doctor")),
                          RootOption()} +
@@ -98,7 +131,7 @@ Command TracedCommand() {
       .summary = "Run a command, and find the cause of what fails to load in it",
       .description =
           "For what no file shows: errors that a package swallows, crashes, and libraries that are "
-          "opened\nby a computed name. No other command runs a package's code. With --json, the "
+          "opened\nby a computed name. Only this and fix run a package's code. With --json, the "
           "command's\noutput goes to standard error.",
       .operands = {{.name = "COMMAND",
                     .help = "After --, with its arguments",
@@ -171,7 +204,7 @@ Command CheckCommand() {
 }  // namespace
 
 std::vector<Command> DiagnosisCommands() {
-  return {DoctorCommand(), ExplainCommand(), TracedCommand(), CheckCommand()};
+  return {FixCommand(), DoctorCommand(), ExplainCommand(), TracedCommand(), CheckCommand()};
 }
 
 }  // namespace symdb

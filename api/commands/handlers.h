@@ -12,6 +12,7 @@ StatusOr<Reply> RunSync(Call& call);
 StatusOr<Reply> RunDoctor(Call& call);
 StatusOr<Reply> RunExplain(Call& call);
 StatusOr<Reply> RunTraced(Call& call);
+StatusOr<Reply> RunFix(Call& call);
 StatusOr<Reply> RunCheck(Call& call);
 StatusOr<Reply> RunPublish(Call& call);
 

@@ -6,37 +6,13 @@
 
 #include "core/base/limits.h"
 #include "core/base/path.h"
+#include "core/os/child_variables.h"
 #include "core/os/paths.h"
 #include "core/os/this_process.h"
 #include "core/os/watch/watch.h"
 
 namespace symdb {
 namespace {
-
-StatusOr<std::string> FindProgram(const std::string& name, const Variables& variables) {
-  if (Contains(name, "/"))
-    return name.starts_with('/') ? name : JoinPath(variables.Get("PWD"), name);
-  const std::string folders =
-      variables.Get("PATH").empty() ? "/bin:/usr/bin" : variables.Get("PATH");
-  for (const std::string_view folder : Split(folders, ':')) {
-    const std::string path = JoinPath(folder.empty() ? "." : folder, name);
-    std::error_code ignored;
-    if (CanRun(path) && std::filesystem::is_regular_file(path, ignored))
-      return FindProgram(path, variables);
-  }
-  return Invalid("there is no program ", name, " on PATH");
-}
-
-// With those that symdb has set aside put back.
-std::vector<std::string> UsersVariables(const Variables& variables) {
-  std::vector<std::string> entries;
-  for (std::string_view text : AllVariables()) {
-    ConsumePrefix(text, "SYMDB_SAVED_");
-    entries.push_back(text.starts_with("PATH=") ? "PATH=" + variables.Get("PATH")
-                                                : std::string(text));
-  }
-  return entries;
-}
 
 // A launcher such as `env -i` or sudo takes the trace's variables away from what it starts.
 std::string UntracedPython(std::span<const std::string> command, std::string_view trace) {
@@ -73,10 +49,13 @@ std::vector<Unchecked> GapsOf(const WatchRequest& request, const WatchedRun& run
 
 StatusOr<Observation> Observe(std::span<const std::string> command, const Variables& variables,
                               bool quiet_output) {
+  ChildVariables users = ChildVariables::OfUser();
+  if (!users.Get("PATH").empty()) users.Set("PATH", variables.Get("PATH"));
   WatchRequest request{.command = {command.begin(), command.end()},
-                       .variables = UsersVariables(variables),
+                       .variables = users.Entries(),
                        .quiet_output = quiet_output};
-  ASSIGN_OR_RETURN(request.program, FindProgram(command[0], variables));
+  request.program = users.FindProgram(command[0]);
+  if (request.program.empty()) return Invalid("there is no program ", command[0], " on PATH");
   ASSIGN_OR_RETURN(const WatchedRun run, Watch(request));
   Observation observation{
       .program = request.program, .printed = run.printed, .gaps = GapsOf(request, run)};

@@ -1,5 +1,4 @@
-// Runs the user's command with the loader's trace on, and reads what it prints. This is the only
-// place where symdb runs anything.
+// Runs the user's command with the loader's trace on, and reads what it prints.
 #pragma once
 
 #include <span>

@@ -58,8 +58,9 @@ StatusOr<std::string> PastedText(const Call& call) {
   const std::string file = call.arguments.Has("file") ? call.arguments.Value("file") : "-";
   if (file == "-" && InputIsTerminal())
     call.console.Tell("Paste the error, then press Enter and Ctrl-D.");
-  if (Contains(file, ": ") && !Exists(file))
-    return Invalid("explain takes a file: give the error's text on standard input");
+  // The error itself may stand in place of a file's name.
+  if (file.find_first_of(" \n") != std::string::npos && Contains(file, ":") && !Exists(file))
+    return DecodeText(file);
   return ReadTextFile(file, limits::kPastedBytes);
 }
 

@@ -62,6 +62,13 @@ inline constexpr uint64_t kKeptErrorBytes = kMiB;    // The end of a command's s
 inline constexpr uint64_t kTraceBytes = 256 * kMiB;  // The loader's trace of all its processes.
 inline constexpr uint64_t kFailedOpens = 1000;       // In it, and as many again that found no file.
 
+// For `fix`. Options change the first three.
+inline constexpr uint64_t kTrials = 40;
+inline constexpr uint64_t kTrialMegabytes = 10'000;  // That all trials install, unpacked.
+inline constexpr uint64_t kTestSeconds = 120;
+inline constexpr uint64_t kInstallerSeconds = 1800;
+inline constexpr uint64_t kSpareDiskBytes = 200 * kMiB;  // That no trial may use.
+
 // For demangling one name. A name past these is still stored, and found by its raw text.
 inline constexpr uint64_t kMangledBytes = 65536;
 inline constexpr uint64_t kDemangledBytes = 4 * kMiB;  // Estimated before printing.

@@ -41,9 +41,10 @@ void ArrangeSignals(const ChildRequest& request, posix_spawnattr_t& attributes) 
   for (const int signal : request.blocked_signals.value_or(std::vector<int>()))
     sigaddset(&signals, signal);
   posix_spawnattr_setsigmask(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, request.blocked_signals
-                                            ? POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK
-                                            : POSIX_SPAWN_SETSIGDEF);
+  int flags = POSIX_SPAWN_SETSIGDEF;
+  if (request.blocked_signals) flags |= POSIX_SPAWN_SETSIGMASK;
+  if (request.has_own_group) flags |= POSIX_SPAWN_SETPGROUP;
+  posix_spawnattr_setflags(&attributes, static_cast<int16_t>(flags));
 }
 
 }  // namespace
@@ -76,6 +77,24 @@ std::optional<int> AwaitChild(const Child& child, std::optional<std::chrono::sec
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   return WIFEXITED(status) ? std::optional(WEXITSTATUS(status)) : std::nullopt;
+}
+
+ChildEnd WatchChild(const Child& child, const std::function<bool()>& must_stop) {
+  ChildEnd end;
+  // It is not reaped yet, so that no other group can get its number.
+  for (siginfo_t info{};
+       waitid(P_PID, child.id, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0;) {
+    end.was_stopped = must_stop();
+    if (end.was_stopped) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  kill(-child.id, SIGKILL);
+  int status = 0;
+  while (waitpid(child.id, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (WIFEXITED(status)) end.exit_status = WEXITSTATUS(status);
+  if (WIFSIGNALED(status)) end.signal = WTERMSIG(status);
+  return end;
 }
 
 int OwnProcessId() { return getpid(); }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,8 @@ struct ChildRequest {
   // this process's three streams.
   std::string output_file;
   std::string error_file;
+  bool has_own_group =
+      false;  // So Ctrl-C does not reach it, and WatchChild can end all that it starts.
   std::optional<int> kept_descriptor;  // It stays open in the child, under its number.
   // The signals that it starts with blocked. Otherwise they are those of this thread.
   std::optional<std::vector<int>> blocked_signals;
@@ -33,6 +36,15 @@ Child StartChild(const ChildRequest& request);
 // Its exit status. Nothing if a signal ended it, or if it was killed for passing the limit.
 std::optional<int> AwaitChild(const Child& child,
                               std::optional<std::chrono::seconds> limit = std::nullopt);
+
+struct ChildEnd {
+  std::optional<int> exit_status;
+  std::optional<int> signal;
+  bool was_stopped = false;
+};
+// For a child that has its own group. Asks `must_stop` many times a second, and kills the group if
+// it says so. When the child ends, what is left of the group is killed too.
+ChildEnd WatchChild(const Child& child, const std::function<bool()>& must_stop);
 
 // For telling this process from a copy that fork has made of it.
 int OwnProcessId();

@@ -6,6 +6,7 @@
 #include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <filesystem>
 #include "core/base/path.h"
 #include "core/base/text.h"
 
@@ -77,6 +78,12 @@ std::vector<std::string> Glob(const std::string& pattern) {
 
 bool MatchesGlob(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+}
+
+std::optional<uint64_t> FreeBytesAt(const std::string& path) {
+  std::error_code error;
+  const uint64_t bytes = std::filesystem::space(path, error).available;
+  return error ? std::nullopt : std::optional(bytes);
 }
 
 }  // namespace symdb

@@ -26,6 +26,9 @@ std::optional<FileFacts> FactsOfLink(const std::string& path);
 // It tells a folder from any copy of it, and from a later one at the same path.
 std::string BirthMarkOf(const std::string& path);
 
+// On the file system of that path. Nothing if that cannot be told.
+std::optional<uint64_t> FreeBytesAt(const std::string& path);
+
 // Each leaves errno set if it returns false.
 bool Exists(const std::string& path);
 bool CanRead(const std::string& path);

@@ -13,6 +13,10 @@
 #include <string_view>
 
 #define SYMDB_CAUSES(CAUSE)                        \
+  CAUSE(StaleVenv, "stale-venv")                   \
+  CAUSE(PythonHome, "python-home")                 \
+  CAUSE(Unreadable, "unreadable")                  \
+  CAUSE(AbsentRequirement, "absent-requirement")   \
   CAUSE(WrongLibc, "wrong-libc")                   \
   CAUSE(WrongArch, "wrong-arch")                   \
   CAUSE(LoadOrder, "load-order")                   \

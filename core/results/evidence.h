@@ -151,6 +151,27 @@ struct VersionedReference {
   std::string version;
 };
 
+// What is wrong with an environment, though no loader has failed.
+struct Flaw {
+  static constexpr std::string_view kKind = "flaw";
+  enum class Kind : uint8_t {
+    kPythonChanged,      // `detail` is the version that the venv was made with.
+    kPythonHome,         // `path` is its value.
+    kUnreadable,         // The folder `path`.
+    kBrokenLinks,        // A package's files lead nowhere, as does its record in `path`.
+    kTwoOwners,          // `other` has overwritten the module `path`, and left files of the first.
+    kAbsentRequirement,  // `detail`, whose module `path` the package imports.
+  };
+  Kind kind = Kind::kUnreadable;
+  std::string path;
+  std::string detail;
+  std::optional<PackageRef> other;
+};
+constexpr auto Spellings(Flaw::Kind) {
+  return Spelled("python-changed", "python-home", "unreadable", "broken-links", "two-owners",
+                 "absent-requirement");
+}
+
 // --- What packages declare.
 
 struct BrokenRequirement {
@@ -280,6 +301,6 @@ using Evidence =
                  BrokenRequirement, AllowedBuilds, ExceededPromise, EscapingPath, ExportedBy,
                  AbsentFrom, BuildLacks, NotIndexed, IdentifiedBuild, ListedPackage,
                  AssumedPlatform, RejectedBuild, OpenQuestion, OnlyAWarning, FailedStart,
-                 MissingLibraries, HiddenVersion, LowerBound, OtherPython>;
+                 MissingLibraries, HiddenVersion, LowerBound, OtherPython, Flaw>;
 
 }  // namespace symdb

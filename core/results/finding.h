@@ -18,6 +18,7 @@ constexpr auto Spellings(Confidence) { return Spelled("proved", "likely", "unkno
 struct Finding {
   Cause cause = Cause::kUnknown;
   Confidence confidence = Confidence::kUnknown;
+  bool observed = false;  // A real import showed it.
   Setting setting = Setting::kEnvironment;
   System system;
   std::string message;  // The loader's own.
@@ -37,9 +38,10 @@ struct Finding {
   std::vector<RejectedBuild> tried;           // The builds that did not work in the model.
   std::vector<std::string> affected;          // The modules and libraries that fail for it.
   std::vector<PackageRef> affected_packages;  // That own them.
-  std::optional<uint32_t> error;              // Its position in Diagnosis::errors.
-  std::string id;         // For a baseline. Stays the same from release to release.
-  std::string former_id;  // If an earlier release named another cause for it.
+  bool breaks_only_a_part = false;  // Importing its package is not seen to load what fails.
+  std::optional<uint32_t> error;    // Its position in Diagnosis::errors.
+  std::string id;                   // For a baseline. Stays the same from release to release.
+  std::string former_id;            // If an earlier release named another cause for it.
 
   // Its first evidence of this kind, or null.
   template <class Kind>

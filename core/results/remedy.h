@@ -57,6 +57,8 @@ enum class Advice : uint8_t {
   kRunDoctor,
   kGetBuildForOlderProcessor,
   kNarrowDownCrash,
+  kUnsetPythonHome,
+  kMakeReadable,
 };
 
 // --- Changes that the model can try.
@@ -149,6 +151,13 @@ struct InstallDriverFor {
   std::string library;
 };
 
+// The old one is moved aside.
+struct RemakeVenv {
+  std::string prefix;
+  std::string python;                 // That makes the new one.
+  std::vector<std::string> packages;  // Those that no other requires.
+};
+
 // For a maintainer: require this package.
 struct Require {
   enum class Kind : uint8_t { kAnyVersion, kRange, kSomeBuilds, kNoneWorks };
@@ -159,7 +168,8 @@ struct Require {
 
 using Remedy = std::variant<Advice, EditVariable, AddNeed, InstallBuilds, Reinstall, TryVersion,
                             LoadListedCopy, ImportFirst, InstallDriverFor, Require, InstallWithin,
-                            InstallSystemPackages, UseLighterPackage, UseCondaPackage, SyncProject>;
+                            InstallSystemPackages, UseLighterPackage, UseCondaPackage, SyncProject,
+                            RemakeVenv>;
 
 // A remedy, made concrete for one environment.
 struct Fix {

@@ -4,6 +4,7 @@
 namespace symdb {
 
 std::optional<Conclusion> ClobberedRule(const Facts& facts) {
+  if (facts.flaw) return ConcludeFlaw(facts);  // Two owners, or links that lead nowhere.
   const Fact<AlteredFile>& altered = facts.altered_file.Get();
   if (!altered) return std::nullopt;
   Conclusion conclusion = Conclude(facts, Ground::kCertain, altered.basis);

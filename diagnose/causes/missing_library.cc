@@ -21,6 +21,7 @@ SearchedFolders Distinct(const std::vector<std::string>& folders) {
 }
 
 std::vector<Remedy> AdviceOnAbsence(const Facts& facts) {
+  if (!facts.remedies_of_flaw.empty()) return facts.remedies_of_flaw;
   if (facts.library_kind == LibraryKind::kInterpreter) return {Advice::kRestoreInterpreter};
   if (facts.library_kind == LibraryKind::kGpuDriver) return {Advice::kInstallGpuDriver};
   if (!facts.other_copies.empty()) return {Advice::kReachLibrary};

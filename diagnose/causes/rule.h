@@ -58,6 +58,8 @@ SYMDB_CAUSES(SYMDB_DECLARE_RULE)
 // rule went by, apart from the failure itself.
 Conclusion Conclude(const Facts& facts, Ground ground, Basis used = Basis::kFiles);
 
+// For facts that have one.
+Conclusion ConcludeFlaw(const Facts& facts);
 // For a file that was built for another system: only another build of its own package helps.
 Conclusion ConcludeForeignBuild(const Facts& facts, Advice advice);
 

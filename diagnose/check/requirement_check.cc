@@ -232,7 +232,7 @@ void CheckNumpyBound(Review& review) {
   // One that declares nothing of NumPy may still get a bound through a dependency.
   const bool is_undeclared =
       std::ranges::count(review.requirements, kNumpy, &Requirement::name) == 0 &&
-      !review.artifact.info.name.empty();
+      !review.artifact.info.name.empty() && review.artifact.info.name != kNumpy;
   if (is_undeclared)
     of_numpy = ParseRequirements(review.artifact.info.ecosystem, {std::string(kNumpy)});
   const std::optional<ArtifactInfo> numpy2 =

@@ -84,6 +84,10 @@ struct Facts {
   // Holds the text of a symbol that the index had to mangle for a pasted error.
   std::shared_ptr<const std::string> raw_name;
 
+  // In place of a failure, with what would mend it.
+  Fact<Flaw> flaw;
+  std::vector<Remedy> remedies_of_flaw;
+
   // --- The consumer.
   FileRef consumer;
   std::optional<PackageRef> consumer_package;

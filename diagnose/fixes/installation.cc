@@ -105,6 +105,8 @@ Fix UntestedFix(const Environment& environment, const Remedy& remedy) {
   }
   if (const auto* swap = std::get_if<UseCondaPackage>(&remedy))
     return FixByRequirements(environment, remedy, Ecosystem::kConda, {swap->name}, swap->channel);
+  if (std::holds_alternative<RemakeVenv>(remedy))
+    return {.remedy = remedy, .project = environment.project};
   Fix fix{remedy};
   const auto* reinstall = std::get_if<Reinstall>(&remedy);
   if (const InstalledPackage* package =

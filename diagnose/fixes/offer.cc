@@ -11,16 +11,6 @@
 namespace symdb {
 namespace {
 
-// "2.4" for "2.3.1", and "21" for "20". Empty if the version does not start so.
-std::string NextSeries(std::string_view version) {
-  const std::string_view major = ConsumeWhile(version, IsDigit);
-  const bool has_minor = ConsumePrefix(version, ".");
-  const std::optional<uint64_t> last =
-      ParseUnsigned(has_minor ? ConsumeWhile(version, IsDigit) : major);
-  if (!last || version.starts_with('!')) return "";
-  return has_minor ? Cat(major, '.', *last + 1) : Cat(*last + 1);
-}
-
 // The builds of its package that are indexed or installed.
 StatusOr<std::vector<ArtifactInfo>> KnownBuilds(const Inspection& inspection,
                                                 const ArtifactInfo& build) {

@@ -208,6 +208,13 @@ Step ProjectStep(const Project& project, Step words) {
   return words;
 }
 
+Step ProjectRemovalStep(const Project& project, const std::string& package) {
+  Step words = {"remove", package, "--no-sync"};
+  if (project.kind == ToolKind::kPoetry) words.back() = "--lock";
+  if (project.kind == ToolKind::kPixi) words.back() = "--pypi";
+  return ProjectStep(project, words);
+}
+
 Steps SyncSteps(const Installation& installation) {
   const ToolKind tool = installation.project->kind;
   // None of these removes what the lock does not have, but for pixi, which always does.

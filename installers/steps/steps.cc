@@ -140,6 +140,14 @@ std::vector<Step> InstallSteps(const Installation& installation) {
                                                      : PipSteps(installation);
 }
 
+std::vector<Step> RemovalSteps(const Installation& installation) {
+  if (!HasOnlyPlainWords(installation)) return {};
+  Step step = PipStep(installation, "uninstall");
+  if (installation.tool == Installation::Tool::kPip) step.emplace_back("-y");
+  for (const PinnedBuild& pin : installation.builds) step.push_back(pin.info.name);
+  return {step};
+}
+
 void AddSteps(const Finding& finding, Fix& fix) {
   if (!std::ranges::all_of(fix.requirements, IsPlainRequirement)) return;
   if (fix.project && !fix.project->HasTool() && !fix.requirements.empty())

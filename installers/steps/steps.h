@@ -14,4 +14,7 @@ void AddSteps(const Finding& finding, Fix& fix);
 // With pip, `uv pip` or conda. None if the installer cannot be told to do it.
 std::vector<Step> InstallSteps(const Installation& installation);
 
+// Those that remove its builds, which are wheels.
+std::vector<Step> RemovalSteps(const Installation& installation);
+
 }  // namespace symdb

@@ -1,4 +1,5 @@
 // The steps of the fixes that change the system or a file, and not a package.
+#include <algorithm>
 #include "installers/steps/tools.h"
 
 namespace symdb {
@@ -16,12 +17,32 @@ Steps SystemInstallSteps(const InstallSystemPackages& install) {
   return {step};
 }
 
+Steps RemakingSteps(const RemakeVenv& venv, const std::optional<Project>& project) {
+  Steps steps = {{"mv", venv.prefix, venv.prefix + ".old"}};
+  if (project && project->HasTool()) {
+    steps.push_back(SyncSteps({.project = project})[0]);
+    return steps;
+  }
+  steps.push_back({venv.python, "-m", "venv", venv.prefix});
+  Step install = {venv.prefix + "/bin/python", "-m", "pip", "install"};
+  const auto is_plain = [](const std::string& name) { return IsPlainWord(name); };
+  if (project) {
+    AddWords(install, {"-r", project->file});
+  } else {
+    std::ranges::copy_if(venv.packages, std::back_inserter(install), is_plain);
+  }
+  if (project || !venv.packages.empty()) steps.push_back(install);
+  return steps;
+}
+
 Steps AdviceSteps(Advice advice, const Finding& finding) {
   const std::string& path = finding.provider.path;
   if (advice == Advice::kInspectFile)
     return {Step{"file", "-L", "--", path.empty() ? finding.library : path}};
   if (finding.setting != Setting::kEnvironment) return {};
   if (advice == Advice::kClearExecutableStack) return {Step{"patchelf", "--clear-execstack", path}};
+  if (advice == Advice::kUnsetPythonHome) return {Step{"unset", "PYTHONHOME"}};
+  if (advice == Advice::kMakeReadable) return {Step{"chmod", "-R", "a+rX", path}};
   if (advice == Advice::kMoveFileAside) return {Step{"mv", path, path + ".unowned"}};
   return {};
 }
@@ -32,6 +53,8 @@ Steps SystemSteps(const Fix& fix, const Finding& finding) {
   if (const auto* advice = std::get_if<Advice>(&fix.remedy)) return AdviceSteps(*advice, finding);
   if (const auto* system = std::get_if<InstallSystemPackages>(&fix.remedy))
     return SystemInstallSteps(*system);
+  if (const auto* venv = std::get_if<RemakeVenv>(&fix.remedy))
+    return RemakingSteps(*venv, fix.project);
   if (const auto* need = std::get_if<AddNeed>(&fix.remedy))
     return {Step{"patchelf", "--add-needed", need->library, finding.consumer.path}};
   const auto* edit = std::get_if<EditVariable>(&fix.remedy);

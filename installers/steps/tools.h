@@ -20,6 +20,9 @@ Steps RecordingSteps(const Installation& installation, std::span<const std::stri
                      bool installs);
 // Those that put back what the project's lock has.
 Steps SyncSteps(const Installation& installation);
+// It takes a wheel out of the project's main requirements, and leaves the environment as it is if
+// it can.
+Step ProjectRemovalStep(const Project& project, const std::string& package);
 Step ProjectStep(const Project& project, Step words);
 
 // In steps.cc.

@@ -53,6 +53,11 @@ bool IsOpenMpRuntime(std::string_view library) {
 }
 bool IsDriverLibrary(std::string_view name) { return MatchesAny(Packages().gpu_driver, name); }
 
+std::string_view PackageOfModule(std::string_view module) {
+  const auto found = Packages().packages_by_module.find(module);
+  return found == Packages().packages_by_module.end() ? std::string_view() : found->second;
+}
+
 std::string_view LighterPackage(std::string_view package) {
   const auto found = Packages().lighter_packages.find(package);
   return found == Packages().lighter_packages.end() ? std::string_view() : found->second;

@@ -38,10 +38,12 @@ struct PackageData {
 
   ByName project_names;  // By each of their other names.
   ByName lighter_packages;
+  ByName packages_by_module;
   ByName short_names;
   Texts with_abi_of_minor_release;
   // Of all packages together.
   Texts optional_modules;
+  Texts one_must_load;
   Texts add_on_modules;
   Texts core_modules;
   Texts window_plugins;
@@ -74,6 +76,8 @@ bool IsOpenMpRuntime(std::string_view library);
 bool IsDriverLibrary(std::string_view name);
 // Empty if there is none.
 std::string_view LighterPackage(std::string_view package);
+// The package that a top-level module is known to come from. Empty if there is none.
+std::string_view PackageOfModule(std::string_view module);
 bool AbiLastsOneMinorRelease(std::string_view package);
 // Those by which the version of another package may name it.
 std::vector<std::string> NamesInVersions(std::string_view package);

@@ -102,6 +102,7 @@ void ReadPackageTable(const std::string& name, const toml::node& node, PackageDa
     package.Refuse(node, "has an unknown value of abi_lasts");
   }
   package.AddTexts("optional_modules", data.optional_modules);
+  package.AddTexts("one_must_load", data.one_must_load);
   package.AddTexts("add_on_modules", data.add_on_modules);
   package.AddTexts("core_modules", data.core_modules);
   ReadRecipes(name, package, data, flaw);
@@ -113,6 +114,15 @@ void ReadPackageData(const toml::table& document, PackageData& data, std::string
       packages != nullptr && packages->is_table()) {
     for (const auto& [name, node] : *packages->as_table())
       ReadPackageTable(std::string(name.str()), node, data, flaw);
+  }
+  DataTable modules(top.Get("modules"), flaw);
+  std::vector<std::string> of_their_name;
+  modules.AddTexts("of_their_name", of_their_name);
+  for (const std::string& name : of_their_name) data.packages_by_module[name] = NormalizeName(name);
+  if (const toml::node* others = modules.Get("others"); others != nullptr && others->is_table()) {
+    DataTable table(others, flaw);
+    for (const auto& [name, node] : *others->as_table())
+      data.packages_by_module[std::string(name.str())] = table.Text(name.str());
   }
   DataTable libraries(top.Get("libraries"), flaw);
   libraries.AddTexts("gpu_driver", data.gpu_driver);

@@ -47,6 +47,15 @@ bool HasSystemPackage(std::string_view library) {
   return !PackageFor(library, Installer::kApt).empty();
 }
 
+std::vector<std::string_view> KnownSystemLibraries() {
+  std::vector<std::string_view> names;
+  for (const std::string_view line : Split(kSystemPackages, '\n')) {
+    if (line.starts_with("lib") && Contains(line, " apt:"))
+      names.push_back(line.substr(0, line.find(' ')));
+  }
+  return names;
+}
+
 std::vector<Installer> InstallersFor(const System& system, bool conda_package) {
   if (system.os == Os::kMacos) return {Installer::kBrew};
   if (system.os == Os::kWindows) return {Installer::kWinget};

@@ -17,6 +17,9 @@ std::vector<InstallSystemPackages> SystemPackagesFor(std::span<const std::string
 // Whether a distribution is known to have it.
 bool HasSystemPackage(std::string_view library);
 
+// The names of those that a distribution is known to have, such as libzbar.so.0.
+std::vector<std::string_view> KnownSystemLibraries();
+
 // Those that may be there, the likeliest to help first.
 std::vector<Installer> InstallersFor(const System& system, bool conda_package);
 

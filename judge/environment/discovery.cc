@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/abi/library_name.h"
+#include "core/base/add_once.h"
 #include "core/base/path.h"
 #include "judge/environment/environment.h"
 #include "judge/environment/locate.h"
@@ -50,6 +51,32 @@ void FindLibraries(Tree& tree, const std::string& folder, int depth, bool packag
         FindLibraries(tree, child, depth - 1, false, found);
       } else if (name != "build" && !name.starts_with('.')) {  // Perhaps a namespace package.
         FindLibraries(tree, child, std::min(depth - 1, 1), true, found);
+      }
+    }
+  }
+}
+
+void FindUnreadableFolders(Tree& tree, Environment& environment) {
+  for (const std::string& site : environment.sites) {
+    if (tree.IsUnreadableFolder(site)) {
+      environment.unreadable.push_back(site);
+      continue;
+    }
+    // A folder of PYTHONPATH may have anything beside its packages.
+    for (const Tree::Entry& entry :
+         site.ends_with("-packages") ? tree.List(site) : std::vector<Tree::Entry>()) {
+      const std::string path = JoinPath(site, entry.name);
+      if (entry.type == Type::kFolder && entry.name != "__pycache__" &&
+          tree.IsUnreadableFolder(path))
+        environment.unreadable.push_back(path);
+    }
+  }
+  for (const InstalledPackage& package : environment.packages) {
+    for (const RecordedFile& file : package.libraries) {
+      if (tree.Find(file.path) != nullptr) continue;
+      for (std::string folder(DirName(file.path)); !environment.SiteOf(folder).empty();
+           folder = std::string(DirName(folder))) {
+        if (tree.IsUnreadableFolder(folder)) AddOnce(environment.unreadable, folder);
       }
     }
   }
@@ -108,6 +135,8 @@ StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
   if (environment.kind != EnvironmentKind::kSystem)
     FindLibraries(tree, prefix + "/lib", 0, false, libraries);
   environment.packages = ReadPackageRecords(tree, environment);
+  FindUnreadableFolders(tree, environment);
+  environment.python_home = variables.Get("PYTHONHOME");
   environment.FollowExtras();
   environment.libraries.assign(libraries.begin(), libraries.end());
   environment.has_pip = std::ranges::any_of(

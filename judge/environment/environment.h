@@ -31,11 +31,17 @@ struct InstalledPackage {
   bool published = false;  // It is a build from an index or a channel, and not the user's own.
   bool is_direct = false;  // It is from a repository, an address or a folder, and from no index.
   std::string site;        // The site-packages folder that it installs into.
+  bool has_broken_links = false;
+  std::string record;  // The path of a wheel's RECORD.
   std::vector<std::string> dependencies;
   std::vector<std::string> constraints;
   std::vector<std::string> extras;  // That other packages ask for; see Environment::FollowExtras.
   std::vector<RecordedFile> libraries;
   std::set<std::string> folders;  // The top ones in `site`, as whole paths.
+
+  // What it gives Python to import, as paths in `site` without a suffix: "numpy",
+  // "google/protobuf", "six". A saved report has none.
+  std::set<std::string> modules;
 
   PackageRef Ref() const { return PackageRef::Of(info); }
 };
@@ -68,6 +74,8 @@ struct Environment {
   bool externally_managed = false;  // pip refuses to install unless it is told to (PEP 668).
   // The files that are named like a library, in `sites` and in the prefix's lib.
   std::vector<std::string> libraries;
+  std::vector<std::string> unreadable;  // Folders in `sites`, which this user cannot list.
+  std::string python_home;              // The variable.
   std::vector<InstalledPackage> packages;
   std::map<std::string, SourceFacts> sources;  // By top folder; those that were read so far.
   // Likewise by package: the modules that importing it always loads.

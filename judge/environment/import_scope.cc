@@ -90,6 +90,7 @@ class ImportWalk {
       return;
     open_.push_back({std::string(ParentModule(name)), conditional});
     const std::string place = PlaceOf(name);
+    if (place.empty() && !conditional && !Contains(name, ".")) scope_.missing.insert(name);
     if (place.empty() ||
         (confines_ != nullptr && !confines_->contains(std::string(environment_.TopOf(place)))))
       return;
@@ -101,7 +102,9 @@ class ImportWalk {
       (conditional ? scope_.possible : scope_.required).insert(extension->second);
       return AddSiblings(extension->second, conditional);
     }
-    const std::string source = tree_.Text(package ? place + "/__init__.py" : place + ".py");
+    const std::string file = package ? place + "/__init__.py" : place + ".py";
+    if (!conditional) scope_.sources.insert(file);
+    const std::string source = tree_.Text(file);
     for (const PythonImport& inner : ImportsOfSource(source)) {
       open_.push_back({AbsoluteModule(inner.module, package ? name : ParentModule(name)),
                        conditional || inner.conditional});
@@ -141,19 +144,34 @@ Status FollowImport(Tree& tree, const Environment& environment, const std::strin
                  ": give the name that Python imports, which may not be the package's");
 }
 
+ImportScope ScopeOfPackage(Tree& tree, const Environment& environment,
+                           const InstalledPackage& package) {
+  ImportScope scope;
+  ImportWalk walk(tree, environment, scope);
+  std::set<std::string> tops = package.folders;
+  for (const std::string& module : package.modules) tops.insert(JoinPath(package.site, module));
+  walk.Confine(tops);
+  // A package's other top folders, such as cupyx beside cupy, are parts that one asks for.
+  const auto shortest =
+      std::ranges::min_element(package.folders, {}, [&tree](const std::string& top) {
+        return std::pair(tree.Find(top + "/__init__.py") == nullptr, top.size());
+      });
+  const bool is_one_file =
+      package.modules.size() == 1 &&
+      !package.folders.contains(JoinPath(package.site, *package.modules.begin()));
+  if (is_one_file) {
+    walk.Run(ReplaceAll(*package.modules.begin(), "/", "."));
+  } else if (shortest != package.folders.end()) {
+    walk.Run(std::string(BaseName(*shortest)));
+  }
+  return scope;
+}
+
 bool IsImportedWithItsPackage(Tree& tree, Environment& environment, const InstalledPackage& package,
                               const std::string& module) {
   const auto [known, first] = environment.eager_modules.try_emplace(package.info.name);
   if (first) {
-    ImportScope scope;
-    ImportWalk walk(tree, environment, scope);
-    walk.Confine(package.folders);
-    // A package's other top folders, such as cupyx beside cupy, are parts that one asks for.
-    const auto shortest =
-        std::ranges::min_element(package.folders, {}, [&tree](const std::string& top) {
-          return std::pair(tree.Find(top + "/__init__.py") == nullptr, top.size());
-        });
-    if (shortest != package.folders.end()) walk.Run(std::string(BaseName(*shortest)));
+    const ImportScope scope = ScopeOfPackage(tree, environment, package);
     known->second.assign(scope.required.begin(), scope.required.end());
   }
   return std::ranges::count(known->second, module) > 0;

@@ -16,7 +16,9 @@ namespace symdb {
 struct ImportScope {
   std::set<std::string> required;  // Modules that load whatever happens.
   std::set<std::string> possible;  // Those behind a condition.
-  std::set<std::string> tops;      // The top folders that are reached.
+  std::set<std::string> sources;   // The files of Python code that it always runs.
+  std::set<std::string> missing;  // The top-level modules that those import, and that have no file.
+  std::set<std::string> tops;     // The top folders that are reached.
 };
 
 // Adds to `scope`. Fails if the environment has no such module.
@@ -26,5 +28,9 @@ Status FollowImport(Tree& tree, const Environment& environment, const std::strin
 // Whether importing the module's own package loads it, whatever happens.
 bool IsImportedWithItsPackage(Tree& tree, Environment& environment, const InstalledPackage& package,
                               const std::string& module);
+
+// What importing the package loads of its own.
+ImportScope ScopeOfPackage(Tree& tree, const Environment& environment,
+                           const InstalledPackage& package);
 
 }  // namespace symdb

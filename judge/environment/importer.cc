@@ -243,10 +243,13 @@ bool Importer::SupplySymbol(const LoadFailure& failure, Opening& opening) {
     // Code that was not read is no excuse for one that links another library of that package.
     const std::string_view top = environment_.TopOf(library);
     const auto is_beside_it = [&](uint32_t i) {
-      return environment_.TopOf(failure.process->objects[i].real_path) == top;
+      const std::string& other = failure.process->objects[i].real_path;
+      return top.empty() ? ownership_.Owner(other) == ownership_.Owner(library)
+                         : environment_.TopOf(other) == top;
     };
-    if (environment_.SourceOf(tree_, library).is_unread &&
-        environment_.SourceOf(tree_, user).is_unread && top != environment_.TopOf(user) &&
+    const bool is_unread = environment_.SourceOf(tree_, user).is_unread &&
+                           (top.empty() || environment_.SourceOf(tree_, library).is_unread);
+    if (is_unread && top != environment_.TopOf(user) &&
         std::ranges::any_of(failure.process->scope, is_beside_it))
       continue;
     if (Preload(library, {.global = true}, opening, opening.depth + 1)) return true;

@@ -90,6 +90,11 @@ StatusOr<std::string> PythonOnPath(Tree& tree, const Variables& variables) {
 
 // In uv's order. conda's base is active in most shells, so a project's environment comes before it.
 std::string ActiveEnvironment(Tree& tree, const Variables& variables) {
+  if (const std::string own = variables.Get("SYMDB_ENV"); !own.empty()) {
+    const std::string prefix(DirName(DirName(own)));
+    const std::string below = WithoutOwnLayer(tree, prefix);
+    return below == prefix ? own : below;
+  }
   const std::string conda = variables.Get("CONDA_PREFIX");
   if (!variables.Get("VIRTUAL_ENV").empty())
     return WithoutOwnLayer(tree, variables.Get("VIRTUAL_ENV"));

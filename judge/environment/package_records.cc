@@ -22,7 +22,31 @@ struct CondaRecord {
   std::vector<std::string> dist_infos;  // Its own, which must not count a second time.
 };
 
+void NoteModule(std::string_view in_site, InstalledPackage& package) {
+  constexpr ptrdiff_t kDeepestNamespace = 2;
+  if (in_site.starts_with("..")) return;
+  if (ConsumeSuffix(in_site, "/__init__.py")) {
+    if (std::ranges::count(in_site, '/') <= kDeepestNamespace) package.modules.emplace(in_site);
+  } else if (!Contains(in_site, "/") && (in_site.ends_with(".py") || in_site.ends_with(".so"))) {
+    package.modules.emplace(in_site.substr(0, in_site.find('.')));
+  }
+}
+
+// Leaves only the outermost. A package with no __init__.py at all is known by its folders.
+void SettleModules(InstalledPackage& package) {
+  const std::set<std::string> all = package.modules;
+  std::erase_if(package.modules, [&all](const std::string& module) {
+    const std::string parent(DirName(module));
+    return all.contains(parent) || all.contains(std::string(DirName(parent)));
+  });
+  if (!all.empty()) return;
+  for (const std::string& folder : package.folders) {
+    if (!Contains(BaseName(folder), ".")) package.modules.emplace(BaseName(folder));
+  }
+}
+
 void NoteFolder(std::string_view in_site, InstalledPackage& package) {
+  NoteModule(in_site, package);
   const size_t slash = in_site.find('/');
   if (slash == std::string_view::npos || in_site.starts_with("..")) return;
   const std::string_view top = in_site.substr(0, slash);
@@ -119,6 +143,11 @@ bool IsFromNoIndex(const std::string& json) {
   return read.ok() && !url.empty() && !(url.starts_with("file:") && url.ends_with(".whl"));
 }
 
+bool IsBrokenLink(Tree& tree, const std::string& path) {
+  return tree.Find(path) == nullptr && std::ranges::count(tree.List(std::string(DirName(path))),
+                                                          BaseName(path), &Tree::Entry::name) > 0;
+}
+
 InstalledPackage ReadDistInfo(Tree& tree, const std::string& folder) {
   const Headers metadata(tree.Text(folder + "/METADATA"));
   InstalledPackage package{
@@ -126,6 +155,14 @@ InstalledPackage ReadDistInfo(Tree& tree, const std::string& folder) {
       .installer = std::string(Trim(tree.Text(folder + "/INSTALLER"))),
       .site = std::string(DirName(folder)),
       .dependencies = metadata.All("requires-dist")};
+  package.record = folder + "/RECORD";
+  // Its files may be links into a cache that is gone.
+  if (const std::vector<std::string_view> parts = Split(BaseName(folder), '-');
+      package.info.name.empty() && parts.size() == 3 && IsBrokenLink(tree, package.record)) {
+    package.info = {.name = NormalizeName(parts[0]),
+                    .version = std::string(parts[1].substr(0, parts[1].rfind('.')))};
+    package.has_broken_links = true;
+  }
   for (std::string& dependency : package.dependencies) dependency = WithoutSecrets(dependency);
   const Headers wheel(tree.Text(folder + "/WHEEL"));
   package.info.build = wheel.First("build");
@@ -210,6 +247,7 @@ std::vector<InstalledPackage> ReadPackageRecords(Tree& tree, const Environment& 
   std::ranges::move(wheels, std::back_inserter(packages));
   std::erase_if(packages,
                 [](const InstalledPackage& package) { return package.info.name.empty(); });
+  std::ranges::for_each(packages, SettleModules);
   return packages;
 }
 

@@ -12,6 +12,7 @@ namespace {
 struct Statement {
   size_t indent = 0;
   std::string text;
+  std::vector<std::string> named_modules;  // As in import_module("a").
 
   std::string_view keyword() const {
     std::string_view rest = text;
@@ -34,7 +35,13 @@ std::vector<Statement> StatementsOf(std::string_view source) {
     for (int brackets = 0; !source.empty();) {
       const char c = source[0];
       if (c == '"' || c == '\'') {
+        const std::string_view start = source;
         SkipStringLiteral(source);
+        const std::string_view literal = start.substr(0, start.size() - source.size());
+        const bool is_asked_for =
+            next.text.ends_with("import_module ") || next.text.ends_with("__import__ ");
+        if (is_asked_for && source.starts_with(')') && literal.size() > 2 && IsWordChar(literal[1]))
+          next.named_modules.emplace_back(literal.substr(1, literal.size() - 2));
       } else if (c == '#') {
         ConsumeWhile(source, [](char inner) { return inner != '\n'; });
       } else if (!ConsumePrefix(source, "\\\n") && !ConsumePrefix(source, "\\\r\n")) {
@@ -50,7 +57,7 @@ std::vector<Statement> StatementsOf(std::string_view source) {
 }
 
 void ReadImport(std::string_view text, bool conditional, std::vector<PythonImport>& imports) {
-  text = text.substr(0, text.find(';'));
+  if (!text.starts_with("import ") && !text.starts_with("from")) return;
   const size_t keyword = text.find("import ");
   if (keyword == std::string_view::npos) return;
   std::string package;
@@ -90,7 +97,13 @@ void ReadBlock(std::span<const Statement> block, bool conditional, int depth,
     const std::span<const Statement> clause = TakeClause(block);
     const Statement& head = clause[0];
     const std::string_view keyword = head.keyword();
-    if (keyword == "import" || keyword == "from") ReadImport(head.text, conditional, imports);
+    // What follows a colon is the body of an `if`, a function or the like.
+    if (!Contains(head.text, ":")) {
+      for (const std::string_view part : Split(head.text, ';'))
+        ReadImport(Trim(part), conditional, imports);
+      for (const std::string& name : head.named_modules)
+        imports.push_back({name, conditional || Contains(head.text, " if ")});
+    }
     const bool never = keyword == "def" || keyword == "async" || keyword == "except" ||
                        (keyword == "try" && SwallowsErrors(block)) ||
                        (keyword == "if" &&

@@ -1,7 +1,9 @@
 #include "judge/loader/host.h"
 
+#include <algorithm>
 #include <filesystem>
 #include "core/base/path.h"
+#include "core/os/ancestors.h"
 
 namespace symdb {
 namespace {
@@ -19,15 +21,56 @@ void LeaveOutOwnEnvironment(Variables& variables) {
     variables.values["PATH"] = path.substr(colon + 1);
 }
 
+bool IsKernel(const std::vector<std::string>& arguments) {
+  if (arguments.size() < 2 || !arguments[0].starts_with('/') ||
+      !BaseName(arguments[0]).starts_with("python"))
+    return false;
+  const auto option = std::ranges::find(arguments, "-m");
+  const bool has_module = option != arguments.end() && option + 1 != arguments.end();
+  return has_module ? Contains(option[1], "kernel") || option[1] == "IPython"
+                    : BaseName(arguments[1]).starts_with("ipython");
+}
+
+// `!symdb doctor` in a notebook means the kernel's environment, which often is not activated. Empty
+// if there is no kernel, or if the line has activated another environment.
+std::string PythonOfKernel(const Variables& variables) {
+  constexpr size_t kMostBetween = 3;  // A shell, `uvx` and `uv`.
+  for (const Ancestor& ancestor : Ancestors(kMostBetween + 1)) {
+    if (!IsKernel(ancestor.arguments)) continue;
+    for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+      const std::string value = variables.Get(name);
+      if (!value.empty() && std::ranges::count(ancestor.variables, Cat(name, '=', value)) == 0)
+        return "";
+    }
+    return ancestor.arguments[0];
+  }
+  return "";
+}
+
 }  // namespace
 
 Variables Variables::Current() {
   Variables variables;
-  for (const char* name :
-       {"CONDA_PREFIX", "GLIBC_TUNABLES", "HOME", "LD_LIBRARY_PATH", "LD_PRELOAD",
-        "MAMBA_ROOT_PREFIX", "PATH", "POETRY_CACHE_DIR", "POETRY_VIRTUALENVS_PATH", "PYENV_VERSION",
-        "PYTHONNOUSERSITE", "PYTHONPATH", "PYTHONUSERBASE", "QT_QPA_PLATFORM", "UV",
-        "UV_PROJECT_ENVIRONMENT", "VIRTUAL_ENV", "XDG_CACHE_HOME"}) {
+  for (const char* name : {"CONDA_PREFIX",
+                           "GLIBC_TUNABLES",
+                           "HOME",
+                           "LD_LIBRARY_PATH",
+                           "LD_PRELOAD",
+                           "MAMBA_ROOT_PREFIX",
+                           "PATH",
+                           "POETRY_CACHE_DIR",
+                           "POETRY_VIRTUALENVS_PATH",
+                           "PYENV_VERSION",
+                           "PYTHONHOME",
+                           "PYTHONNOUSERSITE",
+                           "PYTHONPATH",
+                           "PYTHONUSERBASE",
+                           "QT_QPA_PLATFORM",
+                           "SYMDB_ENV",
+                           "UV",
+                           "UV_PROJECT_ENVIRONMENT",
+                           "VIRTUAL_ENV",
+                           "XDG_CACHE_HOME"}) {
     // The launcher sets the loader's variables aside, so that they cannot break symdb itself.
     const char* aside = std::getenv(Cat("SYMDB_SAVED_", name).c_str());
     if (const char* value = aside != nullptr ? aside : std::getenv(name))
@@ -36,6 +79,7 @@ Variables Variables::Current() {
   std::error_code ignored;
   variables.values["PWD"] = std::filesystem::current_path(ignored);
   LeaveOutOwnEnvironment(variables);
+  if (variables.Get("SYMDB_ENV").empty()) variables.values["SYMDB_ENV"] = PythonOfKernel(variables);
   return variables;
 }
 

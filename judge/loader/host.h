@@ -12,7 +12,8 @@
 
 namespace symdb {
 
-// A process's environment variables. PWD is its working folder.
+// A process's environment variables. PWD is its working folder, and SYMDB_ENV the environment that
+// is meant if none is named.
 struct Variables {
   std::map<std::string, std::string, std::less<>> values;
 

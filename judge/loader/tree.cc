@@ -201,6 +201,12 @@ std::vector<Tree::Entry> Tree::List(const std::string& folder) {
   return entries;
 }
 
+bool Tree::IsUnreadableFolder(const std::string& folder) {
+  if (!disk_root_ || !IsFolder(folder)) return false;
+  const std::string path = *disk_root_ + RealPath(folder);
+  return !CanRead(path) || !CanRun(path);
+}
+
 std::string Tree::DiskPath(const std::string& path) {
   const Node* node = Find(path);
   return disk_root_ && node != nullptr && node->type == Type::kFile ? *disk_root_ + RealPath(path)

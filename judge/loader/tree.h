@@ -65,6 +65,7 @@ class Tree {
 
   // These see only the disk. `DiskPath` is empty unless it leads to a regular file.
   std::vector<Entry> List(const std::string& folder);
+  bool IsUnreadableFolder(const std::string& folder);
   std::string DiskPath(const std::string& path);
   std::string Text(const std::string& path);
 

@@ -6,28 +6,42 @@ default is the command's. Further keywords are the command's options, with `_` f
 `fetch=True`, `index_url=[...]`.
 """
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Iterable
-from typing import Any, Unpack, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from . import types
 from ._errors import Error
-from ._session import OpenIndex, Pairs, call_once
+from ._session import OpenIndex, call_once
 
 __all__ = ["Error", "Index", "check", "doctor", "explain", "index", "sync", "types"]
 
-_Path = str | os.PathLike[str]
+if TYPE_CHECKING:
+    from typing import Unpack
+
+    from ._session import Pairs
+
+    _Path = str | os.PathLike[str]
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """For `%load_ext symdb`, which adds `%symdb`."""
+    from . import _notebook
+
+    shell.register_magic_function(_notebook.symdb, magic_kind="line")
 
 
 def _pairs(**options: object) -> Pairs:
     pairs = []
     for name, given in options.items():
-        single = isinstance(given, str | bytes) or not isinstance(given, Iterable)
-        for value in [given] if single else cast(Iterable[object], given):
+        single = isinstance(given, (str, bytes)) or not isinstance(given, Iterable)
+        for value in [given] if single else cast("Iterable[object]", given):
             if value is None or value is False:
                 continue
-            text = value if isinstance(value, bytes | os.PathLike) else str(value)
+            text = value if isinstance(value, (bytes, os.PathLike)) else str(value)
             pairs.append((name.replace("_", "-"), os.fsencode(text)))
     return pairs
 
@@ -46,7 +60,7 @@ class Index:
         """Any lookup, listing or comparison: `ask("diff", old="a==1", new="a==2")`."""
         with self._index.session() as session:
             reply = session.call("ask", _operands(command) + _pairs(**arguments))
-        return cast(dict[str, Any], json.loads(reply))
+        return cast("dict[str, Any]", json.loads(reply))
 
     def who_exports(self, symbol: str, **filters: Unpack[types.PagedFilters]) -> types.Lookup:
         return cast(types.Lookup, self.ask("who-exports", symbol=symbol, **filters))

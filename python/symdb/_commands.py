@@ -1,5 +1,7 @@
 """The program's own description of its commands; api/commands/description.cc writes it."""
 
+from __future__ import annotations
+
 import json
 from typing import Literal, TypedDict, cast
 
@@ -31,4 +33,4 @@ class Command(Offered):
 
 
 def commands() -> list[Command]:
-    return cast(list[Command], json.loads(call_once("describe", []))["commands"])
+    return cast("list[Command]", json.loads(call_once("describe", []))["commands"])

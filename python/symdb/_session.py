@@ -3,6 +3,8 @@
 So no compiled code is loaded into this interpreter, whose libraries may be the broken ones.
 """
 
+from __future__ import annotations
+
 import contextlib
 import os
 import socket
@@ -12,16 +14,18 @@ import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from io import BufferedReader
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ._errors import Error
 
-Pairs = list[tuple[str, bytes]]
-"""Options with their values. An operand has an empty name."""
+if TYPE_CHECKING:
+    Pairs = list[tuple[str, bytes]]
+    """Options with their values. An operand has an empty name."""
 
 NUMBER = struct.Struct("=I")
 
 
-def _program() -> Path:
+def program() -> Path:
     """An installer puts it in the bin of the prefix that this package is under."""
     for folder in Path(__file__).absolute().parents:
         if (folder / "bin/symdb").is_file():
@@ -37,7 +41,7 @@ def _read(stream: BufferedReader, size: int) -> bytes:
 
 
 def _end(
-    channel: socket.socket, stream: BufferedReader, child: "subprocess.Popen[bytes]", owner: int
+    channel: socket.socket, stream: BufferedReader, child: subprocess.Popen[bytes], owner: int
 ) -> None:
     # A copy that fork has made must leave its parent's session alone.
     if os.getpid() == owner:
@@ -59,7 +63,7 @@ class Session:
         self._channel, theirs = socket.socketpair()
         self._channel.settimeout(None)
         with theirs:
-            command = [str(_program()), "--session", str(theirs.fileno())]
+            command = [str(program()), "--session", str(theirs.fileno())]
             try:
                 child = subprocess.Popen(
                     command, pass_fds=[theirs.fileno()], cwd=folder, env=variables

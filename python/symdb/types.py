@@ -2,9 +2,11 @@
 
 # ruff: noqa: E501
 # fmt: off
+from __future__ import annotations
+
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, TypedDict
 
 
 class Filters(TypedDict, total=False):
@@ -101,7 +103,7 @@ class SearchedSearched(TypedDict):
     in_builtin: bool
 
 
-class Match(TypedDict):
+class _Match(TypedDict):
     ecosystem: Literal["conda", "wheel"]
     package: str
     version: str
@@ -121,11 +123,14 @@ class Match(TypedDict):
     default_version: bool
     binding: Literal["global", "weak", "unique"]
     type: Literal["notype", "object", "func", "common", "tls", "ifunc"]
-    library: NotRequired[str | None]
-    use: NotRequired[Literal["never", "lazy", "eager"]]
-    demangled: NotRequired[str]
-    copy_relocation: NotRequired[bool]
-    forwarded_to: NotRequired[str]
+
+
+class Match(_Match, total=False):
+    library: str | None
+    use: Literal["never", "lazy", "eager"]
+    demangled: str
+    copy_relocation: bool
+    forwarded_to: str
 
 
 class Relative(TypedDict):
@@ -210,20 +215,23 @@ class FixSteps(TypedDict):
     arguments: list[str]
 
 
-class Fix(TypedDict):
+class _Fix(TypedDict):
     summary: str
     command: str | None
     package: str | None
     version: str | None
-    other_python: NotRequired[bool]
     verified: bool
-    tested: NotRequired[str | None]
-    resolves: NotRequired[bool | None]
-    requirements: NotRequired[list[str]]
-    replaces: NotRequired[list[str]]
-    steps: NotRequired[list[FixSteps]]
-    persist: NotRequired[str | None]
     conflicts: list[str]
+
+
+class Fix(_Fix, total=False):
+    other_python: bool
+    tested: str | None
+    resolves: bool | None
+    requirements: list[str]
+    replaces: list[str]
+    steps: list[FixSteps]
+    persist: str | None
 
 
 class FindingTried(TypedDict):
@@ -231,10 +239,9 @@ class FindingTried(TypedDict):
     summary: str
 
 
-class Finding(TypedDict):
+class _Finding(TypedDict):
     cause: str
     confidence: Literal["proved", "likely", "unknown"]
-    headline: NotRequired[str]
     summary: str
     message: str | None
     library: str | None
@@ -248,8 +255,13 @@ class Finding(TypedDict):
     evidence: list[str]
     facts: list[dict[str, Any]]
     fixes: list[Fix]
-    tried: NotRequired[list[FindingTried]]
     error: int | None
+
+
+class Finding(_Finding, total=False):
+    observed: bool
+    headline: str
+    tried: list[FindingTried]
 
 
 class Note(TypedDict):
@@ -302,7 +314,7 @@ class CheckedRequirements(TypedDict):
     failing: list[str]
 
 
-class Checked(TypedDict):
+class _Checked(TypedDict):
     schema: Literal[1]
     errors: list[ReportedError]
     findings: list[Finding]
@@ -312,9 +324,12 @@ class Checked(TypedDict):
     python: str | None
     arch: str | None
     has_index: bool
-    error: NotRequired[Doubt]
-    locked: NotRequired[list[CheckedLocked]]
     requirements: list[CheckedRequirements]
+
+
+class Checked(_Checked, total=False):
+    error: Doubt
+    locked: list[CheckedLocked]
 
 
 class Failure(TypedDict):

@@ -141,6 +141,10 @@ std::string ForUser(Advice advice, const Finding& finding) {
     case kUpdateRuntime:
       return Cat("Update the package that holds ", needed,
                  ", or use a build made with an older compiler.");
+    case kUnsetPythonHome:
+      return "Unset it, also in the file that sets it, such as ~/.bashrc.";
+    case kMakeReadable:
+      return "Have its owner make it readable.";
     case kRestoreInterpreter:
       return "Install the Python that the environment was made from, or make the environment "
              "again.";

@@ -143,6 +143,12 @@ struct FactWriter {
   }
   void operator()(const OpenQuestion& fact) { json.Field("topic", fact.topic); }
   void operator()(const OnlyAWarning&) {}
+  void operator()(const Flaw& fact) {
+    json.Field("flaw", fact.kind);
+    json.Field("path", fact.path);
+    json.TextOrNull("detail", fact.detail);
+    JsonPackage(json, "package", fact.other);
+  }
 };
 
 }  // namespace

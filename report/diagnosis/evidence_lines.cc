@@ -184,6 +184,10 @@ class EvidenceWriter {
     Add(Label(rejected.build), " has it, but then ", RejectionPhrase(rejected));
   }
   void operator()(const OpenQuestion& question) { Add("to decide, ", HowToDecide(question.topic)); }
+  void operator()(const Flaw& flaw) {
+    if (flaw.kind == Flaw::Kind::kAbsentRequirement)
+      Add("its code always runs `import ", flaw.path, '`');
+  }
   void operator()(const OnlyAWarning&) { Add("this is a warning: the loader goes on"); }
 
  private:

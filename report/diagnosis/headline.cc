@@ -18,10 +18,13 @@ std::string HeadlineOf(const Finding& finding) {
       finding.cause == Cause::kProviderTooNew || finding.cause == Cause::kProviderTooOld;
   const bool speaks_of_packages =
       start != nullptr && !by_age && (start->copies.size() < 2 || !provider);
-  if (finding.setting == Setting::kPackage || !finding.consumer_package || speaks_of_packages)
+  if (finding.setting == Setting::kPackage || !finding.consumer_package || speaks_of_packages ||
+      finding.Get<Flaw>() != nullptr)
     return SummaryOf(finding);
 
   const std::string consumer = Label(*finding.consumer_package);
+  const std::string failing =
+      Cat(finding.breaks_only_a_part ? "A compiled part of " : "", consumer);
   const bool sure = finding.confidence != Confidence::kUnknown;
   const auto* missing = finding.Get<MissingLibraries>();
   if (missing != nullptr && missing->of_several_packages)
@@ -35,7 +38,7 @@ std::string HeadlineOf(const Finding& finding) {
                DirName(finding.provider.path), ", and not from ", Label(*shadowed), '.');
   }
   if (!provider || provider->name == finding.consumer_package->name)
-    return IsFromText(finding) ? SummaryOf(finding) : consumer + " does not load.";
+    return IsFromText(finding) ? SummaryOf(finding) : failing + " does not load.";
   if (broken != nullptr && broken->installed && broken->package == finding.consumer_package)
     return Cat(RequirementPhrase(*broken), ", and ", Label(*provider), " is installed.");
   if (provider->version.empty() && finding.cause == Cause::kMissingLibrary)
@@ -45,7 +48,7 @@ std::string HeadlineOf(const Finding& finding) {
                finding.cause == Cause::kProviderTooNew ? "new" : "old", " for ", consumer, '.');
   }
   if (IsFromText(finding)) return SummaryOf(finding);
-  return Cat(consumer, " does not load with ", Label(*provider), '.');
+  return Cat(failing, " does not load with ", Label(*provider), '.');
 }
 
 }  // namespace symdb

@@ -30,6 +30,7 @@ void FixFields(JsonWriter& json, const Fix& fix, const Finding& finding) {
 void FindingFields(JsonWriter& json, const Finding& finding) {
   json.Field("cause", finding.cause);
   json.Field("confidence", finding.confidence);
+  json.Field("observed", finding.observed);
   json.Field("headline", HeadlineOf(finding));
   json.Field("summary", SummaryOf(finding));
   json.TextOrNull("message", MessageOf(finding));
@@ -157,6 +158,10 @@ void DiagnosisFields(JsonWriter& json, const Diagnosis& result) {
 }
 
 }  // namespace
+
+void JsonFindings(JsonWriter& json, const Diagnosis& result) {
+  List(json, "findings", result.findings, FindingFields);
+}
 
 std::string ToJson(const Diagnosis& result) {
   JsonWriter json;

@@ -68,8 +68,9 @@ struct RemedyWriter {
   }
 
   std::string operator()(const InstallWithin& within) const {
-    return Cat("Install ", within.package.name, IsDigit(within.versions[0]) ? " " : "",
-               within.versions, '.');
+    return Cat("Install ", within.package.name,
+               !within.versions.empty() && IsDigit(within.versions[0]) ? " " : "", within.versions,
+               '.');
   }
 
   std::string operator()(const InstallSystemPackages& install) const {
@@ -88,6 +89,10 @@ struct RemedyWriter {
 
   std::string operator()(const UseCondaPackage& use) const {
     return Cat("Replace the wheel of ", use.name, " with conda's package, if the channel has one.");
+  }
+
+  std::string operator()(const RemakeVenv& /*venv*/) const {
+    return "Make the venv again, and install its packages.";
   }
 
   std::string operator()(const LoadListedCopy& copy) const {
@@ -137,6 +142,8 @@ std::string ModelSentence(const Fix& fix, const InstallBuilds* install) {
              labels.empty() ? "." : Cat(" (", Join(labels, ", "), ")."));
 }
 
+}  // namespace
+
 std::string ShellCommand(std::span<const Step> steps) {
   std::vector<std::string> lines;
   for (Step step : steps) {
@@ -145,8 +152,6 @@ std::string ShellCommand(std::span<const Step> steps) {
   }
   return Join(lines, " && ");
 }
-
-}  // namespace
 
 std::string CommandOf(const Fix& fix) { return ShellCommand(fix.steps); }
 

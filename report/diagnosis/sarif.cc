@@ -17,6 +17,14 @@ constexpr std::string_view kUnseenRule = "not-checked";
 
 std::string_view MeaningOf(Cause cause) {
   switch (cause) {
+    case Cause::kStaleVenv:
+      return "A venv's Python is no longer the one that it was made with.";
+    case Cause::kPythonHome:
+      return "PYTHONHOME names another Python.";
+    case Cause::kUnreadable:
+      return "A folder of packages cannot be read.";
+    case Cause::kAbsentRequirement:
+      return "A package imports one that it requires, and that is not installed.";
     case Cause::kWrongLibc:
       return "A binary is built for another C library.";
     case Cause::kWrongArch:

@@ -44,6 +44,36 @@ std::string QuotedRefusalSummary(const Finding& finding, const Refusal& refusal)
              RefusalPhrase(refusal), ").");
 }
 
+std::string FlawSummary(const Finding& finding) {
+  const Flaw& flaw = *finding.Get<Flaw>();
+  const std::string package = Label(finding.consumer_package.value_or(PackageRef()));
+  switch (flaw.kind) {
+    case Flaw::Kind::kPythonChanged:
+      return Cat("This venv was made with Python ", flaw.detail, ", and its Python is now ",
+                 finding.system.python->Text(), ", which sees none of its packages.");
+    case Flaw::Kind::kPythonHome:
+      return Cat("The variable PYTHONHOME names ", flaw.path,
+                 ", which is not this Python's, so Python cannot start.");
+    case Flaw::Kind::kUnreadable:
+      return Cat("You are not allowed to read ", flaw.path,
+                 ", so neither is your Python. Nothing in it was checked.");
+    case Flaw::Kind::kBrokenLinks:
+      return Cat("The files of ", package,
+                 " are links that lead nowhere, as after `uv cache clean`.");
+    case Flaw::Kind::kTwoOwners:
+      return Cat(package, " and ", Label(*flaw.other), " both install ", FileName(flaw.path),
+                 ", and its folder now has files of each.");
+    case Flaw::Kind::kAbsentRequirement:
+      break;
+  }
+  return Cat(package, " requires ", flaw.detail, ", which is not installed.");
+}
+
+std::string StaleVenvSummary(const Finding& finding) { return FlawSummary(finding); }
+std::string PythonHomeSummary(const Finding& finding) { return FlawSummary(finding); }
+std::string UnreadableSummary(const Finding& finding) { return FlawSummary(finding); }
+std::string AbsentRequirementSummary(const Finding& finding) { return FlawSummary(finding); }
+
 std::string WrongLibcSummary(const Finding& finding) {
   const auto* build = finding.Get<ForeignBuild>();
   if (build == nullptr)
@@ -138,6 +168,7 @@ std::string DuplicateLibrarySummary(const Finding& finding) {
 }
 
 std::string ClobberedSummary(const Finding& finding) {
+  if (finding.Get<Flaw>() != nullptr) return FlawSummary(finding);
   const AlteredFile& altered = *finding.Get<AlteredFile>();
   if (altered.state == AlteredFile::State::kUnowned) {
     return Cat("No installed package owns ", altered.file.path,

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/abi/demangle.h"
+#include "core/base/escape.h"
 #include "core/base/path.h"
 
 namespace symdb {
@@ -174,5 +175,21 @@ std::string SystemPhrase(const System& system) {
 }
 
 bool NeedsOldStringAbi(const Finding& finding) { return !Contains(finding.symbols[0], "cxx11"); }
+
+std::string Wrapped(std::string_view lead, std::string_view text) {
+  constexpr size_t kWidth = 100;
+  std::string out(lead);
+  size_t column = lead.size();
+  const std::string printable = Printable(text);
+  for (const std::string_view word : Words(printable)) {
+    if (column > lead.size() && column + 1 + word.size() > kWidth) {
+      Append(out, '\n', std::string(lead.size(), ' '));
+      column = lead.size();
+    }
+    Append(out, column > lead.size() ? " " : "", word);
+    column += word.size() + size_t{column > lead.size()};
+  }
+  return out + '\n';
+}
 
 }  // namespace symdb

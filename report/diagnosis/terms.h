@@ -47,4 +47,7 @@ inline bool IsFromText(const Finding& finding) {
   return finding.setting == Setting::kLoadError || finding.setting == Setting::kLinkError;
 }
 
+// Breaks at spaces. The first line follows `lead`, and the others are indented as far.
+std::string Wrapped(std::string_view lead, std::string_view text);
+
 }  // namespace symdb

@@ -15,23 +15,6 @@ namespace {
 
 using Command = Diagnosis::Command;
 
-// Breaks at spaces. The first line follows `lead`, and the others are indented as far.
-std::string Wrapped(std::string_view lead, std::string_view text) {
-  constexpr size_t kWidth = 100;
-  std::string out(lead);
-  size_t column = lead.size();
-  const std::string printable = Printable(text);
-  for (const std::string_view word : Words(printable)) {
-    if (column > lead.size() && column + 1 + word.size() > kWidth) {
-      Append(out, '\n', std::string(lead.size(), ' '));
-      column = lead.size();
-    }
-    Append(out, column > lead.size() ? " " : "", word);
-    column += word.size() + size_t{column > lead.size()};
-  }
-  return out + '\n';
-}
-
 std::string PythonText(const Diagnosis& result) {
   return result.system.python ? result.system.python->Text() : "";
 }
@@ -273,10 +256,6 @@ std::string UncheckedText(const Diagnosis& result, bool verbose) {
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
     if (item.kind == kRunTime && result.findings.empty() && result.command == Command::kCheck) {
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
-    } else if (item.kind == kRunTime && result.findings.empty()) {
-      out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item),
-                                   ". If an import fails all the same, `symdb run -- python -c "
-                                   "'import NAME'` watches it."));
     }
   }
   if (requirements > kMostRequirements && !verbose)
@@ -296,7 +275,7 @@ std::string EndingText(const Diagnosis& result) {
   if (result.findings.empty())
     return how + (saw_all ? ", and no library failed to load.\n"
                           : ", and it could not be watched throughout.\n");
-  return Cat(how, ": ", Counted(result.errors.size(), "error"), ".\n");
+  return Cat(how, ": ", Counted(std::max<size_t>(result.errors.size(), 1), "error"), ".\n");
 }
 
 std::string LockEnding(const Diagnosis& result) {
@@ -339,13 +318,18 @@ std::string Closing(const Diagnosis& result) {
   if (result.command == Command::kExplain) return out;
   if (result.ending) return out + EndingText(result);
   if (locked) return out + LockEnding(result);
+  // What only running shows is the commoner kind of failure.
+  const std::string_view rest = result.command == Command::kDoctor && result.findings.empty()
+                                    ? "Only files were read, and no Python code was run. `symdb "
+                                      "fix NAME` really imports, and cures what fails.\n"
+                                    : "";
   if (result.environment && result.environment->checked == 0 && result.findings.empty())
-    return out + "Checked nothing: no extension module was found.\n";
+    return Cat(out, "Checked nothing: no extension module was found.\n", rest);
   const std::string count = ProblemCount(result);
   return result.environment ? Cat(out, "Checked ",
                                   Counted(result.environment->checked, "module or library",
                                           "modules and libraries"),
-                                  ": ", count, ".\n")
+                                  ": ", count, ".\n", rest)
                             : Cat(out, "Found ", count, ".\n");
 }
 
@@ -382,6 +366,16 @@ std::string DiagnosisText(const Diagnosis& result, bool verbose) {
 }
 
 }  // namespace
+
+std::string FindingsText(const Diagnosis& result) {
+  std::string out;
+  for (const Finding& finding : result.findings) {
+    if (!IsRunnerUp(result, finding) &&
+        (finding.cause != Cause::kUnknown || !finding.fixes.empty()))
+      out += FindingText(result, finding, /*verbose=*/false);
+  }
+  return out;
+}
 
 std::string ToText(const Diagnosis& result) { return DiagnosisText(result, /*verbose=*/false); }
 std::string ToVerboseText(const Diagnosis& result) {

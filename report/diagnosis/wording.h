@@ -31,12 +31,18 @@ void JsonPackage(JsonWriter& json, std::string_view key, const std::optional<Pac
 
 // remedies.cc.
 std::string SummaryOf(const Fix& fix, const Finding& finding);
+// For a POSIX shell.
+std::string ShellCommand(std::span<const Step> steps);
 // Its steps, quoted for a POSIX shell. Empty if it has none.
 std::string CommandOf(const Fix& fix);
 // The command that records it in its project, or the lines for the project's file. May be empty.
 std::string PersistOf(const Fix& fix);
 // What was tested of it.
 std::string TestedSentence(const Fix& fix);
+
+// text.cc and json.cc, for `fix`.
+std::string FindingsText(const Diagnosis& result);
+void JsonFindings(JsonWriter& json, const Diagnosis& result);
 
 // notes.cc.
 struct NoteWords {

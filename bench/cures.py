@@ -1,0 +1,151 @@
+#!/usr/bin/env python3
+"""Score `fix --yes` against real imports: in a round of bench/rounds, or in the field benchmark.
+
+A round is a file of cases (field_cases.py) that are rebuilt from public reports. The real import is
+run before and after, and again after --undo.
+"""
+
+import argparse
+import json
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+import tomllib
+from collections import Counter
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from field_cases import Case, Workshop, chosen_cases, real_error
+
+ROUNDS = Path(__file__).parent / "rounds"
+
+
+def files_of(prefix: Path) -> dict[str, tuple[int, int]]:
+    """With their sizes and times, but for what a real import writes."""
+    paths = [path for top in ("bin", "lib", "conda-meta") for path in (prefix / top).rglob("*")]
+    return {
+        str(path): (path.lstat().st_size, path.lstat().st_mtime_ns)
+        for path in paths
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
+class Scorer:
+    def __init__(self, symdb: Path, workshop: Workshop, is_timed: bool) -> None:
+        self.symdb, self.workshop, self.is_timed = symdb, workshop, is_timed
+        self.tally = Counter[str]()
+        self.ratios: list[float] = []
+
+    def ask(self, case: Case, prefix: Path, command: str, *words: str) -> Any:
+        own = {name: value.format(prefix=prefix) for name, value in case.variables.items()}
+        result = subprocess.run(
+            [self.symdb, "--db", "@builtin", command, "--json", *words],
+            env=self.workshop.variables | own,
+            cwd=self.workshop.wheels,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+        with (self.workshop.folder / f"{case.label}.log").open("a") as log:
+            log.write(result.stderr + result.stdout)
+        return json.loads(result.stdout or "{}")
+
+    def fix(self, case: Case, prefix: Path) -> Any:
+        is_import = re.fullmatch(r"import [\w.]+(, [\w.]+)*", case.code)
+        modules = case.code.removeprefix("import ").split(", ")
+        test = modules if is_import else ["--", "python", "-c", case.code]
+        return self.ask(case, prefix, "fix", "--yes", "--env", str(prefix), *test)
+
+    def time_against_known_cure(self, case: Case, prefix: Path) -> None:
+        """Both have the packages in their installer's cache by now."""
+        start = time.monotonic()
+        self.fix(case, prefix)
+        ours = time.monotonic() - start
+        self.ask(case, prefix, "fix", "--undo", "--env", str(prefix))
+        for _ in range(2):
+            for folder in list(prefix.glob("lib/*/site-packages/**/__pycache__")):
+                shutil.rmtree(folder, ignore_errors=True)
+            start = time.monotonic()
+            real_error(case, prefix, case.code)
+            self.workshop.run("bash", "-ec", f'cd "$0"; {case.cure}', prefix)
+            real_error(case, prefix, case.code)
+            theirs = time.monotonic() - start
+            shutil.rmtree(prefix)
+            self.workshop.install(case)
+        self.ratios.append(ours / theirs)
+
+    def score_failure(self, case: Case, prefix: Path, reply: Any) -> str:
+        is_cured = not real_error(case, prefix, case.code)
+        if (reply.get("state") == "cured") != is_cured:
+            return "WRONG: its answer is not what the import shows"
+        if is_cured:
+            return "cured"
+        fixes = [fix for finding in reply.get("findings", []) for fix in finding["fixes"]]
+        steps = reply["cure"]["steps"] if reply.get("cure") else fixes and fixes[0]["command"]
+        print(f"  {reply.get('summary') or reply}\n  step: {steps}")
+        return "not cured, though a package can" if case.cure else "not cured"
+
+    def score(self, case: Case) -> None:
+        prefix = self.workshop.install(case)
+        (self.workshop.folder / f"{case.label}.log").unlink(missing_ok=True)
+        error = real_error(case, prefix, case.code)
+        before = files_of(prefix)
+        findings = self.ask(case, prefix, "doctor", str(prefix)).get("findings")
+        start = time.monotonic()
+        reply = self.fix(case, prefix)
+        seconds = time.monotonic() - start
+        if error:
+            outcome = self.score_failure(case, prefix, reply)
+            self.tally["doctor has a finding"] += bool(findings)
+        else:
+            outcome = "healthy" if reply.get("state") == "healthy" else "WRONG: it is healthy"
+            self.tally["doctor has a finding where the import works"] += bool(findings)
+        if (reply.get("cure") or {}).get("applied"):
+            self.ask(case, prefix, "fix", "--undo", "--env", str(prefix))
+        if files_of(prefix) != before:
+            outcome = "WRONG: the environment is not as it was"
+        changes = (reply.get("cure") or {}).get("changes", [])
+        made = ", ".join(f"{one['package']} {one['from']} -> {one['to']}" for one in changes[:3])
+        trials = len(reply.get("tried", []))
+        print(f"{case.label}: {outcome}; {trials} trials, {seconds:.0f} s; {made}", flush=True)
+        self.tally[outcome] += 1
+        if self.is_timed and outcome == "cured" and case.cure:
+            self.time_against_known_cure(case, prefix)
+
+
+def cases_of(name: str, globs: list[str]) -> list[Case]:
+    if name == "field":
+        return chosen_cases(globs)
+    tables = tomllib.loads((ROUNDS / f"{name}.toml").read_text())["case"]
+    cases = [Case(f"round-{name}", True, **table) for table in tables]
+    return [case for case in cases if any(fnmatch(case.name, glob) for glob in globs)]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("round", help="its number, or `field`")
+    parser.add_argument("folder", type=Path, help="for caches, environments and logs")
+    parser.add_argument("--only", nargs="+", default=["*"], metavar="CASE", help="globs")
+    parser.add_argument("--keep", action="store_true", help="keep environments for the next run")
+    parser.add_argument("--time", action="store_true", help="compare with each known cure")
+    parser.add_argument("--symdb", type=Path, default=Path(__file__).parents[1] / "build/symdb")
+    arguments = parser.parse_args()
+    scorer = Scorer(arguments.symdb, Workshop(arguments.folder.resolve()), arguments.time)
+    for case in cases_of(arguments.round, arguments.only):
+        scorer.score(case)
+        if not arguments.keep:
+            shutil.rmtree(scorer.workshop.folder / "environments" / case.label)
+    for what, count in sorted(scorer.tally.items()):
+        print(f"{count:4} {what}")
+    if scorer.ratios:
+        median = statistics.median(scorer.ratios)
+        print(f"{median:.1f} x the known cure and two imports (median of {len(scorer.ratios)})")
+    return 1 if any(what.startswith("WRONG") for what in scorer.tally) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,282 @@
+#include "cure/fix.h"
+
+#include <algorithm>
+#include "core/base/add_once.h"
+#include "core/base/escape.h"
+#include "core/base/path.h"
+#include "core/os/paths.h"
+#include "core/os/this_process.h"
+#include "cure/apply.h"
+#include "cure/recording.h"
+#include "cure/settings.h"
+#include "report/report.h"
+
+namespace symdb::cure {
+namespace {
+
+using Obstacle = FixResult::Obstacle;
+using FixState = FixResult::State;
+
+// What the model suspects, and the project's own requirements. With no project, those stand for
+// them that nothing else requires.
+StatusOr<std::vector<std::string>> UsualModules(EnvironmentTree& opened) {
+  const Environment& environment = opened.environment;
+  std::set<const InstalledPackage*> chosen;
+  for (const Declaration& entry : environment.declarations)
+    chosen.insert(environment.Find(entry.requirement.ecosystem, entry.requirement.name));
+  chosen.erase(nullptr);
+  if (chosen.empty()) {
+    for (const InstalledPackage& package : environment.packages) chosen.insert(&package);
+    for (const InstalledPackage& package : environment.packages) {
+      for (const Requirement& one : environment.RequirementsOf(package))
+        chosen.erase(environment.Find(one.ecosystem, one.name));
+    }
+  }
+  std::vector<std::string> modules;
+  for (const InstalledPackage& package : environment.packages) {
+    if (chosen.contains(&package) && package.info.name != "pip" && package.info.name != "python")
+      AddOnce(modules, MainModuleOf(package));
+  }
+  ASSIGN_OR_RETURN(const std::vector<std::string> files, FilesThatFailInModel(opened));
+  std::set<std::string_view> tops;
+  for (const std::string& path : files) {
+    const std::string_view top = environment.TopOf(path);
+    if (top.empty() || !tops.insert(top).second) continue;
+    if (IsModuleName(BaseName(top))) AddOnce(modules, std::string(BaseName(top)));
+    AddOnce(modules, NameOfModuleFile(opened.tree, environment, path));
+  }
+  std::erase(modules, "");
+  if (modules.empty())
+    return Invalid(environment.prefix,
+                   " has no package to import: name a module, as in `symdb fix numpy`");
+  return modules;
+}
+
+Obstacle ObstacleToChanging(const Environment& environment) {
+  const std::string& prefix = environment.prefix;
+  if (environment.kind == EnvironmentKind::kSystem &&
+      (environment.externally_managed || prefix == "/" || prefix == "/usr" ||
+       IsUnder(prefix, "/usr")))
+    return Obstacle::kSystemPython;
+  const auto is_own = [&prefix](const std::string& site) {
+    return site.ends_with("-packages") && IsUnder(site, prefix) && CanWrite(site);
+  };
+  return CanWrite(prefix) && std::ranges::any_of(environment.sites, is_own) ? Obstacle::kNone
+                                                                            : Obstacle::kReadOnly;
+}
+
+bool IsBeyondPackages(const Finding& finding) {
+  return finding.library_kind == LibraryKind::kInterpreter || finding.cause == Cause::kStaleVenv ||
+         finding.cause == Cause::kPythonHome || finding.cause == Cause::kUnreadable;
+}
+
+// The user's own file, if the failure speaks of one that has an installed module's name.
+std::string HidingFile(const TestRun& run) {
+  for (const std::string& file : run.hidden) {
+    if (Contains(run.messages, file) || std::ranges::count(run.frames, file) > 0 ||
+        std::ranges::count(run.related, file) > 0)
+      return file;
+  }
+  return "";
+}
+
+class Fixer {
+ public:
+  Fixer(EnvironmentTree& opened, const FixRequest& request, Sources& sources,
+        const DiagnoseFailure& diagnose, Console& console, Runner runner)
+      : opened_(opened),
+        real_(opened.environment),
+        request_(request),
+        sources_(sources),
+        diagnose_(diagnose),
+        console_(console),
+        runner_(std::move(runner)),
+        tester_(runner_, real_, std::chrono::seconds(request.test_seconds)) {}
+
+  StatusOr<FixResult> Run() && {
+    result_.prefix = real_.prefix;
+    RETURN_IF_ERROR(Observe());
+    if (failing_.empty()) return Ended(FixState::kHealthy);
+    console_.Tell(FailureText(result_, failing_[0].modules));
+
+    ASSIGN_OR_RETURN(result_.cure, CureByUnsetting(real_, tester_, failing_[0]));
+    if (result_.cure) return Ended(FixState::kCureFound);
+    FindObstacle();
+    if (result_.obstacle == Obstacle::kNone) RETURN_IF_ERROR(NoteIfOutOfMeans(ChangePackages()));
+    if (result_.was_applied)
+      return Ended(result_.uncured.empty() ? FixState::kCured : FixState::kNotCured);
+    if (!result_.cure) {
+      ASSIGN_OR_RETURN(result_.cure, CureBySetting(real_, tester_, failing_[0], result_.diagnosis));
+    }
+    if (!result_.cure) {
+      ASSIGN_OR_RETURN(result_.cure, CureByNamedVariable(real_, tester_, failing_[0], first_run_));
+    }
+    if (result_.cure) return Ended(FixState::kCureFound);
+    NoteMissingModule();
+    return Ended(FixState::kNotCured);
+  }
+
+ private:
+  FixResult Ended(FixState state) {
+    result_.state = state;
+    return std::move(result_);
+  }
+
+  Status Observe() {
+    result_.command = request_.test.command;
+    result_.modules = request_.test.modules;
+    if (result_.modules.empty() && result_.command.empty()) {
+      ASSIGN_OR_RETURN(result_.modules, UsualModules(opened_));
+      console_.Tell(Cat("Importing ", Counted(result_.modules.size(), "module"), " of ",
+                        Printable(real_.prefix), '.'));
+      ASSIGN_OR_RETURN(const std::vector<std::string> failing,
+                       tester_.Failing(result_.modules, real_.prefix));
+      for (const std::string& module : failing) failing_.push_back({{module}});
+      if (failing_.empty()) return OkStatus();
+    } else {
+      failing_ = {request_.test};
+    }
+    ASSIGN_OR_RETURN(first_run_, tester_.Run(failing_[0], real_.prefix));
+    ASSIGN_OR_RETURN(result_.diagnosis, diagnose_(first_run_));
+    result_.error = first_run_.error;
+    if (first_run_.passed) failing_.erase(failing_.begin());
+    return first_run_.passed && !failing_.empty()
+               ? Invalid("the import fails only at times, so no trial could show a cure")
+               : OkStatus();
+  }
+
+  bool Ask(const std::string& question) {
+    if (request_.is_allowed) return true;
+    const bool is_yes = console_.Confirm(question);
+    CatchInterruption();  // The question has made Ctrl-C fatal.
+    return is_yes;
+  }
+
+  void FindObstacle() {
+    result_.detail = HidingFile(first_run_);
+    if (!result_.detail.empty()) {
+      result_.obstacle = Obstacle::kHiddenByFile;
+    } else if (std::ranges::any_of(result_.diagnosis.findings, IsBeyondPackages)) {
+      result_.obstacle = Obstacle::kNoPackageHelps;
+    } else {
+      result_.obstacle = ObstacleToChanging(real_);
+    }
+  }
+
+  void NoteMissingModule() {
+    const std::string missing = MissingModuleOf(first_run_);
+    const bool is_installed = !OwnersOfModule(real_, ReplaceAll(missing, ".", "/")).empty();
+    if (result_.obstacle != Obstacle::kNone || missing.empty() || is_installed ||
+        !Contains(first_run_.error, missing))
+      return;
+    result_.obstacle = Obstacle::kNotInstalled;
+    result_.detail = missing;
+  }
+
+  // The diagnosis is still worth having.
+  Status NoteIfOutOfMeans(const Status& status) {
+    if (!absl::IsResourceExhausted(status) && !absl::IsNotFound(status)) return status;
+    result_.obstacle = absl::IsNotFound(status) ? Obstacle::kNoInstaller : Obstacle::kDiskFull;
+    result_.detail = Message(status);
+    runner_.GuardDiskOf("");
+    return OkStatus();
+  }
+
+  // The cure of each failing test is looked for on top of those before it.
+  StatusOr<Proposal> Search(TrialCopy& copy, HarmCheck& harm, std::vector<Test>& cured) {
+    CureSearch search({.real = real_,
+                       .copy = copy,
+                       .tester = tester_,
+                       .harm = harm,
+                       .diagnose = diagnose_,
+                       .console = console_},
+                      request_.limits, result_);
+    Proposal done;
+    for (const Test& test : failing_) {
+      const bool is_first = &test == failing_.data();
+      ASSIGN_OR_RETURN(std::optional<Proposal> found,
+                       is_first ? search.Find(test, first_run_, result_.diagnosis)
+                                : search.FindAfter(test, done));
+      if (!found) {
+        Append(result_.uncured, result_.uncured.empty() ? "" : ", ",
+               test.modules.empty() ? "the command" : test.modules[0]);
+        continue;
+      }
+      done = *std::move(found);
+      cured.push_back(test);
+      for (const std::string& module : test.modules) harm.Keep(module);
+    }
+    return done;
+  }
+
+  Status ChangePackages() {
+    if (IdeasFor(real_, real_, first_run_, result_.diagnosis).empty() && failing_.size() == 1)
+      return OkStatus();
+    if (!Ask("Try other packages in a copy of the environment? That downloads them, and runs their "
+             "code.")) {
+      result_.obstacle = Obstacle::kNotAllowed;
+      return OkStatus();
+    }
+    ASSIGN_OR_RETURN(const std::unique_ptr<Workspace> workspace, Workspace::Open(real_.prefix));
+    runner_.GuardDiskOf(real_.prefix);
+    OwnInstaller installer(real_, sources_);
+    TrialCopy copy(real_, installer, runner_, *workspace);
+    HarmCheck harm(real_, tester_);
+    std::vector<Test> cured;
+    ASSIGN_OR_RETURN(const Proposal done, Search(copy, harm, cured));
+    if (done.empty()) return OkStatus();
+
+    result_.cure = CureOf(real_, installer, done, result_.diagnosis);
+    if (request_.is_dry_run) {
+      result_.obstacle = Obstacle::kDryRun;
+      return OkStatus();
+    }
+    if (!request_.is_allowed) console_.Tell(CureText(result_));
+    if (!Ask("Apply it?")) {
+      result_.obstacle = Obstacle::kNotAllowed;
+      return OkStatus();
+    }
+    console_.Tell(Cat("Applying it to ", Printable(real_.prefix), '.'));
+    RETURN_IF_ERROR(copy.Become(done));
+    ASSIGN_OR_RETURN(result_.detail, Apply({.real = real_,
+                                            .installer = installer,
+                                            .runner = runner_,
+                                            .tester = tester_,
+                                            .workspace = *workspace,
+                                            .tests = cured,
+                                            .working = harm.working()},
+                                           *result_.cure));
+    result_.was_applied = result_.detail.empty();
+    if (result_.was_applied) return OkStatus();
+    result_.obstacle = Obstacle::kRolledBack;
+    result_.cure.reset();
+    return OkStatus();
+  }
+
+  EnvironmentTree& opened_;
+  const Environment& real_;
+  const FixRequest& request_;
+  Sources& sources_;
+  const DiagnoseFailure& diagnose_;
+  Console& console_;
+  Runner runner_;
+  const Tester tester_;
+  std::vector<Test> failing_;
+  TestRun first_run_;  // Of the first of those.
+  FixResult result_;
+};
+
+}  // namespace
+
+StatusOr<FixResult> FixEnvironment(EnvironmentTree& opened, const FixRequest& request,
+                                   Sources& sources, const DiagnoseFailure& diagnose,
+                                   Console& console) {
+  if (Workspace::IsHalfChanged(opened.environment.prefix))
+    return Invalid("a fix was cut off while it changed ", opened.environment.prefix,
+                   ": `symdb fix --undo` puts it back");
+  SetBrokenPipeFatal(false);  // Nothing may end it between two steps.
+  ASSIGN_OR_RETURN(Runner runner, Runner::Make(CatchInterruption()));
+  return Fixer(opened, request, sources, diagnose, console, std::move(runner)).Run();
+}
+
+}  // namespace symdb::cure

@@ -1,0 +1,181 @@
+#include "cure/mirror.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+#include "core/base/limits.h"
+#include "core/base/path.h"
+#include "core/os/file.h"
+#include "core/os/paths.h"
+
+namespace symdb::cure {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kBytecodeFolder = "__pycache__";
+
+// A venv may share its folder with a project, and conda's base holds caches and other environments.
+bool IsPartOfEnvironment(std::string_view name, bool is_venv) {
+  static const std::set<std::string_view> kOfVenv = {"bin",   "etc", "include",    "lib",
+                                                     "lib64", "man", "pyvenv.cfg", "share"};
+  static const std::set<std::string_view> kBeside = {kWorkFolder, "conda-bld", "envs", "pkgs"};
+  return is_venv ? kOfVenv.contains(name) : !kBeside.contains(name);
+}
+
+bool IsSameFile(const std::string& a, const std::string& b) {
+  const std::optional<FileFacts> one = FactsOfLink(a);
+  const std::optional<FileFacts> other = FactsOfLink(b);
+  if (!one || !other || one->type != other->type) return false;
+  std::error_code ignored;
+  if (one->type == FileType::kLink)
+    return fs::read_symlink(a, ignored) == fs::read_symlink(b, ignored);
+  return one->size == other->size && one->modified_ns == other->modified_ns;
+}
+
+void AddDifferences(const std::string& from, const std::string& to, const std::string& folder,
+                    std::vector<std::string>& paths) {
+  const bool is_venv = folder.empty() && Exists(from + "/pyvenv.cfg");
+  std::map<std::string, int> folders_named;
+  for (const std::string* root : {&from, &to}) {
+    for (const auto& [name, type] : ListFolder(Cat(*root, '/', folder)))
+      folders_named[name] += int{type == FileType::kFolder};
+  }
+  bool has_difference = false;
+  for (const auto& [name, folders] : folders_named) {
+    if (name == kBytecodeFolder || (folder.empty() && !IsPartOfEnvironment(name, is_venv)))
+      continue;
+    const std::string path = folder + name;
+    if (folders == 2) {
+      AddDifferences(from, to, path + '/', paths);
+    } else if (!IsSameFile(JoinPath(from, path), JoinPath(to, path))) {
+      paths.push_back(path);
+      has_difference = true;
+    }
+  }
+  if (has_difference && folders_named.contains(std::string(kBytecodeFolder)))
+    paths.push_back(Cat(folder, kBytecodeFolder));
+}
+
+bool IsOnlyEverReplaced(std::string_view path) {
+  constexpr std::string_view kCode[] = {".py", ".pyc", ".pyi", ".so", ".h", ".hpp", ".a"};
+  return std::ranges::any_of(kCode,
+                             [path](std::string_view suffix) { return path.ends_with(suffix); }) ||
+         FactsOfLink(std::string(path)).value_or(FileFacts()).size > limits::kMiB;
+}
+
+class Copier {
+ public:
+  Copier(const std::string& from, const std::string& to, Copying copying)
+      : from_(from), to_(to), copying_(copying) {}
+
+  Status Copy(const std::string& path, FileType type) {
+    const std::string source = JoinPath(from_, path);
+    const std::string target = JoinPath(to_, path);
+    std::error_code error;
+    if (type == FileType::kFolder || (type == FileType::kLink && LeadsToOutsidePackage(source))) {
+      fs::create_directory(target, error);
+      for (const auto& [name, inner] : ListFolder(source))
+        RETURN_IF_ERROR(Copy(JoinPath(path, name), inner));
+      if (!error) fs::permissions(target, fs::status(source, error).permissions(), error);
+    } else if (type == FileType::kLink) {
+      fs::create_symlink(Relocated(fs::read_symlink(source, error)), target, error);
+    } else if (type == FileType::kRegular) {
+      error = CopyFile(path, source, target);
+    }
+    if (error == std::errc::no_space_on_device) return OverLimit("the disk of ", to_, " is full");
+    return error ? absl::UnknownError(Cat("cannot copy ", source, ": ", error.message()))
+                 : OkStatus();
+  }
+
+ private:
+  std::string Relocated(const std::string& text) const {
+    return copying_ == Copying::kForTrial ? ReplaceAll(text, from_ + '/', to_ + '/') : text;
+  }
+
+  // An installer would change it through the link.
+  bool LeadsToOutsidePackage(const std::string& link) const {
+    std::error_code ignored;
+    return copying_ == Copying::kForTrial && BaseName(DirName(link)) == "site-packages" &&
+           fs::is_directory(link, ignored) &&
+           !IsUnder(fs::canonical(link, ignored).string(), from_);
+  }
+
+  std::error_code CopyFile(const std::string& path, const std::string& source,
+                           const std::string& target) {
+    std::error_code error;
+    if (copying_ == Copying::kOnlyLinks ||
+        (copying_ != Copying::kWithoutLinks && !path.starts_with("bin/") &&
+         IsOnlyEverReplaced(source))) {
+      fs::create_hard_link(source, target, error);
+      if (!error) return error;
+    }
+    if (!fs::copy_file(source, target, error)) return error;
+    fs::last_write_time(target, fs::last_write_time(source, error), error);
+    if (copying_ == Copying::kForTrial && (path.starts_with("bin/") || path.ends_with(".pth")))
+      RelocateText(target);
+    return error;
+  }
+
+  void RelocateText(const std::string& path) const {
+    const std::string text = ReadFile(path, limits::kMiB).value_or("");
+    if (Contains(text, std::string_view("\0", 1)) || Relocated(text) == text) return;
+    StatusOr<File> file = File::Open(path, File::Mode::kOverwrite);
+    if (!file.ok() || !file->Write(Relocated(text)).ok())
+      RemoveFile(path);  // Or it would run the real one.
+  }
+
+  const std::string& from_;
+  const std::string& to_;
+  const Copying copying_;
+};
+
+}  // namespace
+
+std::vector<std::string> Differences(const std::string& from, const std::string& to) {
+  std::vector<std::string> paths;
+  AddDifferences(from, to, "", paths);
+  return paths;
+}
+
+Status CopyPaths(const std::string& from, const std::string& to,
+                 const std::vector<std::string>& paths, Copying copying) {
+  for (const std::string& path : paths) RemoveTree(JoinPath(to, path));
+  Copier copier(from, to, copying);
+  for (const std::string& path : paths) {
+    const std::optional<FileFacts> facts = FactsOfLink(JoinPath(from, path));
+    if (!facts) continue;
+    std::error_code ignored;  // The copy then fails.
+    fs::create_directories(DirName(JoinPath(to, path)), ignored);
+    RETURN_IF_ERROR(copier.Copy(path, facts->type));
+  }
+  return OkStatus();
+}
+
+Status Mirror(const std::string& from, const std::string& to, Copying copying) {
+  return CopyPaths(from, to, Differences(from, to), copying);
+}
+
+uint64_t BytesOfPaths(const std::string& prefix, const std::vector<std::string>& paths) {
+  uint64_t bytes = 0;
+  for (const std::string& path : paths) {
+    const std::string whole = JoinPath(prefix, path);
+    const FileFacts facts = FactsOfLink(whole).value_or(FileFacts());
+    if (facts.type == FileType::kRegular) bytes += facts.size;
+    if (facts.type != FileType::kFolder || BaseName(path) == kBytecodeFolder) continue;
+    for (const auto& [name, type] : ListFolder(whole)) bytes += BytesOfPaths(whole, {name});
+  }
+  return bytes;
+}
+
+void RemoveTree(const std::string& path) {
+  std::error_code error;
+  fs::remove_all(path, error);
+  if (!error || FactsOfLink(path).value_or(FileFacts()).type != FileType::kFolder) return;
+  fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, error);
+  for (const auto& [name, type] : ListFolder(path)) RemoveTree(JoinPath(path, name));
+  fs::remove(path, error);
+}
+
+}  // namespace symdb::cure

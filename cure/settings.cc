@@ -1,0 +1,81 @@
+#include "cure/settings.h"
+
+#include <re2/re2.h>
+#include <algorithm>
+#include "core/base/add_once.h"
+#include "core/base/path.h"
+
+namespace symdb::cure {
+namespace {
+
+// `steps` are a shell's `export` and `unset`.
+StatusOr<std::optional<Cure>> FirstThatWorks(const Environment& real, const Tester& tester,
+                                             const Test& test, const std::vector<Step>& steps) {
+  for (const Step& step : steps) {
+    ChildVariables variables = ChildVariables::OfUser();
+    const size_t equals = step[1].find('=');
+    if (step[0] == "unset") {
+      variables.Unset(step[1]);
+    } else {
+      variables.Set(step[1].substr(0, equals), step[1].substr(equals + 1));
+    }
+    ASSIGN_OR_RETURN(const TestRun run, tester.Run(test, real.prefix, variables));
+    if (run.passed) return Cure{.steps = {step}};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+StatusOr<std::optional<Cure>> CureByUnsetting(const Environment& real, const Tester& tester,
+                                              const Test& test) {
+  const ChildVariables users = ChildVariables::OfUser();
+  std::vector<Step> steps;
+  for (const char* name : {"PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH", "LD_PRELOAD"}) {
+    if (!users.Get(name).empty()) steps.push_back({"unset", name});
+  }
+  const auto is_users_own = [&real](const std::string& site) {
+    return Contains(site, "/.local/lib") && !IsUnder(site, real.prefix);
+  };
+  if (std::ranges::any_of(real.sites, is_users_own))
+    steps.push_back({"export", "PYTHONNOUSERSITE=1"});
+  return FirstThatWorks(real, tester, test, steps);
+}
+
+StatusOr<std::optional<Cure>> CureByNamedVariable(const Environment& real, const Tester& tester,
+                                                  const Test& test, const TestRun& run) {
+  const ChildVariables users = ChildVariables::OfUser();
+  static const RE2 kName(R"(\b([A-Z][A-Z0-9_]{3,})\b(?:=([\w-]+))?)", RE2::Latin1);
+  constexpr size_t kMostTried = 4;
+  std::vector<Step> steps;
+  std::string name;
+  std::string value;
+  for (re2::StringPiece rest(run.messages);
+       RE2::FindAndConsume(&rest, kName, &name, &value) && steps.size() < kMostTried;) {
+    if (!value.empty() && users.Get(name) != value)
+      AddOnce(steps, {"export", Cat(name, '=', value)});
+    if (!users.Get(name).empty() && name != "PATH") AddOnce(steps, {"unset", name});
+  }
+  // The message may quote only the value.
+  for (const std::string& entry : users.Entries()) {
+    const std::string own = entry.substr(0, entry.find('='));
+    if (users.Get(own).size() > 2 && Contains(run.error, Cat('\'', users.Get(own), '\'')) &&
+        steps.size() < kMostTried)
+      AddOnce(steps, {"unset", own});
+  }
+  return FirstThatWorks(real, tester, test, steps);
+}
+
+StatusOr<std::optional<Cure>> CureBySetting(const Environment& real, const Tester& tester,
+                                            const Test& test, const Diagnosis& diagnosis) {
+  std::vector<Step> steps;
+  for (const Finding& finding : diagnosis.findings) {
+    for (const Fix& fix : finding.fixes) {
+      if (std::holds_alternative<EditVariable>(fix.remedy) && fix.steps.size() == 1)
+        steps.push_back(fix.steps[0]);
+    }
+  }
+  return FirstThatWorks(real, tester, test, steps);
+}
+
+}  // namespace symdb::cure

@@ -1,0 +1,118 @@
+#include "cure/test.h"
+
+#include <algorithm>
+#include "core/base/limits.h"
+#include "core/base/path.h"
+#include "core/os/file.h"
+#include "core/os/paths.h"
+#include "core/os/this_process.h"
+
+namespace symdb::cure {
+namespace {
+
+constexpr std::string_view kProbe =
+#include <filesystem>
+#include "probe.py.inc"
+    ;
+
+LoaderTrace TakeTrace(const std::string& folder) {
+  LoaderTrace trace;
+  std::vector<std::string> paths = Glob(folder + "/trace.*");
+  // Their names end in their process's number.
+  std::ranges::sort(paths, {},
+                    [](const std::string& path) { return std::pair(path.size(), path); });
+  for (const std::string& path : paths)
+    ReadLoaderTrace(ReadFile(path, limits::kTraceBytes).value_or(""), trace);
+  return trace;
+}
+
+}  // namespace
+
+bool IsModuleName(std::string_view name) {
+  const auto is_letter = [](char c) {
+    return IsWordChar(c) || static_cast<unsigned char>(c) > 127;
+  };
+  return std::ranges::all_of(Split(name, '.'), [&](std::string_view part) {
+    return !part.empty() && !IsDigit(part[0]) && std::ranges::all_of(part, is_letter);
+  });
+}
+
+// A path within the real environment stands for the same in a copy.
+std::string Tester::Moved(const std::string& word, const std::string& prefix) const {
+  std::error_code ignored;
+  // A venv's own programs are links that lead out of it.
+  const std::string folder = std::filesystem::canonical(DirName(word), ignored);
+  if (!Contains(word, "/") || folder != real_.prefix + "/bin") return word;
+  return Cat(prefix, "/bin/", BaseName(word));
+}
+
+Step Tester::StepOf(const Test& test, const std::string& prefix) const {
+  Step step = test.command;
+  if (step.empty()) step = {real_.python, "-c", "import " + Join(test.modules, ", ")};
+  for (std::string& word : step) word = Moved(word, prefix);
+  return step;
+}
+
+StatusOr<TestRun> Tester::Run(const Test& test, const std::string& prefix,
+                              ChildVariables variables) const {
+  ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Make(runner_.scratch().path()));
+  RETURN_IF_ERROR(folder.Write("probe/sitecustomize.py", kProbe));
+  if (prefix == real_.prefix) variables.Set("PYTHONDONTWRITEBYTECODE", "1");
+  for (const char* name :
+       {"LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    if (!variables.Get(name).empty())
+      variables.Set(name, ReplaceAll(variables.Get(name), real_.prefix, prefix));
+  }
+  variables.Prepend("PATH", prefix + "/bin");
+  variables.Prepend("PYTHONPATH", folder.path() + "/probe");
+  variables.Set("SYMDB_PROBE", folder.path() + "/notes");
+  variables.Set("PYTHONFAULTHANDLER", "1");
+  variables.Set("PYTHON_COLORS", "0");
+  variables.Set("LD_DEBUG", "files,libs");
+  variables.Set("LD_DEBUG_OUTPUT", folder.path() + "/trace");
+
+  Step step = StepOf(test, prefix);
+  // Python finds its environment by this word.
+  if (const std::string program = variables.FindProgram(step[0]); !program.empty())
+    step[0] = program;
+  ASSIGN_OR_RETURN(const Ran ran, runner_.Run(step, variables, limit_));
+  TestRun run{.passed = ran.worked(),
+              .observation = {.program = Moved(real_.python, prefix),
+                              .ending = {ran.end.exit_status, ran.end.signal},
+                              .printed = ran.printed,
+                              .trace = TakeTrace(folder.path())}};
+  run.observation.trace.library_path.reset();
+  ReadProbeNotes(ReadFile(folder.path() + "/notes", limits::kRecordBytes).value_or(""), run);
+  if (run.passed) return run;
+  ReadTraceback(ran.printed, run);
+  if (ran.timed_out) {
+    run.error = Cat("it did not end within ", limit_.count(), " seconds");
+  } else if (const std::optional<Crash> crash = CrashOfSignal(ran.end.signal.value_or(0))) {
+    run.error = crash->description;
+    run.messages = ran.printed.substr(0, ran.printed.find("Fatal Python error"));
+  } else if (run.error.empty()) {
+    run.error = Cat("exit status ", ran.end.exit_status.value_or(0));
+  }
+  return run;
+}
+
+StatusOr<std::vector<std::string>> Tester::Failing(const std::vector<std::string>& modules,
+                                                   const std::string& prefix) const {
+  // Most work, and one process for all of them is much faster.
+  TestRun together;
+  if (modules.size() > 1) {
+    Step step = {real_.python, "-c",
+                 "import sys; sys.modules['_symdb_probe'].import_each(sys.argv[1:])"};
+    step.insert(step.end(), modules.begin(), modules.end());
+    ASSIGN_OR_RETURN(together, Run({.command = step}, prefix));
+  }
+  std::vector<std::string> failing;
+  for (const std::string& module : modules) {
+    if (together.imported.contains(module)) continue;
+    ASSIGN_OR_RETURN(const TestRun alone, Run({{module}}, prefix));
+    if (!alone.passed) failing.push_back(module);
+  }
+  return failing;
+}
+
+}  // namespace symdb::cure

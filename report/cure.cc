@@ -1,0 +1,235 @@
+// The answers of fix, and what it says on its way.
+#include <algorithm>
+#include "core/base/escape.h"
+#include "report/diagnosis/terms.h"
+#include "report/diagnosis/wording.h"
+#include "report/json_writer.h"
+#include "report/report.h"
+
+namespace symdb {
+namespace {
+
+using Obstacle = FixResult::Obstacle;
+
+std::string PackageChangePhrase(const PackageChange& change) {
+  if (change.to.empty()) return Cat(change.package, ' ', change.from, " removed");
+  if (change.from.empty()) return Cat(change.package, ' ', change.to, " added");
+  if (change.from == change.to)
+    return Cat(
+        change.package, ' ', change.to,
+        change.build.empty() ? " installed again" : Cat(" installed as build ", change.build));
+  return Cat(change.package, ' ', change.from, " -> ", change.to);
+}
+
+std::string ChangesPhrase(std::span<const PackageChange> changes, size_t most = SIZE_MAX) {
+  std::vector<std::string> phrases;
+  std::ranges::transform(changes.first(std::min(changes.size(), most)), std::back_inserter(phrases),
+                         PackageChangePhrase);
+  return Cat(Join(phrases, ", "),
+             changes.size() > most ? Cat(" and ", changes.size() - most, " more") : "");
+}
+
+std::string TestPhrase(const FixResult& result, std::span<const std::string> modules) {
+  constexpr size_t kMostNamed = 4;
+  if (!result.command.empty()) return Cat('`', ShellCommand({&result.command, 1}), '`');
+  return modules.size() > kMostNamed ? Cat("the import of ", modules.size(), " modules")
+                                     : Cat("`import ", Join(modules, ", "), '`');
+}
+
+std::string CauseText(const FixResult& result) {
+  for (const Finding& finding : result.diagnosis.findings) {
+    if (finding.cause != Cause::kUnknown && finding.confidence != Confidence::kUnknown)
+      return Wrapped("", HeadlineOf(finding)) + '\n';
+  }
+  return "";
+}
+
+std::string ObstacleSentence(const FixResult& result) {
+  switch (result.obstacle) {
+    case Obstacle::kNotAllowed:
+      return result.cure ? "Nothing was changed."
+                         : "No cure was tried. With --yes, it tries other packages in a copy of "
+                           "the environment, and applies what works.";
+    case Obstacle::kDryRun:
+      return "Nothing was changed, since this is a dry run.";
+    case Obstacle::kSystemPython:
+      return "This Python belongs to the system, so symdb does not change it. Make an environment "
+             "of your own with `python3 -m venv .venv`, and install your packages there.";
+    case Obstacle::kReadOnly:
+      return Cat("You cannot write in ", result.prefix,
+                 ", so no cure was tried. Ask its owner, or make an environment of your own.");
+    case Obstacle::kNoPackageHelps:
+      return "No package can cure this, so nothing was changed.";
+    case Obstacle::kNotInstalled:
+      return Cat("No installed package has the module ", result.detail,
+                 ". Install the one that does. symdb does not guess it from the name, which may be "
+                 "a stranger's.");
+    case Obstacle::kHiddenByFile:
+      return Cat("Your file ", result.detail,
+                 " has the name of an installed module, and Python takes it for that. Give it "
+                 "another name.");
+    case Obstacle::kNoInstaller:
+      return Cat("No cure was tried, since ", result.detail, '.');
+    case Obstacle::kTrialLimit:
+      return Cat("No cure was found in ", Counted(result.tried.size(), "trial"),
+                 ", and nothing was changed. --max-trials allows more.");
+    case Obstacle::kDownloadLimit:
+      return "The trials have reached the limit on downloads, and nothing was changed. "
+             "--max-download allows more.";
+    case Obstacle::kDiskFull:
+      return Cat("It stopped, since ", result.detail, ". The environment is as it was.");
+    case Obstacle::kRolledBack:
+      return Cat(
+          "A cure worked in the copy, and not in the environment, which is again as it was: ",
+          result.detail);
+    case Obstacle::kNone:
+      break;
+  }
+  return result.tried.empty()
+             ? "No package was found that could cure this, and nothing was changed."
+             : Cat("No cure was found in ", Counted(result.tried.size(), "trial"),
+                   ", and nothing was changed.");
+}
+
+std::string LastLine(const FixResult& result) {
+  if (!result.was_applied) {
+    const bool is_for_user = result.cure && result.cure->changes.empty();
+    return is_for_user ? "symdb cannot change your shell, so take this step yourself."
+                       : ObstacleSentence(result);
+  }
+  const std::string undo = "`symdb fix --undo` puts it back.";
+  if (!result.uncured.empty())
+    return Cat("This was applied, but no cure was found for ", result.uncured, ". ", undo);
+  return Cat("Cured: ", TestPhrase(result, result.modules), " now works. ", undo);
+}
+
+void JsonChangeList(JsonWriter& json, std::span<const PackageChange> changes) {
+  json.Array("changes", [&] {
+    for (const PackageChange& change : changes) {
+      json.Item([&] {
+        json.Field("ecosystem", change.ecosystem);
+        json.Field("package", change.package);
+        json.TextOrNull("from", change.from);
+        json.TextOrNull("to", change.to);
+        json.TextOrNull("build", change.build);
+      });
+    }
+  });
+}
+
+}  // namespace
+
+std::string FailureText(const FixResult& result, std::span<const std::string> modules) {
+  return std::string(
+      Trim(Wrapped("", Cat(TestPhrase(result, modules), " fails in ", result.prefix, ':')) +
+           Wrapped("  ", result.error)));
+}
+
+std::string TrialStartText(size_t number, std::span<const PackageChange> before,
+                           std::span<const std::string> asked) {
+  constexpr size_t kMostShown = 6;
+  return Printable(Cat("Trial ", number, ": ",
+                       Join(asked.first(std::min(asked.size(), kMostShown)), ", "),
+                       asked.size() > kMostShown ? " and more" : "",
+                       before.empty() ? "" : ", on top of " + ChangesPhrase(before, 2)));
+}
+
+std::string TrialEndText(const TriedCure& tried) {
+  constexpr std::string_view kOutcomes[] = {"it could not be installed", "it fails as before",
+                                            "it fails in another way",
+                                            "it works, but breaks something else", "it works"};
+  constexpr size_t kLongestReason = 160;
+  const bool has_reason = !tried.error.empty() && tried.outcome != TriedCure::Outcome::kSameFailure;
+  return Printable(Cat("  ", ChangesPhrase(tried.changes, 3), tried.changes.empty() ? "" : ": ",
+                       kOutcomes[static_cast<size_t>(tried.outcome)],
+                       has_reason ? Cat(" (", tried.error.substr(0, kLongestReason),
+                                        tried.error.size() > kLongestReason ? "..." : "", ')')
+                                  : ""));
+}
+
+std::string CureText(const FixResult& result) {
+  const Cure& cure = *result.cure;
+  const std::string indent(11, ' ');
+  std::string out = '\n' + CauseText(result);
+  out += Wrapped("  Cure     ",
+                 cure.changes.empty() ? "Change a variable." : ChangesPhrase(cure.changes) + '.');
+  for (const Step& step : cure.steps) Append(out, indent, "  ", ShellCommand({&step, 1}), '\n');
+  out += Wrapped(indent, cure.changes.empty()
+                             ? "It was tried, and the test then passes."
+                             : "It was tried in a copy of this environment: the test then passes, "
+                               "and the packages that depend on these still import.");
+  if (!cure.recorded_in.empty())
+    out += Wrapped(indent, Cat("It is recorded in ", cure.recorded_in, '.'));
+  if (!cure.unrecorded.empty())
+    out += Wrapped(indent, Cat("To keep it so, require ", Join(cure.unrecorded, " and "), '.'));
+  return out;
+}
+
+std::string ToText(const FixResult& result) {
+  if (result.state == FixResult::State::kHealthy) {
+    const std::string findings = FindingsText(result.diagnosis);
+    return findings +
+           Wrapped("", Cat("In ", result.prefix, ", ", TestPhrase(result, result.modules), " works",
+                           findings.empty() ? "" : ", though it goes on without the part above",
+                           ". Nothing was changed."));
+  }
+  return Cat(result.cure ? CureText(result) + '\n' : '\n' + FindingsText(result.diagnosis),
+             Wrapped("", LastLine(result)));
+}
+
+std::string ToJson(const FixResult& result) {
+  JsonWriter json;
+  json.Field("state", result.state);
+  json.Field("summary",
+             result.state == FixResult::State::kHealthy ? "The test passes." : LastLine(result));
+  json.Field("obstacle",
+             result.obstacle == Obstacle::kNone ? std::nullopt : std::optional(result.obstacle));
+  json.Field("prefix", result.prefix);
+  json.Field("modules", result.modules);
+  json.TextOrNull("message", result.error);
+  JsonFindings(json, result.diagnosis);
+  json.Array("tried", [&] {
+    for (const TriedCure& tried : result.tried) {
+      json.Item([&] {
+        json.Field("asked", tried.asked);
+        JsonChangeList(json, tried.changes);
+        json.Field("outcome", tried.outcome);
+        json.TextOrNull("message", tried.error);
+      });
+    }
+  });
+  if (!result.cure) {
+    json.TextOrNull("cure", "");
+    return json.Finish();
+  }
+  json.Object("cure", [&] {
+    JsonChangeList(json, result.cure->changes);
+    json.Field("steps", result.cure->steps);
+    json.Field("applied", result.was_applied);
+    json.TextOrNull("recorded_in", result.cure->recorded_in);
+    json.Field("unrecorded", result.cure->unrecorded);
+  });
+  return json.Finish();
+}
+
+std::string ToText(const UndoResult& result) {
+  std::string out = Wrapped(
+      "", Cat(result.prefix, " is again as it was before the fix",
+              result.changes.empty() ? "." : Cat(": ", ChangesPhrase(result.changes), '.')));
+  if (!result.files.empty())
+    out += Wrapped("", Cat("So ", result.files.size() == 1 ? "is " : "are ",
+                           Join(result.files, " and "), '.'));
+  return out;
+}
+
+std::string ToJson(const UndoResult& result) {
+  JsonWriter json;
+  json.Field("prefix", result.prefix);
+  json.Object("undone", [&] {
+    JsonChangeList(json, result.changes);
+    json.Field("files", result.files);
+  });
+  return json.Finish();
+}
+
+}  // namespace symdb
