@@ -7,6 +7,7 @@ names need Debian 12. Exits 1 if one does not.
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,9 +20,20 @@ from field_cases import Workshop
 DATA = Path(__file__).resolve().parents[1] / "judge/data/system_packages.txt"
 
 
+def with_libraries(package: str) -> list[str]:
+    """A program such as ffmpeg brings its libraries as packages of their own."""
+    if package.startswith("lib"):
+        return [package]
+    listing = subprocess.check_output(["apt-cache", "depends", package], text=True)
+    return [package, *re.findall(r"Depends: (lib\S+)", listing)]
+
+
 def apt_files(package: str, folder: Path) -> list[str]:
-    listing = subprocess.check_output(["dpkg", "-c", *folder.glob(f"{package}_*.deb")], text=True)
-    return [line.split()[5] for line in listing.splitlines()]
+    files = []
+    for name in with_libraries(package):
+        listing = subprocess.check_output(["dpkg", "-c", *folder.glob(f"{name}_*.deb")], text=True)
+        files += [line.split()[5] for line in listing.splitlines()]
+    return files
 
 
 def conda_files(package: str, folder: Path) -> list[str]:
@@ -39,7 +51,8 @@ def pip_files(package: str, folder: Path) -> list[str]:
 def download_together(installer: str, packages: list[str], folder: Path) -> None:
     """These two take long to start. pip's packages are fetched one by one."""
     if installer == "apt":
-        subprocess.run(["apt-get", "download", "-qq", *packages], cwd=folder, check=True)
+        names = {name for package in packages for name in with_libraries(package)}
+        subprocess.run(["apt-get", "download", "-qq", *names], cwd=folder, check=True)
     elif installer == "conda":
         create = ["micromamba", "create", "-yq", "--download-only", "-c", "conda-forge"]
         Workshop(folder).run(*create, "-p", folder / "unused", *packages)

@@ -8,6 +8,7 @@ run before and after, and again after --undo.
 import argparse
 import json
 import re
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -24,28 +25,37 @@ from field_cases import Case, Workshop, chosen_cases, real_error
 ROUNDS = Path(__file__).parent / "rounds"
 
 
-def files_of(prefix: Path) -> dict[str, tuple[int, int]]:
-    """With their sizes and times, but for what a real import writes."""
+def files_of(prefix: Path) -> dict[Path, object]:
+    """With their sizes and times or their targets, but for what a real import writes."""
     paths = [path for top in ("bin", "lib", "conda-meta") for path in (prefix / top).rglob("*")]
     return {
-        str(path): (path.lstat().st_size, path.lstat().st_mtime_ns)
+        path: path.readlink() if path.is_symlink() else (path.stat().st_size, path.stat().st_mtime)
         for path in paths
-        if path.is_file() and "__pycache__" not in path.parts
+        if not path.is_dir() and "__pycache__" not in path.parts
     }
 
 
+def system_packages() -> set[str]:
+    listing = subprocess.check_output(["dpkg", "--get-selections"], text=True)
+    return {line.split()[0] for line in listing.splitlines() if line.endswith("\tinstall")}
+
+
 class Scorer:
-    def __init__(self, symdb: Path, workshop: Workshop, is_timed: bool) -> None:
-        self.symdb, self.workshop, self.is_timed = symdb, workshop, is_timed
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments = arguments
+        self.workshop = Workshop(arguments.folder.resolve())
         self.tally = Counter[str]()
         self.ratios: list[float] = []
 
-    def ask(self, case: Case, prefix: Path, command: str, *words: str) -> Any:
+    def variables_of(self, case: Case, prefix: Path) -> dict[str, str]:
         own = {name: value.format(prefix=prefix) for name, value in case.variables.items()}
+        return self.workshop.variables | own
+
+    def ask(self, case: Case, prefix: Path, command: str, *words: str) -> Any:
         result = subprocess.run(
-            [self.symdb, "--db", "@builtin", command, "--json", *words],
-            env=self.workshop.variables | own,
-            cwd=self.workshop.wheels,
+            [self.arguments.symdb, "--db", "@builtin", command, "--json", *words],
+            env=self.variables_of(case, prefix),
+            cwd=prefix,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -78,16 +88,45 @@ class Scorer:
             self.workshop.install(case)
         self.ratios.append(ours / theirs)
 
+    def step_cures(self, case: Case, prefix: Path, step: str) -> bool:
+        """A system package is removed again, with what it has brought."""
+        is_apt = step.startswith("sudo apt install ")
+        if not step or (is_apt and not self.arguments.apt):
+            return False
+        if is_apt:
+            before = system_packages()
+            self.workshop.run(
+                "apt-get", "install", "-y", "--no-install-recommends", *step.split()[3:]
+            )
+            is_cured = not real_error(case, prefix, case.code)
+            self.workshop.run("apt-get", "purge", "-y", *system_packages() - before)
+            return is_cured
+        hook = 'eval "$(micromamba shell hook -s bash)"'
+        command = [
+            "bash",
+            "-ec",
+            f'{hook}; {step}; "$0" -c "$1"',
+            f"{prefix}/bin/python",
+            case.code,
+        ]
+        variables = self.variables_of(case, prefix)
+        return (
+            subprocess.run(command, env=variables, cwd=prefix, capture_output=True).returncode == 0
+        )
+
     def score_failure(self, case: Case, prefix: Path, reply: Any) -> str:
         is_cured = not real_error(case, prefix, case.code)
-        if (reply.get("state") == "cured") != is_cured:
-            return "WRONG: its answer is not what the import shows"
+        if (reply.get("state") == "cured") != is_cured or "error" in reply:
+            return f"WRONG: {reply.get('state') or reply}"
         if is_cured:
-            return "cured"
-        fixes = [fix for finding in reply.get("findings", []) for fix in finding["fixes"]]
-        steps = reply["cure"]["steps"] if reply.get("cure") else fixes and fixes[0]["command"]
-        print(f"  {reply.get('summary') or reply}\n  step: {steps}")
-        return "not cured, though a package can" if case.cure else "not cured"
+            return "cured" if case.cure else "cured, though no cure by packages was known"
+        fixes = [fix for finding in reply["findings"] for fix in finding["fixes"]]
+        step = (fixes[0]["command"] or "") if fixes else ""
+        if reply["cure"]:
+            step = " && ".join(map(shlex.join, reply["cure"]["steps"]))
+        print(f"  {reply['summary']}\n  step: {step}")
+        kind = "a package can cure it" if case.cure else "no package can cure it"
+        return f"{kind}, and {'its' if self.step_cures(case, prefix, step) else 'no'} step works"
 
     def score(self, case: Case) -> None:
         prefix = self.workshop.install(case)
@@ -98,6 +137,7 @@ class Scorer:
         start = time.monotonic()
         reply = self.fix(case, prefix)
         seconds = time.monotonic() - start
+        is_unchanged = files_of(prefix) == before
         if error:
             outcome = self.score_failure(case, prefix, reply)
             self.tally["doctor has a finding"] += bool(findings)
@@ -106,14 +146,15 @@ class Scorer:
             self.tally["doctor has a finding where the import works"] += bool(findings)
         if (reply.get("cure") or {}).get("applied"):
             self.ask(case, prefix, "fix", "--undo", "--env", str(prefix))
-        if files_of(prefix) != before:
+            is_unchanged = files_of(prefix) == before
+        if not is_unchanged:
             outcome = "WRONG: the environment is not as it was"
         changes = (reply.get("cure") or {}).get("changes", [])
         made = ", ".join(f"{one['package']} {one['from']} -> {one['to']}" for one in changes[:3])
         trials = len(reply.get("tried", []))
         print(f"{case.label}: {outcome}; {trials} trials, {seconds:.0f} s; {made}", flush=True)
         self.tally[outcome] += 1
-        if self.is_timed and outcome == "cured" and case.cure:
+        if self.arguments.time and outcome == "cured" and case.cure:
             self.time_against_known_cure(case, prefix)
 
 
@@ -132,9 +173,10 @@ def main() -> int:
     parser.add_argument("--only", nargs="+", default=["*"], metavar="CASE", help="globs")
     parser.add_argument("--keep", action="store_true", help="keep environments for the next run")
     parser.add_argument("--time", action="store_true", help="compare with each known cure")
+    parser.add_argument("--apt", action="store_true", help="as root, take the steps that need apt")
     parser.add_argument("--symdb", type=Path, default=Path(__file__).parents[1] / "build/symdb")
     arguments = parser.parse_args()
-    scorer = Scorer(arguments.symdb, Workshop(arguments.folder.resolve()), arguments.time)
+    scorer = Scorer(arguments)
     for case in cases_of(arguments.round, arguments.only):
         scorer.score(case)
         if not arguments.keep:

@@ -9,6 +9,7 @@
 #include "cure/apply.h"
 #include "cure/recording.h"
 #include "cure/settings.h"
+#include "cure/system_search.h"
 #include "report/report.h"
 
 namespace symdb::cure {
@@ -99,7 +100,7 @@ class Fixer {
     if (failing_.empty()) return Ended(FixState::kHealthy);
     console_.Tell(FailureText(result_, failing_[0].modules));
 
-    ASSIGN_OR_RETURN(result_.cure, CureByUnsetting(real_, tester_, failing_[0]));
+    ASSIGN_OR_RETURN(result_.cure, CureByUnsetting(real_, tester_, failing_[0], first_run_));
     if (result_.cure) return Ended(FixState::kCureFound);
     FindObstacle();
     if (result_.obstacle == Obstacle::kNone) RETURN_IF_ERROR(NoteIfOutOfMeans(ChangePackages()));
@@ -111,8 +112,12 @@ class Fixer {
     if (!result_.cure) {
       ASSIGN_OR_RETURN(result_.cure, CureByNamedVariable(real_, tester_, failing_[0], first_run_));
     }
+    if (!result_.cure) {
+      ASSIGN_OR_RETURN(result_.cure, CureByActivating(real_, tester_, failing_[0]));
+    }
     if (result_.cure) return Ended(FixState::kCureFound);
     NoteMissingModule();
+    RETURN_IF_ERROR(AddSystemSteps(runner_, result_.diagnosis));
     return Ended(FixState::kNotCured);
   }
 

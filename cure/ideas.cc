@@ -19,6 +19,11 @@ constexpr int kNearby = 4;
 constexpr int kGuessed = 7;
 
 bool LacksSystemLibrary(const Finding& finding) {
+  const auto installs = [](const Fix& fix) { return fix.installation.has_value(); };
+  // Python code has asked for it. What a binary links, another package may well bring.
+  if (finding.cause == Cause::kMissingLibrary && !Contains(finding.consumer.path, ".so") &&
+      std::ranges::none_of(finding.fixes, installs))
+    return true;
   return std::ranges::any_of(finding.fixes, [](const Fix& fix) {
     const auto* advice = std::get_if<Advice>(&fix.remedy);
     return (std::holds_alternative<InstallSystemPackages>(fix.remedy) && !fix.installation) ||

@@ -7,6 +7,7 @@ Each line of the file $SYMDB_PROBE is a word, a tab and a text:
     loaded     the file of a top-level module, in the order of their imports
     hidden     the user's own file, which has taken the place of a module
     library    a name that ctypes.util.find_library did not find
+    variable   one that is set, and that a package has read
 
 It imports nothing that a starting Python has not, until the end, and does not change what happens.
 """
@@ -123,6 +124,25 @@ class LibraryWatcher:
         return spec
 
 
+def watch_variables() -> None:
+    kind: Any = type(os.environ)
+    get = kind.__getitem__
+    unread = set(os.environ)
+
+    def get_and_note(self: object, name: str) -> object:
+        value = get(self, name)
+        if name in unread:
+            frame = sys._getframe(1)
+            while frame.f_code.co_name in ("get", "getenv", "__contains__") and frame.f_back:
+                frame = frame.f_back
+            if "-packages" in frame.f_code.co_filename:
+                unread.discard(name)
+                note("variable", name)
+        return value
+
+    kind.__getitem__ = get_and_note
+
+
 def import_each(names: "list[str]") -> None:
     for name in names:
         try:
@@ -148,4 +168,5 @@ run_users_sitecustomize()
 usual_hook = sys.excepthook
 sys.excepthook = on_error
 atexit.register(on_exit)
+watch_variables()
 sys.meta_path.insert(0, LibraryWatcher())

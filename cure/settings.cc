@@ -4,6 +4,7 @@
 #include <algorithm>
 #include "core/base/add_once.h"
 #include "core/base/path.h"
+#include "core/os/paths.h"
 
 namespace symdb::cure {
 namespace {
@@ -25,10 +26,42 @@ StatusOr<std::optional<Cure>> FirstThatWorks(const Environment& real, const Test
   return std::nullopt;
 }
 
+// Everything reads these, and nobody could do without them.
+bool IsEssential(std::string_view name) {
+  constexpr std::string_view kEssential[] = {"CONDA_PREFIX", "HOME",       "LANG", "PATH",
+                                             "PWD",          "SHELL",      "TERM", "TMPDIR",
+                                             "USER",         "VIRTUAL_ENV"};
+  return std::ranges::count(kEssential, name) > 0;
+}
+
+StatusOr<bool> PassesWithout(std::span<const std::string> names, const Environment& real,
+                             const Tester& tester, const Test& test) {
+  ChildVariables variables = ChildVariables::OfUser();
+  for (const std::string& name : names) variables.Unset(name);
+  ASSIGN_OR_RETURN(const TestRun run, tester.Run(test, real.prefix, variables));
+  return run.passed;
+}
+
+// One run says whether they matter at all. Then each that does not is put back.
+StatusOr<std::optional<Cure>> FewestToUnset(std::vector<std::string> names, const Environment& real,
+                                            const Tester& tester, const Test& test) {
+  if (names.empty()) return std::nullopt;
+  ASSIGN_OR_RETURN(const bool passes, PassesWithout(names, real, tester, test));
+  if (!passes) return std::nullopt;
+  for (size_t i = names.size(); i-- > 0 && names.size() > 1;) {
+    std::vector<std::string> fewer = names;
+    fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(i));
+    ASSIGN_OR_RETURN(const bool still_passes, PassesWithout(fewer, real, tester, test));
+    if (still_passes) names = std::move(fewer);
+  }
+  names.insert(names.begin(), "unset");
+  return Cure{.steps = {names}};
+}
+
 }  // namespace
 
 StatusOr<std::optional<Cure>> CureByUnsetting(const Environment& real, const Tester& tester,
-                                              const Test& test) {
+                                              const Test& test, const TestRun& run) {
   const ChildVariables users = ChildVariables::OfUser();
   std::vector<Step> steps;
   for (const char* name : {"PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH", "LD_PRELOAD"}) {
@@ -39,7 +72,32 @@ StatusOr<std::optional<Cure>> CureByUnsetting(const Environment& real, const Tes
   };
   if (std::ranges::any_of(real.sites, is_users_own))
     steps.push_back({"export", "PYTHONNOUSERSITE=1"});
-  return FirstThatWorks(real, tester, test, steps);
+  ASSIGN_OR_RETURN(std::optional<Cure> cure, FirstThatWorks(real, tester, test, steps));
+  // Without its variables, the user's own program might do what it should not.
+  const bool only_imports =
+      test.command.empty() ||
+      (test.command.size() == 3 && test.command[1] == "-c" &&
+       (test.command[2].starts_with("from ") || test.command[2].starts_with("import ")));
+  if (cure || !only_imports) return cure;
+  std::vector<std::string> read = run.variables;
+  std::erase_if(read, [&users](const std::string& name) {
+    return IsEssential(name) || users.Get(name).empty();
+  });
+  return FewestToUnset(std::move(read), real, tester, test);
+}
+
+StatusOr<std::optional<Cure>> CureByActivating(const Environment& real, const Tester& tester,
+                                               Test test) {
+  const ChildVariables users = ChildVariables::OfUser();
+  if (users.Get("CONDA_PREFIX") == real.prefix || users.FindProgram("bash").empty() ||
+      ListFolder(real.prefix + "/etc/conda/activate.d").empty())
+    return std::nullopt;
+  test.activates = true;
+  ASSIGN_OR_RETURN(const TestRun run, tester.Run(test, real.prefix));
+  if (!run.passed) return std::nullopt;
+  if (real.project && real.project->kind == Project::Kind::kPixi)
+    return Cure{.steps = {{"pixi", "shell", "--manifest-path", real.project->file}}};
+  return Cure{.steps = {{std::string(Name(real.conda_tool)), "activate", real.prefix}}};
 }
 
 StatusOr<std::optional<Cure>> CureByNamedVariable(const Environment& real, const Tester& tester,

@@ -7,12 +7,16 @@
 
 namespace symdb::cure {
 
-// Each variable that brings in something from outside the environment is left out in turn.
+// Leaves out each variable that brings in something from outside the environment, and those that
+// the packages have read.
 StatusOr<std::optional<Cure>> CureByUnsetting(const Environment& real, const Tester& tester,
-                                              const Test& test);
-// Those that the failure's message names.
+                                              const Test& test, const TestRun& run);
+// Sets or leaves out those that the failure's message names.
 StatusOr<std::optional<Cure>> CureByNamedVariable(const Environment& real, const Tester& tester,
                                                   const Test& test, const TestRun& run);
+// Some conda packages need the variables that activating their environment sets.
+StatusOr<std::optional<Cure>> CureByActivating(const Environment& real, const Tester& tester,
+                                               Test test);
 // Those of the diagnosis's fixes that set one.
 StatusOr<std::optional<Cure>> CureBySetting(const Environment& real, const Tester& tester,
                                             const Test& test, const Diagnosis& diagnosis);

@@ -75,6 +75,15 @@ StatusOr<TestRun> Tester::Run(const Test& test, const std::string& prefix,
   // Python finds its environment by this word.
   if (const std::string program = variables.FindProgram(step[0]); !program.empty())
     step[0] = program;
+  if (test.activates) {
+    variables.Set("CONDA_PREFIX", prefix);
+    step.insert(
+        step.begin(),
+        {"bash", "-c",
+         R"(for f in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$f"; done; exec "$@")",
+         "bash"});
+  }
+
   ASSIGN_OR_RETURN(const Ran ran, runner_.Run(step, variables, limit_));
   TestRun run{.passed = ran.worked(),
               .observation = {.program = Moved(real_.python, prefix),

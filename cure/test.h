@@ -11,6 +11,7 @@ namespace symdb::cure {
 struct Test {
   std::vector<std::string> modules;  // Imported in this order, in one process.
   Step command;                      // In their place.
+  bool activates = false;            // conda's scripts for `conda activate` run before it.
 };
 
 // What one run of a test showed.
@@ -27,6 +28,7 @@ struct TestRun {
   std::vector<std::string> loaded;
   std::vector<std::string> hidden;
   std::vector<std::string> libraries;
+  std::vector<std::string> variables;
   std::set<std::string> imported;
 
   // The same for one failure with any versions, and in any copy of the environment.

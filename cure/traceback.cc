@@ -68,6 +68,8 @@ void ReadProbeNotes(std::string_view notes, TestRun& run) {
       run.hidden.emplace_back(line);
     } else if (ConsumePrefix(line, "library\t")) {
       run.libraries.emplace_back(line);
+    } else if (ConsumePrefix(line, "variable\t")) {
+      AddOnce(run.variables, std::string(line));
     }
   }
 }

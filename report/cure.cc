@@ -151,8 +151,8 @@ std::string CureText(const FixResult& result) {
   const Cure& cure = *result.cure;
   const std::string indent(11, ' ');
   std::string out = '\n' + CauseText(result);
-  out += Wrapped("  Cure     ",
-                 cure.changes.empty() ? "Change a variable." : ChangesPhrase(cure.changes) + '.');
+  out += Wrapped("  Cure     ", cure.changes.empty() ? "Change the variables of your shell."
+                                                     : ChangesPhrase(cure.changes) + '.');
   for (const Step& step : cure.steps) Append(out, indent, "  ", ShellCommand({&step, 1}), '\n');
   out += Wrapped(indent, cure.changes.empty()
                              ? "It was tried, and the test then passes."

@@ -11,7 +11,7 @@ Steps SystemInstallSteps(const InstallSystemPackages& install) {
   if (install.installer == Installer::kApt || install.installer == Installer::kDnf)
     step.insert(step.begin(), "sudo");
   for (const std::string& package : install.packages) {
-    if (!IsPlainWord(package, "@")) return {};
+    if (!IsPlainWord(package, "@:()")) return {};
     step.push_back(package);
   }
   return {step};
