@@ -88,31 +88,26 @@ class Scorer:
             self.workshop.install(case)
         self.ratios.append(ours / theirs)
 
-    def step_cures(self, case: Case, prefix: Path, step: str) -> bool:
+    def step_cures(self, case: Case, prefix: Path, steps: list[list[str]]) -> bool:
         """A system package is removed again, with what it has brought."""
-        is_apt = step.startswith("sudo apt install ")
-        if not step or (is_apt and not self.arguments.apt):
-            return False
-        if is_apt:
-            before = system_packages()
-            self.workshop.run(
-                "apt-get", "install", "-y", "--no-install-recommends", *step.split()[3:]
-            )
-            is_cured = not real_error(case, prefix, case.code)
-            self.workshop.run("apt-get", "purge", "-y", *system_packages() - before)
-            return is_cured
-        hook = 'eval "$(micromamba shell hook -s bash)"'
-        command = [
-            "bash",
-            "-ec",
-            f'{hook}; {step}; "$0" -c "$1"',
-            f"{prefix}/bin/python",
-            case.code,
-        ]
+        before = system_packages()
+        if steps and steps[0][:3] == ["sudo", "apt", "install"]:
+            if not self.arguments.apt:
+                return False
+            self.workshop.run("apt-get", "install", "-y", "--no-install-recommends", *steps[0][3:])
+            steps = steps[1:]
+        if not steps or steps[-1][0] != "xvfb-run":  # That runs the test itself.
+            steps = [*steps, ["python", "-c", case.code]]
+        lines = ['eval "$(micromamba shell hook -s bash)"', *map(shlex.join, steps)]
         variables = self.variables_of(case, prefix)
-        return (
-            subprocess.run(command, env=variables, cwd=prefix, capture_output=True).returncode == 0
-        )
+        variables["PATH"] = f"{prefix}/bin:{variables['PATH']}"
+        script = ["bash", "-ec", "\n".join(lines)]
+        result = subprocess.run(script, env=variables, cwd=prefix, capture_output=True)
+        if added := system_packages() - before:
+            self.workshop.run("apt-get", "purge", "-y", *added)
+        shutil.rmtree(f"{prefix}.old", ignore_errors=True)
+        (prefix / "recipe").unlink(missing_ok=True)
+        return result.returncode == 0
 
     def score_failure(self, case: Case, prefix: Path, reply: Any) -> str:
         is_cured = not real_error(case, prefix, case.code)
@@ -121,12 +116,12 @@ class Scorer:
         if is_cured:
             return "cured" if case.cure else "cured, though no cure by packages was known"
         fixes = [fix for finding in reply["findings"] for fix in finding["fixes"]]
-        step = (fixes[0]["command"] or "") if fixes else ""
-        if reply["cure"]:
-            step = " && ".join(map(shlex.join, reply["cure"]["steps"]))
-        print(f"  {reply['summary']}\n  step: {step}")
+        steps = reply["cure"]["steps"] if reply["cure"] else reply["steps"]
+        if not steps and fixes:
+            steps = [step["arguments"] for step in fixes[0]["steps"]]
+        print(f"  {reply['summary']}\n  step: {' && '.join(map(shlex.join, steps))}")
         kind = "a package can cure it" if case.cure else "no package can cure it"
-        return f"{kind}, and {'its' if self.step_cures(case, prefix, step) else 'no'} step works"
+        return f"{kind}, and {'its' if self.step_cures(case, prefix, steps) else 'no'} step works"
 
     def score(self, case: Case) -> None:
         prefix = self.workshop.install(case)

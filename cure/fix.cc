@@ -7,6 +7,8 @@
 #include "core/os/paths.h"
 #include "core/os/this_process.h"
 #include "cure/apply.h"
+#include "cure/obstacles.h"
+#include "cure/other_python.h"
 #include "cure/recording.h"
 #include "cure/settings.h"
 #include "cure/system_search.h"
@@ -53,34 +55,6 @@ StatusOr<std::vector<std::string>> UsualModules(EnvironmentTree& opened) {
   return modules;
 }
 
-Obstacle ObstacleToChanging(const Environment& environment) {
-  const std::string& prefix = environment.prefix;
-  if (environment.kind == EnvironmentKind::kSystem &&
-      (environment.externally_managed || prefix == "/" || prefix == "/usr" ||
-       IsUnder(prefix, "/usr")))
-    return Obstacle::kSystemPython;
-  const auto is_own = [&prefix](const std::string& site) {
-    return site.ends_with("-packages") && IsUnder(site, prefix) && CanWrite(site);
-  };
-  return CanWrite(prefix) && std::ranges::any_of(environment.sites, is_own) ? Obstacle::kNone
-                                                                            : Obstacle::kReadOnly;
-}
-
-bool IsBeyondPackages(const Finding& finding) {
-  return finding.library_kind == LibraryKind::kInterpreter || finding.cause == Cause::kStaleVenv ||
-         finding.cause == Cause::kPythonHome || finding.cause == Cause::kUnreadable;
-}
-
-// The user's own file, if the failure speaks of one that has an installed module's name.
-std::string HidingFile(const TestRun& run) {
-  for (const std::string& file : run.hidden) {
-    if (Contains(run.messages, file) || std::ranges::count(run.frames, file) > 0 ||
-        std::ranges::count(run.related, file) > 0)
-      return file;
-  }
-  return "";
-}
-
 class Fixer {
  public:
   Fixer(EnvironmentTree& opened, const FixRequest& request, Sources& sources,
@@ -102,7 +76,7 @@ class Fixer {
 
     ASSIGN_OR_RETURN(result_.cure, CureByUnsetting(real_, tester_, failing_[0], first_run_));
     if (result_.cure) return Ended(FixState::kCureFound);
-    FindObstacle();
+    NoteObstacleToTrials(real_, first_run_, result_);
     if (result_.obstacle == Obstacle::kNone) RETURN_IF_ERROR(NoteIfOutOfMeans(ChangePackages()));
     if (result_.was_applied)
       return Ended(result_.uncured.empty() ? FixState::kCured : FixState::kNotCured);
@@ -116,7 +90,8 @@ class Fixer {
       ASSIGN_OR_RETURN(result_.cure, CureByActivating(real_, tester_, failing_[0]));
     }
     if (result_.cure) return Ended(FixState::kCureFound);
-    NoteMissingModule();
+    if (result_.obstacle == Obstacle::kNone || result_.obstacle == Obstacle::kTrialLimit)
+      NoteWhatIsLacking(real_, failing_[0], first_run_, result_);
     RETURN_IF_ERROR(AddSystemSteps(runner_, result_.diagnosis));
     return Ended(FixState::kNotCured);
   }
@@ -157,27 +132,6 @@ class Fixer {
     return is_yes;
   }
 
-  void FindObstacle() {
-    result_.detail = HidingFile(first_run_);
-    if (!result_.detail.empty()) {
-      result_.obstacle = Obstacle::kHiddenByFile;
-    } else if (std::ranges::any_of(result_.diagnosis.findings, IsBeyondPackages)) {
-      result_.obstacle = Obstacle::kNoPackageHelps;
-    } else {
-      result_.obstacle = ObstacleToChanging(real_);
-    }
-  }
-
-  void NoteMissingModule() {
-    const std::string missing = MissingModuleOf(first_run_);
-    const bool is_installed = !OwnersOfModule(real_, ReplaceAll(missing, ".", "/")).empty();
-    if (result_.obstacle != Obstacle::kNone || missing.empty() || is_installed ||
-        !Contains(first_run_.error, missing))
-      return;
-    result_.obstacle = Obstacle::kNotInstalled;
-    result_.detail = missing;
-  }
-
   // The diagnosis is still worth having.
   Status NoteIfOutOfMeans(const Status& status) {
     if (!absl::IsResourceExhausted(status) && !absl::IsNotFound(status)) return status;
@@ -214,6 +168,21 @@ class Fixer {
     return done;
   }
 
+  Status TryOtherPythons(TrialCopy& copy) {
+    const bool may_go_on =
+        result_.obstacle == Obstacle::kNone || result_.obstacle == Obstacle::kTrialLimit;
+    if (!may_go_on || !SpeaksOfPythonItself(first_run_, result_.diagnosis)) return OkStatus();
+    for (const FoundPython& python : OtherPythonsFor(real_)) {
+      console_.Tell(
+          Cat("Trying the same packages in a new venv of Python ", python.version.Text()));
+      ASSIGN_OR_RETURN(result_.cure, CureByOtherPython(real_, python, copy, tester_, failing_));
+      if (!result_.cure) continue;
+      result_.obstacle = Obstacle::kNone;
+      break;
+    }
+    return OkStatus();
+  }
+
   Status ChangePackages() {
     if (IdeasFor(real_, real_, first_run_, result_.diagnosis).empty() && failing_.size() == 1)
       return OkStatus();
@@ -229,7 +198,7 @@ class Fixer {
     HarmCheck harm(real_, tester_);
     std::vector<Test> cured;
     ASSIGN_OR_RETURN(const Proposal done, Search(copy, harm, cured));
-    if (done.empty()) return OkStatus();
+    if (done.empty()) return TryOtherPythons(copy);
 
     result_.cure = CureOf(real_, installer, done, result_.diagnosis);
     if (request_.is_dry_run) {

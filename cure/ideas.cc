@@ -215,9 +215,11 @@ class IdeaList {
           added.insert(one.name).second)
         Add(is_missing ? kShown : kNamed, {Meeting({&one, 1})});
     }
-    const std::string known(PackageOfModule(top));
-    if (!known.empty() && !added.contains(known) &&
-        environment_.Find(Ecosystem::kWheel, known) == nullptr) {
+    for (const std::string& module : MissingModulesOf(run_)) {
+      const std::string known(PackageOfModule(module.substr(0, module.find('.'))));
+      if (known.empty() || !added.insert(known).second ||
+          environment_.Find(Ecosystem::kWheel, known) != nullptr)
+        continue;
       if (environment_.kind == EnvironmentKind::kConda)
         Add(kShown, {InstallingWithin(Ecosystem::kConda, known)});
       Add(kShown + 1, {InstallingWithin(Ecosystem::kWheel, known)});

@@ -64,7 +64,8 @@ std::optional<Installation> OwnInstaller::Plan(const Action& action, const std::
       pin.source.is_configured = false;
   }
   installation->prefix = prefix;
-  installation->python = Cat(prefix, "/bin/", BaseName(plain_.python));
+  installation->python = Cat(
+      prefix, "/bin/", plain_.kind == EnvironmentKind::kVenv ? "python" : BaseName(plain_.python));
   installation->again = action.kind == Action::Kind::kReinstall;
   return installation;
 }

@@ -125,6 +125,12 @@ StatusOr<CureSearch::Trial> CureSearch::Try(const State& from, Proposal proposal
     RETURN_IF_ERROR(Judge(from, trial));
   } else {
     trial.state.done.clear();
+    if (SaysIndexIsUnreachable(trial.tried.error)) {
+      result_.obstacle = FixResult::Obstacle::kUnreachable;
+      result_.detail = trial.tried.error;
+    } else if (SaysNoBuildFits(trial.tried.error)) {
+      trial.tried.outcome = TrialOutcome::kNoSuchBuild;
+    }
   }
   tools_.console.Tell(TrialEndText(trial.tried));
   result_.tried.push_back(trial.tried);
@@ -183,7 +189,7 @@ StatusOr<std::optional<Proposal>> CureSearch::Run() {
       cure = std::move(trial.state.done);
       // Only a nearer version of the same package is still of interest.
       lines_ = {*line};
-    } else if (trial.tried.outcome == TrialOutcome::kNotInstalled || cure) {
+    } else if (trial.state.done.empty() || cure) {
       ++line->rank;
     } else {
       FollowUp(*line, std::move(trial));

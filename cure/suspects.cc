@@ -150,12 +150,18 @@ std::string NameOfModuleFile(Tree& tree, const Environment& environment, const s
   return IsModuleName(name) ? name : "";
 }
 
-std::string MissingModuleOf(const TestRun& run) {
+std::vector<std::string> MissingModulesOf(const TestRun& run) {
   static const RE2 kMissing(R"(No module named '?([\w.]+))", RE2::Latin1);
+  std::vector<std::string> names;
   std::string name;
-  for (re2::StringPiece rest(run.messages); RE2::FindAndConsume(&rest, kMissing, &name);) {
-  }
-  return name;
+  for (re2::StringPiece rest(run.messages); RE2::FindAndConsume(&rest, kMissing, &name);)
+    names.push_back(name);
+  return names;
+}
+
+std::string MissingModuleOf(const TestRun& run) {
+  const std::vector<std::string> names = MissingModulesOf(run);
+  return names.empty() ? "" : names.back();
 }
 
 std::vector<std::string> WordsOfMessages(const TestRun& run) {

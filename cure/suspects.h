@@ -30,7 +30,9 @@ Installed OwnersOfModule(const Environment& environment, std::string_view in_sit
 std::string MainModuleOf(const InstalledPackage& package);
 // The dotted name of an extension module's file. Empty if it is none.
 std::string NameOfModuleFile(Tree& tree, const Environment& environment, const std::string& path);
-// That of the last "No module named". Empty if there is none.
+// That of each "No module named". A package may have tried several in turn.
+std::vector<std::string> MissingModulesOf(const TestRun& run);
+// The last of them. Empty if there is none.
 std::string MissingModuleOf(const TestRun& run);
 // The words of the messages, each once.
 std::vector<std::string> WordsOfMessages(const TestRun& run);

@@ -37,6 +37,10 @@ bool IsModuleName(std::string_view name) {
   });
 }
 
+Step Test::StepIn(const Environment& real) const {
+  return command.empty() ? Step{real.python, "-c", "import " + Join(modules, ", ")} : command;
+}
+
 // A path within the real environment stands for the same in a copy.
 std::string Tester::Moved(const std::string& word, const std::string& prefix) const {
   std::error_code ignored;
@@ -47,8 +51,7 @@ std::string Tester::Moved(const std::string& word, const std::string& prefix) co
 }
 
 Step Tester::StepOf(const Test& test, const std::string& prefix) const {
-  Step step = test.command;
-  if (step.empty()) step = {real_.python, "-c", "import " + Join(test.modules, ", ")};
+  Step step = test.StepIn(real_);
   for (std::string& word : step) word = Moved(word, prefix);
   return step;
 }

@@ -12,6 +12,8 @@ struct Test {
   std::vector<std::string> modules;  // Imported in this order, in one process.
   Step command;                      // In their place.
   bool activates = false;            // conda's scripts for `conda activate` run before it.
+
+  Step StepIn(const Environment& real) const;
 };
 
 // What one run of a test showed.

@@ -1,5 +1,6 @@
 #include "cure/trial_copy.h"
 
+#include <re2/re2.h>
 #include <algorithm>
 #include "core/base/limits.h"
 #include "core/base/path.h"
@@ -43,6 +44,22 @@ std::string ReasonOfInstaller(const Ran& ran) {
   const std::string reason =
       WithoutSecrets(Join(Words(std::string_view(ran.printed).substr(start)), " "));
   return reason.empty() ? "the installer failed" : reason.substr(0, kLongest);
+}
+
+bool SaysIndexIsUnreachable(std::string_view reason) {
+  static const RE2 kWords(
+      "ConnectionError|ConnectTimeout|ProxyError|SSLError|CondaHTTPError|"
+      "error sending request|Subdir \\S+ not loaded|Could not connect|Could not resolve",
+      RE2::Latin1);
+  return RE2::PartialMatch({reason.data(), reason.size()}, kWords);
+}
+
+bool SaysNoBuildFits(std::string_view reason) {
+  static const RE2 kWords(
+      "No solution found|Could not find a version|conflicting dependencies|"
+      "Could not solve|PackagesNotFound|Unsatisfiable|Ignored the following",
+      RE2::Latin1);
+  return RE2::PartialMatch({reason.data(), reason.size()}, kWords);
 }
 
 // Where uv cannot link a file from its cache it copies it, into any file that is there already.
@@ -98,6 +115,22 @@ Status TrialCopy::Become(const Proposal& done) {
   return Read();
 }
 
+StatusOr<std::vector<Step>> TrialCopy::BecomeVenvOf(const std::string& python,
+                                                    const Action& action) {
+  const auto steps_at = [&](const std::string& prefix) {
+    std::vector<Step> steps = installer_.SolvingSteps(action, prefix);
+    if (steps.empty()) return steps;
+    Step make = {python, "-m", "venv", prefix};
+    if (steps[0][0] == "uv") make = {"uv", "venv", "--python", python, prefix};
+    steps.insert(steps.begin(), make);
+    return steps;
+  };
+  state_.reset();
+  RemoveTree(prefix_);
+  ASSIGN_OR_RETURN(const std::string reason, RunSteps(steps_at(prefix_)));
+  return reason.empty() ? steps_at(real_.prefix) : std::vector<Step>();
+}
+
 // Returns whether there was any.
 bool TrialCopy::AddDependants(Action& action) const {
   const size_t count = action.requirements.size();
@@ -137,8 +170,7 @@ StatusOr<std::string> TrialCopy::Do(Action& action) {
       action.changes.push_back({.ecosystem = info.ecosystem,
                                 .package = info.name,
                                 .from = info.version,
-                                .to = info.version,
-                                .build = info.build});
+                                .to = info.version});
   }
   return action.changes.empty() ? "the installer changed nothing" : "";
 }

@@ -25,6 +25,10 @@ class TrialCopy {
   // text. The packages that the change would leave with a broken requirement may change with it.
   StatusOr<std::string> Do(Action& action);
 
+  // Makes it a new venv, with only what the action installs. Gives the steps that do the same in
+  // the place of the real environment, or none if it could not be done.
+  StatusOr<std::vector<Step>> BecomeVenvOf(const std::string& python, const Action& action);
+
   // After Do: it now has all these actions.
   void NoteDone(const Proposal& done) { state_ = ChangesOf(done); }
 
@@ -52,5 +56,9 @@ class TrialCopy {
 
 // What an installer gave as its reason, in a few lines and without secrets.
 std::string ReasonOfInstaller(const Ran& ran);
+
+// What that reason says.
+bool SaysIndexIsUnreachable(std::string_view reason);
+bool SaysNoBuildFits(std::string_view reason);
 
 }  // namespace symdb::cure

@@ -68,6 +68,12 @@ std::string ObstacleSentence(const FixResult& result) {
       return Cat("Your file ", result.detail,
                  " has the name of an installed module, and Python takes it for that. Give it "
                  "another name.");
+    case Obstacle::kNoScreen:
+      return "It needs a screen, and there is none. Run it on a desktop, or give it a virtual one.";
+    case Obstacle::kNoProgram:
+      return Cat("It speaks of the program ", result.detail, ", which is not on PATH.");
+    case Obstacle::kUnreachable:
+      return Cat("The installer cannot reach its index, so nothing was changed: ", result.detail);
     case Obstacle::kNoInstaller:
       return Cat("No cure was tried, since ", result.detail, '.');
     case Obstacle::kTrialLimit:
@@ -94,13 +100,19 @@ std::string ObstacleSentence(const FixResult& result) {
 std::string LastLine(const FixResult& result) {
   if (!result.was_applied) {
     const bool is_for_user = result.cure && result.cure->changes.empty();
-    return is_for_user ? "symdb cannot change your shell, so take this step yourself."
+    return is_for_user ? "symdb changes only packages, so this step is yours to take."
                        : ObstacleSentence(result);
   }
   const std::string undo = "`symdb fix --undo` puts it back.";
   if (!result.uncured.empty())
     return Cat("This was applied, but no cure was found for ", result.uncured, ". ", undo);
   return Cat("Cured: ", TestPhrase(result, result.modules), " now works. ", undo);
+}
+
+std::string CureSentence(const Cure& cure) {
+  if (!cure.python.empty()) return Cat("Make the venv again, with Python ", cure.python, '.');
+  return cure.changes.empty() ? "Change the variables of your shell."
+                              : ChangesPhrase(cure.changes) + '.';
 }
 
 void JsonChangeList(JsonWriter& json, std::span<const PackageChange> changes) {
@@ -135,11 +147,16 @@ std::string TrialStartText(size_t number, std::span<const PackageChange> before,
 }
 
 std::string TrialEndText(const TriedCure& tried) {
-  constexpr std::string_view kOutcomes[] = {"it could not be installed", "it fails as before",
+  constexpr std::string_view kOutcomes[] = {"there is no such build, or none that fits here",
+                                            "it could not be installed",
+                                            "it fails as before",
                                             "it fails in another way",
-                                            "it works, but breaks something else", "it works"};
+                                            "it works, but breaks something else",
+                                            "it works"};
   constexpr size_t kLongestReason = 160;
-  const bool has_reason = !tried.error.empty() && tried.outcome != TriedCure::Outcome::kSameFailure;
+  const bool has_reason = !tried.error.empty() &&
+                          tried.outcome != TriedCure::Outcome::kSameFailure &&
+                          tried.outcome != TriedCure::Outcome::kNoSuchBuild;
   return Printable(Cat("  ", ChangesPhrase(tried.changes, 3), tried.changes.empty() ? "" : ": ",
                        kOutcomes[static_cast<size_t>(tried.outcome)],
                        has_reason ? Cat(" (", tried.error.substr(0, kLongestReason),
@@ -151,8 +168,7 @@ std::string CureText(const FixResult& result) {
   const Cure& cure = *result.cure;
   const std::string indent(11, ' ');
   std::string out = '\n' + CauseText(result);
-  out += Wrapped("  Cure     ", cure.changes.empty() ? "Change the variables of your shell."
-                                                     : ChangesPhrase(cure.changes) + '.');
+  out += Wrapped("  Cure     ", CureSentence(cure));
   for (const Step& step : cure.steps) Append(out, indent, "  ", ShellCommand({&step, 1}), '\n');
   out += Wrapped(indent, cure.changes.empty()
                              ? "It was tried, and the test then passes."
@@ -173,8 +189,10 @@ std::string ToText(const FixResult& result) {
                            findings.empty() ? "" : ", though it goes on without the part above",
                            ". Nothing was changed."));
   }
-  return Cat(result.cure ? CureText(result) + '\n' : '\n' + FindingsText(result.diagnosis),
-             Wrapped("", LastLine(result)));
+  std::string out = result.cure ? CureText(result) + '\n' : '\n' + FindingsText(result.diagnosis);
+  out += Wrapped("", LastLine(result));
+  for (const Step& step : result.steps) Append(out, "  ", ShellCommand({&step, 1}), '\n');
+  return out;
 }
 
 std::string ToJson(const FixResult& result) {
@@ -184,6 +202,7 @@ std::string ToJson(const FixResult& result) {
              result.state == FixResult::State::kHealthy ? "The test passes." : LastLine(result));
   json.Field("obstacle",
              result.obstacle == Obstacle::kNone ? std::nullopt : std::optional(result.obstacle));
+  json.Field("steps", result.steps);
   json.Field("prefix", result.prefix);
   json.Field("modules", result.modules);
   json.TextOrNull("message", result.error);

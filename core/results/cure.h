@@ -19,6 +19,7 @@ struct PackageChange {
 // One trial in a copy of the environment.
 struct TriedCure {
   enum class Outcome : uint8_t {
+    kNoSuchBuild,  // Or none that goes with the other packages.
     kNotInstalled,
     kSameFailure,
     kOtherFailure,
@@ -31,7 +32,8 @@ struct TriedCure {
   std::string error;  // The installer's or Python's, or the requirement that is now broken.
 };
 constexpr auto Spellings(TriedCure::Outcome) {
-  return Spelled("not-installed", "same-failure", "other-failure", "harmful", "cures");
+  return Spelled("no-such-build", "not-installed", "same-failure", "other-failure", "harmful",
+                 "cures");
 }
 
 // With it, the test really passed.
@@ -39,6 +41,7 @@ struct Cure {
   std::vector<PackageChange>
       changes;  // None if it changes no package, and is for the user to take.
   std::vector<Step> steps;
+  std::string python;  // The version of the other Python, if the steps make the venv again with it.
   std::string recorded_in;              // The project's file that the steps change.
   std::vector<std::string> unrecorded;  // The requirements that they do not write there.
 };
@@ -55,7 +58,10 @@ struct FixResult {
     kNoPackageHelps,
     kNotInstalled,  // Nothing provides the module `detail`, and symdb knows no package for it.
     kHiddenByFile,  // The user's own file `detail` hides a module.
-    kNoInstaller,   // `detail` is the program.
+    kNoScreen,
+    kNoProgram,    // `detail`, of the system.
+    kUnreachable,  // The installer's index. `detail` is its error.
+    kNoInstaller,  // `detail` is the program.
     kTrialLimit,
     kDownloadLimit,
     kDiskFull,
@@ -64,6 +70,7 @@ struct FixResult {
   State state = State::kNotCured;
   Obstacle obstacle = Obstacle::kNone;
   std::string detail;
+  std::vector<Step> steps;  // By which the user can remove the obstacle. They were not tried.
   std::string prefix;
   std::vector<std::string> modules;  // That were imported, unless a command is the test.
   Step command;
@@ -79,8 +86,8 @@ constexpr auto Spellings(FixResult::State) {
 }
 constexpr auto Spellings(FixResult::Obstacle) {
   return Spelled("none", "not-allowed", "dry-run", "system-python", "read-only", "no-package-helps",
-                 "not-installed", "hidden-by-file", "no-installer", "trial-limit", "download-limit",
-                 "disk-full", "rolled-back");
+                 "not-installed", "hidden-by-file", "no-screen", "no-program", "unreachable",
+                 "no-installer", "trial-limit", "download-limit", "disk-full", "rolled-back");
 }
 
 struct UndoResult {

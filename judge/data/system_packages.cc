@@ -56,6 +56,15 @@ std::vector<std::string_view> KnownSystemLibraries() {
   return names;
 }
 
+std::vector<std::string_view> KnownSystemPrograms() {
+  std::vector<std::string_view> names;
+  for (const std::string_view line : Split(kSystemPackages, '\n')) {
+    const std::string_view name = line.substr(0, line.find(' '));
+    if (!Contains(name, ".") && Contains(line, " apt:")) names.push_back(name);
+  }
+  return names;
+}
+
 std::vector<Installer> InstallersFor(const System& system, bool conda_package) {
   if (system.os == Os::kMacos) return {Installer::kBrew};
   if (system.os == Os::kWindows) return {Installer::kWinget};

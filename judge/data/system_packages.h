@@ -20,6 +20,9 @@ bool HasSystemPackage(std::string_view library);
 // The names of those that a distribution is known to have, such as libzbar.so.0.
 std::vector<std::string_view> KnownSystemLibraries();
 
+// The same for programs, such as git.
+std::vector<std::string_view> KnownSystemPrograms();
+
 // Those that may be there, the likeliest to help first.
 std::vector<Installer> InstallersFor(const System& system, bool conda_package);
 
