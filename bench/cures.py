@@ -98,10 +98,12 @@ class Scorer:
             steps = steps[1:]
         if not steps or steps[-1][0] != "xvfb-run":  # That runs the test itself.
             steps = [*steps, ["python", "-c", case.code]]
-        lines = ['eval "$(micromamba shell hook -s bash)"', *map(shlex.join, steps)]
+        lines = [shlex.join(step) for step in steps]
+        if steps[0][:2] == ["micromamba", "activate"]:
+            lines.insert(0, 'eval "$(micromamba shell hook -s bash)"')
         variables = self.variables_of(case, prefix)
         variables["PATH"] = f"{prefix}/bin:{variables['PATH']}"
-        script = ["bash", "-ec", "\n".join(lines)]
+        script = ["/bin/bash", "-ec", "\n".join(lines)]
         result = subprocess.run(script, env=variables, cwd=prefix, capture_output=True)
         if added := system_packages() - before:
             self.workshop.run("apt-get", "purge", "-y", *added)

@@ -80,20 +80,8 @@ class Fixer {
     if (result_.obstacle == Obstacle::kNone) RETURN_IF_ERROR(NoteIfOutOfMeans(ChangePackages()));
     if (result_.was_applied)
       return Ended(result_.uncured.empty() ? FixState::kCured : FixState::kNotCured);
-    if (!result_.cure) {
-      ASSIGN_OR_RETURN(result_.cure, CureBySetting(real_, tester_, failing_[0], result_.diagnosis));
-    }
-    if (!result_.cure) {
-      ASSIGN_OR_RETURN(result_.cure, CureByNamedVariable(real_, tester_, failing_[0], first_run_));
-    }
-    if (!result_.cure) {
-      ASSIGN_OR_RETURN(result_.cure, CureByActivating(real_, tester_, failing_[0]));
-    }
-    if (result_.cure) return Ended(FixState::kCureFound);
-    if (result_.obstacle == Obstacle::kNone || result_.obstacle == Obstacle::kTrialLimit)
-      NoteWhatIsLacking(real_, failing_[0], first_run_, result_);
-    RETURN_IF_ERROR(AddSystemSteps(runner_, result_.diagnosis));
-    return Ended(FixState::kNotCured);
+    if (!result_.cure) RETURN_IF_ERROR(FindStepForUser());
+    return Ended(result_.cure ? FixState::kCureFound : FixState::kNotCured);
   }
 
  private:
@@ -130,6 +118,20 @@ class Fixer {
     const bool is_yes = console_.Confirm(question);
     CatchInterruption();  // The question has made Ctrl-C fatal.
     return is_yes;
+  }
+
+  Status FindStepForUser() {
+    const Test& test = failing_[0];
+    ASSIGN_OR_RETURN(result_.cure, CureBySetting(real_, tester_, test, result_.diagnosis));
+    if (result_.cure) return OkStatus();
+    ASSIGN_OR_RETURN(result_.cure, CureByActivating(real_, tester_, test));
+    if (result_.cure) return OkStatus();
+    if (result_.obstacle == Obstacle::kNone || result_.obstacle == Obstacle::kTrialLimit)
+      NoteWhatIsLacking(real_, test, first_run_, result_);
+    // A variable that the message offers then only hides that a program is missing.
+    if (!result_.steps.empty()) return OkStatus();
+    ASSIGN_OR_RETURN(result_.cure, CureByNamedVariable(real_, tester_, test, first_run_));
+    return result_.cure ? OkStatus() : AddSystemSteps(runner_, result_.diagnosis);
   }
 
   // The diagnosis is still worth having.

@@ -240,8 +240,18 @@ class IdeaList {
     return (bytes > kLargeBytes ? 3 : 0) + (is_chosen ? 1 : 0);
   }
 
+  // Then it is the other package that would have to change, and this one follows.
+  bool IsPinnedByAnother(const InstalledPackage& package) const {
+    return std::ranges::any_of(environment_.packages, [&](const InstalledPackage& other) {
+      return std::ranges::any_of(environment_.RequirementsOf(other), [&](const Requirement& one) {
+        return one.name == package.info.name && one.IsPinnedTo(package.info.version);
+      });
+    });
+  }
+
   void AddVersions(int rank, const InstalledPackage& package, Direction direction, int most_steps) {
     if (package.is_direct) return;
+    if (IsPinnedByAnother(package)) rank += kGuessed;
     Idea idea{.rank = rank + CostOfChanging(package),
               .package = package.Ref(),
               .steps = VersionSteps(package.info.version, direction, most_steps)};

@@ -120,8 +120,9 @@ StatusOr<CureSearch::Trial> CureSearch::Try(const State& from, Proposal proposal
   if (trial.tried.error.empty()) {
     trial.tried.changes = ChangesOf(trial.state.done);
     tools_.copy.NoteDone(trial.state.done);
-    bytes_ +=
+    trial.state.bytes =
         BytesOfPaths(tools_.copy.prefix(), Differences(tools_.copy.prefix(), tools_.real.prefix));
+    bytes_ += trial.state.bytes - std::min(trial.state.bytes, from.bytes);
     RETURN_IF_ERROR(Judge(from, trial));
   } else {
     trial.state.done.clear();
@@ -147,7 +148,9 @@ void CureSearch::FollowUp(const Line& line, Trial trial) {
       std::ranges::any_of(state.done.back().changes, [&state](const PackageChange& change) {
         return change.from.empty() && state.done.back().Names(change.package);
       });
-  if (trial.tried.outcome == TrialOutcome::kSameFailure && !has_added) return;
+  // One message may list several modules that are missing.
+  const bool lacks_more = has_added && !MissingModulesOf(state.run).empty();
+  if (trial.tried.outcome == TrialOutcome::kSameFailure && !lacks_more) return;
   const bool got_further = trial.tried.outcome == TrialOutcome::kHarmful ||
                            state.run.loaded.size() >= line.from->run.loaded.size();
   int rank = line.rank + (got_further ? 1 : kSetback);
@@ -189,12 +192,12 @@ StatusOr<std::optional<Proposal>> CureSearch::Run() {
       cure = std::move(trial.state.done);
       // Only a nearer version of the same package is still of interest.
       lines_ = {*line};
-    } else if (trial.state.done.empty() || cure) {
-      ++line->rank;
-    } else {
-      FollowUp(*line, std::move(trial));
-      ++line->rank;
+      continue;
     }
+    const bool was_installed = !trial.state.done.empty();
+    if (was_installed && !cure) FollowUp(*line, std::move(trial));
+    // A version between two that fail in different ways is a smaller change than any on top.
+    if (!was_installed || !line->idea->steps || !line->idea->steps->IsHalving()) ++line->rank;
   }
   if (cure) result_.obstacle = FixResult::Obstacle::kNone;
   lines_.clear();

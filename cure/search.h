@@ -48,6 +48,7 @@ class CureSearch {
   struct State {
     Proposal done;
     TestRun run;
+    uint64_t bytes = 0;  // Of the files that differ from the real environment's.
   };
   struct Line {
     int rank = 0;

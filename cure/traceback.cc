@@ -46,7 +46,7 @@ void ReadTraceback(std::string_view printed, TestRun& run) {
       run.error = ExceptionOfLine(line).empty() ? line : ExceptionOfLine(line);
       is_in_message = true;
       follows_frame = false;
-    } else if (is_in_message && Trim(run.error).ends_with(':')) {
+    } else if (is_in_message && (Trim(run.error).ends_with(':') || IsSpace(line[0]))) {
       Append(run.error, ' ', Trim(line));
     }
     if (is_in_message && run.messages.size() < kLongestMessages) Append(run.messages, line, '\n');

@@ -61,7 +61,9 @@ std::optional<VersionSteps::Numbers> VersionSteps::Middle() const {
 std::optional<std::string> VersionSteps::NextRange() {
   if (steps_left_-- <= 0) return std::nullopt;
   const std::string above = direction_ == Direction::kUp ? Cat('>', PublicVersion(installed_)) : "";
+  if (is_within_major_) return Cat(above, ",<", (*low_)[0] + 1);
   if (!high_) return above;
+
   const std::optional<Numbers> bound = low_ ? Middle() : StepDown();
   if (!bound) return std::nullopt;
   bound_ = *bound;
@@ -71,8 +73,12 @@ std::optional<std::string> VersionSteps::NextRange() {
 
 void VersionSteps::Learn(Outcome outcome, const std::string& got) {
   const bool is_same = outcome == Outcome::kSameFailure;
-  if (direction_ == Direction::kUp &&
-      (outcome == Outcome::kCures || (!high_ && (is_same || got.empty())))) {
+  if (is_within_major_) {
+    steps_left_ = 0;
+  } else if (direction_ == Direction::kUp && outcome == Outcome::kCures) {
+    is_within_major_ = !high_ && NumbersOf(got)[0] > (*low_)[0];
+    steps_left_ = is_within_major_ ? 1 : 0;
+  } else if (direction_ == Direction::kUp && !high_ && (is_same || got.empty())) {
     steps_left_ = 0;
   } else if (got.empty() || is_same == (direction_ == Direction::kUp)) {
     low_ = bound_;

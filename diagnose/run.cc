@@ -85,8 +85,10 @@ std::optional<ReportedError> ErrorOfUnfoundLibrary(const Observation& observatio
                                                    std::string_view text) {
   const std::optional<ReportedError> exception = ExtractImportException(text);
   if (!exception) return std::nullopt;
-  const std::string message =
-      Lower(text.substr(std::min(text.size(), text.rfind(exception->start->quoted))));
+  std::string message;  // Of each exception of a chain, without the lines of code.
+  for (const std::string_view line : Split(text, '\n')) {
+    if (!line.starts_with(' ')) Append(message, Lower(line), '\n');
+  }
   std::optional<ReportedError> error;
   for (const std::string& name : observation.unfound_libraries) {
     const std::string library = LibraryOfShortName(name);

@@ -110,9 +110,10 @@ std::string LastLine(const FixResult& result) {
 }
 
 std::string CureSentence(const Cure& cure) {
+  constexpr size_t kMostNamed = 8;  // The steps have them all.
   if (!cure.python.empty()) return Cat("Make the venv again, with Python ", cure.python, '.');
   return cure.changes.empty() ? "Change the variables of your shell."
-                              : ChangesPhrase(cure.changes) + '.';
+                              : ChangesPhrase(cure.changes, kMostNamed) + '.';
 }
 
 void JsonChangeList(JsonWriter& json, std::span<const PackageChange> changes) {

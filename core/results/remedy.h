@@ -59,6 +59,8 @@ enum class Advice : uint8_t {
   kNarrowDownCrash,
   kUnsetPythonHome,
   kMakeReadable,
+  kGetWheelForOtherStringAbi,
+  kCompileWheelHere,
 };
 
 // --- Changes that the model can try.

@@ -22,6 +22,12 @@ std::optional<Conclusion> OtherLibpython(const Facts& facts, std::string_view li
   return conclusion;
 }
 
+bool IsCompiledForThisPython(const Facts& facts) {
+  const std::optional<PythonVersion>& python = facts.system.python;
+  return python && facts.setting == Setting::kEnvironment &&
+         Contains(facts.consumer.path, Cat(".cpython-", python->major, python->minor));
+}
+
 // Other projects have names that start with Py too.
 std::optional<Conclusion> MissingPythonFunction(const Facts& facts) {
   ExportedBy pythons;
@@ -37,6 +43,9 @@ std::optional<Conclusion> MissingPythonFunction(const Facts& facts) {
   if (!pythons.builds.empty()) conclusion.evidence.emplace_back(std::move(pythons));
   conclusion.culprit = Conclusion::Culprit::kOwnPackage;
   conclusion.advice = {Advice::kGetBuildForThisPython};
+  const std::optional<PackageRef>& package = facts.consumer_package;
+  if (package && !package->version.empty() && IsCompiledForThisPython(facts))
+    conclusion.advice.insert(conclusion.advice.begin(), Within(*package, '>' + package->version));
   conclusion.trials = {.consumer = facts.consumer_package};
   return conclusion;
 }

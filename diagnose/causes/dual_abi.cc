@@ -27,13 +27,17 @@ std::optional<Conclusion> SuspectedTwin(const Facts& facts) {
   const bool old = MentionsOldString(name);
   if (facts.system.os != Os::kLinux || (!old && !Contains(name, "cxx11"))) return std::nullopt;
   Conclusion conclusion = Conclude(facts, old ? Ground::kOldString : Ground::kNewString);
-  conclusion.provider = {};
+  conclusion.provider = {.package = facts.provider->package};
   const auto twin = std::ranges::find_if(facts.relatives, [](const RelatedName& one) {
     return one.comparison.Only(Difference::kStringAbi);
   });
   if (twin != facts.relatives.end()) {
     if (!facts.history) conclusion.ground = Ground::kOnlyTwinIsIndexed;
-    if (facts.built_by_user) conclusion.ground = Ground::kOwnBuildWithTwin;
+    if (!old && !facts.history->absent_before.empty())
+      conclusion.ground = Ground::kEarlierBuildsHaveTwin;
+    if (facts.names_string_abi) conclusion.ground = Ground::kListedBuildsHaveTwin;
+    if (facts.built_by_user && !facts.names_string_abi)
+      conclusion.ground = Ground::kOwnBuildWithTwin;
     conclusion.evidence.emplace_back(*twin);
   }
   if (facts.listed_twin) {
@@ -44,7 +48,10 @@ std::optional<Conclusion> SuspectedTwin(const Facts& facts) {
     conclusion.evidence.emplace_back(ListedPackage{facts.listed_twin->package});
   }
   conclusion.evidence.emplace_back(OpenQuestion{OpenQuestion::Topic::kStringAbi});
-  conclusion.advice = {Advice::kRebuildForStringAbi};
+  if (facts.names_string_abi) conclusion.advice = {Advice::kGetWheelForOtherStringAbi};
+  const bool can_be_named = facts.consumer_is_known && !facts.built_by_user && !facts.in_conda;
+  conclusion.advice.emplace_back(can_be_named ? Advice::kCompileWheelHere
+                                              : Advice::kRebuildForStringAbi);
   return conclusion;
 }
 

@@ -47,13 +47,15 @@ enum class Ground : uint8_t {
   kWarning,
   kListedAndMaybeUnlinked,
   kMaybeUnlinked,
-  kAdded,  // Earlier versions lack it.
+  kEarlierBuildsHaveTwin,  // The provider has changed from one std::string to the other.
+  kAdded,                  // Earlier versions lack it.
   kAnyLibraryOutside,
   kMixedOrigins,
   kPastLowerBound,  // The declared bound may be only a loose one.
   kOlderThanIndexed,
   kNewString,
   kLinkedOtherCopy,
+  kPublishedPlugin,  // An installed extension of torch or its like almost always links that.
   kNothingKnown,
   kListedHasIt,
 };

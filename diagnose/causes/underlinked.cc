@@ -30,6 +30,7 @@ Ground GroundOfUnlinked(const Facts& facts) {
   const bool likely_installed = facts.history->in_newest || facts.age.Is(Age::kSameVersion) ||
                                 facts.setting == Setting::kLinkError;
   if (facts.built_by_user && !listed_lacks_it && likely_installed) return Ground::kOwnBuild;
+  if (facts.is_published_plugin) return Ground::kPublishedPlugin;
   const bool still_exported = facts.history->in_newest && !MentionsOldString(facts.symbol()->name);
   if (facts.age.Is(Age::kSameVersion))
     return still_exported ? Ground::kListedAndStillExported : Ground::kListedAndMaybeUnlinked;

@@ -92,6 +92,9 @@ struct Facts {
   FileRef consumer;
   std::optional<PackageRef> consumer_package;
   bool built_by_user = false;
+  bool is_published_plugin = false;  // It is installed, and extends the provider's package.
+  bool consumer_is_known = false;    // Its package's name is not only read off its folder.
+  bool names_string_abi = false;     // As flash-attn's wheels do, with "cxx11abiTRUE".
   bool consumer_is_indexed = false;  // Some indexed build of it needs the symbol.
   Fact<ForeignBuild> foreign_build;
   LazyFact<bool> looks_like_own;            // The symbol is named like some that it defines.

@@ -99,6 +99,15 @@ Status AddLibraryFacts(const ReportedError& error, const Clues& clues, Index& in
   // glibc does not say who needs it. As a rule, that is the package of the last frame.
   if (error.consumer.empty() && !clues.last_frame_folder.empty())
     facts.consumer_package = AsListed(clues, {Ecosystem::kWheel, clues.last_frame_folder});
+  if (!error.consumer.empty() && !facts.consumer_package) {
+    ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> builds,
+                     BuildsHolding(index, {.os = error.os}, BaseName(error.consumer), ""));
+    const auto is_of_first = [&builds](const ArtifactPtr& one) {
+      return one->name == builds[0]->name;
+    };
+    if (!builds.empty() && std::ranges::all_of(builds, is_of_first))
+      facts.consumer_package = AsListed(clues, {builds[0]->ecosystem, builds[0]->name});
+  }
   facts.library_kind = KindOfLibrary(facts.system.os, name);
   facts.plugin_host = HostPackageOf(name);
   const bool on_musl = error.libc == Libc::kMusl;

@@ -49,10 +49,9 @@ BuildHistory PossibleProvider::History() const {
   const Ecosystem ecosystem = availability->ecosystem;
   for (const VersionStatus& status : availability->versions) {
     if (!status.absent()) continue;
-    if (CompareVersions(ecosystem, status.version, builds.front()->version) <= 0)
-      history.absent_before.push_back(status.version);
-    if (CompareVersions(ecosystem, status.version, builds.back()->version) > 0)
-      history.absent_after.push_back(status.version);
+    // A release that dropped it is too new, even if a later one has it again.
+    const bool is_before = CompareVersions(ecosystem, status.version, builds.front()->version) <= 0;
+    (is_before ? history.absent_before : history.absent_after).push_back(status.version);
   }
   std::ranges::copy_if(builds, std::back_inserter(history.suggestions),
                        [](const ArtifactPtr& build) { return !build->yanked; });
@@ -68,13 +67,14 @@ Fact<Age> PossibleProvider::AgeOfListed(const Clues& clues) const {
     if (Cat(other, '.').starts_with(Cat(version, '.'))) return 0;
     return CompareVersions(ecosystem, version, other);
   };
+  const BuildHistory history = History();
+  if (std::ranges::count(history.absent_after, version) > 0) return {Age::kNewer, Basis::kText};
   if (order(builds.front()->version) >= 0 && order(builds.back()->version) <= 0) {
     // Another ecosystem's builds of a version do not speak for the installed one.
     const bool same_builds = clues.EcosystemOf(*listed).value_or(ecosystem) == ecosystem;
     return {same_builds ? Age::kSameVersion : Age::kBetween, Basis::kText};
   }
   // It takes an indexed version on the way there that lacks the symbol.
-  const BuildHistory history = History();
   if (std::ranges::any_of(history.absent_after, [&](const auto& one) { return order(one) >= 0; }))
     return {Age::kNewer, Basis::kText};
   if (std::ranges::any_of(history.absent_before, [&](const auto& one) { return order(one) <= 0; }))

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "core/abi/demangle.h"
 #include "core/abi/signature.h"
 #include "core/abi/version_node.h"
 #include "core/records/home.h"
@@ -240,6 +241,10 @@ StatusOr<TextFacts> FactsOfSymbolError(const ReportedError& error, const Clues& 
   AddOutsideCopies(clues, exports, facts);
   facts.consumer_is_indexed = !indexed_consumer.path.empty();
   facts.built_by_user = IsUsersOwnBuild(error, clues, facts.consumer_is_indexed);
+  facts.consumer_is_known = facts.consumer_package &&
+                            (facts.consumer_is_indexed || !facts.consumer_package->version.empty());
+  facts.names_string_abi =
+      MentionsOldString(name) ? clues.has_old_abi_wheel : clues.has_new_abi_wheel;
   facts.library_kind = KindOfProvider(error, providers);
   if (!error.provider.empty()) facts.provider = {{error.provider}, Basis::kText};
 
@@ -256,6 +261,9 @@ StatusOr<TextFacts> FactsOfSymbolError(const ReportedError& error, const Clues& 
     const PackageRef package = AsListed(clues, PackageRef::Of(*provider.builds[0]));
     reading.provider = {{provider.library, package}, Basis::kText};
     reading.linked = IsLinked(error, clues, indexed_consumer.needed, provider.library);
+    reading.is_published_plugin = facts.consumer_package && !facts.built_by_user &&
+                                  !HostPackageOf(provider.library).empty() &&
+                                  !SameProject(facts.consumer_package->name, package.name);
     reading.history = {provider.History(), Basis::kText};
     reading.age = provider.AgeOfListed(clues);
     RETURN_IF_ERROR(AddListedRange(clues, index, reading));

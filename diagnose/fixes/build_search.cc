@@ -60,6 +60,14 @@ class BuildSearch {
       if (is_pair) ranks[&lead.info()] = *is_pair ? -1 : 1;
     }
     SortStably(leads, {}, [&ranks](const Build& lead) { return ranks[&lead.info()]; });
+    // Of two that were made for one series, the later knows its later patches.
+    const auto end_of_pairs = std::ranges::find_if(
+        leads, [&ranks](const Build& lead) { return ranks[&lead.info()] >= 0; });
+    const auto newest =
+        std::ranges::max_element(leads.begin(), end_of_pairs, [](const Build& a, const Build& b) {
+          return CompareVersions(a.info().ecosystem, a.info().version, b.info().version) < 0;
+        });
+    if (newest != end_of_pairs) std::rotate(leads.begin(), newest, newest + 1);
     return OkStatus();
   }
 

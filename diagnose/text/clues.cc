@@ -103,6 +103,8 @@ Clues FindClues(std::string_view text) {
   if (Contains(text, "/lib/x86_64-linux-gnu/") || Contains(text, "/lib/aarch64-linux-gnu/") ||
       Contains(text, "/dist-packages/"))
     clues.installer = Installer::kApt;
+  clues.has_new_abi_wheel = Contains(text, "cxx11abiTRUE");
+  clues.has_old_abi_wheel = Contains(text, "cxx11abiFALSE");
   static const RE2 kPython(
       R"((?:/python(3\.\d+)t?/|cpython-(3\d+)|[Pp]ython(?: version)?[ =:]+(3\.\d+)))");
   if (std::array<std::string, 3> parts;

@@ -41,6 +41,8 @@ struct Clues {
   std::optional<Ecosystem> ecosystem;
   bool surely_venv = false;  // Otherwise it is taken for one only because conda is not mentioned.
   bool builds_from_source = false;
+  bool has_new_abi_wheel = false;  // A name with "cxx11abiTRUE".
+  bool has_old_abi_wheel = false;
 
   // Whether the path lies outside every Python environment that the text shows.
   bool IsOutsideEnvironment(std::string_view path) const;

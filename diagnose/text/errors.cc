@@ -238,7 +238,9 @@ class Extractor {
            error = VersionError("", seen.groups[0], PathAtEnd(seen.before));
          });
     const auto program = [](std::string_view before) {
-      const size_t mark = before.find(": error while loading");
+      // The second is ONNX Runtime's.
+      const size_t mark =
+          std::min(before.find(": error while loading"), before.find(" with error: "));
       return mark == kNone ? "" : PathAtEnd(before.substr(0, mark));
     };
     Each(R"(cannot open shared object file)", [&](auto& seen, auto& error) {

@@ -39,6 +39,11 @@ Steps AdviceSteps(Advice advice, const Finding& finding) {
   const std::string& path = finding.provider.path;
   if (advice == Advice::kInspectFile)
     return {Step{"file", "-L", "--", path.empty() ? finding.library : path}};
+  if (advice == Advice::kCompileWheelHere && IsPlainWord(finding.consumer_package->name)) {
+    const std::string& name = finding.consumer_package->name;
+    return {Step{"python", "-m", "pip", "install", "--force-reinstall", "--no-deps",
+                 "--no-cache-dir", "--no-build-isolation", "--no-binary", name, name}};
+  }
   if (finding.setting != Setting::kEnvironment) return {};
   if (advice == Advice::kClearExecutableStack) return {Step{"patchelf", "--clear-execstack", path}};
   if (advice == Advice::kUnsetPythonHome) return {Step{"unset", "PYTHONHOME"}};

@@ -32,8 +32,33 @@ void NoteModule(std::string_view in_site, InstalledPackage& package) {
   }
 }
 
-// Leaves only the outermost. A package with no __init__.py at all is known by its folders.
-void SettleModules(InstalledPackage& package) {
+// Each of NVIDIA's wheels has nvidia/__init__.py, and a folder of its own below it. Two that have
+// the same folder there, or none, overwrite each other.
+void LeaveOutNamespaces(std::vector<InstalledPackage>& packages) {
+  std::map<std::string, std::vector<InstalledPackage*>> owners;
+  for (InstalledPackage& package : packages) {
+    for (const std::string& module : package.modules) owners[module].push_back(&package);
+  }
+  for (const auto& [module, sharers] : owners) {
+    if (sharers.size() < 2) continue;
+    size_t overlaps = 0;
+    std::set<const InstalledPackage*> with_own_folder;
+    for (auto inner = owners.lower_bound(module + '/');
+         inner != owners.end() && IsUnder(inner->first, module); ++inner) {
+      overlaps += size_t{inner->second.size() > 1};
+      if (inner->second.size() == 1) with_own_folder.insert(inner->second[0]);
+    }
+    const auto has_own_folder = [&](const InstalledPackage* one) {
+      return with_own_folder.contains(one);
+    };
+    if (overlaps > 0 || !std::ranges::all_of(sharers, has_own_folder)) continue;
+    for (InstalledPackage* package : sharers) package->modules.erase(module);
+  }
+}
+
+// Leaves only the outermost. A package with no __init__.py at all is known by those of its
+// folders that it has alone. `folders` are those of all packages.
+void SettleModules(InstalledPackage& package, const std::multiset<std::string_view>& folders) {
   const std::set<std::string> all = package.modules;
   std::erase_if(package.modules, [&all](const std::string& module) {
     const std::string parent(DirName(module));
@@ -41,7 +66,8 @@ void SettleModules(InstalledPackage& package) {
   });
   if (!all.empty()) return;
   for (const std::string& folder : package.folders) {
-    if (!Contains(BaseName(folder), ".")) package.modules.emplace(BaseName(folder));
+    if (!Contains(BaseName(folder), ".") && folders.count(folder) == 1)
+      package.modules.emplace(BaseName(folder));
   }
 }
 
@@ -247,7 +273,11 @@ std::vector<InstalledPackage> ReadPackageRecords(Tree& tree, const Environment& 
   std::ranges::move(wheels, std::back_inserter(packages));
   std::erase_if(packages,
                 [](const InstalledPackage& package) { return package.info.name.empty(); });
-  std::ranges::for_each(packages, SettleModules);
+  LeaveOutNamespaces(packages);
+  std::multiset<std::string_view> folders;
+  for (const InstalledPackage& package : packages)
+    folders.insert(package.folders.begin(), package.folders.end());
+  for (InstalledPackage& package : packages) SettleModules(package, folders);
   return packages;
 }
 

@@ -120,8 +120,10 @@ std::string ForUser(Advice advice, const Finding& finding) {
     case kGetBuildForThisSystem:
       return Cat("Replace it with a build for ", SystemPhrase(finding.system), '.');
     case kGetBuildForThisPython:
-      return Cat("Install or compile a build of it for this Python",
-                 finding.symbols.empty() ? "." : ", or use a Python that has it.");
+      if (finding.symbols.empty()) return "Install or compile a build of it for this Python.";
+      // Its code may call the function, and then compiling it again changes nothing.
+      return "Install a release of it that supports this Python, which usually is a later one, or "
+             "use a Python that has the function.";
     case kGetBuildForOlderGlibc:
       return Cat("Use a build for glibc 2.", finding.system.glibc_minor,
                  " or older, compile it here, or move to a newer system. Do not replace glibc.");
@@ -190,8 +192,16 @@ std::string ForUser(Advice advice, const Finding& finding) {
       return "If the program works, nothing needs doing. Otherwise take that folder off "
              "LD_LIBRARY_PATH.";
     case kRebuildForStringAbi:
-      return Cat("Rebuild ", consumer, " against the installed ", library, ", with ",
-                 StringAbiFlag(finding), '.');
+      return Cat("Rebuild ", consumer, " against the installed ",
+                 finding.provider.path.empty() && finding.provider.package ? package : library,
+                 ", with ", StringAbiFlag(finding), '.');
+    case kGetWheelForOtherStringAbi:
+      return NeedsOldStringAbi(finding)
+                 ? "Install the wheel whose name has cxx11abiTRUE in place of cxx11abiFALSE."
+                 : "Install the wheel whose name has cxx11abiFALSE in place of cxx11abiTRUE.";
+    case kCompileWheelHere:
+      return Cat("Compile ", finding.consumer_package->name, " here, against the installed ",
+                 package, '.');
     case kRebuildAgainstProvider:
       return Cat("Rebuild ", consumer, " against the installed ", library,
                  ", or take both from one source.");
@@ -240,7 +250,8 @@ std::string ForUser(Advice advice, const Finding& finding) {
     case kGetBuildForOlderProcessor:
       return Cat("Use a build of ", consumer, " for older processors, or compile it here.");
     case kNarrowDownCrash:
-      return "Run it again with `python -X faulthandler`, which shows the line that crashes.";
+      return "`symdb fix` tries other versions of the packages in question, and `python -X "
+             "faulthandler` shows the line that crashes.";
     case kFixSearchPath:
       return "Take it out of the RPATH or RUNPATH, or make it relative to $ORIGIN.";
   }

@@ -202,6 +202,18 @@ std::string UndeclaredProviderSummary(const Finding& finding) {
   return Uses(finding) + ", which nothing that it links has.";
 }
 
+// By the wheel that has the library, such as nvidia-cublas-cu11. Empty if it is none of CUDA's.
+std::string CudaOfLibrary(const Finding& finding) {
+  for (const Fix& fix : finding.fixes) {
+    const auto* install = std::get_if<InstallSystemPackages>(&fix.remedy);
+    if (install == nullptr || install->installer != Installer::kPip) continue;
+    const std::string& wheel = install->packages[0];
+    const std::string_view last = std::string_view(wheel).substr(wheel.rfind('-') + 1);
+    if (last.starts_with("cu") && ParseUnsigned(last.substr(2))) return std::string(last.substr(2));
+  }
+  return "";
+}
+
 std::string MissingLibrarySummary(const Finding& finding) {
   if (finding.library_kind == LibraryKind::kInterpreter)
     return Cat("The interpreter ", finding.consumer.path, " is missing, or is no program.");
@@ -211,6 +223,12 @@ std::string MissingLibrarySummary(const Finding& finding) {
                ", which its wheel does not ship.");
   if (all != nullptr && all->names.size() > 1 && !IsFromText(finding))
     return Cat("These are nowhere on the search path: ", Join(all->names, ", "), '.');
+  if (const std::string cuda = CudaOfLibrary(finding);
+      !cuda.empty() && IsFromText(finding) && !finding.consumer.path.empty()) {
+    return Cat(finding.consumer_package ? Label(*finding.consumer_package) : Subject(finding),
+               " is built for CUDA ", cuda, ": it needs ", finding.library,
+               ", which is nowhere on its search path.");
+  }
   if (finding.setting != Setting::kPackage)
     return Needs(finding) + ", which is nowhere on its search path.";
   if (Contains(finding.library, "/"))
@@ -243,9 +261,14 @@ std::string DualAbiSummary(const Finding& finding) {
                ", which is built with the other std::string ABI.");
   }
   const bool old = NeedsOldStringAbi(finding);
-  const std::string provider =
-      IsFromText(finding) ? "its provider may be built" : ProviderPhrase(finding);
-  return Cat(Subject(finding), " is built with the ", old ? "old" : "new", " std::string ABI, and ",
+  std::string provider = ProviderPhrase(finding);
+  std::string subject = Subject(finding);
+  if (IsFromText(finding)) {
+    const std::optional<PackageRef>& package = finding.provider.package;
+    provider = Cat(package ? package->name : "its provider", " may be built");
+    if (finding.consumer_package) subject = Label(*finding.consumer_package);
+  }
+  return Cat(subject, " is built with the ", old ? "old" : "new", " std::string ABI, and ",
              provider, " with the ", old ? "new." : "old.");
 }
 
