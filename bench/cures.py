@@ -23,6 +23,7 @@ from typing import Any
 from field_cases import Case, Workshop, chosen_cases, real_error
 
 ROUNDS = Path(__file__).parent / "rounds"
+SPARE_BYTES = 30 * 10**9  # The trials of one case with torch can take half of that.
 
 
 def files_of(prefix: Path) -> dict[Path, object]:
@@ -178,6 +179,8 @@ def main() -> int:
         scorer.score(case)
         if not arguments.keep:
             shutil.rmtree(scorer.workshop.folder / "environments" / case.label)
+        if shutil.disk_usage(arguments.folder).free < SPARE_BYTES:
+            scorer.workshop.run("uv", "cache", "clean")
     for what, count in sorted(scorer.tally.items()):
         print(f"{count:4} {what}")
     if scorer.ratios:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include "core/base/limits.h"
+#include "core/base/path.h"
+#include "core/os/paths.h"
 #include "cure/mirror.h"
 #include "cure/recording.h"
 #include "cure/trial_copy.h"
@@ -78,8 +80,11 @@ StatusOr<std::string> Apply(const Application& application, Cure& cure) {
 }
 
 StatusOr<UndoResult> UndoLastFix(const std::string& prefix) {
-  if (!Workspace::HasUndo(prefix)) return Invalid("there is no fix to undo in ", prefix);
+  const Status nothing = Invalid("there is no fix to undo in ", prefix);
+  if (!Exists(JoinPath(prefix, kWorkFolder))) return nothing;
+  // Opening it removes the copy that a killed trial has left.
   ASSIGN_OR_RETURN(const std::unique_ptr<Workspace> workspace, Workspace::Open(prefix));
+  if (!Workspace::HasUndo(prefix)) return nothing;
   const Environment before = EnvironmentAt(prefix);
   UndoResult result{prefix};
   ASSIGN_OR_RETURN(result.files, workspace->Undo(ListingOf(before)));

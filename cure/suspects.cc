@@ -79,9 +79,10 @@ Installed LoadedRequirements(const Environment& environment, const TestRun& run,
     for (const InstalledPackage* package : loaded) {
       if (std::ranges::count(own, package) > 0) AddOnce(required, package);
     }
-    // After a crash, nothing says what was loaded.
+    // After a crash, nothing says what was loaded. A library is linked, and not imported.
     for (const InstalledPackage* package : own) {
-      if (run.loaded.empty() || package->modules.empty()) AddOnce(required, package);
+      if (run.loaded.empty() || package->modules.empty() || !package->libraries.empty())
+        AddOnce(required, package);
     }
   }
   return required;
@@ -119,6 +120,8 @@ Suspects FindSuspects(const Environment& environment, const TestRun& run,
   add(suspects.running, OwnersOfFile(environment, run.observation.trace.starting));
   for (const std::string& file : run.frames) add(suspects.running, OwnersOfFile(environment, file));
   add(suspects.running, BlamedByModel(environment, diagnosis, /*as_provider=*/false));
+  for (const std::string& module : run.modules)
+    add(suspects.running, OwnersOfModule(environment, ReplaceAll(module, ".", "/")));
   add(suspects.named, BlamedByModel(environment, diagnosis, /*as_provider=*/true));
   add(suspects.named, NamedByMessages(environment, run));
   for (const std::string& file : run.related) add(suspects.named, OwnersOfFile(environment, file));

@@ -89,6 +89,7 @@ StatusOr<TestRun> Tester::Run(const Test& test, const std::string& prefix,
 
   ASSIGN_OR_RETURN(const Ran ran, runner_.Run(step, variables, limit_));
   TestRun run{.passed = ran.worked(),
+              .modules = test.modules,
               .observation = {.program = Moved(real_.python, prefix),
                               .ending = {ran.end.exit_status, ran.end.signal},
                               .printed = ran.printed,

@@ -19,6 +19,7 @@ struct Test {
 // What one run of a test showed.
 struct TestRun {
   bool passed = false;
+  std::vector<std::string> modules;  // Of the test.
   Observation observation;
   // The exception, the crash, or else the last line that was printed.
   std::string error;

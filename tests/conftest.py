@@ -9,6 +9,7 @@ from harness import (
     Symdb,
 )
 from packaged_pair import app
+from patients import Patient
 from served import NEW, OLD, validate
 from venvs import Venv
 
@@ -27,6 +28,11 @@ def folder(tmp_path):
 @pytest.fixture
 def venv(tmp_path, symdb):
     return Venv(tmp_path, symdb)
+
+
+@pytest.fixture
+def patient(tmp_path, symdb):
+    return Patient(tmp_path, symdb)
 
 
 @pytest.fixture

@@ -184,7 +184,7 @@ InstalledPackage ReadDistInfo(Tree& tree, const std::string& folder) {
   package.record = folder + "/RECORD";
   // Its files may be links into a cache that is gone.
   if (const std::vector<std::string_view> parts = Split(BaseName(folder), '-');
-      package.info.name.empty() && parts.size() == 3 && IsBrokenLink(tree, package.record)) {
+      package.info.name.empty() && parts.size() == 3 && IsBrokenLink(tree, folder + "/METADATA")) {
     package.info = {.name = NormalizeName(parts[0]),
                     .version = std::string(parts[1].substr(0, parts[1].rfind('.')))};
     package.has_broken_links = true;

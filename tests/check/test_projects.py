@@ -8,7 +8,8 @@ from faulty_server import demand_login, faulty, with_login
 from harness import need_micromamba
 from installers import (
     BASE_PYTHON,
-    VERSION,
+    MANIFEST,
+    WHEEL_TOOLS,
     Channel,
     app_wheel,
     imports,
@@ -18,20 +19,6 @@ from installers import (
 )
 from projects import Project
 from servers import write_simple_index
-
-MANIFEST = f'[project]\nname = "mine"\nversion = "1"\nrequires-python = ">={VERSION}"\ndependencies = ["app"]\n'
-# By tool: the rest of the manifest, and the command that makes the environment.
-WHEEL_TOOLS = {
-    "uv": ('[[tool.uv.index]]\nurl = "{}"\ndefault = true\n', f"uv sync -p {BASE_PYTHON}"),
-    "poetry": (
-        '[tool.poetry]\npackage-mode = false\n[[tool.poetry.source]]\nname = "own"\nurl = "{}"\n',
-        f"poetry env use {BASE_PYTHON}; poetry install",
-    ),
-    "pdm": (
-        '[tool.pdm]\ndistribution = false\n[[tool.pdm.source]]\nname = "pypi"\nurl = "{}"\n',
-        f"pdm venv create -f {BASE_PYTHON}; pdm use -f .venv; pdm install",
-    ),
-}
 
 
 @pytest.fixture

@@ -18,6 +18,19 @@ VERSION = f"{sys.version_info[0]}.{sys.version_info[1]}"
 SITE = f"lib/python{VERSION}/site-packages"
 SUBDIR = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}[platform.machine()]
 IMPORT = "import app._app"
+MANIFEST = f'[project]\nname = "mine"\nversion = "1"\nrequires-python = ">={VERSION}"\ndependencies = ["app"]\n'
+# By tool: the rest of the manifest, and the command that makes the environment.
+WHEEL_TOOLS = {
+    "uv": ('[[tool.uv.index]]\nurl = "{}"\ndefault = true\n', f"uv sync -p {BASE_PYTHON}"),
+    "poetry": (
+        '[tool.poetry]\npackage-mode = false\n[[tool.poetry.source]]\nname = "own"\nurl = "{}"\n',
+        f"poetry env use {BASE_PYTHON}; poetry install",
+    ),
+    "pdm": (
+        '[tool.pdm]\ndistribution = false\n[[tool.pdm.source]]\nname = "pypi"\nurl = "{}"\n',
+        f"pdm venv create -f {BASE_PYTHON}; pdm use -f .venv; pdm install",
+    ),
+}
 
 
 def installers():
