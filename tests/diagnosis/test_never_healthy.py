@@ -154,6 +154,8 @@ def test_an_index_that_cannot_be_read_costs_only_the_versions(venv):
         ("from .inner import (  # comment\n    a as b,\n)", True),
         ("try:\n    from . import ext\nexcept ImportError:\n    raise SystemExit('no')", True),
         ("import os\nif os.name == 'posix':\n    import app.ext", True),
+        ("import os, sys; import app.ext", True),
+        ("from importlib import import_module\nimport_module('app.ext')", True),
         ("try:\n    from . import ext\nexcept ImportError:\n    ext = None", False),
         ("def later():\n    from . import ext", False),
         ('"""\nfrom . import ext\n"""', False),
