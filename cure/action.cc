@@ -42,6 +42,7 @@ std::vector<std::string> Action::Asked() const {
                           kind == Kind::kReinstall ? " again" : ""));
     }
   }
+  if (!damaged_file.empty()) Append(asked.back(), " (", damaged_file, " is gone or changed)");
   asked.insert(asked.end(), requirements.begin(), requirements.end());
   return asked;
 }

@@ -13,6 +13,7 @@ struct Action {
   std::vector<PinnedBuild> builds;
   std::vector<std::string> requirements;
   bool is_sync = false;                // The builds are those of the project's lock.
+  std::string damaged_file;            // For which the package is installed again.
   std::vector<PackageChange> changes;  // Once it was done.
 
   Ecosystem ecosystem() const { return builds[0].info.ecosystem; }

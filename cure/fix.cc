@@ -7,11 +7,13 @@
 #include "core/os/paths.h"
 #include "core/os/this_process.h"
 #include "cure/apply.h"
+#include "cure/modules.h"
 #include "cure/obstacles.h"
 #include "cure/other_python.h"
 #include "cure/recording.h"
 #include "cure/settings.h"
 #include "cure/system_search.h"
+#include "installers/steps/tools.h"
 #include "report/report.h"
 
 namespace symdb::cure {
@@ -19,41 +21,6 @@ namespace {
 
 using Obstacle = FixResult::Obstacle;
 using FixState = FixResult::State;
-
-// What the model suspects, and the project's own requirements. With no project, those stand for
-// them that nothing else requires.
-StatusOr<std::vector<std::string>> UsualModules(EnvironmentTree& opened) {
-  const Environment& environment = opened.environment;
-  std::set<const InstalledPackage*> chosen;
-  for (const Declaration& entry : environment.declarations)
-    chosen.insert(environment.Find(entry.requirement.ecosystem, entry.requirement.name));
-  chosen.erase(nullptr);
-  if (chosen.empty()) {
-    for (const InstalledPackage& package : environment.packages) chosen.insert(&package);
-    for (const InstalledPackage& package : environment.packages) {
-      for (const Requirement& one : environment.RequirementsOf(package))
-        chosen.erase(environment.Find(one.ecosystem, one.name));
-    }
-  }
-  std::vector<std::string> modules;
-  for (const InstalledPackage& package : environment.packages) {
-    if (chosen.contains(&package) && package.info.name != "pip" && package.info.name != "python")
-      AddOnce(modules, MainModuleOf(package));
-  }
-  ASSIGN_OR_RETURN(const std::vector<std::string> files, FilesThatFailInModel(opened));
-  std::set<std::string_view> tops;
-  for (const std::string& path : files) {
-    const std::string_view top = environment.TopOf(path);
-    if (top.empty() || !tops.insert(top).second) continue;
-    if (IsModuleName(BaseName(top))) AddOnce(modules, std::string(BaseName(top)));
-    AddOnce(modules, NameOfModuleFile(opened.tree, environment, path));
-  }
-  std::erase(modules, "");
-  if (modules.empty())
-    return Invalid(environment.prefix,
-                   " has no package to import: name a module, as in `symdb fix numpy`");
-  return modules;
-}
 
 class Fixer {
  public:
@@ -71,7 +38,8 @@ class Fixer {
   StatusOr<FixResult> Run() && {
     result_.prefix = real_.prefix;
     RETURN_IF_ERROR(Observe());
-    if (failing_.empty()) return Ended(FixState::kHealthy);
+    if (failing_.empty())
+      return Ended(NoteAbsentRequirements() ? FixState::kNotCured : FixState::kHealthy);
     console_.Tell(FailureText(result_, failing_[0].modules));
 
     ASSIGN_OR_RETURN(result_.cure, CureByUnsetting(real_, tester_, failing_[0], first_run_));
@@ -92,7 +60,7 @@ class Fixer {
 
   Status Observe() {
     result_.command = request_.test.command;
-    result_.modules = request_.test.modules;
+    ASSIGN_OR_RETURN(result_.modules, ModulesMeantBy(request_.test.modules, real_));
     if (result_.modules.empty() && result_.command.empty()) {
       ASSIGN_OR_RETURN(result_.modules, UsualModules(opened_));
       console_.Tell(Cat("Importing ", Counted(result_.modules.size(), "module"), " of ",
@@ -102,7 +70,7 @@ class Fixer {
       for (const std::string& module : failing) failing_.push_back({{module}});
       if (failing_.empty()) return OkStatus();
     } else {
-      failing_ = {request_.test};
+      failing_ = {{.modules = result_.modules, .command = result_.command}};
     }
     ASSIGN_OR_RETURN(first_run_, tester_.Run(failing_[0], real_.prefix));
     ASSIGN_OR_RETURN(result_.diagnosis, diagnose_(first_run_));
@@ -111,6 +79,24 @@ class Fixer {
     return first_run_.passed && !failing_.empty()
                ? Invalid("the import fails only at times, so no trial could show a cure")
                : OkStatus();
+  }
+
+  // They cannot be imported, so there is no pass. Returns whether there are any.
+  bool NoteAbsentRequirements() {
+    std::vector<Requirement> absent = AbsentFromProject(real_);
+    if (!request_.test.modules.empty() || !request_.test.command.empty() || absent.empty())
+      return false;
+    result_.obstacle = Obstacle::kAbsentRequirements;
+    for (const Requirement& one : absent)
+      Append(result_.detail, result_.detail.empty() ? "" : ", ", one.name);
+    if (real_.project->HasTool()) {
+      result_.steps = SyncSteps({.project = real_.project});
+      return true;
+    }
+    const Ecosystem first = absent[0].ecosystem;
+    std::erase_if(absent, [first](const Requirement& one) { return one.ecosystem != first; });
+    result_.steps = OwnInstaller(real_, sources_).SolvingSteps(Meeting(absent), real_.prefix);
+    return true;
   }
 
   bool Ask(const std::string& question) {
@@ -252,7 +238,11 @@ StatusOr<FixResult> FixEnvironment(EnvironmentTree& opened, const FixRequest& re
                    ": `symdb fix --undo` puts it back");
   SetBrokenPipeFatal(false);  // Nothing may end it between two steps.
   ASSIGN_OR_RETURN(Runner runner, Runner::Make(CatchInterruption()));
-  return Fixer(opened, request, sources, diagnose, console, std::move(runner)).Run();
+  StatusOr<FixResult> result =
+      Fixer(opened, request, sources, diagnose, console, std::move(runner)).Run();
+  if (absl::IsCancelled(result.status()) && !Workspace::IsHalfChanged(opened.environment.prefix))
+    console.Tell("Interrupted. The environment is as it was.");
+  return result;
 }
 
 }  // namespace symdb::cure

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 #include <algorithm>
 #include "core/base/add_once.h"
+#include "cure/records.h"
 #include "judge/data/packages.h"
 #include "judge/environment/unmet.h"
 #include "judge/requirements.h"
@@ -44,10 +45,12 @@ class IdeaList {
   std::vector<Idea> Take() && {
     AddSync();
     AddForSharedModules();
+    AddForDamage();
     AddFixesOfModel();
     AddForUnmetRequirements();
     AddMissingPackages();
     AddOtherVersions();
+    AddJointUpgrade();
     AddFreshCopies();
     return std::move(ideas_);
   }
@@ -137,6 +140,16 @@ class IdeaList {
         const int later = kept == owners[0] ? 0 : 1;
         if (alone.size() > 1) Add(kShown + later, alone);
         Add(kShown + later + 1, {alone.back()});
+      }
+    }
+  }
+
+  void AddForDamage() {
+    for (const Installed* packages : {&suspects_.running, &suspects_.named}) {
+      for (const InstalledPackage* package : *packages) {
+        Action again = Reinstalling(package->info);
+        again.damaged_file = DamagedFileOf(*package);
+        if (!again.damaged_file.empty()) Add(kShown, {again});
       }
     }
   }
@@ -292,6 +305,21 @@ class IdeaList {
       AddVersions(rank, *package, Direction::kDown, kLongSearch);
       AddVersions(++rank + 1, *package, Direction::kUp, kShortSearch);
     }
+  }
+
+  // xmlsec and lxml have to be built with the same libxml2, so no new release of one alone helps.
+  void AddJointUpgrade() {
+    if (suspects_.running.empty() || suspects_.named.empty()) return;
+    const ArtifactInfo& first = suspects_.running[0]->info;
+    const ArtifactInfo& second = suspects_.named[0]->info;
+    if (first.ecosystem != second.ecosystem) return;
+    const auto later = [](const ArtifactInfo& info) {
+      return Requirement{.ecosystem = info.ecosystem,
+                         .name = info.name,
+                         .versions = Cat('>', PublicVersion(info.version))};
+    };
+    Add(kNearby + CostOfChanging(*suspects_.named[0]),
+        {Meeting(std::vector{later(first), later(second)})});
   }
 
   // The same release, from the installer's index or from conda's channel, or the patch before it.

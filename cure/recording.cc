@@ -139,7 +139,12 @@ void AddStepsForList(const Environment& real, const Proposal& done, Cure& cure) 
                        : std::vector<Step>();
     AddAll(entries.empty() ? additions : cure.steps, steps);
     if (steps.empty()) cure.unrecorded.push_back(requirement);
-    if (!steps.empty()) cure.recorded_in = real.project->file;
+    if (!IsListOf(real)) continue;
+    const bool is_included = !entries.empty() && entries[0]->written;
+    const std::string& file = is_included ? entries[0]->written->file : real.project->file;
+    if (steps.empty()) AddOnce(cure.outdated, file);
+    if (!steps.empty()) cure.recorded_in = file;
+    if (!real.compiled_list.empty()) AddOnce(cure.outdated, real.compiled_list);
   }
   AddAll(cure.steps, additions);
 }

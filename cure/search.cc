@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "core/base/limits.h"
+#include "core/base/path.h"
 #include "cure/mirror.h"
 #include "report/report.h"
 
@@ -83,6 +84,11 @@ Status CureSearch::Judge(const State& from, Trial& trial) {
   auto& [signature, is_harm] = known->second;
   if (is_new) {
     ASSIGN_OR_RETURN(run, tools_.tester.Run(test_, tools_.copy.prefix()));
+    const auto is_real = [this](const std::string& file) {
+      return IsUnder(file, tools_.real.prefix + "/lib");
+    };
+    if (!test_.command.empty() && std::ranges::any_of(run.frames, is_real))
+      result_.obstacle = FixResult::Obstacle::kBypassesCopy;
     is_harm = run.passed;
     if (const std::optional<BrokenRequirement> broken = tools_.copy.NewlyBroken();
         broken && run.passed) {

@@ -1,17 +1,18 @@
 #include "cure/test.h"
 
 #include <algorithm>
+#include <filesystem>
 #include "core/base/limits.h"
 #include "core/base/path.h"
 #include "core/os/file.h"
 #include "core/os/paths.h"
 #include "core/os/this_process.h"
+#include "core/packaging/secrets.h"
 
 namespace symdb::cure {
 namespace {
 
 constexpr std::string_view kProbe =
-#include <filesystem>
 #include "probe.py.inc"
     ;
 
@@ -67,6 +68,14 @@ StatusOr<TestRun> Tester::Run(const Test& test, const std::string& prefix,
       variables.Set(name, ReplaceAll(variables.Get(name), real_.prefix, prefix));
   }
   variables.Prepend("PATH", prefix + "/bin");
+  // `uv run` and `poetry run` then take this environment, and leave it as it is.
+  if (real_.kind == EnvironmentKind::kVenv) {
+    variables.Set("VIRTUAL_ENV", prefix);
+    variables.Set("UV_PROJECT_ENVIRONMENT", prefix);
+  }
+  variables.Set("UV_NO_SYNC", "1");
+  variables.Set("PIXI_NO_INSTALL", "true");
+  variables.Set("PIXI_FROZEN", "true");
   variables.Prepend("PYTHONPATH", folder.path() + "/probe");
   variables.Set("SYMDB_PROBE", folder.path() + "/notes");
   variables.Set("PYTHONFAULTHANDLER", "1");
@@ -99,13 +108,15 @@ StatusOr<TestRun> Tester::Run(const Test& test, const std::string& prefix,
   if (run.passed) return run;
   ReadTraceback(ran.printed, run);
   if (ran.timed_out) {
-    run.error = Cat("it did not end within ", limit_.count(), " seconds");
+    run.error =
+        Cat("it did not end within ", limit_.count(), " seconds (--time-limit allows more)");
   } else if (const std::optional<Crash> crash = CrashOfSignal(ran.end.signal.value_or(0))) {
     run.error = crash->description;
     run.messages = ran.printed.substr(0, ran.printed.find("Fatal Python error"));
   } else if (run.error.empty()) {
     run.error = Cat("exit status ", ran.end.exit_status.value_or(0));
   }
+  run.error = WithoutSecrets(run.error);
   return run;
 }
 

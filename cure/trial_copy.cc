@@ -7,6 +7,7 @@
 #include "core/os/paths.h"
 #include "core/packaging/secrets.h"
 #include "cure/mirror.h"
+#include "cure/records.h"
 #include "judge/environment/unmet.h"
 
 namespace symdb::cure {
@@ -81,7 +82,8 @@ StatusOr<ChildVariables> TrialCopy::InstallerVariables(const Step& step) {
 
 StatusOr<std::string> TrialCopy::RunSteps(const std::vector<Step>& steps) {
   if (steps.empty())
-    return "its installer cannot be told to take it from its own source, or into the environment";
+    return "it lies outside the environment, or has a source that no command can name. An index "
+           "whose address has a token must be in the installer's own settings";
   state_.reset();
   for (const Step& step : steps) {
     ASSIGN_OR_RETURN(const ChildVariables variables, InstallerVariables(step));
@@ -128,7 +130,17 @@ StatusOr<std::vector<Step>> TrialCopy::BecomeVenvOf(const std::string& python,
   state_.reset();
   RemoveTree(prefix_);
   ASSIGN_OR_RETURN(const std::string reason, RunSteps(steps_at(prefix_)));
-  return reason.empty() ? steps_at(real_.prefix) : std::vector<Step>();
+  if (!reason.empty() || !Read().ok() || !StrangerInCopy().empty()) return std::vector<Step>();
+  return steps_at(real_.prefix);
+}
+
+// Empty if there is none.
+std::string TrialCopy::StrangerInCopy() const {
+  for (const InstalledPackage& package : environment().packages) {
+    const InstalledPackage* old = real_.Find(Ecosystem::kWheel, package.info.name);
+    if (old != nullptr && IsAnotherProject(*old, package)) return package.info.name;
+  }
+  return "";
 }
 
 // Returns whether there was any.
@@ -150,6 +162,8 @@ StatusOr<std::string> TrialCopy::Do(Action& action) {
   Action widened = action;
   for (int round = 0; round < kMostRounds; ++round) {
     ASSIGN_OR_RETURN(const std::string reason, RunSteps(installer_.SolvingSteps(widened, prefix_)));
+    // No release of a dependant takes the change. It stands, and breaks that one's requirement.
+    if (round > 0 && SaysNoBuildFits(reason)) break;
     if (!reason.empty()) return reason;
     RETURN_IF_ERROR(Read());
     action.changes = ChangesBetween(before, environment());
@@ -161,6 +175,8 @@ StatusOr<std::string> TrialCopy::Do(Action& action) {
           !widened.Names(change.package) && installer_.HasOwnSource(change.package))
         return Cat("it would replace ", change.package, ", which comes from a source of its own");
     }
+    if (std::string stranger = StrangerInCopy(); !stranger.empty())
+      return Cat("the index's ", stranger, " is another project than the installed one");
     if (action.kind != Action::Kind::kInstall || !AddDependants(widened)) break;
   }
   for (const PinnedBuild& pin : action.builds) {

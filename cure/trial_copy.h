@@ -42,6 +42,7 @@ class TrialCopy {
   StatusOr<std::string> RunSteps(const std::vector<Step>& steps);
   StatusOr<ChildVariables> InstallerVariables(const Step& step);
   Status Read();
+  std::string StrangerInCopy() const;
   bool AddDependants(Action& action) const;
 
   const Environment& real_;

@@ -76,7 +76,11 @@ bool IsAboutText(const Environment& environment, const Finding& finding, std::st
 Status FallBackOnDoctor(std::string_view text, EnvironmentTree& opened, Index& index,
                         Solver& solver, Diagnosis& result) {
   const auto is_unexplained = [](const Finding& one) { return one.cause == Cause::kUnknown; };
-  if (!std::ranges::all_of(result.findings, is_unexplained)) return OkStatus();
+  // The model was asked about such an error, so any finding of doctor's is about another.
+  const auto names_symbol = [](const ReportedError& error) { return !error.symbol.empty(); };
+  if (!std::ranges::all_of(result.findings, is_unexplained) ||
+      std::ranges::any_of(result.errors, names_symbol))
+    return OkStatus();
   ASSIGN_OR_RETURN(Diagnosis examined, Examine(opened, index, solver, {}));
   std::erase_if(examined.findings, [&](const Finding& one) {
     return is_unexplained(one) || !IsAboutText(opened.environment, one, text);

@@ -1,6 +1,7 @@
 // The answers of fix, and what it says on its way.
 #include <algorithm>
 #include "core/base/escape.h"
+#include "core/packaging/secrets.h"
 #include "report/diagnosis/terms.h"
 #include "report/diagnosis/wording.h"
 #include "report/json_writer.h"
@@ -31,7 +32,8 @@ std::string ChangesPhrase(std::span<const PackageChange> changes, size_t most = 
 
 std::string TestPhrase(const FixResult& result, std::span<const std::string> modules) {
   constexpr size_t kMostNamed = 4;
-  if (!result.command.empty()) return Cat('`', ShellCommand({&result.command, 1}), '`');
+  if (!result.command.empty())
+    return Cat('`', WithoutSecrets(ShellCommand({&result.command, 1})), '`');
   return modules.size() > kMostNamed ? Cat("the import of ", modules.size(), " modules")
                                      : Cat("`import ", Join(modules, ", "), '`');
 }
@@ -68,6 +70,11 @@ std::string ObstacleSentence(const FixResult& result) {
       return Cat("Your file ", result.detail,
                  " has the name of an installed module, and Python takes it for that. Give it "
                  "another name.");
+    case Obstacle::kAbsentRequirements:
+      return Cat("The project requires ", result.detail, ", which the environment lacks.");
+    case Obstacle::kBypassesCopy:
+      return "The command uses the real environment by itself, so no cure can be tried in a copy. "
+             "Give the modules, or the Python command: `symdb fix -- python SCRIPT`.";
     case Obstacle::kNoScreen:
       return "It needs a screen, and there is none. Run it on a desktop, or give it a virtual one.";
     case Obstacle::kNoProgram:
@@ -97,11 +104,20 @@ std::string ObstacleSentence(const FixResult& result) {
                    ", and nothing was changed.");
 }
 
+// What stands in the way may be a requirement of the user's own.
+std::string NearMissSentence(const FixResult& result) {
+  const auto near =
+      std::ranges::find(result.tried, TriedCure::Outcome::kHarmful, &TriedCure::outcome);
+  if (result.cure || near == result.tried.end()) return "";
+  return Cat(" The test passes with ", ChangesPhrase(near->changes, 3),
+             ", but that breaks something else: ", near->error);
+}
+
 std::string LastLine(const FixResult& result) {
   if (!result.was_applied) {
     const bool is_for_user = result.cure && result.cure->changes.empty();
     return is_for_user ? "symdb changes only packages, so this step is yours to take."
-                       : ObstacleSentence(result);
+                       : ObstacleSentence(result) + NearMissSentence(result);
   }
   const std::string undo = "`symdb fix --undo` puts it back.";
   if (!result.uncured.empty())
@@ -176,9 +192,15 @@ std::string CureText(const FixResult& result) {
                              : "It was tried in a copy of this environment: the test then passes, "
                                "and the packages that depend on these still import.");
   if (!cure.recorded_in.empty())
-    out += Wrapped(indent, Cat("It is recorded in ", cure.recorded_in, '.'));
+    out +=
+        Wrapped(indent, Cat(result.was_applied ? "It is recorded in " : "These steps record it in ",
+                            cure.recorded_in, '.'));
   if (!cure.unrecorded.empty())
     out += Wrapped(indent, Cat("To keep it so, require ", Join(cure.unrecorded, " and "), '.'));
+  if (!cure.outdated.empty()) {
+    out += Wrapped(indent, Cat("Edit or compile ", Join(cure.outdated, " and "),
+                               " again: as it is, installing from it can bring the failure back."));
+  }
   return out;
 }
 
@@ -228,6 +250,7 @@ std::string ToJson(const FixResult& result) {
     json.Field("applied", result.was_applied);
     json.TextOrNull("recorded_in", result.cure->recorded_in);
     json.Field("unrecorded", result.cure->unrecorded);
+    json.Field("outdated", result.cure->outdated);
   });
   return json.Finish();
 }

@@ -17,12 +17,6 @@ StatusOr<cure::FixRequest> RequestOf(const Arguments& arguments) {
                            .is_dry_run = arguments.Flag("dry-run")};
   if (!request.test.modules.empty() && !request.test.command.empty())
     return Invalid("give modules or a command, not both");
-  for (const std::string& module : request.test.modules) {
-    if (!cure::IsModuleName(module))
-      return Invalid("'", module,
-                     "' is no name as in `import a.b`; --env takes an environment, and a command "
-                     "goes after --");
-  }
   ASSIGN_OR_RETURN(request.limits.trials, NumberOf(arguments, "max-trials", limits::kTrials));
   ASSIGN_OR_RETURN(const uint64_t megabytes,
                    NumberOf(arguments, "max-download", limits::kTrialMegabytes));

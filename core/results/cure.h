@@ -44,6 +44,7 @@ struct Cure {
   std::string python;  // The version of the other Python, if the steps make the venv again with it.
   std::string recorded_in;              // The project's file that the steps change.
   std::vector<std::string> unrecorded;  // The requirements that they do not write there.
+  std::vector<std::string> outdated;  // The files from which an install may bring the failure back.
 };
 
 struct FixResult {
@@ -58,6 +59,8 @@ struct FixResult {
     kNoPackageHelps,
     kNotInstalled,  // Nothing provides the module `detail`, and symdb knows no package for it.
     kHiddenByFile,  // The user's own file `detail` hides a module.
+    kAbsentRequirements,  // `detail`, of the project.
+    kBypassesCopy,        // The command runs the real environment, whichever it is given.
     kNoScreen,
     kNoProgram,    // `detail`, of the system.
     kUnreachable,  // The installer's index. `detail` is its error.
@@ -86,8 +89,9 @@ constexpr auto Spellings(FixResult::State) {
 }
 constexpr auto Spellings(FixResult::Obstacle) {
   return Spelled("none", "not-allowed", "dry-run", "system-python", "read-only", "no-package-helps",
-                 "not-installed", "hidden-by-file", "no-screen", "no-program", "unreachable",
-                 "no-installer", "trial-limit", "download-limit", "disk-full", "rolled-back");
+                 "not-installed", "hidden-by-file", "absent-requirements", "bypasses-copy",
+                 "no-screen", "no-program", "unreachable", "no-installer", "trial-limit",
+                 "download-limit", "disk-full", "rolled-back");
 }
 
 struct UndoResult {

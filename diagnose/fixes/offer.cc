@@ -126,7 +126,10 @@ StatusOr<Request> RequestOf(const Inspection& inspection, const Plan& plan) {
   }
   // Naming a dependant lets the installer change it, which pip and uv would not do by themselves.
   for (const Conflict& conflict : plan.conflicts) {
-    if (!request.breaks_requirements && conflict.IsOfDependant())
+    const InstalledPackage* other = inspection.environment.Find(conflict.other);
+    // Its bare name would be that of a stranger's package on the index.
+    const bool is_direct = other != nullptr && other->is_direct;
+    if (!request.breaks_requirements && conflict.IsOfDependant() && !is_direct)
       AddOnce(request.dependants, conflict.other.name);
   }
   return request;

@@ -1,6 +1,8 @@
 #include "installers/steps/list_steps.h"
 
 #include <algorithm>
+#include "core/base/limits.h"
+#include "core/os/file.h"
 #include "installers/settings/surroundings.h"
 #include "installers/steps/tools.h"
 
@@ -29,6 +31,11 @@ std::vector<ListedItem> DependencyItems(const std::string& file, std::string_vie
   return items;
 }
 
+// sed would damage UTF-16, which PowerShell's `pip freeze >` writes.
+bool SedCanEdit(const std::string& file) {
+  return !Contains(ReadFile(file, limits::kRecordBytes).value_or(""), std::string_view("\0", 1));
+}
+
 std::string WithExtrasOf(const Requirement& old, const std::string& requirement) {
   if (old.extras.empty()) return requirement;
   return Cat(old.name, '[', Join(old.extras, ","), ']', requirement.substr(old.name.size()));
@@ -42,8 +49,8 @@ std::vector<Step> ListingSteps(const Project& project, std::span<const Declarati
   const std::string text = TextOfSettings(project.file, problems);
   const bool is_yaml = project.kind == Project::Kind::kEnvironmentFile;
   const bool is_conda = ecosystem == Ecosystem::kConda;
-  if (!problems.empty() || Contains(text, "--hash") || !IsPlainWord(requirement, "<>=~*,| ") ||
-      (is_conda && !is_yaml))
+  if (!problems.empty() || !SedCanEdit(project.file) || Contains(text, "--hash") ||
+      !IsPlainWord(requirement, "<>=~*,| ") || (is_conda && !is_yaml))
     return {};
   const std::vector<ListedItem> items =
       is_yaml ? DependencyItems(project.file, text) : std::vector<ListedItem>();
@@ -53,6 +60,7 @@ std::vector<Step> ListingSteps(const Project& project, std::span<const Declarati
       return one.written.text == entry->requirement.text;
     });
     if (!entry->written && (item == items.end() || !entry->requirement.channel.empty())) return {};
+    if (entry->written && !SedCanEdit(entry->written->file)) return {};
     steps.push_back(ReplacingStep(entry->written ? *entry->written : item->written,
                                   WithExtrasOf(entry->requirement, requirement)));
   }

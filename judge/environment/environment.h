@@ -32,7 +32,8 @@ struct InstalledPackage {
   bool is_direct = false;  // It is from a repository, an address or a folder, and from no index.
   std::string site;        // The site-packages folder that it installs into.
   bool has_broken_links = false;
-  std::string record;  // The path of a wheel's RECORD.
+  std::string record;    // The path of a wheel's RECORD.
+  std::string metadata;  // Likewise of its METADATA, or of an egg's PKG-INFO.
   std::vector<std::string> dependencies;
   std::vector<std::string> constraints;
   std::vector<std::string> extras;  // That other packages ask for; see Environment::FollowExtras.

@@ -182,9 +182,10 @@ InstalledPackage ReadDistInfo(Tree& tree, const std::string& folder) {
       .site = std::string(DirName(folder)),
       .dependencies = metadata.All("requires-dist")};
   package.record = folder + "/RECORD";
+  package.metadata = folder + "/METADATA";
   // Its files may be links into a cache that is gone.
   if (const std::vector<std::string_view> parts = Split(BaseName(folder), '-');
-      package.info.name.empty() && parts.size() == 3 && IsBrokenLink(tree, folder + "/METADATA")) {
+      package.info.name.empty() && parts.size() == 3 && IsBrokenLink(tree, package.metadata)) {
     package.info = {.name = NormalizeName(parts[0]),
                     .version = std::string(parts[1].substr(0, parts[1].rfind('.')))};
     package.has_broken_links = true;
@@ -206,10 +207,12 @@ InstalledPackage ReadDistInfo(Tree& tree, const std::string& folder) {
 
 // What setup.py and Debian's packages leave. It has no hashes, and often no list of files.
 InstalledPackage ReadEggInfo(Tree& tree, const std::string& folder) {
-  const Headers metadata(tree.Text(tree.IsFolder(folder) ? folder + "/PKG-INFO" : folder));
+  const std::string path = tree.IsFolder(folder) ? folder + "/PKG-INFO" : folder;
+  const Headers metadata(tree.Text(path));
   InstalledPackage package{
       .info = {.name = NormalizeName(metadata.First("name")), .version = metadata.First("version")},
       .site = std::string(DirName(folder))};
+  package.metadata = path;
   const std::string requirements = tree.Text(folder + "/requires.txt");
   for (const std::string_view line : Split(requirements, '\n')) {
     if (line.starts_with('[')) break;  // The sections hold extras and markers.

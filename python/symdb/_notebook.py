@@ -30,19 +30,26 @@ def _import_at(frame: FrameType, line: int) -> ast.Import | ast.ImportFrom | Non
     return None
 
 
+def _operands_of(statement: ast.Import | ast.ImportFrom) -> list[str]:
+    names = [alias.name for alias in statement.names]
+    if isinstance(statement, ast.Import):
+        return names
+    return ["--", "python", "-c", f"from {statement.module} import {', '.join(names)}"]
+
+
 def _test_for(error: BaseException) -> list[str]:
-    """The operands of `fix` that repeat the outermost import of a traceback."""
+    """The operands of `fix` for the last import in the user's own code.
+
+    An earlier one may be of a file that only this kernel's sys.path leads to.
+    """
+    test: list[str] = []
     for frame, line in traceback.walk_tb(error.__traceback__):
-        module = frame.f_globals.get("__name__", "__main__")
-        if frame.f_code.co_name == "<module>" and module != "__main__":
-            return [module]
-        statement = _import_at(frame, line)
-        if isinstance(statement, ast.Import):
-            return [alias.name for alias in statement.names]
-        if statement:
-            names = ", ".join(alias.name for alias in statement.names)
-            return ["--", "python", "-c", f"from {statement.module} import {names}"]
-    return []
+        if "-packages" not in frame.f_code.co_filename:
+            statement = _import_at(frame, line)
+            test = _operands_of(statement) if statement else test
+        elif frame.f_code.co_name == "<module>":
+            return test or [frame.f_globals["__name__"]]
+    return test
 
 
 def _answer(question: str) -> str:

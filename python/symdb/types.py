@@ -195,7 +195,7 @@ class History(TypedDict):
     complete: bool
 
 
-class ReportedError(TypedDict):
+class _ReportedError(TypedDict):
     kind: Literal["symbol", "version", "library", "refusal", "link", "unnamed", "stand-in"]
     symbol: str | None
     symbol_version: str | None
@@ -204,6 +204,10 @@ class ReportedError(TypedDict):
     provider: str | None
     os: str
     repairs: list[str]
+
+
+class ReportedError(_ReportedError, total=False):
+    message: str | None
 
 
 class PackageOrNull(TypedDict):

@@ -1,7 +1,11 @@
 """`fix` finds the change of packages with which an import really works."""
 
 import shutil
+import subprocess
 
+import pytest
+
+from builders import wheel
 from patients import files_of
 
 
@@ -57,6 +61,16 @@ def test_a_version_between_two_that_fail_in_different_ways(patient):
     assert patient.cure("app") == {"app": "0.8"}
 
 
+def test_two_packages_that_have_to_match(patient):
+    for version in ("1", "2", "3"):
+        patient.publish("core", version, f"built_with = {version}")
+    for version, wanted in (("1", 0), ("2", 3)):
+        code = f"import core\nassert core.built_with == {wanted}, 'core does not match'"
+        patient.publish("app", version, code, ["core"])
+    patient.install("app==1", "core==1")
+    assert patient.cure("app") == {"app": "2", "core": "3"}
+
+
 def test_two_faults_in_a_row(patient):
     patient.break_by_removed_name()
     patient.publish("extra", "1")
@@ -67,7 +81,8 @@ def test_two_faults_in_a_row(patient):
 
 def test_a_deleted_file_is_installed_again(patient):
     patient.publish("app", "1", files={"app/__init__.py": "import app.part", "app/part.py": ""})
-    patient.install("app")
+    patient.publish("app", "2")
+    patient.install("app==1")
     (patient.site / "app/part.py").unlink()
     assert patient.cure("app") == {"app": "1"}
 
@@ -106,7 +121,7 @@ def test_a_change_that_breaks_a_requirement_is_no_cure(patient):
     patient.break_by_removed_name()
     patient.publish("other", "1", requires=["core>=1.5"])
     patient.install("other")
-    assert patient.fix("--yes", "app", status=1)["state"] == "not-cured"
+    assert "other 1 requires core>=1.5" in patient.fix("--yes", "app", status=1)["summary"]
 
 
 def test_a_namesake_of_a_missing_module_is_not_installed(patient):
@@ -142,3 +157,53 @@ def test_the_cure_is_recorded_in_a_requirements_file(patient):
     assert listing.read_text() == "app\ncore==1.2  # why\n"
     assert patient.fix("--undo")["undone"]["files"] == [str(listing)]
     assert listing.read_text() == "app\ncore==1.7  # why\n"
+
+
+def test_a_list_that_cannot_be_edited_is_named(patient):
+    patient.break_by_removed_name()
+    listing = patient.folder / "requirements.txt"
+    listing.write_text("app\r\ncore==1.7\r\n", encoding="utf-16")
+    before = listing.read_bytes()
+    cure = patient.fix("--yes", "app")["cure"]
+    assert (cure["recorded_in"], cure["outdated"]) == (None, [str(listing)])
+    assert listing.read_bytes() == before
+
+
+@pytest.mark.parametrize("public", ["0.5", "6.1"])
+def test_a_private_package_is_not_replaced_by_a_strangers(patient, tmp_path, public):
+    files = {"app/__init__.py": "raise KeyError"}
+    own = wheel(tmp_path / "private", "app", "0.5", files, "py3-none-any", "Author: We\n")
+    patient.install("-f", own.parent, "app")
+    files = {"app/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')"}
+    wheel(patient.wheels, "app", public, files, "py3-none-any", "Author: They\n")
+    reply = patient.fix("--yes", "app", status=1)
+    assert "another project" in str(reply["tried"]) and not (tmp_path / "ran").exists()
+
+
+def test_a_requirement_that_is_not_installed_is_no_pass(patient):
+    for name in ("app", "absent"):
+        patient.publish(name, "1")
+    patient.install("app")
+    (patient.folder / "requirements.txt").write_text("app\nabsent\nother; os_name == 'nt'\n")
+    reply = patient.fix("--yes", status=1)
+    assert reply["obstacle"] == "absent-requirements"
+    subprocess.run(reply["steps"][0], env=patient.variables, check=True)
+    assert patient.fix("--yes")["modules"] == ["absent", "app"]
+
+
+def test_a_packages_name_stands_for_its_module(patient):
+    patient.publish("scikit_app", "1", files={"skapp/__init__.py": ""})
+    patient.install("scikit_app")
+    assert patient.fix("Scikit-App")["modules"] == ["skapp"]
+
+
+def test_a_command_of_uv_run_tests_the_copy(patient):
+    patient.break_by_removed_name()
+    assert patient.fix("--yes", "--", "uv", "run", "python", "-c", "import app")["state"] == "cured"
+
+
+def test_a_script_that_names_the_real_python_is_no_test(patient):
+    patient.break_by_removed_name()
+    script = f"'{patient.prefix}/bin/python' -c 'import app'"
+    reply = patient.fix("--yes", "--", "sh", "-c", script, status=1)
+    assert reply["obstacle"] == "bypasses-copy" and len(reply["tried"]) <= 2

@@ -351,11 +351,11 @@ def test_a_report_gives_the_same_findings_elsewhere_without_the_users_name(venv,
     assert "cut short" in venv.symdb.run("doctor", report, status=2).stderr
 
 
-def test_it_works_when_the_interpreter_is_gone(venv):
+def test_an_interpreter_that_is_gone_is_the_one_finding(venv):
     venv.install(core(venv, "1", NEW_STRING), app(venv, "1", OLD_STRING))
     for link in (venv.prefix / "bin").glob("python*"):
         link.unlink()
-    assert sorted(f["cause"] for f in venv.doctor()["findings"]) == ["dual-abi", "missing-library"]
+    assert [finding["cause"] for finding in venv.doctor()["findings"]] == ["missing-library"]
 
 
 def test_explain_proves_the_cause_in_the_environment_that_the_text_names(venv):

@@ -279,4 +279,4 @@ def test_each_fix_says_what_was_tested(venv):
     venv.symdb.index(venv.wheels)
     text = venv.symdb.text("doctor", venv.prefix, status=1, env=venv.variables)
     first, second = text.split("  Why")[0].split("  Or ")
-    assert "Not tested" in first and "Tested" not in first and "Tested" in second
+    assert "Not tested" in first and "Checked" not in first and "Checked against" in second

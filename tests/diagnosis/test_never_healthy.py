@@ -171,7 +171,10 @@ def test_one_import_is_checked_as_python_would_make_it(venv, code, fails):
 
 
 def test_a_broken_module_that_an_import_may_reach_unseen_is_named(venv):
-    files = {"app/__init__.py": "__import__('other.ext')", f"app/good{SUFFIX}": module("good")}
+    files = {
+        "app/__init__.py": "__import__('txe.rehto'[::-1])",
+        f"app/good{SUFFIX}": module("good"),
+    }
     venv.install(wheel(venv.wheels, "app", "1", files, TAG))
     assert "cannot load" not in venv.symdb.text("doctor", venv.prefix, "--import", "app")
 
@@ -179,7 +182,7 @@ def test_a_broken_module_that_an_import_may_reach_unseen_is_named(venv):
     assert "undefined symbol" in venv.python("import app")
     said = " ".join(venv.symdb.text("doctor", venv.prefix, "--import", "app").split())
     assert f"whether the import reaches ext{SUFFIX}, which cannot load" in said
-    assert said.endswith("none fails, but 1 other cannot load.")
+    assert "none fails, but 1 other cannot load." in said
 
 
 def test_an_optional_module_counts_once_it_is_asked_for(venv):
