@@ -176,7 +176,7 @@ StatusOr<std::string> TrialCopy::Do(Action& action) {
         return Cat("it would replace ", change.package, ", which comes from a source of its own");
     }
     if (std::string stranger = StrangerInCopy(); !stranger.empty())
-      return Cat("the index's ", stranger, " is another project than the installed one");
+      return Cat("the index's ", stranger, " seems to be another project than the installed one");
     if (action.kind != Action::Kind::kInstall || !AddDependants(widened)) break;
   }
   for (const PinnedBuild& pin : action.builds) {

@@ -213,6 +213,7 @@ InstalledPackage ReadEggInfo(Tree& tree, const std::string& folder) {
       .info = {.name = NormalizeName(metadata.First("name")), .version = metadata.First("version")},
       .site = std::string(DirName(folder))};
   package.metadata = path;
+  package.is_direct = !package.site.ends_with("-packages");  // It lies in a project's own folder.
   const std::string requirements = tree.Text(folder + "/requires.txt");
   for (const std::string_view line : Split(requirements, '\n')) {
     if (line.starts_with('[')) break;  // The sections hold extras and markers.
@@ -266,7 +267,18 @@ std::vector<InstalledPackage> ReadPackageRecords(Tree& tree, const Environment& 
       const std::string path = JoinPath(one, entry.name);
       if (taken.contains(path)) continue;
       if (path.ends_with(".dist-info")) wheels.push_back(ReadDistInfo(tree, path));
-      if (path.ends_with(".egg-info")) wheels.push_back(ReadEggInfo(tree, path));
+      if (!path.ends_with(".egg-info")) continue;
+      InstalledPackage egg = ReadEggInfo(tree, path);
+      // An editable install leaves one beside its source, and has a record in the site too.
+      const auto is_same = [&egg](const InstalledPackage& other) {
+        return other.info.name == egg.info.name;
+      };
+      if (const auto same = std::ranges::find_if(wheels, is_same);
+          egg.is_direct && same != wheels.end() && same->is_direct) {
+        same->folders.merge(egg.folders);
+      } else {
+        wheels.push_back(std::move(egg));
+      }
     }
   }
   std::vector<InstalledPackage> packages;
