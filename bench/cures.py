@@ -117,13 +117,13 @@ class Scorer:
         if (reply.get("state") == "cured") != is_cured or "error" in reply:
             return f"WRONG: {reply.get('state') or reply}"
         if is_cured:
-            return "cured" if case.cure else "cured, though no cure by packages was known"
+            return "cured"
         fixes = [fix for finding in reply["findings"] for fix in finding["fixes"]]
         steps = reply["cure"]["steps"] if reply["cure"] else reply["steps"]
         if not steps and fixes:
             steps = [step["arguments"] for step in fixes[0]["steps"]]
         print(f"  {reply['summary']}\n  step: {' && '.join(map(shlex.join, steps))}")
-        kind = "a package can cure it" if case.cure else "no package can cure it"
+        kind = "not cured, though a package can" if case.cure else "not cured"
         return f"{kind}, and {'its' if self.step_cures(case, prefix, steps) else 'no'} step works"
 
     def score(self, case: Case) -> None:

@@ -73,14 +73,13 @@ std::optional<std::string> VersionSteps::NextRange() {
 
 void VersionSteps::Learn(Outcome outcome, const std::string& got) {
   const bool is_same = outcome == Outcome::kSameFailure;
-  if (is_within_major_) {
+  const bool is_up = direction_ == Direction::kUp;
+  if (is_within_major_ || (is_up && !high_ && (is_same || got.empty()))) {
     steps_left_ = 0;
-  } else if (direction_ == Direction::kUp && outcome == Outcome::kCures) {
+  } else if (is_up && outcome == Outcome::kCures) {
     is_within_major_ = !high_ && NumbersOf(got)[0] > (*low_)[0];
     steps_left_ = is_within_major_ ? 1 : 0;
-  } else if (direction_ == Direction::kUp && !high_ && (is_same || got.empty())) {
-    steps_left_ = 0;
-  } else if (got.empty() || is_same == (direction_ == Direction::kUp)) {
+  } else if (got.empty() || is_same == is_up) {
     low_ = bound_;
   } else {
     high_ = NumbersOf(got);

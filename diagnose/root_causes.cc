@@ -148,8 +148,16 @@ size_t RootCauses::Merge(Diagnosed diagnosed) {
     if (cause.known_symbols.insert(symbol).second)
       cause.diagnosed.finding.symbols.push_back(symbol);
   }
-  if (diagnosed.conclusion.culprit == Conclusion::Culprit::kSystem)
-    AddLibraries(diagnosed, cause.diagnosed);
+  if (diagnosed.conclusion.culprit != Conclusion::Culprit::kSystem) return known->second;
+  // Python's own tkinter may miss the library too. The headline names what the user has installed.
+  if (diagnosed.finding.consumer_package && !cause.diagnosed.finding.consumer_package &&
+      diagnosed.finding.library == cause.diagnosed.finding.library) {
+    Finding& shown = cause.diagnosed.finding;
+    shown.consumer = diagnosed.finding.consumer;
+    shown.consumer_package = diagnosed.finding.consumer_package;
+    cause.diagnosed.conclusion.trials.consumer = diagnosed.conclusion.trials.consumer;
+  }
+  AddLibraries(diagnosed, cause.diagnosed);
   return known->second;
 }
 

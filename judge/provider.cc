@@ -43,7 +43,8 @@ class ProviderSearch {
     const auto [fit, namesake] = BestFit(true);
     const std::optional<size_t> home = fit >= NameFit::kOuter ? namesake : WithFamily();
     if (!home) return std::nullopt;
-    // Names of one word have nothing in common. And two libraries may share a namespace that neither is named after, as libprotobuf and libglog share google.
+    // Names of one word have nothing in common. And two libraries may share a namespace that
+    // neither is named after, as libprotobuf and libglog share google.
     if (symbol_.outer.empty() || (AnyNameSuspect() && fit < NameFit::kOuter))
       return Provider{Provider::Kind::kUnsure};
     return Provider{.kind = Provider::Kind::kSeen, .suspect = *home, .is_by_name_alone = true};

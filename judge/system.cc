@@ -52,8 +52,9 @@ bool SharesLibc(const ArtifactInfo& a, const ArtifactInfo& b) {
       return Contains(tag, "-manylinux");
     });
   };
-  return !(LibcOf(a) == Libc::kMusl && is_only_for_glibc(b)) &&
-         !(LibcOf(b) == Libc::kMusl && is_only_for_glibc(a));
+  const bool mixes_libcs = (LibcOf(a) == Libc::kMusl && is_only_for_glibc(b)) ||
+                           (LibcOf(b) == Libc::kMusl && is_only_for_glibc(a));
+  return !mixes_libcs;
 }
 
 }  // namespace symdb

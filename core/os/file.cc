@@ -25,9 +25,11 @@ int FlagsOf(File::Mode mode) {
       return O_RDONLY | O_NONBLOCK;
     case File::Mode::kFolder:
       return O_RDONLY | O_DIRECTORY;
-    case File::Mode::kReadUntrusted: return O_RDONLY | O_NOFOLLOW | O_NONBLOCK;
-case File::Mode::kUpdateUntrusted: return O_RDWR | O_NOFOLLOW | O_NONBLOCK;
-case File::Mode::kOverwrite:
+    case File::Mode::kReadUntrusted:
+      return O_RDONLY | O_NOFOLLOW | O_NONBLOCK;
+    case File::Mode::kUpdateUntrusted:
+      return O_RDWR | O_NOFOLLOW | O_NONBLOCK;
+    case File::Mode::kOverwrite:
       return O_WRONLY | O_CREAT | O_TRUNC;
     case File::Mode::kAppend:
       return O_WRONLY | O_CREAT | O_APPEND;

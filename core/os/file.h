@@ -30,9 +30,9 @@ class File {
     kReadWithoutWaiting,  // A pipe that nobody writes opens all the same.
     kFolder,              // To lock it.
     // In a folder where others may put files. These follow no link, and do not wait for a pipe.
-kReadUntrusted,
-kUpdateUntrusted,
-// These make the file if it is not there.
+    kReadUntrusted,
+    kUpdateUntrusted,
+    // These make the file if it is not there.
     kOverwrite,  // It starts empty.
     kAppend,
     kUpdate,  // It keeps its content, and can be read too.

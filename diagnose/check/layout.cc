@@ -106,11 +106,11 @@ class LayoutCheck {
     const Filter filter{.ecosystem = review_.artifact.info.ecosystem, .os = os_};
     ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> holders,
                      BuildsHolding(review_.index, filter, name));
+    const bool is_dependencys = !install_.complete() && install_.IsNeededByDependency(name);
     if (facts.library_kind == LibraryKind::kLibpython) {
       Add(facts, name);  // No dependency can bring another Python.
-    } else if (!install_.complete() && install_.IsNeededByDependency(name)) {
-      review_.Skip({Unchecked::Kind::kUnindexedLibrary, name});
-    } else if (!holders.empty() && !install_.MayBeInstalled(holders) && AllIndexed()) {
+    } else if (!is_dependencys && !holders.empty() && !install_.MayBeInstalled(holders) &&
+               AllIndexed()) {
       facts.exporters.builds = holders;
       facts.undeclared = {true, install_.complete() ? Basis::kFiles : Basis::kInferred};
       Add(facts, holders.back()->name);

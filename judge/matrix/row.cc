@@ -126,7 +126,9 @@ class Row::Evidence : public SuspectEvidence {
     const bool none_has_it = std::ranges::count(holders, true) == 0;
     OtherBuilds found = OtherBuilds::kLackIt;
     for (size_t other = 0; other < holders.size() && found != OtherBuilds::kHaveIt; ++other) {
-      if (!holders[other] && !(none_has_it && other != build_ && PassesItOn(other))) continue;
+      const bool offers_it =
+          holders[other] || (none_has_it && other != build_ && PassesItOn(other));
+      if (!offers_it) continue;
       found = IsRuledOut(row_.Allows(build_), row_.Allows(other)) ? OtherBuilds::kRuledOutHaveIt
                                                                   : OtherBuilds::kHaveIt;
     }

@@ -106,12 +106,37 @@ std::optional<std::string> ForPastedError(Advice advice, const Finding& finding)
   }
 }
 
-std::string ForUser(Advice advice, const Finding& finding) {
+std::string ConsumerName(const Finding& finding) {
   // Of a failure that is not the loader's, only the package is known.
-  const bool by_package = finding.consumer_package && finding.Get<FailedStart>() != nullptr;
-  std::string consumer =
-      by_package ? finding.consumer_package->name : FileName(finding.consumer.path);
-  if (consumer.empty()) consumer = "the module";
+  if (finding.consumer_package && finding.Get<FailedStart>() != nullptr)
+    return finding.consumer_package->name;
+  const std::string file = FileName(finding.consumer.path);
+  return file.empty() ? "the module" : file;
+}
+
+std::string OtherPythonSentence(const Finding& finding) {
+  if (finding.symbols.empty()) return "Install or compile a build of it for this Python.";
+  // Its code may call the function, and then compiling it again changes nothing.
+  return "Install a release of it that supports this Python, which usually is a later one, or "
+         "use a Python that has the function.";
+}
+
+std::string OtherWheelSentence(const Finding& finding) {
+  return NeedsOldStringAbi(finding)
+             ? "Install the wheel whose name has cxx11abiTRUE in place of cxx11abiFALSE."
+             : "Install the wheel whose name has cxx11abiFALSE in place of cxx11abiTRUE.";
+}
+
+std::string LinkSentence(const Finding& finding) {
+  const std::string consumer = ConsumerName(finding);
+  if (!FileName(finding.provider.path).empty())
+    return Cat("Link ", consumer, " with ", finding.provider.path, " when it is built.");
+  return Cat("Install the package that holds ", finding.Get<ExportedBy>()->library, ", and link ",
+             consumer, " with it.");
+}
+
+std::string ForUser(Advice advice, const Finding& finding) {
+  const std::string consumer = ConsumerName(finding);
   const std::string library = FileName(finding.provider.path);
   const std::string package = finding.provider.package ? finding.provider.package->name : library;
   const std::string needed = finding.library.empty() ? library : finding.library;
@@ -120,10 +145,7 @@ std::string ForUser(Advice advice, const Finding& finding) {
     case kGetBuildForThisSystem:
       return Cat("Replace it with a build for ", SystemPhrase(finding.system), '.');
     case kGetBuildForThisPython:
-      if (finding.symbols.empty()) return "Install or compile a build of it for this Python.";
-      // Its code may call the function, and then compiling it again changes nothing.
-      return "Install a release of it that supports this Python, which usually is a later one, or "
-             "use a Python that has the function.";
+      return OtherPythonSentence(finding);
     case kGetBuildForOlderGlibc:
       return Cat("Use a build for glibc 2.", finding.system.glibc_minor,
                  " or older, compile it here, or move to a newer system. Do not replace glibc.");
@@ -196,9 +218,7 @@ std::string ForUser(Advice advice, const Finding& finding) {
                  finding.provider.path.empty() && finding.provider.package ? package : library,
                  ", with ", StringAbiFlag(finding), '.');
     case kGetWheelForOtherStringAbi:
-      return NeedsOldStringAbi(finding)
-                 ? "Install the wheel whose name has cxx11abiTRUE in place of cxx11abiFALSE."
-                 : "Install the wheel whose name has cxx11abiFALSE in place of cxx11abiTRUE.";
+      return OtherWheelSentence(finding);
     case kCompileWheelHere:
       return Cat("Compile ", finding.consumer_package->name, " here, against the installed ",
                  package, '.');
@@ -206,10 +226,7 @@ std::string ForUser(Advice advice, const Finding& finding) {
       return Cat("Rebuild ", consumer, " against the installed ", library,
                  ", or take both from one source.");
     case kLinkProvider:
-      if (!library.empty())
-        return Cat("Link ", consumer, " with ", finding.provider.path, " when it is built.");
-      return Cat("Install the package that holds ", finding.Get<ExportedBy>()->library,
-                 ", and link ", consumer, " with it.");
+      return LinkSentence(finding);
     case kLoadProviderFirst:
       return Cat("Load ", library, " before it.",
                  finding.system.os == Os::kLinux

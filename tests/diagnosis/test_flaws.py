@@ -106,6 +106,16 @@ def test_of_alternative_builds_one_has_to_load(patient):
     assert not patient.doctor(status=0)["findings"]
 
 
+def test_the_headline_names_the_installed_package_that_lacks_a_library(patient):
+    needs = [shared("libzbar.so.0")]
+    (patient.site / f"a_loose{SUFFIX}").write_bytes(module("a_loose", links=needs))
+    files = {f"geo/ext{SUFFIX}": module("ext", links=needs)}
+    patient.install(wheel(patient.wheels, "geo", "1", files, TAG))
+    if patient.works("import geo.ext"):
+        pytest.skip("this machine has libzbar")
+    assert only_finding(patient, "missing-library")["headline"].startswith("geo 1 needs")
+
+
 def test_run_and_explain_know_what_doctor_knows(patient):
     other = SUFFIX.replace(f"-3{sys.version_info[1]}-", "-38-")
     files = {"app/__init__.py": "import app._ext", f"app/_ext{other}": module("_ext")}

@@ -1,5 +1,5 @@
-#include <gtest/gtest.h>
 #include "judge/data/packages.h"
+#include <gtest/gtest.h>
 
 namespace symdb {
 namespace {
