@@ -1,5 +1,6 @@
 """Which fix comes first, what is said to be tested, and that its command installs just that."""
 
+import json
 import platform
 import subprocess
 
@@ -280,3 +281,16 @@ def test_each_fix_says_what_was_tested(venv):
     text = venv.symdb.text("doctor", venv.prefix, status=1, env=venv.variables)
     first, second = text.split("  Why")[0].split("  Or ")
     assert "Not tested" in first and "Checked" not in first and "Checked against" in second
+
+
+@pytest.mark.parametrize("is_editable", [False, True])
+def test_the_users_own_project_is_not_named_for_the_index(venv, is_editable):
+    mine = venv.publish("mine", "1", {}, requires=["core>=2"])
+    core(venv, "1", "f")
+    venv.install(core(venv, "2"), app_wheel(venv.wheels, "1", "f"), mine)
+    origin = {"url": "file:///srv/mine", "dir_info": {"editable": True}}
+    if is_editable:
+        (venv.site / "mine-1.dist-info/direct_url.json").write_text(json.dumps(origin))
+    venv.symdb.index(venv.wheels)
+    steps = [step for fix in venv.doctor()["findings"][0]["fixes"] for step in fix["steps"]]
+    assert steps and any("mine" in step["arguments"] for step in steps) != is_editable
