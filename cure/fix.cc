@@ -106,14 +106,18 @@ class Fixer {
     return is_yes;
   }
 
+  // Nothing stood in the way of the search, so the cause may lie outside the packages.
+  bool WasSearchedInVain() const {
+    return result_.obstacle == Obstacle::kNone || result_.obstacle == Obstacle::kTrialLimit;
+  }
+
   Status FindStepForUser() {
     const Test& test = failing_[0];
     ASSIGN_OR_RETURN(result_.cure, CureBySetting(real_, tester_, test, result_.diagnosis));
     if (result_.cure) return OkStatus();
     ASSIGN_OR_RETURN(result_.cure, CureByActivating(real_, tester_, test));
     if (result_.cure) return OkStatus();
-    if (result_.obstacle == Obstacle::kNone || result_.obstacle == Obstacle::kTrialLimit)
-      NoteWhatIsLacking(real_, test, first_run_, result_);
+    if (WasSearchedInVain()) NoteWhatIsLacking(real_, test, first_run_, result_);
     // A variable that the message offers then only hides that a program is missing.
     if (!result_.steps.empty()) return OkStatus();
     ASSIGN_OR_RETURN(result_.cure, CureByNamedVariable(real_, tester_, test, first_run_));
@@ -157,9 +161,8 @@ class Fixer {
   }
 
   Status TryOtherPythons(TrialCopy& copy) {
-    const bool may_go_on =
-        result_.obstacle == Obstacle::kNone || result_.obstacle == Obstacle::kTrialLimit;
-    if (!may_go_on || !SpeaksOfPythonItself(first_run_, result_.diagnosis)) return OkStatus();
+    if (!WasSearchedInVain() || !SpeaksOfPythonItself(first_run_, result_.diagnosis))
+      return OkStatus();
     for (const FoundPython& python : OtherPythonsFor(real_)) {
       console_.Tell(
           Cat("Trying the same packages in a new venv of Python ", python.version.Text()));

@@ -30,11 +30,7 @@ StatusOr<std::vector<std::string>> UsualModules(EnvironmentTree& opened) {
     chosen.insert(environment.Find(entry.requirement.ecosystem, entry.requirement.name));
   chosen.erase(nullptr);
   if (chosen.empty()) {
-    for (const InstalledPackage& package : environment.packages) chosen.insert(&package);
-    for (const InstalledPackage& package : environment.packages) {
-      for (const Requirement& one : environment.RequirementsOf(package))
-        chosen.erase(environment.Find(one.ecosystem, one.name));
-    }
+    for (const InstalledPackage* package : PackagesNotRequired(environment)) chosen.insert(package);
   }
   std::vector<std::string> modules;
   for (const InstalledPackage& package : environment.packages) {

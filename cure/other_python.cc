@@ -4,20 +4,18 @@
 #include <map>
 #include "core/base/path.h"
 #include "core/os/paths.h"
+#include "cure/suspects.h"
 
 namespace symdb::cure {
 namespace {
 
 // Those that no other requires, at their versions.
 std::vector<PinnedBuild> OutermostBuilds(const Environment& real) {
-  std::set<std::string> required = {"pip", "setuptools", "wheel"};
-  for (const InstalledPackage& package : real.packages) {
-    for (const Requirement& one : real.RequirementsOf(package)) required.insert(one.name);
-  }
   std::vector<PinnedBuild> builds;
-  for (const InstalledPackage& package : real.packages) {
-    if (!required.contains(package.info.name))
-      builds.push_back({{.name = package.info.name, .version = package.info.version}});
+  for (const InstalledPackage* package : PackagesNotRequired(real)) {
+    const ArtifactInfo& info = package->info;
+    if (info.name != "pip" && info.name != "setuptools" && info.name != "wheel")
+      builds.push_back({{.name = info.name, .version = info.version}});
   }
   return builds;
 }

@@ -131,6 +131,19 @@ Suspects FindSuspects(const Environment& environment, const TestRun& run,
   return suspects;
 }
 
+Installed PackagesNotRequired(const Environment& environment) {
+  std::set<const InstalledPackage*> required;
+  for (const InstalledPackage& package : environment.packages) {
+    for (const Requirement& one : environment.RequirementsOf(package))
+      required.insert(environment.Find(one.ecosystem, one.name));
+  }
+  Installed others;
+  for (const InstalledPackage& package : environment.packages) {
+    if (!required.contains(&package)) others.push_back(&package);
+  }
+  return others;
+}
+
 std::string MainModuleOf(const InstalledPackage& package) {
   constexpr std::string_view kStray[] = {"benchmarks", "docs", "examples", "scripts",
                                          "setup",      "test", "tests",    "tools"};

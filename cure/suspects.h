@@ -26,6 +26,8 @@ Suspects FindSuspects(const Environment& environment, const TestRun& run,
 // Those that have a module at that path within a site. There are several if they overwrite each
 // other.
 Installed OwnersOfModule(const Environment& environment, std::string_view in_site);
+// Those that no other package requires.
+Installed PackagesNotRequired(const Environment& environment);
 // The name by which users import it. Empty if it has none.
 std::string MainModuleOf(const InstalledPackage& package);
 // The dotted name of an extension module's file. Empty if it is none.
