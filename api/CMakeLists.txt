@@ -2,7 +2,7 @@ symdb_layer(api USES core db query report COLD)
 target_compile_definitions(symdb_api PRIVATE SYMDB_DATA_FOLDER="${symdb_data_folder}")
 
 symdb_layer(commands FOLDERS commands COLD LIBRARIES symdb::llvm_support
-  USES core watch api fetch db published transfer publishing query report
+  USES core documents watch api fetch db published transfer publishing query report
        object package remote installers indexer package_data judge loader environment matrix text fixes diagnose cure)
 
 symdb_layer(session FOLDERS session USES core api commands db published query report COLD)

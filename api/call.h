@@ -27,20 +27,21 @@ struct Call {
   Catalog* catalog = nullptr;  // If the front end holds an index open.
 
   // A front end that can read published indexes sets this to OpenChosenIndex.
-  decltype(&OpenLocalIndex) open_index = OpenLocalIndex;
+  OpenAnyIndex open_index = OpenLocalIndex;
   // Run reads these from the arguments.
   Filter filter;
   Page page;
 
   std::unique_ptr<Catalog> opened;
-  std::unique_ptr<Catalog> second;
+  // Opened once. Whoever sets it has them answer also beside an index that is named.
+  std::optional<SharedIndexes> shared;
   // What takes long to free. The command line ends its process without doing so.
   std::shared_ptr<void> kept;
 
-  // The front end's index, or else the one that the arguments name.
+  // The front end's index, or the one that the arguments name, or else all of the user's as one.
   StatusOr<Catalog*> OpenIndex(db::Reading reading = db::Reading::kAnyAmount);
-  // The built-in index, if it stands behind the user's own because none was named. Otherwise null.
-  StatusOr<Catalog*> OpenSecondIndex();
+  // The same, but of several only the user's own, and without that the built-in one.
+  StatusOr<db::Generation> OpenOneIndex();
   // So that the next OpenIndex sees what was written since.
   void CloseIndex() { opened.reset(); }
 };

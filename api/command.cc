@@ -27,30 +27,6 @@ Status CheckOption(const Option& option, const Arguments& arguments) {
                  "'");
 }
 
-bool BuiltinAnswers(const Command& command, Call& call) {
-  Catalog* const builtin = call.OpenSecondIndex().value_or(nullptr);
-  if (builtin == nullptr) return false;
-  Call other{call.front_end, call.arguments, call.console, builtin};
-  other.filter = call.filter;
-  other.page = call.page;
-  const StatusOr<Reply> reply = command.run(other);
-  return reply.ok() && !reply->is_miss();
-}
-
-// The user's own index hides the built-in one, so a miss says if that one has an answer.
-StatusOr<Reply> AskQuestion(const Command& command, Call& call) {
-  StatusOr<Reply> reply = command.run(call);
-  const bool missed = reply.ok() ? reply->is_miss() : absl::IsInvalidArgument(reply.status());
-  if (!missed || call.opened == nullptr || !BuiltinAnswers(command, call)) return reply;
-  if (!reply.ok())
-    return Invalid(Message(reply.status()), "; the built-in index can answer, with --db ",
-                   kBuiltinName);
-  call.opened->SetBuiltinAnswers(true);
-  reply = command.run(call);
-  call.opened->SetBuiltinAnswers(false);
-  return reply;
-}
-
 }  // namespace
 
 bool Command::HasOption(std::string_view option) const {
@@ -100,7 +76,7 @@ StatusOr<Reply> Run(const Command& command, Call& call) {
   if (command.name == "check") narrowing.values.erase("python");    // There it says more.
   ASSIGN_OR_RETURN(call.filter, FilterOf(narrowing));
   ASSIGN_OR_RETURN(call.page, PageOf(call.arguments));
-  return command.offered == kQuestion ? AskQuestion(command, call) : command.run(call);
+  return command.run(call);
 }
 
 }  // namespace symdb

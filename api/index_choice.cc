@@ -8,11 +8,6 @@
 namespace symdb {
 namespace {
 
-bool IsIndexAddress(std::string_view text) {
-  const std::string_view scheme = ConsumeWhile(text, IsWordChar);
-  return !scheme.empty() && text.starts_with("://");
-}
-
 std::string NamedIndex(const Arguments& arguments) {
   return arguments.Has("db") ? arguments.Value("db") : std::string(EnvironmentVariable("SYMDB_DB"));
 }
@@ -36,11 +31,15 @@ StatusOr<std::vector<std::string>> SplitAddresses(std::string_view text) {
   return addresses;
 }
 
+// A first `index` that failed leaves one that has never held anything.
+bool IsUnused(const db::Generation& index) {
+  return index.meta.next_name == 0 && index.meta.totals.artifacts == 0;
+}
+
 StatusOr<db::Generation> OpenUsualIndex(const std::string& own_folder, db::Reading reading) {
   StatusOr<db::Generation> own = absl::NotFoundError("there is no index: HOME is not set");
   if (!own_folder.empty()) own = db::OpenCurrent(own_folder, reading);
-  // A first `index` that failed leaves one that has never held anything.
-  const bool unused = own.ok() && own->meta.next_name == 0 && own->meta.totals.artifacts == 0;
+  const bool unused = own.ok() && IsUnused(*own);
   if (!unused && !absl::IsNotFound(own.status())) return own;
   StatusOr<db::Generation> builtin = OpenBuiltinIndex(reading);
   if (!absl::IsNotFound(builtin.status())) return builtin;
@@ -51,8 +50,17 @@ StatusOr<db::Generation> OpenUsualIndex(const std::string& own_folder, db::Readi
 
 }  // namespace
 
+bool IsIndexAddress(std::string_view text) {
+  const std::string_view scheme = ConsumeWhile(text, IsWordChar);
+  return !scheme.empty() && text.starts_with("://");
+}
+
 bool NamesPublishedIndex(const Arguments& arguments) {
   return IsIndexAddress(Trim(NamedIndex(arguments)));
+}
+
+bool MayAskPublishedIndex(const Arguments& arguments) {
+  return NamedIndex(arguments).empty() ? !SettingsFile().empty() : NamesPublishedIndex(arguments);
 }
 
 StatusOr<IndexChoice> ChooseIndex(const Arguments& arguments) {
@@ -107,6 +115,8 @@ StatusOr<db::Generation> OpenLocalIndex(const IndexChoice& choice, Console& /*co
       return OpenBuiltinIndex(reading);
     case IndexChoice::Kind::kPublished:
       return Invalid("a published index cannot be opened here");
+    case IndexChoice::Kind::kConfigured:
+      return db::Generation();
     case IndexChoice::Kind::kFolder:
       break;
   }
@@ -117,6 +127,39 @@ StatusOr<db::Generation> OpenLocalIndex(const IndexChoice& choice, Console& /*co
     return absl::NotFoundError(Message(generation.status()) +
                                " (an address starts with http:// or https://)");
   return generation;
+}
+
+StatusOr<std::optional<db::Generation>> OpenOwnIndex(const std::string& folder,
+                                                     db::Reading reading) {
+  if (folder.empty()) return std::nullopt;
+  StatusOr<db::Generation> own = db::OpenCurrent(folder, reading);
+  if (own.ok() ? IsUnused(*own) : absl::IsNotFound(own.status())) return std::nullopt;
+  return own;
+}
+
+Status AddConfiguredIndex(OpenAnyIndex open, Console& console, SharedIndexes& shared) {
+  StatusOr<db::Generation> published =
+      open({IndexChoice::Kind::kConfigured}, console, db::Reading::kAnyAmount);
+  if (absl::IsInvalidArgument(published.status())) return published.status();
+  if (!published.ok()) {
+    console.Warn("answering without the published index: " + Message(published.status()));
+    shared.lacks_published = true;
+  } else if (!IsUnused(*published)) {
+    shared.layers.push_back(*std::move(published));
+  }
+  return OkStatus();
+}
+
+Status AddBuiltinIndex(db::Reading reading, SharedIndexes& shared) {
+  StatusOr<db::Generation> builtin = OpenBuiltinIndex(reading);
+  if (absl::IsNotFound(builtin.status())) return OkStatus();
+  ASSIGN_OR_RETURN(shared.layers.emplace_back(), std::move(builtin));
+  return OkStatus();
+}
+
+const db::Generation& OwnOrBuiltin(std::span<const db::Reader> layers) {
+  const db::Generation& first = layers.front().generation();
+  return first.origin.kind == IndexOrigin::Kind::kFolder ? first : layers.back().generation();
 }
 
 IndexOrigin DatedOrigin(const db::Generation& generation) {

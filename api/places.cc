@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include "core/os/paths.h"
 #include "core/os/this_process.h"
 
 namespace symdb {
@@ -14,6 +15,13 @@ std::string UserFolder(const char* variable, std::string_view usual) {
   return home.empty() ? "" : Cat(home, usual, "/symdb");
 }
 
+std::string FindInstalledData(const std::string& name) {
+  // The program is in bin, in libexec/symdb or in the build folder.
+  // uv may also link to it in an unpacked wheel, whose scripts lie beside its data.
+  const std::string installed = SYMDB_DATA_FOLDER "/" + name;
+  return FindNearby({name, "../" + installed, "../../" + installed, "../data/" + installed});
+}
+
 }  // namespace
 
 std::string_view EnvironmentVariable(const char* name) {
@@ -24,23 +32,23 @@ std::string_view EnvironmentVariable(const char* name) {
 std::string OwnIndexFolder() { return UserFolder("XDG_DATA_HOME", "/.local/share"); }
 std::string CacheFolder() { return UserFolder("XDG_CACHE_HOME", "/.cache"); }
 
-std::string FindNearby(std::initializer_list<const char*> places) {
+std::string FindNearby(std::initializer_list<std::string> places) {
   std::error_code ignored;
   const std::filesystem::path folder =
       std::filesystem::canonical(PathOfOwnProgram(), ignored).parent_path();
-  for (const char* place : places) {
+  for (const std::string& place : places) {
     const std::filesystem::path path = (folder / place).lexically_normal();
     if (!folder.empty() && std::filesystem::exists(path, ignored)) return path;
   }
   return "";
 }
 
-std::string BuiltinIndexFolder() {
-  // The program is in bin, in libexec/symdb or in the build folder.
-  // uv may also link to it in an unpacked wheel, whose scripts lie beside its data.
-  return FindNearby({"builtin-index", "../" SYMDB_DATA_FOLDER "/builtin-index",
-                     "../../" SYMDB_DATA_FOLDER "/builtin-index",
-                     "../data/" SYMDB_DATA_FOLDER "/builtin-index"});
+std::string BuiltinIndexFolder() { return FindInstalledData("builtin-index"); }
+
+std::string SettingsFile() {
+  const std::string folder = UserFolder("XDG_CONFIG_HOME", "/.config");
+  const std::string own = Cat(folder, "/settings.toml");
+  return !folder.empty() && Exists(own) ? own : FindInstalledData("settings.toml");
 }
 
 }  // namespace symdb

@@ -23,12 +23,6 @@ class Reply {
     return Reply(std::make_unique<Plain>(std::move(text)));
   }
 
-  // One whose "no" is an answer, and no sign that the index lacks something.
-  Reply AsVerdict() && {
-    is_verdict_ = true;
-    return std::move(*this);
-  }
-
   // Unless `doubt` is OK, the reply is neither a yes nor a no, and the exit status is 2.
   Reply WithDoubt(Status doubt) && {
     doubt_ = std::move(doubt);
@@ -36,7 +30,6 @@ class Reply {
   }
 
   const Status& doubt() const { return doubt_; }
-  bool is_miss() const { return !positive_ && !is_verdict_; }
   bool positive() const { return positive_; }
   std::string Text() const { return body_->Text(); }
   std::string Json() const { return body_->Json(); }
@@ -76,7 +69,6 @@ class Reply {
   explicit Reply(std::unique_ptr<Body> body) : body_(std::move(body)) {}
 
   bool positive_ = true;
-  bool is_verdict_ = false;
   Status doubt_;
   std::unique_ptr<Body> body_;
 };

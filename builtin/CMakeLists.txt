@@ -10,7 +10,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS snapshots/date)
 # It takes a while, so it is made again only for the code that decides an index's bytes.
 file(GLOB format_sources ${PROJECT_SOURCE_DIR}/db/*.cc ${PROJECT_SOURCE_DIR}/db/*.h
      ${PROJECT_SOURCE_DIR}/core/abi/*.cc)
-list(FILTER format_sources EXCLUDE REGEX "/(reader|candidates|verify)\\.")
+list(FILTER format_sources EXCLUDE REGEX "/(reader|candidates|verify|joint_[a-z]+|row_walk|named_rows)\\.")
 add_custom_command(OUTPUT ${index}/date
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${index}
   COMMAND symdb-make-builtin ${index} ${date} ${snapshots}

@@ -10,8 +10,6 @@
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
 #include "query/lookup.h"
-#include "query/occurrences.h"
-#include "query/subject.h"
 #include "report/phrases.h"
 
 namespace symdb::cli {
@@ -23,18 +21,18 @@ constexpr size_t kTaskSymbols = 256;
 struct Worker {
   Catalog catalog;
   Status status;
-  std::vector<std::string_view> missed;
+  size_t missed = 0;
 };
 
-// Gives the symbols that were not found.
-StatusOr<std::vector<std::string_view>> LookUpAll(const db::Generation& generation,
-                                                  std::span<const std::string> symbols,
-                                                  const LookupOptions& options, bool json) {
+// Gives how many were not found.
+StatusOr<size_t> LookUpAll(Catalog& catalog, std::span<const std::string> symbols,
+                           const LookupOptions& options, bool json) {
   const size_t total = symbols.size();
   std::vector<Worker> workers;
   const size_t threads =
       std::clamp<size_t>(std::thread::hardware_concurrency(), 1, 1 + total / kTaskSymbols);
-  while (workers.size() < std::min<size_t>(threads, 16)) workers.push_back({Catalog(generation)});
+  while (workers.size() < std::min<size_t>(threads, 16))
+    workers.push_back({Catalog(catalog.reader().layers(), catalog.lacks_published())});
 
   while (!symbols.empty()) {
     const std::span<const std::string> round =
@@ -51,11 +49,11 @@ StatusOr<std::vector<std::string_view>> LookUpAll(const db::Generation& generati
         for (size_t i = begin; i < std::min(begin + kTaskSymbols, order.size()); ++i) {
           const StatusOr<LookupResult> result = Lookup(worker.catalog, round[order[i]], options);
           if (result.ok()) {
-            if (result->found.paging.total == 0) worker.missed.push_back(round[order[i]]);
+            if (result->found.paging.total == 0) ++worker.missed;
             lines[order[i]] = json ? ToJson(*result) : ToLine(*result);
           } else if (absl::IsInvalidArgument(result.status()) ||
                      absl::IsResourceExhausted(result.status())) {
-            worker.missed.push_back(round[order[i]]);
+            ++worker.missed;
             lines[order[i]] = json ? ToJson(result.status()) : ToText(result.status());
           } else {
             return worker.status.Update(result.status());
@@ -71,22 +69,10 @@ StatusOr<std::vector<std::string_view>> LookUpAll(const db::Generation& generati
     for (const Worker& worker : workers) RETURN_IF_ERROR(worker.status);
     for (const std::string& line : lines) Print(line);
   }
-  std::vector<std::string_view> missed;
-  for (const Worker& worker : workers)
-    missed.insert(missed.end(), worker.missed.begin(), worker.missed.end());
+  size_t missed = 0;
+  for (const Worker& worker : workers) missed += worker.missed;
   std::fflush(stdout);
   return missed;
-}
-
-size_t CountInBuiltin(Call& call, std::span<const std::string_view> symbols,
-                      const LookupOptions& options) {
-  Catalog* const builtin = symbols.empty() ? nullptr : call.OpenSecondIndex().value_or(nullptr);
-  if (builtin == nullptr) return 0;
-  return std::ranges::count_if(symbols, [&](std::string_view symbol) {
-    const StatusOr<Subject> subject = Understand(*builtin, symbol);
-    return subject.ok() &&
-           Occurs(*builtin, subject->spec, options.side, options.filter).value_or(false);
-  });
 }
 
 StatusOr<std::vector<std::string>> SymbolsOfOperands(std::span<const std::string> operands) {
@@ -114,12 +100,9 @@ StatusOr<Exit> RunBatch(const Command& command, Call& call, std::span<const std:
   ASSIGN_OR_RETURN(const Searched searched, catalog->Describe(options.filter));
   PrintError(NotIndexedLines(searched));
   const bool json = call.arguments.Flag("json");
-  ASSIGN_OR_RETURN(const std::vector<std::string_view> missed,
-                   LookUpAll(catalog->reader().generation(), symbols, options, json));
-  if (!json)
-    PrintError(BatchSummary(symbols.size(), missed.size(), CountInBuiltin(call, missed, options),
-                            searched));
-  return missed.empty() && !symbols.empty() ? Exit::kSuccess : Exit::kNegative;
+  ASSIGN_OR_RETURN(const size_t missed, LookUpAll(*catalog, symbols, options, json));
+  if (!json) PrintError(BatchSummary(symbols.size(), missed, searched));
+  return missed == 0 && !symbols.empty() ? Exit::kSuccess : Exit::kNegative;
 }
 
 }  // namespace symdb::cli

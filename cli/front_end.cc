@@ -63,8 +63,7 @@ void Finish(const StatusOr<Exit>& outcome, std::span<char*> words) {
   std::_Exit(static_cast<int>(exit));
 }
 
-void RunAndFinish(const CommandLine& line, std::span<char*> words,
-                  decltype(Call::open_index) open_index) {
+void RunAndFinish(const CommandLine& line, std::span<char*> words, OpenAnyIndex open_index) {
   if (line.command == nullptr) Finish(Exit::kSuccess, words);
   Terminal terminal(line.arguments.Flag("quiet"));
   Call call{.front_end = kTerminal,

@@ -12,7 +12,7 @@ int Main(int argc, char** argv, void (*run)(std::span<char*> words));
 
 // Runs the command, prints its answer, and ends the process.
 [[noreturn]] void RunAndFinish(const CommandLine& line, std::span<char*> words,
-                               decltype(Call::open_index) open_index);
+                               OpenAnyIndex open_index);
 // Ends the process without freeing anything. Taking RocksDB apart would add a tenth to a lookup.
 [[noreturn]] void Finish(const StatusOr<Exit>& outcome, std::span<char*> words);
 

@@ -42,13 +42,21 @@ class Fixer {
       return Ended(NoteAbsentRequirements() ? FixState::kNotCured : FixState::kHealthy);
     console_.Tell(FailureText(result_, failing_[0].modules));
 
-    ASSIGN_OR_RETURN(result_.cure, CureByUnsetting(real_, tester_, failing_[0], first_run_));
+    VariableTrials variables(real_, tester_, failing_[0], [this] {
+      return Ask(
+          "Run your command again with other values of Python's and the loader's variables?");
+    });
+    ASSIGN_OR_RETURN(result_.cure, variables.ByUnsetting(first_run_));
     if (result_.cure) return Ended(FixState::kCureFound);
     NoteObstacleToTrials(real_, first_run_, result_);
     if (result_.obstacle == Obstacle::kNone) RETURN_IF_ERROR(NoteIfOutOfMeans(ChangePackages()));
-    if (result_.was_applied)
-      return Ended(result_.uncured.empty() ? FixState::kCured : FixState::kNotCured);
-    if (!result_.cure) RETURN_IF_ERROR(FindStepForUser());
+    if (result_.was_applied) {
+      const bool is_whole = !NoteAbsentRequirements() && result_.uncured.empty();
+      return Ended(is_whole ? FixState::kCured : FixState::kNotCured);
+    }
+    if (!result_.cure) RETURN_IF_ERROR(FindStepForUser(variables));
+    if (!result_.cure && result_.obstacle == Obstacle::kNone && variables.was_refused())
+      result_.obstacle = Obstacle::kNotAllowed;
     return Ended(result_.cure ? FixState::kCureFound : FixState::kNotCured);
   }
 
@@ -84,6 +92,10 @@ class Fixer {
   // They cannot be imported, so there is no pass. Returns whether there are any.
   bool NoteAbsentRequirements() {
     std::vector<Requirement> absent = AbsentFromProject(real_);
+    std::erase_if(absent, [this](const Requirement& one) {
+      return result_.cure &&
+             std::ranges::count(result_.cure->changes, one.name, &PackageChange::package) > 0;
+    });
     if (!request_.test.modules.empty() || !request_.test.command.empty() || absent.empty())
       return false;
     result_.obstacle = Obstacle::kAbsentRequirements;
@@ -111,16 +123,16 @@ class Fixer {
     return result_.obstacle == Obstacle::kNone || result_.obstacle == Obstacle::kTrialLimit;
   }
 
-  Status FindStepForUser() {
+  Status FindStepForUser(VariableTrials& variables) {
     const Test& test = failing_[0];
-    ASSIGN_OR_RETURN(result_.cure, CureBySetting(real_, tester_, test, result_.diagnosis));
+    ASSIGN_OR_RETURN(result_.cure, variables.BySetting(result_.diagnosis));
     if (result_.cure) return OkStatus();
-    ASSIGN_OR_RETURN(result_.cure, CureByActivating(real_, tester_, test));
+    ASSIGN_OR_RETURN(result_.cure, variables.ByActivating());
     if (result_.cure) return OkStatus();
     if (WasSearchedInVain()) NoteWhatIsLacking(real_, test, first_run_, result_);
     // A variable that the message offers then only hides that a program is missing.
     if (!result_.steps.empty()) return OkStatus();
-    ASSIGN_OR_RETURN(result_.cure, CureByNamedVariable(real_, tester_, test, first_run_));
+    ASSIGN_OR_RETURN(result_.cure, variables.ByNamedVariable(first_run_));
     return result_.cure ? OkStatus() : AddSystemSteps(runner_, result_.diagnosis);
   }
 

@@ -9,23 +9,6 @@
 namespace symdb::cure {
 namespace {
 
-// `steps` are a shell's `export` and `unset`.
-StatusOr<std::optional<Cure>> FirstThatWorks(const Environment& real, const Tester& tester,
-                                             const Test& test, const std::vector<Step>& steps) {
-  for (const Step& step : steps) {
-    ChildVariables variables = ChildVariables::OfUser();
-    const size_t equals = step[1].find('=');
-    if (step[0] == "unset") {
-      variables.Unset(step[1]);
-    } else {
-      variables.Set(step[1].substr(0, equals), step[1].substr(equals + 1));
-    }
-    ASSIGN_OR_RETURN(const TestRun run, tester.Run(test, real.prefix, variables));
-    if (run.passed) return Cure{.steps = {step}};
-  }
-  return std::nullopt;
-}
-
 // Everything reads these, and nobody could do without them.
 bool IsEssential(std::string_view name) {
   constexpr std::string_view kEssential[] = {"CONDA_PREFIX", "HOME",       "LANG", "PATH",
@@ -60,48 +43,63 @@ StatusOr<std::optional<Cure>> FewestToUnset(std::vector<std::string> names, cons
 
 }  // namespace
 
-StatusOr<std::optional<Cure>> CureByUnsetting(const Environment& real, const Tester& tester,
-                                              const Test& test, const TestRun& run) {
+bool VariableTrials::MayRun() {
+  if (!is_allowed_) is_allowed_ = test_.OnlyImports() || ask_();
+  return *is_allowed_;
+}
+
+StatusOr<std::optional<Cure>> VariableTrials::FirstThatWorks(const std::vector<Step>& steps) {
+  for (const Step& step : steps) {
+    if (!MayRun()) break;
+    ChildVariables variables = ChildVariables::OfUser();
+    const size_t equals = step[1].find('=');
+    if (step[0] == "unset") {
+      variables.Unset(step[1]);
+    } else {
+      variables.Set(step[1].substr(0, equals), step[1].substr(equals + 1));
+    }
+    ASSIGN_OR_RETURN(const TestRun run, tester_.Run(test_, real_.prefix, variables));
+    if (run.passed) return Cure{.steps = {step}};
+  }
+  return std::nullopt;
+}
+
+StatusOr<std::optional<Cure>> VariableTrials::ByUnsetting(const TestRun& run) {
   const ChildVariables users = ChildVariables::OfUser();
   std::vector<Step> steps;
   for (const char* name : {"PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH", "LD_PRELOAD"}) {
     if (!users.Get(name).empty()) steps.push_back({"unset", name});
   }
-  const auto is_users_own = [&real](const std::string& site) {
-    return Contains(site, "/.local/lib") && !IsUnder(site, real.prefix);
+  const auto is_users_own = [this](const std::string& site) {
+    return Contains(site, "/.local/lib") && !IsUnder(site, real_.prefix);
   };
-  if (std::ranges::any_of(real.sites, is_users_own))
+  if (std::ranges::any_of(real_.sites, is_users_own))
     steps.push_back({"export", "PYTHONNOUSERSITE=1"});
-  ASSIGN_OR_RETURN(std::optional<Cure> cure, FirstThatWorks(real, tester, test, steps));
-  // Without its variables, the user's own program might do what it should not.
-  const bool only_imports =
-      test.command.empty() ||
-      (test.command.size() == 3 && test.command[1] == "-c" &&
-       (test.command[2].starts_with("from ") || test.command[2].starts_with("import ")));
-  if (cure || !only_imports) return cure;
+  ASSIGN_OR_RETURN(std::optional<Cure> cure, FirstThatWorks(steps));
+  if (cure || !test_.OnlyImports()) return cure;
   std::vector<std::string> read = run.variables;
   std::erase_if(read, [&users](const std::string& name) {
     return IsEssential(name) || users.Get(name).empty();
   });
-  return FewestToUnset(std::move(read), real, tester, test);
+  return FewestToUnset(std::move(read), real_, tester_, test_);
 }
 
-StatusOr<std::optional<Cure>> CureByActivating(const Environment& real, const Tester& tester,
-                                               Test test) {
+StatusOr<std::optional<Cure>> VariableTrials::ByActivating() {
   const ChildVariables users = ChildVariables::OfUser();
-  if (users.Get("CONDA_PREFIX") == real.prefix || users.FindProgram("bash").empty() ||
-      ListFolder(real.prefix + "/etc/conda/activate.d").empty())
+  if (users.Get("CONDA_PREFIX") == real_.prefix || users.FindProgram("bash").empty() ||
+      ListFolder(real_.prefix + "/etc/conda/activate.d").empty() || !MayRun())
     return std::nullopt;
-  test.activates = true;
-  ASSIGN_OR_RETURN(const TestRun run, tester.Run(test, real.prefix));
+  Test activated = test_;
+  activated.activates = true;
+  ASSIGN_OR_RETURN(const TestRun run, tester_.Run(activated, real_.prefix));
   if (!run.passed) return std::nullopt;
-  if (real.project && real.project->kind == Project::Kind::kPixi)
-    return Cure{.steps = {{"pixi", "shell", "--manifest-path", real.project->file}}};
-  return Cure{.steps = {{std::string(Name(real.conda_tool)), "activate", real.prefix}}};
+  if (real_.project && real_.project->kind == Project::Kind::kPixi)
+    return Cure{.steps = {{"pixi", "shell", "--manifest-path", real_.project->file}}};
+  return Cure{.steps = {{std::string(Name(real_.conda_tool)), "activate", real_.prefix}}};
 }
 
-StatusOr<std::optional<Cure>> CureByNamedVariable(const Environment& real, const Tester& tester,
-                                                  const Test& test, const TestRun& run) {
+StatusOr<std::optional<Cure>> VariableTrials::ByNamedVariable(const TestRun& run) {
+  if (!test_.OnlyImports()) return std::nullopt;
   const ChildVariables users = ChildVariables::OfUser();
   static const RE2 kName(R"(\b([A-Z][A-Z0-9_]{3,})\b(?:=([\w-]+))?)", RE2::Latin1);
   constexpr size_t kMostTried = 4;
@@ -121,11 +119,10 @@ StatusOr<std::optional<Cure>> CureByNamedVariable(const Environment& real, const
         steps.size() < kMostTried)
       AddOnce(steps, {"unset", own});
   }
-  return FirstThatWorks(real, tester, test, steps);
+  return FirstThatWorks(steps);
 }
 
-StatusOr<std::optional<Cure>> CureBySetting(const Environment& real, const Tester& tester,
-                                            const Test& test, const Diagnosis& diagnosis) {
+StatusOr<std::optional<Cure>> VariableTrials::BySetting(const Diagnosis& diagnosis) {
   std::vector<Step> steps;
   for (const Finding& finding : diagnosis.findings) {
     for (const Fix& fix : finding.fixes) {
@@ -133,7 +130,7 @@ StatusOr<std::optional<Cure>> CureBySetting(const Environment& real, const Teste
         steps.push_back(fix.steps[0]);
     }
   }
-  return FirstThatWorks(real, tester, test, steps);
+  return FirstThatWorks(steps);
 }
 
 }  // namespace symdb::cure

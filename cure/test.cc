@@ -1,5 +1,6 @@
 #include "cure/test.h"
 
+#include <re2/re2.h>
 #include <algorithm>
 #include <filesystem>
 #include "core/base/limits.h"
@@ -36,6 +37,12 @@ bool IsModuleName(std::string_view name) {
   return std::ranges::all_of(Split(name, '.'), [&](std::string_view part) {
     return !part.empty() && !IsDigit(part[0]) && std::ranges::all_of(part, is_letter);
   });
+}
+
+bool Test::OnlyImports() const {
+  static const RE2 kImports(R"((?:\s*(?:from [\w.]+ )?import [\w.,* ]+(?:[;\n]|$))+\s*)");
+  return command.empty() || (command.size() == 3 && BaseName(command[0]).starts_with("python") &&
+                             command[1] == "-c" && RE2::FullMatch(command[2], kImports));
 }
 
 Step Test::StepIn(const Environment& real) const {

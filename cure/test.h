@@ -14,6 +14,8 @@ struct Test {
   bool activates = false;            // conda's scripts for `conda activate` run before it.
 
   Step StepIn(const Environment& real) const;
+  // Otherwise it is the user's own program, which may do anything.
+  bool OnlyImports() const;
 };
 
 // What one run of a test showed.

@@ -5,6 +5,7 @@
 
 #include "db/derived_keys.h"
 #include "db/keys.h"
+#include "db/named_rows.h"
 
 namespace symdb::db {
 namespace {
@@ -72,13 +73,7 @@ StatusOr<std::vector<ScopeNames>> ScanForKin(Reader& reader, std::string_view pr
   return found;
 }
 
-}  // namespace
-
-bool HasDerivedKeys(const Reader& reader) {
-  return reader.generation().meta.derived_version == DerivedVersion();
-}
-
-StatusOr<std::vector<uint64_t>> BlocksThatMayHold(Reader& reader, std::string_view text) {
+StatusOr<std::vector<uint64_t>> BlocksInLayer(Reader& reader, std::string_view text) {
   constexpr size_t kEnoughTrigrams = 24;
   const uint64_t block_count = (reader.generation().meta.next_name + kBlockNames - 1) / kBlockNames;
   std::vector<uint32_t> trigrams = TrigramsOf(text);
@@ -115,8 +110,8 @@ StatusOr<std::vector<uint64_t>> BlocksThatMayHold(Reader& reader, std::string_vi
   return blocks;
 }
 
-StatusOr<std::vector<ScopeNames>> FindNearbyScopes(Reader& reader, const RelativeKey& key,
-                                                   Nearness nearness, size_t most_scopes) {
+StatusOr<std::vector<ScopeNames>> NearbyScopesInLayer(Reader& reader, const RelativeKey& key,
+                                                      Nearness nearness, size_t most_scopes) {
   std::string prefix = keys::Relatives(keys::PackRelativeKey(key));
   prefix.resize(prefix.size() - 2 * static_cast<size_t>(nearness));
   if (!HasDerivedKeys(reader)) return ScanForKin(reader, prefix, most_scopes);
@@ -131,16 +126,9 @@ StatusOr<std::vector<ScopeNames>> FindNearbyScopes(Reader& reader, const Relativ
   return found;
 }
 
-Status ExpectNameAndRelatives(const Reader& reader, std::string_view name) {
-  if (!reader.store().is_remote()) return OkStatus();
-  const std::string prefixes[] = {keys::Rows(name),
-                                  keys::Relatives(keys::PackRelativeKey(AnalyzeName(name).key))};
-  return reader.store().Expect(prefixes, Store::Extent::kStart);
-}
-
-StatusOr<std::optional<PackageKey>> NextLibraryPackage(Reader& reader, Side side,
-                                                       std::string_view library_key,
-                                                       std::string_view from) {
+StatusOr<std::optional<PackageKey>> NextLibraryPackageInLayer(Reader& reader, Side side,
+                                                              std::string_view library_key,
+                                                              std::string_view from) {
   if (!HasDerivedKeys(reader)) return reader.NextPackage(from);
   const std::string prefix = keys::Libraries(side, library_key);
   Cursor cursor = reader.store().NewCursor();
@@ -148,6 +136,65 @@ StatusOr<std::optional<PackageKey>> NextLibraryPackage(Reader& reader, Side side
   RETURN_IF_ERROR(cursor.status());
   if (!cursor.Within(prefix)) return std::optional<PackageKey>();
   return std::optional(PackageKey(cursor.key().substr(prefix.size())));
+}
+
+}  // namespace
+
+bool HasDerivedKeys(const Reader& reader) {
+  return reader.generation().meta.derived_version == DerivedVersion();
+}
+
+StatusOr<std::vector<uint64_t>> BlocksThatMayHold(JointReader& reader, std::string_view text) {
+  std::vector<uint64_t> all;
+  for (size_t layer = 0; layer < reader.readers().size(); ++layer) {
+    ASSIGN_OR_RETURN(const auto blocks, BlocksInLayer(reader.readers()[layer], text));
+    for (const uint64_t block : blocks) all.push_back(JointReader::JointBlock(layer, block));
+  }
+  return all;
+}
+
+StatusOr<std::vector<ScopeNames>> FindNearbyScopes(JointReader& reader, const RelativeKey& key,
+                                                   Nearness nearness, size_t most_scopes) {
+  std::map<uint64_t, ScopeNames> by_key;
+  for (size_t layer = 0; layer < reader.readers().size(); ++layer) {
+    ASSIGN_OR_RETURN(const std::vector<ScopeNames> scopes,
+                     NearbyScopesInLayer(reader.readers()[layer], key, nearness, most_scopes));
+    for (const ScopeNames& scope : scopes) {
+      ScopeNames& joint = by_key[keys::PackRelativeKey(scope.key)];
+      joint.key = scope.key;
+      for (const auto& [id, tag] : scope.names)
+        joint.names.push_back({JointReader::JointName(layer, id), tag});
+    }
+  }
+  std::vector<ScopeNames> found;
+  for (auto& [packed, scope] : by_key) {
+    if (found.size() < most_scopes) found.push_back(std::move(scope));
+  }
+  return found;
+}
+
+Status ExpectNameAndRelatives(JointReader& reader, std::string_view name) {
+  for (const Reader& layer : reader.readers()) {
+    if (!layer.store().is_remote()) continue;
+    const bool has_ranges = layer.generation().meta.has_name_ranges;
+    const std::string prefixes[] = {has_ranges ? keys::FirstRangeAfter(name) : NamedRows(name),
+                                    keys::Relatives(keys::PackRelativeKey(AnalyzeName(name).key))};
+    RETURN_IF_ERROR(layer.store().Expect(prefixes, Store::Extent::kStart));
+    RETURN_IF_ERROR(layer.ExpectRows({{std::string(name)}}, Side::kExport, ""));
+  }
+  return OkStatus();
+}
+
+StatusOr<std::optional<PackageKey>> NextLibraryPackage(JointReader& reader, Side side,
+                                                       std::string_view library_key,
+                                                       std::string_view from) {
+  std::optional<PackageKey> first;
+  for (Reader& layer : reader.readers()) {
+    ASSIGN_OR_RETURN(std::optional<PackageKey> next,
+                     NextLibraryPackageInLayer(layer, side, library_key, from));
+    if (next && (!first || *next < *first)) first = std::move(next);
+  }
+  return first;
 }
 
 }  // namespace symdb::db

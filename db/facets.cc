@@ -112,4 +112,30 @@ StatusOr<std::optional<PackageKey>> FacetWalk::Next(PackageKey from) {
   return std::optional(std::move(from));
 }
 
+StatusOr<bool> HasFacetLists(JointReader& reader) {
+  for (const Reader& layer : reader.readers()) {
+    ASSIGN_OR_RETURN(const bool has_lists, HasFacetLists(layer.store()));
+    if (!has_lists) return false;
+  }
+  return true;
+}
+
+JointFacetWalk::JointFacetWalk(JointReader& reader, const Filter& filter) {
+  layers_.reserve(reader.readers().size());
+  for (const Reader& layer : reader.readers())
+    layers_.push_back({FacetWalk(layer.store(), filter)});
+}
+
+StatusOr<std::optional<PackageKey>> JointFacetWalk::Next(const PackageKey& from) {
+  std::optional<PackageKey> first;
+  for (Layer& layer : layers_) {
+    if (!layer.is_done && (!layer.next || *layer.next < from)) {
+      ASSIGN_OR_RETURN(layer.next, layer.walk.Next(from));
+      layer.is_done = !layer.next;
+    }
+    if (layer.next && (!first || *layer.next < *first)) first = layer.next;
+  }
+  return first;
+}
+
 }  // namespace symdb::db

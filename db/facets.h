@@ -9,7 +9,7 @@
 #include <map>
 
 #include "db/batch.h"
-#include "db/reader.h"
+#include "db/joint_reader.h"
 
 namespace symdb::db {
 
@@ -26,6 +26,7 @@ StatusOr<bool> IsListedUnder(Facets facets, std::string_view package, const Stor
 
 // Format 1 has no lists. Its next commit makes them all.
 StatusOr<bool> HasFacetLists(const Store& store);
+StatusOr<bool> HasFacetLists(JointReader& reader);  // In every layer.
 
 // The store must have the lists, and outlive it.
 class FacetWalk {
@@ -42,6 +43,22 @@ class FacetWalk {
   const Store& store_;
   std::vector<Facets> conditions_;  // A package needs one facet of each.
   std::map<int, Cursor> cursors_;
+};
+
+// The same over every layer.
+class JointFacetWalk {
+ public:
+  JointFacetWalk(JointReader& reader, const Filter& filter);
+
+  StatusOr<std::optional<PackageKey>> Next(const PackageKey& from);
+
+ private:
+  struct Layer {
+    FacetWalk walk;
+    std::optional<PackageKey> next;  // The last that it gave.
+    bool is_done = false;
+  };
+  std::vector<Layer> layers_;
 };
 
 }  // namespace symdb::db

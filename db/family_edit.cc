@@ -157,9 +157,6 @@ Status FamilyEdit::WriteEntries(Reader& reader, const BandRef& ref, const NameTa
   for (const auto& [key, tables] : edit.added[static_cast<size_t>(ref.side)]) {
     const auto slot = static_cast<NameTable::Slot>(key >> 32);
     added.push_back({names.id(slot), attributes_[static_cast<uint32_t>(key)], tables});
-    if (!std::binary_search(stored_names.begin(), stored_names.end(), names.id(slot))) {
-      changes.gained[names.id(slot)] = slot;
-    }
   }
   std::sort(added.begin(), added.end(), EntryBefore);
   const std::vector<Entry> result = Combine(stored, added, TablesInUse(edit.band));
@@ -167,11 +164,12 @@ Status FamilyEdit::WriteEntries(Reader& reader, const BandRef& ref, const NameTa
 
   const std::vector<NameId> result_names = NamesOf(result);
   std::ranges::set_difference(stored_names, result_names, std::back_inserter(changes.lost));
+  std::ranges::set_difference(result_names, stored_names, std::back_inserter(changes.gained));
   changes.kept.insert(changes.kept.end(), result_names.begin(), result_names.end());
   return OkStatus();
 }
 
-Status FamilyEdit::WriteSide(Reader& reader, Side side, NameTable& names, RowChanges& rows,
+Status FamilyEdit::WriteSide(Reader& reader, Side side, const NameTable& names, RowChanges& rows,
                              Batch& batch) const {
   NameChanges changes;
   std::vector<BandRef> untouched;
@@ -183,31 +181,28 @@ Status FamilyEdit::WriteSide(Reader& reader, Side side, NameTable& names, RowCha
       RETURN_IF_ERROR(WriteEntries(reader, ref, names, changes, batch));
     }
   }
-  for (const auto& [id, slot] : changes.gained) rows.Gain(slot, side);
-  if (changes.lost.empty()) return OkStatus();
-
-  // A row goes only when no band has its name.
-  for (const BandRef& ref : untouched) {
-    Arena arena;
-    std::vector<Entry> entries;
-    RETURN_IF_ERROR(reader.ReadEntries(ref, arena, entries));
-    std::ranges::copy(NamesOf(entries), std::back_inserter(changes.kept));
+  if (!changes.lost.empty()) {
+    // The family loses a name only when no band has it.
+    for (const BandRef& ref : untouched) {
+      Arena arena;
+      std::vector<Entry> entries;
+      RETURN_IF_ERROR(reader.ReadEntries(ref, arena, entries));
+      std::ranges::copy(NamesOf(entries), std::back_inserter(changes.kept));
+    }
+    std::ranges::sort(changes.kept);
+    std::erase_if(changes.lost,
+                  [&](NameId id) { return std::ranges::binary_search(changes.kept, id); });
   }
-  std::ranges::sort(changes.kept);
+  std::ranges::sort(changes.gained);
   std::ranges::sort(changes.lost);
-  changes.lost.erase(std::unique(changes.lost.begin(), changes.lost.end()), changes.lost.end());
-  for (const NameId id : changes.lost) {
-    if (std::ranges::binary_search(changes.kept, id)) continue;
-    ASSIGN_OR_RETURN(const std::string_view name, reader.ReadName(id));
-    names.Adopt(name, id);
-    rows.Lose(names.Intern(name), side);
-  }
-  return OkStatus();
+  const bool is_stored =
+      std::ranges::any_of(bands_, [](const BandEdit& edit) { return edit.stored_tables != 0; });
+  return rows.Change({.package = package_, .family = number_, .side = side, .is_stored = is_stored},
+                     changes.gained, changes.lost);
 }
 
-Status FamilyEdit::Write(Reader& reader, NameTable& names, bool erase, Totals& totals,
+Status FamilyEdit::Write(Reader& reader, const NameTable& names, bool erase, Totals& totals,
                          RowChanges& rows, Batch& batch) {
-  rows.BeginFamily(package_, number_);
   for (const Side side : kSides) RETURN_IF_ERROR(WriteSide(reader, side, names, rows, batch));
   for (uint32_t i = 0; i < bands_.size(); ++i) {
     BandEdit& edit = bands_[i];

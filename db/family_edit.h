@@ -27,7 +27,7 @@ class FamilyEdit {
   void RemoveArtifact(uint32_t artifact);
 
   // `names` has been resolved. With `erase`, the package is gone and its bands go too.
-  Status Write(Reader& reader, NameTable& names, bool erase, Totals& totals, RowChanges& rows,
+  Status Write(Reader& reader, const NameTable& names, bool erase, Totals& totals, RowChanges& rows,
                Batch& batch);
 
  private:
@@ -40,15 +40,15 @@ class FamilyEdit {
     std::array<NewEntries, 2> added;
   };
   struct NameChanges {
-    absl::flat_hash_map<NameId, NameTable::Slot> gained;
-    std::vector<NameId> lost;  // By some band.
-    std::vector<NameId> kept;  // By the bands that were rewritten.
+    std::vector<NameId> gained;  // By some band.
+    std::vector<NameId> lost;    // By some band.
+    std::vector<NameId> kept;    // By the bands that were rewritten.
   };
 
   uint32_t AttributesPosition(const SymbolAttributes& attributes);
   Status WriteEntries(Reader& reader, const BandRef& ref, const NameTable& names,
                       NameChanges& changes, Batch& batch) const;
-  Status WriteSide(Reader& reader, Side side, NameTable& names, RowChanges& rows,
+  Status WriteSide(Reader& reader, Side side, const NameTable& names, RowChanges& rows,
                    Batch& batch) const;
 
   std::string_view package_;

@@ -48,7 +48,8 @@ Status WriteHead(const std::string& folder, uint64_t generation) {
 bool MayPrecedeIndex(const std::string& name) {
   const bool of_interrupted_run = name == kLockFile || name == Cat(kHeadFile, kDraftSuffix);
   // symdb that is installed in ~/.local has these in the usual folder of the user's index.
-  const bool installed = name == "builtin-index" || name == "schema.json";
+  const bool installed =
+      name == "builtin-index" || name == "schema.json" || name == "settings.toml";
   return of_interrupted_run || installed || name == "lost+found";
 }
 

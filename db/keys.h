@@ -33,7 +33,10 @@ inline constexpr std::string_view kMeta = "m";
 inline constexpr std::string_view kHashes = "h";
 inline constexpr std::string_view kNameBlocks = "b";
 inline constexpr std::string_view kPackages = "p";
-inline constexpr std::string_view kRows = "n";
+inline constexpr std::string_view kRanges = "k";
+inline constexpr std::string_view kRows = "o";
+inline constexpr std::string_view kNamedRows = "n";  // See named_rows.h.
+inline constexpr std::string_view kEntries = "e";
 inline constexpr std::string_view kContents = "c";
 inline constexpr std::string_view kSeen = "f";
 inline constexpr std::string_view kClean = "mc";  // See old_secrets.h.
@@ -67,34 +70,19 @@ inline std::string Contents(const ArtifactRef& ref) {
 
 // Followed by a chunk's number.
 inline std::string Entries(std::string_view package, uint32_t family, uint32_t band, Side side) {
-  return Cat('e', package, '\0', Number(family), Number(band), SideByte(side));
+  return Cat(kEntries, package, '\0', Number(family), Number(band), SideByte(side));
 }
 
-// A row says that some table of a family has a name. Its value is the name's id.
-inline std::string Rows(std::string_view name) { return Cat(kRows, name, '\0'); }
-inline std::string Rows(std::string_view name, Side side) {
-  return Cat(kRows, name, '\0', SideByte(side));
-}
+// See name_ranges.h.
+inline std::string Range(std::string_view bound) { return Cat(kRanges, bound); }
+inline std::string FirstRangeAfter(std::string_view name) { return Cat(kRanges, name, '\0'); }
+
+// A row says which names of a block a family has. Its value has a bit for each.
+inline std::string Rows(uint64_t block) { return Cat(kRows, Number(block)); }
+inline std::string Rows(uint64_t block, Side side) { return Rows(block) + SideByte(side); }
 inline constexpr int kRowFamilyBytes = 3;
-inline void AppendRow(std::string& out, std::string_view name, Side side, std::string_view package,
-                      uint32_t family) {
-  Append(out, kRows, name, '\0', SideByte(side), package, '\0', Number(family, kRowFamilyBytes));
-}
-
-struct Row {
-  std::string_view name;
-  Side side;
-  std::string_view package;
-  uint32_t family;
-};
-
-inline std::optional<Row> ParseRow(std::string_view key) {
-  const size_t end = key.find('\0');
-  constexpr size_t kTail = 1 + kRowFamilyBytes;
-  if (end == std::string_view::npos || key.size() < end + 2 + kTail) return std::nullopt;
-  return Row{key.substr(1, end - 1), key[end + 1] == 'e' ? Side::kExport : Side::kImport,
-             key.substr(end + 2, key.size() - end - 2 - kTail),
-             static_cast<uint32_t>(LastNumber(key, kRowFamilyBytes))};
+inline std::string Row(uint64_t block, Side side, std::string_view package, uint32_t family) {
+  return Cat(kRows, Number(block), SideByte(side), package, '\0', Number(family, kRowFamilyBytes));
 }
 
 // See derived_keys.h.

@@ -14,7 +14,7 @@ class LookupStore : public Store {
     return GetFromRuns(NewWalkers(), key, value);
   }
 
-  Cursor NewCursor(bool /*one_name*/) const override {
+  Cursor NewCursor() const override {
     return Cursor(std::make_unique<MergingWalker>(NewWalkers()));
   }
 

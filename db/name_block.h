@@ -12,6 +12,9 @@ namespace symdb::db {
 
 inline constexpr uint64_t kBlockNames = 32;
 
+// Its place among the names of its block.
+inline uint32_t BitOf(uint64_t name_id) { return uint32_t{1} << name_id % kBlockNames; }
+
 class NameBlock {
  public:
   static std::string Encode(std::span<const std::string_view> names);

@@ -26,15 +26,13 @@ Status NameTable::FindStored(const Store& store,
   constexpr size_t kShare = 256;
   std::atomic<size_t> next = 0;
   const auto work = [&]() -> Status {
-    Cursor rows = store.NewCursor(/*one_name=*/true);
+    NameFinder finder(store);
     for (size_t begin = next.fetch_add(kShare); begin < names.size();
          begin = next.fetch_add(kShare)) {
       for (const auto& [name, slot] :
            names.subspan(begin, std::min(kShare, names.size() - begin))) {
-        const std::string prefix = keys::Rows(name);
-        rows.Seek(prefix);
-        RETURN_IF_ERROR(rows.status());
-        if (rows.Within(prefix)) items_[slot].id = Decoder(rows.value()).Varint();
+        ASSIGN_OR_RETURN(const std::optional<NameId> id, finder.Find(name));
+        if (id) items_[slot].id = *id;
       }
     }
     return OkStatus();
@@ -56,7 +54,6 @@ StatusOr<std::vector<std::string_view>> NameTable::Resolve(Reader& reader, Meta&
   std::sort(unknown.begin(), unknown.end(),
             [](const auto& a, const auto& b) { return a.first < b.first; });
   if (!complete_) RETURN_IF_ERROR(FindStored(reader.store(), unknown));
-  first_new_id_ = meta.next_name;
   std::vector<std::string_view> added;
   for (const auto& [name, slot] : unknown) {
     if (items_[slot].id != kUnknown) continue;
@@ -67,8 +64,15 @@ StatusOr<std::vector<std::string_view>> NameTable::Resolve(Reader& reader, Meta&
   return added;
 }
 
-Status WriteNameBlocks(Reader& reader, NameId first_id, std::span<const std::string_view> added,
-                       std::span<const NameId> removed, Batch& batch) {
+Status WriteNames(Reader& reader, NameId first_id, std::span<const std::string_view> added,
+                  std::span<const NameId> removed, Batch& batch) {
+  std::vector<std::string> removed_names;
+  for (const NameId id : removed) {
+    ASSIGN_OR_RETURN(removed_names.emplace_back(), reader.ReadName(id));
+  }
+  std::ranges::sort(removed_names);
+  RETURN_IF_ERROR(WriteNameRanges(reader.store(), first_id, added, removed_names, batch));
+
   std::map<uint64_t, std::vector<NameId>> blocks;  // With the ids that each loses.
   for (const NameId id : removed) blocks[id / kBlockNames].push_back(id);
   const NameId end = first_id + added.size();

@@ -28,10 +28,7 @@ class NameTable {
   // ids.
   StatusOr<std::vector<std::string_view>> Resolve(Reader& reader, Meta& meta);
 
-  std::string_view name(Slot slot) const { return items_[slot].name; }
   NameId id(Slot slot) const { return items_[slot].id; }
-  NameId first_new_id() const { return first_new_id_; }  // Of the last Resolve.
-  size_t size() const { return items_.size(); }
   size_t memory_bytes() const { return arena_.bytes() + items_.size() * 64; }
 
  private:
@@ -47,13 +44,12 @@ class NameTable {
   absl::flat_hash_map<std::string_view, Slot, TextHash> slots_;
   std::vector<Item> items_;
   size_t resolved_ = 0;  // The slots before this one have ids.
-  NameId first_new_id_ = 0;
   bool complete_;
 };
 
-// Writes the blocks that change when `added` are given the ids from `first_id` on, and `removed`
-// go.
-Status WriteNameBlocks(Reader& reader, NameId first_id, std::span<const std::string_view> added,
-                       std::span<const NameId> removed, Batch& batch);
+// Writes the blocks and ranges that change when `added` are given the ids from `first_id` on, and
+// `removed` go.
+Status WriteNames(Reader& reader, NameId first_id, std::span<const std::string_view> added,
+                  std::span<const NameId> removed, Batch& batch);
 
 }  // namespace symdb::db

@@ -1,9 +1,8 @@
 #include "db/reader.h"
 
-#include <set>
-
 #include "db/coding.h"
 #include "db/keys.h"
+#include "db/named_rows.h"
 
 namespace symdb::db {
 namespace {
@@ -45,7 +44,12 @@ class NameWalk {
 }  // namespace
 
 Reader::Reader(Generation generation)
-    : generation_(std::move(generation)), rows_(generation_.store->NewCursor()) {}
+    : generation_(std::move(generation)), cursor_(generation_.store->NewCursor()) {}
+
+NameFinder& Reader::names() {
+  if (!names_) names_ = std::make_unique<NameFinder>(store());
+  return *names_;
+}
 
 template <class Record>
 StatusOr<std::optional<Record>> Reader::Find(std::string_view key) const {
@@ -118,76 +122,48 @@ StatusOr<Band> Reader::ReadBand(std::string_view package, uint32_t family, uint3
 }
 
 StatusOr<std::optional<PackageKey>> Reader::NextPackage(std::string_view from) {
-  rows_.Seek(Cat(keys::kPackages, from));
-  RETURN_IF_ERROR(rows_.status());
-  if (!rows_.Within(keys::kPackages)) return std::optional<PackageKey>();
-  return std::optional(PackageKey(rows_.key().substr(1, rows_.key().find('\0') - 1)));
+  cursor_.Seek(Cat(keys::kPackages, from));
+  RETURN_IF_ERROR(cursor_.status());
+  if (!cursor_.Within(keys::kPackages)) return std::optional<PackageKey>();
+  return std::optional(PackageKey(cursor_.key().substr(1, cursor_.key().find('\0') - 1)));
 }
 
-Status Reader::ForEachRow(std::string_view name, Side side, std::string_view first_package,
-                          const RowVisitor& visit) {
-  if (Contains(name, std::string_view("\0", 1))) return OkStatus();
-  const std::string prefix = keys::Rows(name, side);
-  PackageRows rows;
-  for (rows_.Seek(Cat(prefix, first_package)); rows_.Within(prefix); rows_.Next()) {
-    const std::optional<keys::Row> row = keys::ParseRow(rows_.key());
-    if (!row) return IndexDamaged("a name's key is malformed");
-    if (row->package != rows.package && !rows.families.empty()) {
-      ASSIGN_OR_RETURN(const bool more, visit(rows));
-      if (!more) return OkStatus();
-      rows.families.clear();
-    }
-    rows.package = row->package;
-    rows.name = Decoder(rows_.value()).Varint();
-    rows.families.push_back(row->family);
-  }
-  RETURN_IF_ERROR(rows_.status());
-  return rows.families.empty() ? OkStatus() : visit(rows).status();
+StatusOr<std::optional<RowWalk::Rows>> Reader::RowsOf(std::string_view name, Side side) {
+  ASSIGN_OR_RETURN(const std::optional<NameId> id, FindName(name));
+  if (!id) return std::nullopt;
+  if (!generation_.meta.has_name_ranges)
+    return RowWalk::Rows{.prefix = NamedRows(name, side), .name = *id};
+  return RowWalk::Rows{keys::Rows(*id / kBlockNames, side), BitOf(*id), *id};
 }
 
-Status Reader::ExpectOccurrences(std::span<const std::string> names, Side side,
-                                 std::string_view first_package,
-                                 const std::function<bool(std::string_view)>& wanted) const {
-  constexpr size_t kMostRows = 4096;
-  std::vector<std::string> starts;
-  for (const std::string& name : names)
-    starts.push_back(Cat(keys::Rows(name, side), first_package));
-  RETURN_IF_ERROR(store().Expect(starts, Store::Extent::kStart));
-  std::vector<std::string> prefixes;
-  Cursor cursor = store().NewCursor();
-  for (size_t i = 0; i < names.size(); ++i) {
-    const std::string rows = keys::Rows(names[i], side);
-    std::set<std::string> packages;
-    cursor.Seek(starts[i]);
-    for (size_t count = 0; count < kMostRows && cursor.Within(rows); ++count, cursor.Next()) {
-      const std::optional<keys::Row> row = keys::ParseRow(cursor.key());
-      if (!row || !wanted(row->package)) continue;
-      if (packages.emplace(row->package).second) {
-        if (packages.size() > kExpectedPackages) break;
-        prefixes.push_back(keys::Package(row->package));
-      }
-      const uint64_t chunk = Decoder(cursor.value()).Varint() / kChunkIds;
-      prefixes.push_back(keys::Entries(row->package, row->family, 0, side) + keys::Number(chunk));
-    }
-    RETURN_IF_ERROR(cursor.status());
-  }
-  return store().Expect(prefixes, Store::Extent::kAll);
-}
-
-Status Reader::ExpectNameBlocks(std::span<const uint64_t> numbers) const {
+Status Reader::ExpectRows(std::span<const std::string> names, Side side,
+                          std::string_view first_package) const {
   if (!store().is_remote()) return OkStatus();
-  std::vector<std::string> blocks;
-  for (const uint64_t number : numbers) blocks.push_back(keys::NameBlock(number));
-  return store().Expect(blocks, Store::Extent::kStart);
+  const bool has_ranges = generation_.meta.has_name_ranges;
+  std::vector<std::string> starts;
+  for (const std::string& name : names) {
+    starts.push_back(has_ranges ? keys::FirstRangeAfter(name)
+                                : Cat(NamedRows(name, side), first_package));
+  }
+  RETURN_IF_ERROR(store().Expect(starts, Store::Extent::kStart));
+  if (!has_ranges) return OkStatus();
+  std::vector<std::string> blocks_and_rows;
+  Cursor ranges = store().NewCursor();
+  for (const std::string& start : starts) {
+    ranges.Seek(start);
+    RETURN_IF_ERROR(ranges.status());
+    if (!ranges.Within(keys::kRanges)) continue;
+    const uint64_t block = BlockOfRange(ranges.value());
+    blocks_and_rows.push_back(keys::NameBlock(block));
+    blocks_and_rows.push_back(Cat(keys::Rows(block, side), first_package));
+  }
+  return store().Expect(blocks_and_rows, Store::Extent::kStart);
 }
 
 StatusOr<std::optional<NameId>> Reader::FindName(std::string_view name) {
   if (Contains(name, std::string_view("\0", 1))) return std::optional<NameId>();
   RETURN_IF_ERROR(CheckDeadline());
-  const std::string prefix = keys::Rows(name);
-  rows_.Seek(prefix);
-  RETURN_IF_ERROR(rows_.status());
-  return rows_.Within(prefix) ? std::optional(Decoder(rows_.value()).Varint()) : std::nullopt;
+  return generation_.meta.has_name_ranges ? names().Find(name) : FindInNamedRows(cursor_, name);
 }
 
 StatusOr<const NameBlock*> Reader::ReadNameBlock(uint64_t number) {
@@ -214,15 +190,10 @@ Status Reader::ForEachName(const std::function<Status(NameId, std::string_view)>
   });
 }
 
-StatusOr<std::vector<std::string>> Reader::NamesStartingWith(std::string_view prefix, size_t most) {
-  std::vector<std::string> names;
-  const std::string start = Cat(keys::kRows, prefix);
-  for (rows_.Seek(start); rows_.Within(start) && names.size() < most;) {
-    names.emplace_back(rows_.key().substr(1, rows_.key().find('\0', start.size()) - 1));
-    rows_.Seek(Cat(keys::kRows, names.back(), '\1'));
-  }
-  RETURN_IF_ERROR(rows_.status());
-  return names;
+Status Reader::ForEachNameFrom(std::string_view first,
+                               const std::function<bool(NumberedName)>& visit) {
+  return generation_.meta.has_name_ranges ? names().ForEachFrom(first, visit)
+                                          : ForEachInNamedRows(cursor_, first, visit);
 }
 
 StatusOr<std::string_view> Reader::ReadName(NameId id) {

@@ -11,23 +11,18 @@
 #include "db/entry_chunk.h"
 #include "db/generations.h"
 #include "db/name_block.h"
+#include "db/name_ranges.h"
 #include "db/roster.h"
+#include "db/row_walk.h"
 
 namespace symdb::db {
 
 // One side of one band of a family.
 struct BandRef {
   std::string_view package;
-  uint32_t family;
-  uint32_t band;
-  Side side;
-};
-
-// The families of one package that have some name.
-struct PackageRows {
-  PackageKey package;
-  NameId name = 0;
-  std::vector<uint32_t> families;
+  uint32_t family = 0;
+  uint32_t band = 0;
+  Side side = Side::kExport;
 };
 
 // The records of one generation. Cheap to make, and not thread-safe: use one for each thread.
@@ -62,19 +57,12 @@ class Reader {
   // The first package whose key is `from` or later.
   StatusOr<std::optional<PackageKey>> NextPackage(std::string_view from);
 
-  // Calls `visit` for each package from `first_package` on that has `name`, until it returns false.
-  // `visit` must not look up other names with this reader.
-  using RowVisitor = std::function<StatusOr<bool>(const PackageRows&)>;
-  Status ForEachRow(std::string_view name, Side side, std::string_view first_package,
-                    const RowVisitor& visit);
+  // Where a RowWalk finds the packages that have the name. Nothing if none has.
+  StatusOr<std::optional<RowWalk::Rows>> RowsOf(std::string_view name, Side side);
 
-  // These only save round trips to a published index, by naming together what is about to be read.
-  // The first is for the rows, records and entries of the first packages that `wanted` accepts.
-  static constexpr size_t kExpectedPackages = 32;
-  Status ExpectOccurrences(std::span<const std::string> names, Side side,
-                           std::string_view first_package,
-                           const std::function<bool(std::string_view)>& wanted) const;
-  Status ExpectNameBlocks(std::span<const uint64_t> numbers) const;
+  // Has a published index fetch at once what finding the names, and their first rows, will read.
+  Status ExpectRows(std::span<const std::string> names, Side side,
+                    std::string_view first_package) const;
 
   StatusOr<std::optional<NameId>> FindName(std::string_view name);
   // Empty if it was removed. Valid until the next call; ascending ids are the fastest.
@@ -82,8 +70,8 @@ class Reader {
   StatusOr<const NameBlock*> ReadNameBlock(uint64_t number);
   // By id.
   Status ForEachName(const std::function<Status(NameId, std::string_view)>& visit) const;
-  // The first `most` names that start with `prefix`, in order.
-  StatusOr<std::vector<std::string>> NamesStartingWith(std::string_view prefix, size_t most);
+  // In order, from `first` on, until `visit` returns false.
+  Status ForEachNameFrom(std::string_view first, const std::function<bool(NumberedName)>& visit);
 
   // Append entries, whose text is kept in `arena`: those of one name, or all of them by name id.
   Status ReadEntries(const BandRef& band, NameId name, Arena& arena, std::vector<Entry>& entries);
@@ -92,6 +80,7 @@ class Reader {
   Status ReadTable(const BandRef& band, uint32_t bit, SymbolTable& table) const;
 
  private:
+  NameFinder& names();
   template <class Record>
   StatusOr<std::optional<Record>> Find(std::string_view key) const;
   template <class Record>
@@ -99,7 +88,8 @@ class Reader {
 
   Generation generation_;
   std::optional<std::chrono::steady_clock::time_point> deadline_;
-  Cursor rows_;
+  Cursor cursor_;
+  std::unique_ptr<NameFinder> names_;  // Made when it is first needed.
   std::string value_;
   // The last chunks of entries, by their keys' hashes. Names that sort together mostly share
   // theirs.

@@ -62,6 +62,8 @@ void Fields(auto& io, Roster& r) { io(r.releases, r.outlines, r.numbers, r.outli
 void Fields(auto& io, SeenFile& r) { io(r.size, r.modified_ns, r.sha256); }
 void Fields(auto& io, Meta& r) {
   io(r.generation, r.derived_version, r.stale, r.next_name, r.totals);
+  // A record of format 1 or 2 ends here.
+  r.has_name_ranges = io.HasTail(r.has_name_ranges) && io.Mark("\1");
 }
 // NOLINTEND(misc-use-anonymous-namespace, misc-use-internal-linkage)
 

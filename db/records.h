@@ -73,6 +73,7 @@ struct Meta {
   uint64_t stale = 0;  // Names and artifacts removed since the derived keys were made.
   NameId next_name = 0;
   Totals totals;
+  bool has_name_ranges = true;  // Otherwise it has the rows of named_rows.h.
 };
 
 // For ArtifactInfo, ArtifactContents and the records above that have keys of their own.

@@ -5,10 +5,9 @@
 #include "db/rocks_store.h"
 
 #include <rocksdb/cache.h>
+#include <rocksdb/compaction_filter.h>
 #include <rocksdb/db.h>
-#include <rocksdb/filter_policy.h>
 #include <rocksdb/merge_operator.h>
-#include <rocksdb/slice_transform.h>
 #include <rocksdb/sst_file_writer.h>
 #include <rocksdb/table.h>
 
@@ -49,15 +48,13 @@ class IdListOperator : public rocksdb::MergeOperator {
   }
 };
 
-// The part of a row's key that is its name.
-class NamePrefix : public rocksdb::SliceTransform {
+// They are millions, and a deletion for each would have to be held in memory.
+class NamedRowsDropper : public rocksdb::CompactionFilter {
  public:
-  const char* Name() const override { return "symdb.Name"; }
-  bool InDomain(const rocksdb::Slice& key) const override {
-    return key.starts_with(keys::kRows) && key.ToStringView().find('\0') != std::string_view::npos;
-  }
-  rocksdb::Slice Transform(const rocksdb::Slice& key) const override {
-    return {key.data(), key.ToStringView().find('\0') + 1};
+  const char* Name() const override { return "symdb.NamedRows"; }
+  bool Filter(int /*level*/, const rocksdb::Slice& key, const rocksdb::Slice& /*value*/,
+              std::string* /*new_value*/, bool* /*value_changed*/) const override {
+    return key.starts_with(keys::kNamedRows);
   }
 };
 
@@ -94,17 +91,12 @@ rocksdb::Options StoreOptions(Packing packing = Packing::kForMoreCommits) {
   table.block_cache = rocksdb::NewLRUCache(size_t{96} << 20, /*num_shard_bits=*/2);
   table.enable_index_compression = false;  // Unpacking them would be a tenth of a lookup.
   table.cache_index_and_filter_blocks = true;
-  if (packing != Packing::kFinal)  // The filters serve only a writer.
-    table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(/*bits_per_key=*/8));
   MarkNoBlockAsUniform(table);
-  table.whole_key_filtering = false;
-  table.partition_filters = true;
   table.pin_top_level_index_and_filter = false;
 
   rocksdb::Options options;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   options.merge_operator = std::make_shared<IdListOperator>();
-  options.prefix_extractor = std::make_shared<NamePrefix>();
   options.info_log = std::make_shared<SilentLogger>();
   options.compression = rocksdb::kZSTD;
   if (packing == Packing::kFinal) options.compression_opts.level = kFinalLevel;
@@ -262,11 +254,8 @@ class RocksStore : public Store {
     return true;
   }
 
-  Cursor NewCursor(bool one_name) const override {
-    rocksdb::ReadOptions options;
-    options.total_order_seek = !one_name;
-    options.prefix_same_as_start = one_name;
-    return Cursor(std::make_unique<RocksWalker>(db_->NewIterator(options)));
+  Cursor NewCursor() const override {
+    return Cursor(std::make_unique<RocksWalker>(db_->NewIterator(rocksdb::ReadOptions())));
   }
 
   Status VerifyChecksums() const override { return Convert(db_->VerifyChecksum()); }
@@ -308,6 +297,8 @@ Status DeriveRocksStore(const std::string& from, Batch& batch, const std::string
     return absl::UnknownError(Cat("cannot create ", to, ": ", error.message()));
   }
   rocksdb::Options options = StoreOptions(packing);
+  const NamedRowsDropper dropper;
+  if (packing == Packing::kRewritten) options.compaction_filter = &dropper;
   options.create_if_missing = from.empty();
   if (!from.empty()) RETURN_IF_ERROR(CopyDatabase(from, to));
   const std::string incoming = to + "/incoming";

@@ -14,7 +14,7 @@ StatusOr<std::shared_ptr<const Store>> OpenRocksStore(const std::string& folder,
 enum class Packing : uint8_t {
   kForMoreCommits,
   kFinal,      // Smaller, and slower to write and to add to.
-  kRewritten,  // For more commits, in new files that hold no earlier value of any key.
+  kRewritten,  // For more commits, in new files that hold no earlier value, and no named rows.
 };
 
 // Makes `to`, which must not exist, a durable database with the content of `from` and `batch`.

@@ -1,44 +1,44 @@
 #pragma once
 
+#include <map>
+#include <span>
 #include <vector>
 
+#include <absl/container/flat_hash_map.h>
 #include "db/batch.h"
-#include "db/name_table.h"
+#include "db/reader.h"
 
 namespace symdb::db {
 
-// The rows that a commit adds and deletes. Families report in the order of their keys.
+// The rows that a commit changes.
 class RowChanges {
  public:
-  // `package` must outlive this object.
-  void BeginFamily(std::string_view package, uint32_t family) {
-    families_.push_back({package, family});
-  }
-  void Gain(NameTable::Slot name, Side side) { Add(name, side, true); }
-  void Lose(NameTable::Slot name, Side side) { Add(name, side, false); }
+  RowChanges(const Store& store, Batch& batch) : store_(store), batch_(batch) {}
 
-  // Returns the names that have lost their last row.
-  StatusOr<std::vector<NameId>> Write(const NameTable& names, const Store& store, Batch& batch);
+  struct FamilySide {
+    std::string_view package;
+    uint32_t family = 0;
+    Side side = Side::kExport;
+    bool is_stored = false;
+  };
+  // Once for each side of a family. The ids are ascending, and it may have some of `gained`
+  // already.
+  Status Change(const FamilySide& family, std::span<const NameId> gained,
+                std::span<const NameId> lost);
+
+  // The names that have lost their last row, ascending.
+  StatusOr<std::vector<NameId>> UnusedNames();
 
  private:
-  struct FamilyRef {
-    std::string_view package;
-    uint32_t number;
-  };
-  struct Change {
-    NameTable::Slot name;
-    uint32_t family;  // Its position in `families_`.
-    Side side;
-    bool gained;
+  struct BlockChanges {
+    uint32_t lost = 0;                     // By some row.
+    std::map<std::string, uint32_t> rows;  // Those that lost any, with what is left of them.
   };
 
-  void Add(NameTable::Slot name, Side side, bool gained) {
-    changes_.push_back({name, static_cast<uint32_t>(families_.size() - 1), side, gained});
-  }
-  void SortByKey(const NameTable& names);
-
-  std::vector<FamilyRef> families_;
-  std::vector<Change> changes_;
+  const Store& store_;
+  Batch& batch_;
+  std::map<uint64_t, BlockChanges> shrunk_;
+  absl::flat_hash_map<uint64_t, uint32_t> gained_;  // By block: the names that some row gained.
 };
 
 }  // namespace symdb::db

@@ -4,7 +4,7 @@ namespace symdb::db {
 
 StatusOr<bool> Store::Get(std::string_view /*key*/, std::string& /*value*/) const { return false; }
 
-Cursor Store::NewCursor(bool /*one_name*/) const { return Cursor(); }
+Cursor Store::NewCursor() const { return Cursor(); }
 
 Status Store::Expect(std::span<const std::string> /*prefixes*/, Extent /*extent*/) const {
   return OkStatus();

@@ -51,9 +51,7 @@ class Store {
 
   // Returns whether the key is there.
   virtual StatusOr<bool> Get(std::string_view key, std::string& value) const;
-  // With `one_name`, each seek is to the rows of a whole name and sees only those. Bloom filters
-  // then spare the runs that lack it, which pays for thousands of seeks and not for a few.
-  virtual Cursor NewCursor(bool one_name = false) const;
+  virtual Cursor NewCursor() const;
   using Visitor = std::function<Status(std::string_view key, std::string_view value)>;
   Status Scan(std::string_view prefix, const Visitor& visit) const;
 

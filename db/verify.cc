@@ -8,6 +8,7 @@
 #include "db/coding.h"
 #include "db/facets.h"
 #include "db/keys.h"
+#include "db/named_rows.h"
 #include "db/reader.h"
 
 namespace symdb::db {
@@ -40,6 +41,7 @@ class Verifier {
       from = *package + '\1';
     }
     if (!problems.empty()) return OkStatus();
+    RETURN_IF_ERROR(CheckRows());
     RETURN_IF_ERROR(CheckNames());
     uint64_t hashes = 0;
     RETURN_IF_ERROR(
@@ -51,6 +53,13 @@ class Verifier {
 
  private:
   using Placed = std::multiset<std::tuple<uint32_t, std::string, Platform, BinaryKind, TableHash>>;
+
+  std::string RowKey(std::string_view name, NameId id, Side side, std::string_view package,
+                     uint32_t family) const {
+    if (reader_.generation().meta.has_name_ranges)
+      return keys::Row(id / kBlockNames, side, package, family);
+    return Cat(NamedRows(name, side), package, '\0', keys::Number(family, keys::kRowFamilyBytes));
+  }
 
   Status CheckRoster(const PackageKey& package, std::vector<NumberedInfo> infos, Facets kinds) {
     const Roster expected = MakeRoster(infos);
@@ -110,9 +119,10 @@ class Verifier {
             RETURN_IF_ERROR(tables[std::countr_zero(bits)].Add(side, symbol));
           }
           if (!rows.emplace(side, entry.name).second) continue;
-          std::string key;
-          keys::AppendRow(key, name, side, package, number);
-          expected_rows_.Add(key, entry.name);
+          if (name.empty()) return IndexDamaged("a symbol has no name");
+          used_names_.resize(std::max<size_t>(used_names_.size(), entry.name + 1));
+          used_names_[entry.name] = true;
+          expected_rows_.Add(RowKey(name, entry.name, side, package, number), entry.name);
         }
       }
       for (size_t bit = 0; bit < kBandTables; ++bit) {
@@ -133,33 +143,49 @@ class Verifier {
     return OkStatus();
   }
 
-  Status CheckNames() {
+  Status CheckRows() {
     SetDigest rows;
-    SetDigest names_in_rows;
-    std::string previous;
-    RETURN_IF_ERROR(
-        reader_.store().Scan(keys::kRows, [&](std::string_view key, std::string_view value) {
-          const NameId id = Decoder(value).Varint();
-          rows.Add(key, id);
-          const std::string_view name = key.substr(1, key.find('\0') - 1);
-          if (name != previous) names_in_rows.Add(name, id);
-          previous = name;
-          return OkStatus();
-        }));
-    if (rows != expected_rows_) return IndexDamaged("its lookup by name disagrees with its tables");
+    RETURN_IF_ERROR(reader_.store().Scan(keys::kNamedRows, [&](auto key, auto value) {
+      rows.Add(key, Decoder(value).Varint());
+      return OkStatus();
+    }));
+    RETURN_IF_ERROR(reader_.store().Scan(keys::kRows, [&](std::string_view key, auto value) {
+      const NameId first = keys::LastNumber(key.substr(0, keys::Rows(0).size())) * kBlockNames;
+      for (uint64_t bits = Decoder(value).Varint(); bits != 0; bits &= bits - 1)
+        rows.Add(key, first + std::countr_zero(bits));
+      return OkStatus();
+    }));
+    return rows == expected_rows_ ? OkStatus()
+                                  : IndexDamaged("its lookup by name disagrees with its tables");
+  }
 
+  // Each name is in some table, and can be found by its text.
+  Status CheckNames() {
     SetDigest names;
-    RETURN_IF_ERROR(reader_.ForEachName([&names](NameId id, std::string_view name) {
+    bool all_used = true;
+    RETURN_IF_ERROR(reader_.ForEachName([&](NameId id, std::string_view name) {
       names.Add(name, id);
+      all_used = all_used && id < used_names_.size() && used_names_[id];
       return OkStatus();
     }));
     totals_.names = names.count;
-    return names == names_in_rows ? OkStatus() : IndexDamaged("its list of names is wrong");
+    SetDigest findable;
+    Reader finder(reader_.generation());
+    Status status;
+    RETURN_IF_ERROR(reader_.ForEachNameFrom("", [&](NumberedName name) {
+      const StatusOr<std::optional<NameId>> id = finder.FindName(name.text);
+      status = id.status();
+      if (id.ok() && *id == name.id) findable.Add(name.text, name.id);
+      return id.ok();
+    }));
+    RETURN_IF_ERROR(status);
+    return all_used && names == findable ? OkStatus() : IndexDamaged("its list of names is wrong");
   }
 
   Reader reader_;
   Totals totals_;
   SetDigest expected_rows_;
+  std::vector<bool> used_names_;  // By id.
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "db/facets.h"
 #include "db/family_edit.h"
 #include "db/keys.h"
+#include "db/named_rows.h"
 #include "db/old_secrets.h"
 
 namespace symdb::db {
@@ -49,11 +50,14 @@ class Writer::State {
     return OkStatus();
   }
 
-  Status RemoveOldSecrets() {
-    ASSIGN_OR_RETURN(const bool may_hold_some, MayHoldSecrets(generation()));
-    if (!may_hold_some) return OkStatus();
+  // Converts what an earlier symdb wrote, and takes out the secrets that it may have stored.
+  Status Upgrade() {
+    ASSIGN_OR_RETURN(const bool may_hold_secrets, MayHoldSecrets(generation()));
+    if (!may_hold_secrets && meta_.has_name_ranges) return OkStatus();
     Batch batch;
-    RETURN_IF_ERROR(RemoveSecrets(reader_->store(), batch));
+    if (may_hold_secrets) RETURN_IF_ERROR(RemoveSecrets(reader_->store(), batch));
+    if (!meta_.has_name_ranges) RETURN_IF_ERROR(ConvertNamedRows(reader_->store(), batch));
+    meta_.has_name_ranges = true;
     return Publish(batch, Packing::kRewritten);
   }
 
@@ -124,17 +128,16 @@ class Writer::State {
     std::future<void> deriving = std::async(std::launch::async, [&] {
       for (size_t i = 0; i < added.size(); ++i) derived_.AddName(first_new_name + i, added[i]);
     });
-    RowChanges rows;
+    RowChanges rows(reader_->store(), batch);
     for (auto package = packages_.begin(); package != packages_.end(); ++package) {
       RETURN_IF_ERROR(WritePackage(package, rows, batch));
     }
-    ASSIGN_OR_RETURN(const std::vector<NameId> unused,
-                     rows.Write(*names_, reader_->store(), batch));
+    ASSIGN_OR_RETURN(const std::vector<NameId> unused, rows.UnusedNames());
     meta_.totals.names -= unused.size();
     meta_.stale += unused.size();
 
     if (meta_.generation == 0) meta_.derived_version = DerivedVersion();
-    RETURN_IF_ERROR(WriteNameBlocks(*reader_, first_new_name, added, unused, batch));
+    RETURN_IF_ERROR(WriteNames(*reader_, first_new_name, added, unused, batch));
     deriving.get();
     std::exchange(derived_, {}).Write(batch);
     for (const auto& [key, value] : records_) value ? batch.Put(key, *value) : batch.Delete(key);
@@ -327,7 +330,7 @@ StatusOr<std::unique_ptr<Writer>> Writer::Open(const std::string& folder, bool c
   RETURN_IF_ERROR(OpenCurrent(folder).status());  // Nothing is swept from an index that is damaged.
   auto state = std::make_unique<State>(folder, std::move(publisher));
   RETURN_IF_ERROR(state->Reopen());
-  RETURN_IF_ERROR(state->RemoveOldSecrets());
+  RETURN_IF_ERROR(state->Upgrade());
   return std::unique_ptr<Writer>(new Writer(std::move(state)));
 }
 

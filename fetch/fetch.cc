@@ -6,7 +6,6 @@
 #include "api/options.h"
 #include "fetch/user_solver.h"
 #include "installers/steps/steps.h"
-#include "query/combined_index.h"
 #include "query/stored_index.h"
 
 namespace symdb {
@@ -21,18 +20,15 @@ StatusOr<Diagnosis> DiagnoseOnce(Call& call, const DiagnoseBy& diagnose) {
     return diagnose(empty);
   }
   RETURN_IF_ERROR(catalog.status());
-  StoredIndex first(**catalog);
-  ASSIGN_OR_RETURN(Catalog* const builtin, call.OpenSecondIndex());
-  if (builtin == nullptr) return diagnose(first);
-  StoredIndex second(*builtin);
-  CombinedIndex both(first, second);
-  return diagnose(both);
+  StoredIndex index(**catalog);
+  return diagnose(index);
 }
 
-// When the user's own index cannot be read, the built-in one may still help.
+// When the user's own index or the published one cannot be read, the built-in one may still help.
 StatusOr<Diagnosis> DiagnoseWithWhatIsLeft(Call& call, const DiagnoseBy& diagnose) {
-  if (Catalog* const builtin = call.OpenSecondIndex().value_or(nullptr)) {
-    StoredIndex index(*builtin);
+  if (call.shared && !call.shared->layers.empty()) {
+    Catalog last(call.shared->layers.back());
+    StoredIndex index(last);
     if (StatusOr<Diagnosis> result = diagnose(index); result.ok()) return result;
   }
   Index empty;

@@ -144,7 +144,9 @@ Status Fetcher::UseScratchIndex() {
   call_.console.Warn(
       "the usual index cannot be written, so what is fetched is not kept; --db names another "
       "folder");
-  if (call_.OpenIndex().ok()) call_.second = std::move(call_.opened);
+  if (Catalog* const usual = call_.OpenIndex().value_or(nullptr))
+    call_.shared = {usual->reader().layers(), usual->lacks_published()};
+  call_.CloseIndex();
   call_.arguments.values["db"] = {scratch_.path()};
   return db::Writer::Open(scratch_.path(), /*create=*/true).status();
 }

@@ -12,6 +12,8 @@
 
 namespace symdb {
 
+inline constexpr size_t kFilesAtOnce = 10'000;
+
 class Spool {
  public:
   Status Add(const ListedFile& file);

@@ -2,50 +2,17 @@
 // has one total, and between the steps the files wait in a spool.
 #include "indexer/sync.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
-#include <chrono>
 #include <set>
-#include <thread>
 
 #include "core/packaging/secrets.h"
 #include "indexer/download.h"
 #include "indexer/listed_claims.h"
+#include "indexer/sync_downloads.h"
 #include "indexer/sync_listing.h"
 
 namespace symdb {
 namespace {
-
-constexpr size_t kFilesAtOnce = 10'000;
-
-// Tells files apart, and holds no secret. Some servers name the file only in the query.
-std::string AddressOf(const ListedFile& file) {
-  const std::string plain = PublicAddress(file.url);
-  return PercentDecode(plain).ends_with(file.info.file_name) ? plain
-                                                             : Cat(plain, '#', file.info.file_name);
-}
-
-// Stands in for a local file's time.
-uint64_t StampOf(const ListedFile& file) {
-  return XXH3_64bits(file.stamp.data(), file.stamp.size());
-}
-
-// A wheel waits for one sibling of its version and platform, whose libraries it may share.
-std::array<std::vector<const ListedFile*>, 2> InTwoWaves(std::span<const ListedFile> files,
-                                                         bool skim) {
-  std::array<std::vector<const ListedFile*>, 2> waves;
-  std::set<std::string> led;
-  for (const ListedFile& file : files) {
-    const ArtifactInfo& info = file.info;
-    const std::string_view platform =
-        std::string_view(info.file_name).substr(info.file_name.rfind('-') + 1);
-    const bool follows = skim && info.ecosystem == Ecosystem::kWheel &&
-                         !led.insert(Cat(info.name, ' ', info.version, ' ', platform)).second;
-    waves[size_t{follows}].push_back(&file);
-  }
-  return waves;
-}
 
 class Syncer {
  public:
@@ -73,20 +40,18 @@ class Syncer {
       if (choice_.PassesFilter(file.info)) RETURN_IF_ERROR(listed.Add(file));
     }
     RETURN_IF_ERROR(listed.ForEachBatch(kFilesAtOnce, std::bind_front(&Syncer::Plan, this)));
-    if (!walk.failed() && !http_.interrupted()) FailUnmatched();
+    if (!walk.failed() && walk.unlisted() == 0 && !http_.interrupted()) FailUnmatched();
     if (writer_ != nullptr) {
       if (options_.on_plan && result_.plan.files > 0) options_.on_plan(result_.plan);
       if (has_removed_some_) RETURN_IF_ERROR(writer_->Commit());
-      start_ = std::chrono::steady_clock::now();
       if (!walk.gave_up() && !http_.interrupted())
-        RETURN_IF_ERROR(wanted_.ForEachBatch(kFilesAtOnce, std::bind_front(&Syncer::Take, this)));
+        RETURN_IF_ERROR(DownloadWanted(wanted_, options_, http_, *writer_, result_));
       RETURN_IF_ERROR(writer_->Commit());
       result_.index.totals = writer_->generation().meta.totals;
+    } else {
+      RETURN_IF_ERROR(DescribeWanted());
     }
-    std::ranges::sort(result_.files, {}, [](const ArtifactInfo& info) {
-      return std::tuple(info.ecosystem, std::string_view(info.name), UINT64_MAX - info.build_number,
-                        info.size, std::string_view(info.file_name));
-    });
+    result_.unlisted = walk.unlisted();
     result_.index.interrupted = http_.interrupted();
     result_.bytes_received = http_.bytes_received();
     result_.requests = http_.requests();
@@ -94,6 +59,26 @@ class Syncer {
   }
 
  private:
+  // A dry run's plan is what a run would take now: by round, and then by package.
+  Status DescribeWanted() {
+    const uint64_t wanted = std::exchange(result_.plan, {}).files;
+    std::vector<std::pair<uint8_t, ArtifactInfo>> files;
+    RETURN_IF_ERROR(
+        ForEachWithinBudget(wanted_, options_.budget, [&](uint8_t round, const ListedFile& file) {
+          result_.plan.Add(file.info.size);
+          if (options_.names_files) files.emplace_back(round, file.info);
+        }));
+    result_.left = wanted - result_.plan.files;
+    std::ranges::sort(files, {}, [](const auto& one) {
+      const auto& [round, info] = one;
+      return std::tuple(round, info.ecosystem, std::string_view(info.name),
+                        UINT64_MAX - info.build_number, info.size,
+                        std::string_view(info.file_name));
+    });
+    for (auto& [round, info] : files) result_.files.push_back(std::move(info));
+    return OkStatus();
+  }
+
   void Fail(std::string what, std::string cause) {
     const FileOutcome& outcome = result_.index.failed.emplace_back(
         FileOutcome{FileOutcome::Kind::kFailed, std::move(what), std::move(cause)});
@@ -197,85 +182,21 @@ class Syncer {
     for (const ListedFile& file : files) RETURN_IF_ERROR(NoteListed(file, reader));
     choice_.Narrow(files);
     std::set<std::string> addresses;
-    for (const ListedFile& file : files) {
+    const std::vector<Round> rounds =
+        choice_.all ? RoundsOf(choice_, files) : std::vector<Round>(files.size());
+    for (size_t i = 0; i < files.size(); ++i) {
+      const ListedFile& file = files[i];
       ASSIGN_OR_RETURN(const std::string known, reader ? Known(*reader, file) : std::string());
       if (!known.empty()) {
         ++result_.index.unchanged;
         if (writer_ != nullptr) RETURN_IF_ERROR(Refresh(file, known));
       } else if (addresses.insert(AddressOf(file)).second) {
         result_.plan.Add(file.info.size);
-        if (writer_ != nullptr) RETURN_IF_ERROR(wanted_.Add(file));
-        if (writer_ == nullptr && options_.names_files) result_.files.push_back(file.info);
+        RETURN_IF_ERROR(wanted_[static_cast<size_t>(rounds[i])].Add(file));
       }
     }
     if (writer_ != nullptr) generation_.reset();
     return !http_.interrupted();
-  }
-
-  // From that of one wave of `count` files to that of the whole sync.
-  IndexProgress Overall(IndexProgress progress, size_t count) const {
-    const double seconds =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-    progress.files = result_.plan.files;
-    progress.files_done += files_done_;
-    progress.fraction =
-        (static_cast<double>(files_done_) + progress.fraction * static_cast<double>(count)) /
-        static_cast<double>(progress.files);
-    if (seconds > 1 && progress.fraction > 0)
-      progress.seconds_left = seconds * (1 - progress.fraction) / progress.fraction;
-    return progress;
-  }
-
-  IndexOptions OptionsForWave(size_t count) const {
-    IndexOptions index = options_.index;
-    if (index.on_file) {
-      index.on_file = [this, count](const FileOutcome& outcome, const IndexProgress& progress) {
-        options_.index.on_file(outcome, Overall(progress, count));
-      };
-    }
-    if (index.on_progress)
-      index.on_progress = [this, count](const IndexProgress& progress) {
-        options_.index.on_progress(Overall(progress, count));
-      };
-    return index;
-  }
-
-  // Returns whether to go on.
-  StatusOr<bool> TakeWave(std::span<const ListedFile* const> files) {
-    std::map<std::string, const ListedFile*> by_address;
-    std::vector<PackageFile> jobs;
-    for (const ListedFile* file : files) {
-      const std::string address = AddressOf(*file);
-      by_address.emplace(address, file);
-      jobs.push_back({address, address, file->info.size, StampOf(*file), true});
-    }
-    IndexOptions index = OptionsForWave(files.size());
-    const int cores = index.threads > 0
-                          ? index.threads
-                          : static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
-    std::counting_semaphore<> free_cores(cores);
-    index.threads = cores + options_.http.connections;
-    const DownloadContext context{http_, free_cores, index.skim, writer_->generation()};
-    std::atomic<bool> gave_up = false;
-    const Obtain download = [&](const PackageFile& file, ReadMonitor& monitor, const Wanted& wanted,
-                                Obtained& out) -> Status {
-      const Status status = DownloadPackage(context, *by_address.at(file.path), monitor, out);
-      // One failure says that the server was given up, and the other files are left for next time.
-      if (absl::IsAborted(status) && gave_up.exchange(true)) return absl::CancelledError();
-      if (status.ok() && !wanted(out.sha256)) out.artifact.reset();
-      return status;
-    };
-    RETURN_IF_ERROR(IndexFiles(*writer_, std::move(jobs), download, index, result_.index));
-    files_done_ += files.size();
-    return !gave_up && !http_.interrupted();
-  }
-
-  StatusOr<bool> Take(const std::vector<ListedFile>& files) {
-    for (const std::vector<const ListedFile*>& wave : InTwoWaves(files, options_.index.skim)) {
-      ASSIGN_OR_RETURN(const bool more, wave.empty() ? true : TakeWave(wave));
-      if (!more) return false;
-    }
-    return true;
   }
 
   const SyncOptions& options_;
@@ -283,11 +204,9 @@ class Syncer {
   db::Writer* writer_;
   std::optional<db::Generation> generation_;
   HttpClient http_;
-  Spool wanted_;
+  std::array<Spool, kRounds> wanted_;
   std::set<const Requirement*> matched_;
   bool has_removed_some_ = false;
-  uint64_t files_done_ = 0;
-  std::chrono::steady_clock::time_point start_;
   SyncResult result_;
 };
 

@@ -3,6 +3,7 @@
 
 #include "indexer/pipeline.h"
 #include "indexer/remote/wheel_sources.h"
+#include "indexer/sync_budget.h"
 #include "indexer/sync_choice.h"
 
 namespace symdb {
@@ -14,6 +15,7 @@ struct SyncOptions {
   SyncChoice choice;
   // The packages of `choice` of which it is no fault if nothing is listed.
   std::set<std::pair<Ecosystem, std::string>> may_be_unlisted;
+  SyncBudget budget;
   bool dry_run = false;
   bool names_files = true;  // A dry run gives each file, and not only their number.
   HttpOptions http;

@@ -16,7 +16,10 @@ struct SyncChoice {
       requirements;                      // Any may allow a file.
   std::vector<Requirement> constraints;  // Each that names a package must allow its files.
   std::set<std::string> providers;       // Each conda build that requires one is taken too.
+  // By a requirement's text: the SHA-256 of each file that it allows, if it names any.
+  std::map<std::string, std::vector<std::string>> hashes;
   bool all = false;
+  bool one_python = false;
   Filter filter;        // Its system, architecture and Python.
   uint64_t newest = 0;  // Versions of each package; 0 for all.
   uint64_t shard = 0;   // From 0.
@@ -32,6 +35,13 @@ struct SyncChoice {
   // Applies `newest` and the shard to whole packages' allowed files, and sorts them.
   void Narrow(std::vector<ListedFile>& files) const;
 };
+
+// In which of three rounds a whole registry's file is taken.
+enum class Round : uint8_t { kNewestForOnePython, kOlderForOnePython, kOtherPythons };
+inline constexpr size_t kRounds = 3;
+
+// For each of the files that Narrow has left.
+std::vector<Round> RoundsOf(const SyncChoice& choice, std::span<const ListedFile> files);
 
 // The conda subdirs that the filter allows.
 std::vector<std::string_view> SubdirsOf(const Filter& filter);

@@ -1,7 +1,6 @@
 #include "indexer/sync_listing.h"
 
 #include <algorithm>
-#include <thread>
 
 #include "core/packaging/secrets.h"
 
@@ -39,16 +38,25 @@ std::set<std::string> ListingWalk::ProjectsToList() {
   for (const WheelSource& source : options_.wheels.general) {
     if (!choice_.all || source.is_links) continue;
     const std::string& index = source.url;
-    StatusOr<std::vector<std::string>> projects = lister_.Projects(index);
+    StatusOr<std::vector<ListedProject>> projects = lister_.Projects(index);
     if (!Listed(projects.status())) continue;
-    std::erase_if(*projects, [this](const std::string& name) { return !choice_.InShard(name); });
-    names.insert(projects->begin(), projects->end());
+    std::erase_if(*projects,
+                  [this](const ListedProject& one) { return !choice_.InShard(one.name); });
+    for (const ListedProject& project : *projects) names.insert(project.name);
     announced_[index] = *std::move(projects);
   }
   for (const auto& [package, requirement] : choice_.requirements) {
     if (package.first == Ecosystem::kWheel) names.insert(package.second);
   }
   return names;
+}
+
+const ListedProject* ListingWalk::Announced(const std::string& index,
+                                            const std::string& name) const {
+  const auto projects = announced_.find(index);
+  if (projects == announced_.end()) return nullptr;
+  const auto found = std::ranges::lower_bound(projects->second, name, {}, &ListedProject::name);
+  return found != projects->second.end() && found->name == name ? &*found : nullptr;
 }
 
 ListingWalk::ProjectPages ListingWalk::PagesOf(const std::string& name,
@@ -58,8 +66,12 @@ ListingWalk::ProjectPages ListingWalk::PagesOf(const std::string& name,
   bool is_settled = false;  // An index has it, or might have it and cannot say.
   for (const WheelSource& source : options_.wheels.For(name)) {
     if (source.is_links || (is_settled && (first_only || source.is_supplemental))) continue;
+    const ListedProject* announced = Announced(source.url, name);
+    // With several indexes, each would otherwise be asked for all of the others' projects.
+    if (announced == nullptr && announced_.contains(source.url)) continue;
+    const ListedProject project = announced != nullptr ? *announced : ListedProject{name};
     const ProjectPage& page =
-        pages.emplace_back(source, lister_.Wheels(source.url, name, releases)).second;
+        pages.emplace_back(source, lister_.Wheels(source.url, project, releases)).second;
     is_settled = is_settled || (page.ok() ? page->has_value() : !source.Ignores(page.status()));
   }
   return pages;
@@ -76,7 +88,7 @@ Status ListingWalk::AddPages(const std::string& name, const ProjectPages& pages,
     if (*page) {
       if (observer_.on_page) RETURN_IF_ERROR(observer_.on_page(PublicAddress(index), name, **page));
       RETURN_IF_ERROR(AddAllowed(**page, spool));
-    } else if (std::ranges::binary_search(announced_[index], name)) {
+    } else if (Announced(index, name) != nullptr) {
       observer_.on_failure(name, Cat(PublicAddress(index), " lists it, and has no page for it"));
     }
   }
@@ -86,15 +98,7 @@ Status ListingWalk::AddPages(const std::string& name, const ProjectPages& pages,
 Status ListingWalk::ListProjects(std::span<const std::string> names, Spool& spool) {
   std::vector<ProjectPages> pages(names.size());
   std::vector<std::set<ListedRelease>> releases(names.size());
-  std::atomic<size_t> next = 0;
-  std::vector<std::jthread> threads;
-  while (threads.size() < std::min<size_t>(options_.http.connections, names.size())) {
-    threads.emplace_back([&] {
-      for (size_t i = 0; (i = next++) < names.size() && !http_.interrupted();)
-        pages[i] = PagesOf(names[i], releases[i]);
-    });
-  }
-  for (std::jthread& thread : threads) thread.join();
+  http_.InParallel(names.size(), [&](size_t i) { pages[i] = PagesOf(names[i], releases[i]); });
   for (size_t i = 0; i < names.size(); ++i) {
     if (!choice_.all) releases_[names[i]].merge(releases[i]);
     RETURN_IF_ERROR(AddPages(names[i], pages[i], spool));
@@ -127,6 +131,10 @@ Status ListingWalk::ListWheels(Spool& spool) {
   const std::set<std::string> names = ProjectsToList();
   const std::vector<std::string> all(names.begin(), names.end());
   for (size_t first = 0; first < all.size() && !Stopped(); first += kProjectsAtOnce) {
+    if (options_.budget.IsListingTimeUp()) {
+      unlisted_ = all.size() - first;
+      break;
+    }
     if (options_.index.on_progress && first > 0)
       options_.index.on_progress({.files_done = first, .files = all.size(), .listing = true});
     RETURN_IF_ERROR(ListProjects(
@@ -136,16 +144,23 @@ Status ListingWalk::ListWheels(Spool& spool) {
 }
 
 void ListingWalk::ListChannel(const std::string& channel, Spool& spool) {
-  const Lister::Sink sink{.wants =
-                              [this](const ListedFile& file) {
-                                return choice_.Allows(file.info) || choice_.IsDependant(file);
-                              },
-                          .take = [&spool](const ListedFile& file) { return spool.Add(file); },
-                          .restart =
-                              [&spool] {
-                                spool.DropListing();
-                                spool.BeginListing();
-                              }};
+  Lister::Sink sink{.wants =
+                        [this](const ListedFile& file) {
+                          return choice_.Allows(file.info) || choice_.IsDependant(file);
+                        },
+                    .take = [&spool](const ListedFile& file) { return spool.Add(file); },
+                    .restart =
+                        [&spool] {
+                          spool.DropListing();
+                          spool.BeginListing();
+                        }};
+  // Any package may be a dependant.
+  if (choice_.providers.empty()) {
+    sink.may_want = [this](std::string_view name) {
+      return choice_.all ? choice_.InShard(name)
+                         : choice_.requirements.contains({Ecosystem::kConda, std::string(name)});
+    };
+  }
   // Some stores answer 403 for a subdir that they do not have.
   Status silence = absl::UnknownError(Cat("there is no conda channel at ", PublicAddress(channel)));
   bool answers = false;

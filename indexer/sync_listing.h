@@ -29,6 +29,8 @@ class ListingWalk {
   // Of the packages that the choice names.
   const ListedReleases& releases() const { return releases_; }
 
+  // The projects that were not listed, since their share of the time was up.
+  uint64_t unlisted() const { return unlisted_; }
   bool failed() const { return failed_; }    // Some listing could not be had.
   bool gave_up() const { return gave_up_; }  // And no more were asked for.
 
@@ -41,6 +43,7 @@ class ListingWalk {
   bool Wants(Ecosystem ecosystem) const;
   Status AddAllowed(std::span<const ListedFile> files, Spool& spool) const;
   std::set<std::string> ProjectsToList();
+  const ListedProject* Announced(const std::string& index, const std::string& name) const;
   ProjectPages PagesOf(const std::string& name, std::set<ListedRelease>& releases);
   Status AddPages(const std::string& name, const ProjectPages& pages, Spool& spool);
   Status ListProjects(std::span<const std::string> names, Spool& spool);
@@ -53,9 +56,10 @@ class ListingWalk {
   HttpClient& http_;
   Lister lister_;
   const Observer observer_;
-  std::set<std::string> linked_;                               // Projects that a page of links has.
-  std::map<std::string, std::vector<std::string>> announced_;  // By index: its projects, sorted.
+  std::set<std::string> linked_;  // Projects that a page of links has.
+  std::map<std::string, std::vector<ListedProject>> announced_;  // By index: its projects, sorted.
   ListedReleases releases_;
+  uint64_t unlisted_ = 0;
   bool failed_ = false;
   bool gave_up_ = false;
 };

@@ -206,10 +206,16 @@ Status Catalog::ForEachPackage(const Filter& filter, std::string_view first, con
 }
 
 StatusOr<Searched> Catalog::Describe(const Filter& filter) {
-  Searched searched{.totals = reader_.totals(),
-                    .filters = filter.Flags(),
-                    .origin = reader_.generation().origin,
-                    .builtin_answers = builtin_answers_};
+  if (!totals_) {
+    ASSIGN_OR_RETURN(totals_, db::CountTogether(reader_));
+  }
+  Searched searched{.artifacts = totals_->artifacts,
+                    .packages = totals_->packages,
+                    .exact = totals_->exact,
+                    .filters = filter.Flags()};
+  searched.lacks_published = lacks_published_;
+  for (const db::Reader& layer : reader_.readers())
+    searched.indexes.push_back({layer.generation().origin, layer.totals()});
   for (const PackageSpec& spec : filter.packages) {
     bool found = false;
     RETURN_IF_ERROR(ForEachPackage(

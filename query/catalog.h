@@ -7,7 +7,7 @@
 
 #include "core/records/filter.h"
 #include "core/results/queries.h"
-#include "db/reader.h"
+#include "db/joint_totals.h"
 
 namespace symdb {
 
@@ -42,13 +42,17 @@ struct Selection {
   std::vector<uint32_t> Ranks() const;
 };
 
-// What every query starts from: a generation's packages, with a bounded cache of them.
+// What every query starts from: the packages of one or more indexes, with a bounded cache of them.
 // Not thread-safe: use one for each thread.
 class Catalog {
  public:
-  explicit Catalog(db::Generation generation) : reader_(std::move(generation)) {}
+  explicit Catalog(const db::Layers& layers, bool lacks_published = false)
+      : reader_(layers), lacks_published_(lacks_published) {}
+  explicit Catalog(db::Generation generation) : reader_({std::move(generation)}) {}
 
-  db::Reader& reader() { return reader_; }
+  db::JointReader& reader() { return reader_; }
+  // Whether a published index should be among the layers, and could not be asked.
+  bool lacks_published() const { return lacks_published_; }
 
   // With kOnDemand, the caller reads each of the package's artifacts that it needs with Read.
   enum class Records : uint8_t { kAll, kOnDemand };
@@ -68,16 +72,16 @@ class Catalog {
                         Records records = Records::kAll);
 
   StatusOr<Searched> Describe(const Filter& filter);
-  void SetBuiltinAnswers(bool answers) { builtin_answers_ = answers; }  // For Describe to say.
 
  private:
   StatusOr<std::shared_ptr<PackageView>> View(const db::PackageKey& key);
   Status ReadAll(PackageView& package);
 
-  db::Reader reader_;
+  db::JointReader reader_;
+  bool lacks_published_ = false;
   absl::flat_hash_map<db::PackageKey, std::shared_ptr<PackageView>, TextHash> views_;
   size_t cached_records_ = 0;
-  bool builtin_answers_ = false;
+  std::optional<db::JointTotals> totals_;
 };
 
 }  // namespace symdb

@@ -8,7 +8,7 @@ namespace symdb {
 
 Status ExpectHits(Catalog& catalog, std::span<const std::string> names, Side side,
                   const Filter& filter, std::string_view first_package) {
-  if (!catalog.reader().store().is_remote()) return OkStatus();
+  if (!catalog.reader().is_remote()) return OkStatus();
   const auto wanted = [&filter](std::string_view key) {
     const Ecosystem ecosystem = db::EcosystemOf(key);
     const auto names_it = [&](const PackageSpec& spec) {
@@ -21,10 +21,10 @@ Status ExpectHits(Catalog& catalog, std::span<const std::string> names, Side sid
 }
 
 Status HitFinder::ForEachRowThatMayPass(std::string_view name, const db::PackageKey& first,
-                                        const db::Reader::RowVisitor& visit) {
+                                        const db::JointReader::RowVisitor& visit) {
   constexpr size_t kStepsForOneSeek = 8;
-  db::Reader& reader = catalog_.reader();
-  db::FacetWalk walk(reader.store(), filter_);
+  db::JointReader& reader = catalog_.reader();
+  db::JointFacetWalk walk(reader, filter_);
   ASSIGN_OR_RETURN(std::optional<db::PackageKey> next, walk.Next(first));
   for (bool leaps = true; next && std::exchange(leaps, false);) {
     size_t steps = 0;
@@ -45,16 +45,16 @@ Status HitFinder::ForEachRowThatMayPass(std::string_view name, const db::Package
 
 // The lists of facets lie apart, and are worth reading only when there are many packages.
 Status HitFinder::ForEachRowOfAnyPackage(std::string_view name, const db::PackageKey& first,
-                                         const db::Reader::RowVisitor& visit) {
-  constexpr size_t kFewPackages = db::Reader::kExpectedPackages / 2;
-  db::Reader& reader = catalog_.reader();
+                                         const db::JointReader::RowVisitor& visit) {
+  constexpr size_t kFewPackages = db::JointReader::kExpectedPackages / 2;
+  db::JointReader& reader = catalog_.reader();
   const bool narrows = filter_.os || filter_.arch || filter_.python || filter_.kind;
   size_t count = 0;
   std::optional<db::PackageKey> rest;
   RETURN_IF_ERROR(
       reader.ForEachRow(name, side_, first, [&](const db::PackageRows& rows) -> StatusOr<bool> {
         if (!narrows || ++count != kFewPackages) return visit(rows);
-        ASSIGN_OR_RETURN(const bool has_lists, db::HasFacetLists(reader.store()));
+        ASSIGN_OR_RETURN(const bool has_lists, db::HasFacetLists(reader));
         if (has_lists) rest = rows.package;
         return has_lists ? false : visit(rows);
       }));
@@ -62,8 +62,8 @@ Status HitFinder::ForEachRowOfAnyPackage(std::string_view name, const db::Packag
 }
 
 Status HitFinder::ForEachRow(std::string_view name, const db::PackageKey& first,
-                             const db::Reader::RowVisitor& visit) {
-  db::Reader& reader = catalog_.reader();
+                             const db::JointReader::RowVisitor& visit) {
+  db::JointReader& reader = catalog_.reader();
   if (filter_.packages.empty()) {
     const std::optional<Ecosystem> only = filter_.ecosystem;
     return ForEachRowOfAnyPackage(name,
@@ -94,7 +94,7 @@ Status HitFinder::ForEachPackage(const db::PackageKey& first, const Visitor& vis
     rows_.resize(1);
     size_t packages = 0;
     return ForEachRow(symbol_.names[0], first, [&](const db::PackageRows& rows) -> StatusOr<bool> {
-      if (++packages % db::Reader::kExpectedPackages == 0)
+      if (++packages % db::JointReader::kExpectedPackages == 0)
         RETURN_IF_ERROR(ExpectHits(catalog_, symbol_.names, side_, filter_, rows.package));
       rows_[0].first = symbol_.names[0];
       rows_[0].second = rows;

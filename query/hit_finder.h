@@ -26,11 +26,11 @@ class HitFinder {
 
  private:
   Status ForEachRowThatMayPass(std::string_view name, const db::PackageKey& first,
-                               const db::Reader::RowVisitor& visit);
+                               const db::JointReader::RowVisitor& visit);
   Status ForEachRowOfAnyPackage(std::string_view name, const db::PackageKey& first,
-                                const db::Reader::RowVisitor& visit);
+                                const db::JointReader::RowVisitor& visit);
   Status ForEachRow(std::string_view name, const db::PackageKey& first,
-                    const db::Reader::RowVisitor& visit);
+                    const db::JointReader::RowVisitor& visit);
   Status AddBand(const Selection& selection, const db::BandRef& ref, db::NameId id,
                  std::string_view name);
 

@@ -91,7 +91,7 @@ StatusOr<Homes> FindHomes(Catalog& catalog, const SymbolSpec& symbol, const Filt
   if (packages.size() <= kFewPackages && !page.more_packages) return homes;
 
   // Each read of a published index is a round trip, so there the page alone has to tell.
-  const bool local = !catalog.reader().store().is_remote();
+  const bool local = !catalog.reader().is_remote();
   std::vector<std::string> likely;
   if (local) {
     ASSIGN_OR_RETURN(likely, NeededByImporters(catalog, symbol));

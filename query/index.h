@@ -36,8 +36,8 @@ class Index {
   virtual StatusOr<ArtifactContents> Contents(const ArtifactInfo& build);
   virtual StatusOr<SymbolTable> Table(const ArtifactInfo& build, const Binary& binary);
 
-  // The stores behind it, for judge/matrix. Of a build that several hold, the first counts.
-  virtual std::vector<Catalog*> catalogs() { return {}; }
+  // For judge/matrix. Null for the empty index.
+  virtual Catalog* catalog() { return nullptr; }
 };
 
 }  // namespace symdb

@@ -20,14 +20,14 @@ StatusOr<std::vector<uint32_t>> ListedRanks(Catalog& catalog, const Selection& s
 }
 
 // "pytorch-scatter" for "torch_scatter". The shortest come first.
-StatusOr<std::vector<std::string>> SimilarPackages(db::Reader& reader, std::string_view name) {
+StatusOr<std::vector<std::string>> SimilarPackages(db::JointReader& reader, std::string_view name) {
   constexpr size_t kMostSimilar = 8;
   const auto squeezed = [](std::string_view text) {
     return ReplaceAll(NormalizeName(text), "-", "");
   };
   const std::string wanted = squeezed(name);
   std::set<std::pair<size_t, std::string>> found;
-  for (db::PackageKey from; wanted.size() > 2 && !reader.store().is_remote();) {
+  for (db::PackageKey from; wanted.size() > 2 && !reader.is_remote();) {
     ASSIGN_OR_RETURN(const std::optional<db::PackageKey> key, reader.NextPackage(from));
     if (!key) break;
     const std::string other = key->substr(1);
@@ -70,8 +70,8 @@ StatusOr<ArtifactsResult> ListArtifacts(Catalog& catalog, bool with_contents, co
   if (filter.packages.size() == 1 && !result.searched.unknown_packages.empty()) {
     ASSIGN_OR_RETURN(result.similar, SimilarPackages(catalog.reader(), filter.packages[0].name));
   }
-  if (page.after.empty() && result.searched.filters.empty()) {
-    result.paging.total = result.searched.totals.artifacts;
+  if (page.after.empty() && result.searched.filters.empty() && result.searched.exact) {
+    result.paging.total = result.searched.artifacts;
     result.paging.exact = true;
   }
   return result;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include <map>
 #include "core/abi/demangle.h"
 #include "core/abi/spelling.h"
 #include "core/base/limits.h"
@@ -97,19 +98,21 @@ class Finder {
     const std::string_view word = subject_.typed ? signature_.path.back().name : wanted;
     if (word.size() < 3) return OkStatus();
     mended_ = {};
-    return ForEachNameHolding(reader_, {&word, 1}, [&](std::string_view name) {
+    std::set<std::string> names;
+    RETURN_IF_ERROR(ForEachNameHolding(reader_, {&word, 1}, [&](std::string_view name) {
       if (subject_.typed) {
         const Signature other = Signature::Of(name);
-        const std::string scope = other.Scope(other.path.size());
-        if (other.special == signature_.special && Lower(scope) == wanted &&
-            found_.size() < kMostCompared) {
-          AddDamaged(name, Difference::kLetterCase, 3);
-        }
+        if (other.special == signature_.special && Lower(other.Scope(other.path.size())) == wanted)
+          names.emplace(name);
       } else if (name.size() == wanted.size() ||
                  (name.size() == wanted.size() + 1 && name[0] == '_')) {
-        AddDamaged(name, Difference::kLetterCase, 3);
+        names.emplace(name);
       }
-    });
+    }));
+    for (const std::string& name : names) {
+      if (found_.size() < kMostCompared) AddDamaged(name, Difference::kLetterCase, 3);
+    }
+    return OkStatus();
   }
 
   void Consider(std::string_view name, db::Nearness nearness) {
@@ -128,19 +131,29 @@ class Finder {
     found_.push_back({std::string(name), std::move(comparison)});
   }
 
+  bool MayBeFew(const db::ScopeNames& scope, size_t most) const {
+    return scope.names.size() <= most * reader_.readers().size();
+  }
+
   // Those with the subject's tag come first. If there are too many, the rest are left out whole, so
   // that the choice does not depend on the order of indexing.
   Status ConsiderScope(const db::ScopeNames& nearby, db::Nearness nearness, size_t budget) {
     const std::vector<std::string_view> words =
         subject_.typed ? IdentifiersOf(subject_.reading.cleaned) : std::vector<std::string_view>();
-    std::vector<std::string> names;
+    const bool may_be_few = MayBeFew(nearby, budget);
+    std::map<std::string, uint8_t> tags;  // By name, which several layers may have.
+    const auto has_words = [&words](std::string_view name) {
+      return std::ranges::all_of(words, [name](auto word) { return Contains(name, word); });
+    };
     for (const db::ScopeNames::Name& candidate : nearby.names) {
-      const bool all = nearby.names.size() <= budget;
-      if (!all && tag_ && candidate.tag != tag_) continue;
+      if (!may_be_few && tag_ && candidate.tag != tag_) continue;
       ASSIGN_OR_RETURN(const std::string_view name, reader_.ReadName(candidate.id));
-      if (all || std::ranges::all_of(words, [name](auto word) { return Contains(name, word); })) {
-        names.emplace_back(name);
-      }
+      if (may_be_few || has_words(name)) tags.emplace(name, candidate.tag);
+    }
+    const bool all = may_be_few && tags.size() <= budget;
+    std::vector<std::string> names;
+    for (const auto& [name, tag] : tags) {
+      if (all || (tag == tag_.value_or(tag) && has_words(name))) names.push_back(name);
     }
     std::ranges::sort(names, [this](const std::string& a, const std::string& b) {
       const auto gap = [this](const std::string& name) {
@@ -156,7 +169,7 @@ class Finder {
     std::vector<uint64_t> blocks;
     for (const db::ScopeNames& scope : nearby) {
       for (const db::ScopeNames::Name& name : scope.names) {
-        if (scope.names.size() <= kMostCompared || !tag_ || name.tag == tag_)
+        if (MayBeFew(scope, kMostCompared) || !tag_ || name.tag == tag_)
           blocks.push_back(name.id / db::kBlockNames);
       }
     }
@@ -190,7 +203,7 @@ class Finder {
     return OkStatus();
   }
 
-  db::Reader& reader_;
+  db::JointReader& reader_;
   const Subject& subject_;
   Signature signature_;
   std::optional<uint8_t> tag_;

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <set>
 
+#include <absl/container/flat_hash_set.h>
 #include "core/abi/demangle.h"
 #include "core/abi/library_name.h"
 #include "db/candidates.h"
@@ -90,7 +91,7 @@ class Matcher {
     return OkStatus();
   }
 
-  StatusOr<std::vector<uint64_t>> Blocks(db::Reader& reader) const {
+  StatusOr<std::vector<uint64_t>> Blocks(db::JointReader& reader) const {
     if (plain_ && !pattern_.scan) return db::BlocksThatMayHold(reader, literal_);
     if (pattern_.scan || Possible({})) return db::BlocksThatMayHold(reader, "");
     std::map<uint64_t, std::vector<int>> atoms_by_block;
@@ -163,7 +164,7 @@ std::vector<std::string_view> IdentifiersOf(std::string_view text) {
   return words;
 }
 
-Status ForEachNameHolding(db::Reader& reader, std::span<const std::string_view> words,
+Status ForEachNameHolding(db::JointReader& reader, std::span<const std::string_view> words,
                           const std::function<void(std::string_view)>& visit) {
   ASSIGN_OR_RETURN(
       const std::vector<uint64_t> blocks,
@@ -191,11 +192,16 @@ StatusOr<SearchResult> Search(Catalog& catalog, const Pattern& pattern, const Fi
 
   SearchResult result{pattern.text};
   std::set<std::string> kept;  // The page, and the name after it.
+  const bool names_repeat = catalog.reader().readers().size() > 1;
+  absl::flat_hash_set<uint64_t> seen;
+  db::NameBlock block;
   for (const uint64_t number : blocks) {
-    ASSIGN_OR_RETURN(const db::NameBlock* block, catalog.reader().ReadNameBlock(number));
-    for (size_t i = 0; i < block->size(); ++i) {
-      const std::string_view name = (*block)[i];
+    ASSIGN_OR_RETURN(const db::NameBlock* stored, catalog.reader().ReadNameBlock(number));
+    block = *stored;  // Listed may read others.
+    for (size_t i = 0; i < block.size(); ++i) {
+      const std::string_view name = block[i];
       if (name.empty() || name < *first || !matcher.Matches(name)) continue;
+      if (names_repeat && !seen.insert(TextHash()(name)).second) continue;
       ASSIGN_OR_RETURN(const bool listed, Listed(catalog, std::string(name), filter));
       if (!listed) continue;
       ++result.paging.total;

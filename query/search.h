@@ -20,7 +20,7 @@ StatusOr<SearchResult> Search(Catalog& catalog, const Pattern& pattern, const Fi
 std::vector<std::string_view> IdentifiersOf(std::string_view text);
 
 // Visits the raw names that hold all of `words`, in any case.
-Status ForEachNameHolding(db::Reader& reader, std::span<const std::string_view> words,
+Status ForEachNameHolding(db::JointReader& reader, std::span<const std::string_view> words,
                           const std::function<void(std::string_view)>& visit);
 
 }  // namespace symdb

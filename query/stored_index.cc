@@ -71,12 +71,13 @@ StatusOr<SymbolTable> StoredIndex::Table(const ArtifactInfo& build, const Binary
                                        [](const TableRef& table) { return table.placement->path; });
   if (place == tables.end()) return db::IndexDamaged("a binary has no table");
   const db::PackageKey key = selection.package->key;
+  ASSIGN_OR_RETURN(auto band, catalog_.reader().Locate({key, place->family, place->band}));
   lock.unlock();
   SymbolTable table;
   for (const Side side : kSides) {
     table.Reserve(side, std::min<uint64_t>(binary.count(side), limits::kSymbols));
-    RETURN_IF_ERROR(
-        catalog_.reader().ReadTable({key, place->family, place->band, side}, place->bit, table));
+    band.ref.side = side;
+    RETURN_IF_ERROR(catalog_.reader().readers()[band.layer].ReadTable(band.ref, place->bit, table));
   }
   return table;
 }

@@ -6,7 +6,7 @@
 
 namespace symdb {
 
-// The Index of one generation of a store.
+// The Index of a catalog.
 class StoredIndex : public Index {
  public:
   explicit StoredIndex(Catalog& catalog) : catalog_(catalog) {}  // Which must outlive it.
@@ -22,7 +22,7 @@ class StoredIndex : public Index {
                                             const Filter& filter) override;
   StatusOr<ArtifactContents> Contents(const ArtifactInfo& build) override;
   StatusOr<SymbolTable> Table(const ArtifactInfo& build, const Binary& binary) override;
-  std::vector<Catalog*> catalogs() override { return {&catalog_}; }
+  Catalog* catalog() override { return &catalog_; }
 
  private:
   StatusOr<db::ArtifactRef> RefOf(const ArtifactInfo& build);

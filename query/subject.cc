@@ -59,7 +59,7 @@ std::string Clean(std::string_view given, std::vector<Repair>& repairs) {
 }
 
 // The mangled names that spell all of `words`.
-Status ForEachLookalike(db::Reader& reader, std::string_view canonical,
+Status ForEachLookalike(db::JointReader& reader, std::string_view canonical,
                         const std::optional<Signature>& typed,
                         std::span<const std::string_view> words,
                         const std::function<void(std::string_view)>& visit) {
@@ -83,7 +83,7 @@ Status ForEachLookalike(db::Reader& reader, std::string_view canonical,
 
 StatusOr<std::vector<std::string>> DescribedNames(Catalog& catalog, std::string_view text,
                                                   const std::optional<Signature>& typed) {
-  db::Reader& reader = catalog.reader();
+  db::JointReader& reader = catalog.reader();
   const std::string canonical = CanonicalText(text);
   std::vector<std::string> same_text;
   std::vector<std::string> described;
@@ -135,16 +135,22 @@ StatusOr<std::vector<std::string>> DescribedNames(Catalog& catalog, std::string_
       std::ranges::copy_if(described, std::back_inserter(names), of_scheme);
   }
   std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());  // Several layers may have one.
   return names;
+}
+
+bool HasMacosBuilds(const db::Reader& layer) {
+  return std::ranges::any_of(layer.totals().platforms, [](const PlatformCount& count) {
+    return count.platform.os == Os::kMacos;
+  });
 }
 
 // Mach-O's names are stored without their first underscore.
 Status DropMachOUnderscore(Catalog& catalog, Subject& subject) {
   if (subject.reading.spelling != Spelling::kRaw) return OkStatus();
   std::string& name = subject.spec.names[0];
-  const auto macos = [](const PlatformCount& count) { return count.platform.os == Os::kMacos; };
   if (!name.starts_with('_') || name.starts_with("_Z") ||
-      std::ranges::none_of(catalog.reader().totals().platforms, macos))
+      std::ranges::none_of(catalog.reader().readers(), HasMacosBuilds))
     return OkStatus();
   ASSIGN_OR_RETURN(const auto own, catalog.reader().FindName(name));
   for (const Side side : own ? std::span<const Side>() : kSides) {

@@ -30,7 +30,7 @@ class TableReader {
   StatusOr<std::vector<Symbol>> Symbols(const TableRef& table, Arena& arena);
 
  private:
-  db::Reader& reader_;
+  db::JointReader& reader_;
   const PackageView& package_;
   const Side side_;
   std::optional<std::pair<uint32_t, uint32_t>> loaded_;

@@ -120,8 +120,11 @@ std::string LastLine(const FixResult& result) {
                        : ObstacleSentence(result) + NearMissSentence(result);
   }
   const std::string undo = "`symdb fix --undo` puts it back.";
+  const std::string absent =
+      result.obstacle == Obstacle::kAbsentRequirements ? ' ' + ObstacleSentence(result) : "";
   if (!result.uncured.empty())
-    return Cat("This was applied, but no cure was found for ", result.uncured, ". ", undo);
+    return Cat("This was applied, but no cure was found for ", result.uncured, ". ", undo, absent);
+  if (!absent.empty()) return Cat("This was applied. ", undo, absent);
   return Cat("Cured: ", TestPhrase(result, result.modules), " now works. ", undo);
 }
 

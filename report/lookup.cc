@@ -114,9 +114,10 @@ std::string RelativesText(const LookupResult& result) {
 std::string HitSummary(const LookupResult& result) {
   const Occurrences& found = result.found;
   const Searched& searched = result.searched;
-  std::string out = Cat(found.paging.exact ? "" : "At least ", Grouped(found.artifacts), " of the ",
-                        Counted(searched.totals.artifacts, "indexed artifact"), ' ',
-                        Name(result.side), found.artifacts == 1 ? "s it" : " it");
+  std::string out =
+      Cat(found.paging.exact ? "" : "At least ", Grouped(found.artifacts), " of the ",
+          searched.exact ? "" : "at least ", Counted(searched.artifacts, "indexed artifact"), ' ',
+          Name(result.side), found.artifacts == 1 ? "s it" : " it");
   if (!searched.filters.empty()) Append(out, ", within ", Printable(Join(searched.filters, " ")));
   out += ".\n";
   if (found.more_packages) out += CutLine(found.paging, found.matches.size(), "matches");
@@ -189,15 +190,10 @@ std::string ToLine(const LookupResult& result) {
   return out;
 }
 
-std::string BatchSummary(uint64_t symbols, uint64_t missed, uint64_t in_builtin,
-                         const Searched& searched) {
+std::string BatchSummary(uint64_t symbols, uint64_t missed, const Searched& searched) {
   if (symbols == 0) return "The input names no symbol.\n";
   std::string out = Cat(Grouped(symbols - missed), " of ", Counted(symbols, "symbol"), " found.\n");
-  if (missed > 0) out += OriginLines(searched.origin);
-  if (in_builtin > 0) {
-    Append(out, "The built-in index has ", Grouped(in_builtin),
-           " of the others: ask again with --db @builtin.\n");
-  }
+  if (missed > 0) out += OriginLines(searched);
   return out;
 }
 

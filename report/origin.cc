@@ -26,17 +26,27 @@ std::string DateAndAge(const IndexOrigin& origin) {
              days == 0 ? "less than a day" : Counted(days, "day"), " old");
 }
 
-std::string OriginLines(const IndexOrigin& origin) {
+std::string IndexName(const IndexOrigin& origin) {
   switch (origin.kind) {
     case IndexOrigin::Kind::kBuiltin:
-      return Cat("This is the built-in index (", DateAndAge(origin),
-                 "). `symdb sync PACKAGE` makes one of your own.\n");
+      return Cat("the built-in index (", DateAndAge(origin), ')');
     case IndexOrigin::Kind::kPublished:
-      return Cat("This is a published index (", DateAndAge(origin), ").\n");
+      return Cat("a published index (", DateAndAge(origin), ')');
     case IndexOrigin::Kind::kFolder:
       break;
   }
-  return "";
+  return "your own index";
+}
+
+std::string OriginLines(const Searched& searched) {
+  std::vector<std::string> names;
+  names.reserve(searched.indexes.size());
+  for (const Searched::Source& index : searched.indexes) names.push_back(IndexName(index.origin));
+  const IndexOrigin::Kind first = searched.indexes[0].origin.kind;
+  if (names.size() == 1 && first == IndexOrigin::Kind::kFolder) return "";
+  if (first == IndexOrigin::Kind::kBuiltin)
+    return Cat("This is ", names[0], ". `symdb sync PACKAGE` adds one of your own.\n");
+  return Cat("This is ", Join(names, " with "), ".\n");
 }
 
 std::vector<std::string> WarningsAbout(const IndexOrigin& origin) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/records/index_origin.h"
+#include "core/results/queries.h"
 
 namespace symdb {
 
@@ -13,6 +14,7 @@ std::string DateAndAge(const IndexOrigin& origin);
 std::string DayOf(uint64_t seconds);
 
 // For a miss. Empty for an index in a folder, whose user knows what is in it.
-std::string OriginLines(const IndexOrigin& origin);
+std::string OriginLines(const Searched& searched);
+std::string IndexName(const IndexOrigin& origin);
 
 }  // namespace symdb

@@ -57,37 +57,46 @@ std::string Columns(const std::vector<std::vector<std::string>>& rows, std::stri
   return out;
 }
 
-std::string NotIndexedLines(const Searched& searched) {
-  if (searched.unknown_packages.empty()) return "";
-  return Cat(Listed(searched.unknown_packages),
-             searched.unknown_packages.size() == 1 ? " is" : " are",
-             " not indexed; `symdb list` shows what is.\n");
-}
+namespace {
 
-std::string SearchedLines(const Searched& searched) {
-  const Totals& totals = searched.totals;
-  const std::string elsewhere =
-      searched.builtin_answers ? "The built-in index has an answer: ask again with --db @builtin.\n"
-                               : "";
-  if (totals.artifacts == 0)
-    return "The index is empty: add packages with `symdb index PATH`.\n" + elsewhere;
+std::string ByPlatform(const Totals& totals) {
   std::vector<std::string> parts;
   parts.reserve(totals.platforms.size());
   for (const PlatformCount& count : totals.platforms) {
     parts.push_back(Cat(Grouped(count.artifacts), ' ', Name(count.ecosystem), ' ',
                         PlatformName(count.platform)));
   }
-  std::string out = Cat("Searched ", Counted(totals.artifacts, "artifact"), " of ",
-                        Counted(totals.packages, "package"));
-  if (!parts.empty()) Append(out, " (", Join(parts, ", "), ')');
+  return parts.empty() ? "" : Cat(" (", Join(parts, ", "), ')');
+}
+
+}  // namespace
+
+std::string NotIndexedLines(const Searched& searched) {
+  if (searched.unknown_packages.empty()) return "";
+  return Cat(Listed(searched.unknown_packages),
+             searched.unknown_packages.size() == 1 ? " is" : " are", " not indexed; `symdb list",
+             searched.indexes.size() > 1 ? " --all" : "", "` shows what is.\n");
+}
+
+std::string SearchedLines(const Searched& searched) {
+  const std::string elsewhere =
+      searched.builtin_answers ? "The built-in index has some: ask again with --all.\n" : "";
+  if (searched.artifacts == 0)
+    return "The index is empty: add packages with `symdb index PATH`.\n" + elsewhere;
+  std::string out =
+      Cat("Searched ", searched.exact ? "" : "at least ", Counted(searched.artifacts, "artifact"),
+          " of ", Counted(searched.packages, "package"));
+  if (searched.indexes.size() == 1) out += ByPlatform(searched.indexes[0].totals);
   if (!searched.filters.empty())
     Append(out, ", narrowed by ", Printable(Join(searched.filters, " ")));
   out += ".\n";
-  if (totals.unreadable > 0) {
-    Append(out, Counted(totals.unreadable, "binary", "binaries"),
-           " in the index could not be read.\n");
+  for (const Searched::Source& index : searched.indexes) {
+    if (index.totals.unreadable == 0) continue;
+    Append(out, Counted(index.totals.unreadable, "binary", "binaries"), " in ",
+           searched.indexes.size() == 1 ? "the index" : IndexName(index.origin),
+           " could not be read.\n");
   }
-  return Cat(out, NotIndexedLines(searched), OriginLines(searched.origin), elsewhere);
+  return Cat(out, NotIndexedLines(searched), OriginLines(searched), elsewhere);
 }
 
 std::string CutLine(const Paging& paging, uint64_t shown, std::string_view rows) {

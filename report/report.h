@@ -15,8 +15,7 @@ namespace symdb {
 
 std::string ToText(const LookupResult& result);
 std::string ToLine(const LookupResult& result);  // For a batch.
-std::string BatchSummary(uint64_t symbols, uint64_t missed, uint64_t in_builtin,
-                         const Searched& searched);
+std::string BatchSummary(uint64_t symbols, uint64_t missed, const Searched& searched);
 std::string ToText(const HistoryResult& result);
 std::string ToText(const SearchResult& result);
 std::string ToText(const LibraryResult& result);

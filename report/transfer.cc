@@ -13,15 +13,28 @@ std::string ToText(const SyncPlan& plan) {
              Bytes(plan.bytes));
 }
 
+namespace {
+
+std::string LeftLine(const SyncResult& result) {
+  std::vector<std::string> parts;
+  if (result.left > 0) parts.push_back(Counted(result.left, "file"));
+  if (result.unlisted > 0)
+    parts.push_back(Cat("the pages of ", Counted(result.unlisted, "project")));
+  return parts.empty() ? "" : Cat("Left for the next run: ", Join(parts, " and "), ".\n");
+}
+
+}  // namespace
+
 std::string ToText(const SyncResult& result) {
   if (result.dry_run)
     return Cat("Would fetch ", ToText(result.plan), "; ", Grouped(result.index.unchanged),
-               " more are indexed already.\n");
+               " more are indexed already.\n", LeftLine(result));
   return Cat(ToText(result.index), "Received ", Bytes(result.bytes_received), " in ",
              Counted(result.requests, "request"), ".\n",
              result.updated == 0
                  ? ""
-                 : Cat("Updated ", Counted(result.updated, "artifact"), " from the listings.\n"));
+                 : Cat("Updated ", Counted(result.updated, "artifact"), " from the listings.\n"),
+             LeftLine(result));
 }
 
 std::string ToJson(const SyncResult& result) {
@@ -32,6 +45,8 @@ std::string ToJson(const SyncResult& result) {
   json.Field("total_bytes", result.plan.bytes);
   json.Field("without_size", result.plan.unsized);
   json.Field("updated", result.updated);
+  json.Field("left", result.left);
+  json.Field("unlisted", result.unlisted);
   json.Field("received_bytes", result.bytes_received);
   json.Field("requests", result.requests);
   json.Array("files", [&] {

@@ -152,6 +152,13 @@ Status Service::Check() {
   return index_.Acquire().status();
 }
 
+bool Service::IsCacheOf(Catalog& catalog) const {
+  return std::ranges::equal(cached_stores_, catalog.reader().readers(),
+                            [](const auto& store, const db::Reader& layer) {
+                              return store.lock() == layer.generation().store;
+                            });
+}
+
 WebReply Service::PublishedFile(const db::Generation& generation, std::string_view path) {
   StatusOr<std::optional<std::string>> bytes = published_.Read(generation, path);
   if (!bytes.ok()) return ErrorReply(bytes.status());
@@ -179,7 +186,7 @@ std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request, Lane 
 
   const StatusOr<LiveIndex::Lease> catalog = index_.Acquire();
   if (!catalog.ok()) return Finish(ErrorReply(catalog.status()));
-  const db::Generation& generation = (*catalog)->reader().generation();
+  const db::Generation& generation = OwnOrBuiltin((*catalog)->reader().readers());
   // The first request for a published file reads the whole index.
   if (published && lane == Lane::kQuick && !published_.IsReady(generation)) return nullptr;
   if (published) return Finish(PublishedFile(generation, file));
@@ -187,10 +194,10 @@ std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request, Lane 
     return Finish({.body = HealthJson(generation.meta.generation, DatedOrigin(generation))});
 
   std::string key = CacheKey(request);
-  if (const std::lock_guard lock(mutex_); !post && cached_store_.lock() == generation.store) {
+  if (const std::lock_guard lock(mutex_); !post && IsCacheOf(**catalog)) {
     if (const auto known = cache_.find(key); known != cache_.end()) return known->second;
   }
-  db::Reader& reader = (*catalog)->reader();
+  db::JointReader& reader = (*catalog)->reader();
   const bool quick = lane == Lane::kQuick && kMoment < time_limit_;
   if (quick && (TakesFile(command) || request.body.size() > kLongestQuickBody)) return nullptr;
   reader.SetDeadline(request.arrival + (quick ? kMoment : time_limit_));
@@ -202,12 +209,16 @@ std::shared_ptr<const WebReply> Service::Handle(const WebRequest& request, Lane 
   if (!json.ok()) return Finish(ErrorReply(json.status()));
   std::shared_ptr<const WebReply> reply = Finish({.body = *std::move(json)}, request.takes_gzip);
   // The age that stats gives changes while the index does not.
-  if (post || command->name == "stats" || reply->body.size() > kCacheBytes / 16) return reply;
+  if (post || command->name == "stats" || (*catalog)->lacks_published() ||
+      reply->body.size() > kCacheBytes / 16)
+    return reply;
   const std::lock_guard lock(mutex_);
-  if (cached_store_.lock() != generation.store || cached_bytes_ > kCacheBytes) {
+  if (!IsCacheOf(**catalog) || cached_bytes_ > kCacheBytes) {
     cache_.clear();
     cached_bytes_ = 0;
-    cached_store_ = generation.store;
+    cached_stores_.clear();
+    for (const db::Reader& layer : reader.readers())
+      cached_stores_.push_back(layer.generation().store);
   }
   cached_bytes_ += key.size() + reply->body.size() + 256;
   return cache_[std::move(key)] = reply;

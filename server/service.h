@@ -54,6 +54,8 @@ class Service {
   StatusOr<std::string> Answer(Catalog& catalog, const Command& command,
                                const WebRequest& request) const;
 
+  bool IsCacheOf(Catalog& catalog) const;  // Needs the mutex.
+
   WebReply PublishedFile(const db::Generation& generation, std::string_view path);
 
   LiveIndex index_;
@@ -62,7 +64,7 @@ class Service {
 
   // A link in a bug report brings the same question many times.
   std::mutex mutex_;
-  std::weak_ptr<const db::Store> cached_store_;
+  std::vector<std::weak_ptr<const db::Store>> cached_stores_;
   absl::flat_hash_map<std::string, std::shared_ptr<const WebReply>> cache_;
   size_t cached_bytes_ = 0;
 };

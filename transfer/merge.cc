@@ -20,14 +20,14 @@ auto Merit(const Artifact& artifact) {
 }
 
 StatusOr<File> OpenSource(const std::string& source, const std::string& folder,
-                          const Downloader& download) {
+                          const Downloader& download, const ArtifactTest& is_news) {
   if (Contains(source, "://")) return download(source);
   if (std::error_code ignored; !std::filesystem::is_directory(source, ignored))
     return File::Open(source == "-" ? "/dev/stdin" : source);
   ASSIGN_OR_RETURN(db::Generation generation, db::OpenCurrent(source));
   Catalog catalog(std::move(generation));
   ASSIGN_OR_RETURN(File file, File::Temporary(folder));
-  RETURN_IF_ERROR(WriteSnapshot(catalog, {}, file).status());
+  RETURN_IF_ERROR(WriteSnapshot(catalog, {}, file, is_news).status());
   file.Rewind();
   return file;
 }
@@ -44,18 +44,23 @@ StatusOr<MergeResult> Merge(const std::string& folder, std::span<const std::stri
                    db::Writer::Open(folder, /*create=*/true));
   writer->Withhold();
   MergeResult result;
-  const auto take = [&](const Artifact& artifact) -> Status {
+  bool is_present = false;
+  const auto is_news = [&](const Artifact& artifact) -> StatusOr<bool> {
     ASSIGN_OR_RETURN(const std::optional<Artifact> present, writer->Find(artifact.info.sha256));
-    if (present && Merit(*present) >= Merit(artifact)) {
-      ++result.unchanged;
-      return OkStatus();
-    }
-    ++(present ? result.replaced : result.added);
+    is_present = present.has_value();
+    const bool is_known = present && Merit(*present) >= Merit(artifact);
+    if (is_known) ++result.unchanged;
+    return !is_known;
+  };
+  const auto take = [&](const Artifact& artifact) -> Status {
+    ASSIGN_OR_RETURN(const bool is_wanted, is_news(artifact));
+    if (!is_wanted) return OkStatus();
+    ++(is_present ? result.replaced : result.added);
     RETURN_IF_ERROR(writer->Add(artifact));
     return writer->pending_bytes() > db::kCommitBytes ? writer->Commit() : OkStatus();
   };
   for (const std::string& source : sources) {
-    StatusOr<File> file = OpenSource(source, folder, download);
+    StatusOr<File> file = OpenSource(source, folder, download, is_news);
     RETURN_IF_ERROR(InContext(Cat("nothing was merged: ", PublicAddress(source)),
                               file.ok() ? ReadSnapshot(*file, take) : file.status()));
   }

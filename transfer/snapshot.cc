@@ -127,7 +127,7 @@ struct Written {
 };
 
 // Runs of "keep so many, drop so many, add these".
-Status WriteChanges(db::Reader& reader, std::vector<db::Entry> entries, Written& written,
+Status WriteChanges(db::JointReader& reader, std::vector<db::Entry> entries, Written& written,
                     db::Encoder& out) {
   const auto key = [](const db::Entry& entry) { return std::tie(entry.name, entry.attributes); };
   const std::vector<db::Entry>& old = written.entries;
@@ -192,6 +192,16 @@ Status WritePackage(Catalog& catalog, const Selection& selection, Packer& packer
       }
       RETURN_IF_ERROR(packer.Record(changes.bytes()));
     }
+  }
+  return OkStatus();
+}
+
+Status KeepWanted(Catalog& catalog, const ArtifactTest& wanted, Selection& selection) {
+  const PackageView& package = *selection.package;
+  for (const uint32_t rank : selection.Ranks()) {
+    Artifact artifact{*package.artifacts[rank]};
+    ASSIGN_OR_RETURN(artifact.contents, catalog.reader().ReadContents(package.Ref(rank)));
+    ASSIGN_OR_RETURN(selection.chosen[rank], wanted(artifact));
   }
   return OkStatus();
 }
@@ -263,15 +273,17 @@ Status ReadHeader(File& file) {
 
 }  // namespace
 
-StatusOr<Totals> WriteSnapshot(Catalog& catalog, const Filter& filter, File& file) {
+StatusOr<Totals> WriteSnapshot(Catalog& catalog, const Filter& filter, File& file,
+                               const ArtifactTest& wanted) {
   RETURN_IF_ERROR(file.Write(Cat(kMagic, kSnapshotVersion, '\n')));
   Packer packer(file);
   Totals totals;
-  RETURN_IF_ERROR(
-      catalog.ForEachPackage(filter, "", [&](const Selection& selection) -> StatusOr<bool> {
-        RETURN_IF_ERROR(WritePackage(catalog, selection, packer, totals));
-        return true;
-      }));
+  RETURN_IF_ERROR(catalog.ForEachPackage(filter, "", [&](Selection selection) -> StatusOr<bool> {
+    if (wanted) RETURN_IF_ERROR(KeepWanted(catalog, wanted, selection));
+    if (!selection.Ranks().empty())
+      RETURN_IF_ERROR(WritePackage(catalog, selection, packer, totals));
+    return true;
+  }));
   RETURN_IF_ERROR(packer.Record(""));
   return totals;
 }

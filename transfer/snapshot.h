@@ -15,7 +15,10 @@ namespace symdb {
 
 inline constexpr uint64_t kSnapshotVersion = 3;
 
-StatusOr<Totals> WriteSnapshot(Catalog& catalog, const Filter& filter, File& file);
+// With `wanted`, only the artifacts that it accepts. It sees them without their tables.
+using ArtifactTest = std::function<StatusOr<bool>(const Artifact&)>;
+StatusOr<Totals> WriteSnapshot(Catalog& catalog, const Filter& filter, File& file,
+                               const ArtifactTest& wanted = nullptr);
 
 // `path` gets its content all at once.
 StatusOr<ExportResult> Export(Catalog& catalog, const Filter& filter, const std::string& path);

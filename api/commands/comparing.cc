@@ -10,7 +10,6 @@
 #include "judge/matrix/compat.h"
 #include "judge/matrix/diff.h"
 #include "judge/matrix/impact.h"
-#include "query/combined_index.h"
 #include "query/stored_index.h"
 
 namespace symdb {
@@ -46,16 +45,11 @@ StatusOr<PackageOperand> OperandOf(
   return operand;
 }
 
-// The call's index, with the built-in one behind it if none was named.
 template <class Ask>
-auto AskWholeIndex(Call& call, const Ask& ask) -> decltype(ask(std::declval<Index&>())) {
+auto AskIndex(Call& call, const Ask& ask) -> decltype(ask(std::declval<Index&>())) {
   ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
-  StoredIndex first(*catalog);
-  ASSIGN_OR_RETURN(Catalog* const builtin, call.OpenSecondIndex());
-  if (builtin == nullptr) return ask(first);
-  StoredIndex second(*builtin);
-  CombinedIndex both(first, second);
-  return ask(both);
+  StoredIndex index(*catalog);
+  return ask(index);
 }
 
 StatusOr<Reply> AskCompat(Call& call) {
@@ -77,9 +71,8 @@ StatusOr<Reply> AskCompat(Call& call) {
     RETURN_IF_ERROR(FetchForCompat(call, std::span(specs).first(question.file != nullptr ? 1 : 2),
                                    question.file));
   }
-  ASSIGN_OR_RETURN(CompatResult result, AskWholeIndex(call, [&question](Index& index) {
-                     return Compat(index, question);
-                   }));
+  ASSIGN_OR_RETURN(CompatResult result,
+                   AskIndex(call, [&question](Index& index) { return Compat(index, question); }));
   const bool loads =
       std::ranges::count(result.cells, CompatCell::State::kLoads, &CompatCell::state) > 0;
   if (given.Flag("markdown")) return Reply(loads, std::move(result), ToMarkdown);
@@ -121,8 +114,7 @@ StatusOr<Reply> AskDiff(Call& call) {
   Index empty;
   const bool needs_no_index =
       before.artifact && after.artifact && absl::IsNotFound(call.OpenIndex().status());
-  ASSIGN_OR_RETURN(DiffResult result,
-                   needs_no_index ? compare(empty) : AskWholeIndex(call, compare));
+  ASSIGN_OR_RETURN(DiffResult result, needs_no_index ? compare(empty) : AskIndex(call, compare));
   const bool is_gate = call.arguments.Flag("fail-on-break");
   if (is_gate && result.verdict == DiffVerdict::kUnknown) {
     if (result.old_artifact->unreadable_count + result.new_artifact->unreadable_count == 0)
@@ -134,7 +126,7 @@ StatusOr<Reply> AskDiff(Call& call) {
         "it");
   }
   const bool passes = !is_gate || result.verdict != DiffVerdict::kBreaks;
-  return Reply(passes, std::move(result)).AsVerdict();
+  return Reply(passes, std::move(result));
 }
 
 Command DiffCommand() {
@@ -163,14 +155,19 @@ StatusOr<Reply> AskImpact(Call& call) {
   const bool patch = call.arguments.Flag("patch");
   if (patch && call.arguments.Flag("json")) return Invalid("give --patch or --json, not both");
   ASSIGN_OR_RETURN(const PackageOperand provider, OperandOf(call, "package"));
-  ASSIGN_OR_RETURN(ImpactResult result, AskWholeIndex(call, [&](Index& index) {
+  ASSIGN_OR_RETURN(ImpactResult result, AskIndex(call, [&](Index& index) {
                      return Impact(index, provider.spec, provider.file(), call.filter);
                    }));
   if (patch && result.provider->ecosystem != Ecosystem::kConda)
     return Invalid("--patch is for conda packages, and this is a wheel");
   const bool harmless = result.broken.empty();
-  if (patch) return Reply(harmless, std::move(result), ToRepodataPatch).AsVerdict();
-  return Reply(harmless, std::move(result)).AsVerdict();
+  if (harmless && (*call.OpenIndex())->lacks_published()) {
+    return absl::UnavailableError(
+        "the published index could not be asked, so it cannot tell that nothing breaks; an index "
+        "that --db names answers alone");
+  }
+  if (patch) return Reply(harmless, std::move(result), ToRepodataPatch);
+  return Reply(harmless, std::move(result));
 }
 
 Command ImpactCommand() {

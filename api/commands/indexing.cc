@@ -48,10 +48,14 @@ Command SyncCommand() {
               Repeating(PathOption("requirements", "FILE",
                                    "A requirements, environment or lock file; may be repeated",
                                    'r')),
-              Flag("all", "Every package of the given index or channel"),
+              Flag("all", "Every package of the given index or channel, newest releases first"),
               Flag("indexed", "Every package that the index has already"),
               Flag("dependants", "Also the packages that require the named ones"),
               NumberOption("newest", "N", "Only the newest N versions of each package"),
+              Flag("one-python", "Only one Python's build of each version and platform"),
+              NumberOption("max-download", "MB",
+                           "Download at most MB of packages, and leave the rest for the next run"),
+              TextOption("max-hours", "HOURS", "Start no download after HOURS, such as 6 or 0.5"),
               TextOption("shard", "I/N", "Only share I of N, from 1; a file's share never changes"),
               Flag("dry-run", "Only count the files and bytes; --json lists them", 'n')} +
           ReadingOptions() + ArtifactFilters() + SourceOptions(),
@@ -62,9 +66,9 @@ Command SyncCommand() {
 }
 
 StatusOr<Reply> RunExport(Call& call) {
-  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
-  ASSIGN_OR_RETURN(ExportResult result,
-                   Export(*catalog, call.filter, call.arguments.Value("file")));
+  ASSIGN_OR_RETURN(db::Generation index, call.OpenOneIndex());
+  Catalog catalog(std::move(index));
+  ASSIGN_OR_RETURN(ExportResult result, Export(catalog, call.filter, call.arguments.Value("file")));
   return Reply(true, std::move(result));
 }
 
@@ -79,8 +83,9 @@ Command ExportCommand() {
 }
 
 StatusOr<Reply> RunDump(Call& call) {
-  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
-  ASSIGN_OR_RETURN(ExportResult result, Dump(*catalog, call.filter, call.arguments.Value("dir")));
+  ASSIGN_OR_RETURN(db::Generation index, call.OpenOneIndex());
+  Catalog catalog(std::move(index));
+  ASSIGN_OR_RETURN(ExportResult result, Dump(catalog, call.filter, call.arguments.Value("dir")));
   return Reply(true, std::move(result));
 }
 
@@ -107,9 +112,15 @@ StatusOr<Reply> RunMerge(Call& call) {
     RETURN_IF_ERROR(InContext(PublicAddress(source), file.status()));
     downloads.push_back(*std::move(file));
   }
+  const std::span<const std::string> given = call.arguments.All("source");
+  std::vector<std::string> sources(given.begin(), given.end());
+  if (std::ranges::count(sources, kBuiltinName) > 0) {
+    ASSIGN_OR_RETURN(const db::Generation builtin, OpenBuiltinIndex());
+    std::ranges::replace(sources, kBuiltinName, builtin.index_folder);
+  }
   auto next = downloads.begin();
   const auto take_download = [&next](const std::string&) { return std::move(*next++); };
-  ASSIGN_OR_RETURN(MergeResult result, Merge(folder, call.arguments.All("source"), take_download));
+  ASSIGN_OR_RETURN(MergeResult result, Merge(folder, sources, take_download));
   return Reply(true, std::move(result));
 }
 
@@ -118,7 +129,7 @@ Command MergeCommand() {
           .summary = "Add snapshots or other indexes",
           .description = "Adds all or, on any error, nothing. Their order changes no answer.",
           .operands = {{.name = "SOURCE",
-                        .help = "A snapshot, its URL, or an index folder",
+                        .help = "A snapshot, its URL, an index folder, or @builtin",
                         .count = kOneOrMore,
                         .takes = Takes::kPath}},
           .options = NetworkOptions(),

@@ -21,16 +21,41 @@ StatusOr<Reply> AskArtifacts(Call& call) {
   return Reply(found, std::move(result));
 }
 
+// Whether the built-in index would add to a listing of the user's own.
+bool BuiltinLists(Call& call, const Searched& own) {
+  if (own.indexes[0].origin.kind != IndexOrigin::Kind::kFolder) return false;
+  Catalog* const all = call.OpenIndex().value_or(nullptr);
+  if (all == nullptr) return false;
+  const db::Generation& last = all->reader().readers().back().generation();
+  if (last.origin.kind != IndexOrigin::Kind::kBuiltin) return false;
+  Catalog builtin(last);
+  const StatusOr<ArtifactsResult> listed = ListArtifacts(builtin, false, call.filter, {.limit = 1});
+  return listed.ok() && !listed->artifacts.empty();
+}
+
+StatusOr<Reply> AskList(Call& call) {
+  const bool is_single = call.catalog != nullptr && call.catalog->reader().readers().size() == 1;
+  if (call.arguments.Flag("all") || is_single) return AskArtifacts<false>(call);
+  ASSIGN_OR_RETURN(db::Generation index, call.OpenOneIndex());
+  Catalog own(std::move(index));
+  ASSIGN_OR_RETURN(ArtifactsResult result, ListArtifacts(own, false, call.filter, call.page));
+  const bool found = !result.artifacts.empty();
+  result.searched.builtin_answers = !found && BuiltinLists(call, result.searched);
+  return Reply(found, std::move(result));
+}
+
 Command ListCommand() {
   return {
       .name = "list",
       .summary = "List the indexed artifacts",
-      .description = "By ecosystem, package and version.",
+      .description =
+          "By ecosystem, package and version. Once you have an index of your own, it lists that.",
       .operands = {{.name = "PACKAGE", .help = kPackageHelp, .count = kAny, .offered = kTerminal}},
-      .options = PackageFilter() + BinaryFilters() + PagingOptions(),
+      .options = Options{Flag("all", "Also those of the built-in and the published index")} +
+                 PackageFilter() + BinaryFilters() + PagingOptions(),
       .examples = {"symdb list", "symdb list torch --arch aarch64"},
       .offered = kQuestion,
-      .run = AskArtifacts<false>,
+      .run = AskList,
       .agent_tool = "list_builds"};
 }
 
@@ -72,9 +97,9 @@ Command SymbolsCommand() {
 }
 
 StatusOr<Reply> AskStats(Call& call) {
-  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
-  StatsResult result = Stats(catalog->reader().generation());
-  result.origin = DatedOrigin(catalog->reader().generation());
+  ASSIGN_OR_RETURN(const db::Generation index, call.OpenOneIndex());
+  StatsResult result = Stats(index);
+  result.origin = DatedOrigin(index);
   if (call.front_end == kHttp) result.folder.clear();  // The server's own files are its secret.
   return Reply(true, std::move(result));
 }

@@ -4,6 +4,13 @@
 #include "api/commands/published.h"
 
 namespace symdb {
+namespace {
+
+IndexOrigin OriginOf(const SharedIndexes& published) {
+  return published.layers.empty() ? IndexOrigin() : published.layers[0].origin;
+}
+
+}  // namespace
 
 void LiveIndex::QuietConsole::Warn(std::string_view line) {
   if (std::ranges::count(said_, line) > 0) return;
@@ -12,12 +19,16 @@ void LiveIndex::QuietConsole::Warn(std::string_view line) {
 }
 
 Status LiveIndex::FollowFolder() {
-  // The built-in index never changes, but the user's own may come to stand before it.
   const std::string stamp = choice_.folder.empty() ? "" : db::HeadStamp(choice_.folder);
-  const bool builtin = generation_.origin.kind == IndexOrigin::Kind::kBuiltin;
-  if (stamp == stamp_ && (builtin || !stamp.empty())) return OkStatus();
+  const bool may_be_absent = !builtin_.layers.empty() || !published_.layers.empty();
+  if (stamp == stamp_ && (may_be_absent || (folder_ && !stamp.empty()))) return OkStatus();
   idle_.clear();
-  ASSIGN_OR_RETURN(generation_, OpenChosenIndex(choice_, console_));
+  ++changes_;
+  if (may_be_absent) {
+    ASSIGN_OR_RETURN(folder_, OpenOwnIndex(choice_.folder, db::Reading::kAnyAmount));
+  } else {
+    ASSIGN_OR_RETURN(folder_, OpenChosenIndex(choice_, console_));
+  }
   stamp_ = stamp;
   return OkStatus();
 }
@@ -26,26 +37,52 @@ Status LiveIndex::FollowAddress() {
   constexpr std::chrono::seconds kPause(1);
   constexpr std::chrono::seconds kPauseWhileOffline(60);
   if (std::chrono::steady_clock::now() < next_request_) return OkStatus();
-  ASSIGN_OR_RETURN(db::Generation newest, OpenChosenIndex(choice_, console_));
-  next_request_ =
-      std::chrono::steady_clock::now() + (newest.origin.offline ? kPauseWhileOffline : kPause);
-  if (newest.origin != generation_.origin) {
+  SharedIndexes newest;
+  if (choice_.kind == IndexChoice::Kind::kUsual) {
+    RETURN_IF_ERROR(AddConfiguredIndex(OpenChosenIndex, console_, newest));
+  } else {
+    ASSIGN_OR_RETURN(newest.layers.emplace_back(), OpenChosenIndex(choice_, console_));
+  }
+  const bool offline = newest.lacks_published || OriginOf(newest).offline;
+  next_request_ = std::chrono::steady_clock::now() + (offline ? kPauseWhileOffline : kPause);
+  if (OriginOf(newest) != OriginOf(published_) ||
+      newest.lacks_published != published_.lacks_published) {
     idle_.clear();
-    generation_ = std::move(newest);
+    ++changes_;
+    published_ = std::move(newest);
   }
   return OkStatus();
 }
 
+Status LiveIndex::Follow() {
+  using enum IndexChoice::Kind;
+  if (builtin_.layers.empty()) {
+    SharedIndexes builtin;
+    if (choice_.kind == kUsual) RETURN_IF_ERROR(AddBuiltinIndex(db::Reading::kAnyAmount, builtin));
+    if (choice_.kind == kBuiltin) {
+      ASSIGN_OR_RETURN(builtin.layers.emplace_back(), OpenBuiltinIndex());
+    }
+    builtin_ = std::move(builtin);
+  }
+  if (choice_.kind == kUsual || choice_.kind == kPublished) RETURN_IF_ERROR(FollowAddress());
+  return choice_.kind == kUsual || choice_.kind == kFolder ? FollowFolder() : OkStatus();
+}
+
 StatusOr<LiveIndex::Lease> LiveIndex::Acquire() {
   const std::lock_guard lock(mutex_);
-  RETURN_IF_ERROR(choice_.kind == IndexChoice::Kind::kPublished ? FollowAddress() : FollowFolder());
-  if (idle_.empty()) idle_.push_back(std::make_unique<Catalog>(generation_));
-  Lease lease(idle_.back().release(), [this](Catalog* catalog) {
+  RETURN_IF_ERROR(Follow());
+  if (idle_.empty()) {
+    db::Layers layers;
+    if (folder_) layers.push_back(*folder_);
+    std::ranges::copy(published_.layers, std::back_inserter(layers));
+    std::ranges::copy(builtin_.layers, std::back_inserter(layers));
+    idle_.push_back(std::make_unique<Catalog>(layers, published_.lacks_published));
+  }
+  Lease lease(idle_.back().release(), [this, changes = changes_](Catalog* catalog) {
     std::unique_ptr<Catalog> owned(catalog);
     catalog->reader().SetDeadline(std::nullopt);
     const std::lock_guard inner(mutex_);
-    if (catalog->reader().generation().store == generation_.store)
-      idle_.push_back(std::move(owned));
+    if (changes == changes_) idle_.push_back(std::move(owned));
   });
   idle_.pop_back();
   return lease;

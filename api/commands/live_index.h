@@ -1,4 +1,4 @@
-// An index that stays open, for many threads, and follows its writer or its publisher.
+// The chosen indexes, kept open for many threads. Each follows its writer or its publisher.
 #pragma once
 
 #include <chrono>
@@ -19,7 +19,7 @@ class LiveIndex {
   // Goes back to the index, with its caches, when it is dropped. It must not outlive the index.
   using Lease = std::unique_ptr<Catalog, std::function<void(Catalog*)>>;
 
-  // Of the newest generation, which the lease keeps to.
+  // Of the newest generations, which the lease keeps to.
   StatusOr<Lease> Acquire();
 
  private:
@@ -35,13 +35,18 @@ class LiveIndex {
   // These need the mutex.
   Status FollowFolder();
   Status FollowAddress();
+  Status Follow();
 
   const IndexChoice choice_;
   std::mutex mutex_;
   QuietConsole console_;
   std::string stamp_;  // Of the head file, when the generation was opened.
   std::chrono::steady_clock::time_point next_request_;
-  db::Generation generation_;
+  // The layers, in their order.
+  std::optional<db::Generation> folder_;
+  SharedIndexes published_;
+  SharedIndexes builtin_;
+  uint64_t changes_ = 0;  // Of any of them.
   std::vector<std::unique_ptr<Catalog>> idle_;
 };
 

@@ -2,10 +2,12 @@
 #include "api/commands/published.h"
 
 #include "api/commands/handlers.h"
+#include "api/commands/settings.h"
 #include "api/places.h"
 #include "core/base/utf8.h"
 #include "core/os/paths.h"
 #include "core/os/terminal.h"
+#include "core/packaging/secrets.h"
 #include "db/published/published_store.h"
 #include "indexer/remote/http.h"
 #include "transfer/published/publish.h"
@@ -73,11 +75,7 @@ StatusOr<db::FetchedFile> FetchIndexFile(HttpClient& client, const db::FileReque
   return fetched;
 }
 
-}  // namespace
-
-StatusOr<db::Generation> OpenChosenIndex(const IndexChoice& choice, Console& console,
-                                         db::Reading reading) {
-  if (choice.kind != IndexChoice::Kind::kPublished) return OpenLocalIndex(choice, console, reading);
+StatusOr<db::PublishedIndex> OpenAtAddress(const IndexChoice& choice) {
   db::HostOptions options{.addresses = choice.addresses};
   if (!choice.public_key.empty()) {
     ASSIGN_OR_RETURN(options.key, ReadPublicKey(choice.public_key));
@@ -88,7 +86,28 @@ StatusOr<db::Generation> OpenChosenIndex(const IndexChoice& choice, Console& con
   options.fetch = [client](const db::FileRequest& request) {
     return FetchIndexFile(*client, request);
   };
-  ASSIGN_OR_RETURN(db::PublishedIndex index, db::OpenPublished(std::move(options)));
+  return db::OpenPublished(std::move(options));
+}
+
+StatusOr<db::PublishedIndex> OpenConfiguredIndex() {
+  ASSIGN_OR_RETURN(const IndexChoice choice, ReadConfiguredIndex());
+  if (choice.addresses.empty()) return db::PublishedIndex();
+  ASSIGN_OR_RETURN(db::PublishedIndex index, OpenAtAddress(choice));
+  // The cache has only what was asked before, so any other question would fail as a whole.
+  if (index.generation.origin.offline)
+    return absl::UnavailableError(PublicAddress(choice.addresses[0]) + " cannot be reached");
+  return index;
+}
+
+}  // namespace
+
+StatusOr<db::Generation> OpenChosenIndex(const IndexChoice& choice, Console& console,
+                                         db::Reading reading) {
+  const bool is_configured = choice.kind == IndexChoice::Kind::kConfigured;
+  if (!is_configured && choice.kind != IndexChoice::Kind::kPublished)
+    return OpenLocalIndex(choice, console, reading);
+  ASSIGN_OR_RETURN(db::PublishedIndex index,
+                   is_configured ? OpenConfiguredIndex() : OpenAtAddress(choice));
   for (const std::string& warning : index.warnings) console.Warn(warning);
   for (const std::string& warning : WarningsAbout(index.generation.origin)) console.Warn(warning);
   return std::move(index.generation);
@@ -113,8 +132,8 @@ StatusOr<Reply> RunPublish(Call& call) {
   }
   ASSIGN_OR_RETURN(const std::optional<db::SecretKey> key, SigningKeyOf(given));
   if (key) options.key = &*key;
-  ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
-  ASSIGN_OR_RETURN(PublishResult result, Publish(catalog->reader().generation(), options));
+  ASSIGN_OR_RETURN(const db::Generation index, call.OpenOneIndex());
+  ASSIGN_OR_RETURN(PublishResult result, Publish(index, options));
   if (result.was_signed && !result.is_signed)
     call.console.Warn(
         "the last edition was signed and this one is not, so readers with the key refuse it");

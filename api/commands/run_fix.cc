@@ -75,7 +75,7 @@ StatusOr<Reply> RunFix(Call& call) {
                    cure::FixEnvironment(opened, request, sources, diagnose, call.console));
   const bool passes =
       result.state == FixResult::State::kHealthy || result.state == FixResult::State::kCured;
-  return Reply(passes, std::move(result)).AsVerdict();
+  return Reply(passes, std::move(result));
 }
 
 }  // namespace symdb

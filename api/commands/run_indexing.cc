@@ -2,8 +2,11 @@
 #include "fetch/progress.h"
 
 #include <algorithm>
+#include <cmath>
+#include "absl/strings/numbers.h"
 #include "api/commands/handlers.h"
 #include "fetch/sources.h"
+#include "installers/locks/formats.h"
 
 namespace symdb {
 namespace {
@@ -16,6 +19,20 @@ Status ReadShard(const Arguments& arguments, SyncChoice& choice) {
   choice.shards = ParseUnsigned(parts.back()).value_or(0);
   if (parts.size() != 2 || choice.shard >= choice.shards)
     return Invalid("--shard takes I/N, with I from 1 to N");
+  return OkStatus();
+}
+
+Status ReadBudget(const Arguments& arguments, SyncBudget& budget) {
+  if (arguments.Has("max-download")) {
+    ASSIGN_OR_RETURN(const uint64_t megabytes, NumberOf(arguments, "max-download", 0));
+    budget.bytes = std::min<uint64_t>(megabytes, UINT32_MAX) * 1'000'000;
+  }
+  if (!arguments.Has("max-hours")) return OkStatus();
+  const std::string text = arguments.Value("max-hours");
+  double hours = 0;
+  if (!absl::SimpleAtod(text, &hours) || !std::isfinite(hours) || hours <= 0)
+    return Invalid("--max-hours takes a number above 0, not '", text, "'");
+  budget.time = std::chrono::duration<double, std::ratio<3600>>(hours);
   return OkStatus();
 }
 
@@ -128,8 +145,14 @@ StatusOr<Reply> RunSync(Call& call) {
   SyncOptions options{.choice = {.all = call.arguments.Flag("all"), .filter = call.filter},
                       .dry_run = call.arguments.Flag("dry-run")};
   ASSIGN_OR_RETURN(options.choice.newest, NumberOf(call.arguments, "newest", 0));
+  options.choice.one_python = call.arguments.Flag("one-python");
   RETURN_IF_ERROR(ReadShard(call.arguments, options.choice));
+  RETURN_IF_ERROR(ReadBudget(call.arguments, options.budget));
   ASSIGN_OR_RETURN(PackageList list, RequirementsToSync(call));
+  for (const auto& [text, hashes] : list.hashes) {
+    if (std::vector<std::string> known = Sha256sIn(hashes); !known.empty())
+      options.choice.hashes[text] = std::move(known);
+  }
   if (call.arguments.Flag("dependants")) RETURN_IF_ERROR(AddDependants(call, list, options));
   if (call.arguments.Flag("indexed")) RETURN_IF_ERROR(AddAllIndexed(call, list, options));
   options.names_files = call.front_end != kTerminal || call.arguments.Flag("json");

@@ -39,7 +39,7 @@ void SetLoaderVariablesAside(std::span<char*> words) {
   if (std::ranges::count(lookups, CommandWord(words), &Command::name) == 0) HandOver(words);
   const StatusOr<CommandLine> line = ParseCommandLine(words, lookups);
   if (!line.ok()) Finish(line.status(), words);
-  if (line->command != nullptr && NamesPublishedIndex(line->arguments)) HandOver(words);
+  if (line->command != nullptr && MayAskPublishedIndex(line->arguments)) HandOver(words);
   RunAndFinish(*line, words, OpenLocalIndex);
 }
 

@@ -21,7 +21,7 @@ void KeepFromHostsModules() {
 bool IsLocalLookup(const CommandLine& line) {
   return line.command != nullptr &&
          std::ranges::count(LookupCommands(), line.command->name, &Command::name) > 0 &&
-         !NamesPublishedIndex(line.arguments);
+         !MayAskPublishedIndex(line.arguments);
 }
 
 [[noreturn]] void RunProgram(std::span<char*> words) {

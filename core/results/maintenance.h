@@ -81,7 +81,9 @@ struct SyncResult {
   SyncPlan plan;
   std::vector<ArtifactInfo> files;  // Of a dry run, as they are listed.
   IndexResult index;
-  uint64_t updated = 0;  // Indexed already, and yanked or patched since.
+  uint64_t updated = 0;   // Indexed already, and yanked or patched since.
+  uint64_t left = 0;      // Files that wait for the next run.
+  uint64_t unlisted = 0;  // Projects whose pages do.
   uint64_t bytes_received = 0;
   uint64_t requests = 0;
 };

@@ -23,11 +23,19 @@ struct Paging {
 
 // What a question was put to, so that a miss can say so.
 struct Searched {
-  Totals totals;
+  struct Source {
+    IndexOrigin origin;
+    Totals totals;
+  };
+  std::vector<Source> indexes;
+  // In all of them, where what several have counts once.
+  uint64_t artifacts = 0;
+  uint64_t packages = 0;
+  bool exact = true;  // Otherwise there are at least so many.
   std::vector<std::string> filters;
   std::vector<std::string> unknown_packages;  // Named, and not indexed.
-  IndexOrigin origin;
-  bool builtin_answers = false;  // Where this index has nothing.
+  bool lacks_published = false;               // The settings name one, and it could not be asked.
+  bool builtin_answers = false;               // Where `list` finds nothing in the user's own.
 };
 
 // One symbol in one binary.

@@ -84,7 +84,7 @@ class PublishedStore : public Store {
     return GetFromRuns(runs, key, value);
   }
 
-  Cursor NewCursor(bool /*one_name*/) const override {
+  Cursor NewCursor() const override {
     RunWalkers runs;
     for (size_t run = 0; run < pieces_.run_count(); ++run)
       runs.push_back(std::make_unique<PieceWalker>(pieces_, run));

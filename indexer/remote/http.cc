@@ -354,6 +354,16 @@ Status HttpClient::NoteFailure(const Status& failure, int64_t pause_seconds) {
   return OkStatus();
 }
 
+void HttpClient::InParallel(size_t count, const std::function<void(size_t)>& work) const {
+  std::atomic<size_t> next = 0;
+  std::vector<std::jthread> threads;
+  while (threads.size() < std::min<size_t>(options_.connections, count)) {
+    threads.emplace_back([&] {
+      for (size_t i = 0; (i = next++) < count && !interrupted();) work(i);
+    });
+  }
+}
+
 StatusOr<HttpReply> HttpClient::Get(const HttpRequest& request, File& file) {
   constexpr int kMostRedirects = 10;
   std::string url = request.url;

@@ -75,6 +75,10 @@ class HttpClient {
   // requests in a row have failed, this and every later one is Aborted.
   StatusOr<HttpReply> Get(const HttpRequest& request, File& file);
 
+  // Calls `work` with each number below `count`, on a thread for each connection, until
+  // interrupted.
+  void InParallel(size_t count, const std::function<void(size_t)>& work) const;
+
   bool interrupted() const { return options_.interrupt != nullptr && *options_.interrupt; }
   uint64_t bytes_received() const { return bytes_; }
   uint64_t requests() const { return requests_; }

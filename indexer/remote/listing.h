@@ -33,7 +33,14 @@ struct ListedRelease {
 };
 using ListedReleases = std::map<std::string, std::set<ListedRelease>>;  // By package.
 
-// A listing's body, fetched only if its ETag has changed.
+// A project of an index. Its serial, if the index gives one, changes whenever its page does.
+struct ListedProject {
+  std::string name;
+  std::string serial;
+  auto operator<=>(const ListedProject&) const = default;
+};
+
+// A listing's body, fetched only if its edition or its ETag has changed.
 struct Document {
   File file;  // At its start.
   HttpReply reply;
@@ -49,9 +56,9 @@ class Lister {
       : http_(http), cache_folder_(std::move(cache_folder)) {}
 
   // A Simple API index, in JSON or HTML. Nothing for a project that it does not have.
-  StatusOr<std::vector<std::string>> Projects(const std::string& index);
+  StatusOr<std::vector<ListedProject>> Projects(const std::string& index);
   StatusOr<std::optional<std::vector<ListedFile>>> Wheels(const std::string& index,
-                                                          const std::string& project,
+                                                          const ListedProject& project,
                                                           std::set<ListedRelease>& releases);
 
   // A page of links, or a folder.
@@ -64,11 +71,28 @@ class Lister {
     std::function<bool(const ListedFile&)> wants;
     std::function<Status(const ListedFile&)> take;
     std::function<void()> restart;
+    // Whether it may want files of a package. With this, only their shards are read, if the channel
+    // has shards.
+    std::function<bool(std::string_view package)> may_want;
   };
   StatusOr<bool> Subdir(const std::string& channel, std::string_view subdir, const Sink& sink);
 
  private:
-  StatusOr<Document> Fetch(const std::string& source, HttpRequest request);
+  // What is known of a listing before it is asked for. A kept copy of this edition takes no
+  // request.
+  struct Edition {
+    std::string key;   // Under which it is kept, in place of its address.
+    std::string name;  // Such as a serial, or a hash.
+  };
+  StatusOr<Document> Fetch(const std::string& source, HttpRequest request, const Edition& edition);
+  void Forget(std::string_view key) const;
+  std::string NotePath(std::string_view key) const;
+
+  // Returns whether the subdir has shards.
+  StatusOr<bool> ShardedSubdir(const std::string& channel, std::string_view subdir,
+                               const Sink& sink);
+  StatusOr<std::string> Shard(const std::string& channel, const std::string& url,
+                              const Edition& edition);
 
   HttpClient& http_;
   const std::string cache_folder_;

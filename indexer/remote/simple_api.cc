@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 
+#include "absl/cleanup/cleanup.h"
 #include "core/base/json_input.h"
 #include "core/base/limits.h"
 #include "core/packaging/package_file_name.h"
@@ -29,12 +30,14 @@ struct Link {
   std::string stamp;
   std::string other_hash;  // These two are as in ListedFile.
   std::string metadata_hash;
+  std::string serial;  // Of a project.
 };
 
 struct Page {
   std::string base;
   std::string api_version = "1.0";
   std::vector<Link> links;
+  std::string serial;
   bool says_it_lists = false;  // Even with no links, it is a page of an index.
 };
 
@@ -93,6 +96,7 @@ StatusOr<Page> ReadPage(Document& document) {
     Link link;
     RETURN_IF_ERROR(VisitJson(std::move(body), [&](std::string_view key, std::string_view value) {
       if (key == "meta.api-version") page.api_version = value;
+      if (key == "meta._last-serial") page.serial = value;
       if (!ConsumePrefix(key, "files[]") && !ConsumePrefix(key, "projects[]")) return;
       if (key == ".url") link.url = value.substr(0, value.find('#'));
       if (key == ".filename" || key == ".name") link.name = value;
@@ -103,6 +107,7 @@ StatusOr<Page> ReadPage(Document& document) {
         link.other_hash = Cat(name, '=', value);
       if (key == ".core-metadata.sha256" || key == ".dist-info-metadata.sha256")
         link.metadata_hash = value;
+      if (key == "._last-serial" && AllDigits(value)) link.serial = value;
       if (key == ".size") link.size = ParseUnsigned(value).value_or(0);
       if (key == ".yanked") link.yanked = value != "false" && !value.empty();
       if (key.empty()) page.links.push_back(std::exchange(link, {}));
@@ -198,30 +203,37 @@ StatusOr<std::optional<Page>> GetPage(const std::string& url, std::string_view p
 
 }  // namespace
 
-StatusOr<std::vector<std::string>> Lister::Projects(const std::string& index) {
+StatusOr<std::vector<ListedProject>> Lister::Projects(const std::string& index) {
   ASSIGN_OR_RETURN(const std::optional<Page> page,
-                   GetPage(Below(index, ""), PublicAddress(index),
-                           [&](HttpRequest request) { return Fetch(index, std::move(request)); }));
+                   GetPage(Below(index, ""), PublicAddress(index), [&](HttpRequest request) {
+                     return Fetch(index, std::move(request), {});
+                   }));
   if (!page) return absl::UnknownError(Cat("there is no index at ", PublicAddress(index)));
-  std::vector<std::string> names;
+  std::vector<ListedProject> names;
   for (const Link& link : page->links) {
     const std::string name = NormalizeName(link.name);
     if (!name.empty() && name != "-" &&
         std::ranges::all_of(name, [](char c) { return IsWordChar(c) || c == '-'; }))
-      names.push_back(name);
+      names.push_back({name, link.serial});
   }
   std::ranges::sort(names);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  names.erase(std::ranges::unique(names, {}, &ListedProject::name).begin(), names.end());
   return names;
 }
 
 StatusOr<std::optional<std::vector<ListedFile>>> Lister::Wheels(const std::string& index,
-                                                                const std::string& project,
+                                                                const ListedProject& listed,
                                                                 std::set<ListedRelease>& releases) {
+  const std::string& project = listed.name;
+  const std::string url = Below(index, project + '/');
   const std::string place = Cat("the page of ", project, " at ", PublicAddress(index));
-  ASSIGN_OR_RETURN(const std::optional<Page> page,
-                   GetPage(Below(index, project + '/'), place,
-                           [&](HttpRequest request) { return Fetch(index, std::move(request)); }));
+  // A kept page is not asked for again, so only one that is whole and current may stay.
+  absl::Cleanup forget = [&] {
+    if (!listed.serial.empty()) Forget(url);
+  };
+  ASSIGN_OR_RETURN(const std::optional<Page> page, GetPage(url, place, [&](HttpRequest request) {
+                     return Fetch(index, std::move(request), {.name = listed.serial});
+                   }));
   if (!page) return std::nullopt;
   const auto is_of_project = [&project](const Link& link) {
     return NormalizeName(link.name).starts_with(project + '-');
@@ -230,6 +242,9 @@ StatusOr<std::optional<std::vector<ListedFile>>> Lister::Wheels(const std::strin
     return Damaged(place, " lists no file of ", project,
                    ", as if it were a log-in or maintenance page");
   }
+  const bool lags =
+      !page->serial.empty() && ParseUnsigned(page->serial) < ParseUnsigned(listed.serial);
+  if (!lags) std::move(forget).Cancel();
   const std::string source = PublicAddress(index);
   for (const Link& link : page->links) {
     if (is_of_project(link)) releases.insert({source, VersionInFileName(link.name, project)});
@@ -242,7 +257,7 @@ StatusOr<std::optional<std::vector<ListedFile>>> Lister::Wheels(const std::strin
 StatusOr<std::vector<ListedFile>> Lister::Links(const std::string& address) {
   ASSIGN_OR_RETURN(const std::optional<Page> page,
                    GetPage(address, PublicAddress(address), [&](HttpRequest request) {
-                     return Fetch(address, std::move(request));
+                     return Fetch(address, std::move(request), {});
                    }));
   if (!page) return absl::UnknownError(Cat("there is no page at ", PublicAddress(address)));
   return WheelsOf(*page, Cat(kFindLinksMark, PublicAddress(address)));

@@ -4,7 +4,6 @@
 #include "core/abi/library_name.h"
 #include "core/base/add_once.h"
 #include "core/base/path.h"
-#include "core/base/sort_stably.h"
 #include "core/records/library_roles.h"
 #include "core/records/places.h"
 #include "judge/system.h"
@@ -52,9 +51,8 @@ StatusOr<BuildView> ViewOf(Catalog& catalog, const std::shared_ptr<PackageView>&
   return view;
 }
 
-// `known` are the hashes of the builds to pass over.
 Status AddBuildsOf(Catalog& catalog, const Selection& selection, const Filter& filter,
-                   std::set<std::string>& known, std::vector<BuildView>& views) {
+                   std::vector<BuildView>& views) {
   ASSIGN_OR_RETURN(const std::vector<TableRef> tables, FindTables(catalog, selection, filter));
   std::map<uint32_t, std::vector<TableRef>> by_build;
   for (const TableRef& table : tables) by_build[table.artifact].push_back(table);
@@ -63,7 +61,6 @@ Status AddBuildsOf(Catalog& catalog, const Selection& selection, const Filter& f
     AddOnce(of_package, family.platform);
   for (const uint32_t rank : selection.Ranks()) {
     const ArtifactInfo& artifact = *selection.package->artifacts[rank];
-    if (!known.insert(artifact.sha256).second) continue;
     for (const Platform platform : IsEmptyAnywhere(artifact) ? of_package : artifact.platforms) {
       if (!filter.Allows(platform)) continue;
       ASSIGN_OR_RETURN(views.emplace_back(),
@@ -125,19 +122,13 @@ void BuildView::Absorb(const BuildView& part) {
 
 StatusOr<std::vector<BuildView>> ReadBuilds(Index& index, const Filter& filter) {
   std::vector<BuildView> views;
-  std::set<std::string> known;
-  for (Catalog* catalog : index.catalogs()) {
-    const bool is_mixed = !views.empty();
-    RETURN_IF_ERROR(
-        catalog->ForEachPackage(filter, "", [&](const Selection& selection) -> StatusOr<bool> {
-          RETURN_IF_ERROR(AddBuildsOf(*catalog, selection, filter, known, views));
-          return true;
-        }));
-    if (is_mixed)
-      SortStably(views, [](const BuildView& a, const BuildView& b) {
-        return BuildBefore(a.info(), b.info());
-      });
-  }
+  Catalog* const catalog = index.catalog();
+  if (catalog == nullptr) return views;
+  RETURN_IF_ERROR(
+      catalog->ForEachPackage(filter, "", [&](const Selection& selection) -> StatusOr<bool> {
+        RETURN_IF_ERROR(AddBuildsOf(*catalog, selection, filter, views));
+        return true;
+      }));
   return views;
 }
 

@@ -19,7 +19,7 @@ bool HasNameLike(const std::set<std::string>& names, const std::string& name) {
 }
 
 // With an empty key, every package.
-Status AddPackagesNeeding(db::Reader& reader, Ecosystem ecosystem, const std::string& key,
+Status AddPackagesNeeding(db::JointReader& reader, Ecosystem ecosystem, const std::string& key,
                           std::set<PackageName>& packages) {
   for (db::PackageKey from = db::MakePackageKey(ecosystem, "");;) {
     ASSIGN_OR_RETURN(const std::optional<db::PackageKey> next,
@@ -50,7 +50,7 @@ StatusOr<std::set<PackageName>> PackagesThatMayLink(Index& index, const Artifact
   for (const std::string& name : names) keys.insert(LibraryKey(name));
   if (provider.name == kNumpy) keys = {""};
   std::set<PackageName> packages;
-  for (Catalog* catalog : index.catalogs()) {
+  if (Catalog* const catalog = index.catalog()) {
     for (const std::string& key : keys)
       RETURN_IF_ERROR(AddPackagesNeeding(catalog->reader(), provider.ecosystem, key, packages));
   }

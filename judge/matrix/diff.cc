@@ -25,13 +25,11 @@ StatusOr<std::vector<ArtifactPtr>> BuildsOfSide(Index& index, const DiffSide& si
   filter.packages = {spec};
   std::vector<ArtifactPtr> builds;
   std::vector<std::string> versions;
-  std::set<std::string> known;
-  for (Catalog* catalog : index.catalogs()) {
+  if (Catalog* const catalog = index.catalog()) {
     RETURN_IF_ERROR(catalog->ForEachPackage(filter, "", [&](const Selection& selection) {
       for (const uint32_t rank : selection.Ranks()) {
         const ArtifactPtr& build = selection.package->artifacts[rank];
-        if (known.insert(build->sha256).second)
-          AddOnce(versions, builds.emplace_back(build)->version);
+        AddOnce(versions, builds.emplace_back(build)->version);
       }
       return true;
     }));

@@ -33,7 +33,7 @@ class MatrixFiller {
     if (question_.consumers.size() * columns_ + missed_ / 10 > question_.most_cells)
       return OverLimit("the matrix passes the limit of ", Grouped(question_.most_cells),
                        " cells: name versions, or filter it");
-    for (Catalog* catalog : context_.index.catalogs())
+    if (Catalog* const catalog = context_.index.catalog())
       RETURN_IF_ERROR(catalog->reader().CheckDeadline());
     return OkStatus();
   }

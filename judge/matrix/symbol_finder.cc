@@ -29,15 +29,24 @@ NameNumber SymbolFinder::NumberOf(std::string_view name) {
   return known->second;
 }
 
-NameNumber SymbolFinder::NumberOf(Catalog& catalog, db::NameId id) {
-  const auto [known, first] = by_id_.try_emplace({&catalog, id}, names_.size());
-  if (first) names_.push_back({&catalog, id});
+// Each layer has its own id for a name, so with several only the text tells which are the same.
+NameNumber SymbolFinder::NumberOfId(db::NameId id) {
+  const auto [known, first] = by_id_.try_emplace(id, names_.size());
+  if (!first) return known->second;
+  db::JointReader& reader = index_.catalog()->reader();
+  if (reader.readers().size() == 1) {
+    names_.emplace_back();
+  } else {
+    known->second = NumberOf(Checked(reader.ReadName(id)));
+  }
+  names_[known->second].is_looked_up = true;
+  names_[known->second].id = id;
   return known->second;
 }
 
 const std::string& SymbolFinder::TextOf(NameNumber name) {
   Name& known = names_[name];
-  if (!known.text) known.text = Checked(known.catalog->reader().ReadName(known.id));
+  if (!known.text) known.text = Checked(index_.catalog()->reader().ReadName(known.id.value_or(0)));
   return *known.text;
 }
 
@@ -47,11 +56,11 @@ const SymbolWords& SymbolFinder::WordsOf(NameNumber name) {
   return *known.words;
 }
 
-std::optional<db::NameId> SymbolFinder::IdIn(Catalog& catalog, NameNumber name) {
-  if (names_[name].catalog == &catalog) return names_[name].id;
-  const auto [id, first] = ids_elsewhere_.try_emplace({&catalog, name});
-  if (first) id->second = Checked(catalog.reader().FindName(TextOf(name)));
-  return id->second;
+std::optional<db::NameId> SymbolFinder::IdOf(NameNumber name) {
+  Name& known = names_[name];
+  if (!std::exchange(known.is_looked_up, true))
+    known.id = Checked(index_.catalog()->reader().FindName(TextOf(name)));
+  return known.id;
 }
 
 void SymbolFinder::ReadImports(std::span<BuildView> consumers) {
@@ -73,8 +82,7 @@ void SymbolFinder::ReadImports(std::span<BuildView> consumers) {
           readers.try_emplace(band, *library.catalog, *library.package, Side::kImport)
               .first->second;
       for (const db::Entry& entry : Checked(reader.Entries(library.table))) {
-        if (MustBind(entry.attributes))
-          add(NumberOf(*library.catalog, entry.name), entry.attributes);
+        if (MustBind(entry.attributes)) add(NumberOfId(entry.name), entry.attributes);
       }
     }
   }
@@ -103,8 +111,7 @@ bool SymbolFinder::Has(const Library& library, const Import& import, Libc libc) 
   const TableRef& table = library.table;
   const auto [entries, first] =
       entries_.try_emplace({library.package.get(), table.family, table.band, import.name});
-  if (const std::optional<db::NameId> id =
-          first ? IdIn(*library.catalog, import.name) : std::nullopt) {
+  if (const std::optional<db::NameId> id = first ? IdOf(import.name) : std::nullopt) {
     status_.Update(library.catalog->reader().ReadEntries(
         {library.package->key, table.family, table.band, Side::kExport}, *id, arena_,
         entries->second));

@@ -36,8 +36,8 @@ class SymbolFinder {
 
  private:
   struct Name {
-    Catalog* catalog = nullptr;  // That it was first seen in, if any.
-    db::NameId id = 0;           // There.
+    bool is_looked_up = false;
+    std::optional<db::NameId> id;
     std::optional<std::string> text;
     std::optional<SymbolWords> words;
     std::optional<std::vector<NameNumber>> other_forms;
@@ -48,16 +48,15 @@ class SymbolFinder {
     status_.Update(result.status());
     return std::move(result).value_or(T());
   }
-  NameNumber NumberOf(Catalog& catalog, db::NameId id);
-  std::optional<db::NameId> IdIn(Catalog& catalog, NameNumber name);
+  NameNumber NumberOfId(db::NameId id);
+  std::optional<db::NameId> IdOf(NameNumber name);
   bool FileHas(const Binary& binary, const Import& import, Libc libc);
 
   Index& index_;
   Status status_;
   std::deque<Name> names_;
   absl::flat_hash_map<std::string, NameNumber> by_text_;
-  absl::flat_hash_map<std::pair<Catalog*, db::NameId>, NameNumber> by_id_;
-  absl::flat_hash_map<std::pair<Catalog*, NameNumber>, std::optional<db::NameId>> ids_elsewhere_;
+  absl::flat_hash_map<db::NameId, NameNumber> by_id_;
   Arena arena_;
   // By package, family, band and name.
   absl::flat_hash_map<std::tuple<const PackageView*, uint32_t, uint32_t, NameNumber>,

@@ -1,8 +1,8 @@
 """Sync many packages on a Dask cluster: `symdb-cluster OUTPUT -- SYNC-ARGUMENTS`.
 
 The listing of `symdb sync --dry-run` is cut into shards of about the same size. A worker runs
-symdb on a shard in a temporary folder and returns a snapshot's bytes, and snapshots are merged as a
-tree. So the workers need symdb on their PATH and no shared file system, and Dask can repeat any
+symdb on a shard in a temporary folder and returns a snapshot's bytes, which are merged as they
+come. So the workers need symdb on their PATH and no shared file system, and Dask can repeat any
 task whose worker was lost.
 """
 
@@ -12,19 +12,21 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 try:
-    from distributed import Client, Future
+    from distributed import Client, as_completed
 except ImportError as error:
     raise ImportError("symdb.cluster needs Dask: pip install distributed") from error
 
-__all__ = ["Outcome", "sync"]
+__all__ = ["Outcome", "fill", "sync"]
 
-FAN_IN = 8
+MOST_FILES = 2000  # In one shard.
+SHARDS_AHEAD = 2  # For each thread of the cluster. It bounds the snapshots that wait in memory.
 UNLISTED_BYTES = 20 * 10**6  # A guess, for an index that gives no sizes.
 # The shards name their own files, so of the arguments only these go to the workers.
 SOURCE_FLAGS = ("--index-url", "--find-links", "--channel", "-c")
@@ -37,6 +39,7 @@ KEPT_FLAGS = (
     "--retries",
     "--timeout",
 )
+KEPT_SWITCHES = ("--whole", "--one-python")
 
 
 @dataclass
@@ -50,8 +53,36 @@ class Outcome:
 @dataclass
 class Shard:
     ecosystem: str
-    requirements: list[str]
+    hashes: dict[str, list[str]] = field(default_factory=dict)  # Of the files of each pin.
     size: int = 0
+    files: int = 0
+
+    def takes(self, file: dict[str, Any], most_bytes: int) -> bool:
+        """The files of one version stay together, since they share most of their symbols."""
+        has_room = self.size + size_of(file) <= most_bytes and self.files < MOST_FILES
+        return file["ecosystem"] == self.ecosystem and (has_room or pin_of(file) in self.hashes)
+
+    def add(self, file: dict[str, Any]) -> None:
+        self.hashes.setdefault(pin_of(file), []).append(file["sha256"])
+        self.size += size_of(file)
+        self.files += 1
+
+    def requirements(self) -> str:
+        lines = []
+        for pin, hashes in self.hashes.items():
+            exact = self.ecosystem == "wheel" and all(hashes)
+            lines.append(pin + "".join(f" --hash=sha256:{one}" for one in hashes if exact))
+        return "\n".join(lines)
+
+
+def size_of(file: dict[str, Any]) -> int:
+    return int(file["size"] or UNLISTED_BYTES)
+
+
+def pin_of(file: dict[str, Any]) -> str:
+    if file["ecosystem"] == "conda":
+        return f"{file['package']} {file['version']} {file['build']}"
+    return f"{file['package']}==={file['version']}"
 
 
 def run(program: str, index: Path, *arguments: str | Path) -> Any:
@@ -63,23 +94,22 @@ def run(program: str, index: Path, *arguments: str | Path) -> Any:
 
 
 def plan(files: Sequence[dict[str, Any]], shard_bytes: int) -> list[Shard]:
-    """Keeps a package's versions together, since they share most of their symbols."""
-    sizes: dict[tuple[str, str], int] = {}
-    for file in sorted(
-        files, key=lambda file: (file["ecosystem"], file["package"], file["version"])
-    ):
-        pin = f"{file['package']}==={file['version']}"
-        if file["ecosystem"] == "conda":
-            pin = f"{file['package']} {file['version']} {file['build']}"
-        key = (file["ecosystem"], pin)
-        sizes[key] = sizes.get(key, 0) + (file["size"] or UNLISTED_BYTES)
+    """Keeps the listing's order, which has the newest releases first, package by package."""
     shards: list[Shard] = []
-    for (ecosystem, pin), size in sizes.items():
-        if not shards or shards[-1].ecosystem != ecosystem or shards[-1].size + size > shard_bytes:
-            shards.append(Shard(ecosystem, []))
-        shards[-1].requirements.append(pin)
-        shards[-1].size += size
+    for file in files:
+        if not shards or not shards[-1].takes(file, shard_bytes):
+            shards.append(Shard(file["ecosystem"]))
+        shards[-1].add(file)
     return shards
+
+
+def option_pairs(arguments: Sequence[str]) -> list[tuple[str, str]]:
+    words = [
+        part
+        for word in arguments
+        for part in (word.split("=", 1) if word.startswith("--") else [word])
+    ]
+    return [(words[at], words[at + 1]) for at in range(len(words) - 1)]
 
 
 def kept_flags(arguments: Sequence[str], files: Sequence[dict[str, Any]]) -> list[str]:
@@ -87,14 +117,7 @@ def kept_flags(arguments: Sequence[str], files: Sequence[dict[str, Any]]) -> lis
 
     If it hides a part of one, as it does a token, the workers go by their own settings instead.
     """
-    words = [
-        part
-        for word in arguments
-        for part in (word.split("=", 1) if word.startswith("--") else [word])
-    ]
-    pairs = [
-        (flag, value) for flag, value in zip(words, words[1:], strict=False) if flag in KEPT_FLAGS
-    ]
+    pairs = [(flag, value) for flag, value in option_pairs(arguments) if flag in KEPT_FLAGS]
     for ecosystem, own in (("wheel", SOURCE_FLAGS[:2]), ("conda", SOURCE_FLAGS[2:])):
         sources = {file["source"] for file in files if file["ecosystem"] == ecosystem}
         if any(flag in own for flag, _ in pairs) or any("***" in source for source in sources):
@@ -102,7 +125,8 @@ def kept_flags(arguments: Sequence[str], files: Sequence[dict[str, Any]]) -> lis
         for source in sorted(sources):
             address = source.removeprefix("find-links+")
             pairs.append((own[0] if address == source else own[1], address))
-    return [word for pair in pairs for word in pair]
+    switches = [word for word in arguments if word in KEPT_SWITCHES]
+    return [word for pair in pairs for word in pair] + switches
 
 
 def exported(program: str, folder: Path, failed: list[dict[str, str]]) -> Outcome:
@@ -113,20 +137,64 @@ def exported(program: str, folder: Path, failed: list[dict[str, str]]) -> Outcom
 def sync_shard(shard: Shard, flags: list[str], program: str) -> Outcome:
     with tempfile.TemporaryDirectory(prefix="symdb-") as name:
         folder = Path(name)
-        (folder / "pins").write_text("\n".join(shard.requirements))
+        (folder / "pins").write_text(shard.requirements())
         own = ["-q", "--ecosystem", shard.ecosystem, "-r", str(folder / "pins")]
         return exported(
             program, folder, run(program, folder / "index", "sync", *own, *flags)["failed"]
         )
 
 
-def merge(parts: list[Outcome], program: str) -> Outcome:
+def merge(parts: Sequence[Outcome], index: Path, program: str) -> None:
     with tempfile.TemporaryDirectory(prefix="symdb-") as name:
         paths = [Path(name, str(number)) for number in range(len(parts))]
         for path, part in zip(paths, parts, strict=True):
             path.write_bytes(part.snapshot)
-        run(program, Path(name, "index"), "merge", *paths)
-        return exported(program, Path(name), [one for part in parts for one in part.failed])
+        run(program, index, "merge", *paths)
+
+
+def planned_tasks(
+    arguments: Sequence[str], index: Path, shard_bytes: int, program: str
+) -> tuple[list[Shard], list[str], list[dict[str, str]]]:
+    """The shards, the workers' flags, and the listings that failed."""
+    listing = run(program, index, "sync", "--dry-run", *arguments)
+    if not listing["files"] and not listing["already_indexed"]:
+        raise RuntimeError(f"nothing is listed: {listing['failed']}")
+    flags = kept_flags(arguments, listing["files"])
+    return plan(listing["files"], shard_bytes), flags, listing["failed"]
+
+
+def fill(
+    client: Client,
+    index: Path,
+    arguments: Sequence[str],
+    *,
+    shard_bytes: int = 4 * 10**9,
+    program: str = "symdb",
+) -> list[dict[str, str]]:
+    """Add what `symdb sync ARGUMENTS` would add to the index. Returns the files that failed."""
+    start = time.monotonic()
+    shards, flags, failed = planned_tasks(arguments, index, shard_bytes, program)
+    deadline = start + 3600 * float(dict(option_pairs(arguments)).get("--max-hours", "inf"))
+    dask: Any = client
+    queue: Any = as_completed
+    running = queue()
+    shards.reverse()
+
+    def submit_more() -> None:
+        most = SHARDS_AHEAD * max(1, sum(dask.nthreads().values()))
+        while shards and running.count() < most and time.monotonic() < deadline:
+            running.add(dask.submit(sync_shard, shards.pop(), flags, program, retries=2))
+
+    submit_more()
+    while running.count():
+        parts: list[Outcome] = dask.gather(running.next_batch())
+        submit_more()
+        merge(parts, index, program)
+        failed += [one for part in parts for one in part.failed]
+    if shards:
+        left = sum(shard.files for shard in shards)
+        print(f"The time is up. Left for the next run: {left:,} files.", file=sys.stderr)
+    return failed
 
 
 def sync(
@@ -138,23 +206,9 @@ def sync(
 ) -> Outcome:
     """Take what `symdb sync ARGUMENTS` would take into an empty index."""
     with tempfile.TemporaryDirectory(prefix="symdb-") as name:
-        listing = run(program, Path(name), "sync", "--dry-run", *arguments)
-    if not listing["files"]:
-        raise RuntimeError(f"nothing is listed: {listing['failed']}")
-    flags = kept_flags(arguments, listing["files"])
-    submit: Any = client.submit
-    level: list[Future[Outcome]] = [
-        submit(sync_shard, shard, flags, program, retries=2)
-        for shard in plan(listing["files"], shard_bytes)
-    ]
-    while len(level) > 1:
-        level = [
-            submit(merge, level[at : at + FAN_IN], program, retries=2)
-            for at in range(0, len(level), FAN_IN)
-        ]
-    outcome: Outcome = level[0].result()
-    outcome.failed += listing["failed"]
-    return outcome
+        index = Path(name, "index")
+        failed = fill(client, index, arguments, shard_bytes=shard_bytes, program=program)
+        return exported(program, Path(name), failed)
 
 
 def main() -> int:
@@ -164,6 +218,9 @@ def main() -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("output", type=Path, help="the snapshot to write, for `symdb merge`")
+    parser.add_argument(
+        "--index", action="store_true", help="OUTPUT is an index's folder, which gets what it lacks"
+    )
     parser.add_argument(
         "--scheduler", help="the address of a running one (default: a local cluster)"
     )
@@ -177,15 +234,20 @@ def main() -> int:
     connect: Any = Client
     try:
         with connect(options.scheduler) if options.scheduler else connect(**local) as client:
-            outcome = sync(client, options.arguments, shard_bytes=options.shard_mb * 10**6)
-        options.output.write_bytes(outcome.snapshot)
+            size = options.shard_mb * 10**6
+            if options.index:
+                failed = fill(client, options.output, options.arguments, shard_bytes=size)
+            else:
+                outcome = sync(client, options.arguments, shard_bytes=size)
+                options.output.write_bytes(outcome.snapshot)
+                failed = outcome.failed
     except (OSError, RuntimeError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
-    for failure in outcome.failed:
+    for failure in failed:
         print(f"error: {failure['path']!a}: {failure['cause']!a}", file=sys.stderr)
     print(f"Wrote {options.output}.")
-    return 1 if outcome.failed else 0
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

@@ -36,6 +36,9 @@ class SyncOptions(TypedDict, total=False):
     indexed: bool | None
     dependants: bool | None
     newest: int | None
+    one_python: bool | None
+    max_download: int | None
+    max_hours: str | None
     shard: str | None
     dry_run: bool | None
     jobs: int | None
@@ -98,6 +101,9 @@ class Versions(TypedDict):
 class SearchedSearched(TypedDict):
     artifacts: int
     packages: int
+    exact: bool
+    indexes: list[Literal["folder", "builtin", "published"]]
+    lacks_published: bool
     filters: list[str]
     not_indexed: list[str]
     in_builtin: bool
@@ -399,6 +405,8 @@ class Synced(TypedDict):
     total_bytes: int
     without_size: int
     updated: int
+    left: int
+    unlisted: int
     received_bytes: int
     requests: int
     files: list[SyncedFiles]

@@ -63,7 +63,7 @@ function releaseForms(artifacts) {
 export async function showPackage(spec) {
   const reply = await askPage("list", { package: spec, limit: 1000 });
   if (!reply.artifacts.length) {
-    if (!isFiltered() || !(await ask("list", { package: spec, limit: 1 })).total) return null;
+    if (!isFiltered() || !(await ask("list", { all: true, package: spec, limit: 1 })).total) return null;
     return [el("h1", spec), el("p", "It is indexed, but has no build with these filters.")];
   }
   const cards = reply.artifacts.map(artifactCard);
@@ -81,13 +81,13 @@ export async function showPackage(spec) {
 }
 
 export async function similarPackages(name) {
-  const { similar } = await ask("list", { package: name, limit: 1 });
+  const { similar } = await ask("list", { all: true, package: name, limit: 1 });
   return similar.length > 0 && el("p", "Packages with a similar name: ", joined(similar.map(packageLink)));
 }
 
 export async function showMissingPackage(spec) {
   const [name] = spec.split("==");
-  const { artifacts, next } = await ask("list", { package: name, limit: 1000 });
+  const { artifacts, next } = await ask("list", { all: true, package: name, limit: 1000 });
   const versions = [...new Set(artifacts.map((artifact) => artifact.version))];
   const chips = versions.map((version) => el("li.chip", link({ package: `${name}==${version}` }, version)));
   return [
@@ -98,7 +98,7 @@ export async function showMissingPackage(spec) {
 
 export async function showSymbols(spec) {
   const imports = inAddress("imports") !== null;
-  const [artifact] = (await ask("list", { package: spec, limit: 1 })).artifacts;
+  const [artifact] = (await ask("list", { all: true, package: spec, limit: 1 })).artifacts;
   if (!artifact) return showMissingPackage(spec);
   const reply = await askPage("symbols", { package: artifact.sha256, ...(imports && { imports: true }) });
   const rows = reply.matches.map((match) => [symbolLink(match), match.binding === "global" ? match.type : `${match.binding} ${match.type}`, el("code", match.path)]);

@@ -191,6 +191,15 @@ def test_a_requirement_that_is_not_installed_is_no_pass(patient):
     assert patient.fix("--yes")["modules"] == ["absent", "app"]
 
 
+def test_a_cure_of_another_import_is_no_pass_for_an_absent_requirement(patient):
+    patient.break_by_removed_name()
+    patient.publish("absent", "1")
+    (patient.folder / "requirements.txt").write_text("app\nabsent\n")
+    reply = patient.fix("--yes", status=1)
+    assert reply["cure"]["applied"] and reply["obstacle"] == "absent-requirements"
+    assert "requires absent" in reply["summary"] and patient.works("import app")
+
+
 def test_a_packages_name_stands_for_its_module(patient):
     patient.publish("scikit_app", "1", files={"skapp/__init__.py": ""})
     patient.install("scikit_app")

@@ -29,12 +29,27 @@ def test_a_variable_that_a_package_reads(patient):
     assert steps_for(patient, "app") == [["unset", "APP_GL"]]
 
 
-def test_the_users_own_program_keeps_its_variables(patient):
-    install_app(patient, "import os\nassert 'DRY_RUN' not in os.environ, 'no'")
+@pytest.mark.parametrize("message", ["no", "not with DRY_RUN", "needs DRY_RUN=0"])
+@pytest.mark.parametrize("words", [["deploy.py"], ["-c", "import app; open('deployed', 'w')"]])
+def test_the_users_own_program_keeps_its_variables(patient, message, words):
+    install_app(patient, f"import os\nassert os.getenv('DRY_RUN') != '1', '{message}'")
     (patient.folder / "deploy.py").write_text("import app\nopen('deployed', 'w')")
     patient.variables["DRY_RUN"] = "1"
-    steps_for(patient, "--", "python", "deploy.py")
+    steps_for(patient, "--", "python", *words)
     assert not (patient.folder / "deployed").exists()
+
+
+def test_the_users_own_program_is_run_again_only_with_consent(patient, tmp_path):
+    install_app(patient, "")
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/app.py").write_text("raise KeyError")
+    (patient.folder / "job.py").write_text("open('runs', 'a').write('x')\nimport app")
+    patient.variables["PYTHONPATH"] = str(tmp_path / "other")
+    assert patient.fix("--", "python", "job.py", status=1)["obstacle"] == "not-allowed"
+    assert (patient.folder / "runs").read_text() == "x"
+    assert steps_for(patient, "--", "python", "job.py") == [["unset", "PYTHONPATH"]]
+    importing = patient.fix("--", "python", "-c", "import os; from app import *", status=1)
+    assert importing["cure"]["steps"] == [["unset", "PYTHONPATH"]]
 
 
 def test_a_variable_that_the_message_asks_for(patient):

@@ -233,7 +233,7 @@ TEST(DerivedKeys, AnotherVersionsAreIgnoredAndThenMadeAgain) {
   }
   CheckAll(model, 10);
   model.Churn(0);
-  EXPECT_EQ(model.Open().reader().generation().meta.derived_version, version);
+  EXPECT_EQ(model.Open().reader().readers()[0].generation().meta.derived_version, version);
   CheckAll(model, 10);
 }
 

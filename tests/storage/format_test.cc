@@ -6,6 +6,7 @@
 #include "db/id_list.h"
 #include "db/keys.h"
 #include "db/name_block.h"
+#include "db/named_rows.h"
 #include "support.h"
 #include "transfer/snapshot.h"
 
@@ -72,7 +73,9 @@ TEST(Format, RecordsHaveTheirBytes) {
   ExpectBytes(SeenFile{1, 2, "h"}, "01020168");
   ExpectBytes(
       Meta{1, 2, 3, 4, {5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, {{Ecosystem::kWheel, {}, 17}}}},
-      "0102030405060708090a0b0c0d0e0f100101000011");
+      "0102030405060708090a0b0c0d0e0f10010100001101");
+  EXPECT_FALSE(
+      Must(Decode<Meta>(*FromHex("0102030405060708090a0b0c0d0e0f100101000011"))).has_name_ranges);
 }
 
 ArtifactContents SomeContents() {
@@ -144,9 +147,9 @@ TEST(Format, NamesEntriesAndIdsHaveTheirBytes) {
 }
 
 TEST(Format, KeysHaveTheirBytes) {
-  std::string row;
-  keys::AppendRow(row, "f", Side::kImport, "wp", 1);
-  const std::vector<std::string> all = {row,
+  const std::vector<std::string> all = {keys::Range("f"),
+                                        keys::Row(2, Side::kImport, "wp", 1),
+                                        NamedRows("f", Side::kImport),
                                         keys::Hash("h"),
                                         keys::Seen("/"),
                                         keys::NameBlock(1),
@@ -156,7 +159,8 @@ TEST(Format, KeysHaveTheirBytes) {
                                         keys::Contents({"wp", 1}),
                                         keys::Entries("wp", 1, 2, Side::kExport)};
   EXPECT_EQ(ToHex(Join(all, "\xff")),
-            "6e660069777000000001ff6868ff662fff6200000001ff707770006100000001ff70777000620000000100"
+            "6b66ff6f0000000269777000000001ff6e660069ff6868ff662fff6200000001ff707770006100000001ff"
+            "70777000620000000100"
             "000002ff7077700064ff6377700000000001ff65777000000000010000000265");
 }
 

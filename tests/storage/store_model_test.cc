@@ -142,16 +142,16 @@ TEST(Store, AnOpenGenerationOutlivesLaterCommits) {
   model.Churn(40);
   Catalog old = model.Open();
   const std::string folder =
-      Cat(model.folder(), "/generation-", old.reader().generation().meta.generation);
+      Cat(model.folder(), "/generation-", old.reader().readers()[0].generation().meta.generation);
   const size_t count = model.artifacts().size();
   model.Churn(200);
   EXPECT_TRUE(std::filesystem::exists(folder));
   EXPECT_EQ(Must(ListArtifacts(old, true, {}, {.limit = 0})).artifacts.size(), count);
-  EXPECT_LE(model.Open().reader().store().RunSizes().size(), 8U);
+  EXPECT_LE(model.Open().reader().readers()[0].store().RunSizes().size(), 8U);
 }
 
 TEST(Store, VerifyFindsRecordsThatDisagree) {
-  for (const std::string_view kind : {"b", "c", "e", "h", "n", "p"}) {
+  for (const std::string_view kind : {"b", "c", "e", "h", "k", "o", "p"}) {
     Model model(9, PlainNames());
     model.Churn(20);
     db::Generation generation = Must(db::OpenCurrent(model.folder()));

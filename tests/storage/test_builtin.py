@@ -68,27 +68,38 @@ def test_it_holds_what_is_pinned_with_no_address_and_within_its_size():
     artifacts = Symdb("@builtin").json("list", "--limit", "0")["artifacts"]
     assert sorted(one["artifact"] for one in artifacts) == pinned
     assert {one["source"] for one in artifacts} == {None}
-    for folder, limit in ((ROOT / "builtin/snapshots", 20e6), (BUILD / "builtin-index", 80e6)):
+    for folder, limit in ((ROOT / "builtin/snapshots", 30e6), (BUILD / "builtin-index", 80e6)):
         assert sum(path.stat().st_size for path in folder.rglob("*")) <= limit
     assert (ROOT / "builtin/snapshots/date").read_text().strip() in (
         ROOT / "docs/builtin.md"
     ).read_text()
 
 
-def test_the_users_own_index_comes_first_and_a_miss_points_onward(usual, folder):
+def test_an_index_of_the_users_own_hides_nothing(usual, folder):
+    def answers():
+        found = usual.json("who-exports", "PyInit__multiarray_umath", "--package", "numpy")
+        return found["matches"], usual.json("impact", "numpy==2.0.2", status=1)["broken"]
+
+    before = answers()
     assert usual.index(wheel(folder, "p", "1", {"x.so": exporting("f")}))["indexed"] == 1
-    assert usual.json("stats")["artifacts"] == 1
-    assert usual.json("who-exports", OLD_STRING, status=1)["searched"]["in_builtin"]
-    assert not usual.json("who-exports", "nobody_has_this", status=1)["searched"]["in_builtin"]
-    for words in (["who-provides", "libtiff.so.5"], ["history", OLD_STRING], ["list", "torch"]):
-        assert "--db @builtin" in usual.text(*words, status=1)
-    assert usual.json("diff", "libffi==3.3", "libffi==3.4.6")["verdict"] == "rebuild"
-    assert (
-        "has 1 of the others"
-        in usual.run("who-exports", "-", input="f\nffi_call\n", status=1).stderr
-    )
+    assert answers() == before and usual.json("stats")["artifacts"] == 1
+    assert "your own index with the built-in" in usual.text("search", "nobody_has_this", status=1)
+    assert "2 of 2 symbols" in usual.run("who-exports", "-", input="f\nffi_call\n").stderr
     assert "builtin" not in Symdb(usual.db).text("who-exports", OLD_STRING, status=1)
     assert "cannot be written" in Symdb("@builtin").run("index", folder, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("symbol", "package"),
+    [
+        ("cublasGemmEx", "nvidia-cublas-cu12"),
+        ("ncclAllReduce", "nvidia-nccl-cu12"),
+        ("curl_easy_init", "libcurl"),
+        ("MPI_Init", "openmpi"),
+    ],
+)
+def test_it_knows_the_homes_of_common_symbols(usual, symbol, package):
+    assert f"{package} (" in usual.text("who-exports", symbol)
 
 
 @pytest.mark.parametrize("post", sorted(ROOT.glob("tests/posts/*.txt")), ids=lambda path: path.stem)
