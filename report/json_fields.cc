@@ -43,10 +43,6 @@ void JsonFields(JsonWriter& json, const Searched& searched) {
   json.Field("artifacts", searched.artifacts);
   json.Field("packages", searched.packages);
   json.Field("exact", searched.exact);
-  std::vector<IndexOrigin::Kind> kinds;
-  kinds.reserve(searched.indexes.size());
-  for (const Searched::Source& index : searched.indexes) kinds.push_back(index.origin.kind);
-  json.Field("indexes", kinds);
   json.Field("lacks_published", searched.lacks_published);
   json.Field("filters", searched.filters);
   json.Field("not_indexed", searched.unknown_packages);

@@ -102,7 +102,6 @@ class SearchedSearched(TypedDict):
     artifacts: int
     packages: int
     exact: bool
-    indexes: list[Literal["folder", "builtin", "published"]]
     lacks_published: bool
     filters: list[str]
     not_indexed: list[str]

@@ -99,7 +99,7 @@ def test_an_index_of_the_users_own_hides_nothing(usual, folder):
     ],
 )
 def test_it_knows_the_homes_of_common_symbols(usual, symbol, package):
-    assert f"{package} (" in usual.text("who-exports", symbol)
+    assert f"\n  {package}  " in usual.text("who-exports", symbol)
 
 
 @pytest.mark.parametrize("post", sorted(ROOT.glob("tests/posts/*.txt")), ids=lambda path: path.stem)

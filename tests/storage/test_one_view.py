@@ -55,9 +55,7 @@ def whole(tmp_path_factory):
 
 def answer(symdb, *words):
     result = subprocess.run([*symdb.command, "--json", *words], capture_output=True, text=True)
-    reply = json.loads(result.stdout)
-    reply.get("searched", {}).pop("indexes", None)
-    return result.returncode, reply
+    return result.returncode, json.loads(result.stdout)
 
 
 def questions(whole, rng):
@@ -104,8 +102,9 @@ def test_a_corpus_that_is_split_over_three_gives_the_answers_of_one(user, whole,
 
     with nginx(tmp_path, tmp_path) as url:
         user.settings.write_text(f'published-index = "{url}/site"\n')
-        kinds = validate("who-exports", user.json("who-exports", "ffi_call"))["searched"]["indexes"]
-        assert kinds == ["folder", "published", "builtin"]
+        assert not validate("who-exports", user.json("who-exports", "ffi_call"))["searched"][
+            "lacks_published"
+        ]
         for words in questions(whole, rng):
             expected = answer(whole, *words)
             assert answer(user, *words) == expected, words
@@ -156,7 +155,7 @@ def test_the_server_and_the_library_see_all_and_follow_the_users_own(three, tmp_
     with serve(three) as url:
 
         def ask(command, **parameters):
-            return packages(json.loads(fetch(f"{url}/v1/{command}?{urlencode(parameters)}")[1]))
+            return packages(json.loads(fetch(f"{url}/api/v1/{command}?{urlencode(parameters)}")[1]))
 
         assert ask("who-exports", symbol="f") == ["hosted", "inbox", "own"]
         assert (ask("list"), ask("list", all="true")) == (["own"], ["hosted", "inbox", "own"])
