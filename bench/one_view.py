@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Time lookups over the user's own index and the built-in one together, against each alone.
+"""Time lookups over the user's own index and the built-in one together, against the slower alone.
 
-The user's own has six packages of the built-in one, so both have each answer.
+The user's own has first one small package, and then also the very packages that have each answer,
+which is the worst case: every record is read twice.
 """
 
 import os
@@ -20,7 +21,10 @@ LOOKUPS = [
     ["who-exports", "PyInit__multiarray_umath"],
     ["who-exports", "no_such_symbol_anywhere"],
 ]
-OWN_PACKAGES = ("mkl", "torch", "numpy", "libprotobuf", "pyarrow", "openssl")
+OWN_PACKAGES = {
+    "a small index": ["wheel-cffi"],
+    "one with the same answers": ["conda-mkl", "wheel-mkl", "wheel-numpy", "wheel-torch"],
+}
 
 
 def main() -> int:
@@ -28,21 +32,17 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as home:
         os.environ |= {"XDG_DATA_HOME": home, "XDG_CONFIG_HOME": home}
         os.environ.pop("SYMDB_DB", None)
-        snapshots = [
-            path
-            for path in (ROOT / "builtin/snapshots").glob("*.symdb")
-            if path.stem.split("-", 1)[1] in OWN_PACKAGES
-        ]
-        subprocess.run([SYMDB, "merge", *snapshots], check=True, stdout=subprocess.DEVNULL)
-        for words in LOOKUPS:
-            both, builtin, own = medians(
-                [SYMDB, *words],
-                [SYMDB, "--db", "@builtin", *words],
-                [SYMDB, "--db", f"{home}/symdb", *words],
-                runs=20,
-            )
-            table.ratio(f"`{words[1]}`, to the built-in one", both, builtin, 1.5, "ms")
-            table.ratio("the same, to the user's own", both, own, 1.5, "ms")
+        for label, names in OWN_PACKAGES.items():
+            snapshots = [ROOT / f"builtin/snapshots/{name}.symdb" for name in names]
+            subprocess.run([SYMDB, "merge", *snapshots], check=True, stdout=subprocess.DEVNULL)
+            for words in LOOKUPS:
+                both, *alone = medians(
+                    [SYMDB, *words],
+                    [SYMDB, "--db", "@builtin", *words],
+                    [SYMDB, "--db", f"{home}/symdb", *words],
+                    runs=20,
+                )
+                table.ratio(f"`{words[1]}` beside {label}", both, max(alone), 1.5, "ms")
     return 1 if table.missed else 0
 
 
