@@ -3,7 +3,8 @@ target_compile_definitions(symdb_api PRIVATE SYMDB_DATA_FOLDER="${symdb_data_fol
 
 symdb_layer(commands FOLDERS commands COLD LIBRARIES symdb::llvm_support
   USES core documents watch api fetch db published transfer publishing query report
-       object package remote installers indexer package_data judge loader environment matrix text fixes diagnose cure)
+       object package remote installers dry_run indexer package_data judge loader environment matrix text fixes diagnose
+       pick cure)
 
 symdb_layer(session FOLDERS session USES core api commands db published query report COLD)
 target_include_directories(symdb_session PRIVATE public)

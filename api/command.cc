@@ -72,8 +72,8 @@ StatusOr<Reply> Run(const Command& command, Call& call) {
   RETURN_IF_ERROR(CheckArguments(command, call.front_end, call.arguments));
   // A wrong option is worth reporting even where there is no index.
   Arguments narrowing = call.arguments;
-  if (command.name == "impact") narrowing.values.erase("package");  // There it may be a path.
-  if (command.name == "check") narrowing.values.erase("python");    // There it says more.
+  if (command.name == "impact") narrowing.values.erase("package");   // There it may be a path.
+  if (command.HasOption("glibc")) narrowing.values.erase("python");  // There it says more.
   ASSIGN_OR_RETURN(call.filter, FilterOf(narrowing));
   ASSIGN_OR_RETURN(call.page, PageOf(call.arguments));
   return command.run(call);

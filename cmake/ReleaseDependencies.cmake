@@ -11,7 +11,7 @@ function(symdb_import target)
 endfunction()
 
 symdb_import(CURL::libcurl curl ssl crypto z zstd)
-symdb_import(LibArchive::LibArchive archive)
+symdb_import(LibArchive::LibArchive archive z zstd lzma bz2)
 symdb_import(LibXml2::LibXml2 xml2)
 symdb_import(OpenSSL::Crypto crypto)
 symdb_import(PkgConfig::isal isal)

@@ -6,3 +6,5 @@ symdb_layer(fixes FOLDERS fixes COLD
   USES core abi_checks package_data installers judge loader environment query facts causes)
 symdb_layer(diagnose FOLDERS . check lock COLD
   USES core abi_checks package_data installers judge loader environment matrix text query facts causes fixes)
+symdb_layer(pick FOLDERS pick COLD
+  USES core abi_checks package_data installers judge loader environment matrix db query facts causes fixes diagnose)

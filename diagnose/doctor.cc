@@ -73,7 +73,7 @@ StatusOr<std::vector<RootCause>> FindRootCauses(const Inspection& inspection,
   return causes.Take();
 }
 
-Status AddFindings(const Inspection& inspection, const Survey& survey,
+Status AddFindings(const Inspection& inspection, const Survey& survey, const DoctorOptions& options,
                    std::vector<RootCause> causes, Diagnosis& result) {
   constexpr size_t kMostFixed = 20;  // Findings for which changes are tried.
   Environment& environment = inspection.environment;
@@ -81,7 +81,7 @@ Status AddFindings(const Inspection& inspection, const Survey& survey,
     environment.lock_state = inspection.solver.LockStateOf(environment);
   for (RootCause& cause : causes) {
     Diagnosed& diagnosed = cause.diagnosed;
-    if (result.findings.size() < kMostFixed) {
+    if (options.tries_fixes && result.findings.size() < kMostFixed) {
       const Trial trial(inspection, survey.known, diagnosed.finding, cause.failures);
       ASSIGN_OR_RETURN(const std::vector<WantedPackage> wanted,
                        FindFixes(inspection, trial, diagnosed));
@@ -199,7 +199,7 @@ StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, Solver& solve
                    .notes = NotesOn(survey, options),
                    .libraries = survey.libraries};
   result.environment->checked = survey.checked;
-  RETURN_IF_ERROR(AddFindings(inspection, survey, std::move(causes), result));
+  RETURN_IF_ERROR(AddFindings(inspection, survey, options, std::move(causes), result));
   if (result.findings.empty()) ListBrokenRequirements(environment, result);
   ListUnchecked(survey, options, result);
   return result;

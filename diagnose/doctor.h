@@ -20,6 +20,7 @@ struct DoctorOptions {
   std::vector<std::string> imports;  // Only what importing these modules loads counts.
   // If set, only the failures that it accepts count, and they count even in an optional part.
   std::function<bool(const Attempt&, const LoadFailure&)> concerns;
+  bool tries_fixes = true;  // Otherwise a finding gets only advice.
 };
 
 StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, Solver& solver,

@@ -63,9 +63,13 @@ void RequireOneAlternative(const Environment& environment, Survey& survey) {
       if (site > 0 && StarMatch(pattern, std::string_view(attempt.path).substr(site + 1)))
         attempts.push_back(&attempt);
     }
-    if (!attempts.empty() &&
-        std::ranges::none_of(attempts, [](const Attempt* one) { return one->failures.empty(); }))
-      (*std::ranges::min_element(attempts, {}, distance))->role = Attempt::Role::kRequired;
+    if (attempts.empty() ||
+        std::ranges::any_of(attempts, [](const Attempt* one) { return one->failures.empty(); }))
+      continue;
+    Attempt* const nearest = *std::ranges::min_element(attempts, {}, distance);
+    // A system that is only imagined may have any FFmpeg.
+    if (!environment.has_imagined_system || distance(nearest) == 0)
+      nearest->role = Attempt::Role::kRequired;
   }
 }
 
@@ -144,7 +148,7 @@ StatusOr<Survey> LoadEverything(const Inspection& inspection, Importer& importer
   if (!whole_environment) return survey;
 
   RequireOneVariant(inspection, survey);
-  if (!inspection.environment.IsImagined()) RequireOneAlternative(inspection.environment, survey);
+  RequireOneAlternative(inspection.environment, survey);
   survey.foreign_modules =
       ForeignModules(inspection.tree, inspection.environment, inspection.owners);
   survey.gone_files = GoneFiles(inspection.tree, inspection.environment);

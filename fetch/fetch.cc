@@ -102,6 +102,13 @@ void FillInSources(Sources& sources, Diagnosis& result) {
 
 }  // namespace
 
+StatusOr<uint64_t> PrepareToFetch(const Arguments& arguments) {
+  const Status writable = IndexFolder(arguments).status();
+  if (absl::IsInvalidArgument(writable)) return InContext("--fetch adds to the index", writable);
+  RETURN_IF_ERROR(CheckNetworkOptions(arguments));
+  return DownloadLimit(arguments);
+}
+
 Status FetchForCompat(Call& call, std::span<const PackageSpec> specs, const Artifact* file) {
   RETURN_IF_ERROR(InContext("--fetch adds to the index", IndexFolder(call.arguments).status()));
   RETURN_IF_ERROR(CheckNetworkOptions(call.arguments));
@@ -143,11 +150,7 @@ Reply DiagnosisReply(const Call& call, bool positive, Diagnosis result) {
 StatusOr<Diagnosis> DiagnoseAndFetch(Call& call, const Diagnose& diagnose,
                                      const FetchOptions& options) {
   const bool fetch = call.arguments.Flag("fetch");
-  if (fetch) {
-    const Status writable = IndexFolder(call.arguments).status();
-    if (absl::IsInvalidArgument(writable)) return InContext("--fetch adds to the index", writable);
-    RETURN_IF_ERROR(CheckNetworkOptions(call.arguments));
-  }
+  if (fetch) RETURN_IF_ERROR(PrepareToFetch(call.arguments).status());
   Solver no_solver;
   Sources sources(call, options.list);
   UserSolver user_solver(call, sources);

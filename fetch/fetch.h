@@ -30,6 +30,10 @@ struct FetchOptions {
 StatusOr<Diagnosis> DiagnoseAndFetch(Call& call, const Diagnose& diagnose,
                                      const FetchOptions& options = {});
 
+// Checks that there is an index to write and that the options are sound, and gives the most bytes
+// that may be downloaded.
+StatusOr<uint64_t> PrepareToFetch(const Arguments& arguments);
+
 // Indexes some versions of these packages, which `file` is to be compared with if it is not null.
 Status FetchForCompat(Call& call, std::span<const PackageSpec> specs, const Artifact* file);
 

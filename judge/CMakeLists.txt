@@ -12,7 +12,9 @@ target_include_directories(symdb_package_data PRIVATE ${CMAKE_CURRENT_BINARY_DIR
 symdb_layer(judge USES core abi_checks package_data query systems)
 symdb_layer(systems FOLDERS linux macos windows USES core object judge loader environment)
 symdb_layer(loader FOLDERS loader USES core object judge LIBRARIES OpenSSL::Crypto TBB::tbb)
+symdb_layer(image FOLDERS image USES core documents judge loader COLD
+  LIBRARIES LibArchive::LibArchive OpenSSL::Crypto symdb::toml yaml-cpp)
 symdb_layer(environment FOLDERS environment
-  USES core documents abi_checks package_data installers query judge loader
+  USES core documents abi_checks package_data installers query judge loader image
   LIBRARIES OpenSSL::Crypto symdb::toml yaml-cpp symdb::zlib TBB::tbb)
 symdb_layer(matrix FOLDERS matrix USES core abi_checks package_data db query judge loader environment)

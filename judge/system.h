@@ -115,6 +115,11 @@ const SystemRules& RulesOf(Os os);
 const SystemModel& ModelOf(Os os);
 // That of the machine that symdb runs on.
 inline constexpr Os kOwnOs = Os::kLinux;
+#ifdef __aarch64__
+inline constexpr Arch kOwnArch = Arch::kArm;
+#else
+inline constexpr Arch kOwnArch = Arch::kX86;
+#endif
 
 // Who is expected to supply a library of this name.
 LibraryKind KindOfLibrary(Os os, std::string_view name);

@@ -1,5 +1,7 @@
-#include <algorithm>
+// The answer of compat as a grid, and as JSON.
+#include "report/compat.h"
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
@@ -211,6 +213,18 @@ std::string Details(const CompatResult& result) {
   }
   if (!numpys.empty()) Append(out, "ABI: a module is built for ", Join(numpys, ", or for "), ".\n");
   out += MadeForText(result);
+  return out + MissingText(result);
+}
+
+void JsonMadeFor(JsonWriter& json, const std::optional<MadeFor>& made_for) {
+  json.TextOrNull("made_for", made_for ? made_for->series : "");
+  json.Field("made_for_basis", made_for ? std::optional(made_for->basis) : std::nullopt);
+}
+
+}  // namespace
+
+std::string MissingText(const CompatResult& result) {
+  std::string out;
   std::map<std::string, uint64_t> libraries;
   for (const CompatCell& cell : result.cells) {
     for (const std::string& library : cell.libraries) ++libraries[library];
@@ -236,14 +250,7 @@ std::string Details(const CompatResult& result) {
   return out;
 }
 
-void JsonMadeFor(JsonWriter& json, const std::optional<MadeFor>& made_for) {
-  json.TextOrNull("made_for", made_for ? made_for->series : "");
-  json.Field("made_for_basis", made_for ? std::optional(made_for->basis) : std::nullopt);
-}
-
-}  // namespace
-
-std::string ToText(const CompatResult& result) {
+std::string ToGrid(const CompatResult& result) {
   const Grid grid = MakeGrid(result);
   std::string out;
   for (const Rows& block : grid.blocks) Append(out, Columns(block, ""), '\n');

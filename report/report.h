@@ -9,6 +9,7 @@
 #include "core/results/diagnosis.h"
 #include "core/results/impact.h"
 #include "core/results/maintenance.h"
+#include "core/results/pick.h"
 #include "core/results/queries.h"
 
 namespace symdb {
@@ -33,7 +34,11 @@ std::string TrialStartText(size_t number, std::span<const PackageChange> before,
 std::string TrialEndText(const TriedCure& tried);
 std::string CureText(const FixResult& result);
 
-std::string ToText(const CompatResult& result);
+std::string ToText(const PickResult& result);         // Only the pins.
+std::string ExplanationOf(const PickResult& result);  // The rest, without a last newline.
+
+std::string ToText(const CompatResult& result);  // For each release of the consumer, a list.
+std::string ToGrid(const CompatResult& result);
 std::string ToMarkdown(const CompatResult& result);
 std::string ToText(const ImpactResult& result);
 std::string ToRepodataPatch(const ImpactResult& result);  // In the YAML of conda-forge's patches.
@@ -65,6 +70,7 @@ std::string ToJson(const SymbolsResult& result);
 std::string ToJson(const Diagnosis& result);
 std::string ToJson(const FixResult& result);
 std::string ToJson(const UndoResult& result);
+std::string ToJson(const PickResult& result);
 std::string ToJson(const CompatResult& result);
 std::string ToJson(const ImpactResult& result);
 std::string ToJson(const CheckedFiles& result);

@@ -19,6 +19,7 @@ REPLIES = {
     "history": "History",
     "explain": "Diagnosis",
     "check": "Checked",
+    "pick": "Picked",
     "index": "Indexed",
     "sync": "Synced",
 }
@@ -29,6 +30,7 @@ OPTIONS = {
     "SyncOptions": ("sync", []),
     "FetchOptions": ("explain", ["env", "root"]),
     "CheckOptions": ("check", []),
+    "PickOptions": ("pick", []),
 }
 PLAIN_TYPES = {
     "string": "str",

@@ -76,14 +76,15 @@ StatusOr<Reply> AskCompat(Call& call) {
   const bool loads =
       std::ranges::count(result.cells, CompatCell::State::kLoads, &CompatCell::state) > 0;
   if (given.Flag("markdown")) return Reply(loads, std::move(result), ToMarkdown);
+  if (given.Flag("grid")) return Reply(loads, std::move(result), ToGrid);
   return Reply(loads, std::move(result));
 }
 
 Command CompatCommand() {
   return {.name = "compat",
-          .summary = "Show which builds of a provider each build of a package can load with",
+          .summary = "Show which releases of a provider each release of a package works with",
           .description =
-              "A cell fails if the provider's build lacks a symbol, version or library that is "
+              "A pair fails if the provider's build lacks a symbol, version or library that is "
               "needed of it.",
           .operands = {{.name = "CONSUMER",
                         .help = "An indexed package, or the path of a package or library file",
@@ -92,7 +93,8 @@ Command CompatCommand() {
                         "A name, name==version, a range such as 'name>=2,<3', or an artifact's "
                         "file name or SHA-256"}},
           .options = ArtifactFilters() +
-                     Options{Only(kTerminal, Flag("markdown", "Print Markdown")),
+                     Options{Only(kTerminal, Flag("grid", "Show each build against each")),
+                             Only(kTerminal, Flag("markdown", "Print that grid as Markdown")),
                              NumberOption("limit", "N",
                                           "Describe the N symbols that are missed most (default 5, "
                                           "with --json 100; 0 for all)")} +

@@ -16,6 +16,23 @@ Option RootOption() {
                  "Take DIR for the root of the file system, as of an image or another machine"));
 }
 
+Option ImageOption() {
+  return Only(kTerminal | kLibrary,
+              PathOption("image", "FILE", "The same for a saved Docker or OCI image"));
+}
+
+// Where the packages of a lock file or of a pick are to run.
+Options TargetOptions() {
+  return {TextOption("python", "X.Y",
+                     "For this Python (default: that of the image, the file or its project)"),
+          ArchOption("For this architecture (default: this machine's)"),
+          TextOption("glibc", "2.N", "For this glibc (default: this machine's)"),
+          Only(kTerminal | kLibrary,
+               PathOption("root", "DIR",
+                          "For the system whose files are in DIR, and with just its libraries")),
+          ImageOption()};
+}
+
 Options DiagnosisOptions() {
   return Options{Only(
              kTerminal,
@@ -87,7 +104,7 @@ Command DoctorCommand() {
                                   "Check only this library, after the packages that it needs"))),
               Only(kTerminal, PathOption("report", "FILE",
                                          "Save the environment's link facts, for a bug report")),
-              RootOption()} +
+              RootOption(), ImageOption()} +
           DiagnosisOptions(),
       .examples = {"symdb doctor", "symdb doctor --fetch", "symdb doctor --import torchvision",
                    "symdb doctor .venv --load build/ext.so", "symdb doctor --report report.gz"},
@@ -169,31 +186,26 @@ Command CheckCommand() {
             .may_be_body = true,
             .is_file = true}},
       .options =
-          Options{
-              TextOption(
-                  "python", "X.Y",
-                  "Check for this Python (default: the one that the file or its project is for)"),
-              ArchOption("For a lock file: check for this architecture (default: this machine's)"),
-              TextOption("glibc", "2.N",
-                         "For a lock file: check for this glibc (default: this machine's)"),
-              Only(kTerminal | kLibrary, Flag("strict",
-                                              "Fail if a locked or linked package cannot be "
-                                              "checked, since it is not indexed")),
-              Flag("allow-unchecked",
-                   "Pass a lock file even if some of its packages cannot be checked"),
-              Only(kTerminal | kLibrary,
-                   PathOption("baseline", "FILE", "Accept the findings that this file lists")),
-              Only(kTerminal | kLibrary,
-                   Flag("update-baseline", "Write all findings to the baseline")),
-              Option{.name = "format",
-                     .takes = Takes::kText,
-                     .value = "FORMAT",
-                     .help = "Print this in place of text",
-                     .choices = kFormats,
-                     .offered = kTerminal}} +
+          TargetOptions() +
+          Options{Only(kTerminal | kLibrary, Flag("strict",
+                                                  "Fail if a locked or linked package cannot be "
+                                                  "checked, since it is not indexed")),
+                  Flag("allow-unchecked",
+                       "Pass a lock file even if some of its packages cannot be checked"),
+                  Only(kTerminal | kLibrary,
+                       PathOption("baseline", "FILE", "Accept the findings that this file lists")),
+                  Only(kTerminal | kLibrary,
+                       Flag("update-baseline", "Write all findings to the baseline")),
+                  Option{.name = "format",
+                         .takes = Takes::kText,
+                         .value = "FORMAT",
+                         .help = "Print this in place of text",
+                         .choices = kFormats,
+                         .offered = kTerminal}} +
           DiagnosisOptions(),
       .examples = {"symdb check uv.lock --fetch",
                    "symdb check requirements.txt --python 3.12 --glibc 2.28",
+                   "symdb check uv.lock --image base.tar",
                    "symdb check dist/ext-1.0-cp311-cp311-manylinux_2_28_x86_64.whl --baseline "
                    "accepted.txt"},
       .offered = kTerminal | kLibrary | kHttp,
@@ -201,10 +213,52 @@ Command CheckCommand() {
       .agent_tool = "check"};
 }
 
+Command PickCommand() {
+  constexpr FrontEnds kOwnMachine = kTerminal | kLibrary;
+  static constexpr auto kEcosystems = Spellings(Ecosystem{});
+  return {
+      .name = "pick",
+      .summary = "Choose the newest versions that load together",
+      .description =
+          "Prints them as pins, and says why each newer release was passed over. Asks your own uv, "
+          "pip or\nmicromamba for a solution, judges it by its binaries, and asks again until one "
+          "loads. Without\na resolver it chooses among the indexed builds. Runs no package's code.",
+      .operands = {{.name = "REQUIREMENT",
+                    .help = "A package, perhaps with a range: torch, 'torch>=2.4'",
+                    .count = kAny}},
+      .options =
+          Options{
+              Only(kOwnMachine,
+                   PathOption("file", "FILE",
+                              "Also those of a requirements file, an environment.yml or a project",
+                              'r')),
+              Only(kOwnMachine, PathOption("env", "ENV",
+                                           "For this environment, as for doctor: what it has "
+                                           "stays, unless it is named")),
+              Option{.name = "ecosystem",
+                     .takes = Takes::kText,
+                     .value = "NAME",
+                     .help = "Wheels or conda packages (default: those of the file or the "
+                             "environment, else wheels)",
+                     .choices = kEcosystems}} +
+          TargetOptions() +
+          Options{Only(kOwnMachine, Flag("no-resolver",
+                                         "Choose among the indexed builds, and ask no installer")),
+                  Flag("allow-unchecked",
+                       "Take releases that are not indexed, and pass all the same")} +
+          FetchingOptions("Index the candidates that are not indexed yet"),
+      .examples = {"symdb pick torch xformers torchcodec", "symdb pick xformers --env .venv",
+                   "symdb pick -r requirements.txt --image base.tar --fetch"},
+      .offered = kEveryFrontEnd,
+      .run = RunPick,
+      .agent_tool = "pick"};
+}
+
 }  // namespace
 
 std::vector<Command> DiagnosisCommands() {
-  return {FixCommand(), DoctorCommand(), ExplainCommand(), TracedCommand(), CheckCommand()};
+  return {FixCommand(),    DoctorCommand(), ExplainCommand(),
+          TracedCommand(), CheckCommand(),  PickCommand()};
 }
 
 }  // namespace symdb

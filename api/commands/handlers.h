@@ -14,6 +14,7 @@ StatusOr<Reply> RunExplain(Call& call);
 StatusOr<Reply> RunTraced(Call& call);
 StatusOr<Reply> RunFix(Call& call);
 StatusOr<Reply> RunCheck(Call& call);
+StatusOr<Reply> RunPick(Call& call);
 StatusOr<Reply> RunPublish(Call& call);
 
 // A package or a library that an operand names, with its tables.

@@ -34,6 +34,11 @@ bool IsPackageOrLibrary(const std::string& path) {
 
 StatusOr<Diagnosis> CheckPackageFile(Call& call, const std::string& path) {
   ASSIGN_OR_RETURN(const Artifact artifact, ReadPackageOrLibrary(path));
+  for (const char* name : {"root", "image"}) {
+    if (call.arguments.Has(name))
+      return Invalid("--", name,
+                     " is for a lock file: index the package, and check a list that pins it");
+  }
   for (const char* name : {"arch", "glibc"}) {
     if (call.arguments.Has(name))
       return Invalid("--", name, " is for a lock file: a package says what it is for");
@@ -53,20 +58,20 @@ StatusOr<Diagnosis> CheckPackageFile(Call& call, const std::string& path) {
   return DiagnoseAndFetch(call, check, {IndexUse::kNeeded});
 }
 
-StatusOr<Diagnosis> CheckFile(Call& call, const std::string& path) {
+StatusOr<Diagnosis> CheckFile(Call& call, const std::string& path, const LockOptions& options) {
   if (IsPackageOrLibrary(path)) return CheckPackageFile(call, path);
   PackageList read;
   RETURN_IF_ERROR(ReadPackageList(path, /*conda=*/false, read));
-  return CheckList(call, read, path);
+  return CheckList(call, read, path, options);
 }
 
-StatusOr<Diagnosis> CheckPostedLock(Call& call) {
+StatusOr<Diagnosis> CheckPostedLock(Call& call, const LockOptions& options) {
   const std::string name = "the lock file";
   PackageList read{.is_foreign = true};
   const StatusOr<std::string> text = DecodeText(call.arguments.Value("text"));
   const Status parsed =
       text.ok() ? ParsePackageList(*text, name, /*conda=*/false, read) : text.status();
-  return parsed.ok() ? CheckList(call, read, name) : Invalid(Message(parsed));
+  return parsed.ok() ? CheckList(call, read, name, options) : Invalid(Message(parsed));
 }
 
 bool IsForAnotherSystem(const std::string& path) {
@@ -96,8 +101,9 @@ Status AddPackagesIn(Call& call, const std::string& folder, std::vector<std::str
 }
 
 StatusOr<CheckedFiles> CheckAll(Call& call) {
+  ASSIGN_OR_RETURN(const LockOptions options, LockOptionsOf(call));
   if (call.front_end == kHttp) {
-    ASSIGN_OR_RETURN(Diagnosis diagnosis, CheckPostedLock(call));
+    ASSIGN_OR_RETURN(Diagnosis diagnosis, CheckPostedLock(call, options));
     return CheckedFiles{{{"", std::move(diagnosis)}}, true};
   }
   const std::vector<std::string> named = call.arguments.List("package-file");
@@ -112,7 +118,7 @@ StatusOr<CheckedFiles> CheckAll(Call& call) {
   if (paths.empty()) return Invalid("check takes a package-file");
   CheckedFiles checked{.just_one = paths.size() == 1 && paths == named};
   for (const std::string& path : paths) {
-    StatusOr<Diagnosis> diagnosis = CheckFile(call, path);
+    StatusOr<Diagnosis> diagnosis = CheckFile(call, path, options);
     if (!diagnosis.ok())
       return checked.just_one || Contains(Message(diagnosis.status()), BaseName(path))
                  ? diagnosis.status()

@@ -29,13 +29,18 @@ StatusOr<EnvironmentTree> OpenPostedReport(const std::string& body) {
   return absl::IsResourceExhausted(loaded) ? OverLimit(cause) : Invalid(cause);
 }
 
+StatusOr<EnvironmentTree> OpenEnvironmentOf(const Call& call, const Variables& variables) {
+  const Arguments& given = call.arguments;
+  if (call.front_end == kHttp) return OpenPostedReport(given.Value("saved-report"));
+  if (!given.Has("image"))
+    return OpenEnvironment(given.Value("env"), given.Value("root"), variables);
+  if (given.Has("root")) return Invalid("give --root or --image, not both");
+  return OpenEnvironmentInImage(given.Value("env"), given.Value("image"));
+}
+
 // The call keeps it, since unmapping every library one by one takes a while.
 StatusOr<EnvironmentTree*> OpenNamedEnvironment(Call& call, const Variables& variables) {
-  ASSIGN_OR_RETURN(
-      EnvironmentTree opened,
-      call.front_end == kHttp
-          ? OpenPostedReport(call.arguments.Value("saved-report"))
-          : OpenEnvironment(call.arguments.Value("env"), call.arguments.Value("root"), variables));
+  ASSIGN_OR_RETURN(EnvironmentTree opened, OpenEnvironmentOf(call, variables));
   const auto kept = std::make_shared<EnvironmentTree>(std::move(opened));
   call.kept = kept;
   return kept.get();

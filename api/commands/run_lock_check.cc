@@ -8,18 +8,19 @@
 namespace symdb {
 namespace {
 
-StatusOr<LockOptions> LockOptionsOf(const Call& call) {
-  constexpr uint64_t kLatestGlibc = 999;
-  LockOptions options{.arch = call.filter.arch};
-  if (call.arguments.Has("python")) {
-    ASSIGN_OR_RETURN(options.python, PythonRequest::Parse(call.arguments.Value("python")));
-  }
-  if (!call.arguments.Has("glibc")) return options;
-  const std::string given = call.arguments.Value("glibc");
-  options.glibc_minor = given.starts_with("2.") ? ParseUnsigned(given.substr(2)) : std::nullopt;
-  if (options.glibc_minor.value_or(0) == 0 || options.glibc_minor > kLatestGlibc)
-    return Invalid("--glibc takes a version such as 2.28, not '", given, "'");
-  return options;
+StatusOr<Deployment> DeploymentOf(const Call& call) {
+  const Arguments& given = call.arguments;
+  if (given.Has("root") && given.Has("image")) return Invalid("give --root or --image, not both");
+  const std::string option = given.Has("root") ? "root" : "image";
+  if (given.Has("glibc")) return Invalid("give --glibc or --", option, ", not both");
+  ASSIGN_OR_RETURN(Deployment deployment,
+                   given.Has("root") ? DeploymentInFolder(given.Value("root"))
+                                     : DeploymentInImage(given.Value("image"), call.filter.arch));
+  const Arch arch = deployment.host.platform.arch;
+  if (call.filter.arch.value_or(arch) != arch)
+    return Invalid(given.Value(option), " is for ", Name(arch), ", and not for ",
+                   Name(*call.filter.arch));
+  return deployment;
 }
 
 bool LeavesFileToInstaller(const LockedPackage& package) {
@@ -61,23 +62,52 @@ PackageList UnindexedOf(const Call& call, std::span<const LockedBuild> builds) {
     if (locked.state == LockedBuild::State::kIndexed ||
         locked.state == LockedBuild::State::kUnbuilt)
       continue;
-    const LockedPackage& package = *locked.package;
-    const std::span<const LockedFile> files(locked.file, locked.file != nullptr ? 1 : 0);
-    AskFor(package, files, !NamesSources(call.arguments, package.ecosystem), list);
-    if (!package.hashes.empty()) list.hashes[package.name] = package.hashes;
-    if (locked.file != nullptr && !locked.file->info.sha256.empty())
-      list.hashes[package.name] = {locked.file->info.sha256};
+    AskForBuild(call, locked, list);
   }
   return list;
 }
 
 }  // namespace
 
-StatusOr<Diagnosis> CheckList(Call& call, const PackageList& read, const std::string& path) {
+StatusOr<LockOptions> LockOptionsOf(const Call& call) {
+  constexpr uint64_t kLatestGlibc = 999;
+  LockOptions options{.arch = call.filter.arch};
+  if (call.arguments.Has("python")) {
+    ASSIGN_OR_RETURN(options.python, PythonRequest::Parse(call.arguments.Value("python")));
+  }
+  if (call.arguments.Has("root") || call.arguments.Has("image")) {
+    ASSIGN_OR_RETURN(Deployment deployment, DeploymentOf(call));
+    options.deployment = std::make_shared<Deployment>(std::move(deployment));
+  }
+  if (!call.arguments.Has("glibc")) return options;
+  const std::string given = call.arguments.Value("glibc");
+  options.glibc_minor = given.starts_with("2.") ? ParseUnsigned(given.substr(2)) : std::nullopt;
+  if (options.glibc_minor.value_or(0) == 0 || options.glibc_minor > kLatestGlibc)
+    return Invalid("--glibc takes a version such as 2.28, not '", given, "'");
+  return options;
+}
+
+MatchSources MatchOf(Sources& sources) {
+  return [&sources](std::span<const ArtifactPtr> builds) {
+    return builds[0]->ecosystem == Ecosystem::kConda ? sources.conda().Match(builds)
+                                                     : sources.wheels().Match(builds);
+  };
+}
+
+void AskForBuild(const Call& call, const LockedBuild& locked, PackageList& list) {
+  const LockedPackage& package = *locked.package;
+  const std::span<const LockedFile> files(locked.file, locked.file != nullptr ? 1 : 0);
+  AskFor(package, files, !NamesSources(call.arguments, package.ecosystem), list);
+  if (!package.hashes.empty()) list.hashes[package.name] = package.hashes;
+  if (locked.file != nullptr && !locked.file->info.sha256.empty())
+    list.hashes[package.name] = {locked.file->info.sha256};
+}
+
+StatusOr<Diagnosis> CheckList(Call& call, const PackageList& read, const std::string& path,
+                              LockOptions options) {
   ASSIGN_OR_RETURN(Lock lock, LockOf(read, path));
-  ASSIGN_OR_RETURN(LockOptions options, LockOptionsOf(call));
   options.is_foreign = read.is_foreign;
-  LocalSystem local;
+  LocalSystem local = options.MakeSystem();
   const StatusOr<CheckedTarget> target =
       TargetOfLock(lock, options, local, read.is_foreign ? Variables() : Variables::Current());
   RETURN_IF_ERROR(InContext(path, target.status()));
@@ -89,8 +119,7 @@ StatusOr<Diagnosis> CheckList(Call& call, const PackageList& read, const std::st
   const MatchSources match = [&](std::span<const ArtifactPtr> builds) {
     if (read.is_foreign)
       return std::vector(builds.size(), SourceMatch{.may_have_rival = !read.sources.empty()});
-    return builds[0]->ecosystem == Ecosystem::kConda ? sources.conda().Match(builds)
-                                                     : sources.wheels().Match(builds);
+    return MatchOf(sources)(builds);
   };
   std::vector<LockedBuild> builds;
   const auto check = [&](Index& index, Solver& solver) -> StatusOr<Diagnosis> {

@@ -128,5 +128,8 @@ std::string Explain(const std::string& text, const Options& options) {
 std::string Check(const std::string& package_file, const Options& options) {
   return Session().Call("check", {package_file}, options);
 }
+std::string Pick(const std::vector<std::string>& requirements, const Options& options) {
+  return Session().Call("pick", requirements, options);
+}
 
 }  // namespace symdb::v1

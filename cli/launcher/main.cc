@@ -17,7 +17,9 @@ namespace {
 void SetLoaderVariablesAside(std::span<char*> words) {
   const std::string_view command = CommandWord(words);
   const bool is_session = words.size() > 1 && std::string_view(words[1]) == "--session";
-  if (!is_session && command != "doctor" && command != "explain" && command != "run") return;
+  if (!is_session && command != "doctor" && command != "explain" && command != "run" &&
+      command != "pick")
+    return;
   for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD"})
     RenameVariable(name, Cat("SYMDB_SAVED_", name));
 }

@@ -62,6 +62,12 @@ inline constexpr uint64_t kKeptErrorBytes = kMiB;    // The end of a command's s
 inline constexpr uint64_t kTraceBytes = 256 * kMiB;  // The loader's trace of all its processes.
 inline constexpr uint64_t kFailedOpens = 1000;       // In it, and as many again that found no file.
 
+// For a container image. It also may not unpack to more than UnpackedBytes.
+inline constexpr uint64_t kImageFiles = 2'000'000;
+inline constexpr uint64_t kImageBinaryBytes =
+    4096 * kMiB;  // One, which is in memory while it is read.
+inline constexpr uint64_t kImageKeptBytes = 2048 * kMiB;  // Of all tables, records and Python code.
+
 // For `fix`. Options change the first three.
 inline constexpr uint64_t kTrials = 40;
 inline constexpr uint64_t kTrialMegabytes = 10'000;  // That all trials install, unpacked.

@@ -37,6 +37,7 @@
   CAUSE(NeverDefined, "never-defined")             \
   CAUSE(PlatformTag, "platform-tag")               \
   CAUSE(SearchPath, "search-path")                 \
+  CAUSE(WrongRelease, "wrong-release")             \
   CAUSE(Unknown, "unknown")
 
 namespace symdb {

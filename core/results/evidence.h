@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/abi/difference.h"
+#include "core/results/compat.h"
 #include "core/results/failure.h"
 #include "core/results/references.h"
 
@@ -181,6 +182,12 @@ struct BrokenRequirement {
   bool installed = true;  // Otherwise what it requires is absent.
 };
 
+// The consumer was compiled against another release of the provider.
+struct MadeForOther {
+  static constexpr std::string_view kKind = "made-for";
+  MadeFor made_for;  // Without a series, it is only known to be an earlier one.
+};
+
 // The lowest version that a requirement allows, which is likely the one that was built against.
 struct LowerBound {
   static constexpr std::string_view kKind = "lower-bound";
@@ -301,6 +308,6 @@ using Evidence =
                  BrokenRequirement, AllowedBuilds, ExceededPromise, EscapingPath, ExportedBy,
                  AbsentFrom, BuildLacks, NotIndexed, IdentifiedBuild, ListedPackage,
                  AssumedPlatform, RejectedBuild, OpenQuestion, OnlyAWarning, FailedStart,
-                 MissingLibraries, HiddenVersion, LowerBound, OtherPython, Flaw>;
+                 MissingLibraries, HiddenVersion, LowerBound, OtherPython, Flaw, MadeForOther>;
 
 }  // namespace symdb

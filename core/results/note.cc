@@ -49,7 +49,11 @@ std::string_view CodeOf(Unchecked::Kind kind) {
     case kUnbuiltLocked:
     case kLocalLocked:
       return "no-wheel";
+    case kUnresolved:
+      return "not-resolved";
     case kLeftOutOfLock:
+    case kLeftOutOfPick:
+    case kEarlierProblems:
       return "left-out";
     case kHostLibraries:
       return "host";
@@ -57,6 +61,8 @@ std::string_view CodeOf(Unchecked::Kind kind) {
       return "fetch";
     case kUnindexedVersions:
     case kUnindexedPackage:
+    case kNewerUnindexed:
+    case kNewerNotOffered:
       return "other-versions";
     case kRunTime:
     case kLaterImports:

@@ -112,6 +112,11 @@ struct Unchecked {
     kUnlockedDependency,       // `subject`, which the package `names[0]` requires.
     kLeftOutOfLock,            // The extras, groups or environments `names`.
     kHostLibraries,            // Whether the system has `names`.
+    kUnresolved,               // The packages `names`, of which no resolver chose a version.
+    kNewerUnindexed,           // Newer releases of `subject`, such as `names[0]`.
+    kNewerNotOffered,  // The releases `names` of `subject`, which the resolver did not take.
+    kLeftOutOfPick,    // The requirements `names`, which no index can meet.
+    kEarlierProblems,  // Those that the packages `names` have in the environment as it is.
   };
   Kind kind = Kind::kNoBinaries;
   std::string subject;

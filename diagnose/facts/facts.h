@@ -149,6 +149,8 @@ struct Facts {
   Fact<ExceededPromise> exceeded_promise;
   Fact<EscapingPath> escaping_path;
   Fact<bool> calls_other_string_abi;
+  // A BrokenRequirement or a MadeForOther, where nothing is known to be missing.
+  Fact<Evidence> mismatch;
 
   // Evidence that goes with whichever cause is found.
   std::vector<Evidence> context;

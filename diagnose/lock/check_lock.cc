@@ -24,15 +24,15 @@ void InstallLocked(std::span<const LockedBuild> builds, ImaginedEnvironment& ima
                              .build = package.build};
     InstalledPackage& installed =
         locked.build ? imagined.Install(*locked.build)
-                     : imagined.InstallWithoutFiles({.info = named,
-                                                     .dependencies = package.dependencies,
-                                                     .constraints = package.constraints});
+                     : imagined.InstallWithoutFiles(named, {.dependencies = package.dependencies,
+                                                            .constraints = package.constraints});
     if (package.ecosystem == Ecosystem::kConda) installed.address = ChannelName(package.source);
   }
   // A lock may name a package's dependencies for every platform, and without their markers.
+  const std::span<InstalledPackage> added = std::span(environment.packages).last(builds.size());
   for (size_t i = 0; i < builds.size(); ++i) {
     if (builds[i].build || builds[i].package->has_record) continue;
-    std::erase_if(environment.packages[i].dependencies, [&environment](const std::string& text) {
+    std::erase_if(added[i].dependencies, [&environment](const std::string& text) {
       const std::optional<Requirement> one = Requirement::Parse(Ecosystem::kWheel, text);
       return !one || environment.Find(one->ecosystem, one->name) == nullptr;
     });
@@ -62,7 +62,7 @@ std::vector<Unchecked> UnseenPackages(const Lock& lock, std::span<const LockedBu
     if (!is_seen) unseen.push_back(std::move(item));
   }
   // pip installs what the pinned packages require, whether or not the file pins that too.
-  for (const InstalledPackage& package : environment.packages) {
+  for (const InstalledPackage& package : std::span(environment.packages).last(builds.size())) {
     if (lock.kind != Lock::Kind::kRequirements) break;
     for (const Requirement& one : environment.RequirementsOf(package)) {
       if (environment.Find(one.ecosystem, one.name) == nullptr &&
@@ -108,12 +108,12 @@ void FinishFindings(std::span<const Unchecked> unseen, Diagnosis& result) {
 
 StatusOr<Diagnosis> CheckLock(const Lock& lock, std::span<const LockedBuild> builds,
                               const Environment& target, LocalSystem& local, Index& index,
-                              Solver& solver) {
+                              Solver& solver, const DoctorOptions& options) {
   ImaginedEnvironment imagined(target, index, local);
   InstallLocked(builds, imagined);
   const std::vector<Unchecked> unseen = UnseenPackages(lock, builds, imagined.environment());
   imagined.Complete(NamesWithoutBinaries(unseen, builds), ImaginedEnvironment::IfMissing::kFail);
-  ASSIGN_OR_RETURN(Diagnosis result, Examine(imagined.files(), index, solver, {}));
+  ASSIGN_OR_RETURN(Diagnosis result, Examine(imagined.files(), index, solver, options));
   RETURN_IF_ERROR(imagined.status());
 
   result.command = Diagnosis::Command::kCheck;

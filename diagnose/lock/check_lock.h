@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/results/diagnosis.h"
+#include "diagnose/doctor.h"
 #include "diagnose/lock/locked_builds.h"
 #include "diagnose/lock/target.h"
 #include "judge/environment/solver.h"
@@ -12,6 +13,6 @@ namespace symdb {
 // `builds` and `target` are the lock's.
 StatusOr<Diagnosis> CheckLock(const Lock& lock, std::span<const LockedBuild> builds,
                               const Environment& target, LocalSystem& local, Index& index,
-                              Solver& solver);
+                              Solver& solver, const DoctorOptions& options = {});
 
 }  // namespace symdb

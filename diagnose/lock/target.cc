@@ -67,13 +67,15 @@ std::optional<PythonRequest> PythonOfWheels(const Lock& lock) {
   return python.ok() ? std::optional(*python) : std::nullopt;
 }
 
-StatusOr<PythonRequest> UsualPython(const Lock& lock, const LockTarget& target, Tree& disk,
+StatusOr<PythonRequest> UsualPython(const Lock& lock, const LockTarget& target,
+                                    const Deployment* deployment, Tree& disk,
                                     const std::string& folder, const Variables& variables) {
   using Choice = std::optional<PythonRequest>;
   const auto plain = [](std::optional<PythonVersion> version) {
     return version ? Choice({*version}) : std::nullopt;
   };
   const std::function<Choice()> choices[] = {
+      [&] { return plain(deployment != nullptr ? deployment->python : std::nullopt); },
       [&] { return plain(lock.python); },
       [&] { return PinnedPython(disk, folder); },
       [&] {
@@ -128,6 +130,21 @@ Status TakeCondaPython(const Lock& lock, const LockTarget& target,
   return OkStatus();
 }
 
+Status ChooseHost(const Lock& lock, const LockOptions& options, LocalSystem& local,
+                  Environment& environment) {
+  Host& host = environment.host;
+  if (options.deployment) {
+    host = options.deployment->host;
+    environment.system_installer = options.deployment->installer;
+    environment.is_in_image = options.deployment->is_image;
+    return ArchOfLock(lock, host.platform.arch, host.platform.arch).status();
+  }
+  ASSIGN_OR_RETURN(host.platform.arch, ArchOfLock(lock, options.arch, local.host().platform.arch));
+  host.glibc_minor = options.glibc_minor.value_or(local.host().glibc_minor);
+  if (!options.glibc_minor) host.libc = local.host().libc;
+  return OkStatus();
+}
+
 }  // namespace
 
 StatusOr<CheckedTarget> TargetOfLock(const Lock& lock, const LockOptions& options,
@@ -136,10 +153,8 @@ StatusOr<CheckedTarget> TargetOfLock(const Lock& lock, const LockOptions& option
   const std::string path = NormalPath(
       lock.path.starts_with('/') ? lock.path : JoinPath(variables.Get("PWD"), lock.path));
   Environment environment{.prefix = "/prefix"};
-  Host& host = environment.host;
-  ASSIGN_OR_RETURN(host.platform.arch, ArchOfLock(lock, options.arch, local.host().platform.arch));
-  host.glibc_minor = options.glibc_minor.value_or(local.host().glibc_minor);
-  if (!options.glibc_minor) host.libc = local.host().libc;
+  const Host& host = environment.host;
+  RETURN_IF_ERROR(ChooseHost(lock, options, local, environment));
   const bool has_cuda =
       !variables.Get("CONDA_OVERRIDE_CUDA").empty() || local.CopyOf("libcuda.so.1") != nullptr;
   LockTarget target{
@@ -149,8 +164,8 @@ StatusOr<CheckedTarget> TargetOfLock(const Lock& lock, const LockOptions& option
   std::optional<PythonRequest> python = options.python;
   RETURN_IF_ERROR(TakeCondaPython(lock, target, python, environment));
   if (!python) {
-    ASSIGN_OR_RETURN(python,
-                     UsualPython(lock, target, disk, std::string(DirName(path)), variables));
+    ASSIGN_OR_RETURN(python, UsualPython(lock, target, options.deployment.get(), disk,
+                                         std::string(DirName(path)), variables));
   }
   target = WithPython(target, *python);
   RETURN_IF_ERROR(RefuseOtherTarget(lock, target));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "installers/locks/selection.h"
+#include "judge/environment/deployment.h"
 #include "judge/environment/environment.h"
 #include "judge/environment/local_system.h"
 
@@ -12,7 +13,12 @@ struct LockOptions {
   std::optional<PythonRequest> python;
   std::optional<Arch> arch;
   std::optional<uint64_t> glibc_minor;
-  bool is_foreign = false;  // Its project and its Python are not on this machine.
+  bool is_foreign = false;                 // Its project and its Python are not on this machine.
+  std::shared_ptr<Deployment> deployment;  // It takes the place of this machine.
+
+  LocalSystem MakeSystem() const {
+    return deployment ? LocalSystem(deployment->tree, deployment->host) : LocalSystem();
+  }
 };
 
 struct CheckedTarget {

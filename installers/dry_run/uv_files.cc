@@ -70,7 +70,7 @@ std::map<std::string, std::vector<WheelSource>> TiedPackages(const DryRun& run) 
 
 // uv takes a package's own index only from a project that requires the package. One that may not be
 // required, or that is from no index, is kept out of the question.
-StatusOr<Step> WriteUvFiles(const DryRun& run, const Shadow& shadow) {
+StatusOr<Step> WriteUvFiles(const DryRun& run, const Shadow& shadow, bool is_compiling) {
   std::vector<std::string> names;
   std::string sources;
   std::string indexes;
@@ -93,9 +93,11 @@ StatusOr<Step> WriteUvFiles(const DryRun& run, const Shadow& shadow) {
   ASSIGN_OR_RETURN(const std::string manifest_path,
                    shadow.Write("project/pyproject.toml", manifest));
   ASSIGN_OR_RETURN(const std::string overrides_path, shadow.Write("overrides.txt", left_out));
-  Step words = {"--config-file", settings_path, "-r", manifest_path, "--overrides", overrides_path};
+  Step words = {"--config-file", settings_path, "--overrides", overrides_path};
   if (std::ranges::all_of(run.wheels.All(), &WheelSource::is_links))
     words.emplace_back("--no-index");
+  if (!is_compiling) words.emplace_back("-r");
+  words.push_back(manifest_path);
   return words;
 }
 

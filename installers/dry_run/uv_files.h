@@ -10,8 +10,8 @@ namespace symdb {
 std::map<std::string, std::vector<WheelSource>> TiedPackages(const DryRun& run);
 
 // Writes them into the shadow, and gives the options that name them. Addresses go in files, since
-// any user can read a command's arguments.
-StatusOr<Step> WriteUvFiles(const DryRun& run, const Shadow& shadow);
+// any user can read a command's arguments. They are for `uv pip compile` or for `uv pip install`.
+StatusOr<Step> WriteUvFiles(const DryRun& run, const Shadow& shadow, bool is_compiling);
 
 // A string of TOML, which is also one of JSON and YAML.
 std::string QuotedSetting(std::string_view text);

@@ -16,6 +16,10 @@ std::string LockFileOf(const Project& project);
 // for.
 std::optional<Project> ProjectOfLock(const Lock& lock, const std::string& path);
 
+// The project of a folder or of a manifest, as a lock of its tool's without any package: it has the
+// kind, the path and the Pythons. A project that no tool has marked as its own is read as uv would.
+StatusOr<Lock> OutlineOfProject(const std::string& path);
+
 // The nearest locked project in or above the working folder.
 std::optional<Project> ProjectAroundHere();
 

@@ -5,16 +5,24 @@
 namespace symdb {
 namespace {
 
-Steps SystemInstallSteps(const InstallSystemPackages& install) {
-  Step step = {std::string(Name(install.installer)),
-               install.installer == Installer::kApk ? "add" : "install"};
-  if (install.installer == Installer::kApt || install.installer == Installer::kDnf)
-    step.insert(step.begin(), "sudo");
+// An image is built as root, by nobody who could answer a question, and has no lists of packages.
+Steps StepsToInstallIn(Installer installer, bool is_image) {
+  const std::string name(Name(installer));
+  if (installer == Installer::kApk)
+    return {is_image ? Step{name, "add", "--no-cache"} : Step{name, "add"}};
+  if (installer != Installer::kApt && installer != Installer::kDnf) return {Step{name, "install"}};
+  if (!is_image) return {{"sudo", name, "install"}};
+  if (installer == Installer::kDnf) return {{name, "install", "-y"}};
+  return {Step{"apt-get", "update"}, Step{"apt-get", "install", "-y", "--no-install-recommends"}};
+}
+
+Steps SystemInstallSteps(const InstallSystemPackages& install, const System& system) {
+  Steps steps = StepsToInstallIn(install.installer, system.is_image);
   for (const std::string& package : install.packages) {
     if (!IsPlainWord(package, "@:()")) return {};
-    step.push_back(package);
+    steps.back().push_back(package);
   }
-  return {step};
+  return steps;
 }
 
 Steps RemakingSteps(const RemakeVenv& venv, const std::optional<Project>& project) {
@@ -57,7 +65,7 @@ Steps AdviceSteps(Advice advice, const Finding& finding) {
 Steps SystemSteps(const Fix& fix, const Finding& finding) {
   if (const auto* advice = std::get_if<Advice>(&fix.remedy)) return AdviceSteps(*advice, finding);
   if (const auto* system = std::get_if<InstallSystemPackages>(&fix.remedy))
-    return SystemInstallSteps(*system);
+    return SystemInstallSteps(*system, finding.system);
   if (const auto* venv = std::get_if<RemakeVenv>(&fix.remedy))
     return RemakingSteps(*venv, fix.project);
   if (const auto* need = std::get_if<AddNeed>(&fix.remedy))

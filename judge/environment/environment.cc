@@ -49,7 +49,8 @@ System Environment::Describe() const {
                 .arch = host.platform.arch,
                 .libc = host.libc,
                 .glibc_minor = host.glibc_minor,
-                .installer = system_installer};
+                .installer = system_installer,
+                .is_image = is_in_image};
   if (version.minor != 0) system.python = version;
   return system;
 }

@@ -91,6 +91,9 @@ struct Environment {
   LockState lock_state;                   // Once a fix is looked for.
   std::string compiled_list;              // See EnvironmentSummary.
   bool is_elsewhere = false;              // Likewise.
+  bool is_in_image = false;
+  // It is imagined, and so are the system's libraries.
+  bool has_imagined_system = false;
   // Set if it is only imagined, so that some libraries are not there to read: whether a reference
   // of this binary counts as bound all the same.
   AssumedReferences assumed;

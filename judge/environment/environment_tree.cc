@@ -4,6 +4,7 @@
 
 #include "core/base/path.h"
 #include "judge/environment/saved.h"
+#include "judge/image/image.h"
 
 namespace symdb {
 namespace {
@@ -15,6 +16,11 @@ std::string Within(const std::string& root, const std::string& path) {
   const std::string top = NormalPath(std::filesystem::absolute(root, ignored).string());
   const std::string whole = NormalPath(std::filesystem::absolute(path, ignored).string());
   return top != "/" && IsUnder(whole, top) ? whole.substr(top.size()) : path;
+}
+
+void MarkAsElsewhere(Environment& environment) {
+  environment.is_elsewhere = true;
+  for (InstalledPackage& package : environment.packages) package.address.clear();
 }
 
 }  // namespace
@@ -37,9 +43,19 @@ StatusOr<EnvironmentTree> OpenEnvironment(const std::string& name, const std::st
   ASSIGN_OR_RETURN(opened.environment,
                    ReadEnvironment(opened.tree, Within(root, name),
                                    root.empty() ? variables : Variables{{{"PWD", "/"}}}));
-  if (root.empty()) return opened;
-  opened.environment.is_elsewhere = true;
-  for (InstalledPackage& package : opened.environment.packages) package.address.clear();
+  if (!root.empty()) MarkAsElsewhere(opened.environment);
+  return opened;
+}
+
+StatusOr<EnvironmentTree> OpenEnvironmentInImage(const std::string& name,
+                                                 const std::string& image) {
+  ASSIGN_OR_RETURN(ContainerImage read, ReadImage(image, std::nullopt));
+  EnvironmentTree opened{.tree = std::move(read.tree)};
+  StatusOr<Environment> environment = ReadEnvironment(opened.tree, name, read.variables);
+  RETURN_IF_ERROR(InContext("in the image " + image, environment.status()));
+  opened.environment = *std::move(environment);
+  opened.environment.is_in_image = true;
+  MarkAsElsewhere(opened.environment);
   return opened;
 }
 

@@ -21,4 +21,7 @@ struct EnvironmentTree {
 StatusOr<EnvironmentTree> OpenEnvironment(const std::string& name, const std::string& root,
                                           const Variables& variables);
 
+// The same in a saved container image, with the variables that its processes start with.
+StatusOr<EnvironmentTree> OpenEnvironmentInImage(const std::string& name, const std::string& image);
+
 }  // namespace symdb

@@ -4,7 +4,11 @@ namespace symdb {
 
 ImaginedEnvironment::ImaginedEnvironment(Environment target, Index& index, LocalSystem& local)
     : index_(index), local_(local), files_{.environment = std::move(target)} {
-  for (const std::string& site : environment().sites) files_.tree.Put(site, {Tree::Type::kFolder});
+  if (local.is_target()) files_.tree = Tree::Over(local.tree());
+  environment().has_imagined_system = !local.is_target();
+  for (const std::string& site : environment().sites) {
+    if (!files_.tree.IsFolder(site)) files_.tree.Put(site, {Tree::Type::kFolder});
+  }
 }
 
 // An index has no Python code, so the new package may open its own libraries.
@@ -25,9 +29,9 @@ InstalledPackage& ImaginedEnvironment::Install(const Artifact& artifact) {
   return GrantUnreadCode();
 }
 
-InstalledPackage& ImaginedEnvironment::InstallWithoutFiles(InstalledPackage package) {
-  package.site = environment().sites[0];
-  return environment().packages.emplace_back(std::move(package));
+InstalledPackage& ImaginedEnvironment::InstallWithoutFiles(const ArtifactInfo& info,
+                                                           const ArtifactContents& record) {
+  return Install(Artifact{info, record});
 }
 
 void ImaginedEnvironment::Complete(std::set<std::string> unseen, IfMissing if_missing) {

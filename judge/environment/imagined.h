@@ -1,5 +1,6 @@
-// An environment that is not on any disk: packages from the index, installed into an empty tree for
-// the loader model. `check` makes one of a lock, and one of a package with its dependencies.
+// An environment that is not on any disk: packages from the index, installed into a tree for
+// the loader model. That is empty, or lies over the files of the system that they are to run on.
+// `check` makes one of a lock, and one of a package with its dependencies.
 #pragma once
 
 #include <optional>
@@ -12,14 +13,14 @@ namespace symdb {
 
 class ImaginedEnvironment {
  public:
-  // `target` has its layout and no packages. The others must outlive it.
+  // `target` has its layout, and any packages that `local` holds. The others must outlive it.
   ImaginedEnvironment(Environment target, Index& index, LocalSystem& local);
   ImaginedEnvironment(const ImaginedEnvironment&) = delete;
 
   // Each gives the package's record, which is valid until the next is installed.
   InstalledPackage& Install(const Build& build);
   InstalledPackage& Install(const Artifact& artifact);  // Its binaries have their tables.
-  InstalledPackage& InstallWithoutFiles(InstalledPackage package);
+  InstalledPackage& InstallWithoutFiles(const ArtifactInfo& info, const ArtifactContents& record);
 
   // What a library that is missing leads to.
   enum class IfMissing : uint8_t {

@@ -51,7 +51,7 @@ class ImportWalk {
     // The package finds its modules in a way of its own, or this is a report, which holds no code.
     const auto is_inside = [&place](const std::string& path) { return IsUnder(path, place); };
     const bool top_level = !Contains(name, ".");
-    if ((top_level || tree_.DiskPath(place + "/__init__.py").empty()) &&
+    if ((top_level || !tree_.HasText(place + "/__init__.py")) &&
         std::ranges::none_of(scope_.required, is_inside)) {
       for (const auto& [stem, path] : extensions_) {
         if (is_inside(path)) scope_.possible.insert(path);

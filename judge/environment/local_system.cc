@@ -6,12 +6,12 @@
 namespace symdb {
 
 const Host& LocalSystem::host() {
-  if (!host_) host_ = ModelOf(kOwnOs).ReadHost(tree_, "", {});
+  if (!host_) host_ = ModelOf(kOwnOs).ReadHost(tree(), "", {});
   return *host_;
 }
 
 const ObjectFile* LocalSystem::CopyOf(const std::string& library) {
-  const ObjectFile* file = tree_.Object(ModelOf(kOwnOs).PathOfSystemLibrary(host(), library));
+  const ObjectFile* file = tree().Object(ModelOf(kOwnOs).PathOfSystemLibrary(host(), library));
   return file != nullptr && file->sound() ? file : nullptr;
 }
 

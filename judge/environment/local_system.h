@@ -1,4 +1,5 @@
-// This machine's own libraries, which tell what those of the same name on another machine export.
+// The system whose libraries an imagined environment goes by. By default it is this machine, which
+// only tells what libraries of the same name on another one export.
 #pragma once
 
 #include "judge/loader/host.h"
@@ -7,16 +8,23 @@ namespace symdb {
 
 class LocalSystem {
  public:
+  LocalSystem() = default;
+  // The very system that the packages run on: what it lacks is missing. `tree` must outlive it.
+  LocalSystem(Tree& tree, Host host) : target_(&tree), host_(std::move(host)) {}
+
+  bool is_target() const { return target_ != nullptr; }
+  Tree& tree() { return is_target() ? *target_ : own_; }
   const Host& host();
 
-  // Null if this machine has none.
+  // Null if it has none.
   const ObjectFile* CopyOf(const std::string& library);
 
   // Whether one of these has it, or one of the libraries that every Python loads.
   bool Exports(std::vector<std::string> libraries, const Symbol& symbol);
 
  private:
-  Tree tree_ = Tree::OnDisk("");
+  Tree own_ = Tree::OnDisk("");
+  Tree* target_ = nullptr;
   std::optional<Host> host_;
 };
 

@@ -245,17 +245,15 @@ bool WasReplacedByWheel(Tree& tree, const CondaRecord& record,
 
 std::vector<InstalledPackage> ReadPackageRecords(Tree& tree, const Environment& environment) {
   const std::string folder = JoinPath(environment.prefix, "conda-meta");
-  std::vector<std::string> disk_paths;
+  std::vector<std::string> texts;
   for (const Tree::Entry& entry : tree.List(folder)) {
-    if (entry.name.ends_with(".json"))
-      disk_paths.push_back(tree.DiskPath(JoinPath(folder, entry.name)));
+    if (entry.name.ends_with(".json")) texts.push_back(tree.Text(JoinPath(folder, entry.name)));
   }
   const std::string site =
       JoinPath(environment.prefix, Cat("lib/", environment.PythonName(), "/site-packages"));
-  std::vector<CondaRecord> records(disk_paths.size());
+  std::vector<CondaRecord> records(texts.size());
   tbb::parallel_for(size_t{0}, records.size(), [&](size_t i) {
-    records[i] = ReadCondaRecord(ReadFile(disk_paths[i], limits::kRecordBytes).value_or(""),
-                                 environment.prefix, site);
+    records[i] = ReadCondaRecord(std::move(texts[i]), environment.prefix, site);
   });
 
   std::set<std::string> taken;

@@ -204,6 +204,15 @@ bool UnseenLibraries::IsLost(const std::string& name) {
   return VerdictOnLibrary(lost) == Verdict::kFails;
 }
 
+bool UnseenLibraries::MayBeOfUnseenPackage(const std::string& name) {
+  if (unseen_.empty() || paths_.contains(name) || IsLost(name)) return false;
+  const auto is_unseen = [this](const ArtifactPtr& build) { return unseen_.contains(build->name); };
+  // conda packages the system's libraries too.
+  return environment_.kind == EnvironmentKind::kConda ||
+         std::ranges::any_of(HoldersOf(name), is_unseen) ||
+         (!IsOfSystem(KindOfLibrary(os_, name)) && !HasSystemPackage(name));
+}
+
 // The loader falls back on the system's copy, if the target is this machine and that has one.
 Tree::ObjectPtr UnseenLibraries::HostsCopy(const std::string& name) {
   const Host& host = environment_.host;
@@ -221,6 +230,10 @@ Tree::ObjectPtr UnseenLibraries::PlaceholderFor(const std::string& name, bool ev
     if (paths_.contains(name) && !IsOfSystem(kind)) return nullptr;
   } else if (!NamedLikeSharedLibrary(name)) {
     return nullptr;
+  } else if (local_.is_target()) {
+    // A container gets the driver only as it starts.
+    if (kind != LibraryKind::kGpuDriver && !MayBeOfUnseenPackage(name)) return nullptr;
+    of_host_.insert(name);
   } else if (kind == LibraryKind::kGpuDriver ||
              (kind == LibraryKind::kSystem && !paths_.contains(name))) {
     of_host_.insert(name);

@@ -3,7 +3,8 @@
 // torch needs libc.so.6, which no package has, and libcudnn.so.9, whose package may not be indexed.
 // Neither is a fault. So each gets a placeholder, which is a library with no symbols, and the
 // loader model goes on. judge/verdict.h decides whether a library or a symbol is missing all the
-// same.
+// same. If the system's own files are there to read, only unseen packages and a GPU's driver get
+// placeholders.
 #pragma once
 
 #include <map>
@@ -45,6 +46,7 @@ class UnseenLibraries {
   const InstalledPackage* HomeOf(const std::string& name);
   std::vector<Requirement> UnseenRequirementsOf(const InstalledPackage& package) const;
   bool IsLost(const std::string& name);
+  bool MayBeOfUnseenPackage(const std::string& name);
   Tree::ObjectPtr HostsCopy(const std::string& name);
   bool IsUnseen(const std::string& placeholder);
   bool HasUnknownNames(const Loaded& consumer, const std::string& placeholder);

@@ -85,7 +85,8 @@ uint64_t GlibcMinor(Tree& tree, const Host& host) {
     if (libc == nullptr || !libc->sound() || libc->binary().platform != host.platform) continue;
     // Not every release adds a version node, but each has its banner.
     const StatusOr<std::shared_ptr<const MappedFile>> file = MappedFile::Open(tree.DiskPath(path));
-    const std::string_view bytes = file.ok() ? (*file)->bytes() : "";
+    const std::string kept = file.ok() ? "" : tree.Text(path);
+    const std::string_view bytes = file.ok() ? (*file)->bytes() : kept;
     constexpr std::string_view kBanner = "release version 2.";
     const std::string newest = NewestVersionNode(libc->binary().versions_defined, "GLIBC_2");
     const size_t banner = bytes.find(kBanner);
@@ -154,6 +155,14 @@ Host ReadLinuxHost(Tree& tree, const std::string& program, const Variables& vari
     host.platform = object->binary().platform;
     host.linker = object->binary().interpreter;
     if (!host.linker.empty()) break;
+  }
+  // An image may have no shell, or a static one.
+  for (const char* path : {"/lib64/ld-linux-x86-64.so.2", "/lib/ld-linux-aarch64.so.1",
+                           "/lib/ld-musl-x86_64.so.1", "/lib/ld-musl-aarch64.so.1"}) {
+    const ObjectFile* linker = host.linker.empty() ? tree.Object(path) : nullptr;
+    if (linker == nullptr || !linker->sound()) continue;
+    host.platform = linker->binary().platform;
+    host.linker = path;
   }
   const std::string_view arch = Name(host.platform.arch);
   if (Contains(BaseName(host.linker), "musl")) {

@@ -54,8 +54,8 @@ class LinuxModel : public SystemModel {
   }
 
   std::vector<std::string> LibrariesOfEveryPython() const override {
-    return {"libc.so.6", "libm.so.6", "libgcc_s.so.1", "ld-linux-x86-64.so.2",
-            "ld-linux-aarch64.so.1"};
+    return {"libc.so.6",    "libm.so.6",     "libpthread.so.0",      "libdl.so.2",
+            "libutil.so.1", "libgcc_s.so.1", "ld-linux-x86-64.so.2", "ld-linux-aarch64.so.1"};
   }
   std::string PathOfSystemLibrary(const Host& host, const std::string& name) const override {
     if (const auto cached = host.cache.find(name); cached != host.cache.end())

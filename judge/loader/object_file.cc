@@ -54,6 +54,25 @@ bool ObjectFile::DefinesVersion(std::string_view version) const {
   return std::ranges::count(binary_.versions_defined, version) > 0;
 }
 
+StatusOr<std::shared_ptr<const ObjectFile>> ObjectFile::WithoutFile() const {
+  if (!sound()) return std::make_shared<const ObjectFile>(state_, refusal_);
+  Binary binary = binary_;
+  const auto table = std::make_shared<SymbolTable>();
+  for (const Side side : kSides) {
+    for (const Symbol& symbol : binary_.table->symbols(side))
+      RETURN_IF_ERROR(table->AddCopy(side, symbol));
+  }
+  for (Reference& reference : binary.references) {
+    Symbol& symbol = reference.symbol;
+    symbol.name = table->Keep(symbol.name);
+    symbol.attributes.version = table->Keep(symbol.attributes.version);
+    symbol.attributes.origin = table->Keep(symbol.attributes.origin);
+  }
+  binary.table = table;
+  binary.table_hash = ComputeTableHash();
+  return std::make_shared<const ObjectFile>(std::move(binary));
+}
+
 TableHash ObjectFile::ComputeTableHash() const {
   if (!bytes_) return binary_.table_hash;
   const MemberScan scan = ScanBytes(bytes_->bytes());

@@ -57,6 +57,9 @@ class ObjectFile {
     return first != first_.end() && ChainSatisfies(first->second, reference, libc);
   }
 
+  // A copy that holds its own tables, so that the file can go.
+  StatusOr<std::shared_ptr<const ObjectFile>> WithoutFile() const;
+
   // As an index has it. This reads the file again.
   TableHash ComputeTableHash() const;
 

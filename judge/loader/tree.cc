@@ -49,6 +49,18 @@ Tree Tree::OnDisk(std::string_view root, Os os) {
   return tree;
 }
 
+Tree Tree::Of(std::map<std::string, Node> files) {
+  Tree tree;
+  for (auto& [path, node] : files) {
+    if (node.identity.second == 0) node.identity = NewIdentity();
+    if (path != "/")
+      tree.listings_[std::string(DirName(path))].push_back(
+          {std::string(BaseName(path)), node.type});
+    tree.nodes_[path] = std::move(node);
+  }
+  return tree;
+}
+
 Tree Tree::Over(Tree& below) {
   Tree tree;
   tree.disk_root_ = below.disk_root_;
@@ -59,13 +71,13 @@ Tree Tree::Over(Tree& below) {
 
 Tree::Node& Tree::At(const std::string& path) {
   if (const auto known = nodes_.find(path); known != nodes_.end()) return known->second;
-  if (below_ != nullptr) return below_->At(path);
   if (supply_ && DirName(path) == supplied_folder_) {
     const ObjectPtr object = supply_(std::string(BaseName(path)));
     return nodes_[path] =
                object ? Node{.type = Type::kFile, .identity = NewIdentity(), .object = object}
                       : Node();
   }
+  if (below_ != nullptr) return below_->At(path);
   return nodes_[path] = disk_root_ ? ReadNode(*disk_root_ + path) : Node();
 }
 
@@ -193,8 +205,9 @@ std::string Tree::Sha256(const std::string& path) {
 }
 
 std::vector<Tree::Entry> Tree::List(const std::string& folder) {
+  if (!IsFolder(folder)) return {};
+  if (!disk_root_) return below_ != nullptr ? below_->List(folder) : listings_[RealPath(folder)];
   std::vector<Entry> entries;
-  if (!disk_root_ || !IsFolder(folder)) return entries;
   for (auto& [name, type] : ListFolder(*disk_root_ + RealPath(folder)))
     entries.push_back({std::move(name), TypeOf(type)});
   std::ranges::sort(entries, {}, &Entry::name);
@@ -213,7 +226,13 @@ std::string Tree::DiskPath(const std::string& path) {
                                                                     : "";
 }
 
+bool Tree::HasText(const std::string& path) {
+  const Node* node = Find(path);
+  return node != nullptr && (node->text || !DiskPath(path).empty());
+}
+
 std::string Tree::Text(const std::string& path) {
+  if (const Node* node = Find(path); node != nullptr && node->text) return *node->text;
   const std::string disk_path = DiskPath(path);
   return disk_path.empty() ? "" : ReadFile(disk_path, limits::kRecordBytes).value_or("");
 }

@@ -1,5 +1,5 @@
-// The files that the loader model sees: a folder on disk, a saved report, or either with some files
-// replaced. Paths are absolute within the tree, and no symlink leads out of it.
+// The files that the loader model sees: a folder on disk, an image, a saved report, or one of those
+// with some files replaced. Paths are absolute within the tree, and no symlink leads out of it.
 #pragma once
 
 #include <functional>
@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <map>
 #include "absl/container/flat_hash_map.h"
 #include "judge/loader/object_file.h"
 #include "judge/system.h"
@@ -26,10 +27,11 @@ class Tree {
     Type type = Type::kMissing;
     std::string target;  // Of a link.
     uint64_t size = 0;
-    std::pair<uint64_t, uint64_t> identity;  // Device and inode.
-    ObjectPtr object;                        // Once it was read.
-    std::function<ObjectPtr()> make_object;  // For a file that is not on disk. Thread-safe.
-    std::optional<std::string> sha256;       // Once it was taken.
+    std::pair<uint64_t, uint64_t> identity;   // Device and inode.
+    ObjectPtr object;                         // Once it was read.
+    std::function<ObjectPtr()> make_object;   // For a file that is not on disk. Thread-safe.
+    std::optional<std::string> sha256;        // Once it was taken.
+    std::shared_ptr<const std::string> text;  // Of a file that is not on disk, if it was kept.
   };
   struct Entry {
     std::string name;
@@ -40,6 +42,8 @@ class Tree {
   Tree() = default;  // Holds only what is put into it.
   // `root` is "" for this machine's own. Files are read as the loader of `os` reads them.
   static Tree OnDisk(std::string_view root, Os os = kOwnOs);
+  // Each folder above a file is among `files` too.
+  static Tree Of(std::map<std::string, Node> files);
   static Tree Over(Tree& below);  // Which must outlive it, and is not changed.
 
   // Makes the folders above it as needed.
@@ -63,10 +67,12 @@ class Tree {
   void Prefetch(std::span<const std::string> paths);
   std::string Sha256(const std::string& path);  // Empty if it cannot be taken.
 
-  // These see only the disk. `DiskPath` is empty unless it leads to a regular file.
+  // These do not see what was put into it. `DiskPath` is empty unless it leads to a regular file on
+  // disk.
   std::vector<Entry> List(const std::string& folder);
   bool IsUnreadableFolder(const std::string& folder);
   std::string DiskPath(const std::string& path);
+  bool HasText(const std::string& path);  // A saved report has none.
   std::string Text(const std::string& path);
 
   const Nodes& nodes() const { return nodes_; }
@@ -82,6 +88,7 @@ class Tree {
   std::string supplied_folder_;
   std::function<ObjectPtr(const std::string&)> supply_;
   Nodes nodes_;
+  std::unordered_map<std::string, std::vector<Entry>> listings_;  // Of a tree from Of.
   std::unordered_map<std::string, std::string> real_paths_;
 };
 

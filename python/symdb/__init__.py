@@ -17,7 +17,7 @@ from . import types
 from ._errors import Error
 from ._session import OpenIndex, call_once
 
-__all__ = ["Error", "Index", "check", "doctor", "explain", "index", "sync", "types"]
+__all__ = ["Error", "Index", "check", "doctor", "explain", "index", "pick", "sync", "types"]
 
 if TYPE_CHECKING:
     from typing import Unpack
@@ -99,6 +99,7 @@ def doctor(
     load: _Path | Iterable[_Path] = (),
     imports: str | Iterable[str] = (),
     root: _Path | None = None,
+    image: _Path | None = None,
     **options: Unpack[types.FetchOptions],
 ) -> types.Diagnosis:
     """Examine an environment. `imports` is `--import`.
@@ -107,7 +108,7 @@ def doctor(
     """
     reply = call_once(
         "doctor",
-        _pairs(env=env, db=db, load=load, root=root, **options) + _pairs(**{"import": imports}),
+        _pairs(env=env, db=db, load=load, root=root, image=image, **options) + _pairs(**{"import": imports}),
     )
     return cast(types.Diagnosis, json.loads(reply))
 
@@ -136,3 +137,18 @@ def check(
     """
     reply = call_once("check", _operands(package_file) + _pairs(db=db, **options))
     return cast(types.Checked, json.loads(reply))
+
+
+def pick(
+    requirement: str | Iterable[str] = (),
+    /,
+    *,
+    db: _Path | None = None,
+    **options: Unpack[types.PickOptions],
+) -> types.Picked:
+    """Choose the newest versions that load together. `file` is `-r`.
+
+    The pins hold only if the reply has no "conflict", no findings and no "error".
+    """
+    reply = call_once("pick", _operands(requirement) + _pairs(db=db, **options))
+    return cast(types.Picked, json.loads(reply))

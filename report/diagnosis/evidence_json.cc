@@ -143,6 +143,10 @@ struct FactWriter {
   }
   void operator()(const OpenQuestion& fact) { json.Field("topic", fact.topic); }
   void operator()(const OnlyAWarning&) {}
+  void operator()(const MadeForOther& fact) {
+    json.TextOrNull("made_for", fact.made_for.series);
+    json.Field("made_for_basis", fact.made_for.basis);
+  }
   void operator()(const Flaw& fact) {
     json.Field("flaw", fact.kind);
     json.Field("path", fact.path);

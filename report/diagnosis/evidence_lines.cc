@@ -188,6 +188,7 @@ class EvidenceWriter {
     if (flaw.kind == Flaw::Kind::kAbsentRequirement)
       Add("its code always runs `import ", flaw.path, '`');
   }
+  void operator()(const MadeForOther&) {}
   void operator()(const OnlyAWarning&) { Add("this is a warning: the loader goes on"); }
 
  private:

@@ -19,7 +19,7 @@ std::string HeadlineOf(const Finding& finding) {
   const bool speaks_of_packages =
       start != nullptr && !by_age && (start->copies.size() < 2 || !provider);
   if (finding.setting == Setting::kPackage || !finding.consumer_package || speaks_of_packages ||
-      finding.Get<Flaw>() != nullptr)
+      finding.Get<Flaw>() != nullptr || finding.cause == Cause::kWrongRelease)
     return SummaryOf(finding);
 
   const std::string consumer = Label(*finding.consumer_package);

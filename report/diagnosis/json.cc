@@ -159,6 +159,10 @@ void DiagnosisFields(JsonWriter& json, const Diagnosis& result) {
 
 }  // namespace
 
+void JsonFinding(JsonWriter& json, const Finding& finding) { FindingFields(json, finding); }
+
+void JsonUnchecked(JsonWriter& json, const Diagnosis& result) { UncheckedField(json, result); }
+
 void JsonFindings(JsonWriter& json, const Diagnosis& result) {
   List(json, "findings", result.findings, FindingFields);
 }

@@ -103,6 +103,21 @@ std::string UncheckedPhrase(const Unchecked& item) {
                  "); export that as a list, and check the list");
     case kHostLibraries:
       return "whether the system has " + Join(item.names, ", ");
+    case kUnresolved:
+      return Cat("what else the packages require, since no resolver was asked",
+                 item.names.empty() ? "" : Cat(" (", Join(item.names, ", "), ')'));
+    case kNewerUnindexed:
+      return Cat("newer releases of ", item.subject, " that are not indexed, such as ",
+                 item.names[0], "; --fetch reads them");
+    case kNewerNotOffered:
+      return Cat(item.subject, ' ', Join(item.names, ", "),
+                 ", which cannot be had from the sources together with the rest");
+    case kLeftOutOfPick:
+      return Cat(Join(item.names, ", "),
+                 ": pick takes only wheels or only conda packages, and each by its name");
+    case kEarlierProblems:
+      return Cat("the problems that ", Join(item.names, ", "),
+                 " had already; `symdb doctor` shows them");
   }
   return "";
 }

@@ -65,6 +65,8 @@ std::string_view MeaningOf(Cause cause) {
       return "A package needs more than its platform tag allows.";
     case Cause::kSearchPath:
       return "A binary searches a folder outside its installation.";
+    case Cause::kWrongRelease:
+      return "A package requires, or was made for, another release of its provider.";
     case Cause::kUnknown:
       break;
   }

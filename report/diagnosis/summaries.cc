@@ -349,6 +349,18 @@ std::string PlatformTagSummary(const Finding& finding) {
              promise.ceiling, '.');
 }
 
+std::string WrongReleaseSummary(const Finding& finding) {
+  if (const auto* broken = finding.Get<BrokenRequirement>())
+    return RequirementPhrase(*broken) + '.';
+  const MadeFor& made_for = finding.Get<MadeForOther>()->made_for;
+  const std::string consumer = Label(*finding.consumer_package);
+  const PackageRef& provider = *finding.provider.package;
+  if (made_for.series.empty())
+    return Cat(consumer, " was built before ", Label(provider), " existed.");
+  return Cat(consumer, " was made for ", provider.name, ' ', made_for.series,
+             made_for.basis == MadeFor::Basis::kDate ? ", going by when it was built." : ".");
+}
+
 std::string SearchPathSummary(const Finding& finding) {
   const EscapingPath& path = *finding.Get<EscapingPath>();
   return Cat("The search path entry \"", path.entry, "\" makes the loader look ",

@@ -249,10 +249,16 @@ std::string UncheckedText(const Diagnosis& result, bool verbose) {
       out += Wrapped("note: ", Cat("Not checked: whether the system has ",
                                    FirstFew(result, item.names, verbose ? SIZE_MAX : 4), '.'));
     }
+    if (item.kind == kUnresolved)
+      out += Wrapped("note: ",
+                     "The rest was not resolved: the choice is among indexed builds, and the "
+                     "installer adds what else they require.");
     if (item.kind == kGoneFile) gone.push_back(item.subject);
     if (item.kind == kNoTrace || item.kind == kNoRoomForTrace || item.kind == kOwnTrace ||
         item.kind == kLaterFailedOpens || item.kind == kEarlierErrorText ||
-        item.kind == kLeftOutOfLock || item.kind == kFailingOutsideImports)
+        item.kind == kLeftOutOfLock || item.kind == kFailingOutsideImports ||
+        item.kind == kNewerUnindexed || item.kind == kNewerNotOffered ||
+        item.kind == kLeftOutOfPick || item.kind == kEarlierProblems)
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
     if (item.kind == kRunTime && result.findings.empty() && result.command == Command::kCheck) {
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
@@ -375,6 +381,10 @@ std::string FindingsText(const Diagnosis& result) {
       out += FindingText(result, finding, /*verbose=*/false);
   }
   return out;
+}
+
+std::string UncheckedText(const Diagnosis& result) {
+  return UncheckedText(result, /*verbose=*/false);
 }
 
 std::string ToText(const Diagnosis& result) { return DiagnosisText(result, /*verbose=*/false); }

@@ -40,8 +40,11 @@ std::string PersistOf(const Fix& fix);
 // What was tested of it.
 std::string TestedSentence(const Fix& fix);
 
-// text.cc and json.cc, for `fix`.
+// text.cc and json.cc, for `fix` and `pick`.
 std::string FindingsText(const Diagnosis& result);
+std::string UncheckedText(const Diagnosis& result);
+void JsonFinding(JsonWriter& json, const Finding& finding);  // Its fields.
+void JsonUnchecked(JsonWriter& json, const Diagnosis& result);
 void JsonFindings(JsonWriter& json, const Diagnosis& result);
 
 // notes.cc.

@@ -104,6 +104,8 @@ std::string Doctor(const Options& options = {});  // The option "env" names the 
 // Without "env" or "root", no path in the text is opened.
 std::string Explain(const std::string& text, const Options& options = {});
 std::string Check(const std::string& package_file, const Options& options = {});
+// The option "file" is -r.
+std::string Pick(const std::vector<std::string>& requirements, const Options& options = {});
 
 }  // namespace symdb::v1
 
