@@ -37,8 +37,8 @@ std::span<const Option> GlobalOptions() {
   static const Option kOptions[] = {
       Only(kTerminal | kLibrary,
            PathOption("db", "INDEX",
-                      "A folder, addresses or @builtin (default: $SYMDB_DB, else "
-                      "~/.local/share/symdb, else the built-in index)")),
+                      "A folder, addresses or @builtin, which then answers alone (default: "
+                      "$SYMDB_DB, else your own, the published and the built-in index together)")),
       Only(kTerminal | kLibrary,
            PathOption("public-key", "KEY",
                       "Refuse a published index that is not signed with this minisign key, or the "

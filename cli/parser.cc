@@ -75,8 +75,8 @@ std::string Overview(std::span<const Command> commands) {
   }
   return Cat(out,
              "\nThe index is --db or $SYMDB_DB: a folder, an address or @builtin. Otherwise it is "
-             "your own,\n$XDG_DATA_HOME/symdb (~/.local/share/symdb), or the built-in one until "
-             "you have made that.\n",
+             "your own,\n$XDG_DATA_HOME/symdb (~/.local/share/symdb), together with the built-in "
+             "one and any that your\nsettings name.\n",
              "`symdb COMMAND --help` has each command's options and examples; `symdb --version` "
              "the version.\n",
              kExitStatusHelp, '\n');

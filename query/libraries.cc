@@ -26,8 +26,9 @@ std::pair<std::string, bool> Follow(const ArtifactContents& contents, const Syml
 
 class LibraryFinder {
  public:
-  LibraryFinder(Catalog& catalog, std::string_view name, Side side, const Filter& filter)
-      : catalog_(catalog), filter_(filter), result_{side, std::string(name)} {}
+  LibraryFinder(Catalog& catalog, std::string_view name, Side side, const Filter& filter,
+                ContentsCache* cache)
+      : catalog_(catalog), cache_(cache), filter_(filter), result_{side, std::string(name)} {}
 
   StatusOr<LibraryResult> Run(const Page& page, bool with_targets) {
     ASSIGN_OR_RETURN(Pager pager, Pager::Start(page));
@@ -60,8 +61,10 @@ class LibraryFinder {
     const PackageView& package = *selection.package;
     std::vector<std::pair<uint32_t, LibraryMatch>> rows;
     for (const uint32_t rank : selection.Ranks()) {
-      ASSIGN_OR_RETURN(const ArtifactContents contents,
-                       catalog_.reader().ReadContents(package.Ref(rank)));
+      ContentsCache for_one(catalog_);
+      ASSIGN_OR_RETURN(const auto read,
+                       (cache_ != nullptr ? *cache_ : for_one).Read(package.Ref(rank)));
+      const ArtifactContents& contents = *read;
       const ArtifactPtr& artifact = package.artifacts[rank];
       ForEachLibraryName(contents, [&](const LibraryName& one) {
         if (one.side != result_.side || LibraryKey(one.name) != key) return;
@@ -116,9 +119,10 @@ class LibraryFinder {
         const Filter same{.ecosystem = match.artifact->ecosystem,
                           .os = match.platform.os,
                           .arch = match.platform.arch};
-        ASSIGN_OR_RETURN(const LibraryResult holders,
-                         LibraryFinder(catalog_, BaseName(match.target), Side::kExport, same)
-                             .Run({.limit = 0}, false));
+        ASSIGN_OR_RETURN(
+            const LibraryResult holders,
+            LibraryFinder(catalog_, BaseName(match.target), Side::kExport, same, cache_)
+                .Run({.limit = 0}, false));
         for (const LibraryMatch& holder : holders.matches) {
           if (holder.path == match.target &&
               std::ranges::count(packages->second, holder.artifact->name) == 0) {
@@ -132,6 +136,7 @@ class LibraryFinder {
   }
 
   Catalog& catalog_;
+  ContentsCache* cache_;
   const Filter& filter_;
   LibraryResult result_;
   std::set<std::string> other_names_;
@@ -140,12 +145,12 @@ class LibraryFinder {
 }  // namespace
 
 StatusOr<LibraryResult> FindLibrary(Catalog& catalog, std::string_view name, Side side,
-                                    const Filter& filter, const Page& page) {
+                                    const Filter& filter, const Page& page, ContentsCache* cache) {
   ConsumeWhile(name = Trim(name), [](char c) { return c == '`' || c == '\'' || c == '"'; });
   name = BaseName(name.substr(0, name.find_last_not_of("'\"`:,") + 1));
   name.remove_prefix(name.rfind('\\') + 1);
   if (name.empty()) return Invalid("the name is empty");
-  return LibraryFinder(catalog, name, side, filter).Run(page, true);
+  return LibraryFinder(catalog, name, side, filter, cache).Run(page, true);
 }
 
 }  // namespace symdb

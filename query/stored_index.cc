@@ -32,8 +32,13 @@ StatusOr<std::vector<Relative>> StoredIndex::Relatives(const Subject& subject, b
 
 StatusOr<std::vector<LibraryMatch>> StoredIndex::Libraries(std::string_view name,
                                                            const Filter& filter) {
+  const std::string key = Cat(name, '\n', Join(filter.Flags(), " "));
+  const bool is_for_any_package = filter.packages.empty();
+  if (const auto known = libraries_.find(key); is_for_any_package && known != libraries_.end())
+    return known->second;
   ASSIGN_OR_RETURN(LibraryResult found,
-                   FindLibrary(catalog_, name, Side::kExport, filter, {.limit = 0}));
+                   FindLibrary(catalog_, name, Side::kExport, filter, {.limit = 0}, &contents_));
+  if (is_for_any_package) libraries_[key] = found.matches;
   return std::move(found.matches);
 }
 
@@ -56,7 +61,8 @@ StatusOr<db::ArtifactRef> StoredIndex::RefOf(const ArtifactInfo& build) {
 
 StatusOr<ArtifactContents> StoredIndex::Contents(const ArtifactInfo& build) {
   ASSIGN_OR_RETURN(const db::ArtifactRef ref, RefOf(build));
-  return catalog_.reader().ReadContents(ref);
+  ASSIGN_OR_RETURN(const std::shared_ptr<const ArtifactContents> contents, contents_.Read(ref));
+  return *contents;
 }
 
 StatusOr<SymbolTable> StoredIndex::Table(const ArtifactInfo& build, const Binary& binary) {

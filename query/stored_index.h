@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include "query/catalog.h"
+#include "query/contents_cache.h"
 #include "query/index.h"
 
 namespace symdb {
@@ -9,7 +10,8 @@ namespace symdb {
 // The Index of a catalog.
 class StoredIndex : public Index {
  public:
-  explicit StoredIndex(Catalog& catalog) : catalog_(catalog) {}  // Which must outlive it.
+  explicit StoredIndex(Catalog& catalog)
+      : catalog_(catalog), contents_(catalog) {}  // Which must outlive it.
 
   bool exists() const override { return true; }
   StatusOr<bool> HasName(std::string_view raw_name) override;
@@ -28,6 +30,8 @@ class StoredIndex : public Index {
   StatusOr<db::ArtifactRef> RefOf(const ArtifactInfo& build);
 
   Catalog& catalog_;
+  ContentsCache contents_;
+  std::map<std::string, std::vector<LibraryMatch>> libraries_;  // By name and filter.
   std::mutex finding_table_;
 };
 

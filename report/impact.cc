@@ -95,7 +95,9 @@ std::string ToText(const ImpactResult& result) {
       UnjudgedText(result, UnjudgedPackage::Kind::kNotIndexed,
                    "since what they miss may be in a package that is not indexed"),
       UnjudgedText(result, UnjudgedPackage::Kind::kUndeclared,
-                   "since they do not require this package, and may get such a library elsewhere"));
+                   "since they do not require this package, and may get such a library elsewhere"),
+      UnjudgedText(result, UnjudgedPackage::Kind::kOtherPython,
+                   "since some of their releases are indexed only for other Pythons"));
   if (judged == 0) {
     Append(out, "No indexed build could be judged that links ", provider, " and allows it.");
   } else {

@@ -35,18 +35,21 @@ std::string ReasonOf(const Finding& finding, const PackageRef& rejected = {}) {
              provider == rejected ? "it" : Label(provider), " lacks.");
 }
 
+// Neighbouring releases with the same reason share a line.
 std::string RejectedText(std::span<const PickResult::Rejected> rejected) {
+  const auto reason_of = [](const PickResult::Rejected& one) {
+    const std::string reason = ReasonOf(one.finding, one.package);
+    const std::string subject = Label(one.package) + ' ';
+    return reason.starts_with(subject) ? "it " + reason.substr(subject.size()) : reason;
+  };
   std::string out;
   for (auto first = rejected.begin(), end = first; first != rejected.end(); first = end) {
-    const std::string reason = ReasonOf(first->finding, first->package);
+    const std::string reason = reason_of(*first);
     while (end != rejected.end() && end->package.name == first->package.name &&
-           ReasonOf(end->finding, end->package) == reason)
+           reason_of(*end) == reason)
       ++end;
-    const std::string label = end - first == 1
-                                  ? Label(first->package)
-                                  : Cat(Label((end - 1)->package), " to ", first->package.version);
-    const bool speaks_of_it = reason.starts_with(label + ' ');
-    out += Wrapped("  ", speaks_of_it ? reason : Cat(label, ": ", reason));
+    const std::string last = end - first == 1 ? "" : " to " + first->package.version;
+    out += Wrapped(Cat("  ", Printable(Label((end - 1)->package) + last), ": "), reason);
   }
   return out.empty() ? out : "Passed over:\n" + out;
 }

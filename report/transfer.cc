@@ -20,7 +20,9 @@ std::string LeftLine(const SyncResult& result) {
   if (result.left > 0) parts.push_back(Counted(result.left, "file"));
   if (result.unlisted > 0)
     parts.push_back(Cat("the pages of ", Counted(result.unlisted, "project")));
-  return parts.empty() ? "" : Cat("Left for the next run: ", Join(parts, " and "), ".\n");
+  return parts.empty() ? ""
+                       : Cat("Left for the next run: ", Join(parts, " and "),
+                             ". No run takes a file that is larger than --max-download.\n");
 }
 
 }  // namespace

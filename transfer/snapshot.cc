@@ -291,7 +291,8 @@ StatusOr<Totals> WriteSnapshot(Catalog& catalog, const Filter& filter, File& fil
 StatusOr<ExportResult> Export(Catalog& catalog, const Filter& filter, const std::string& path) {
   ASSIGN_OR_RETURN(const Searched searched, catalog.Describe(filter));
   if (!searched.unknown_packages.empty())
-    return Invalid(searched.unknown_packages[0], " is not indexed; `symdb list` shows what is");
+    return Invalid(searched.unknown_packages[0],
+                   " is not in this index; `symdb list` shows what is");
   ExportResult result{path};
   RETURN_IF_ERROR(ReplaceFile(path, [&](File& file) -> Status {
     ASSIGN_OR_RETURN(result.totals, WriteSnapshot(catalog, filter, file));

@@ -90,7 +90,8 @@ StatusOr<db::PublishedIndex> OpenAtAddress(const IndexChoice& choice) {
 }
 
 StatusOr<db::PublishedIndex> OpenConfiguredIndex() {
-  ASSIGN_OR_RETURN(const IndexChoice choice, ReadConfiguredIndex());
+  ASSIGN_OR_RETURN(IndexChoice choice, ReadConfiguredIndex());
+  if (choice.public_key.empty()) choice.public_key = EnvironmentVariable("SYMDB_PUBLIC_KEY");
   if (choice.addresses.empty()) return db::PublishedIndex();
   ASSIGN_OR_RETURN(db::PublishedIndex index, OpenAtAddress(choice));
   // The cache has only what was asked before, so any other question would fail as a whole.

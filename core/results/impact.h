@@ -20,16 +20,19 @@ struct BrokenBuild {
 // A package of which some builds could not be judged.
 struct UnjudgedPackage {
   enum class Kind : uint8_t {
-    kNotIndexed,  // What is missing may be in a package that is not.
-    kUndeclared,  // It does not require the provider, and gets such a library through another
-                  // package.
+    kNotIndexed,   // What is missing may be in a package that is not.
+    kUndeclared,   // It does not require the provider, and gets such a library through another
+                   // package.
+    kOtherPython,  // No indexed build of it is for a Python of the provider's.
   };
   Kind kind = Kind::kNotIndexed;
   std::string name;
 
   auto operator<=>(const UnjudgedPackage&) const = default;
 };
-constexpr auto Spellings(UnjudgedPackage::Kind) { return Spelled("not-indexed", "undeclared"); }
+constexpr auto Spellings(UnjudgedPackage::Kind) {
+  return Spelled("not-indexed", "undeclared", "other-python");
+}
 
 struct ImpactResult {
   ArtifactPtr provider;    // The first of its builds.

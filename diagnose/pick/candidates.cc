@@ -5,6 +5,7 @@
 #include <bit>
 #include "core/abi/library_name.h"
 #include "core/base/path.h"
+#include "core/records/home.h"
 #include "judge/abi/numpy.h"
 #include "judge/data/packages.h"
 #include "judge/requirements.h"
@@ -14,10 +15,11 @@ namespace {
 
 // By what their releases share, so that libtiff.so.5 is a need of the package that has
 // libtiff.so.6.
-std::set<std::string> LibraryKeysOf(const Build& build) {
+std::set<std::string> LibraryKeysOf(const Build& build, bool with_copies) {
   std::set<std::string> keys;
   for (const Binary& binary : build.contents->binaries) {
-    if (binary.kind == BinaryKind::kShared) keys.insert(LibraryKey(BaseName(binary.path)));
+    if (binary.kind == BinaryKind::kShared && (with_copies || !IsVendored(binary.path)))
+      keys.insert(LibraryKey(BaseName(binary.path)));
   }
   return keys;
 }
@@ -52,8 +54,8 @@ bool Links(const Build& consumer, const Build& provider) {
   if (SameProject(consumer.info().name, provider.info().name)) return false;
   if (provider.info().name == kNumpy)
     return std::ranges::any_of(binaries, [](const Binary& one) { return one.numpy.UsesNumpy(); });
-  std::set<std::string> keys = LibraryKeysOf(provider);
-  for (const std::string& own : LibraryKeysOf(consumer)) keys.erase(own);
+  std::set<std::string> keys = LibraryKeysOf(provider, /*with_copies=*/false);
+  for (const std::string& own : LibraryKeysOf(consumer, /*with_copies=*/true)) keys.erase(own);
   return std::ranges::any_of(binaries, [&keys](const Binary& binary) {
     return std::ranges::any_of(binary.needed, [&keys](const std::string& name) {
       return keys.contains(LibraryKey(name));

@@ -142,6 +142,28 @@ StatusOr<std::optional<Clash>> PairJudge::JudgeByMatrix(const Build& consumer,
   return clash;
 }
 
+// The consumer's other builds that need the missing symbol fail alike, which one lookup shows.
+Status PairJudge::NoteOtherImporters(const Build& consumer, const Build& provider,
+                                     const Clash& clash) {
+  const ArtifactInfo& info = consumer.info();
+  const Filter filter{.packages = {{.ecosystem = info.ecosystem, .name = info.name}},
+                      .os = target_.host.platform.os,
+                      .arch = target_.host.platform.arch};
+  const std::string& symbol = clash.finding.symbols[0];
+  ASSIGN_OR_RETURN(const Occurrences found, index_.Lookup({{symbol}}, Side::kImport, filter));
+  for (const Match& match : found.matches) {
+    if (match.path != clash.finding.consumer.path || match.traits.binding == Binding::kWeak ||
+        match.traits.use == Use::kNever)
+      continue;
+    Clash alike{clash.finding, clash.is_provider_newer};
+    alike.finding.symbols = {symbol};
+    alike.finding.consumer_package = alike.finding.consumer.package =
+        PackageRef::Of(*match.artifact);
+    verdicts_.try_emplace({KeyOf({match.artifact}), KeyOf(provider)}, std::move(alike));
+  }
+  return OkStatus();
+}
+
 StatusOr<std::optional<Clash>> PairJudge::Judge(const Build& consumer, const Build& provider) {
   const ArtifactInfo& info = provider.info();
   if (info.name == kNumpy) return ClashWithNumpy(target_.Describe(), consumer, provider);
@@ -152,7 +174,10 @@ StatusOr<std::optional<Clash>> PairJudge::Judge(const Build& consumer, const Bui
       made_for->second.series != MinorSeriesOf(info.version))
     return ClashOfMadeFor(consumer, provider, made_for->second);
   ASSIGN_OR_RETURN(const std::optional<Clash> verdict, JudgeByMatrix(consumer, provider));
-  return verdicts_[key] = verdict;
+  verdicts_[key] = verdict;
+  if (verdict && !verdict->is_provider_newer && !verdict->finding.symbols.empty())
+    RETURN_IF_ERROR(NoteOtherImporters(consumer, provider, *verdict));
+  return verdict;
 }
 
 }  // namespace symdb::pick

@@ -30,6 +30,7 @@ class PairJudge {
   StatusOr<std::optional<Clash>> JudgeByMatrix(const Build& consumer, const Build& provider);
   StatusOr<bool> IsNewerThanHolders(const Build& consumer, const Build& provider,
                                     const std::string& symbol, const std::string& library);
+  Status NoteOtherImporters(const Build& consumer, const Build& provider, const Clash& clash);
   Clash ClashOfMadeFor(const Build& consumer, const Build& provider, const MadeFor& made_for) const;
 
   const Environment& target_;

@@ -155,13 +155,16 @@ class Search {
     const std::string& name = member.package.name;
     if (candidates_.IsNamed(name) || branch.clauses.contains(name) || IsHost(name)) return true;
     ASSIGN_OR_RETURN(const std::span<const Build> others, candidates_.Of(name));
+    if (others.empty()) return false;
     bool is_linked = false;
     for (const Member& other : proposal.members()) {
       if (!other.build) continue;
-      for (const Requirement& one : candidates_.RequirementsOf(*other.build)) {
-        if (one.name == name && ExactVersionOf(one)) return false;
-      }
-      is_linked |= !others.empty() && Links(*other.build, others[0]);
+      // No package is held back just so that one of its requirements is indexed.
+      const auto is_allowed = [&](const Build& build) {
+        return !screening_.RequirementAgainst(*other.build, build.info());
+      };
+      if (std::ranges::none_of(others, is_allowed)) return false;
+      is_linked |= Links(*other.build, others[0]);
     }
     return is_linked;
   }
@@ -265,8 +268,10 @@ class Search {
       if (member != newer || older == nullptr || older == newer || !older->build ||
           question_.ecosystem == Ecosystem::kConda)
         continue;
-      ASSIGN_OR_RETURN(const bool is_settled, IsAtItsNewest(*older, branch));
-      if (!is_settled) continue;
+      // A provider is as new as the resolver could make it. A consumer may be an old one that pins
+      // nothing.
+      ASSIGN_OR_RETURN(const bool is_at_newest, IsAtItsNewest(*older, branch));
+      if (older == consumer && !is_at_newest) continue;
       RETURN_IF_ERROR(RuleOutOlder(*member, *older, child));
       if (member == provider && !clash.bound.empty())
         child.clauses[package.name].insert(clash.bound);

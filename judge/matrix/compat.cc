@@ -17,7 +17,7 @@ StatusOr<std::vector<BuildView>> BuildsNamed(Index& index, const PackageSpec& sp
   if (views.empty())
     return Invalid("no indexed artifact with binaries matches ", spec.text,
                    narrowed.empty() ? "" : " and ", narrowed,
-                   "; `symdb list` shows what is indexed");
+                   "; `symdb list --all` shows what is indexed");
   return views;
 }
 

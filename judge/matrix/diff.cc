@@ -36,7 +36,7 @@ StatusOr<std::vector<ArtifactPtr>> BuildsOfSide(Index& index, const DiffSide& si
   }
   if (builds.empty())
     return Invalid("no indexed artifact matches ", spec.text,
-                   "; `symdb list` shows what is indexed");
+                   "; `symdb list --all` shows what is indexed");
   if (versions.size() > 1)
     return Invalid(spec.text, " matches several versions (", Join(versions, ", "), "): name one");
   return builds;

@@ -34,6 +34,7 @@ class ImpactSearch {
                                                  .other_providers = releases_,
                                                  .python = filter_.python}));
     for (size_t row = 0; row < consumers_.size(); ++row) AddOutcome(judged, row);
+    AddBuildsForOtherPythons();
     RETURN_IF_ERROR(AddBounds());
     std::ranges::sort(result_.unchecked);
     result_.time = std::time(nullptr);
@@ -52,7 +53,8 @@ class ImpactSearch {
     ASSIGN_OR_RETURN(targets_, matrix::ReadBuilds(index_, named));
     if (targets_.empty())
       return Invalid("no indexed artifact with binaries matches ", spec.text,
-                     "; `symdb list` shows what is indexed");
+                     filter_.Flags().empty() ? "" : " and ", Join(filter_.Flags(), " "),
+                     "; `symdb list --all` shows what is indexed");
     const ArtifactInfo& first = targets_[0].info();
     for (const matrix::BuildView& view : targets_) {
       const ArtifactInfo& other = view.info();
@@ -181,6 +183,19 @@ class ImpactSearch {
       broken_consumers_.push_back(consumer);
     }
     result_.broken.push_back(std::move(broken));
+  }
+
+  // Their builds for this Python may well break, and are not indexed.
+  void AddBuildsForOtherPythons() {
+    PythonSet asked = 0;
+    for (const PythonSet pythons : target_pythons_) asked |= pythons;
+    std::map<std::pair<std::string, std::string>, PythonSet> by_release;
+    for (const matrix::BuildView& view : consumers_)
+      by_release[{view.info().name, view.info().version}] |= PythonsOf(view.info());
+    for (const auto& [release, pythons] : by_release) {
+      if ((pythons & asked) == 0)
+        AddOnce(result_.unchecked, {UnjudgedPackage::Kind::kOtherPython, release.first});
+    }
   }
 
   // Oldest first, with the release in question.

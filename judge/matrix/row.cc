@@ -24,6 +24,13 @@ void Worsen(CompatCell& cell, Verdict verdict, const Binary& culprit) {
   if (verdict != Verdict::kLoads) cell.consumer_path = culprit.path;
 }
 
+// bitsandbytes has a library for each CUDA, and opens the one whose libraries are there.
+bool MayLackLibraries(const LoadGroup& group) {
+  std::string_view path = group.libraries[0]->binary.installed_path;
+  return ConsumePrefix(path, "site-packages/") && IsOptionalModule(path) &&
+         !MatchesAny(Packages().one_must_load, path);
+}
+
 // The first of its libraries that cannot do without that one. Null if the loader goes on without
 // it.
 const Library* FirstToNeed(const LoadGroup& group, const std::string& name) {
@@ -400,6 +407,9 @@ StatusOr<JudgedCell> Row::Judge(size_t build) {
     Worsen(cell, consumer_.has_unreadable ? Verdict::kUnknown : Verdict::kLoads,
            group.load.libraries[0]->binary);
     ASSIGN_OR_RETURN(const std::vector<Absent> absent, FindLibraries(group, build));
+    if (MayLackLibraries(group.load) &&
+        std::ranges::count(absent, Verdict::kFails, &Absent::verdict) > 0)
+      continue;
     for (const Absent& one : absent) {
       if (one.verdict == Verdict::kLoads) continue;
       AddOnce(cell.libraries, consumer_.LoadName(one.name));

@@ -73,10 +73,36 @@ class CheckOptions(TypedDict, total=False):
     python: str | None
     arch: Literal["x86_64", "aarch64"] | None
     glibc: str | None
+    root: str | PathLike[str] | None
+    image: str | PathLike[str] | None
     strict: bool | None
     allow_unchecked: bool | None
     baseline: str | PathLike[str] | None
     update_baseline: bool | None
+    fetch: bool | None
+    max_download: int | None
+    jobs: int | None
+    index_url: str | Sequence[str] | None
+    find_links: str | Sequence[str] | None
+    channel: str | Sequence[str] | None
+    whole: bool | None
+    connections: int | None
+    retries: int | None
+    timeout: int | None
+    public_key: str | PathLike[str] | None
+
+
+class PickOptions(TypedDict, total=False):
+    file: str | PathLike[str] | None
+    env: str | PathLike[str] | None
+    ecosystem: Literal["conda", "wheel"] | None
+    python: str | None
+    arch: Literal["x86_64", "aarch64"] | None
+    glibc: str | None
+    root: str | PathLike[str] | None
+    image: str | PathLike[str] | None
+    no_resolver: bool | None
+    allow_unchecked: bool | None
     fetch: bool | None
     max_download: int | None
     jobs: int | None
@@ -339,6 +365,41 @@ class _Checked(TypedDict):
 class Checked(_Checked, total=False):
     error: Doubt
     locked: list[CheckedLocked]
+
+
+class Release(TypedDict):
+    package: str
+    version: str
+
+
+class PickedRejected(TypedDict):
+    package: str
+    version: str
+    finding: Finding
+
+
+class Conflict(TypedDict):
+    packages: list[str]
+    findings: list[Finding]
+    refusal: str | None
+    would_change: list[Release]
+
+
+class _Picked(TypedDict):
+    schema: Literal[1]
+    pins: list[Release]
+    rejected: list[PickedRejected]
+    unchecked: list[Unchecked]
+    findings: list[Finding]
+    conflict: None | Conflict
+    steps: list[list[str]]
+    resolver: str | None
+    python: str
+    arch: str
+
+
+class Picked(_Picked, total=False):
+    error: Doubt
 
 
 class Failure(TypedDict):

@@ -119,6 +119,7 @@ def test_an_mcp_client_gets_the_command_lines_answers(indexed, tmp_path, module_
         ("impact", {"package": "core==2"}, ["impact", "core==2"], 1),
         ("list_builds", {"limit": 1}, ["list", "--limit", "1"], 0),
         ("check", {"path": str(lock), "python": "3.11"}, ["check", lock, "--python", "3.11"], 1),
+        ("pick", {"requirement": ["app", "core"], "filters": {"python": "3.11"}}, ["pick", "app", "core", "--python", "3.11", "--no-resolver"], 0),
         ("explain", {"text": ERROR}, ["explain"], 1),
     ]  # fmt: skip
     arguments = ["-m", "symdb.mcp_server", "--db", str(indexed.db)]

@@ -51,10 +51,11 @@ def test_an_option_of_the_terminal_is_refused(symdb, broken):
         package.check(broken, db=symdb.db, verbose=True)
 
 
-def test_cxx_syncs_and_checks(symdb, broken, index_url):
+def test_cxx_syncs_checks_and_picks(symdb, broken, index_url):
     probe = BUILD / "symdb-library-probe"
-    synced, checked = run(probe, symdb.db, index_url, "core", broken).stdout.splitlines()
+    synced, checked, picked = run(probe, symdb.db, index_url, "core", broken).stdout.splitlines()
     assert json.loads(synced)["indexed"] == 2
+    assert json.loads(picked)["pins"] == [{"package": "core", "version": "2"}]
     assert json.loads(checked) == symdb.json("check", broken, status=1)
 
 

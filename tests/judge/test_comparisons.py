@@ -113,7 +113,7 @@ def test_compat_takes_ranges_and_folds_equal_builds(symdb, folder):
     symdb.index(folder)
     reply = symdb.json("compat", "app>=39", "core>=15,<17")
     assert [cell["state"] for cell in reply["cells"]] == ["fails", "loads"] * 2
-    lines = symdb.text("compat", "app", "core").splitlines()
+    lines = symdb.text("compat", "app", "core", "--grid").splitlines()
     assert len(lines) < 20 and max(map(len, lines)) <= 110
     assert [line.split()[-2:] for line in lines[1:3]] == [["ok", "ok"], ["1!", "ok"]]
     assert lines[2].startswith("31 to 40")
@@ -282,3 +282,10 @@ def test_an_old_dependency_may_allow_a_provider_that_a_new_one_does_not(symdb, f
     (finding,) = symdb.json("check", app(folder, "lib_f", requires=["kit"]), status=1)["findings"]
     assert finding["cause"] == "provider-too-old"
     symdb.run("check", app(folder, "lib_f", requires=["kit>=8"]))
+
+
+def test_impact_names_the_packages_that_are_indexed_only_for_another_python(symdb, folder):
+    symdb.index(core(folder, "1", "lib_f"), app(folder, "lib_f"))
+    files = {"core/libcore.so": shared("libcore.so")}
+    release = wheel(folder, "core", "2", files, "cp312-cp312-linux_x86_64")
+    assert symdb.json("impact", release)["unchecked"] == [{"kind": "other-python", "subject": "app"}]

@@ -43,9 +43,19 @@ def test_compat_gives_both_answers(torch, folder, options, basis, cells):
 
 
 def test_the_table_says_ok_only_for_the_release_that_it_was_made_for(torch, folder):
-    lines = torch.text("compat", extension(folder), "torch").splitlines()
+    lines = torch.text("compat", extension(folder), "torch", "--grid").splitlines()
     assert [line.split() for line in lines[1:4]] == [
         ["2.7.0", "links"],
         ["2.8.0", "ok"],
         ["2.9.0", "links"],
+    ]
+
+
+def test_the_lists_set_apart_the_releases_that_only_link(torch, folder):
+    torch.index(extension(folder), extension(folder, version="2", built=(2025, 11, 1)))
+    lines = torch.text("compat", "codec", "torch").splitlines()
+    assert [" ".join(line.split()) for line in lines[:3]] == [
+        "codec works with torch",
+        "2 2.9.0 (only links: 2.8.0, 2.7.0)",
+        "1 2.8.0 (only links: 2.9.0, 2.7.0)",
     ]

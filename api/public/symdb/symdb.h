@@ -72,7 +72,8 @@ struct HistoryEntry {
 class Index {
  public:
   // Takes what --db does: a folder, addresses or "@builtin". Empty text means $SYMDB_DB, or else
-  // the user's own index, or else the built-in one. The one option is "public-key".
+  // the user's own index, a published one and the built-in one together. The one option is
+  // "public-key".
   explicit Index(const std::string& folder = "");
   Index(const std::string& db, const Options& options);
   Index(Index&&) noexcept;

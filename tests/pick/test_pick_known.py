@@ -1,0 +1,46 @@
+"""pick on the built-in index, and with micromamba."""
+
+import json
+
+import pytest
+
+import tiny_registry
+from harness import Symdb, need_micromamba
+from installers import user_variables
+
+TARGET = ("--no-resolver", "--python", "3.11", "--arch", "x86_64", "--glibc", "2.36")
+
+
+@pytest.mark.parametrize(
+    ("requirements", "expected"),
+    [
+        # It links with torch 2.9.1, and aborts as it is imported.
+        ("torchcodec==0.7.0", "torchcodec==0.7.0 torch==2.8.0"),
+        ("torch torchtext", "torch==2.3.1 torchtext==0.18.0"),
+        ("torch==2.10.0 torchcodec torchaudio", "torch==2.10.0 torchcodec==0.10.0 torchaudio==2.10.0"),
+        ("pandas==1.5.3", "pandas==1.5.3 numpy==1.26.4"),
+    ],
+)
+def test_real_packages_get_the_releases_that_they_were_made_for(requirements, expected):
+    assert Symdb("@builtin").text("pick", *requirements.split(), *TARGET).split() == expected.split()
+
+
+def test_check_fails_a_lock_in_which_no_back_end_loads():
+    lock = "torch==2.11.0\ntorchcodec==0.10.0\n"
+    reply = Symdb("@builtin").json("check", "-", *TARGET[1:], input=lock, status=1)
+    assert [finding["cause"] for finding in reply["findings"]] == ["provider-too-new"]
+
+
+def test_a_library_for_another_cuda_is_no_reason_against_a_pair():
+    reply = Symdb("@builtin").json("compat", "bitsandbytes==0.49.2", "torch==2.4.0", *TARGET[3:5])
+    assert "fails" not in [cell["state"] for cell in reply["cells"]]
+
+
+def test_micromamba_is_asked_for_conda_packages(symdb, tmp_path):
+    need_micromamba()
+    tiny_registry.write_registries(tmp_path / "root")
+    with tiny_registry.serving(tmp_path / "root") as registries:
+        words = ("pick", "coreapp", "--fetch", "--channel", registries.public, "--json")
+        reply = json.loads(symdb.run(*words, env=user_variables(tmp_path)).stdout)
+    assert reply["resolver"] == "micromamba"
+    assert [tuple(pin.values()) for pin in reply["pins"]] == [("coreapp", "1.0"), ("core", "1.1")]
