@@ -57,7 +57,11 @@ def write_oci_image(
     def add(content: bytes, kind: str) -> dict[str, object]:
         members[f"blobs/sha256/{digest(content)}"] = content
         media_type = f"application/vnd.oci.image.{kind}"
-        return {"mediaType": media_type, "digest": f"sha256:{digest(content)}", "size": len(content)}
+        return {
+            "mediaType": media_type,
+            "digest": f"sha256:{digest(content)}",
+            "size": len(content),
+        }
 
     packed = [
         add(subprocess.check_output(["zstd", "-c"], input=layer), "layer.v1.tar+zstd")

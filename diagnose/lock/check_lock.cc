@@ -96,6 +96,10 @@ void FinishFindings(std::span<const Unchecked> unseen, Diagnosis& result) {
       return item.kind == Unchecked::Kind::kOtherBuildOfLocked &&
              (item.subject == consumer || item.subject == provider);
     });
+    for (Evidence& evidence : finding.evidence) {
+      if (auto* searched = std::get_if<SearchedFolders>(&evidence))
+        std::erase(searched->folders, kPlaceholderFolder);
+    }
     // Of two packages with one file, the installer decides which comes last.
     if (by_substitute || finding.cause == Cause::kClobbered)
       finding.confidence = std::max(finding.confidence, Confidence::kLikely);

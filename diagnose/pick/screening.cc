@@ -3,9 +3,42 @@
 #include <algorithm>
 
 #include "core/base/add_once.h"
+#include "core/records/home.h"
 #include "diagnose/lock/check_lock.h"
+#include "judge/system.h"
 
 namespace symdb::pick {
+namespace {
+
+// As conda's libstdcxx and python are, which nearly every package links.
+bool IsRuntime(const Build& build) {
+  return std::ranges::any_of(build.contents->binaries, [](const Binary& binary) {
+    const LibraryKind kind = KindOfLibrary(binary.platform.os, binary.soname);
+    return !IsVendored(binary.path) &&
+           (kind == LibraryKind::kCompilerRuntime || kind == LibraryKind::kLibpython);
+  });
+}
+
+}  // namespace
+
+Clash ClashOfFinding(const Finding& finding, const Proposal& proposal) {
+  Clash clash{finding,
+              finding.cause != Cause::kProviderTooOld && finding.cause != Cause::kRuntimeTooOld};
+  const Member* consumer =
+      finding.consumer_package ? proposal.Find(finding.consumer_package->name) : nullptr;
+  if (finding.provider.package || finding.symbols.empty() || consumer == nullptr ||
+      !consumer->build)
+    return clash;
+  // No indexed build has the symbol. If the consumer links just one package, another release of
+  // that may.
+  std::vector<const Member*> linked;
+  for (const Member& member : proposal.members()) {
+    if (member.build && !IsRuntime(*member.build) && Links(*consumer->build, *member.build))
+      linked.push_back(&member);
+  }
+  if (linked.size() == 1) clash.finding.provider.package = linked[0]->package;
+  return clash;
+}
 
 // The model finds the other pairs that fail, only more slowly. Nothing can part a pinned pair.
 bool Screening::IsWorthJudging(const Build& consumer, const Build& provider) const {

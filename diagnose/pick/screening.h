@@ -6,6 +6,9 @@
 
 namespace symdb::pick {
 
+// For a finding of the model's.
+Clash ClashOfFinding(const Finding& finding, const Proposal& proposal);
+
 class Screening {
  public:
   // All must outlive it.

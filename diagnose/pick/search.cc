@@ -314,11 +314,8 @@ class Search {
     if (Want(rest)) return Branches();
     ASSIGN_OR_RETURN(Diagnosis diagnosis, screening_.Load(*proposal));
     const auto curable = std::ranges::find_if_not(diagnosis.findings, IsUpToSystem);
-    if (curable != diagnosis.findings.end()) {
-      const bool is_newer =
-          curable->cause != Cause::kProviderTooOld && curable->cause != Cause::kRuntimeTooOld;
-      return RuleOutEitherSide({*curable, is_newer}, *proposal, branch);
-    }
+    if (curable != diagnosis.findings.end())
+      return RuleOutEitherSide(ClashOfFinding(*curable, *proposal), *proposal, branch);
     ASSIGN_OR_RETURN(result_, SuccessOf(branch, *proposal, std::move(diagnosis), question_,
                                         candidates_, screening_));
     return Branches();

@@ -28,7 +28,8 @@ StatusOr<std::string> WriteEmptyWheel(const ArtifactInfo& package, const Shadow&
   const std::pair<std::string, std::string> members[] = {
       {"METADATA",
        Cat("Metadata-Version: 2.1\nName: ", package.name, "\nVersion: ", package.version, '\n')},
-      {"WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"}};
+      {"WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"},
+      {"RECORD", Cat(stem, ".dist-info/RECORD,,\n")}};
   zip_t* const zip = zip_open(path.c_str(), ZIP_CREATE, nullptr);
   if (zip == nullptr) return absl::UnknownError("cannot write " + path);
   for (const auto& [name, text] : members) {
@@ -165,6 +166,16 @@ StatusOr<Shadow> ShadowOfKept(const Environment& environment, const ResolverQues
   return shadow;
 }
 
+Resolved RefusalOfMamba(const Shadow::Output& output, const Shadow& shadow) {
+  std::string problems;
+  VisitJson(output.out, [&problems](std::string_view key, std::string_view value) {
+    // Newer releases explain it in the first line of their log.
+    if (problems.empty() && (key == "log_history[].message" || key == "solver_problems[]"))
+      problems = value;
+  }).IgnoreError();
+  return RefusalOf(problems, shadow);
+}
+
 StatusOr<Resolved> ResolveWithMamba(const DryRun& run, const std::string& mamba,
                                     const ResolverQuestion& question) {
   const Host& host = run.environment.host;
@@ -178,14 +189,13 @@ StatusOr<Resolved> ResolveWithMamba(const DryRun& run, const std::string& mamba,
       Cat("CONDA_SUBDIR=linux-", host.platform.arch == Arch::kX86 ? "64" : "aarch64"),
       Cat("CONDA_OVERRIDE_GLIBC=2.", host.glibc_minor)};
   ASSIGN_OR_RETURN(const Shadow::Output output, RunMamba(run, shadow, step, variables));
-  if (output.status != 0 && !Contains(output.out, "\"solver_problems\""))
-    return TroubleOf(BaseName(mamba), output);
+  if (output.status != 0 && Contains(output.out, "\"solver_problems\""))
+    return RefusalOfMamba(output, shadow);
+  if (output.status != 0) return TroubleOf(BaseName(mamba), output);
   Lock lock;
   LockedPackage fields;
   std::string url;
-  std::string problems;
   RETURN_IF_ERROR(VisitJson(output.out, [&](std::string_view key, std::string_view value) {
-    if (key == "solver_problems[]") Append(problems, value, ". ");
     if (!ConsumePrefix(key, "actions.LINK[]")) return;
     if (key == ".url") url = value;
     if (key == ".sha256") fields.hashes = {Sha256In(value)};
@@ -193,7 +203,7 @@ StatusOr<Resolved> ResolveWithMamba(const DryRun& run, const std::string& mamba,
     if (key == ".constrains[]") fields.constraints.emplace_back(value);
     if (key.empty()) AddResolvedFile(url, fields, lock);
   }));
-  return output.status != 0 ? RefusalOf(problems, shadow) : WithoutKept(std::move(lock), question);
+  return WithoutKept(std::move(lock), question);
 }
 
 StatusOr<Step> FindPipFor(const DryRun& run, const Shadow& shadow, const std::string& python) {

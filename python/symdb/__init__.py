@@ -108,7 +108,8 @@ def doctor(
     """
     reply = call_once(
         "doctor",
-        _pairs(env=env, db=db, load=load, root=root, image=image, **options) + _pairs(**{"import": imports}),
+        _pairs(env=env, db=db, load=load, root=root, image=image, **options)
+        + _pairs(**{"import": imports}),
     )
     return cast(types.Diagnosis, json.loads(reply))
 

@@ -56,7 +56,9 @@ def test_a_library_that_the_image_lacks_is_a_finding(symdb, lock, tmp_path, writ
     image = image_of(tmp_path, {f"{FOLDER}/libGL.so.1": GL}, write=write)
     packed = tmp_path / "image.tgz"
     packed.write_bytes(gzip.compress(image.read_bytes(), 1))
-    assert "host" not in [item["kind"] for item in symdb.json("check", *lock, "--image", packed)["unchecked"]]
+    assert "host" not in [
+        item["kind"] for item in symdb.json("check", *lock, "--image", packed)["unchecked"]
+    ]
 
 
 def test_a_root_is_judged_by_its_own_copies(symdb, lock, tmp_path):
@@ -95,7 +97,9 @@ ELSEWHERE = {"opt/gl/real": GL, NAMED: Symlink("/opt/gl/real")}
 )
 def test_deleted_files_and_links_count_across_layers(symdb, lock, tmp_path, layers, is_there):
     reply = symdb.json("check", *lock, "--image", image_of(tmp_path, *layers), status=1 - is_there)
-    assert [finding["cause"] for finding in reply["findings"]] == ["missing-library"] * (not is_there)
+    assert [finding["cause"] for finding in reply["findings"]] == ["missing-library"] * (
+        not is_there
+    )
 
 
 def test_doctor_examines_the_environment_that_the_image_starts_in(symdb, tmp_path):
@@ -111,7 +115,9 @@ def test_doctor_examines_the_environment_that_the_image_starts_in(symdb, tmp_pat
         "opt/gl/libGL.so.1": GL,
     }
     variables = ["PATH=/opt/env/bin:/usr/bin"]
-    reply = symdb.json("doctor", "--image", image_of(tmp_path, files, variables=variables), status=1)
+    reply = symdb.json(
+        "doctor", "--image", image_of(tmp_path, files, variables=variables), status=1
+    )
     (finding,) = reply["findings"]
     assert reply["environment"]["prefix"] == "/opt/env"
     assert finding["consumer_package"] == {"name": "viewer", "version": "1"}

@@ -66,7 +66,7 @@ class Shop:
         prefix = self.home / "env"
         commands = f"{UV} venv -q --clear -p {BASE_PYTHON} env; "
         commands += f"{UV} pip install -q --no-index -p env {' '.join(requirements)}"
-        shell(commands, self.home, self.variables)
+        shell(commands, self.home, self.variables | user_variables(self.home))
         return prefix
 
     def imports(self, *names):
@@ -175,7 +175,8 @@ def test_what_is_installed_stays_unless_it_is_named(shop):
     # An installed package need not be in any source.
     next(shop.wheels.glob("core-2.0-*")).unlink()
     for flags in ([], ["--no-resolver"]):
-        assert pins(shop.pick("right", "--env", prefix, *flags)) == {"right": "1.0"}
+        reply = shop.pick("right", "--env", prefix, *flags)
+        assert (pins(reply), reply["resolver"]) == ({"right": "1.0"}, None if flags else "uv")
         conflict = shop.pick("core==3.0", "--env", prefix, *flags, status=1)["conflict"]
         assert conflict["packages"] == ["left", "core"]
         assert conflict["would_change"] == [{"package": "left", "version": "2.0"}]
@@ -183,6 +184,12 @@ def test_what_is_installed_stays_unless_it_is_named(shop):
     (step,) = reply["steps"]
     shell(" ".join(f"'{word}'" for word in [*step, "--no-index"]), shop.home, shop.variables)
     assert shop.imports("left") and list(prefix.glob("lib/*/*/core-3.0.dist-info"))
+
+
+def test_each_resolver_keeps_what_is_installed(shop, resolver):
+    prefix = shop.install("core==3.0")
+    reply = shop.pick("right", "--env", prefix)
+    assert (pins(reply), reply["resolver"]) == ({"right": "2.0"}, resolver)
 
 
 def test_a_problem_that_the_environment_has_already_stands_in_no_way(shop):
@@ -209,7 +216,9 @@ def test_a_project_gets_the_command_that_keeps_the_choice(shop):
 
 def test_a_requirements_file_gets_its_lines(shop):
     (shop.home / "constraints.txt").write_text("core<3\n")
-    (shop.home / "in.txt").write_bytes(b"\xef\xbb\xbfleft  # Mine.\r\n-c constraints.txt\r\nright\r\n")
+    (shop.home / "in.txt").write_bytes(
+        b"\xef\xbb\xbfleft  # Mine.\r\n-c constraints.txt\r\nright\r\n"
+    )
     result = shop.run("-r", "in.txt")
     assert result.stdout.split() == ["left==2.0", "right==1.0"]
     assert "put these in in.txt:\n  right==1.0" in result.stderr

@@ -17,12 +17,17 @@ TARGET = ("--no-resolver", "--python", "3.11", "--arch", "x86_64", "--glibc", "2
         # It links with torch 2.9.1, and aborts as it is imported.
         ("torchcodec==0.7.0", "torchcodec==0.7.0 torch==2.8.0"),
         ("torch torchtext", "torch==2.3.1 torchtext==0.18.0"),
-        ("torch==2.10.0 torchcodec torchaudio", "torch==2.10.0 torchcodec==0.10.0 torchaudio==2.10.0"),
+        (
+            "torch==2.10.0 torchcodec torchaudio",
+            "torch==2.10.0 torchcodec==0.10.0 torchaudio==2.10.0",
+        ),
         ("pandas==1.5.3", "pandas==1.5.3 numpy==1.26.4"),
     ],
 )
 def test_real_packages_get_the_releases_that_they_were_made_for(requirements, expected):
-    assert Symdb("@builtin").text("pick", *requirements.split(), *TARGET).split() == expected.split()
+    assert (
+        Symdb("@builtin").text("pick", *requirements.split(), *TARGET).split() == expected.split()
+    )
 
 
 def test_check_fails_a_lock_in_which_no_back_end_loads():
@@ -38,7 +43,9 @@ def test_a_library_for_another_cuda_is_no_reason_against_a_pair():
 
 def test_micromamba_is_asked_for_conda_packages(symdb, tmp_path):
     need_micromamba()
-    tiny_registry.write_registries(tmp_path / "root")
+    python = tiny_registry.Package("python", f"{tiny_registry.VERSION}.0")
+    packages = [*tiny_registry.public_packages(), python, tiny_registry.Package("pip", "1")]
+    tiny_registry.write_channel(tmp_path / "root/public", packages)
     with tiny_registry.serving(tmp_path / "root") as registries:
         words = ("pick", "coreapp", "--fetch", "--channel", registries.public, "--json")
         reply = json.loads(symdb.run(*words, env=user_variables(tmp_path)).stdout)
