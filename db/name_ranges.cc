@@ -62,7 +62,8 @@ StatusOr<std::optional<NameId>> NameFinder::Find(std::string_view name) {
 }
 
 Status NameFinder::ForEachFrom(std::string_view first,
-                               const std::function<bool(NumberedName)>& visit) {
+                               const std::function<bool(NumberedName)>& visit,
+                               const std::function<bool(uint64_t)>& wants_block) {
   RETURN_IF_ERROR(GoTo(first));
   while (bound_) {
     for (const NumberedName& name : names_) {
@@ -70,6 +71,9 @@ Status NameFinder::ForEachFrom(std::string_view first,
     }
     sought_.reset();
     cursor_.Next();
+    while (wants_block && cursor_.Within(keys::kRanges) &&
+           !wants_block(BlockOfRange(cursor_.value())))
+      cursor_.Next();
     RETURN_IF_ERROR(ReadRange());
   }
   return OkStatus();

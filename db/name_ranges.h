@@ -31,8 +31,10 @@ class NameFinder {
   explicit NameFinder(const Store& store) : store_(store), cursor_(store.NewCursor()) {}
 
   StatusOr<std::optional<NameId>> Find(std::string_view name);
-  // Visits the names from `first` on, in order, until `visit` returns false.
-  Status ForEachFrom(std::string_view first, const std::function<bool(NumberedName)>& visit);
+  // Visits the names from `first` on, in order, until `visit` returns false. It may pass over those
+  // of the blocks that `wants_block` refuses.
+  Status ForEachFrom(std::string_view first, const std::function<bool(NumberedName)>& visit,
+                     const std::function<bool(uint64_t)>& wants_block = nullptr);
 
   // Goes to the range that would hold the name. Past the last one, there is no bound and no name.
   Status GoTo(std::string_view name);

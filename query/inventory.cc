@@ -22,6 +22,7 @@ StatusOr<std::vector<uint32_t>> ListedRanks(Catalog& catalog, const Selection& s
 // "pytorch-scatter" for "torch_scatter". The shortest come first.
 StatusOr<std::vector<std::string>> SimilarPackages(db::JointReader& reader, std::string_view name) {
   constexpr size_t kMostSimilar = 8;
+  constexpr size_t kShortestPart = 4;
   const auto squeezed = [](std::string_view text) {
     return ReplaceAll(NormalizeName(text), "-", "");
   };
@@ -31,7 +32,9 @@ StatusOr<std::vector<std::string>> SimilarPackages(db::JointReader& reader, std:
     ASSIGN_OR_RETURN(const std::optional<db::PackageKey> key, reader.NextPackage(from));
     if (!key) break;
     const std::string other = key->substr(1);
-    if (Contains(squeezed(other), wanted) && other != NormalizeName(name))
+    // People know torch as pytorch.
+    const bool is_part = other.size() >= kShortestPart && Contains(wanted, squeezed(other));
+    if ((is_part || Contains(squeezed(other), wanted)) && other != NormalizeName(name))
       found.emplace(other.size(), other);
     if (found.size() > kMostSimilar) found.erase(std::prev(found.end()));
     from = *key + '\1';

@@ -19,27 +19,48 @@ struct Candidate {
   }
 };
 
-void PairWithin(std::vector<Candidate>& removed, std::vector<Candidate>& added,
-                std::vector<ExportChange>& changed) {
-  constexpr size_t kFew = 8;
+// Finds the few added names that are worth a comparison, among all with one base name.
+class Neighbours {
+ public:
+  explicit Neighbours(std::span<const Candidate> added) {
+    for (size_t i = 0; i < added.size(); ++i) {
+      const RelativeKey& key = added[i].key;
+      by_parent_[key.parent].push_back(i);
+      by_tag_[{key.parent, key.tag}].push_back(i);
+    }
+  }
+
+  // Those of its scope. Where these are many, as for a template, only those with its tag.
+  std::span<const size_t> Of(const RelativeKey& key) {
+    constexpr size_t kFew = 8;
+    std::span<const size_t> near = by_parent_[key.parent];
+    if (near.size() > kFew) near = by_tag_[{key.parent, key.tag}];
+    return near.first(std::min(near.size(), kFew));
+  }
+
+ private:
+  std::map<uint16_t, std::vector<size_t>> by_parent_;
+  std::map<std::pair<uint16_t, uint8_t>, std::vector<size_t>> by_tag_;
+};
+
+Status PairWithin(std::vector<Candidate>& removed, std::vector<Candidate>& added,
+                  const std::function<Status()>& may_go_on, std::vector<ExportChange>& changed) {
+  constexpr std::array<size_t, 1> kTheOther = {0};
+  const bool are_just_two = removed.size() == 1 && added.size() == 1;
+  Neighbours neighbours(added);
   std::vector<std::tuple<uint32_t, size_t, size_t, Comparison>> pairs;
   for (size_t i = 0; i < removed.size(); ++i) {
+    RETURN_IF_ERROR(may_go_on());
     const RelativeKey& key = removed[i].key;
-    const size_t in_scope = std::ranges::count_if(
-        added, [&](const Candidate& c) { return c.key.parent == key.parent; });
-    for (size_t j = 0, tried = 0; j < added.size() && tried < kFew; ++j) {
+    for (const size_t j : are_just_two ? kTheOther : neighbours.Of(key)) {
       const bool near = added[j].key.parent == key.parent;
-      if (near ? in_scope > kFew && added[j].key.tag != key.tag
-               : removed.size() > 1 || added.size() > 1)
-        continue;
-      ++tried;
       Comparison comparison;
       if (removed[i].change->name != added[j].change->name)
         comparison = Compare(removed[i].Parts(), added[j].Parts());
       // Two instances of a template are two symbols, and so are two functions that share only a
       // word.
       if (comparison.Has(Difference::kTemplateArguments) &&
-          removed[i].key.tag != added[j].key.tag && (removed.size() > 1 || added.size() > 1))
+          removed[i].key.tag != added[j].key.tag && !are_just_two)
         continue;
       if (!near && !SameParametersUnqualified(removed[i].Parts(), added[j].Parts())) continue;
       if (removed[i].change->version != added[j].change->version) {
@@ -65,22 +86,26 @@ void PairWithin(std::vector<Candidate>& removed, std::vector<Candidate>& added,
                        .new_version = now.version,
                        .comparison = std::move(comparison)});
   }
+  return OkStatus();
 }
 
 }  // namespace
 
-std::vector<ExportChange> PairRelatives(std::vector<ExportChange>& removed,
-                                        std::vector<ExportChange>& added) {
+StatusOr<std::vector<ExportChange>> PairRelatives(std::vector<ExportChange>& removed,
+                                                  std::vector<ExportChange>& added,
+                                                  const std::function<Status()>& may_go_on) {
   std::vector<ExportChange> changed;
   std::map<uint32_t, std::array<std::vector<Candidate>, 2>> by_base;
   const std::array lists = {&removed, &added};
   for (size_t side = 0; side < lists.size(); ++side) {
     for (ExportChange& change : *lists[side]) {
+      RETURN_IF_ERROR(may_go_on());
       const RelativeKey key = AnalyzeName(change.name).key;
       by_base[key.base][side].push_back({&change, key});
     }
   }
-  for (auto& [base, sides] : by_base) PairWithin(sides[0], sides[1], changed);
+  for (auto& [base, sides] : by_base)
+    RETURN_IF_ERROR(PairWithin(sides[0], sides[1], may_go_on, changed));
   for (auto* list : lists)
     std::erase_if(*list, [](const ExportChange& change) { return change.name.empty(); });
   std::ranges::sort(changed, [](const auto& a, const auto& b) {

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <functional>
 #include "core/results/queries.h"
 
 namespace symdb {
 
 // Takes each removed export that has a relative among the added ones out of both lists, and gives
 // the pairs, by name. The nearest are paired first.
-std::vector<ExportChange> PairRelatives(std::vector<ExportChange>& removed,
-                                        std::vector<ExportChange>& added);
+// It ends with the first error of `may_go_on`.
+StatusOr<std::vector<ExportChange>> PairRelatives(std::vector<ExportChange>& removed,
+                                                  std::vector<ExportChange>& added,
+                                                  const std::function<Status()>& may_go_on);
 
 }  // namespace symdb

@@ -4,6 +4,7 @@
 #include <set>
 
 #include <map>
+#include "absl/strings/ascii.h"
 #include "core/abi/demangle.h"
 #include "core/abi/spelling.h"
 #include "core/base/limits.h"
@@ -19,6 +20,37 @@ constexpr size_t kMostCompared = 64;
 constexpr size_t kMostScopes = 16;
 constexpr size_t kMostCompletions = 8;
 constexpr size_t kShortestCompleted = 8;
+
+// The spellings of `text`, in any letter case, that some name starts with. Each letter is tried in
+// both cases, and a spelling is dropped as soon as no name starts so.
+StatusOr<std::vector<std::string>> SpellingsOfStart(db::JointReader& reader,
+                                                    std::string_view text) {
+  constexpr size_t kMostSpellings = 16;
+  struct Spelling {
+    std::string start;
+    std::string first_name;  // That starts so.
+  };
+  // The letters of a mangled name's own marks are as they are.
+  const size_t fixed = text.starts_with("_Z") ? text.find_first_of("0123456789") : 0;
+  std::vector<Spelling> spellings = {{std::string(text.substr(0, fixed))}};
+  for (const char c : text.substr(std::min(fixed, text.size()))) {
+    std::vector<Spelling> longer;
+    for (const Spelling& known : spellings) {
+      for (const char one : std::set<char>{Lower(c), absl::ascii_toupper(c)}) {
+        const std::string start = known.start + one;
+        std::vector<std::string> names = {known.first_name};
+        if (!known.first_name.starts_with(start)) {
+          ASSIGN_OR_RETURN(names, reader.NamesStartingWith(start, 1));
+        }
+        if (!names.empty() && longer.size() < kMostSpellings) longer.push_back({start, names[0]});
+      }
+    }
+    spellings = std::move(longer);
+  }
+  std::vector<std::string> starts(spellings.size());
+  std::ranges::transform(spellings, starts.begin(), &Spelling::start);
+  return starts;
+}
 
 class Finder {
  public:
@@ -95,24 +127,40 @@ class Finder {
   Status AddOtherCase() {
     const std::string wanted =
         Lower(subject_.typed ? signature_.Scope(signature_.path.size()) : subject_.spec.names[0]);
-    const std::string_view word = subject_.typed ? signature_.path.back().name : wanted;
-    if (word.size() < 3) return OkStatus();
+    if ((subject_.typed ? signature_.path.back().name : wanted).size() < 3) return OkStatus();
     mended_ = {};
     std::set<std::string> names;
-    RETURN_IF_ERROR(ForEachNameHolding(reader_, {&word, 1}, [&](std::string_view name) {
-      if (subject_.typed) {
-        const Signature other = Signature::Of(name);
-        if (other.special == signature_.special && Lower(other.Scope(other.path.size())) == wanted)
-          names.emplace(name);
-      } else if (name.size() == wanted.size() ||
-                 (name.size() == wanted.size() + 1 && name[0] == '_')) {
-        names.emplace(name);
+    for (const std::string& start : StartsOfOtherCase()) {
+      ASSIGN_OR_RETURN(const std::vector<std::string> spellings, SpellingsOfStart(reader_, start));
+      for (const std::string& spelling : spellings) {
+        ASSIGN_OR_RETURN(const std::vector<std::string> longer,
+                         reader_.NamesStartingWith(spelling, subject_.typed ? kMostCompared : 1));
+        for (const std::string& name : longer) {
+          if (subject_.typed ? HasScope(name, wanted) : name == spelling) names.insert(name);
+        }
       }
-    }));
+    }
     for (const std::string& name : names) {
       if (found_.size() < kMostCompared) AddDamaged(name, Difference::kLetterCase, 3);
     }
     return OkStatus();
+  }
+
+  bool HasScope(std::string_view name, const std::string& lower_scope) const {
+    const Signature other = Signature::Of(name);
+    return other.special == signature_.special &&
+           Lower(other.Scope(other.path.size())) == lower_scope;
+  }
+
+  // How its raw name would start, as far as no template comes in between.
+  std::vector<std::string> StartsOfOtherCase() const {
+    if (!subject_.typed) return {subject_.spec.names[0], Cat('_', subject_.spec.names[0])};
+    std::string parts;
+    for (const auto& part : signature_.path)
+      Append(parts, parts.empty() && part.name == "std" ? "St" : Cat(part.name.size(), part.name));
+    const bool is_nested = signature_.path.size() > (parts.starts_with("St") ? 2 : 1);
+    if (!is_nested) return {"_Z" + parts};
+    return {"_ZN" + parts, "_ZNK" + parts};
   }
 
   void Consider(std::string_view name, db::Nearness nearness) {

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <set>
 
-#include <absl/container/flat_hash_set.h>
 #include "core/abi/demangle.h"
 #include "core/abi/library_name.h"
 #include "db/candidates.h"
@@ -41,10 +40,33 @@ std::string GlobToRegex(std::string_view glob) {
   return regex;
 }
 
-bool HoldsInAnyCase(std::string_view text, std::string_view word) {
-  return !std::ranges::search(text, word, [](char a, char b) {
-            return Lower(a) == Lower(b);
-          }).empty();
+// The words of a text that a mangled name has to spell, for its demangled form to hold that text.
+std::vector<std::string_view> SpelledWordsOf(std::string_view text) {
+  // All that LLVM's demangler writes by itself, in lower case. A pattern may cut a word short.
+  constexpr std::string_view kOwnWords =
+      "abi alignof allocator anonymous auto await basic block bool cast char complex const "
+      "construction covariant decimal decltype delete double dynamic enable enum false float for "
+      "friend function guard half imaginary infinity initialization initializer int invocation "
+      "iostream "
+      "istream lambda literal local long module name namespace nan new noexcept non nullptr objc "
+      "object "
+      "offset operator ostream parameter pixel reference reinterpret requires restrict return "
+      "routine "
+      "short signed sizeof static std string struct template temporary this thread throw thunk "
+      "traits "
+      "true typeid typeinfo typename ull union unnamed unsigned uuidof variable vector virtual "
+      "void "
+      "volatile vtable wchar wrapper";
+  std::vector<std::string_view> words = IdentifiersOf(text);
+  while (!text.empty()) {
+    ConsumeWhile(text, [](char c) { return !IsLetter(c); });
+    const std::string_view word = ConsumeWhile(text, IsLetter);
+    // A floating-point literal is written in hex.
+    if (word.size() >= 3 && Lower(word) == word && !Contains(kOwnWords, word) &&
+        word.find_first_not_of("abcdefpx") != std::string_view::npos)
+      words.push_back(word);
+  }
+  return words;
 }
 
 class Matcher {
@@ -75,7 +97,8 @@ class Matcher {
         literal_.pop_back();
       }
       plain_ = !IsGlob(literal_) && !pattern_.ignore_case;
-      if (!Contains(literal_, "[") && !pattern_.ignore_case) identifiers_ = IdentifiersOf(literal_);
+      if (!Contains(literal_, "[") && !pattern_.ignore_case)
+        identifiers_ = SpelledWordsOf(literal_);
       if (plain_) return OkStatus();
       regex = Quote(literal_);
       if (IsGlob(literal_)) Append(regex, "|^", GlobToRegex(literal_), '$');
@@ -149,6 +172,84 @@ StatusOr<bool> Listed(Catalog& catalog, const std::string& name, const Filter& f
   return false;
 }
 
+// The first few names, in sorted order, that match.
+class MatchingNames {
+ public:
+  MatchingNames(Catalog& catalog, const Matcher& matcher, const Filter& filter, std::string first,
+                uint64_t most)
+      : catalog_(catalog),
+        matcher_(matcher),
+        filter_(filter),
+        first_(std::move(first)),
+        most_(most) {}
+
+  const std::set<std::string>& names() const { return names_; }
+
+  // A common word is in most blocks. Going through those in sorted order ends once there are enough
+  // names, though it has to step over the ranges of all other blocks.
+  Status AddFrom(std::span<const uint64_t> blocks) {
+    constexpr size_t kManyBlocks = 400;
+    db::JointReader& reader = catalog_.reader();
+    for (size_t layer = 0; layer < reader.readers().size(); ++layer) {
+      const uint64_t start = db::JointReader::JointBlock(layer, 0);
+      const std::span<const uint64_t> own(
+          std::ranges::lower_bound(blocks, start),
+          std::ranges::lower_bound(blocks, db::JointReader::JointBlock(layer + 1, 0)));
+      const db::Reader& stored = reader.readers()[layer];
+      const bool can_walk = stored.generation().meta.has_name_ranges && !stored.store().is_remote();
+      RETURN_IF_ERROR(can_walk && own.size() > kManyBlocks ? AddInOrder(stored, own, start)
+                                                           : AddAll(own));
+    }
+    return OkStatus();
+  }
+
+ private:
+  bool IsTooLate(std::string_view name) const {
+    return names_.size() == most_ && name >= *names_.rbegin();
+  }
+
+  Status Consider(std::string_view name) {
+    if (name.empty() || name < first_ || IsTooLate(name) || !matcher_.Matches(name))
+      return OkStatus();
+    ASSIGN_OR_RETURN(const bool listed, Listed(catalog_, std::string(name), filter_));
+    if (listed) names_.emplace(name);
+    if (names_.size() > most_) names_.erase(std::prev(names_.end()));
+    return OkStatus();
+  }
+
+  Status AddAll(std::span<const uint64_t> blocks) {
+    RETURN_IF_ERROR(catalog_.reader().ExpectNameBlocks(blocks));
+    db::NameBlock block;
+    for (const uint64_t number : blocks) {
+      ASSIGN_OR_RETURN(const db::NameBlock* stored, catalog_.reader().ReadNameBlock(number));
+      block = *stored;  // Listed may read others.
+      for (size_t i = 0; i < block.size(); ++i) RETURN_IF_ERROR(Consider(block[i]));
+    }
+    return OkStatus();
+  }
+
+  Status AddInOrder(const db::Reader& layer, std::span<const uint64_t> blocks, uint64_t start) {
+    std::vector<bool> is_wanted(blocks.back() - start + 1);
+    for (const uint64_t block : blocks) is_wanted[block - start] = true;
+    const auto wants = [&](uint64_t block) { return block < is_wanted.size() && is_wanted[block]; };
+    Status status;
+    const auto visit = [&](db::NumberedName name) {
+      status = name.id % db::kBlockNames == 0 ? layer.CheckDeadline() : OkStatus();
+      if (status.ok()) status = Consider(name.text);
+      return status.ok() && !IsTooLate(name.text);
+    };
+    RETURN_IF_ERROR(db::NameFinder(layer.store()).ForEachFrom(first_, visit, wants));
+    return status;
+  }
+
+  Catalog& catalog_;
+  const Matcher& matcher_;
+  const Filter& filter_;
+  const std::string first_;
+  const uint64_t most_;
+  std::set<std::string> names_;
+};
+
 }  // namespace
 
 std::vector<std::string_view> IdentifiersOf(std::string_view text) {
@@ -166,15 +267,21 @@ std::vector<std::string_view> IdentifiersOf(std::string_view text) {
 
 Status ForEachNameHolding(db::JointReader& reader, std::span<const std::string_view> words,
                           const std::function<void(std::string_view)>& visit) {
-  ASSIGN_OR_RETURN(
-      const std::vector<uint64_t> blocks,
-      db::BlocksThatMayHold(reader, Lower(std::ranges::max(words, {}, &std::string_view::size))));
+  constexpr size_t kFewBlocks = 16;
+  std::vector<std::string_view> longest_first(words.begin(), words.end());
+  std::ranges::sort(longest_first, std::greater(), &std::string_view::size);
+  ASSIGN_OR_RETURN(std::vector<uint64_t> blocks, db::BlocksThatMayHold(reader, longest_first[0]));
+  for (size_t i = 1; i < longest_first.size() && blocks.size() > kFewBlocks; ++i) {
+    ASSIGN_OR_RETURN(const auto others, db::BlocksThatMayHold(reader, longest_first[i]));
+    std::erase_if(blocks,
+                  [&](uint64_t block) { return !std::ranges::binary_search(others, block); });
+  }
   RETURN_IF_ERROR(reader.ExpectNameBlocks(blocks));
   for (const uint64_t number : blocks) {
     ASSIGN_OR_RETURN(const db::NameBlock* block, reader.ReadNameBlock(number));
     for (size_t i = 0; i < block->size(); ++i) {
       const std::string_view name = (*block)[i];
-      if (std::ranges::all_of(words, [name](auto word) { return HoldsInAnyCase(name, word); }))
+      if (std::ranges::all_of(words, [name](auto word) { return Contains(name, word); }))
         visit(name);
     }
   }
@@ -183,39 +290,28 @@ Status ForEachNameHolding(db::JointReader& reader, std::span<const std::string_v
 
 StatusOr<SearchResult> Search(Catalog& catalog, const Pattern& pattern, const Filter& filter,
                               const Page& page) {
+  constexpr uint64_t kMostCounted = 1000;
   const std::optional<std::string> first = FromHex(page.after);
   if (!first) return Invalid("'", page.after, "' is not a cursor that an earlier page gave");
   Matcher matcher(pattern);
   RETURN_IF_ERROR(matcher.Compile());
   ASSIGN_OR_RETURN(const std::vector<uint64_t> blocks, matcher.Blocks(catalog.reader()));
-  RETURN_IF_ERROR(catalog.reader().ExpectNameBlocks(blocks));
+  const uint64_t most = std::min(std::max(page.capacity(), kMostCounted), UINT64_MAX - 1);
+  MatchingNames matching(catalog, matcher, filter, *first, most + 1);
+  RETURN_IF_ERROR(matching.AddFrom(blocks));
 
   SearchResult result{pattern.text};
-  std::set<std::string> kept;  // The page, and the name after it.
-  const bool names_repeat = catalog.reader().readers().size() > 1;
-  absl::flat_hash_set<uint64_t> seen;
-  db::NameBlock block;
-  for (const uint64_t number : blocks) {
-    ASSIGN_OR_RETURN(const db::NameBlock* stored, catalog.reader().ReadNameBlock(number));
-    block = *stored;  // Listed may read others.
-    for (size_t i = 0; i < block.size(); ++i) {
-      const std::string_view name = block[i];
-      if (name.empty() || name < *first || !matcher.Matches(name)) continue;
-      if (names_repeat && !seen.insert(TextHash()(name)).second) continue;
-      ASSIGN_OR_RETURN(const bool listed, Listed(catalog, std::string(name), filter));
-      if (!listed) continue;
-      ++result.paging.total;
-      kept.emplace(name);
-      if (kept.size() - 1 > page.capacity()) kept.erase(std::prev(kept.end()));
+  result.paging.total = std::min<uint64_t>(matching.names().size(), most);
+  result.paging.exact = matching.names().size() <= most;
+  for (const std::string& name : matching.names()) {
+    if (result.names.size() < page.capacity()) {
+      result.names.push_back(name);
+      continue;
     }
-  }
-  result.names.assign(kept.begin(), kept.end());
-  if (result.names.size() > page.capacity()) {
     // The shortest text that sorts after this page, and not after the next name.
-    const std::string& next = result.names.back();
-    const size_t shared = std::ranges::mismatch(next, result.names.end()[-2]).in1 - next.begin();
-    result.paging.next = ToHex(next.substr(0, shared + 1));
-    result.names.pop_back();
+    const size_t shared = std::ranges::mismatch(name, result.names.back()).in1 - name.begin();
+    result.paging.next = ToHex(name.substr(0, shared + 1));
+    break;
   }
   ASSIGN_OR_RETURN(result.searched, catalog.Describe(filter));
   return result;

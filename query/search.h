@@ -19,7 +19,7 @@ StatusOr<SearchResult> Search(Catalog& catalog, const Pattern& pattern, const Fi
 // The words of demangled text that are sure to be in the mangled name too.
 std::vector<std::string_view> IdentifiersOf(std::string_view text);
 
-// Visits the raw names that hold all of `words`, in any case.
+// Visits the raw names that hold all of `words`.
 Status ForEachNameHolding(db::JointReader& reader, std::span<const std::string_view> words,
                           const std::function<void(std::string_view)>& visit);
 

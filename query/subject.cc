@@ -61,7 +61,6 @@ std::string Clean(std::string_view given, std::vector<Repair>& repairs) {
 // The mangled names that spell all of `words`.
 Status ForEachLookalike(db::JointReader& reader, std::string_view canonical,
                         const std::optional<Signature>& typed,
-                        std::span<const std::string_view> words,
                         const std::function<void(std::string_view)>& visit) {
   constexpr std::pair<std::string_view, std::string_view> kPrefixes[] = {
       {"typeinfo for ", "_ZTI"},
@@ -75,7 +74,14 @@ Status ForEachLookalike(db::JointReader& reader, std::string_view canonical,
   const auto narrowed = [&](std::string_view name) {
     if (name.starts_with(prefix) || name.starts_with('?')) visit(name);
   };
-  if (!words.empty()) return ForEachNameHolding(reader, words, narrowed);
+  // "UNT_g" is in far fewer names than "UNT".
+  std::vector<std::string_view> whole_words;
+  for (std::string_view rest = canonical; !rest.empty();) {
+    ConsumeWhile(rest, std::not_fn(IsWordChar));
+    const std::string_view word = ConsumeWhile(rest, IsWordChar);
+    if (!IdentifiersOf(word).empty()) whole_words.push_back(word);
+  }
+  if (!whole_words.empty()) return ForEachNameHolding(reader, whole_words, narrowed);
   if (prefix == "_Z" || (typed && !typed->parameters)) return OkStatus();
   return ForEachNameHolding(reader, std::vector<std::string_view>{Cat(prefix, 'F')},
                             narrowed);  // A function type.
@@ -123,7 +129,7 @@ StatusOr<std::vector<std::string>> DescribedNames(Catalog& catalog, std::string_
           CanonicalText(DemangleAsRuntime(name)) == canonical)
         same_text.emplace_back(name);
     };
-    RETURN_IF_ERROR(ForEachLookalike(reader, canonical, typed, words, compare));
+    RETURN_IF_ERROR(ForEachLookalike(reader, canonical, typed, compare));
   }
   // The very text beats a mere description, but only among names of one mangling scheme.
   std::vector<std::string> names = same_text;

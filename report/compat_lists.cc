@@ -21,7 +21,8 @@ Outcome OutcomeOf(const CompatResult& result, size_t row, size_t column) {
   const CompatCell& cell = result.At(row, column);
   switch (cell.state) {
     case CompatCell::State::kLoads:
-      return cell.made_for == false || (result.made_for[row] && !cell.made_for)
+      return cell.allowed == false || cell.made_for == false ||
+                     (result.made_for[row] && !cell.made_for)
                  ? Outcome::kOnlyLinks
                  : Outcome::kWorks;
     case CompatCell::State::kFails:
@@ -134,8 +135,8 @@ std::string ToText(const CompatResult& result) {
   out += "works: it has all that is needed of it, which does not prove that behaviour matches.\n";
   if (shown.contains(Outcome::kOnlyLinks))
     out +=
-        "only links: nothing is missing, but it is not known to be made for that release, and may "
-        "crash with it.\n";
+        "only links: nothing is missing, but it is not known to be made for that release, or rules "
+        "it out.\n";
   if (shown.contains(Outcome::kUnknown))
     out += "not known: what is missing may be in a package that is not indexed.\n";
   if (shown.contains(Outcome::kUnrelated))

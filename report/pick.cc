@@ -126,7 +126,8 @@ std::string ExplanationOf(const PickResult& result) {
   return Cat(RejectedText(result.rejected), FindingsText(diagnosis), KeepingText(result),
              UncheckedText(diagnosis), "For Python ", system.python->Text(), ", ",
              Name(*system.arch), " and ", LibcPhrase(system),
-             "; checked against the binaries, and not run",
+             result.inconclusive.ok() ? "; checked against the binaries, and not run"
+                                      : "; checked only in part, and not run",
              diagnosis.findings.empty() ? "." : ". They load once the system has what is missing.");
 }
 

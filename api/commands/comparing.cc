@@ -61,7 +61,8 @@ StatusOr<Reply> AskCompat(Call& call) {
   CompatQuestion question{.consumer = consumer.spec,
                           .file = consumer.file(),
                           .filter = call.filter,
-                          .explained = call.page.limit};
+                          .explained = call.page.limit,
+                          .checks_order = true};
   ASSIGN_OR_RETURN(question.provider, PackageSpec::ParseWithRange(given.Value("provider")));
   if (call.front_end == kTerminal && !given.Has("limit") && !given.Flag("json"))
     question.explained = kExplainedForPeople;

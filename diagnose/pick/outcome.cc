@@ -141,7 +141,7 @@ PickResult FailureOf(const Branch& branch, PickResult::Conflict declared,
   if (branch.clashes.empty()) return result;
 
   // The last clash, and whatever keeps its provider from giving way: a requirement, or an earlier
-  // clash.
+  // clash. If the user has pinned the provider, there is no more to say.
   const Finding& last = branch.clashes.back();
   const std::string consumer = NameOf(last.consumer_package);
   const std::string provider = NameOf(last.provider.package);
@@ -152,7 +152,10 @@ PickResult FailureOf(const Branch& branch, PickResult::Conflict declared,
     return NameOf(one.consumer_package) == consumer && NameOf(one.provider.package) == provider;
   };
   conflict.findings = {*std::ranges::find_if(others, is_of_same_pair)};
-  for (auto other = others.rbegin(); other != others.rend(); ++other) {
+  const bool is_pinned = std::ranges::any_of(question.requirements, [&](const Requirement& one) {
+    return one.name == provider && ExactVersionOf(one);
+  });
+  for (auto other = others.rbegin(); other != others.rend() && !is_pinned; ++other) {
     if (provider.empty() || NameOf(other->provider.package) != provider || is_of_same_pair(*other))
       continue;
     conflict.packages[1] = NameOf(other->consumer_package);

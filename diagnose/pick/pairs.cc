@@ -31,9 +31,13 @@ Facts FactsOfPair(const System& system, const Build& consumer, const Build& prov
 // The verdict needs no symbol: the module compares version numbers.
 std::optional<Clash> ClashWithNumpy(const System& system, const Build& consumer,
                                     const Build& numpy) {
-  for (const Binary& binary : consumer.contents->binaries) {
+  const std::vector<Binary>& binaries = consumer.contents->binaries;
+  const bool some_take_it = std::ranges::any_of(binaries, [&numpy](const Binary& binary) {
+    return TakesNumpy(binary.numpy, numpy.info().version);
+  });
+  for (const Binary& binary : binaries) {
     const std::optional<FailedStart> refusal = NumpyRefusal(binary.numpy, numpy.info().version);
-    if (!refusal) continue;
+    if (!refusal || (some_take_it && IsOnlyForLaterNumpy(*refusal))) continue;
     Facts facts = FactsOfPair(system, consumer, numpy);
     facts.consumer.path = binary.path;
     facts.start = {*refusal, Basis::kFiles};

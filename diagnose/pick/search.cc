@@ -154,6 +154,8 @@ class Search {
   StatusOr<bool> IsDecisive(const Member& member, const Proposal& proposal, const Branch& branch) {
     const std::string& name = member.package.name;
     if (candidates_.IsNamed(name) || branch.clauses.contains(name) || IsHost(name)) return true;
+    // What a conda package requires of a library was derived from its binaries as it was built.
+    if (question_.ecosystem == Ecosystem::kConda) return false;
     ASSIGN_OR_RETURN(const std::span<const Build> others, candidates_.Of(name));
     if (others.empty()) return false;
     bool is_linked = false;

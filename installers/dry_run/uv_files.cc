@@ -86,7 +86,7 @@ StatusOr<Step> WriteUvFiles(const DryRun& run, const Shadow& shadow, bool is_com
     indexes += IndexTable("tool.uv.index", own[0], Cat("explicit = true\nname = ", label));
   }
   const std::string manifest =
-      Cat("[project]\nname = \"symdb-dry-run\"\nversion = \"0\"\ndependencies = [",
+      Cat("[project]\nname = \"your-request\"\nversion = \"0\"\ndependencies = [",
           Join(names, ", "), "]\n[tool.uv.sources]\n", sources, indexes);
   ASSIGN_OR_RETURN(const std::string settings_path,
                    shadow.Write("uv.toml", GeneralSettings(run.wheels)));

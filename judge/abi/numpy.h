@@ -53,6 +53,14 @@ bool IsNumpyStarter(std::string_view symbol);
 
 // How the module refuses this release of NumPy. Nothing if it takes it.
 std::optional<FailedStart> NumpyRefusal(const NumpyBuild& build, std::string_view version);
+inline bool TakesNumpy(const NumpyBuild& build, std::string_view version) {
+  return build.UsesNumpy() && !NumpyRefusal(build, version);
+}
+// Such a module does no harm in a package that allows this NumPy, and whose other modules take it:
+// h5py has one that it imports only under NumPy 2.
+inline bool IsOnlyForLaterNumpy(const FailedStart& refusal) {
+  return refusal.reason == FailedStart::Reason::kNumpyTooOld;
+}
 // The two sides of its limit, whether or not those releases are indexed: 1 works and 2 does not, or
 // the floor works and nothing before it.
 std::vector<TriedVersion> NumpyVersionsAround(const NumpyBuild& build);

@@ -107,8 +107,7 @@ bool TakesInstalledNumpy(Tree& tree, const Environment& environment,
     return false;
   return std::ranges::any_of(package.libraries, [&](const RecordedFile& file) {
     const ObjectFile* object = tree.Object(file.path);
-    return object != nullptr && object->binary().numpy.UsesNumpy() &&
-           !NumpyRefusal(object->binary().numpy, numpy->info.version);
+    return object != nullptr && TakesNumpy(object->binary().numpy, numpy->info.version);
   });
 }
 

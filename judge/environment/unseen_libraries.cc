@@ -239,7 +239,11 @@ Tree::ObjectPtr UnseenLibraries::PlaceholderFor(const std::string& name, bool ev
     of_host_.insert(name);
   } else if (!IsOfSystem(kind)) {
     if (paths_.contains(name)) return nullptr;
-    if (IsLost(name)) return HostsCopy(name);
+    // A machine of another architecture may well have it.
+    const bool may_be_there = environment_.host.platform != local_.host().platform &&
+                              environment_.kind != EnvironmentKind::kConda &&
+                              HasSystemPackage(name);
+    if (IsLost(name) && !may_be_there) return HostsCopy(name);
     const bool of_system = HasSystemPackage(name) || local_.CopyOf(name) != nullptr;
     if (!of_system && unseen_.empty()) return nullptr;
     if (unseen_.empty() || (of_system && environment_.kind != EnvironmentKind::kConda))

@@ -1,6 +1,7 @@
 #include "judge/matrix/compat.h"
 
 #include <algorithm>
+#include "judge/data/packages.h"
 #include "judge/matrix/matrix.h"
 #include "judge/requirements.h"
 
@@ -43,6 +44,32 @@ Filter FilterOfProviders(std::span<const BuildView> providers) {
   return filter;
 }
 
+// By a requirement, or as a plug-in that declares none.
+bool DependsOn(std::span<const BuildView> builds, const std::string& package) {
+  const auto is_of_it = [&package](const std::string& need) {
+    return SameProject(HostPackageOf(need), package);
+  };
+  return std::ranges::any_of(builds, [&](const BuildView& view) {
+    const DeclaredRange range(view.info().ecosystem, view.dependencies, view.build.platform,
+                              package);
+    return !range.For(PythonsOf(view.info(), std::nullopt)).empty() ||
+           std::ranges::any_of(view.libraries, [&](const matrix::Library& library) {
+             return std::ranges::any_of(library.binary.needed, is_of_it);
+           });
+  });
+}
+
+// The other way round, two packages that bundle the same library would seem to work together.
+Status CheckOrder(const matrix::MatrixQuestion& asked) {
+  const std::string& consumer = asked.consumers[0].info().name;
+  const std::string& provider = asked.providers[0].info().name;
+  if (consumer.empty() || DependsOn(asked.consumers, provider) ||
+      !DependsOn(asked.providers, consumer))
+    return OkStatus();
+  return Invalid(provider, " depends on ", consumer, ", and not the other way round: name ",
+                 provider, " first");
+}
+
 Status AddRelativesOf(MissingSymbol& symbol, Index& index, const Filter& filter) {
   constexpr size_t kMostRelatives = 3;
   symbol.explained = true;
@@ -77,6 +104,7 @@ StatusOr<CompatResult> Compat(Index& index, const CompatQuestion& question) {
   matrix::KeepPlatformsOf(asked.consumers, asked.providers);
   matrix::KeepPlatformsOf(asked.providers, asked.consumers);
   if (asked.providers.empty()) return Invalid("the two have no builds for the same platform");
+  if (question.checks_order) RETURN_IF_ERROR(CheckOrder(asked));
 
   const PackageSpec& spec = question.provider;
   const bool has_all = spec.version.empty() && spec.range.empty() && spec.file_name.empty() &&

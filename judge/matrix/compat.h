@@ -14,6 +14,7 @@ struct CompatQuestion {
   Filter filter;
   uint64_t explained = 0;           // How many missing symbols get their relatives; 0 for all.
   uint64_t most_cells = 4'000'000;  // As in MatrixQuestion.
+  bool checks_order = false;        // Whether it is an error if the two seem to be swapped.
 };
 
 StatusOr<CompatResult> Compat(Index& index, const CompatQuestion& question);

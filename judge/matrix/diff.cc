@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "absl/container/flat_hash_set.h"
 #include "core/abi/library_name.h"
 #include "core/base/add_once.h"
 #include "core/packaging/requirement.h"
@@ -11,6 +10,7 @@
 #include "core/records/places.h"
 #include "judge/abi/numpy.h"
 #include "judge/matrix/diff_importers.h"
+#include "judge/matrix/exports.h"
 #include "judge/matrix/provider_builds.h"
 #include "judge/system.h"
 #include "query/pairing.h"
@@ -52,46 +52,14 @@ auto Likeness(const ArtifactInfo& a, const ArtifactInfo& b, Platform platform) {
                     std::ranges::mismatch(a.build, b.build).in1 - a.build.begin());
 }
 
-using Export = std::pair<std::string_view, std::string_view>;  // With its version.
+using matrix::Export;
 
-struct Exports {
-  absl::flat_hash_map<Export, std::string_view> paths;  // The first library that has each.
-  std::map<std::string_view, std::vector<Export>> by_path;
-  absl::flat_hash_set<std::string_view>
-      by_default;  // The names that an import without a version finds.
-  absl::flat_hash_set<std::string_view> strong;     // The names that are not just weak C++ ones.
-  ArtifactContents contents;                        // With the tables that hold the names above.
-  Arena texts;                                      // The paths.
+// One of the two builds.
+struct Compared {
+  matrix::Exports exports;
+  std::vector<Symlink> symlinks;
   std::map<std::string, std::string> dependencies;  // By path, for a library that is in one.
 };
-
-// Those of `exports` that a program that links only `library` no longer gets.
-std::vector<Export> Lost(std::span<const Export> exports, const Binary& library,
-                         const Exports& after) {
-  std::vector<const Binary*> scope = {&library};
-  absl::flat_hash_set<Export> there;
-  for (size_t next = 0; next < scope.size(); ++next) {
-    for (const Binary& other : after.contents.binaries) {
-      const auto names_it = [&](const std::string& name) {
-        return name == other.soname ||
-               FoldLibraryName(BaseName(name)) == FoldLibraryName(BaseName(other.path));
-      };
-      if (std::ranges::any_of(scope[next]->needed, names_it) &&
-          std::ranges::count(scope, &other) == 0)
-        scope.push_back(&other);
-    }
-    if (const auto own = after.by_path.find(scope[next]->path); own != after.by_path.end()) {
-      for (const Export& symbol : own->second) {
-        there.insert(symbol);
-        if (after.by_default.contains(symbol.first)) there.emplace(symbol.first, "");
-      }
-    }
-  }
-  std::vector<Export> lost;
-  std::ranges::copy_if(exports, std::back_inserter(lost),
-                       [&](const Export& symbol) { return !there.contains(symbol); });
-  return lost;
-}
 
 bool IsLinkable(const Binary& binary) {
   const auto is_entry = [](const Symbol& symbol) { return symbol.name.starts_with("PyInit_"); };
@@ -99,10 +67,10 @@ bool IsLinkable(const Binary& binary) {
          std::ranges::none_of(binary.table->symbols(Side::kExport), is_entry);
 }
 
-bool HasFileCalled(const ArtifactContents& contents, std::string_view name) {
+bool HasFileCalled(const Compared& side, std::string_view name) {
   const auto is_it = [name](const auto& file) { return BaseName(file.path) == name; };
-  return std::ranges::any_of(contents.binaries, is_it) ||
-         std::ranges::any_of(contents.symlinks, is_it);
+  return std::ranges::any_of(side.exports.binaries(), is_it) ||
+         std::ranges::any_of(side.symlinks, is_it);
 }
 
 // Whoever found it through a search path no longer does.
@@ -152,7 +120,7 @@ class Differ {
                      ViewOfSide(result_.old_artifact, old_side.file));
     ASSIGN_OR_RETURN(const matrix::BuildView new_view,
                      ViewOfSide(result_.new_artifact, new_side.file));
-    ASSIGN_OR_RETURN(const Exports before, Read(old_view, old_side.file));
+    ASSIGN_OR_RETURN(const Compared before, Read(old_view, old_side.file));
     // A library that the new one leaves to a dependency counts as its own.
     matrix::ProviderBuilds::Keys wanted;
     for (const auto& [name, position] : old_view.names) {
@@ -161,24 +129,19 @@ class Differ {
     ASSIGN_OR_RETURN(
         matrix::ProviderBuilds builds,
         matrix::ProviderBuilds::Gather(index_, {new_view}, {old_view}, wanted, filter_.python));
-    ASSIGN_OR_RETURN(Exports after, Read(new_view, new_side.file));
+    ASSIGN_OR_RETURN(Compared after, Read(new_view, new_side.file));
     RETURN_IF_ERROR(AddMovedLibraries(builds.judged()[0], wanted[result_.platform], after));
     result_.breaks_numpy_abi = old_view.info().name == kNumpy && new_view.info().name == kNumpy &&
                                NumpyStepBreaks(old_view.info().version, new_view.info().version);
-    // A name that gains its first version still serves every importer.
-    const auto kept = [](const Export& symbol, const Exports& other) {
-      return other.paths.contains(symbol) ||
-             (symbol.second.empty() && other.by_default.contains(symbol.first));
-    };
-    for (const auto& [symbol, path] : before.paths) {
-      if (!kept(symbol, after)) Add(symbol, path, result_.removed);
-    }
-    for (const auto& [symbol, path] : after.paths) {
-      if (!before.paths.contains(symbol) && !before.paths.contains({symbol.first, ""})) {
-        Add(symbol, path, result_.added);
-      }
-    }
-    result_.kept_count = before.paths.size() - result_.removed.size();
+    before.exports.ForEach([&](const Export& symbol, const Binary& library) {
+      if (!after.exports.Serves(symbol)) Add(symbol, library.path, result_.removed);
+    });
+    after.exports.ForEach([&](const Export& symbol, const Binary& library) {
+      if (!before.exports.Has(symbol) && !before.exports.Has({symbol.name}))
+        Add(symbol, library.path, result_.added);
+    });
+    RETURN_IF_ERROR(CheckDeadline());
+    result_.kept_count = before.exports.size() - result_.removed.size();
     for (auto* list : {&result_.removed, &result_.added}) {
       std::ranges::sort(*list, [](const auto& a, const auto& b) {
         return std::tie(a.name, a.version) < std::tie(b.name, b.version);
@@ -187,12 +150,13 @@ class Differ {
     ASSIGN_OR_RETURN(const std::set<std::string> imported,
                      FindImporters(index_, old_view, new_view, result_));
     const auto is_harmless = [&](std::string_view name) {
-      return !before.strong.contains(name) && !imported.contains(std::string(name));
+      return !before.exports.IsStrong(name) && !imported.contains(std::string(name));
     };
     for (ExportChange& change : result_.removed) change.harmless = is_harmless(change.name);
     RETURN_IF_ERROR(CompareLibraries(before, after, builds, is_harmless));
     result_.verdict = VerdictOf(result_);
-    result_.changed = PairRelatives(result_.removed, result_.added);
+    ASSIGN_OR_RETURN(result_.changed, PairRelatives(result_.removed, result_.added,
+                                                    [this] { return CheckDeadline(); }));
     for (auto [list, count] : {std::pair(&result_.removed, &result_.removed_count),
                                {&result_.added, &result_.added_count},
                                {&result_.changed, &result_.changed_count}}) {
@@ -243,84 +207,81 @@ class Differ {
     return view;
   }
 
-  Status AddBinary(const ArtifactInfo& build, Binary binary, Exports& exports) {
+  Status AddBinary(const ArtifactInfo& build, Binary binary, Compared& side) {
     if (binary.table == nullptr) {
       ASSIGN_OR_RETURN(SymbolTable table, index_.Table(build, binary));
       binary.table = std::make_shared<const SymbolTable>(std::move(table));
     }
-    const std::string_view path = exports.texts.Copy(binary.path);
-    for (const auto& [name, attributes] : binary.table->symbols(Side::kExport)) {
-      if (attributes.traits.version_node) continue;
-      exports.paths.try_emplace({name, attributes.version}, path);
-      exports.by_path[path].emplace_back(name, attributes.version);
-      if (!attributes.traits.hidden_version) exports.by_default.insert(name);
-      if (attributes.traits.binding == Binding::kGlobal || !name.starts_with("_Z"))
-        exports.strong.insert(name);
-    }
-    exports.contents.binaries.push_back(std::move(binary));
+    side.exports.Add(std::move(binary));
     return OkStatus();
   }
 
-  StatusOr<Exports> Read(const matrix::BuildView& view, const Artifact* file) {
+  StatusOr<Compared> Read(const matrix::BuildView& view, const Artifact* file) {
     const ArtifactInfo& build = view.info();
-    Exports exports;
-    ASSIGN_OR_RETURN(exports.contents, file != nullptr ? file->contents : index_.Contents(build));
-    for (Binary& binary : std::exchange(exports.contents.binaries, {})) {
+    ASSIGN_OR_RETURN(ArtifactContents contents,
+                     file != nullptr ? file->contents : index_.Contents(build));
+    Compared side{.symlinks = std::move(contents.symlinks)};
+    for (Binary& binary : contents.binaries) {
       if (Counts(binary.kind) && filter_.Allows(binary))
-        RETURN_IF_ERROR(AddBinary(build, std::move(binary), exports));
+        RETURN_IF_ERROR(AddBinary(build, std::move(binary), side));
     }
     for (const matrix::Library& library : view.libraries) {
-      if (library.artifact->sha256 != build.sha256)
-        RETURN_IF_ERROR(AddOfDependency(library, exports));
+      if (library.artifact->sha256 != build.sha256) RETURN_IF_ERROR(AddOfDependency(library, side));
     }
-    return exports;
+    return side;
   }
 
-  Status AddOfDependency(const matrix::Library& library, Exports& exports) {
-    const std::vector<Binary>& known = exports.contents.binaries;
+  Status CheckDeadline() const {
+    return index_.catalog() != nullptr ? index_.catalog()->reader().CheckDeadline() : OkStatus();
+  }
+
+  Status AddOfDependency(const matrix::Library& library, Compared& side) {
+    const std::span<const Binary> known = side.exports.binaries();
     if (!Counts(library.binary.kind) ||
         std::ranges::count(known, library.binary.path, &Binary::path) > 0)
       return OkStatus();
-    exports.dependencies[library.binary.path] = library.artifact->name;
-    return AddBinary(*library.artifact, library.binary, exports);
+    side.dependencies[library.binary.path] = library.artifact->name;
+    return AddBinary(*library.artifact, library.binary, side);
   }
 
   Status AddMovedLibraries(const matrix::BuildView& with_dependencies,
-                           const std::set<std::string>& keys, Exports& exports) {
+                           const std::set<std::string>& keys, Compared& side) {
     for (const matrix::Library& library : with_dependencies.libraries) {
       if (keys.contains(with_dependencies.KeyOf(library.binary.path)))
-        RETURN_IF_ERROR(AddOfDependency(library, exports));
+        RETURN_IF_ERROR(AddOfDependency(library, side));
     }
     return OkStatus();
   }
 
   static void Add(const Export& symbol, std::string_view path, std::vector<ExportChange>& list) {
-    list.push_back({std::string(symbol.first), std::string(symbol.second), std::string(path)});
+    list.push_back({std::string(symbol.name), std::string(symbol.version), std::string(path)});
   }
 
-  Status CompareLibraries(const Exports& olds, const Exports& news, matrix::ProviderBuilds& builds,
+  Status CompareLibraries(const Compared& olds, const Compared& news,
+                          matrix::ProviderBuilds& builds,
                           const std::function<bool(std::string_view)>& is_harmless) {
-    const ArtifactContents& before = olds.contents;
-    const ArtifactContents& after = news.contents;
+    const std::span<const Binary> before = olds.exports.binaries();
+    const std::span<const Binary> after = news.exports.binaries();
     std::map<std::string_view, uint64_t> lost;
     for (const ExportChange& change : result_.removed) ++lost[change.path];
     std::vector<const Binary*> unpaired;
-    unpaired.reserve(after.binaries.size());
-    for (const Binary& binary : after.binaries) unpaired.push_back(&binary);
+    unpaired.reserve(after.size());
+    for (const Binary& binary : after) unpaired.push_back(&binary);
     const auto folder = [](std::string_view path) {
       return BaseName(
           path.substr(0, path.size() - BaseName(path).size() - size_t{Contains(path, "/")}));
     };
-    for (const Binary& was : before.binaries) {
+    for (const Binary& was : before) {
+      RETURN_IF_ERROR(CheckDeadline());
       auto now = std::ranges::find(unpaired, was.path, &Binary::path);
       // Two libraries by themselves are taken for releases of one, whatever their files are called.
-      if (result_.old_artifact->name.empty() && after.binaries.size() == 1) now = unpaired.begin();
+      if (result_.old_artifact->name.empty() && after.size() == 1) now = unpaired.begin();
       for (const bool same_folder : {true, false}) {
         if (now != unpaired.end()) break;
         now = std::ranges::find_if(unpaired, [&](const Binary* other) {
           return LibraryStem(other->path) == LibraryStem(was.path) &&
                  (!same_folder || folder(other->path) == folder(was.path)) &&
-                 std::ranges::count(before.binaries, other->path, &Binary::path) == 0;
+                 std::ranges::count(before, other->path, &Binary::path) == 0;
         });
       }
       LibraryChange change{.old_path = was.path,
@@ -330,9 +291,7 @@ class Differ {
       if (now != unpaired.end()) {
         change.new_path = (*now)->path;
         change.new_soname = (*now)->soname;
-        const auto had = olds.by_path.find(was.path);
-        const std::vector<Export> gone =
-            had == olds.by_path.end() ? std::vector<Export>() : Lost(had->second, **now, news);
+        const std::vector<Export> gone = news.exports.LostBy(was, **now);
         change.lost_exports = gone.size();
         const bool is_in_dependency = news.dependencies.contains(change.new_path);
         if (is_in_dependency && !olds.dependencies.contains(was.path))
@@ -341,10 +300,10 @@ class Differ {
             change.is_linkable && LeavesSearchPath(was, **now, builds.judged()[0]);
         change.loses_file = !is_in_dependency && !result_.old_artifact->name.empty() &&
                             !result_.new_artifact->name.empty() &&
-                            HasFileCalled(before, was.soname) && !HasFileCalled(after, was.soname);
+                            HasFileCalled(olds, was.soname) && !HasFileCalled(news, was.soname);
         if (!IsVendored(was.path))
           change.breaking_exports =
-              gone.size() - std::ranges::count_if(gone, is_harmless, &Export::first);
+              gone.size() - std::ranges::count_if(gone, is_harmless, &Export::name);
         unpaired.erase(now);
       } else if (change.is_linkable) {
         const std::string name(BaseName(was.soname.empty() ? was.path : was.soname));

@@ -384,9 +384,14 @@ Status Row::BindImports(Group& group, size_t build, std::span<const Absent> abse
 
 // A module takes no symbol from NumPy, and may refuse it all the same.
 void Row::CheckNumpy(const ArtifactInfo& numpy, CompatCell& cell) const {
+  const bool is_meant_for_it =
+      cell.allowed != false && std::ranges::any_of(consumer_.libraries, [&](const Library& one) {
+        return TakesNumpy(one.binary.numpy, numpy.version);
+      });
   for (const Library& library : consumer_.libraries) {
     const NumpyBuild& build = library.binary.numpy;
-    if (NumpyRefusal(build, numpy.version)) {
+    const std::optional<FailedStart> refusal = NumpyRefusal(build, numpy.version);
+    if (refusal && !(is_meant_for_it && IsOnlyForLaterNumpy(*refusal))) {
       cell.numpy = build;
       return Worsen(cell, Verdict::kFails, library.binary);
     }

@@ -32,8 +32,10 @@ class EvidenceWriter {
   }
 
   void operator()(const SearchedFolders& searched) {
-    Add("looked in ", Join(searched.folders, ", "),
-        finding_.system.libc == Libc::kGlibc ? " and ld.so.cache" : "");
+    std::string places = Join(searched.folders, ", ");
+    if (finding_.system.libc == Libc::kGlibc)
+      Append(places, places.empty() ? "" : " and ", "ld.so.cache");
+    if (!places.empty()) Add("looked in ", places);
   }
   void operator()(const RefusedFile& refused) {
     const std::string reason = RefusalPhrase(refused.refusal);

@@ -22,6 +22,8 @@ TARGET = ("--no-resolver", "--python", "3.11", "--arch", "x86_64", "--glibc", "2
             "torch==2.10.0 torchcodec==0.10.0 torchaudio==2.10.0",
         ),
         ("pandas==1.5.3", "pandas==1.5.3 numpy==1.26.4"),
+        # One of its modules is only for NumPy 2.
+        ("h5py numpy==1.26.4", "h5py==3.16.0 numpy==1.26.4"),
     ],
 )
 def test_real_packages_get_the_releases_that_they_were_made_for(requirements, expected):

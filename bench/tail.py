@@ -1,0 +1,163 @@
+#!/usr/bin/env python3
+"""The slowest questions: seeded ones of every kind on the built-in index, as people put them.
+
+Each figure is CPU time from process start to exit, and is set against that of one plain hit.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from measure import Table
+
+SYMDB = [str(Path(__file__).parents[1] / "build/symdb"), "--db", "@builtin"]
+HIT = ["who-exports", "iJIT_NotifyEvent"]
+X86 = ["--os", "linux", "--arch", "x86_64"]
+SERVERS_LIMIT_MS = 2000
+IMPORTERS = ["torchvision", "torchaudio", "xformers", "pyqt6", "pyarrow", "libgdal-core", "h5py"]
+BROKEN_AND_HEALTHY = [
+    ("torch==2.4.0 torchtext==0.18.0", "torch==2.3.1 torchtext==0.18.0"),
+    ("torch==2.5.1 torchaudio==2.6.0", "torch==2.6.0 torchaudio==2.6.0"),
+    ("numpy==2.0.2 pandas==1.5.3", "numpy==1.26.4 pandas==1.5.3"),
+    ("pyqt6==6.4.2 pyqt6-qt6==6.8.2", "pyqt6==6.4.2 pyqt6-qt6==6.4.3"),
+]
+
+
+class Usage(NamedTuple):
+    cpu_ms: float
+    wall_ms: float
+
+
+def usage_of(words: list[str]) -> Usage:
+    start = os.times().elapsed
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen([*SYMDB, *words], stdout=quiet, stderr=quiet) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if not os.WIFEXITED(status):
+        raise RuntimeError(f"{words} was killed")
+    return Usage((usage.ru_utime + usage.ru_stime) * 1000, (os.times().elapsed - start) * 1000)
+
+
+def cpu_ms(words: list[str], runs: int = 3) -> float:
+    return statistics.median(usage_of(words).cpu_ms for _ in range(runs))
+
+
+def ask(*words: str) -> Any:
+    return json.loads(subprocess.run([*SYMDB, *words, "--json"], capture_output=True).stdout)
+
+
+def real_imports(rng: random.Random) -> list[Any]:
+    matches = []
+    for package in IMPORTERS:
+        for artifact in rng.sample(ask("list", package, *X86)["artifacts"], 3):
+            matches += ask("symbols", artifact["sha256"], "--imports", "--limit", "0")["matches"]
+    return sorted({one["name"]: one for one in matches}.values(), key=lambda one: one["name"])
+
+
+def damaged(name: str, rng: random.Random) -> str:
+    at = rng.randrange(len(name) // 2, len(name))
+    return rng.choice([name.lstrip("_"), name[:at], f"{name[:at]} {name[at:]}", f"'{name}'."])
+
+
+def name_questions(rng: random.Random, count: int) -> Iterator[tuple[str, list[str]]]:
+    imports = real_imports(rng)
+    scoped = [one for one in imports if re.match(r"\w+(::\w+)+\(", one["demangled"])]
+    for _ in range(count):
+        name, cxx = rng.choice(imports)["name"], rng.choice(scoped)["demangled"]
+        path = cxx.split("(")[0].split("::")
+        texts = {
+            "a real import": name,
+            "a damaged name": damaged(name, rng),
+            "a demangled name": cxx,
+            "a name without parameters": "::".join(path),
+            "a bare word": path[-1],
+            "a namespace or class": "::".join(path[:-1]),
+        }
+        for kind, text in texts.items():
+            yield f"`who-exports`, {kind}", ["who-exports", "--", text]
+        yield "`history`", ["history", "--", rng.choice(list(texts.values()))]
+        yield "`search`, a bare word", ["search", "--", path[-1]]
+        yield "`search`, a name", ["search", "--", "::".join(path[-2:])]
+        yield "`search`, a namespace or class", ["search", "--", "::".join(path[:-1])]
+
+
+def package_questions(rng: random.Random, count: int) -> Iterator[tuple[str, list[str]]]:
+    artifacts = ask("list", "--limit", "0", *X86)["artifacts"]
+    neighbours = [
+        (old, new)
+        for old, new in pairwise(artifacts)
+        if old["package"] == new["package"] and old["ecosystem"] == new["ecosystem"]
+    ]
+    for old, new in rng.sample(neighbours, count):
+        yield "`diff` of neighbours", ["diff", old["sha256"], new["sha256"]]
+        yield "`impact`", ["impact", new["sha256"]]
+    for consumer in ("torchvision", "torchaudio", "torchcodec", "xformers", "torchtext"):
+        yield "`compat`", ["compat", consumer, "torch", *X86]
+        yield "`pick`", ["pick", consumer, "torch", "--no-resolver", "--python", "3.11"]
+    for consumer in ("pandas", "scipy", "pyarrow"):
+        yield "`compat`", ["compat", consumer, "numpy", *X86]
+
+
+def report_tails(questions: Iterator[tuple[str, list[str]]], hit: float, table: Table) -> None:
+    by_kind: dict[str, list[tuple[float, list[str]]]] = {}
+    slow = []
+    for kind, words in questions:
+        usage = usage_of(words)
+        by_kind.setdefault(kind, []).append((usage.cpu_ms / hit, words))
+        slow.append(usage.wall_ms < SERVERS_LIMIT_MS)
+    for kind, ratios in by_kind.items():
+        ratios.sort()
+        median, high = (ratios[int(share * (len(ratios) - 1))][0] for share in (0.5, 0.99))
+        worst, words = ratios[-1]
+        figure = f"median {median:.1f} x, 99th percentile {high:.1f} x, worst {worst:.1f} x"
+        has_target = words[0] in ("who-exports", "search", "history")
+        name = f"{kind} ({len(ratios)}; worst: {' '.join(words[1:])[:60]})"
+        table.row(name, figure, "5 x" if has_target else "", worst <= 5 or not has_target)
+    table.share("within the server's limit", slow, 1)
+
+
+def report_fixed_questions(hit: float, table: Table) -> None:
+    for old, new, limit in (
+        ("torch==2.3.1", "torch==2.4.0", 100),
+        ("tensorflow-cpu==2.18.1", "tensorflow-cpu==2.19.1", 400),
+    ):
+        table.ratio(f"`diff {old} {new}`", cpu_ms(["diff", old, new], runs=1), hit, limit, "ms")
+    with tempfile.TemporaryDirectory() as folder:
+        for pins in BROKEN_AND_HEALTHY:
+            times = []
+            for text in pins:
+                Path(folder, "pins.txt").write_text(text.replace(" ", "\n"))
+                times.append(cpu_ms(["check", f"{folder}/pins.txt", "--python", "3.11"]))
+            table.ratio(f"`check` of {pins[0]}, to a healthy one", times[0], times[1], 3, "ms")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--names", type=int, default=300, help="each gives ten questions")
+    parser.add_argument("--releases", type=int, default=60)
+    options = parser.parse_args()
+    rng = random.Random(options.seed)
+    hit = cpu_ms(HIT, runs=101)
+    table = Table()
+    table.row("the hit", f"{hit:.2f} ms", "", True)
+    if options.names:
+        report_tails(name_questions(rng, options.names), hit, table)
+    if options.releases:
+        report_tails(package_questions(rng, options.releases), hit, table)
+        report_fixed_questions(hit, table)
+    return 1 if table.missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
