@@ -30,8 +30,9 @@ struct Marks {
 
 std::string Plain(std::string_view text, Marks& marks, bool unqualified = false) {
   std::string out;
+  out.reserve(text.size());
   while (!text.empty()) {
-    if (ConsumePrefix(text, "[abi:")) {
+    if (text.front() == '[' && ConsumePrefix(text, "[abi:")) {
       marks.tags.emplace(ConsumeWhile(text, [](char c) { return c != ']'; }));
       ConsumePrefix(text, "]");
       continue;
@@ -67,14 +68,22 @@ std::string WholeText(const Signature& signature) {
 
 // Which standard library a name shows. libstdc++ has two ABIs for strings and lists.
 struct Flavor {
-  bool standard, libcxx, cxx11, old;
+  bool standard = false;
+  bool libcxx = false;
+  bool cxx11 = false;
+  bool old = false;
 
   explicit Flavor(std::string_view text)
-      : standard(Contains(text, "std::")),
-        libcxx(Contains(text, "std::__1::") || Contains(text, "std::__ndk1::") ||
-               Contains(text, "std::__u::") || Contains(text, "std::__Cr::")),
-        cxx11(Contains(text, "__cxx11::") || Contains(text, "[abi:cxx11]")),
-        old(Contains(text, "std::basic_string<") || Contains(text, "std::list<")) {}
+      : cxx11(Contains(text, "__cxx11::") || Contains(text, "[abi:cxx11]")) {
+    constexpr std::string_view kStd = "std::";
+    for (size_t at = 0; (at = text.find(kStd, at)) != std::string_view::npos;) {
+      const std::string_view rest = text.substr(at += kStd.size());
+      standard = true;
+      libcxx |= rest.starts_with("__1::") || rest.starts_with("__ndk1::") ||
+                rest.starts_with("__u::") || rest.starts_with("__Cr::");
+      old |= rest.starts_with("basic_string<") || rest.starts_with("list<");
+    }
+  }
 };
 
 std::string Brief(std::string_view canonical) {
@@ -113,7 +122,10 @@ class Comparer {
  private:
   bool Align(std::string_view a, std::string_view b) {
     if (a == b) return true;
-    if (Plain(a) != Plain(b)) return false;
+    // What is taken out has none of these, so most texts need not be made plain.
+    const auto count = [](std::string_view text, char c) { return std::ranges::count(text, c); };
+    if (count(a, ',') != count(b, ',') || count(a, '<') != count(b, '<') || Plain(a) != Plain(b))
+      return false;
     Plain(a, from_marks_);
     Plain(b, to_marks_);
     return true;

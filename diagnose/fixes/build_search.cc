@@ -30,7 +30,8 @@ class BuildSearch {
           IsPreRelease(package.ecosystem, lead.info().version) &&
           !TakesPreReleases(inspection_.environment, package.ecosystem, package.name);
       if (HasSoundPlan() || (last_resort && !outcome_.plans.empty())) break;
-      RETURN_IF_ERROR(TryLead(lead));
+      ASSIGN_OR_RETURN(const bool may_add, MayAddPlan(lead));
+      if (may_add) RETURN_IF_ERROR(TryLead(lead));
     }
     return std::move(outcome_);
   }
@@ -81,9 +82,25 @@ class BuildSearch {
     });
   }
 
+  // Once there is a plan of each lesser kind, only a whole one is worth a trial. Requirements alone
+  // show which leads cannot give one.
+  StatusOr<bool> MayAddPlan(const Build& lead) const {
+    const auto is_refused = [](const Plan& plan) { return plan.resolves == false; };
+    if (!Has(Plan::Kind::kOpen) || !Has(Plan::Kind::kForced) ||
+        std::ranges::any_of(outcome_.plans, is_refused))
+      return true;
+    std::vector<Build> builds = {lead};
+    RETURN_IF_ERROR(AddCompanions(inspection_, builds));
+    return ConflictsOf(inspection_, builds).empty();
+  }
+
+  bool ChangesKept(const Plan& plan) const {
+    return std::ranges::any_of(
+        kept_, [&plan](const std::string& name) { return IsPlanned(plan.builds, name); });
+  }
+
   void Keep(Plan plan, Plan::Kind kind) {
-    const auto is_kept = [&plan](const std::string& name) { return IsPlanned(plan.builds, name); };
-    if (std::ranges::any_of(kept_, is_kept)) return;
+    if (ChangesKept(plan)) return;
     // The user's own index may lack a build that symdb's has.
     if (plan.resolves == true)
       std::erase_if(outcome_.plans, [](const Plan& one) { return one.resolves == false; });
@@ -206,6 +223,7 @@ class BuildSearch {
     Plan full = alone;
     if (!alone.conflicts.empty() && (!maybe_installed || alone.result.cures()))
       RETURN_IF_ERROR(AddCompanions(inspection_, full.builds));
+    if (ChangesKept(full)) full = alone;
     if (full.builds.size() > 1) RETURN_IF_ERROR(Test(full));
     RETURN_IF_ERROR(CureWhatIsUncovered(full));
 

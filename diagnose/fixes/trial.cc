@@ -167,7 +167,9 @@ StatusOr<TrialResult> Trial::Try(std::span<const Build> plan) const {
   Status status;
   Tree tree = Tree::Over(inspection_.tree);
   Environment environment = inspection_.environment;
-  for (const Build& build : plan) Stage(inspection_.index, build, tree, environment, status);
+  staged_.KeepOnly(plan);
+  for (const Build& build : plan)
+    Stage(inspection_.index, build, tree, environment, status, &staged_);
   environment.FollowExtras();
   TrialResult result = LoadAll(tree, environment);
   RETURN_IF_ERROR(status);

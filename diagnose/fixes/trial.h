@@ -64,7 +64,8 @@ class Trial {
   const Finding& finding_;
   const bool files_must_change_;  // Nothing fails to load: Python passes them over.
   std::set<std::string> tolerated_;
-  std::set<std::string> own_;  // The keys of the finding's failures.
+  std::set<std::string> own_;   // The keys of the finding's failures.
+  mutable StagedFiles staged_;  // A build is tried by itself, and then with its companions.
 };
 
 }  // namespace symdb

@@ -1,5 +1,7 @@
 #include "indexer/object/member_scan.h"
 
+#include <llvm/Object/ELF.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -47,6 +49,23 @@ void AddNumpyFacts(MemberScan& scan, const std::function<NumpyBuild()>& search) 
   }
 }
 
+// Code and debug information can be nine tenths of a file, and hold no text that a module uses.
+std::string_view DataOf(std::string_view file) {
+  auto elf = llvm::object::ELF64LEFile::create(file);
+  if (llvm::errorToBool(elf.takeError())) return file;
+  auto sections = elf->sections();
+  if (llvm::errorToBool(sections.takeError())) return file;
+  uint64_t begin = file.size();
+  uint64_t end = 0;
+  for (const auto& section : *sections) {
+    const uint64_t flags = section.sh_flags & (llvm::ELF::SHF_ALLOC | llvm::ELF::SHF_EXECINSTR);
+    if (section.sh_type != llvm::ELF::SHT_PROGBITS || flags != llvm::ELF::SHF_ALLOC) continue;
+    begin = std::min<uint64_t>(begin, section.sh_offset);
+    end = std::max<uint64_t>(end, section.sh_offset + section.sh_size);
+  }
+  return begin < end ? file.substr(begin, end - begin) : file;
+}
+
 }  // namespace
 
 MemberScan ScanMember(StreamReader& reader, std::string_view path, uint64_t size,
@@ -79,7 +98,7 @@ MemberScan ScanBytes(std::string_view bytes, Purpose purpose) {
     StreamReader reader(stream);
     scan = ScanByFormat(reader, bytes.size(), {});
   }
-  AddNumpyFacts(scan, [bytes] { return NumpyMarks::Of(bytes); });
+  AddNumpyFacts(scan, [bytes] { return NumpyMarks::Of(IsElf(bytes) ? DataOf(bytes) : bytes); });
   return scan;
 }
 

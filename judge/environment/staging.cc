@@ -120,8 +120,27 @@ void Stage(const Artifact& artifact, Tree& tree, Environment& environment) {
       environment);
 }
 
-void Stage(Index& index, const Build& build, Tree& tree, Environment& environment, Status& status) {
-  const auto make = [&index, build, &status](Binary binary) {
+Tree::ObjectPtr StagedFiles::Find(const Build& build, const Binary& binary) {
+  const std::lock_guard lock(mutex_);
+  return files_[build.info().sha256][binary.installed_path];
+}
+
+void StagedFiles::Add(const Build& build, const Binary& binary, Tree::ObjectPtr file) {
+  const std::lock_guard lock(mutex_);
+  files_[build.info().sha256][binary.installed_path] = std::move(file);
+}
+
+void StagedFiles::KeepOnly(std::span<const Build> builds) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(files_, [builds](const auto& of_build) {
+    return std::ranges::none_of(
+        builds, [&](const Build& one) { return one.info().sha256 == of_build.first; });
+  });
+}
+
+void Stage(Index& index, const Build& build, Tree& tree, Environment& environment, Status& status,
+           StagedFiles* known) {
+  const auto read = [&index, build, &status](Binary binary) {
     StatusOr<SymbolTable> table = index.Table(build.info(), binary);
     if (table.ok() && build.other_python) table = WithoutPythonApi(*table);
     if (!table.ok()) {
@@ -133,6 +152,12 @@ void Stage(Index& index, const Build& build, Tree& tree, Environment& environmen
     }
     binary.table = std::make_shared<const SymbolTable>(*std::move(table));
     return std::make_shared<const ObjectFile>(std::move(binary));
+  };
+  const auto make = [read, build, known](const Binary& binary) {
+    Tree::ObjectPtr file = known != nullptr ? known->Find(build, binary) : nullptr;
+    if (file == nullptr) file = read(binary);
+    if (known != nullptr && file->sound()) known->Add(build, binary, file);
+    return file;
   };
   Install(build.info(), *build.contents, make, tree, environment);
 }

@@ -9,6 +9,7 @@ namespace symdb::matrix {
 
 void Exports::Add(Binary binary) {
   const auto position = static_cast<uint32_t>(binaries_.size());
+  names_.reserve(binary.table->symbols(Side::kExport).size());
   for (const auto& [name, attributes] : binary.table->symbols(Side::kExport)) {
     if (attributes.traits.version_node) continue;
     Name& facts = names_[name];

@@ -1,17 +1,21 @@
 // Routing. The address holds the whole state, so that it can be pasted into a bug report. A long
 // text goes after the "#", which a browser sends to no server's log.
-import { Unavailable } from "./api.js";
-import { FILTERS, addressWith, copyButton, el, filters, isFiltered, prose } from "./common.js";
+import { PAGE_KEYS, Unavailable } from "./api.js";
+import { showText } from "./box.js";
+import { FILTERS, addressWith, copyButton, el, filters, isFiltered } from "./common.js";
 import { showCompat } from "./compat.js";
-import { showDiagnosis } from "./diagnosis.js";
 import { showDiff } from "./diff.js";
+import { errorCard } from "./errors.js";
 import { showFile } from "./files.js";
 import { showHome } from "./home.js";
 import { showImpact } from "./impact.js";
 import { showLibrary } from "./library.js";
 import { showMissingPackage, showPackage, showSymbols } from "./packages.js";
+import { showPick } from "./pick.js";
+import { requirementsIn } from "./reading.js";
 import { showSearch } from "./search.js";
 import { showSymbol } from "./symbol.js";
+import { TARGET_KEYS } from "./target.js";
 
 const form = document.getElementById("ask");
 const box = document.getElementById("box");
@@ -20,28 +24,13 @@ const answer = document.getElementById("answer");
 const status = document.getElementById("status");
 const LONGEST_IN_QUERY = 2000;
 let latest = 0;
-let openedFile = null;
-
-// Each kind of view is tried in turn, and passes if the text is not for it.
-async function showText(text) {
-  const release = text.match(/^([\w.-]+)(?:\s*==?\s*| +v?)(\d[\w.+!*-]*)$/);
-  if (release) {
-    const spec = `${release[1]}==${release[2]}`;
-    return (await showPackage(spec)) ?? showMissingPackage(spec);
-  }
-  const isName = /^[\w.-]+$/.test(text);
-  return (
-    (/\s/.test(text) && (await showDiagnosis(text, text.includes("\n")))) ||
-    (isName && (await showPackage(text))) ||
-    (await showSymbol(text, { onlyIfKnown: true })) ||
-    (await showLibrary(text, { onlyIfKnown: true })) ||
-    showSearch(text)
-  );
-}
+// By the token in the address, since two files may have one name.
+const openedFiles = new Map();
 
 async function view(given, text) {
   const value = (name) => given.get(name) ?? "";
-  if (given.has("file")) return showFile(openedFile?.name === value("file") ? openedFile : null);
+  if (given.has("file")) return showFile(openedFiles.get(value("file")));
+  if (requirementsIn(value("pick"))) return showPick(requirementsIn(value("pick")));
   if (given.has("consumer")) return showCompat(value("consumer"), value("provider"));
   if (given.has("old")) return showDiff(value("old"), value("new"));
   if (given.has("impact")) return showImpact(value("impact"));
@@ -56,13 +45,12 @@ async function view(given, text) {
 function errorView(error) {
   const retry = el("button", { type: "button" }, "Try again");
   retry.addEventListener("click", render);
-  const sentence = error.message[0].toUpperCase() + error.message.slice(1);
   const heading = el("h1", `No answer${isFiltered() && !(error instanceof Unavailable) ? " with these filters" : ""}`);
-  return [heading, el("p.card.fails", { role: "alert" }, prose(sentence)), error instanceof Unavailable && retry];
+  return [heading, errorCard(error), error instanceof Unavailable ? retry : el("p", el("a", { href: "./" }, "See the indexed packages, and examples of questions"))];
 }
 
 function filterNotice() {
-  const cleared = Object.fromEntries([...FILTERS, "after", "needed-after", "cell"].map((name) => [name, null]));
+  const cleared = Object.fromEntries([...FILTERS, ...PAGE_KEYS, "cell"].map((name) => [name, null]));
   const clear = el("a", { href: addressWith(cleared) }, "Clear the filters");
   // A file cannot come along to a page that is loaded anew.
   clear.addEventListener("click", (event) => {
@@ -84,13 +72,23 @@ async function render() {
   if (turn !== latest) return;
   const hasLink = (location.search || location.hash) && !given.has("file");
   const copyLink = el("p", copyButton("Copy link", () => location.href), location.hash && el("span.quiet", " It holds all that was pasted."));
-  answer.replaceChildren(el("div", isFiltered() && filterNotice(), nodes, hasLink && copyLink));
+  const content = el("div", nodes, hasLink && copyLink);
+  // A view that names its own target takes no filters.
+  if (isFiltered() && !content.querySelector("#target")) content.prepend(filterNotice());
+  answer.replaceChildren(content);
   status.textContent = "";
   document.title = `${answer.querySelector("h1").textContent.slice(0, 80)} · symdb`;
-  answer.querySelector("#missing:not(:empty)")?.scrollIntoView({ block: "nearest" });
+  answer.querySelector('[aria-pressed="true"]')?.scrollIntoView({ block: "center", inline: "center" });
+  if (history.state?.scrollY) scrollTo(0, history.state.scrollY);
+}
+
+// The browser would restore it before the answer is there.
+function rememberScroll() {
+  if (answer.hasChildNodes()) history.replaceState({ scrollY }, "");
 }
 
 function visit(address) {
+  rememberScroll();
   if (new URL(address, location).href !== location.href) history.pushState(null, "", address);
   render();
 }
@@ -104,7 +102,7 @@ function submit() {
   const text = box.value.trim();
   const long = text.includes("\n") || text.length > LONGEST_IN_QUERY;
   const given = new URLSearchParams(text ? "" : location.search);
-  for (const name of ["q", "after", "needed-after", "cell", ...FILTERS]) given.delete(name);
+  for (const name of ["q", "cell", ...PAGE_KEYS, ...TARGET_KEYS, ...FILTERS]) given.delete(name);
   if (text && !long) given.set("q", text);
   for (const [name, value] of Object.entries(chosenFilters())) given.set(name, value);
   visit(`./${given.size ? "?" : ""}${given}${long ? `#${new URLSearchParams({ q: text })}` : ""}`);
@@ -112,8 +110,9 @@ function submit() {
 
 function openFile(file) {
   if (!file) return;
-  openedFile = file;
-  visit(`./?${new URLSearchParams({ file: file.name, ...chosenFilters() })}`);
+  const [token] = crypto.getRandomValues(new Uint32Array(1));
+  openedFiles.set(String(token), file);
+  visit(`./?${new URLSearchParams({ file: token, ...chosenFilters() })}`);
 }
 
 form.addEventListener("submit", (event) => {
@@ -142,7 +141,11 @@ addEventListener("drop", (event) => {
 // A view's own forms stay on this page too.
 answer.addEventListener("submit", (event) => {
   event.preventDefault();
-  visit(`./?${new URLSearchParams(new FormData(event.target))}`);
+  const fields = new FormData(event.target);
+  visit(event.target.id === "target" ? addressWith(Object.fromEntries(fields)) : `./?${new URLSearchParams(fields)}`);
 });
+history.scrollRestoration = "manual";
+addEventListener("scrollend", rememberScroll);
+answer.addEventListener("click", rememberScroll);
 addEventListener("popstate", render);
 render();

@@ -1,6 +1,6 @@
 // The grid of which builds of a consumer load with which builds of a provider.
 import { askFiltered } from "./api.js";
-import { addressWith, el, inAddress, libraryLink, link, scrolling, shortList, symbolLink } from "./common.js";
+import { addressWith, el, inAddress, libraryLink, link, platformOf, scrolling, shortList, symbolLink } from "./common.js";
 
 const LEGEND = [
   ["loads", "ok", "it has all that is needed of it, which does not prove that behaviour matches"],
@@ -8,6 +8,7 @@ const LEGEND = [
   ["unknown", "links?", "nothing is missing, and it is not known which release it was made for"],
   ["fails", "3", "so many symbols or libraries are missing: press it for the list"],
   ["fails", "3!", "and the declared requirement allows this pair"],
+  ["fails", "ABI", "a module is built for another NumPy, and refuses this one"],
   ["unknown", "?", "what is missing may be in a package that is not indexed"],
   ["unrelated", "–", "another platform or Python, or not linked"],
 ];
@@ -45,6 +46,25 @@ function cellDetails(reply, cell) {
   );
 }
 
+const cellAt = (reply, row, column) => reply.cells[row * reply.providers.length + column];
+
+// For each platform, the positions of the builds that have something to do with each other, newest first.
+function platformsOf(reply) {
+  const isRelated = (row, column) => cellAt(reply, row, column).state !== "unrelated";
+  const newestFirst = (builds) => [...builds.keys()].reverse();
+  const linking = newestFirst(reply.consumers).filter((row) => reply.providers.some((_, column) => isRelated(row, column)));
+  const platforms = [...Map.groupBy(linking, (row) => platformOf(reply.consumers[row]))];
+  return platforms
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([platform, rows]) => ({ platform, rows, columns: newestFirst(reply.providers).filter((column) => rows.some((row) => isRelated(row, column))) }));
+}
+
+// The version alone, unless the grid has several builds of it.
+function labelIn(builds, shown, position) {
+  const { version, label } = builds[position];
+  return shown.filter((other) => builds[other].version === version).length > 1 ? label : version;
+}
+
 export async function showCompat(consumer, provider) {
   const reply = await askFiltered("compat", { consumer, provider });
   const details = el("div", { id: "missing", "aria-live": "polite" });
@@ -61,20 +81,22 @@ export async function showCompat(consumer, provider) {
     const button = el("button", { "aria-pressed": false }, markOf(cell));
     button.addEventListener("click", () => {
       choose(cell, button);
-      history.replaceState(null, "", addressWith({ cell: keyOf(reply, cell) }));
-      details.scrollIntoView({ block: "nearest" });
+      history.replaceState(history.state, "", addressWith({ cell: keyOf(reply, cell) }));
     });
     if (keyOf(reply, cell) === chosen) choose(cell, button);
     return el(`td.${cell.state}`, button);
   };
   const chosen = inAddress("cell");
-  const width = reply.providers.length;
-  const head = el("tr", el("th"), reply.providers.map((build) => el("th", { scope: "col" }, build.label)));
-  const rows = reply.consumers.map((build, i) => el("tr", el("th", { scope: "row" }, build.label), reply.cells.slice(i * width, (i + 1) * width).map(cellNode)));
+  const grids = platformsOf(reply).map(({ platform, rows, columns }) => {
+    const head = el("tr", el("th"), columns.map((column) => el("th", { scope: "col" }, labelIn(reply.providers, columns, column))));
+    const line = (row) => el("tr", el("th", { scope: "row" }, labelIn(reply.consumers, rows, row)), columns.map((column) => cellNode(cellAt(reply, row, column))));
+    return [el("h2", platform), scrolling(`Grid for ${platform}`, el("table.grid", head, rows.map(line)))];
+  });
+  const together = link({ pick: `${consumer} ${provider}` }, "Pick the newest that go together");
   const named = (spec, builds) => link({ package: builds[0].package }, spec);
   return [
     el("h1", named(consumer, reply.consumers), " (rows) with ", named(provider, reply.providers), " (columns)"),
-    scrolling("Grid", el("table.grid", head, rows)),
+    grids.length ? [el("p", together), grids] : el("p", "No indexed build of the first links a build of the second that is for its platform and Python."),
     details,
     el("ul.legend.quiet", LEGEND.map(([state, mark, meaning]) => el("li", el(`span.chip.${state}`, mark), ` ${meaning}`))),
   ];

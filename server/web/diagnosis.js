@@ -29,13 +29,13 @@ async function errorSection(error, position, reply) {
   );
 }
 
-/** Of a text or a file. Null if it holds no error, unless `always`. */
-export async function showDiagnosis(text, always) {
+/** Of a text or a file. Null if it holds no error. */
+export async function showDiagnosis(text) {
   const reply = await ask("explain", {}, text);
-  if (!reply.errors.length && !always) return null;
+  if (!reply.errors.length) return null;
   return [
     isFiltered() && el("p.quiet", "They do not apply here: an error says itself what platform it is from."),
-    reply.errors.length ? await Promise.all(reply.errors.map((error, i) => errorSection(error, i, reply))) : el("h1", "No error of a loader was found in this text"),
+    await Promise.all(reply.errors.map((error, i) => errorSection(error, i, reply))),
     notesOf(reply),
     copyDiagnosis(reply),
   ];

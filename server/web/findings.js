@@ -1,5 +1,6 @@
 // Findings, in the terminal's order: packages first, then the fix, then files and symbols.
 import { copyButton, el, prose, shortList, symbolLink } from "./common.js";
+import { forPage } from "./errors.js";
 
 function verdictOf({ cause, confidence }) {
   if (cause === "unknown") return "cause not found";
@@ -46,12 +47,12 @@ export function findingCard(finding) {
   );
 }
 
-const uncheckedOf = (reply) => [...new Set(reply.unchecked.map((item) => item.summary))];
+const uncheckedOf = (reply) => [...new Set(reply.unchecked.map((item) => forPage(item.summary)))];
 
 export function notesOf(reply) {
   const unchecked = uncheckedOf(reply);
   return [
-    reply.notes.map((note) => el("div", el("p", prose(note.summary)), shortList(note.details.map(prose), 4))),
+    reply.notes?.map((note) => el("div", el("p", prose(note.summary)), shortList(note.details.map(prose), 4))),
     unchecked.length > 0 && [el("h2", "Not checked"), shortList(unchecked.map(prose), 6)],
   ];
 }

@@ -4,6 +4,7 @@ import { counted, el, joined, libraryLink, link, packageLink, shortList, symbolL
 
 const UNJUDGED = {
   "not-indexed": "what they miss may be in a package that is not indexed",
+  "other-python": "their indexed builds are for another Python than this release's",
   undeclared: "they do not require this package, and may get such a library elsewhere",
 };
 

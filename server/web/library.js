@@ -2,14 +2,17 @@
 import { ask, askPage, totalOf } from "./api.js";
 import { el, isFiltered, joined, libraryLink, link, packageLink, platformOf, table, withFilters } from "./common.js";
 
+const byNumbers = new Intl.Collator("en", { numeric: true }).compare;
+
 /** One row for each package and platform, with its versions and files. */
 export function matchTable(label, matches) {
   const groups = Map.groupBy(matches, (match) => `${match.package} ${platformOf(match)}`);
   const rows = [...groups.values()].map((group) => {
     const [first] = group;
-    const versions = [...new Set(group.map((match) => match.version))];
+    const versions = [...new Set(group.map((match) => match.version))].sort(byNumbers);
     const files = [...new Set(group.map((match) => match.path.split("/").at(-1)))];
-    const shownFiles = [joined(files.slice(0, 2).map((file) => el("code", file))), files.length > 2 && ` and ${files.length - 2} more`];
+    const listed = (names) => joined(names.map((file) => el("code", file)));
+    const shownFiles = [listed(files.slice(0, 2)), files.length > 2 && el("details", el("summary", `${files.length - 2} more`), listed(files.slice(2)))];
     return [packageLink(first.package), joined(versions.map((version) => link({ package: `${first.package}==${version}` }, version))), platformOf(first), shownFiles];
   });
   return table(label, ["package", "versions", "for", "file"], rows);
@@ -29,7 +32,12 @@ async function isKnown(name, replies) {
 /** With `onlyIfKnown`, null for a text that is not in the index and is not named like a library. */
 export async function showLibrary(name, { onlyIfKnown } = {}) {
   if (onlyIfKnown && /[\s*?]/.test(name)) return null;
-  const [providers, users] = await Promise.all([askPage("who-provides", { name, limit: 500 }), askPage("who-needs", { name, limit: 500 }, "needed-after")]);
+  const [question, view] = [{ name, limit: 500 }, { library: name }];
+  const [providers, users] = await Promise.all([askPage("who-provides", question, view), askPage("who-needs", question, view, "needed-after")]);
+  // "libstdc++" stands for the one library that is called so, and "libtiff" for several.
+  const isStem = onlyIfKnown && /^lib[^.]+$/.test(name) && providers.other_names.length > 0;
+  if (isStem && providers.other_names.length === 1) return showLibrary(providers.other_names[0]);
+  if (isStem) return [el("h1", el("code", name)), el("p", "The libraries of that name: ", joined(providers.other_names.map(libraryLink)))];
   if (onlyIfKnown && !(await isKnown(name, [providers, users]))) return null;
   return [
     el("h1", el("code", name)),

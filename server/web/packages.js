@@ -61,7 +61,7 @@ function releaseForms(artifacts) {
 
 /** Null if it is not indexed, whatever the filters. */
 export async function showPackage(spec) {
-  const reply = await askPage("list", { package: spec, limit: 1000 });
+  const reply = await askPage("list", { all: true, package: spec, limit: 1000 }, { package: spec });
   if (!reply.artifacts.length) {
     if (!isFiltered() || !(await ask("list", { all: true, package: spec, limit: 1 })).total) return null;
     return [el("h1", spec), el("p", "It is indexed, but has no build with these filters.")];
@@ -100,11 +100,11 @@ export async function showSymbols(spec) {
   const imports = inAddress("imports") !== null;
   const [artifact] = (await ask("list", { all: true, package: spec, limit: 1 })).artifacts;
   if (!artifact) return showMissingPackage(spec);
-  const reply = await askPage("symbols", { package: artifact.sha256, ...(imports && { imports: true }) });
+  const reply = await askPage("symbols", { package: artifact.sha256, ...(imports && { imports: true }) }, {});
   const rows = reply.matches.map((match) => [symbolLink(match), match.binding === "global" ? match.type : `${match.binding} ${match.type}`, el("code", match.path)]);
   return [
     el("h1", `${imports ? "Imports" : "Exports"} of `, packageLink(artifact.package), ` ${artifact.version}`),
-    el("p.quiet", `${artifact.artifact}: ${totalOf(reply, "symbol")}${withFilters()}. `, el("a", { href: addressWith({ imports: imports ? null : "", after: null }) }, imports ? "Its exports" : "Its imports")),
+    el("p.quiet", `${artifact.artifact}: ${totalOf(reply, "symbol")}${withFilters()}. `, el("a", { href: addressWith({ imports: imports ? null : "", after: null, "after-row": null }) }, imports ? "Its exports" : "Its imports")),
     viewForm({ in: artifact.package }, el("label", "Find in this package ", el("input", { name: "search", required: "" })), el("button", "Search")),
     rows.length > 0 && table("Symbols", ["symbol", "kind", "file"], rows),
     reply.pager,

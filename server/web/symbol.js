@@ -56,10 +56,10 @@ async function isKnown(symbol, history, importers) {
 
 /** With `onlyIfKnown`, null for a text that is no symbol of the index. */
 export async function showSymbol(symbol, { onlyIfKnown } = {}) {
-  const [history, importers] = await Promise.all([askFiltered("history", { symbol, limit: 30 }), askPage("who-imports", { symbol, limit: 500 }, "needed-after")]);
+  const [history, importers] = await Promise.all([askFiltered("history", { symbol, limit: 30 }), askPage("who-imports", { symbol, limit: 500 }, { symbol }, "needed-after")]);
   if (onlyIfKnown && !(await isKnown(symbol, history, importers))) return null;
   // A library exports each of its version nodes as a symbol, which is needed and never imported.
-  const users = importers.total || /[\s@]/.test(symbol) ? importers : await askPage("who-needs", { name: symbol, limit: 500 }, "needed-after");
+  const users = importers.total || /[\s@]/.test(symbol) ? importers : await askPage("who-needs", { name: symbol, limit: 500 }, { symbol }, "needed-after");
   return [
     el("h1", el("code", history.demangled)),
     history.demangled !== symbol && el("p.quiet", el("code", symbol)),

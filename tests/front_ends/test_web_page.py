@@ -1,45 +1,22 @@
 """The page, in real Chromium."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from builders import exporting, wheel
 from packaged_pair import app, core, needing
-from served import ERROR, OLD, serve
+from pages import PHONE, ask, browser, drop, opened  # noqa: F401
+from served import ERROR, OLD
 
 HTML = "<img src=x onerror=alert(1)>"
-CLIPBOARD = ["clipboard-read", "clipboard-write"]
-PHONE = {"width": 360, "height": 700}
 LONG = "_ZN3lib600" + "x" * 600 + "Ev"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as driver:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        yield driver.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
 
 @pytest.fixture
 def page(browser, indexed):  # noqa: F811
-    with serve(indexed) as url, browser.new_context(base_url=url, permissions=CLIPBOARD) as context:
-        page, problems = context.new_page(), []
-        page.on("pageerror", problems.append)
-        page.on("dialog", problems.append)
-        page.on(
-            "request", lambda request: request.url.startswith(url) or problems.append(request.url)
-        )
-        page.goto("/")
+    with opened(browser, indexed) as page:
         expect(page.locator("h2")).to_contain_text("3 artifacts")
         yield page
-        assert problems == []
-
-
-def ask(page, text):
-    page.locator("#box").fill(text)
-    page.keyboard.press("Enter")
 
 
 def test_a_search_leads_by_keyboard_to_a_symbols_versions(page):
@@ -77,7 +54,7 @@ def test_a_package_leads_to_the_grid_and_a_cell_to_its_symbols(page):
     expect(page.locator("table")).to_contain_text("app/ext.so")
     page.get_by_label("Which builds load with").fill("core")
     page.keyboard.press("Enter")
-    expect(page.locator(".grid td.loads, .grid td.fails")).to_have_text(["ok", "1!"])
+    expect(page.locator(".grid td.loads, .grid td.fails")).to_have_text(["1!", "ok"])
     page.get_by_role("button", name="1!").click()
     expect(page.locator("#missing")).to_contain_text("lib::parse(int)")
 
@@ -210,7 +187,7 @@ def test_a_pressed_cell_comes_into_view_and_is_a_part_of_the_link(page, symdb, f
     expect(page.locator("#missing h3")).to_be_in_viewport()
     assert 0 <= page.locator(".grid tr").nth(2).locator("th").bounding_box()["x"] < 50
     page.reload()
-    expect(page.locator("#missing h3")).to_have_text("What core 29 lacks for app 3")
+    expect(page.locator("#missing h3")).to_have_text("What core 2 lacks for app 28")
     expect(page.locator("#missing h3")).to_be_in_viewport()
 
 
@@ -280,14 +257,12 @@ def test_one_question_makes_one_entry_of_the_history(page):
 
 def test_a_dropped_lock_is_checked_for_the_chosen_python(page, module_app):  # noqa: F811
     page.locator("[name=python]").fill("3.11")
-    make = "text => { const d = new DataTransfer(); d.items.add(new File([text], 'pins (1).txt')); return d; }"
     for pins, verdict in (
         ("core==2", "1 problem"),
         ("core==1", "No problems"),
         ("core==1\nelse==1", "could not be checked"),
     ):
-        dropped = page.evaluate_handle(make, f"app==2\n{pins}\n")
-        page.dispatch_event("body", "drop", {"dataTransfer": dropped})
+        drop(page, "pins (1).txt", f"app==2\n{pins}\n")
         expect(page.locator("#verdict")).to_contain_text(verdict)
     page.reload()
     expect(page.locator("h1")).to_have_text("Open the file again")
