@@ -59,6 +59,21 @@ std::string Plain(std::string_view text, bool unqualified = false) {
   return Plain(text, ignored, unqualified);
 }
 
+// Part by part, since the arguments of a template may take kilobytes, and mostly differ early.
+bool AreAlike(std::string_view a, std::string_view b) {
+  const auto next_part = [](std::string_view& text) {
+    const std::string_view part = text.substr(0, std::min(text.find(','), text.size() - 1) + 1);
+    text.remove_prefix(part.size());
+    return part;
+  };
+  while (!a.empty() || !b.empty()) {
+    const std::string_view of_a = next_part(a);
+    const std::string_view of_b = next_part(b);
+    if (of_a != of_b && Plain(of_a) != Plain(of_b)) return false;
+  }
+  return true;
+}
+
 std::string WholeText(const Signature& signature) {
   std::string out = Cat(signature.result, ' ');
   for (const Component& part : signature.path)
@@ -122,10 +137,7 @@ class Comparer {
  private:
   bool Align(std::string_view a, std::string_view b) {
     if (a == b) return true;
-    // What is taken out has none of these, so most texts need not be made plain.
-    const auto count = [](std::string_view text, char c) { return std::ranges::count(text, c); };
-    if (count(a, ',') != count(b, ',') || count(a, '<') != count(b, '<') || Plain(a) != Plain(b))
-      return false;
+    if (!AreAlike(a, b)) return false;
     Plain(a, from_marks_);
     Plain(b, to_marks_);
     return true;

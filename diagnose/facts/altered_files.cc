@@ -5,11 +5,38 @@
 
 namespace symdb {
 
+namespace {
+
+// For a large file this is ten times as fast as its hash, and any change that keeps both its size
+// and its symbols would not explain a failure to link.
+bool IsLargeAndAsPublished(const Inspection& inspection, const std::string& path,
+                           const ArtifactInfo& owner) {
+  constexpr uint64_t kLarge = 32 << 20;
+  if (inspection.tree.Find(path)->size < kLarge) return false;
+  const ObjectFile* file = inspection.tree.Object(path);
+  const auto builds =
+      inspection.index.Builds(owner.ecosystem, owner.name, inspection.SamePlatform());
+  if (file == nullptr || !file->sound() || !builds.ok()) return false;
+  std::optional<TableHash> hash;
+  return std::ranges::any_of(*builds, [&](const ArtifactPtr& build) {
+    if (build->version != owner.version) return false;
+    if (!hash) hash = file->ComputeTableHash();
+    const StatusOr<ArtifactContents> contents = inspection.index.Contents(*build);
+    return contents.ok() && std::ranges::count(contents->binaries, *hash, &Binary::table_hash) > 0;
+  });
+}
+
+}  // namespace
+
 Fact<AlteredFile> FindChangedFile(const Inspection& inspection, const std::string& path) {
   Tree& tree = inspection.tree;
   AlteredFile altered{.file = {tree.RealPath(path)}};
-  for (const auto& [package, file] : inspection.owners.Claims(path)) {
+  const auto claims = inspection.owners.Claims(path);
+  for (const auto& [package, file] : claims) {
     if (file->sha256.empty()) continue;
+    if (claims.size() == 1 && file->size == tree.Find(path)->size &&
+        IsLargeAndAsPublished(inspection, path, package->info))
+      return {};
     const bool other_size = file->size != 0 && file->size != tree.Find(path)->size;
     if (!other_size && tree.Sha256(path).empty()) continue;
     if (other_size || tree.Sha256(path) != file->sha256) {

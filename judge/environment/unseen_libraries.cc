@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include "absl/strings/ascii.h"
 #include "core/abi/library_name.h"
 #include "core/base/add_once.h"
 #include "core/base/path.h"
@@ -43,13 +44,9 @@ class UnseenLibraries::Evidence : public SuspectEvidence {
   }
 
   bool HasFamily(size_t suspect) override {
-    constexpr size_t kLongestLead = 10;  // Such as "_ZTVN3".
     const std::string word = FirstWordOf(suspects_[suspect]->real_path);
-    return std::ranges::any_of(suspects_[suspect]->file->exports(), [&](const Symbol& one) {
-      // Demangling is slow, and few names pass this test.
-      return Contains(Lower(one.name.substr(0, words_.outer.size() + kLongestLead)),
-                      words_.outer) &&
-             IsOfFamily(words_, SymbolWords::Of(one.name), word);
+    return std::ranges::any_of(ExportsLikeIt(*suspects_[suspect]), [&](const std::string& name) {
+      return IsOfFamily(words_, SymbolWords::Of(name), word);
     });
   }
 
@@ -69,6 +66,21 @@ class UnseenLibraries::Evidence : public SuspectEvidence {
   }
 
  private:
+  // Demangling is slow, and few names have the symbol's first word near their start.
+  const std::vector<std::string>& ExportsLikeIt(const Loaded& library) {
+    constexpr size_t kLongestLead = 10;  // Such as "_ZTVN3".
+    const auto [known, first] = libraries_.exports_by_word_.try_emplace(
+        {library.real_path, library.file->binary().table_hash, words_.outer});
+    if (!first) return known->second;
+    const auto is_same = [](char a, char b) { return absl::ascii_tolower(a) == b; };
+    for (const Symbol& one : library.file->exports()) {
+      const std::string_view start = one.name.substr(0, words_.outer.size() + kLongestLead);
+      if (words_.outer.empty() || !std::ranges::search(start, words_.outer, is_same).empty())
+        known->second.emplace_back(one.name);
+    }
+    return known->second;
+  }
+
   const InstalledPackage* OwnerOf(const Loaded& library) const {
     const auto found = libraries_.owners_.find(std::string(BaseName(library.real_path)));
     return found != libraries_.owners_.end() ? found->second : nullptr;

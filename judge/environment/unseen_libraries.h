@@ -62,6 +62,9 @@ class UnseenLibraries {
   std::map<std::string, std::vector<ArtifactPtr>> holders_;  // Likewise.
   std::map<std::pair<std::string, std::string>, bool>
       unknown_names_;  // By consumer and placeholder.
+  // By a library's path and table, and a first word.
+  std::map<std::tuple<std::string, TableHash, std::string>, std::vector<std::string>>
+      exports_by_word_;
   std::set<std::string> placeholders_;
   std::set<std::string> of_host_;
   std::map<std::string, std::set<std::string>> assumed_symbols_;

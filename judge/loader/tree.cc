@@ -40,6 +40,24 @@ Tree::Node ReadNode(const std::string& disk_path) {
   return node;
 }
 
+// Empty if it cannot be read. In pieces, since a library may have a gigabyte.
+std::string Sha256OfFile(const std::string& disk_path) {
+  StatusOr<File> file = File::Open(disk_path, File::Mode::kReadWithoutWaiting);
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(),
+                                                                        EVP_MD_CTX_free);
+  if (!file.ok() || EVP_DigestInit(context.get(), EVP_sha256()) != 1) return "";
+  std::string piece(size_t{1} << 18, '\0');
+  for (size_t count = piece.size(); count == piece.size();) {
+    const StatusOr<size_t> read = file->Read(piece.data(), piece.size());
+    if (!read.ok()) return "";
+    count = *read;
+    EVP_DigestUpdate(context.get(), piece.data(), count);
+  }
+  unsigned char digest[32];
+  if (EVP_DigestFinal(context.get(), digest, nullptr) != 1) return "";
+  return {std::begin(digest), std::end(digest)};
+}
+
 }  // namespace
 
 Tree Tree::OnDisk(std::string_view root, Os os) {
@@ -193,14 +211,8 @@ void Tree::Prefetch(std::span<const std::string> paths) {
 
 std::string Tree::Sha256(const std::string& path) {
   Node* node = Find(path);
-  if (node == nullptr || node->make_object) return "";
-  if (!node->sha256) {
-    const StatusOr<std::shared_ptr<const MappedFile>> file = MappedFile::Open(DiskPath(path));
-    unsigned char digest[32];
-    const bool ok = file.ok() && EVP_Digest((*file)->bytes().data(), (*file)->bytes().size(),
-                                            digest, nullptr, EVP_sha256(), nullptr) == 1;
-    node->sha256 = ok ? std::string(std::begin(digest), std::end(digest)) : "";
-  }
+  if (node == nullptr || node->type != Type::kFile || node->make_object) return "";
+  if (!node->sha256) node->sha256 = Sha256OfFile(DiskPath(path));
   return *node->sha256;
 }
 

@@ -189,11 +189,13 @@ StatusOr<bool> ProviderBuilds::HasUnseenDependency(size_t build) {
 }
 
 StatusOr<bool> ProviderBuilds::BringsLibrary(size_t build, const std::string& name) {
+  if (const auto known = brings_.find({build, name}); known != brings_.end()) return known->second;
   ASSIGN_OR_RETURN(const Brought* brought, BroughtBy(build));
   const BuildView& view = builds_[build];
-  return std::ranges::any_of(brought->dependencies.builds, [&](const Build& dependency) {
-    return HasLibraryWithKey(view, dependency, {view.KeyOf(name)});
-  });
+  return brings_[{build, name}] =
+             std::ranges::any_of(brought->dependencies.builds, [&](const Build& dependency) {
+               return HasLibraryWithKey(view, dependency, {view.KeyOf(name)});
+             });
 }
 
 StatusOr<Verdict> ProviderBuilds::VerdictOnLacking(size_t build, const std::string& name,
