@@ -33,7 +33,8 @@ StatusOr<std::vector<std::string>> SimilarPackages(db::JointReader& reader, std:
     if (!key) break;
     const std::string other = key->substr(1);
     // People know torch as pytorch.
-    const bool is_part = other.size() >= kShortestPart && Contains(wanted, squeezed(other));
+    const bool is_part = other.size() >= kShortestPart && 2 * other.size() > wanted.size() &&
+                         Contains(wanted, squeezed(other));
     if ((is_part || Contains(squeezed(other), wanted)) && other != NormalizeName(name))
       found.emplace(other.size(), other);
     if (found.size() > kMostSimilar) found.erase(std::prev(found.end()));

@@ -154,6 +154,9 @@ TrialResult Trial::LoadAll(Tree& tree, Environment& environment) const {
   for (Attempt& attempt : importer.FindOrderFailures())
     std::ranges::move(attempt.failures, std::back_inserter(failures));
   for (const std::string& path : known_.unlinked) {
+    // No other can be required, and Qt has hundreds.
+    if (!environment.SourceOf(tree, path).named_libraries.contains(std::string(BaseName(path))))
+      continue;
     std::optional<Attempt> attempt = importer.OpenUnlinked(path);
     if (attempt && attempt->role == Attempt::Role::kRequired)
       std::ranges::move(attempt->failures, std::back_inserter(failures));

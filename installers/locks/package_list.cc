@@ -197,6 +197,12 @@ LockedPackage PackageAtPlace(const std::string& line) {
 Status AddPinnedWheels(const PackageList& list, const std::string& path, Lock& lock) {
   const std::vector<Requirement> constraints =
       ParseRequirements(Ecosystem::kWheel, list.constraints);
+  // An error's text has a path in it too.
+  for (const std::string& text : list.places) {
+    if (Contains(text, ": ") && !Contains(text, ";"))
+      return Invalid("'", WithoutSecrets(text),
+                     "' is no requirement, so this is no lock file or package");
+  }
   for (const std::string& text : list.wheels) {
     const std::optional<Requirement> one = Requirement::Parse(Ecosystem::kWheel, text);
     if (!one) return Invalid("'", text, "' is no requirement, so this is no lock file or package");

@@ -19,7 +19,8 @@ bool LocalSystem::Exports(std::vector<std::string> libraries, const Symbol& symb
   const std::vector<std::string> usual = ModelOf(kOwnOs).LibrariesOfEveryPython();
   libraries.insert(libraries.begin(), usual.begin(), usual.end());
   return std::ranges::any_of(libraries, [&](const std::string& name) {
-    return CopyOf(name) != nullptr && CopyOf(name)->Satisfies(symbol, host().libc);
+    const ObjectFile* copy = CopyOf(name);
+    return copy != nullptr && copy->Satisfies(symbol, host().libc);
   });
 }
 

@@ -2,6 +2,8 @@
 import { ask, askFiltered, askPage } from "./api.js";
 import { counted, el, isFiltered, link, packageLink, platformOf, symbolLink, withFilters } from "./common.js";
 import { neededBy } from "./library.js";
+import { similarPackages } from "./packages.js";
+import { isName } from "./reading.js";
 
 const WORDS = { exported: "has it", relative: "has a related name", absent: "lacks it", unknown: "unknown" };
 
@@ -62,6 +64,7 @@ export async function showSymbol(symbol, { onlyIfKnown } = {}) {
   const users = importers.total || /[\s@]/.test(symbol) ? importers : await askPage("who-needs", { name: symbol, limit: 500 }, { symbol }, "needed-after");
   return [
     el("h1", el("code", history.demangled)),
+    onlyIfKnown && isName(symbol) && (await similarPackages(symbol)),
     history.demangled !== symbol && el("p.quiet", el("code", symbol)),
     !isExported(history) && el("p", el("b", `No indexed build${withFilters()} exports this exact name.`)),
     picture(history),

@@ -187,7 +187,7 @@ def test_a_pressed_cell_comes_into_view_and_is_a_part_of_the_link(page, symdb, f
     expect(page.locator("#missing h3")).to_be_in_viewport()
     assert 0 <= page.locator(".grid tr").nth(2).locator("th").bounding_box()["x"] < 50
     page.reload()
-    expect(page.locator("#missing h3")).to_have_text("What core 2 lacks for app 28")
+    expect(page.locator("#missing h3")).to_have_text("What core 1 lacks for app 28")
     expect(page.locator("#missing h3")).to_be_in_viewport()
 
 
