@@ -147,6 +147,8 @@ class Differ {
         return std::tie(a.name, a.version) < std::tie(b.name, b.version);
       });
     }
+    for (ExportChange& change : result_.removed)
+      change.harmless = !before.exports.IsStrong(change.name);
     ASSIGN_OR_RETURN(const std::set<std::string> imported,
                      FindImporters(index_, old_view, new_view, result_));
     const auto is_harmless = [&](std::string_view name) {

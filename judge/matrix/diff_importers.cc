@@ -4,30 +4,45 @@
 #include "core/base/add_once.h"
 #include "judge/matrix/dependants.h"
 #include "judge/matrix/matrix.h"
+#include "judge/requirements.h"
 
 namespace symdb {
 namespace {
 
-// A plug-in takes its program's names without linking it, so it is found by those names.
-StatusOr<std::set<matrix::PackageName>> PackagesThatMayMiss(Index& index,
-                                                            const std::set<std::string>& names,
+struct Suspects {
+  std::set<matrix::PackageName> packages;
+  std::set<std::string> takers_of_weak;  // The hashes of builds that import a removed weak name.
+};
 
-                                                            const DiffResult& result) {
+// A plug-in takes its program's names without linking it, so it is found by those names.
+StatusOr<Suspects> WhoMayMiss(Index& index, const std::set<std::string>& names,
+                              const DiffResult& result) {
   const ArtifactInfo& provider = *result.old_artifact;
-  ASSIGN_OR_RETURN(std::set<matrix::PackageName> packages,
-                   matrix::PackagesThatMayLink(index, provider, names));
+  Suspects suspects;
+  std::set<matrix::PackageName>& packages = suspects.packages;
+  ASSIGN_OR_RETURN(packages, matrix::PackagesThatMayLink(index, provider, names));
   const Filter same{
       .ecosystem = provider.name.empty() ? std::nullopt : std::optional(provider.ecosystem),
       .os = result.platform.os,
       .arch = result.platform.arch};
   for (const ExportChange& gone : result.removed) {
     ASSIGN_OR_RETURN(const Occurrences found, index.Lookup({{gone.name}}, Side::kImport, same));
-    for (const Match& match : found.matches)
+    for (const Match& match : found.matches) {
       packages.emplace(match.artifact->ecosystem, NormalizeName(match.artifact->name));
+      if (gone.harmless) suspects.takers_of_weak.insert(match.artifact->sha256);
+    }
   }
   for (const ArtifactPtr& own : {result.old_artifact, result.new_artifact})
     packages.erase({own->ecosystem, NormalizeName(own->name)});
-  return packages;
+  return suspects;
+}
+
+bool RulesOut(const matrix::BuildView& consumer, const ArtifactInfo& provider) {
+  const ArtifactInfo& info = consumer.info();
+  if (provider.name.empty() || provider.ecosystem != info.ecosystem) return false;
+  const DeclaredRange range(info.ecosystem, consumer.dependencies, consumer.build.platform,
+                            provider.name);
+  return range.Allows(provider, PythonsOf(info, std::nullopt)) == false;
 }
 
 // What the second cell misses, and the first does not.
@@ -65,15 +80,19 @@ void AddImporter(const ArtifactInfo& build, const DiffImporter& missed, DiffResu
 StatusOr<std::set<std::string>> FindImporters(Index& index, const matrix::BuildView& before,
                                               const matrix::BuildView& after, DiffResult& result) {
   const std::set<std::string> names = matrix::LinkableNames({&before, 1});
-  ASSIGN_OR_RETURN(const std::set<matrix::PackageName> packages,
-                   PackagesThatMayMiss(index, names, result));
+  ASSIGN_OR_RETURN(const Suspects suspects, WhoMayMiss(index, names, result));
   std::vector<matrix::BuildView> consumers;
-  for (const auto& [ecosystem, name] : packages) {
+  for (const auto& [ecosystem, name] : suspects.packages) {
     ASSIGN_OR_RETURN(
         std::vector<matrix::BuildView> views,
         matrix::ReadConsumers(index, {.packages = {{.ecosystem = ecosystem, .name = name}},
                                       .os = result.platform.os,
                                       .arch = result.platform.arch}));
+    // A build for a distant release misses thousands of names, and nothing follows from that.
+    std::erase_if(views, [&](const matrix::BuildView& view) {
+      return RulesOut(view, after.info()) && RulesOut(view, before.info()) &&
+             !suspects.takers_of_weak.contains(view.info().sha256);
+    });
     std::ranges::move(views, std::back_inserter(consumers));
   }
   std::set<std::string> taken;

@@ -12,7 +12,7 @@ const EXAMPLES = [
   { needs: ["libstdcxx-ng"], view: { library: "GLIBCXX_3.4.30" }, label: "Who provides a version, and who needs it?", shown: "GLIBCXX_3.4.30" },
   { needs: ["torchvision", "torch"], view: { consumer: "torchvision", provider: "torch" }, label: "Which builds load together?", shown: "torchvision with torch" },
   { needs: ["torchcodec", "xformers", "torch"], view: { q: "torch xformers torchcodec" }, label: "Which versions should I install?", shown: "torch xformers torchcodec" },
-  { needs: ["snappy==1.1.10", "snappy==1.2.0"], view: { old: "snappy==1.1.10", new: "snappy==1.2.0" }, label: "What did a release change?", shown: "snappy 1.1.10 to 1.2.0" },
+  { needs: ["snappy==1.1.10", "snappy==1.2.2"], view: { old: "snappy==1.1.10", new: "snappy==1.2.2" }, label: "What did a release change?", shown: "snappy 1.1.10 to 1.2.2" },
   { needs: ["torch==2.4.0"], view: { impact: "torch==2.4.0" }, label: "Who breaks with a release?", shown: "torch 2.4.0" },
 ];
 

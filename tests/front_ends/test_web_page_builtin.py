@@ -26,7 +26,7 @@ def page(browser):  # noqa: F811
         ("numpy<2", "numpy==1.26.4"),
         ("torchvision with torch", "torchvision (rows) with torch (columns)"),
         ("torch torchaudio", "torchaudio (rows) with torch (columns)"),
-        ("snappy 1.1.10 to 1.2.0", "breaks"),
+        ("snappy 1.1.10 to 1.2.2", "breaks"),
         ("pip install torch 'torchcodec<0.8' numpy", "torch==2.8.0"),
         ("torch\ntorchtext  # for the tokenizer", "torch==2.3.1"),
         ("numpy==2.0.2 pandas==1.5.3", "1 problem"),
