@@ -16,6 +16,10 @@ std::unique_ptr<char[]> LargeBuffer(size_t size) {
   return buffer;
 }
 
+void ReleasePages(std::string_view mapped) {
+  if (!mapped.empty()) madvise(const_cast<char*>(mapped.data()), mapped.size(), MADV_DONTNEED);
+}
+
 #ifdef __GLIBC__
 
 // A kernel may ignore either advice.

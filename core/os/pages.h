@@ -1,8 +1,9 @@
-// How the heap gets its pages.
+// How the process gets and gives back its pages.
 #pragma once
 
 #include <cstddef>
 #include <memory>
+#include <string_view>
 
 namespace symdb {
 
@@ -16,5 +17,8 @@ std::unique_ptr<char[]> LargeBuffer(size_t size);
 void PrepareHeap();
 // Gives the heap's free pages back to the system.
 void TrimHeap();
+
+// For a whole mapped file: its pages no longer count as this process's, until they are read again.
+void ReleasePages(std::string_view mapped);
 
 }  // namespace symdb

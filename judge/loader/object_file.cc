@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/container/inlined_vector.h"
+#include "core/os/pages.h"
 #include "indexer/object/member_scan.h"
 #include "judge/system.h"
 
@@ -28,9 +29,12 @@ ObjectFile::ObjectFile(Binary binary, std::shared_ptr<const MappedFile> bytes)
 
 std::shared_ptr<const ObjectFile> ObjectFile::Read(const std::string& disk_path, Os os) {
   const StatusOr<std::shared_ptr<const MappedFile>> file = MappedFile::Open(disk_path);
-  if (file.ok()) return ModelOf(os).ReadObject(*file);
-  return std::make_shared<const ObjectFile>(State::kUnreadable,
-                                            Refusal{Refusal::Reason::kUnreadable});
+  if (!file.ok())
+    return std::make_shared<const ObjectFile>(State::kUnreadable,
+                                              Refusal{Refusal::Reason::kUnreadable});
+  std::shared_ptr<const ObjectFile> object = ModelOf(os).ReadObject(*file);
+  ReleasePages((*file)->bytes());  // Of all that was searched, only the names are needed again.
+  return object;
 }
 
 bool ObjectFile::Exports(std::string_view name) const {
