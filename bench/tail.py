@@ -9,6 +9,7 @@ import json
 import os
 import random
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -31,11 +32,16 @@ BROKEN_AND_HEALTHY = [
     ("numpy==2.0.2 pandas==1.5.3", "numpy==1.26.4 pandas==1.5.3"),
     ("pyqt6==6.4.2 pyqt6-qt6==6.8.2", "pyqt6==6.4.2 pyqt6-qt6==6.4.3"),
 ]
+BROKEN_ENVIRONMENTS = [
+    ("torch==2.5.1", "torchaudio", "2.6.0", "2.5.1"),
+    ("tensorflow-cpu==2.19.0", "tensorflow-text", "2.18.1", "2.19.0"),
+]
 
 
 class Usage(NamedTuple):
     cpu_ms: float
     wall_ms: float
+    peak_mb: float
 
 
 def usage_of(words: list[str]) -> Usage:
@@ -45,7 +51,8 @@ def usage_of(words: list[str]) -> Usage:
         _, status, usage = os.wait4(process.pid, 0)
     if not os.WIFEXITED(status):
         raise RuntimeError(f"{words} was killed")
-    return Usage((usage.ru_utime + usage.ru_stime) * 1000, (os.times().elapsed - start) * 1000)
+    wall_ms = (os.times().elapsed - start) * 1000
+    return Usage((usage.ru_utime + usage.ru_stime) * 1000, wall_ms, usage.ru_maxrss / 1000)
 
 
 def cpu_ms(words: list[str], runs: int = 3) -> float:
@@ -99,8 +106,8 @@ def package_questions(rng: random.Random, count: int) -> Iterator[tuple[str, lis
         if old["package"] == new["package"] and old["ecosystem"] == new["ecosystem"]
     ]
     for old, new in rng.sample(neighbours, count):
-        yield "`diff` of neighbours", ["diff", old["sha256"], new["sha256"]]
-        yield "`impact`", ["impact", new["sha256"]]
+        yield "`diff` of neighbours", ["diff", old["artifact"], new["artifact"]]
+        yield "`impact`", ["impact", new["artifact"]]
     for consumer in ("torchvision", "torchaudio", "torchcodec", "xformers", "torchtext"):
         yield "`compat`", ["compat", consumer, "torch", *X86]
         yield "`pick`", ["pick", consumer, "torch", "--no-resolver", "--python", "3.11"]
@@ -110,20 +117,22 @@ def package_questions(rng: random.Random, count: int) -> Iterator[tuple[str, lis
 
 def report_tails(questions: Iterator[tuple[str, list[str]]], hit: float, table: Table) -> None:
     by_kind: dict[str, list[tuple[float, list[str]]]] = {}
-    slow = []
+    in_time = []
     for kind, words in questions:
         usage = usage_of(words)
         by_kind.setdefault(kind, []).append((usage.cpu_ms / hit, words))
-        slow.append(usage.wall_ms < SERVERS_LIMIT_MS)
+        in_time.append(usage.wall_ms < SERVERS_LIMIT_MS)
+        if not in_time[-1]:
+            print(f"{usage.wall_ms:.0f} ms: {' '.join(words)}", file=sys.stderr)
     for kind, ratios in by_kind.items():
         ratios.sort()
         median, high = (ratios[int(share * (len(ratios) - 1))][0] for share in (0.5, 0.99))
         worst, words = ratios[-1]
         figure = f"median {median:.1f} x, 99th percentile {high:.1f} x, worst {worst:.1f} x"
         has_target = words[0] in ("who-exports", "search", "history")
-        name = f"{kind} ({len(ratios)}; worst: {' '.join(words[1:])[:60]})"
+        name = f"{kind} ({len(ratios)}; worst: {' '.join(word[:40] for word in words[1:])})"
         table.row(name, figure, "5 x" if has_target else "", worst <= 5 or not has_target)
-    table.share("within the server's limit", slow, 1)
+    table.share("within the server's limit", in_time, 1)
 
 
 def report_fixed_questions(hit: float, table: Table) -> None:
@@ -141,11 +150,41 @@ def report_fixed_questions(hit: float, table: Table) -> None:
             table.ratio(f"`check` of {pins[0]}, to a healthy one", times[0], times[1], 3, "ms")
 
 
+def environment(path: Path, packages: str, *without_dependencies: str) -> list[str]:
+    install = ["uv", "pip", "install", "-q", "--python", str(path)]
+    subprocess.run(["uv", "venv", "-q", "--clear", "--python", "3.11", path], check=True)
+    subprocess.run([*install, *packages.split()], check=True)
+    if without_dependencies:
+        subprocess.run([*install, "--no-deps", *without_dependencies], check=True)
+    return ["doctor", str(path)]
+
+
+def report_doctor(folder: Path, table: Table) -> None:
+    def report_memory(name: str, words: list[str]) -> None:
+        peak = usage_of(words).peak_mb
+        table.row(f"peak memory of `doctor` on {name}", f"{peak:.0f} MB", "400 MB", peak <= 400)
+
+    for host, plugin, wrong, right in BROKEN_ENVIRONMENTS:
+        broken = environment(folder / "broken", host, f"{plugin}=={wrong}")
+        healthy = environment(folder / "healthy", host, f"{plugin}=={right}")
+        name = f"{plugin} {wrong} with {host}"
+        table.ratio(f"`doctor` on {name}", cpu_ms(broken), cpu_ms(healthy), 3, "ms")
+        report_memory(name, broken)
+    many = environment(folder / "broken", "scipy")
+    site = folder / "broken/lib/python3.11/site-packages"
+    for copy in range(4000 // len(list(site.glob("scipy/**/*.so")))):
+        shutil.copytree(site / "scipy", site / f"scipy{copy}")
+    report_memory("4,000 modules, copies of SciPy's", many)
+    shutil.rmtree(folder / "broken")
+    shutil.rmtree(folder / "healthy")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--names", type=int, default=300, help="each gives ten questions")
     parser.add_argument("--releases", type=int, default=60)
+    parser.add_argument("--environments", type=Path, help="a folder to install 10 GB in, with uv")
     options = parser.parse_args()
     rng = random.Random(options.seed)
     hit = cpu_ms(HIT, runs=101)
@@ -156,6 +195,8 @@ def main() -> int:
     if options.releases:
         report_tails(package_questions(rng, options.releases), hit, table)
         report_fixed_questions(hit, table)
+    if options.environments:
+        report_doctor(options.environments, table)
     return 1 if table.missed else 0
 
 

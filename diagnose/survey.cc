@@ -134,11 +134,15 @@ StatusOr<Survey> LoadEverything(const Inspection& inspection, Importer& importer
   if (!whole_environment && survey.known.keys.empty()) return survey;
 
   const std::vector<std::string> roots = importer.Roots();
-  for (const std::string& path : roots) record(importer.Import(path), whole_environment);
+  for (const std::string& path : roots) {
+    RETURN_IF_ERROR(inspection.index.CheckDeadline());
+    record(importer.Import(path), whole_environment);
+  }
   for (Attempt& attempt : importer.FindOrderFailures())
     record(std::move(attempt), whole_environment || options.concerns);
   if (whole_environment) survey.checked = roots.size();
   for (const std::string& path : importer.UnlinkedLibraries()) {
+    RETURN_IF_ERROR(inspection.index.CheckDeadline());
     std::optional<Attempt> attempt = importer.OpenUnlinked(path);
     if (!attempt) continue;
     if (attempt->failures.empty()) survey.known.unlinked.push_back(path);

@@ -1,5 +1,7 @@
 #include "query/index.h"
 
+#include "query/catalog.h"
+
 namespace symdb {
 namespace {
 
@@ -37,6 +39,10 @@ StatusOr<ArtifactContents> Index::Contents(const ArtifactInfo& /*build*/) { retu
 
 StatusOr<SymbolTable> Index::Table(const ArtifactInfo& /*build*/, const Binary& /*binary*/) {
   return NoIndex();
+}
+
+Status Index::CheckDeadline() {
+  return catalog() != nullptr ? catalog()->reader().CheckDeadline() : OkStatus();
 }
 
 }  // namespace symdb

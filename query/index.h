@@ -36,6 +36,9 @@ class Index {
   virtual StatusOr<ArtifactContents> Contents(const ArtifactInfo& build);
   virtual StatusOr<SymbolTable> Table(const ArtifactInfo& build, const Binary& binary);
 
+  // Fails once the question has had its time. Reads see to that, so this is for long work without.
+  Status CheckDeadline();
+
   // For judge/matrix. Null for the empty index.
   virtual Catalog* catalog() { return nullptr; }
 };

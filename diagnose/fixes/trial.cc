@@ -167,6 +167,7 @@ TrialResult Trial::LoadAll(Tree& tree, Environment& environment) const {
 }
 
 StatusOr<TrialResult> Trial::Try(std::span<const Build> plan) const {
+  RETURN_IF_ERROR(inspection_.index.CheckDeadline());
   Status status;
   Tree tree = Tree::Over(inspection_.tree);
   Environment environment = inspection_.environment;

@@ -140,7 +140,7 @@ class Differ {
       if (!before.exports.Has(symbol) && !before.exports.Has({symbol.name}))
         Add(symbol, library.path, result_.added);
     });
-    RETURN_IF_ERROR(CheckDeadline());
+    RETURN_IF_ERROR(index_.CheckDeadline());
     result_.kept_count = before.exports.size() - result_.removed.size();
     for (auto* list : {&result_.removed, &result_.added}) {
       std::ranges::sort(*list, [](const auto& a, const auto& b) {
@@ -158,7 +158,7 @@ class Differ {
     RETURN_IF_ERROR(CompareLibraries(before, after, builds, is_harmless));
     result_.verdict = VerdictOf(result_);
     ASSIGN_OR_RETURN(result_.changed, PairRelatives(result_.removed, result_.added,
-                                                    [this] { return CheckDeadline(); }));
+                                                    [this] { return index_.CheckDeadline(); }));
     for (auto [list, count] : {std::pair(&result_.removed, &result_.removed_count),
                                {&result_.added, &result_.added_count},
                                {&result_.changed, &result_.changed_count}}) {
@@ -233,10 +233,6 @@ class Differ {
     return side;
   }
 
-  Status CheckDeadline() const {
-    return index_.catalog() != nullptr ? index_.catalog()->reader().CheckDeadline() : OkStatus();
-  }
-
   Status AddOfDependency(const matrix::Library& library, Compared& side) {
     const std::span<const Binary> known = side.exports.binaries();
     if (!Counts(library.binary.kind) ||
@@ -274,7 +270,7 @@ class Differ {
           path.substr(0, path.size() - BaseName(path).size() - size_t{Contains(path, "/")}));
     };
     for (const Binary& was : before) {
-      RETURN_IF_ERROR(CheckDeadline());
+      RETURN_IF_ERROR(index_.CheckDeadline());
       auto now = std::ranges::find(unpaired, was.path, &Binary::path);
       // Two libraries by themselves are taken for releases of one, whatever their files are called.
       if (result_.old_artifact->name.empty() && after.size() == 1) now = unpaired.begin();

@@ -225,7 +225,8 @@ class ImpactSearch {
     ASSIGN_OR_RETURN(const CompatResult judged,
                      matrix::FillMatrix(index_, {.consumers = std::move(broken_consumers_),
                                                  .providers = releases_,
-                                                 .python = filter_.python}));
+                                                 .python = filter_.python,
+                                                 .lists_missing = false}));
     for (size_t row = 0; row < to_bound_.size(); ++row) {
       const auto& [position, declared] = to_bound_[row];
       BrokenBuild& broken = result_.broken[position];

@@ -33,9 +33,7 @@ class MatrixFiller {
     if (question_.consumers.size() * columns_ + missed_ / 10 > question_.most_cells)
       return OverLimit("the matrix passes the limit of ", Grouped(question_.most_cells),
                        " cells: name versions, or filter it");
-    if (Catalog* const catalog = context_.index.catalog())
-      RETURN_IF_ERROR(catalog->reader().CheckDeadline());
-    return OkStatus();
+    return context_.index.CheckDeadline();
   }
 
   Status AddCell(Row& row, size_t column) {
@@ -142,8 +140,11 @@ StatusOr<CompatResult> FillMatrix(Index& index, MatrixQuestion question) {
                        index, std::move(question.providers), std::move(question.other_providers),
                        ProviderBuilds::KeysNeededBy(question.consumers), question.python));
 
-  MatrixContext context{
-      .index = index, .providers = providers, .finder = finder, .python = question.python};
+  MatrixContext context{.index = index,
+                        .providers = providers,
+                        .finder = finder,
+                        .python = question.python,
+                        .lists_missing = question.lists_missing};
   // Most builds have the same tags as many others, and working these out is slow.
   std::map<std::string, PythonSet> by_outline;
   for (const BuildView& view : providers.all()) {

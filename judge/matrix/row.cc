@@ -347,6 +347,7 @@ Status Row::BindImports(Group& group, size_t build, std::span<const Absent> abse
   std::vector<Suspect> suspects;
   const Library* suspects_for = nullptr;
   for (Asked& asked : group.asked) {
+    if (!context_.lists_missing && judged.cell.state == CompatCell::State::kFails) break;
     const Import& import = *asked.import;
     if ((is_judged ? *asked.holders : group.scopes->Holders(import, /*of_all=*/true))[build] ||
         IsSupplied(group, asked))
@@ -409,6 +410,7 @@ StatusOr<JudgedCell> Row::Judge(size_t build) {
     return judged;
   CompatCell& cell = judged.cell;
   for (Group& group : groups_) {
+    if (!context_.lists_missing && cell.state == CompatCell::State::kFails) break;
     Worsen(cell, consumer_.has_unreadable ? Verdict::kUnknown : Verdict::kLoads,
            group.load.libraries[0]->binary);
     ASSIGN_OR_RETURN(const std::vector<Absent> absent, FindLibraries(group, build));

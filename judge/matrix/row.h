@@ -21,7 +21,8 @@ struct MatrixContext {
   ProviderBuilds& providers;
   SymbolFinder& finder;
   std::optional<PythonVersion> python;  // If the question is for one.
-  std::vector<PythonSet> pythons;       // Of each of the provider's builds.
+  bool lists_missing = true;
+  std::vector<PythonSet> pythons;  // Of each of the provider's builds.
   LocalSystem local;
   std::map<Linking, Scopes> scopes;
   std::map<std::pair<Platform, std::string>, bool> indexed_libraries;

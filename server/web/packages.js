@@ -66,7 +66,7 @@ export async function showPackage(spec) {
     if (!isFiltered() || !(await ask("list", { all: true, package: spec, limit: 1 })).total) return null;
     return [el("h1", spec), el("p", "It is indexed, but has no build with these filters.")];
   }
-  const cards = reply.artifacts.map(artifactCard);
+  const cards = reply.artifacts.toReversed().map(artifactCard);
   cards[0].open = cards.length === 1;
   const { package: name } = reply.artifacts[0];
   return [
