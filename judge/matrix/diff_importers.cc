@@ -97,9 +97,10 @@ StatusOr<std::set<std::string>> FindImporters(Index& index, const matrix::BuildV
   }
   std::set<std::string> taken;
   if (consumers.empty()) return taken;
-  ASSIGN_OR_RETURN(
-      const CompatResult judged,
-      matrix::FillMatrix(index, {.consumers = consumers, .providers = {after, before}}));
+  ASSIGN_OR_RETURN(const CompatResult judged,
+                   matrix::FillMatrix(index, {.consumers = consumers,
+                                              .providers = {after, before},
+                                              .compares_providers = true}));
   for (size_t row = 0; row < consumers.size(); ++row) {
     const CompatCell& cell = judged.At(row, 0);
     const DiffImporter missed = NewlyMissed(judged, judged.At(row, 1), cell);

@@ -144,6 +144,7 @@ StatusOr<CompatResult> FillMatrix(Index& index, MatrixQuestion question) {
                         .providers = providers,
                         .finder = finder,
                         .python = question.python,
+                        .compares_providers = question.compares_providers,
                         .lists_missing = question.lists_missing};
   // Most builds have the same tags as many others, and working these out is slow.
   std::map<std::string, PythonSet> by_outline;

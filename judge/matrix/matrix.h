@@ -17,6 +17,8 @@ struct MatrixQuestion {
   std::vector<BuildView> other_providers;
   std::optional<PythonVersion> python;
   bool asks_made_for = false;
+  // Whether to leave out the names that none of `providers` has, and so tell none from another.
+  bool compares_providers = false;
   bool lists_missing = true;        // Otherwise a cell has only its state, which is faster to tell.
   uint64_t most_cells = 4'000'000;  // A symbol that a cell misses counts as a tenth of one.
 };

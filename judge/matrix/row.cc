@@ -177,8 +177,10 @@ Row::Row(MatrixContext& context, const BuildView& consumer)
         if (!import.library.empty() && !providers.Owns(LibraryKey(import.library))) continue;
         const std::vector<bool>& holders =
             group.scopes->Holders(import, /*of_all=*/linking.needs.empty());
-        takes_any = takes_any || std::ranges::count(holders, true) > 0;
-        group.asked.push_back({library, &import, &holders});
+        const bool is_held = std::ranges::count(holders, true) > 0;
+        takes_any = takes_any || is_held;
+        if (is_held || !context.compares_providers)
+          group.asked.push_back({library, &import, &holders});
       }
     }
     if (takes_any) groups_.push_back(std::move(group));
@@ -298,23 +300,25 @@ bool Row::IsSupplied(const Group& group, Asked& asked) {
   SymbolFinder& finder = context_.finder;
   const Import& import = *asked.import;
   const std::string& name = finder.TextOf(import.name);
-  const std::vector<const Library*>& in_scope = group.scopes->Of(0).libraries;
-  const auto is_libpython = [this](const Library* one) {
-    return KindOfLibrary(os_, BaseName(one->binary.path)) == LibraryKind::kLibpython;
+  const auto judges_python = [&] {
+    return context_.providers.all()[0].info().name == "python" ||
+           std::ranges::any_of(group.scopes->Of(0).libraries, [this](const Library* one) {
+             return KindOfLibrary(os_, BaseName(one->binary.path)) == LibraryKind::kLibpython;
+           });
   };
-  const bool judges_python = context_.providers.all()[0].info().name == "python" ||
-                             std::ranges::any_of(in_scope, is_libpython);
   // A library may also rely on the one of its package that opens it.
   const auto has_it = [&](const Library& own) { return finder.Has(own, import, group.load.libc); };
-  std::vector<std::string> of_system;
-  std::ranges::copy_if(
-      group.other_needs, std::back_inserter(of_system),
-      [this](const std::string& need) { return IsOfSystem(KindOfLibrary(os_, need)); });
+  const auto system_has_it = [&] {
+    std::vector<std::string> of_system;
+    std::ranges::copy_if(
+        group.other_needs, std::back_inserter(of_system),
+        [this](const std::string& need) { return IsOfSystem(KindOfLibrary(os_, need)); });
+    return context_.local.Exports(std::move(of_system), {name});
+  };
   const bool names_none = import.library.empty();
-  asked.is_supplied =
-      (names_none && IsPythonApi(name) && !judges_python) ||
-      std::ranges::any_of(consumer_.libraries, has_it) ||
-      (names_none && os_ == kOwnOs && context_.local.Exports(std::move(of_system), {name}));
+  asked.is_supplied = (names_none && IsPythonApi(name) && !judges_python()) ||
+                      std::ranges::any_of(consumer_.libraries, has_it) ||
+                      (names_none && os_ == kOwnOs && system_has_it());
   return *asked.is_supplied;
 }
 

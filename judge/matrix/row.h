@@ -21,6 +21,7 @@ struct MatrixContext {
   ProviderBuilds& providers;
   SymbolFinder& finder;
   std::optional<PythonVersion> python;  // If the question is for one.
+  bool compares_providers = false;
   bool lists_missing = true;
   std::vector<PythonSet> pythons;  // Of each of the provider's builds.
   LocalSystem local;
