@@ -32,9 +32,10 @@ BROKEN_AND_HEALTHY = [
     ("numpy==2.0.2 pandas==1.5.3", "numpy==1.26.4 pandas==1.5.3"),
     ("pyqt6==6.4.2 pyqt6-qt6==6.8.2", "pyqt6==6.4.2 pyqt6-qt6==6.4.3"),
 ]
+# A plug-in, and the releases of its host with which it fails and loads.
 BROKEN_ENVIRONMENTS = [
-    ("torch==2.5.1", "torchaudio", "2.6.0", "2.5.1"),
-    ("tensorflow-cpu==2.19.0", "tensorflow-text", "2.18.1", "2.19.0"),
+    ("torchaudio==2.6.0", "torch", "2.5.1", "2.6.0"),
+    ("tensorflow-text==2.18.1", "tensorflow-cpu", "2.19.0", "2.18.1"),
 ]
 
 
@@ -164,10 +165,10 @@ def report_doctor(folder: Path, table: Table) -> None:
         peak = usage_of(words).peak_mb
         table.row(f"peak memory of `doctor` on {name}", f"{peak:.0f} MB", "400 MB", peak <= 400)
 
-    for host, plugin, wrong, right in BROKEN_ENVIRONMENTS:
-        broken = environment(folder / "broken", host, f"{plugin}=={wrong}")
-        healthy = environment(folder / "healthy", host, f"{plugin}=={right}")
-        name = f"{plugin} {wrong} with {host}"
+    for plugin, host, wrong, right in BROKEN_ENVIRONMENTS:
+        broken = environment(folder / "broken", f"{host}=={wrong}", plugin)
+        healthy = environment(folder / "healthy", f"{host}=={right}", plugin)
+        name = f"{plugin} with {host} {wrong}"
         table.ratio(f"`doctor` on {name}", cpu_ms(broken), cpu_ms(healthy), 3, "ms")
         report_memory(name, broken)
     many = environment(folder / "broken", "scipy")
