@@ -157,7 +157,7 @@ class Picking {
 
   static std::vector<std::string> PackagesInDoubt(const PickResult& result) {
     std::vector<std::string> names;
-    for (const PickResult::Rejected& one : result.rejected) names.push_back(one.package.name);
+    for (const PickResult::Rejected& one : result.rejected) AddOnce(names, one.package.name);
     for (const Unchecked& item : result.diagnosis.unchecked) {
       if (item.kind == Unchecked::Kind::kUnindexedLocked) names.push_back(item.subject);
     }

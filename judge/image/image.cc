@@ -108,7 +108,8 @@ StatusOr<Tree> StackLayers(const Blobs& blobs, const Manifest& manifest, const Y
     if (!blob->is_compressed && i < hashes.size() && hashes[i] != "sha256:" + blob->sha256)
       return Damaged(context, " is damaged: its SHA-256 is not the one that the image lists");
     // A manifest may name one layer many times.
-    if ((applied += blob->layer->size()) > limits::kImageFiles)
+    applied += blob->layer->size();
+    if (applied > limits::kImageFiles)
       return OverLimit("it has more than ", Grouped(limits::kImageFiles), " files");
     RETURN_IF_ERROR(InContext(context, image::ApplyLayer(*blob->layer, files)));
   }

@@ -165,6 +165,9 @@ Row::Row(MatrixContext& context, const BuildView& consumer)
     Linking linking{consumer.build.platform, group.load.libc};
     for (const std::string& name : group.load.outside_needs)
       (providers.Owns(consumer.KeyOf(name)) ? linking.needs : group.other_needs).push_back(name);
+    std::ranges::copy_if(
+        group.other_needs, std::back_inserter(group.system_needs),
+        [this](const std::string& need) { return IsOfSystem(KindOfLibrary(os_, need)); });
     std::ranges::sort(linking.needs);
     linking.is_plugin = linking.needs.empty() && declares_it &&
                         group.load.libraries[0]->binary.kind == BinaryKind::kShared;
@@ -308,17 +311,11 @@ bool Row::IsSupplied(const Group& group, Asked& asked) {
   };
   // A library may also rely on the one of its package that opens it.
   const auto has_it = [&](const Library& own) { return finder.Has(own, import, group.load.libc); };
-  const auto system_has_it = [&] {
-    std::vector<std::string> of_system;
-    std::ranges::copy_if(
-        group.other_needs, std::back_inserter(of_system),
-        [this](const std::string& need) { return IsOfSystem(KindOfLibrary(os_, need)); });
-    return context_.local.Exports(std::move(of_system), {name});
-  };
   const bool names_none = import.library.empty();
-  asked.is_supplied = (names_none && IsPythonApi(name) && !judges_python()) ||
-                      std::ranges::any_of(consumer_.libraries, has_it) ||
-                      (names_none && os_ == kOwnOs && system_has_it());
+  asked.is_supplied =
+      (names_none && IsPythonApi(name) && !judges_python()) ||
+      std::ranges::any_of(consumer_.libraries, has_it) ||
+      (names_none && os_ == kOwnOs && context_.local.Exports(group.system_needs, {name}));
   return *asked.is_supplied;
 }
 
@@ -415,9 +412,15 @@ StatusOr<JudgedCell> Row::Judge(size_t build) {
   CompatCell& cell = judged.cell;
   for (Group& group : groups_) {
     if (!context_.lists_missing && cell.state == CompatCell::State::kFails) break;
+    ASSIGN_OR_RETURN(const std::vector<Absent> absent, FindLibraries(group, build));
+    // A torch for CUDA 13 has its cuDNN from another package, and takes nothing of CUDA 12's.
+    const auto from_elsewhere = std::ranges::count(absent, Verdict::kLoads, &Absent::verdict);
+    if (!cell.allowed.has_value() && from_elsewhere > 0 &&
+        from_elsewhere == std::ssize(group.scopes->linking().needs))
+      continue;
     Worsen(cell, consumer_.has_unreadable ? Verdict::kUnknown : Verdict::kLoads,
            group.load.libraries[0]->binary);
-    ASSIGN_OR_RETURN(const std::vector<Absent> absent, FindLibraries(group, build));
+
     if (MayLackLibraries(group.load) &&
         std::ranges::count(absent, Verdict::kFails, &Absent::verdict) > 0)
       continue;

@@ -57,7 +57,8 @@ class Row {
   struct Group {
     LoadGroup load;
     Scopes* scopes = nullptr;
-    std::vector<std::string> other_needs;  // That are not the provider's.
+    std::vector<std::string> other_needs;   // That are not the provider's.
+    std::vector<std::string> system_needs;  // Among those.
     std::vector<Asked> asked;
     std::map<const Library*, std::vector<Suspect>>
         other_suspects;  // Those needs, for each importer.

@@ -1,5 +1,6 @@
 // The view for whatever is in the box. Each kind is tried in turn, and passes if the text is not for it.
 import { Refused, ask } from "./api.js";
+import { el } from "./common.js";
 import { showCompat } from "./compat.js";
 import { showDiagnosis } from "./diagnosis.js";
 import { showDiff } from "./diff.js";
@@ -7,7 +8,7 @@ import { showDocument } from "./files.js";
 import { showLibrary } from "./library.js";
 import { showMissingPackage, showPackage } from "./packages.js";
 import { showPick } from "./pick.js";
-import { isName, isPinned, nameOf, pairIn, releaseIn, requirementsIn, stepIn } from "./reading.js";
+import { commandIn, isName, isPinned, nameOf, pairIn, releaseIn, requirementsIn, stepIn } from "./reading.js";
 import { showSearch } from "./search.js";
 import { showSymbol } from "./symbol.js";
 
@@ -39,11 +40,25 @@ async function showPackages(text) {
   return (pair && (await showPair(pair))) || (bare?.length > 0 && showRequirements(bare));
 }
 
+function showCommand({ ecosystem, requirements }) {
+  if (!requirements.length) throw new Refused("the command names no package by itself. If it reads a file, open or paste that file");
+  if (ecosystem === "wheel" && requirements.length > 1 && requirements.every(isPinned)) return showDocument(PASTED, requirements.join("\n"));
+  return showPick(requirements, ecosystem);
+}
+
+const showOtherError = () => [
+  el("h1", "No error of a loader was found in this text"),
+  el("p", "symdb explains errors about compiled code: a symbol, a library or a version that is missing. A package that is not installed is none of those."),
+];
+
 export async function showText(text) {
+  if (/^https?:\/\/\S+$/.test(text)) throw new Refused("the page opens no address: type the package's name and version, or paste the error");
+  if (commandIn(text)) return showCommand(commandIn(text));
   if (text.includes("\n")) return showDocument(PASTED, text);
   return (
     (await showPackages(text)) ||
     (/\s/.test(text) && (await showDiagnosis(text))) ||
+    (/^[\w.]*Error: /.test(text) && showOtherError()) ||
     (await showSymbol(text, { onlyIfKnown: true })) ||
     (await showLibrary(text, { onlyIfKnown: true })) ||
     showSearch(text)

@@ -18,7 +18,7 @@ export async function showDocument(title, content) {
   const requirements = file.size <= LARGEST_LOG ? requirementsIn(await file.text()) : null;
   if (requirements?.length <= MOST_PICKED && !requirements.every(isPinned)) return showPick(requirements);
   try {
-    return await showLock(title, content);
+    return await showLock(title, requirements?.every(isPinned) ? requirements.join("\n") : content);
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
     const diagnosis = !requirements && file.size <= LARGEST_LOG && (await showDiagnosis(content));
@@ -32,6 +32,7 @@ export async function showFile(file) {
   const start = new Uint8Array(await file.slice(0, 2).arrayBuffer());
   const startsWith = (first, second) => start[0] === first && start[1] === second;
   if (startsWith(0x50, 0x4b) || startsWith(0x7f, 0x45)) throw new Refused(`${file.name} is an archive or a library, which only \`symdb check\` on the command line reads`);
+  if (file.size === 0) throw new Refused(`${file.name} is empty`);
   if (file.size > LARGEST_FILE) throw new Refused(`${file.name} is larger than the limit of 16 MiB`);
   const isReport = startsWith(0x1f, 0x8b) || (await file.slice(0, 12).text()) === "symdb-report";
   return isReport ? showReport(file) : showDocument(file.name, file);

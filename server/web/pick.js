@@ -1,6 +1,6 @@
 // The newest versions of some packages that load together, and why newer ones were passed over.
 import { ask } from "./api.js";
-import { copyButton, el, joined, link, packageLink, prose, shortList } from "./common.js";
+import { copyButton, el, filters, joined, link, packageLink, prose, shortList } from "./common.js";
 import { findingCard, notesOf } from "./findings.js";
 import { nameOf } from "./reading.js";
 import { askForTarget, refusedForTarget, targetForm } from "./target.js";
@@ -21,9 +21,10 @@ function pinsCard({ pins, findings, error }) {
   return el(`div.card.${state}`, { id: "verdict" }, el("b", verdict), text && [el("pre", text), copyButton("Copy pins", () => text)]);
 }
 
-export async function showPick(requirements) {
+export async function showPick(requirements, ecosystem = filters().ecosystem) {
   const title = ["Versions of ", joined([...new Set(requirements.map(nameOf))].map(packageLink))];
   const named = requirements.map((text) => ["requirement", text]);
+  if (ecosystem) named.push(["ecosystem", ecosystem]);
   let reply;
   try {
     reply = await askForTarget((target) => ask("pick", [...named, ...Object.entries(target)]));

@@ -5,7 +5,12 @@ const VERSION = String.raw`\d[\w.+!*-]*`;
 const CLAUSE = String.raw`\s*(?:[<>]=?|[=!~]=|===)\s*${VERSION}`;
 const REQUIREMENT = String.raw`${NAME}(?:\[[\w, -]*\])?(?:${CLAUSE}(?:\s*,${CLAUSE})*)?`;
 const SPEC = String.raw`${NAME}(?:${CLAUSE}(?:,${CLAUSE})*)?`;
-const INSTALLING = /^(?:\$ +)?(?:python3? -m )?(?:uv )?(?:pip3? install|add) +(?:(?:-U|--upgrade) +)?/;
+const CONDA_REQUIREMENT = String.raw`${NAME}(?:[<>=!][\w.*,<>=!]+)?`;
+const PROMPT = String.raw`^(?:[$!%>] *|RUN +|sudo +)?`;
+const PIP = new RegExp(String.raw`${PROMPT}(?:python[\d.]* -m +)?(?:(?:uv +)?pip3? +install|(?:uv|poetry|pdm) +add) +`);
+const CONDA = new RegExp(String.raw`${PROMPT}(?:(?:conda|mamba|micromamba) +(?:install|create)|pixi +add) +`);
+// Of those installers' options, the ones that take a value.
+const TAKES_VALUE = /^(?:-[cefinprt]|--(?:channel|name|prefix|python|target|find-links|requirement|constraint|(?:extra-)?index(?:-url)?))$/;
 
 const whole = (pattern) => new RegExp(`^${pattern}$`);
 
@@ -31,11 +36,28 @@ export function pairIn(text) {
   return found?.slice(1);
 }
 
-/** Those of a requirements file, or of one line such as "pip install torch 'numpy<2'". Null for any other text. */
+const wordsOf = (line) => line.replace(/(^|\s)(["'])([^"']*)\2/g, "$1$3").replace(/\s*([<>=!~]=?)\s*/g, "$1").split(/,?\s+/);
+
+// "torch 2.4.0" is a pin, as people type it and as lists print it.
+const withPins = (line) => line.replace(new RegExp(String.raw`(?<=^|\s)(${NAME}) +v?(\d+\.[\w.+!]*)(?=,?\s|$)`, "g"), "$1==$2");
+
+/** What an installer's command names, with its `ecosystem`. Null for any other text. */
+export function commandIn(text) {
+  const line = text.replace(/\\\r?\n/g, " ").trim();
+  const installer = [PIP, CONDA].find((pattern) => pattern.test(line));
+  if (!installer || line.includes("\n")) return null;
+  const words = wordsOf(line.replace(installer, "").split("&&")[0].trim());
+  const named = words.filter((word, i) => !word.startsWith("-") && !TAKES_VALUE.test(words[i - 1]));
+  const form = whole(installer === CONDA ? CONDA_REQUIREMENT : REQUIREMENT);
+  return { ecosystem: installer === CONDA ? "conda" : "wheel", requirements: named.every((word) => form.test(word)) ? named : [] };
+}
+
+/** Those of a requirements file, or of one line such as "torch 'numpy<2'". Null for any other text. */
 export function requirementsIn(text) {
-  const lines = text.split("\n").map((line) => line.replace(/(^|\s)#.*/s, "").trim()).filter(Boolean);
+  const lines = text.split("\n").map((line) => withPins(line.replace(/(^|\s)#.*/s, "").trim())).filter(Boolean);
   if (lines.length === 1 && !lines[0].includes(";")) {
-    const words = lines[0].replace(INSTALLING, "").replace(/(^|\s)(["'])([^"']*)\2/g, "$1$3").replace(/\s*([<>=!~]=?)\s*/g, "$1").split(/,?\s+/);
+    const installed = lines[0].match(/^Successfully installed (.*)/);
+    const words = wordsOf(installed ? installed[1].replace(/-(\d[^\s-]*)(?=\s|$)/g, "==$1") : lines[0]);
     return words.every((word) => whole(REQUIREMENT).test(word)) ? words : null;
   }
   return lines.length > 0 && lines.every((line) => whole(String.raw`${REQUIREMENT}\s*(?:;.*)?`).test(line)) ? lines : null;

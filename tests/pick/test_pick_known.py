@@ -45,7 +45,11 @@ def test_a_library_for_another_cuda_is_no_reason_against_a_pair():
 
 
 def test_compat_refuses_the_wrong_order():
-    for consumer, provider in (("torch", "torchvision"), ("torch", "torchcodec"), ("numpy", "pandas")):
+    for consumer, provider in (
+        ("torch", "torchvision"),
+        ("torch", "torchcodec"),
+        ("numpy", "pandas"),
+    ):
         refusal = Symdb("@builtin").run("compat", consumer, provider, status=2).stderr
         assert f"name {provider} first" in refusal
 
@@ -55,6 +59,12 @@ def test_compat_does_not_say_that_a_release_works_with_one_that_it_rules_out():
     (line,) = (line for line in text.splitlines() if line.startswith("3.1.2"))
     works, further = line.split("(only links: ")
     assert works.split() == ["3.1.2", "2.0.2"] and "1.26.4" in further
+
+
+def test_a_provider_gets_no_credit_for_a_library_that_another_package_brings():
+    words = ("compat", "torch==2.16.0", "nvidia-cudnn-cu12==8.9.2.26")
+    cells = Symdb("@builtin").json(*words, status=1)["cells"]
+    assert {cell["state"] for cell in cells} == {"unrelated"}
 
 
 def test_a_conflict_with_a_pinned_provider_names_it():
