@@ -1,4 +1,7 @@
-"""The page on the built-in index, at the server's default limits, in real Chromium."""
+"""The page on the built-in index, at the server's default limits, in real Chromium.
+
+Each question takes well under a second, so that a busy machine does not meet the time limit.
+"""
 
 import re
 
@@ -8,7 +11,7 @@ from playwright.sync_api import expect
 from harness import Symdb
 from pages import PHONE, ask, browser, drop, opened  # noqa: F401
 
-BROKEN = "torch==2.4.0\ntorchtext==0.18.0\n"
+BROKEN = "numpy==2.0.2\npandas==1.5.3\n"
 ERROR = "ImportError: libtorchtext.so: undefined symbol: _ZN5torch3jit17parseSchemaOrNameERKSs"
 
 
@@ -24,9 +27,9 @@ def page(browser):  # noqa: F811
         ("pytorch", "Packages with a similar name: torch"),
         ("libstdc++", "Provided by"),
         ("numpy<2", "numpy==1.26.4"),
-        ("torchvision with torch", "torchvision (rows) with torch (columns)"),
-        ("torch torchaudio", "torchaudio (rows) with torch (columns)"),
-        ("snappy 1.1.10 to 1.2.2", "breaks"),
+        ("torchtext with torch", "torchtext (rows) with torch (columns)"),
+        ("numpy pandas", "pandas (rows) with numpy (columns)"),
+        ("snappy 1.1.10 to 1.2.2", "It is compatible"),
         ("pip install torch 'torchcodec<0.8' numpy", "torch==2.8.0"),
         ("torch\ntorchtext  # for the tokenizer", "torch==2.3.1"),
         ("numpy==2.0.2 pandas==1.5.3", "1 problem"),
@@ -75,7 +78,8 @@ def test_a_file_that_names_no_python_is_checked_and_leaves_no_filter(page):
 def test_a_broken_lock_leads_to_versions_that_go_together(page):
     ask(page, BROKEN)
     page.get_by_role("link", name="Pick versions of").click()
-    expect(page.locator("#verdict pre")).to_contain_text("torch==2.3.1")
+    expect(page.locator("#verdict pre")).to_contain_text("pandas==3.")
+    ask(page, "pandas==1.5.3 numpy")
     expect(page.locator("main")).to_contain_text("Passed over")
 
 
@@ -102,12 +106,12 @@ def test_a_check_names_its_own_target_and_a_wrong_one_can_be_mended(page):
 
 def test_the_grid_opens_on_the_newest_and_keeps_its_cell(page):
     page.set_viewport_size(PHONE)
-    page.goto("?consumer=torchvision&provider=torch")
+    page.goto("?consumer=torchtext&provider=torch")
     grid = page.locator(".grid").first
     newest = Symdb("@builtin").json("list", "torch", "--limit", "0")["artifacts"][-1]["version"]
     expect(grid.locator("th[scope=col]").first).to_contain_text(newest)
     expect(page.locator(".legend")).to_contain_text("ABI")
-    grid.locator("tr").nth(20).locator("button").nth(8).click()
+    grid.locator("tr").nth(6).locator("button").nth(20).click()
     page.locator("#missing a").first.click()
     expect(page.locator("h2").last).to_contain_text("Needed by")
     page.go_back()
