@@ -15,14 +15,18 @@ const MOST_PICKED = 200;
 /** A lock comes first, since its comments may quote an error, and no log is a lock. */
 export async function showDocument(title, content) {
   const file = new Blob([content]);
-  const requirements = file.size <= LARGEST_LOG ? requirementsIn(await file.text()) : null;
+  const text = file.size <= LARGEST_LOG ? await file.text() : "";
+  const requirements = requirementsIn(text);
   if (requirements?.length <= MOST_PICKED && !requirements.every(isPinned)) return showPick(requirements);
+  // A proper list goes as it is, since its comments may say which Python it is for.
+  const isReworded = requirements?.some((one) => !text.includes(one)) || (requirements?.length > 1 && !text.trim().includes("\n"));
   try {
-    return await showLock(title, requirements?.every(isPinned) ? requirements.join("\n") : content);
+    return await showLock(title, isReworded ? requirements.join("\n") : content);
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
-    const diagnosis = !requirements && file.size <= LARGEST_LOG && (await showDiagnosis(content));
-    return diagnosis || [refusedForTarget(title, error), !requirements && el("p", "No error of a loader was found in this text either.")];
+    const mayBeLog = !requirements && file.size <= LARGEST_LOG;
+    const diagnosis = mayBeLog && (await showDiagnosis(content));
+    return diagnosis || [refusedForTarget(title, error), mayBeLog && el("p", "No error of a loader was found in this text either.")];
   }
 }
 
