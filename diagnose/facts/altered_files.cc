@@ -7,7 +7,7 @@ namespace symdb {
 
 namespace {
 
-// For a large file this is ten times as fast as its hash, and any change that keeps both its size
+// For a large file this reads far less than its hash does, and any change that keeps both its size
 // and its symbols would not explain a failure to link.
 bool IsLargeAndAsPublished(const Inspection& inspection, const std::string& path,
                            const ArtifactInfo& owner) {

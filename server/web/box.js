@@ -25,10 +25,16 @@ async function showPair([first, second]) {
   });
 }
 
+// Several pins of wheels leave nothing to pick.
+function showPinsOrPick(requirements, ecosystem) {
+  const arePins = ecosystem !== "conda" && requirements.length > 1 && requirements.every(isPinned);
+  return arePins ? showDocument(PASTED, requirements.join("\n")) : showPick(requirements, ecosystem);
+}
+
 // "unsigned int" has the form of two requirements, so bare words count only if one is a package.
 async function showRequirements(requirements) {
   if (requirements.every(isName) && !(await Promise.all(requirements.map(isIndexed))).includes(true)) return null;
-  return requirements.length > 1 && requirements.every(isPinned) ? showDocument(PASTED, requirements.join("\n")) : showPick(requirements);
+  return showPinsOrPick(requirements);
 }
 
 async function showPackages(text) {
@@ -42,8 +48,7 @@ async function showPackages(text) {
 
 function showCommand({ ecosystem, requirements }) {
   if (!requirements.length) throw new Refused("the command names no package by itself. If it reads a file, open or paste that file");
-  if (ecosystem === "wheel" && requirements.length > 1 && requirements.every(isPinned)) return showDocument(PASTED, requirements.join("\n"));
-  return showPick(requirements, ecosystem);
+  return showPinsOrPick(requirements, ecosystem);
 }
 
 const showOtherError = () => [
@@ -53,7 +58,8 @@ const showOtherError = () => [
 
 export async function showText(text) {
   if (/^https?:\/\/\S+$/.test(text)) throw new Refused("the page opens no address: type the package's name and version, or paste the error");
-  if (commandIn(text)) return showCommand(commandIn(text));
+  const command = commandIn(text);
+  if (command) return showCommand(command);
   if (text.includes("\n")) return showDocument(PASTED, text);
   return (
     (await showPackages(text)) ||
