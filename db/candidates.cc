@@ -61,7 +61,7 @@ StatusOr<std::vector<ScopeNames>> ScanForKin(Reader& reader, std::string_view pr
                                              size_t most_scopes) {
   std::map<std::string, std::vector<uint64_t>> lists;
   RETURN_IF_ERROR(reader.ForEachName([&](NameId id, std::string_view name) {
-    const RelativeKey own = AnalyzeName(name).key;
+    const RelativeKey own = RelativeKeyOf(name);
     const std::string key = keys::Relatives(keys::PackRelativeKey(own));
     if (key.starts_with(prefix)) lists[key].push_back(id << 8 | own.tag);
     return OkStatus();
@@ -178,7 +178,7 @@ Status ExpectNameAndRelatives(JointReader& reader, std::string_view name) {
     if (!layer.store().is_remote()) continue;
     const bool has_ranges = layer.generation().meta.has_name_ranges;
     const std::string prefixes[] = {has_ranges ? keys::FirstRangeAfter(name) : NamedRows(name),
-                                    keys::Relatives(keys::PackRelativeKey(AnalyzeName(name).key))};
+                                    keys::Relatives(keys::PackRelativeKey(RelativeKeyOf(name)))};
     RETURN_IF_ERROR(layer.store().Expect(prefixes, Store::Extent::kStart));
     RETURN_IF_ERROR(layer.ExpectRows({{std::string(name)}}, Side::kExport, ""));
   }

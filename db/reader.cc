@@ -1,5 +1,6 @@
 #include "db/reader.h"
 
+#include <algorithm>
 #include "db/coding.h"
 #include "db/keys.h"
 #include "db/named_rows.h"
@@ -232,21 +233,32 @@ Status Reader::ReadEntries(const BandRef& band, Arena& arena, std::vector<Entry>
   });
 }
 
-Status Reader::ReadTable(const BandRef& band, uint32_t bit, SymbolTable& table) const {
+StatusOr<std::vector<Entry>> Reader::ReadTableEntries(const BandRef& band, uint32_t bit,
+                                                      Arena& arena) const {
   store().ExpectBulk();
-  NameWalk names(store());
-  std::vector<Entry> entries;
-  return store().Scan(EntriesPrefix(band), [&](std::string_view key, std::string_view value) {
+  std::vector<Entry> of_table;
+  std::vector<Entry> of_chunk;
+  const auto add_chunk = [&](std::string_view key, std::string_view value) {
     RETURN_IF_ERROR(CheckDeadline());
-    entries.clear();
-    RETURN_IF_ERROR(DecodeChunk(value, keys::LastNumber(key), std::nullopt, entries));
-    for (const Entry& entry : entries) {
-      if ((entry.tables >> bit & 1) == 0) continue;
-      ASSIGN_OR_RETURN(const std::string_view name, names.NameOf(entry.name));
-      RETURN_IF_ERROR(table.AddCopy(band.side, {name, entry.attributes}));
-    }
+    of_chunk.clear();
+    RETURN_IF_ERROR(DecodeChunk(arena.Copy(value), keys::LastNumber(key), std::nullopt, of_chunk));
+    std::ranges::copy_if(of_chunk, std::back_inserter(of_table),
+                         [bit](const Entry& entry) { return (entry.tables >> bit & 1) != 0; });
     return OkStatus();
-  });
+  };
+  RETURN_IF_ERROR(store().Scan(EntriesPrefix(band), add_chunk));
+  return of_table;
+}
+
+Status Reader::AddWithNames(std::span<const Entry> entries, Side side, SymbolTable& table) const {
+  NameWalk names(store());
+  table.Reserve(side, entries.size());
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (i % kChunkIds == 0) RETURN_IF_ERROR(CheckDeadline());
+    ASSIGN_OR_RETURN(const std::string_view name, names.NameOf(entries[i].name));
+    RETURN_IF_ERROR(table.AddCopy(side, {name, entries[i].attributes}));
+  }
+  return OkStatus();
 }
 
 }  // namespace symdb::db

@@ -76,8 +76,12 @@ class Reader {
   // Append entries, whose text is kept in `arena`: those of one name, or all of them by name id.
   Status ReadEntries(const BandRef& band, NameId name, Arena& arena, std::vector<Entry>& entries);
   Status ReadEntries(const BandRef& band, Arena& arena, std::vector<Entry>& entries) const;
-  // Adds one side of the table at `bit` of the band. Unlike the rest, it is thread-safe.
-  Status ReadTable(const BandRef& band, uint32_t bit, SymbolTable& table) const;
+  // Unlike the rest, the next two are thread-safe.
+  // One side of the table at `bit` of the band, by name id. Their text is kept in `arena`.
+  StatusOr<std::vector<Entry>> ReadTableEntries(const BandRef& band, uint32_t bit,
+                                                Arena& arena) const;
+  // Adds those entries to a table, with their names.
+  Status AddWithNames(std::span<const Entry> entries, Side side, SymbolTable& table) const;
 
  private:
   NameFinder& names();

@@ -1,6 +1,7 @@
 #include "query/index.h"
 
 #include "query/catalog.h"
+#include "query/numbered_symbols.h"
 
 namespace symdb {
 namespace {
@@ -38,6 +39,16 @@ StatusOr<std::vector<ArtifactPtr>> Index::Builds(Ecosystem /*ecosystem*/, std::s
 StatusOr<ArtifactContents> Index::Contents(const ArtifactInfo& /*build*/) { return NoIndex(); }
 
 StatusOr<SymbolTable> Index::Table(const ArtifactInfo& /*build*/, const Binary& /*binary*/) {
+  return NoIndex();
+}
+
+StatusOr<SymbolTable> Index::TableForLoading(const ArtifactInfo& build, const Binary& binary,
+                                             Status& /*status*/) {
+  return Table(build, binary);
+}
+
+StatusOr<NumberedSymbols> Index::Numbered(const ArtifactInfo& /*build*/, const Binary& /*binary*/,
+                                          Side /*side*/) {
   return NoIndex();
 }
 

@@ -11,8 +11,10 @@
 
 namespace symdb {
 
+struct NumberedSymbols;
+
 // This base class is the empty index, which stands in where there is none. Not thread-safe,
-// except that several threads may call Table while nothing else is called.
+// except that several threads may read tables while nothing else is called.
 class Index {
  public:
   virtual ~Index() = default;
@@ -35,6 +37,12 @@ class Index {
   // These take what the calls above gave, so the empty index fails them.
   virtual StatusOr<ArtifactContents> Contents(const ArtifactInfo& build);
   virtual StatusOr<SymbolTable> Table(const ArtifactInfo& build, const Binary& binary);
+  // The same, but many exports are left stored. The table must not outlive the index, nor `status`,
+  // which takes the errors of the reads that it makes later.
+  virtual StatusOr<SymbolTable> TableForLoading(const ArtifactInfo& build, const Binary& binary,
+                                                Status& status);
+  virtual StatusOr<NumberedSymbols> Numbered(const ArtifactInfo& build, const Binary& binary,
+                                             Side side);
 
   // Fails once the question has had its time. Reads see to that, so this is for long work without.
   Status CheckDeadline();

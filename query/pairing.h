@@ -7,9 +7,10 @@ namespace symdb {
 
 // Takes each removed export that has a relative among the added ones out of both lists, and gives
 // the pairs, by name. The nearest are paired first.
-// It ends with the first error of `may_go_on`.
+// Only the first `shown` are sure to have their comparison. It ends with the first error of
+// `may_go_on`.
 StatusOr<std::vector<ExportChange>> PairRelatives(std::vector<ExportChange>& removed,
-                                                  std::vector<ExportChange>& added,
+                                                  std::vector<ExportChange>& added, uint64_t shown,
                                                   const std::function<Status()>& may_go_on);
 
 }  // namespace symdb

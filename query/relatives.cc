@@ -66,7 +66,7 @@ class Finder {
       std::string name = subject_.spec.names[0];
       if (unknown) RETURN_IF_ERROR(AddRepairs(name));
       signature_ = Signature::Of(name);
-      tag_ = AnalyzeName(name).key.tag;
+      tag_ = RelativeKeyOf(name).tag;
     } else {
       return found_;
     }

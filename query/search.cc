@@ -17,6 +17,7 @@ namespace symdb {
 namespace {
 
 constexpr size_t kLongestPattern = 4096;
+constexpr size_t kShortestCapitalised = 2;  // As in "Qt".
 
 bool IsGlob(std::string_view text) { return text.find_first_of("*?[") != std::string_view::npos; }
 
@@ -57,7 +58,7 @@ std::vector<std::string_view> SpelledWordsOf(std::string_view text) {
       "true typeid typeinfo typename ull union unnamed unsigned uuidof variable vector virtual "
       "void "
       "volatile vtable wchar wrapper";
-  std::vector<std::string_view> words = IdentifiersOf(text);
+  std::vector<std::string_view> words = IdentifiersOf(text, kShortestCapitalised);
   while (!text.empty()) {
     ConsumeWhile(text, [](char c) { return !IsLetter(c); });
     const std::string_view word = ConsumeWhile(text, IsLetter);
@@ -97,8 +98,10 @@ class Matcher {
         literal_.pop_back();
       }
       plain_ = !IsGlob(literal_) && !pattern_.ignore_case;
-      if (!Contains(literal_, "[") && !pattern_.ignore_case)
+      if (!Contains(literal_, "[") && !pattern_.ignore_case) {
         identifiers_ = SpelledWordsOf(literal_);
+        capitalised_ = IdentifiersOf(literal_, kShortestCapitalised);
+      }
       if (plain_) return OkStatus();
       regex = Quote(literal_);
       if (IsGlob(literal_)) Append(regex, "|^", GlobToRegex(literal_), '$');
@@ -131,8 +134,11 @@ class Matcher {
 
   bool Matches(std::string_view name) const {
     if (Test(name)) return true;
-    if (name.starts_with('?')) return Test(Demangle(name));
     const auto held = [name](std::string_view word) { return Contains(name, word); };
+    // The only capitals that Microsoft's demangler adds are in special names, which have "?_".
+    if (name.starts_with('?'))
+      return (pattern_.scan || held("?_") || std::ranges::all_of(capitalised_, held)) &&
+             Test(Demangle(name));
     return name.starts_with("_Z") && (pattern_.scan || std::ranges::all_of(identifiers_, held)) &&
            Test(Demangle(name));
   }
@@ -153,6 +159,7 @@ class Matcher {
   std::string literal_;
   bool plain_ = false;
   std::vector<std::string_view> identifiers_;
+  std::vector<std::string_view> capitalised_;
   re2::FilteredRE2 filter_{3};
   std::vector<std::string> atoms_;
 };
@@ -188,7 +195,7 @@ class MatchingNames {
   // A common word is in most blocks. Going through those in sorted order ends once there are enough
   // names, though it has to step over the ranges of all other blocks.
   Status AddFrom(std::span<const uint64_t> blocks) {
-    constexpr size_t kManyBlocks = 400;
+    constexpr size_t kManyBlocks = 2000;
     db::JointReader& reader = catalog_.reader();
     for (size_t layer = 0; layer < reader.readers().size(); ++layer) {
       const uint64_t start = db::JointReader::JointBlock(layer, 0);
@@ -252,14 +259,14 @@ class MatchingNames {
 
 }  // namespace
 
-std::vector<std::string_view> IdentifiersOf(std::string_view text) {
+std::vector<std::string_view> IdentifiersOf(std::string_view text, size_t shortest) {
   // The demangler's own words are in lower case, but for these, and a pattern may cut one short.
   constexpr std::string_view kOwnWords = "VTT BitInt Float Accum Fract Sat NaN";
   std::vector<std::string_view> words;
   while (!text.empty()) {
     ConsumeWhile(text, [](char c) { return !IsLetter(c); });
     const std::string_view word = ConsumeWhile(text, IsLetter);
-    if (word.size() >= 3 && Lower(word) != word && !Contains(kOwnWords, word))
+    if (word.size() >= shortest && Lower(word) != word && !Contains(kOwnWords, word))
       words.push_back(word);
   }
   return words;

@@ -17,7 +17,7 @@ StatusOr<SearchResult> Search(Catalog& catalog, const Pattern& pattern, const Fi
                               const Page& page);
 
 // The words of demangled text that are sure to be in the mangled name too.
-std::vector<std::string_view> IdentifiersOf(std::string_view text);
+std::vector<std::string_view> IdentifiersOf(std::string_view text, size_t shortest = 3);
 
 // Visits the raw names that hold all of `words`.
 Status ForEachNameHolding(db::JointReader& reader, std::span<const std::string_view> words,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/limits.h"
 #include "db/coding.h"
 #include "query/libraries.h"
 #include "query/occurrences.h"
@@ -65,25 +64,74 @@ StatusOr<ArtifactContents> StoredIndex::Contents(const ArtifactInfo& build) {
   return *contents;
 }
 
+StatusOr<StoredIndex::TablePlace> StoredIndex::PlaceOf(const ArtifactInfo& build,
+                                                       const Binary& binary) {
+  const std::lock_guard lock(mutex_);
+  if (!places_.contains(build.sha256)) {
+    ASSIGN_OR_RETURN(const Selection selection,
+                     catalog_.Select(db::MakePackageKey(build.ecosystem, build.name),
+                                     {.packages = {{.sha256 = build.sha256}}}));
+    ASSIGN_OR_RETURN(const std::vector<TableRef> tables, FindTables(catalog_, selection, {}));
+    const PackageView& package = *selection.package;
+    std::map<std::pair<std::string, Platform>, TablePlace> of_build;
+    for (const TableRef& table : tables) {
+      ASSIGN_OR_RETURN(const auto band,
+                       catalog_.reader().Locate({package.key, table.family, table.band}));
+      const Platform platform = package.directory.families[table.family].platform;
+      of_build[{table.placement->path, platform}] = {.layer = band.layer,
+                                                     .package = package.key,
+                                                     .family = band.ref.family,
+                                                     .band = band.ref.band,
+                                                     .bit = table.bit};
+    }
+    places_[build.sha256] = std::move(of_build);
+  }
+  const auto& of_build = places_[build.sha256];
+  const auto place = of_build.find({binary.path, binary.platform});
+  if (place == of_build.end()) return db::IndexDamaged("a binary has no table");
+  return place->second;
+}
+
+StatusOr<NumberedSymbols> StoredIndex::ReadSide(const TablePlace& place, Side side) {
+  NumberedSymbols symbols{.layer = place.layer};
+  const db::BandRef band{
+      .package = place.package, .family = place.family, .band = place.band, .side = side};
+  ASSIGN_OR_RETURN(symbols.entries,
+                   Layer(place.layer).ReadTableEntries(band, place.bit, symbols.arena));
+  return symbols;
+}
+
+StatusOr<NumberedSymbols> StoredIndex::Numbered(const ArtifactInfo& build, const Binary& binary,
+                                                Side side) {
+  ASSIGN_OR_RETURN(const TablePlace place, PlaceOf(build, binary));
+  return ReadSide(place, side);
+}
+
 StatusOr<SymbolTable> StoredIndex::Table(const ArtifactInfo& build, const Binary& binary) {
-  std::unique_lock lock(finding_table_);
-  ASSIGN_OR_RETURN(const Selection selection,
-                   catalog_.Select(db::MakePackageKey(build.ecosystem, build.name),
-                                   {.packages = {{.sha256 = build.sha256}}}));
-  ASSIGN_OR_RETURN(
-      const std::vector<TableRef> tables,
-      FindTables(catalog_, selection, {.os = binary.platform.os, .arch = binary.platform.arch}));
-  const auto place = std::ranges::find(tables, binary.path,
-                                       [](const TableRef& table) { return table.placement->path; });
-  if (place == tables.end()) return db::IndexDamaged("a binary has no table");
-  const db::PackageKey key = selection.package->key;
-  ASSIGN_OR_RETURN(auto band, catalog_.reader().Locate({key, place->family, place->band}));
-  lock.unlock();
   SymbolTable table;
   for (const Side side : kSides) {
-    table.Reserve(side, std::min<uint64_t>(binary.count(side), limits::kSymbols));
-    band.ref.side = side;
-    RETURN_IF_ERROR(catalog_.reader().readers()[band.layer].ReadTable(band.ref, place->bit, table));
+    ASSIGN_OR_RETURN(const NumberedSymbols symbols, Numbered(build, binary, side));
+    RETURN_IF_ERROR(Layer(symbols.layer).AddWithNames(symbols.entries, side, table));
+  }
+  return table;
+}
+
+StatusOr<SymbolTable> StoredIndex::TableForLoading(const ArtifactInfo& build, const Binary& binary,
+                                                   Status& status) {
+  constexpr size_t kFewExports = 100;
+  ASSIGN_OR_RETURN(const NumberedSymbols imports, Numbered(build, binary, Side::kImport));
+  ASSIGN_OR_RETURN(NumberedSymbols exports, Numbered(build, binary, Side::kExport));
+  db::Reader& layer = Layer(imports.layer);
+  std::unique_lock lock(mutex_);
+  NameIds& ids = ids_.try_emplace(imports.layer, layer).first->second;
+  lock.unlock();
+  SymbolTable table;
+  RETURN_IF_ERROR(ids.AddWithNames(imports.entries, Side::kImport, table));
+  // Finding a name in a published index takes round trips, and its tables come in bulk.
+  if (exports.entries.size() <= kFewExports || layer.store().is_remote()) {
+    RETURN_IF_ERROR(layer.AddWithNames(exports.entries, Side::kExport, table));
+  } else {
+    table.UseStoredExports(LeaveStored(std::move(exports), ids, status));
   }
   return table;
 }

@@ -4,6 +4,7 @@
 #include "query/catalog.h"
 #include "query/contents_cache.h"
 #include "query/index.h"
+#include "query/numbered_symbols.h"
 
 namespace symdb {
 
@@ -24,15 +25,34 @@ class StoredIndex : public Index {
                                             const Filter& filter) override;
   StatusOr<ArtifactContents> Contents(const ArtifactInfo& build) override;
   StatusOr<SymbolTable> Table(const ArtifactInfo& build, const Binary& binary) override;
+  StatusOr<SymbolTable> TableForLoading(const ArtifactInfo& build, const Binary& binary,
+                                        Status& status) override;
+  StatusOr<NumberedSymbols> Numbered(const ArtifactInfo& build, const Binary& binary,
+                                     Side side) override;
   Catalog* catalog() override { return &catalog_; }
 
  private:
+  // Where the layer that has a table keeps it.
+  struct TablePlace {
+    size_t layer = 0;
+    db::PackageKey package;
+    uint32_t family = 0;
+    uint32_t band = 0;
+    uint32_t bit = 0;
+  };
+
+  StatusOr<TablePlace> PlaceOf(const ArtifactInfo& build, const Binary& binary);
+  StatusOr<NumberedSymbols> ReadSide(const TablePlace& place, Side side);
+  db::Reader& Layer(size_t layer) { return catalog_.reader().readers()[layer]; }
   StatusOr<db::ArtifactRef> RefOf(const ArtifactInfo& build);
 
   Catalog& catalog_;
   ContentsCache contents_;
   std::map<std::string, std::vector<LibraryMatch>> libraries_;  // By name and filter.
-  std::mutex finding_table_;
+  // By an artifact's hash, and a binary's path and platform.
+  std::map<std::string, std::map<std::pair<std::string, Platform>, TablePlace>> places_;
+  std::map<size_t, NameIds> ids_;  // By layer.
+  std::mutex mutex_;               // For those two and the catalog, while tables are read.
 };
 
 }  // namespace symdb

@@ -15,7 +15,7 @@
 namespace symdb {
 namespace {
 
-StatusOr<EnvironmentTree> OpenPostedReport(const std::string& body) {
+StatusOr<EnvironmentTree> OpenPostedReport(const std::string& body, Catalog& catalog) {
   constexpr uint64_t kMostUnpacked = 96 * limits::kMiB;
   ASSIGN_OR_RETURN(File file, File::InMemory());
   RETURN_IF_ERROR(file.WriteAt(0, body));
@@ -23,7 +23,8 @@ StatusOr<EnvironmentTree> OpenPostedReport(const std::string& body) {
   if (!IsSavedEnvironment(path))
     return Invalid("the body is no report: `symdb doctor --report FILE` saves one");
   EnvironmentTree opened;
-  const Status loaded = LoadEnvironment(path, opened.tree, opened.environment, kMostUnpacked);
+  const Status loaded = LoadEnvironment(path, opened.tree, opened.environment, kMostUnpacked,
+                                        [&catalog] { return catalog.reader().CheckDeadline(); });
   if (loaded.ok()) return opened;
   const std::string cause = ReplaceAll(Message(loaded), path, "the report");
   return absl::IsResourceExhausted(loaded) ? OverLimit(cause) : Invalid(cause);
@@ -31,7 +32,7 @@ StatusOr<EnvironmentTree> OpenPostedReport(const std::string& body) {
 
 StatusOr<EnvironmentTree> OpenEnvironmentOf(const Call& call, const Variables& variables) {
   const Arguments& given = call.arguments;
-  if (call.front_end == kHttp) return OpenPostedReport(given.Value("saved-report"));
+  if (call.front_end == kHttp) return OpenPostedReport(given.Value("saved-report"), *call.catalog);
   if (!given.Has("image"))
     return OpenEnvironment(given.Value("env"), given.Value("root"), variables);
   if (given.Has("root")) return Invalid("give --root or --image, not both");

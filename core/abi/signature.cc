@@ -147,7 +147,7 @@ std::string_view KeyWord(std::string_view name) {
   return WithoutNameVersion(name);
 }
 
-uint8_t TagOf(std::span<const std::string_view> identifiers) {
+uint32_t HashOfIdentifiers(std::span<const std::string_view> identifiers) {
   absl::InlinedVector<uint64_t, 32> hashes;
   for (const std::string_view word : identifiers) {
     // The old string ABI abbreviates the first three.
@@ -159,7 +159,14 @@ uint8_t TagOf(std::span<const std::string_view> identifiers) {
   }
   std::sort(hashes.begin(), hashes.end());
   const size_t count = std::unique(hashes.begin(), hashes.end()) - hashes.begin();
-  return static_cast<uint8_t>(XXH3_64bits(hashes.data(), count * sizeof hashes[0]));
+  return static_cast<uint32_t>(XXH3_64bits(hashes.data(), count * sizeof hashes[0]));
+}
+
+RelativeKey KeyOfTree(const ItaniumTree& tree) {
+  RelativeKey key = RelativeKey::Of(Dissector(false).Run(*tree.root));
+  key.identifiers = HashOfIdentifiers(tree.identifiers);
+  key.tag = static_cast<uint8_t>(key.identifiers);
+  return key;
 }
 
 Signature CName(std::string_view name) { return {.path = {{std::string(name)}}}; }
@@ -225,9 +232,12 @@ NameFacts AnalyzeName(std::string_view name) {
     return {DemangleMicrosoft(name, false).value_or(""), RelativeKey::Of(Signature::Of(name))};
   const ItaniumTree tree = ParseItanium(name);
   if (tree.root == nullptr) return {"", RelativeKey::Of(CName(name))};
-  NameFacts facts{PrintNode(*tree.root), RelativeKey::Of(Dissector(false).Run(*tree.root))};
-  facts.key.tag = TagOf(tree.identifiers);
-  return facts;
+  return {PrintNode(*tree.root), KeyOfTree(tree)};
+}
+
+RelativeKey RelativeKeyOf(std::string_view name) {
+  const ItaniumTree tree = ParseItanium(name);
+  return tree.root != nullptr ? KeyOfTree(tree) : RelativeKey::Of(Signature::Of(name));
 }
 
 }  // namespace symdb

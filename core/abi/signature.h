@@ -51,6 +51,7 @@ struct RelativeKey {
   // Of the identifiers anywhere in a mangled name. Among thousands of instances of one template,
   // it picks those that differ in nothing but ABI.
   uint8_t tag = 0;
+  uint32_t identifiers = 0;  // The hash of which `tag` is the low byte. An index does not store it.
 
   static RelativeKey Of(const Signature& signature);  // Without the tag.
 };
@@ -61,5 +62,7 @@ struct NameFacts {
   RelativeKey key;
 };
 NameFacts AnalyzeName(std::string_view name);
+// The same key, without the time that printing takes.
+RelativeKey RelativeKeyOf(std::string_view name);
 
 }  // namespace symdb

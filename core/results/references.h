@@ -41,6 +41,7 @@ struct System {
   uint64_t glibc_minor = 0;
   std::optional<PythonVersion> python;
   Installer installer = Installer::kUnknown;
+  bool is_imagined = false;  // Its packages are only locked or picked.
   bool is_image = false;  // Of a container, so its packages are installed by a line of its recipe.
 };
 

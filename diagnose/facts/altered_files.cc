@@ -17,12 +17,11 @@ bool IsLargeAndAsPublished(const Inspection& inspection, const std::string& path
   const auto builds =
       inspection.index.Builds(owner.ecosystem, owner.name, inspection.SamePlatform());
   if (file == nullptr || !file->sound() || !builds.ok()) return false;
-  std::optional<TableHash> hash;
   return std::ranges::any_of(*builds, [&](const ArtifactPtr& build) {
     if (build->version != owner.version) return false;
-    if (!hash) hash = file->ComputeTableHash();
+    const TableHash hash = file->ComputeTableHash();
     const StatusOr<ArtifactContents> contents = inspection.index.Contents(*build);
-    return contents.ok() && std::ranges::count(contents->binaries, *hash, &Binary::table_hash) > 0;
+    return contents.ok() && std::ranges::count(contents->binaries, hash, &Binary::table_hash) > 0;
   });
 }
 

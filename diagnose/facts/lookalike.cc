@@ -25,7 +25,7 @@ std::optional<Lookalike> FindLookalike(const ObjectFile& file, std::string_view 
           return Contains(symbol.name, word);
         }))
       continue;
-    const RelativeKey other = AnalyzeName(symbol.name).key;
+    const RelativeKey other = RelativeKeyOf(symbol.name);
     if (other.base != key.base || other.parent != key.parent ||
         (wanted.cxx && other.outer != key.outer))
       continue;

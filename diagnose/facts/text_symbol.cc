@@ -58,7 +58,7 @@ Status AddRelatives(Index& index, const Subject& subject, const Clues& clues, Fa
 void AddStringAbiTwin(const Clues& clues, std::string_view name, Facts& facts) {
   const Signature signature = Signature::Of(name);
   for (const std::string& other : clues.exports) {
-    if (other == name || AnalyzeName(other).key.base != RelativeKey::Of(signature).base) continue;
+    if (other == name || RelativeKeyOf(other).base != RelativeKey::Of(signature).base) continue;
     const Comparison comparison = Compare(signature, Signature::Of(other));
     if (comparison.Only(Difference::kStringAbi))
       facts.nearest = {{other, comparison}, Basis::kText};

@@ -79,18 +79,19 @@ std::vector<Conflict> ConflictsOf(const Inspection& inspection, std::span<const 
 Status AddCompanions(const Inspection& inspection, std::vector<Build>& plan) {
   constexpr size_t kMostCompanions = 24;
   std::set<std::string> tried = {plan[0].info().name};
-  while (plan.size() < kMostCompanions) {
-    const std::vector<Conflict> conflicts = ConflictsOf(inspection, plan);
-    const auto open = std::ranges::find_if(conflicts, [&](const Conflict& one) {
-      return one.other.ecosystem == plan[0].info().ecosystem && !tried.contains(one.other.name);
-    });
-    if (open == conflicts.end()) break;
-    tried.insert(open->other.name);
-    ASSIGN_OR_RETURN(const std::vector<Build> builds,
-                     CandidateBuilds(inspection, open->other.ecosystem, open->other.name));
-    const auto suitable = std::ranges::find_if(
-        builds, [&](const Build& build) { return FitsPlan(inspection.environment, build, plan); });
-    if (suitable != builds.end()) plan.push_back(*suitable);
+  for (size_t known = 0; std::exchange(known, plan.size()) < plan.size();) {
+    for (const Conflict& conflict : ConflictsOf(inspection, plan)) {
+      const PackageRef& other = conflict.other;
+      if (plan.size() == kMostCompanions || other.ecosystem != plan[0].info().ecosystem ||
+          !tried.insert(other.name).second)
+        continue;
+      ASSIGN_OR_RETURN(const std::vector<Build> builds,
+                       CandidateBuilds(inspection, other.ecosystem, other.name));
+      const auto suitable = std::ranges::find_if(builds, [&](const Build& build) {
+        return FitsPlan(inspection.environment, build, plan);
+      });
+      if (suitable != builds.end()) plan.push_back(*suitable);
+    }
   }
   return OkStatus();
 }
@@ -168,13 +169,16 @@ StatusOr<bool> SuppliesAll(const Inspection& inspection, const Build& build,
       }
     }
   }
-  for (const Binary& binary : build.contents->binaries) {
+  Status status;
+  for (Binary binary : build.contents->binaries) {
     if (wanted.empty() || binary.kind != BinaryKind::kShared) continue;
-    ASSIGN_OR_RETURN(const SymbolTable table, inspection.index.Table(build.info(), binary));
-    for (const Symbol& symbol : table.symbols(Side::kExport)) {
-      if (const auto found = wanted.find(symbol.name); found != wanted.end()) wanted.erase(found);
-    }
+    ASSIGN_OR_RETURN(SymbolTable table,
+                     inspection.index.TableForLoading(build.info(), binary, status));
+    binary.table = std::make_shared<const SymbolTable>(std::move(table));
+    const ObjectFile library(std::move(binary));
+    std::erase_if(wanted, [&library](const std::string& name) { return library.Exports(name); });
   }
+  RETURN_IF_ERROR(status);
   return wanted.empty();
 }
 

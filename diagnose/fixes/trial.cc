@@ -154,9 +154,7 @@ TrialResult Trial::LoadAll(Tree& tree, Environment& environment) const {
   for (Attempt& attempt : importer.FindOrderFailures())
     std::ranges::move(attempt.failures, std::back_inserter(failures));
   for (const std::string& path : known_.unlinked) {
-    // No other can be required, and Qt has hundreds.
-    if (!environment.SourceOf(tree, path).named_libraries.contains(std::string(BaseName(path))))
-      continue;
+    if (importer.IsKnownToBeSpare(path)) continue;  // Qt has hundreds.
     std::optional<Attempt> attempt = importer.OpenUnlinked(path);
     if (attempt && attempt->role == Attempt::Role::kRequired)
       std::ranges::move(attempt->failures, std::back_inserter(failures));
@@ -168,15 +166,16 @@ TrialResult Trial::LoadAll(Tree& tree, Environment& environment) const {
 
 StatusOr<TrialResult> Trial::Try(std::span<const Build> plan) const {
   RETURN_IF_ERROR(inspection_.index.CheckDeadline());
-  Status status;
   Tree tree = Tree::Over(inspection_.tree);
   Environment environment = inspection_.environment;
   staged_.KeepOnly(plan);
   for (const Build& build : plan)
-    Stage(inspection_.index, build, tree, environment, status, &staged_);
+    Stage(inspection_.index, build, tree, environment, status_, &staged_);
   environment.FollowExtras();
+  environment.sources.insert(sources_.begin(), sources_.end());
   TrialResult result = LoadAll(tree, environment);
-  RETURN_IF_ERROR(status);
+  sources_ = std::move(environment.sources);
+  RETURN_IF_ERROR(status_);
   result.problem.build = PackageRef::Of(plan[0].info());
   return result;
 }

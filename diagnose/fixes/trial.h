@@ -64,7 +64,9 @@ class Trial {
   const Finding& finding_;
   const bool files_must_change_;  // Nothing fails to load: Python passes them over.
   std::set<std::string> tolerated_;
-  std::set<std::string> own_;   // The keys of the finding's failures.
+  std::set<std::string> own_;                           // The keys of the finding's failures.
+  mutable std::map<std::string, SourceFacts> sources_;  // The Python code that trials have read.
+  mutable Status status_;                               // Of the reads of the staged files.
   mutable StagedFiles staged_;  // A build is tried by itself, and then with its companions.
 };
 

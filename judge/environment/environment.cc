@@ -50,6 +50,7 @@ System Environment::Describe() const {
                 .libc = host.libc,
                 .glibc_minor = host.glibc_minor,
                 .installer = system_installer,
+                .is_imagined = IsImagined(),
                 .is_image = is_in_image};
   if (version.minor != 0) system.python = version;
   return system;

@@ -16,7 +16,7 @@ void ExportSearch::ReadLibraries() {
     const ObjectFile* file = remember_ ? tree_.Object(paths[i]) : peeked_[i].get();
     if (file != nullptr && file->sound() && file->binary().platform == host_.platform) {
       libraries_.push_back({paths[i], file});
-      export_count_ += file->exports().size();
+      export_count_ += file->export_count();
     }
   }
 }

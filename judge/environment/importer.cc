@@ -10,6 +10,10 @@ namespace {
 
 constexpr int kDeepestPreload = 8;
 
+bool OpensByName(const SourceFacts& source, std::string_view library) {
+  return source.opens_libraries && source.named_libraries.contains(std::string(BaseName(library)));
+}
+
 // Reads `paths` and all that they may need on all cores, since the model itself runs on one.
 void PrefetchClosure(Tree& tree, std::vector<std::string> paths,
                      const std::multimap<std::string, std::string, std::less<>>& by_name) {
@@ -373,10 +377,13 @@ std::optional<Attempt> Importer::OpenUnlinked(const std::string& path) {
   if (attempt.role != Attempt::Role::kRequired || attempt.failures.empty()) return attempt;
   const SourceFacts& source = environment_.SourceOf(tree_, path);
   const bool native = file->sound() && file->binary().platform == environment_.host.platform;
-  if (!native || !source.opens_libraries ||
-      !source.named_libraries.contains(std::string(BaseName(path))))
-    attempt.role = Attempt::Role::kSpare;
+  if (!native || !OpensByName(source, path)) attempt.role = Attempt::Role::kSpare;
   return attempt;
+}
+
+bool Importer::IsKnownToBeSpare(const std::string& path) const {
+  const auto source = environment_.sources.find(std::string(environment_.TopOf(path)));
+  return source != environment_.sources.end() && !OpensByName(source->second, path);
 }
 
 void Importer::Remember(std::span<const Loaded> objects) {

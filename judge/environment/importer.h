@@ -60,6 +60,8 @@ class Importer {
   // For a library that no module links. Its failure counts if its package's code names it, and
   // opens libraries. Nothing for a program.
   std::optional<Attempt> OpenUnlinked(const std::string& path);
+  // Whether the code that has been read so far shows that such a failure would not count.
+  bool IsKnownToBeSpare(const std::string& path) const;
 
   // The imports that work alone and fail after one of another package.
   std::vector<Attempt> FindOrderFailures();

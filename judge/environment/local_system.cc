@@ -11,17 +11,19 @@ const Host& LocalSystem::host() {
 }
 
 const ObjectFile* LocalSystem::CopyOf(const std::string& library) {
+  if (const auto known = copies_.find(library); known != copies_.end()) return known->second;
   const ObjectFile* file = tree().Object(ModelOf(kOwnOs).PathOfSystemLibrary(host(), library));
-  return file != nullptr && file->sound() ? file : nullptr;
+  return copies_[library] = file != nullptr && file->sound() ? file : nullptr;
 }
 
-bool LocalSystem::Exports(std::vector<std::string> libraries, const Symbol& symbol) {
-  const std::vector<std::string> usual = ModelOf(kOwnOs).LibrariesOfEveryPython();
-  libraries.insert(libraries.begin(), usual.begin(), usual.end());
-  return std::ranges::any_of(libraries, [&](const std::string& name) {
+bool LocalSystem::Exports(std::span<const std::string> libraries, const Symbol& symbol) {
+  if (of_every_python_.empty()) of_every_python_ = ModelOf(kOwnOs).LibrariesOfEveryPython();
+  const size_t hash = TextHash()(symbol.name);
+  const auto has_it = [&](const std::string& name) {
     const ObjectFile* copy = CopyOf(name);
-    return copy != nullptr && copy->Satisfies(symbol, host().libc);
-  });
+    return copy != nullptr && copy->Satisfies(symbol, hash, host().libc);
+  };
+  return std::ranges::any_of(of_every_python_, has_it) || std::ranges::any_of(libraries, has_it);
 }
 
 }  // namespace symdb

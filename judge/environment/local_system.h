@@ -20,12 +20,14 @@ class LocalSystem {
   const ObjectFile* CopyOf(const std::string& library);
 
   // Whether one of these has it, or one of the libraries that every Python loads.
-  bool Exports(std::vector<std::string> libraries, const Symbol& symbol);
+  bool Exports(std::span<const std::string> libraries, const Symbol& symbol);
 
  private:
   Tree own_ = Tree::OnDisk("");
   Tree* target_ = nullptr;
   std::optional<Host> host_;
+  absl::flat_hash_map<std::string, const ObjectFile*> copies_;
+  std::vector<std::string> of_every_python_;
 };
 
 }  // namespace symdb

@@ -64,12 +64,13 @@ ArtifactContents ContentsForThisPython(ArtifactContents contents, const Artifact
 
 StatusOr<SymbolTable> WithoutPythonApi(const SymbolTable& table) {
   SymbolTable rest;
-  for (const Side side : kSides) {
-    for (const Symbol& symbol : table.symbols(side)) {
-      if (side == Side::kExport || !IsPythonApi(symbol.name))
-        RETURN_IF_ERROR(rest.AddCopy(side, symbol));
-    }
+  for (const Symbol& symbol : table.symbols(Side::kImport)) {
+    if (!IsPythonApi(symbol.name)) RETURN_IF_ERROR(rest.AddCopy(Side::kImport, symbol));
   }
+  rest.UseStoredExports(table.stored_exports());
+  if (table.stored_exports() != nullptr) return rest;
+  for (const Symbol& symbol : table.symbols(Side::kExport))
+    RETURN_IF_ERROR(rest.AddCopy(Side::kExport, symbol));
   return rest;
 }
 

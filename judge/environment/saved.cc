@@ -239,14 +239,17 @@ bool IsOfUse(const std::string& path, const Tree::Node& node, const PathDisguise
 }
 
 // zlib passes a file that is not gzip through as it is, so one that was unpacked is read too.
-StatusOr<std::string> Unpack(const std::string& path, uint64_t most) {
+StatusOr<std::string> Unpack(const std::string& path, uint64_t most,
+                             const std::function<Status()>& may_go_on = OkStatus) {
   const GzipFile file(gzopen(path.c_str(), "rbe"), gzclose);
   if (!file) return SystemError("cannot open ", path);
   std::string text;
   std::array<char, 65536> buffer{};
   for (int count = 0;
-       text.size() < most && (count = gzread(file.get(), buffer.data(), buffer.size())) > 0;)
+       text.size() < most && (count = gzread(file.get(), buffer.data(), buffer.size())) > 0;) {
+    RETURN_IF_ERROR(may_go_on());
     text.append(buffer.data(), count);
+  }
   int error = Z_OK;
   gzerror(file.get(), &error);
   if (error != Z_OK && text.size() < most) return Damaged(path, " is cut short or damaged");
@@ -291,8 +294,8 @@ bool IsSavedEnvironment(const std::string& path) {
 }
 
 Status LoadEnvironment(const std::string& path, Tree& tree, Environment& environment,
-                       uint64_t most_bytes) {
-  ASSIGN_OR_RETURN(const std::string text, Unpack(path, most_bytes));
+                       uint64_t most_bytes, const std::function<Status()>& may_go_on) {
+  ASSIGN_OR_RETURN(const std::string text, Unpack(path, most_bytes, may_go_on));
   if (text.size() >= most_bytes)
     return OverLimit(path, " unpacks to more than the limit of ", Grouped(most_bytes), " bytes");
   Reader io(std::string_view(text).substr(std::min(text.size(), kMagic.size())));
@@ -313,6 +316,7 @@ Status LoadEnvironment(const std::string& path, Tree& tree, Environment& environ
     bool has_object = false;
     Fields(io, name, node, has_object);
     if (has_object) {
+      RETURN_IF_ERROR(may_go_on());
       ASSIGN_OR_RETURN(node.object, ReadObject(io));
     }
     if (!name.starts_with('/') || name.size() > limits::kMemberPathBytes) io.Fail();

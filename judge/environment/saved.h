@@ -15,7 +15,9 @@ Status SaveEnvironment(Tree& tree, const Environment& environment, const std::st
 
 bool IsSavedEnvironment(const std::string& path);  // By its first bytes.
 
+// It ends with the first error of `may_go_on`.
 Status LoadEnvironment(const std::string& path, Tree& tree, Environment& environment,
-                       uint64_t most_bytes = limits::kReportBytes);
+                       uint64_t most_bytes = limits::kReportBytes,
+                       const std::function<Status()>& may_go_on = OkStatus);
 
 }  // namespace symdb

@@ -141,7 +141,7 @@ void StagedFiles::KeepOnly(std::span<const Build> builds) {
 void Stage(Index& index, const Build& build, Tree& tree, Environment& environment, Status& status,
            StagedFiles* known) {
   const auto read = [&index, build, &status](Binary binary) {
-    StatusOr<SymbolTable> table = index.Table(build.info(), binary);
+    StatusOr<SymbolTable> table = index.TableForLoading(build.info(), binary, status);
     if (table.ok() && build.other_python) table = WithoutPythonApi(*table);
     if (!table.ok()) {
       static std::mutex mutex;  // The tree makes its objects on all cores.

@@ -35,7 +35,7 @@ class StagedFiles {
 };
 
 // The same for an indexed build, whose tables are read when the model asks for them. `index` and
-// `status`, which takes the errors of those reads, must outlive the tree.
+// `status`, which takes the errors of those reads, must outlive the tree and `known`.
 void Stage(Index& index, const Build& build, Tree& tree, Environment& environment, Status& status,
            StagedFiles* known = nullptr);
 

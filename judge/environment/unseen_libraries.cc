@@ -1,7 +1,6 @@
 #include "judge/environment/unseen_libraries.h"
 
 #include <algorithm>
-#include <deque>
 #include "absl/strings/ascii.h"
 #include "core/abi/library_name.h"
 #include "core/base/add_once.h"
@@ -28,14 +27,19 @@ Tree::ObjectPtr EmptyLibrary(Platform platform, const std::string& name,
 // Answers from the index and from the files in the tree.
 class UnseenLibraries::Evidence : public SuspectEvidence {
  public:
-  Evidence(UnseenLibraries& libraries, const UnboundReference& reference, const SymbolWords& words,
+  Evidence(UnseenLibraries& libraries, const UnboundReference& reference, KnownSymbol& symbol,
            std::span<const Loaded* const> suspects)
-      : libraries_(libraries), reference_(reference), words_(words), suspects_(suspects) {}
+      : libraries_(libraries),
+        reference_(reference),
+        symbol_(symbol),
+        words_(symbol.words),
+        suspects_(suspects) {}
 
   OtherBuilds InOtherBuilds(size_t suspect) override {
-    const InstalledPackage* owner = OwnerOf(*suspects_[suspect]);
     OtherBuilds found = OtherBuilds::kLackIt;
     for (const Match* match : MatchesIn(suspect)) {
+      if (found == OtherBuilds::kHaveIt) break;
+      const InstalledPackage* owner = OwnerOf(*suspects_[suspect]);
       const bool is_ruled_out =
           owner != nullptr && IsRuledOut(Allows(owner->info), Allows(*match->artifact));
       found = std::max(found, is_ruled_out ? OtherBuilds::kRuledOutHaveIt : OtherBuilds::kHaveIt);
@@ -99,28 +103,32 @@ class UnseenLibraries::Evidence : public SuspectEvidence {
 
   // In the indexed builds of that library, and of its own project if it has one.
   std::vector<const Match*> MatchesIn(size_t suspect) {
-    if (!matches_) {
+    if (!symbol_.exports) {
       const Platform platform = libraries_.environment_.host.platform;
       StatusOr<std::vector<Match>> found = LoadableExports(
           libraries_.index_, {.os = platform.os, .arch = platform.arch}, reference_.symbol);
       libraries_.status_.Update(found.status());
-      matches_ = std::move(found).value_or(std::vector<Match>());
+      symbol_.exports.emplace();
+      for (const Match& match : std::move(found).value_or(std::vector<Match>()))
+        symbol_.exports->emplace(LibraryStem(match.path), match);
     }
-    const InstalledPackage* owner = OwnerOf(*suspects_[suspect]);
     std::vector<const Match*> own;
-    for (const Match& match : *matches_) {
-      if (LibraryStem(match.path) == LibraryStem(suspects_[suspect]->real_path) &&
-          (owner == nullptr || SameProject(owner->info.name, match.artifact->name)))
-        own.push_back(&match);
+    if (symbol_.exports->empty()) return own;
+    const Loaded& library = *suspects_[suspect];
+    for (auto [one, end] = symbol_.exports->equal_range(LibraryStem(library.real_path)); one != end;
+         ++one) {
+      const InstalledPackage* owner = OwnerOf(library);
+      if (owner == nullptr || SameProject(owner->info.name, one->second.artifact->name))
+        own.push_back(&one->second);
     }
     return own;
   }
 
   UnseenLibraries& libraries_;
   const UnboundReference& reference_;
+  KnownSymbol& symbol_;
   const SymbolWords& words_;
   const std::span<const Loaded* const> suspects_;
-  std::optional<std::vector<Match>> matches_;
 };
 
 UnseenLibraries::UnseenLibraries(Tree& tree, const Environment& environment, Index& index,
@@ -283,14 +291,45 @@ bool UnseenLibraries::HasUnknownNames(const Loaded& consumer, const std::string&
   if (!first || std::ranges::count(binary.needed, placeholder) == 0 ||
       IsCLibrary(KindOfLibrary(os_, placeholder)))
     return known->second;
-  std::deque<SymbolWords> words;
   std::vector<const SymbolWords*> imports;
   for (const Symbol& symbol : binary.table->symbols(Side::kImport)) {
-    if (symbol.attributes.version.empty())
-      imports.push_back(&words.emplace_back(SymbolWords::Of(symbol.name)));
+    if (symbol.attributes.version.empty()) imports.push_back(&Know(symbol).words);
   }
   return known->second =
              MayHaveAnyName(binary, placeholder, imports, !HoldersOf(placeholder).empty());
+}
+
+UnseenLibraries::KnownSymbol& UnseenLibraries::Know(const Symbol& symbol) {
+  const auto [known, first] =
+      symbols_.try_emplace({std::string(symbol.name), std::string(symbol.attributes.version)});
+  if (first) known->second.words = SymbolWords::Of(symbol.name);
+  return known->second;
+}
+
+const UnseenLibraries::Scope& UnseenLibraries::ScopeOf(const UnboundReference& reference) {
+  const std::vector<Loaded>& objects = reference.graph.objects;
+  const auto is_at = [&objects](uint32_t index, const std::string& path) {
+    return objects[index].real_path == path;
+  };
+  if (last_scope_.consumer == reference.consumer.real_path &&
+      std::ranges::equal(reference.scope, last_scope_.paths, is_at))
+    return last_scope_;
+
+  Scope scope{.consumer = reference.consumer.real_path};
+  for (const uint32_t index : reference.scope) {
+    const Loaded& object = objects[index];
+    scope.paths.push_back(object.real_path);
+    const std::string name(BaseName(object.real_path));
+    const bool is_placeholder =
+        IsUnder(object.real_path, kPlaceholderFolder) && placeholders_.contains(name);
+    if (is_placeholder && IsOfSystem(KindOfLibrary(os_, name))) scope.of_system.push_back(name);
+    if (&object == &reference.consumer || (is_placeholder && !IsUnseen(name))) continue;
+    scope.suspects.push_back(is_placeholder
+                                 ? Suspect::Unseen(name, HasUnknownNames(reference.consumer, name))
+                                 : Suspect::Seen(name));
+    scope.positions.push_back(scope.paths.size() - 1);
+  }
+  return last_scope_ = std::move(scope);
 }
 
 bool UnseenLibraries::MayDefine(const UnboundReference& reference) {
@@ -303,27 +342,18 @@ bool UnseenLibraries::MayDefine(const UnboundReference& reference) {
   // A conda environment's own Python answers for its API.
   if (IsPythonApi(symbol.name) && tree_.Find(environment_.python) == nullptr) return true;
 
-  std::vector<std::string> of_system;
-  std::vector<Suspect> suspects;
-  std::vector<const Loaded*> objects;
-  for (const uint32_t position : reference.scope) {
-    const Loaded& object = reference.graph.objects[position];
-    const std::string name(BaseName(object.real_path));
-    const bool is_placeholder =
-        IsUnder(object.real_path, kPlaceholderFolder) && placeholders_.contains(name);
-    if (is_placeholder && IsOfSystem(KindOfLibrary(os_, name))) of_system.push_back(name);
-    if (&object == &reference.consumer || (is_placeholder && !IsUnseen(name))) continue;
-    suspects.push_back(is_placeholder
-                           ? Suspect::Unseen(name, HasUnknownNames(reference.consumer, name))
-                           : Suspect::Seen(name));
-    objects.push_back(&object);
-  }
-  if (local_.Exports(std::move(of_system), symbol)) return true;
-  if (std::ranges::all_of(suspects, &Suspect::is_seen)) return false;
+  const Scope& scope = ScopeOf(reference);
+  if (local_.Exports(scope.of_system, symbol)) return true;
+  if (std::ranges::all_of(scope.suspects, &Suspect::is_seen)) return false;
 
-  const SymbolWords words = SymbolWords::Of(symbol.name);
-  Evidence evidence(*this, reference, words, objects);
-  if (VerdictOnSymbol(FindProvider(words, "", suspects, evidence)) == Verdict::kFails) return false;
+  std::vector<const Loaded*> objects;
+  objects.reserve(scope.positions.size());
+  for (const size_t position : scope.positions)
+    objects.push_back(&reference.graph.objects[reference.scope[position]]);
+  KnownSymbol& known = Know(symbol);
+  Evidence evidence(*this, reference, known, objects);
+  if (VerdictOnSymbol(FindProvider(known.words, "", scope.suspects, evidence)) == Verdict::kFails)
+    return false;
   assumed_symbols_[reference.consumer.real_path].emplace(symbol.name);
   return true;
 }

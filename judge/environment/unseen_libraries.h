@@ -10,6 +10,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include "absl/container/node_hash_map.h"
 #include "judge/environment/environment.h"
 #include "judge/environment/local_system.h"
 #include "judge/verdict.h"
@@ -41,6 +42,19 @@ class UnseenLibraries {
 
  private:
   class Evidence;
+  // Where an unbound reference of one consumer may come from. It has hundreds in a row.
+  struct Scope {
+    std::string consumer;
+    std::vector<std::string> paths;      // Of all that is in it.
+    std::vector<std::string> of_system;  // The names of its placeholders that are the system's.
+    std::vector<Suspect> suspects;
+    std::vector<size_t> positions;  // Of the suspects, in `paths`.
+  };
+  // Each module that links a library brings that library's unbound references up again.
+  struct KnownSymbol {
+    SymbolWords words;
+    std::optional<std::multimap<std::string, Match, std::less<>>> exports;  // By a library's stem.
+  };
 
   const std::vector<ArtifactPtr>& HoldersOf(const std::string& name);
   const InstalledPackage* HomeOf(const std::string& name);
@@ -50,6 +64,8 @@ class UnseenLibraries {
   Tree::ObjectPtr HostsCopy(const std::string& name);
   bool IsUnseen(const std::string& placeholder);
   bool HasUnknownNames(const Loaded& consumer, const std::string& placeholder);
+  const Scope& ScopeOf(const UnboundReference& reference);
+  KnownSymbol& Know(const Symbol& symbol);
 
   Tree& tree_;
   const Environment& environment_;
@@ -65,6 +81,9 @@ class UnseenLibraries {
   // By a library's path and table, and a first word.
   std::map<std::tuple<std::string, TableHash, std::string>, std::vector<std::string>>
       exports_by_word_;
+  Scope last_scope_;
+  absl::node_hash_map<std::pair<std::string, std::string>, KnownSymbol>
+      symbols_;  // With a version.
   std::set<std::string> placeholders_;
   std::set<std::string> of_host_;
   std::map<std::string, std::set<std::string>> assumed_symbols_;

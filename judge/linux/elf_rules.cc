@@ -1,6 +1,7 @@
 #include "judge/linux/elf_rules.h"
 
 #include "absl/container/flat_hash_set.h"
+#include "core/base/add_once.h"
 
 namespace symdb {
 
@@ -43,6 +44,25 @@ std::optional<uint32_t> FindDefinition(const ProcessGraph& graph, std::span<cons
     if (graph.objects[index].file->Satisfies(reference, hash, graph.host->libc)) return index;
   }
   return std::nullopt;
+}
+
+std::vector<const Reference*> MaybeUndefined(const ProcessGraph& graph, const Loaded& object,
+                                             std::span<const uint32_t> scope) {
+  const auto is_in_scope = [&](const ObjectFile* file) {
+    return std::ranges::any_of(scope, [&](uint32_t i) { return graph.objects[i].file == file; });
+  };
+  const auto [earlier, first] = graph.bindings->try_emplace(object.file);
+  EarlierBinding& binding = earlier->second;
+  if (!first && std::ranges::all_of(binding.providers, is_in_scope)) return binding.undefined;
+  binding = {};
+  for (const Reference& reference : object.binary().references) {
+    if (const std::optional<uint32_t> provider = FindDefinition(graph, scope, reference.symbol)) {
+      AddOnce(binding.providers, graph.objects[*provider].file);
+    } else {
+      binding.undefined.push_back(&reference);
+    }
+  }
+  return binding.undefined;
 }
 
 bool MayStayUnbound(const UnboundReference& reference) {

@@ -36,6 +36,9 @@ class LibrarySearch {
 // The first object in scope that satisfies the reference.
 std::optional<uint32_t> FindDefinition(const ProcessGraph& graph, std::span<const uint32_t> scope,
                                        const Symbol& reference);
+// Among them are all the object's references that the scope does not define.
+std::vector<const Reference*> MaybeUndefined(const ProcessGraph& graph, const Loaded& object,
+                                             std::span<const uint32_t> scope);
 
 // Whether a reference that nothing satisfies is no failure.
 bool MayStayUnbound(const UnboundReference& reference);

@@ -235,14 +235,31 @@ class Glibc : public LoaderRules {
            FindLoaded(graph, symbol.attributes.origin) == provider;
   }
 
+  // Those that may fail. The rest are defined in the scope.
+  std::vector<const Reference*> DoubtfulReferences(const ProcessGraph& graph, const Loaded& object,
+                                                   std::span<const uint32_t> scope) const {
+    const auto may_fail_assertion = [&](const VersionNeed& need) {
+      const std::optional<uint32_t> named = FindLoaded(graph, need.library);
+      return named && !graph.objects[*named].binary().Has(BinaryFlag::kVersionTables) &&
+             graph.objects[*named].file->export_count() > 0;
+    };
+    if (std::ranges::none_of(object.binary().versions_needed, may_fail_assertion))
+      return MaybeUndefined(graph, object, scope);
+    std::vector<const Reference*> all;
+    for (const Reference& reference : object.binary().references) all.push_back(&reference);
+    return all;
+  }
+
   void Relocate(const ProcessGraph& graph, uint32_t consumer, const Linkage& linkage,
                 std::vector<LoadFailure>& failures) const {
     const Loaded& object = graph.objects[consumer];
     const bool lazy = linkage.lazy && !object.binary().Has(BinaryFlag::kBindNow);
     std::vector<Symbol> missing;
     std::string message;
+    const std::vector<const Reference*> doubtful = DoubtfulReferences(graph, object, linkage.scope);
     for (const bool calls : {false, true}) {  // Data is bound before calls.
-      for (const auto& [symbol, slot] : object.binary().references) {
+      for (const Reference* reference : doubtful) {
+        const auto& [symbol, slot] = *reference;
         if ((slot == Reference::Kind::kCallSlot) != calls ||
             (lazy && symbol.attributes.traits.use == Use::kLazy))
           continue;

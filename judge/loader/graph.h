@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -47,6 +48,12 @@ struct Loaded {
   const Binary& binary() const { return file->binary(); }
 };
 
+// How a file's references were last bound. Each module that links a library loads it again.
+struct EarlierBinding {
+  std::vector<const ObjectFile*> providers;  // Together they define all but the next.
+  std::vector<const Reference*> undefined;
+};
+
 struct ProcessGraph {
   Tree* tree = nullptr;
   const Host* host = nullptr;
@@ -55,6 +62,9 @@ struct ProcessGraph {
   size_t objects_at_start = 0;
   bool starting = false;
   AssumedReferences assumed;
+  // Shared by a process and its copies.
+  std::shared_ptr<std::map<const ObjectFile*, EarlierBinding>> bindings =
+      std::make_shared<std::map<const ObjectFile*, EarlierBinding>>();
 
   const Loaded* program() const {
     const bool has_one = !objects.empty() && objects[0].found.rule == SearchRule::kProgram;

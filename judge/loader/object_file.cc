@@ -2,12 +2,34 @@
 
 #include <algorithm>
 
-#include "absl/container/inlined_vector.h"
 #include "core/os/pages.h"
 #include "indexer/object/member_scan.h"
 #include "judge/system.h"
 
 namespace symdb {
+namespace {
+
+// A copy whose symbols do not point into the file.
+StatusOr<Binary> WithOwnText(const Binary& original) {
+  Binary binary = original;
+  const auto table = std::make_shared<SymbolTable>();
+  for (const Side side : kSides) {
+    table->Reserve(side, original.table->symbols(side).size());
+    for (const Symbol& symbol : original.table->symbols(side))
+      RETURN_IF_ERROR(table->AddCopy(side, symbol));
+  }
+  for (Reference& reference : binary.references) {
+    Symbol& symbol = reference.symbol;
+    symbol.name = table->Keep(symbol.name);
+    symbol.attributes.version = table->Keep(symbol.attributes.version);
+    symbol.attributes.origin = table->Keep(symbol.attributes.origin);
+  }
+  binary.table = table;
+  return binary;
+}
+
+}  // namespace
+
 ObjectFile::ObjectFile(Binary binary, std::shared_ptr<const MappedFile> bytes)
     : bytes_(std::move(bytes)), binary_(std::move(binary)) {
   if (binary_.references.empty()) {
@@ -18,6 +40,8 @@ ObjectFile::ObjectFile(Binary binary, std::shared_ptr<const MappedFile> bytes)
           {symbol, use == Use::kLazy ? Reference::Kind::kCallSlot : Reference::Kind::kData});
     }
   }
+  stored_ = binary_.table->stored_exports().get();
+  if (stored_ != nullptr) return;
   const std::span<const Symbol> symbols = exports();
   first_.reserve(symbols.size());
   next_.reserve(symbols.size());
@@ -33,25 +57,35 @@ std::shared_ptr<const ObjectFile> ObjectFile::Read(const std::string& disk_path,
     return std::make_shared<const ObjectFile>(State::kUnreadable,
                                               Refusal{Refusal::Reason::kUnreadable});
   std::shared_ptr<const ObjectFile> object = ModelOf(os).ReadObject(*file);
+  // To read one name, the system maps 64 kB around it, which is more than a module's names take.
+  constexpr size_t kFewSymbols = 500;
+  if (object->sound() && object->binary().table->size() < kFewSymbols) {
+    if (StatusOr<Binary> copy = WithOwnText(object->binary()); copy.ok())
+      object = std::make_shared<const ObjectFile>(*std::move(copy), *file);
+  }
   ReleasePages((*file)->bytes());  // Of all that was searched, only the names are needed again.
   return object;
 }
 
-bool ObjectFile::Exports(std::string_view name) const {
-  const auto first = first_.find(TextHash()(name));
+ObjectFile::Attributes ObjectFile::DefinitionsOf(std::string_view name, size_t hash) const {
+  Attributes definitions;
+  if (stored_ != nullptr)
+    stored_->Find(name, [&](const SymbolAttributes& one) { definitions.push_back(one); });
+  const auto first = first_.find(hash);
   for (uint32_t i = first != first_.end() ? first->second : kEnd; i != kEnd; i = next_[i]) {
-    if (exports()[i].name == name) return true;
+    if (exports()[i].name == name) definitions.push_back(exports()[i].attributes);
   }
-  return false;
+  return definitions;
 }
 
-bool ObjectFile::ChainSatisfies(uint32_t first, const Symbol& reference, Libc libc) const {
-  absl::InlinedVector<SymbolAttributes, 2> definitions;
-  for (uint32_t i = first; i != kEnd; i = next_[i]) {
-    if (exports()[i].name == reference.name) definitions.push_back(exports()[i].attributes);
-  }
-  return symdb::Satisfies({definitions, binary_.versions_defined}, reference.attributes.version,
-                          libc);
+bool ObjectFile::Exports(std::string_view name) const {
+  return !DefinitionsOf(name, TextHash()(name)).empty();
+}
+
+bool ObjectFile::DefinitionsSatisfy(const Symbol& reference, size_t hash, Libc libc) const {
+  const Attributes definitions = DefinitionsOf(reference.name, hash);
+  return !definitions.empty() && symdb::Satisfies({definitions, binary_.versions_defined},
+                                                  reference.attributes.version, libc);
 }
 
 bool ObjectFile::DefinesVersion(std::string_view version) const {
@@ -60,27 +94,19 @@ bool ObjectFile::DefinesVersion(std::string_view version) const {
 
 StatusOr<std::shared_ptr<const ObjectFile>> ObjectFile::WithoutFile() const {
   if (!sound()) return std::make_shared<const ObjectFile>(state_, refusal_);
-  Binary binary = binary_;
-  const auto table = std::make_shared<SymbolTable>();
-  for (const Side side : kSides) {
-    for (const Symbol& symbol : binary_.table->symbols(side))
-      RETURN_IF_ERROR(table->AddCopy(side, symbol));
-  }
-  for (Reference& reference : binary.references) {
-    Symbol& symbol = reference.symbol;
-    symbol.name = table->Keep(symbol.name);
-    symbol.attributes.version = table->Keep(symbol.attributes.version);
-    symbol.attributes.origin = table->Keep(symbol.attributes.origin);
-  }
-  binary.table = table;
+  ASSIGN_OR_RETURN(Binary binary, WithOwnText(binary_));
   binary.table_hash = ComputeTableHash();
   return std::make_shared<const ObjectFile>(std::move(binary));
 }
 
 TableHash ObjectFile::ComputeTableHash() const {
   if (!bytes_) return binary_.table_hash;
-  const MemberScan scan = ScanBytes(bytes_->bytes());
-  return scan.binaries.empty() ? TableHash() : scan.binaries[0].table_hash;
+  if (!table_hash_) {
+    const MemberScan scan = ScanBytes(bytes_->bytes());
+    table_hash_ = scan.binaries.empty() ? TableHash() : scan.binaries[0].table_hash;
+    ReleasePages(bytes_->bytes());
+  }
+  return *table_hash_;
 }
 
 }  // namespace symdb

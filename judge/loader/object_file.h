@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 #include "core/abi/binding.h"
 #include "core/base/text.h"
 #include "core/os/file.h"
@@ -45,6 +46,7 @@ class ObjectFile {
   std::span<const Symbol> exports() const {
     return sound() ? binary_.table->symbols(Side::kExport) : std::span<const Symbol>();
   }
+  size_t export_count() const { return stored_ != nullptr ? stored_->size() : next_.size(); }
   bool Exports(std::string_view name) const;
   bool DefinesVersion(std::string_view version) const;
 
@@ -53,25 +55,30 @@ class ObjectFile {
     return Satisfies(reference, TextHash()(reference.name), libc);
   }
   bool Satisfies(const Symbol& reference, size_t hash, Libc libc) const {
-    const auto first = first_.find(hash);
-    return first != first_.end() && ChainSatisfies(first->second, reference, libc);
+    return (stored_ != nullptr || first_.contains(hash)) &&
+           DefinitionsSatisfy(reference, hash, libc);
   }
 
   // A copy that holds its own tables, so that the file can go.
   StatusOr<std::shared_ptr<const ObjectFile>> WithoutFile() const;
 
-  // As an index has it. This reads the file again.
+  // As an index has it. The first call reads the file again.
   TableHash ComputeTableHash() const;
 
  private:
   static constexpr uint32_t kEnd = UINT32_MAX;
 
-  bool ChainSatisfies(uint32_t first, const Symbol& reference, Libc libc) const;
+  using Attributes = absl::InlinedVector<SymbolAttributes, 2>;
+
+  Attributes DefinitionsOf(std::string_view name, size_t hash) const;
+  bool DefinitionsSatisfy(const Symbol& reference, size_t hash, Libc libc) const;
 
   State state_ = State::kSound;
   Refusal refusal_;
   std::shared_ptr<const MappedFile> bytes_;
   Binary binary_;
+  mutable std::optional<TableHash> table_hash_;
+  const StoredExports* stored_ = nullptr;        // If it has those, the next two are empty.
   absl::flat_hash_map<size_t, uint32_t> first_;  // By hash: the start of a chain in `next_`.
   std::vector<uint32_t> next_;
 };

@@ -9,10 +9,12 @@
 #include "core/records/home.h"
 #include "core/records/places.h"
 #include "judge/abi/numpy.h"
+#include "judge/environment/modules.h"
 #include "judge/matrix/diff_importers.h"
 #include "judge/matrix/exports.h"
 #include "judge/matrix/provider_builds.h"
 #include "judge/system.h"
+#include "query/differing_exports.h"
 #include "query/pairing.h"
 
 namespace symdb {
@@ -56,13 +58,16 @@ using matrix::Export;
 
 // One of the two builds.
 struct Compared {
+  std::vector<ComparedBinary> unread;  // Until they are in `exports`.
   matrix::Exports exports;
   std::vector<Symlink> symlinks;
   std::map<std::string, std::string> dependencies;  // By path, for a library that is in one.
 };
 
+constexpr std::string_view kModuleEntry = "PyInit_";
+
 bool IsLinkable(const Binary& binary) {
-  const auto is_entry = [](const Symbol& symbol) { return symbol.name.starts_with("PyInit_"); };
+  const auto is_entry = [](const Symbol& symbol) { return symbol.name.starts_with(kModuleEntry); };
   return binary.kind == BinaryKind::kShared && !IsVendored(binary.path) &&
          std::ranges::none_of(binary.table->symbols(Side::kExport), is_entry);
 }
@@ -88,6 +93,20 @@ bool LeavesSearchPath(const Binary& was, const Binary& now, const matrix::BuildV
       after.files.contains(JoinPath(DirName(PlaceInPrefix(was.installed_path)), name));
   return folder(was.installed_path) != folder(now.installed_path) && !is_still_there &&
          !after.IsLoadedByImport(found->second);
+}
+
+// By name and version.
+std::vector<ExportChange> ExportsThat(const Compared& side, const auto& is_changed) {
+  std::vector<std::tuple<std::string_view, std::string_view, const Binary*>> found;
+  side.exports.ForEach([&](const Export& symbol, const Binary& library) {
+    if (is_changed(symbol)) found.emplace_back(symbol.name, symbol.version, &library);
+  });
+  std::ranges::sort(found);
+  std::vector<ExportChange> changes;
+  changes.reserve(found.size());
+  for (const auto& [name, version, library] : found)
+    changes.push_back({std::string(name), std::string(version), library->path});
+  return changes;
 }
 
 DiffVerdict VerdictOf(const DiffResult& result) {
@@ -120,7 +139,7 @@ class Differ {
                      ViewOfSide(result_.old_artifact, old_side.file));
     ASSIGN_OR_RETURN(const matrix::BuildView new_view,
                      ViewOfSide(result_.new_artifact, new_side.file));
-    ASSIGN_OR_RETURN(const Compared before, Read(old_view, old_side.file));
+    ASSIGN_OR_RETURN(Compared before, List(old_view, old_side.file));
     // A library that the new one leaves to a dependency counts as its own.
     matrix::ProviderBuilds::Keys wanted;
     for (const auto& [name, position] : old_view.names) {
@@ -129,24 +148,22 @@ class Differ {
     ASSIGN_OR_RETURN(
         matrix::ProviderBuilds builds,
         matrix::ProviderBuilds::Gather(index_, {new_view}, {old_view}, wanted, filter_.python));
-    ASSIGN_OR_RETURN(Compared after, Read(new_view, new_side.file));
-    RETURN_IF_ERROR(AddMovedLibraries(builds.judged()[0], wanted[result_.platform], after));
+    ASSIGN_OR_RETURN(Compared after, List(new_view, new_side.file));
+    AddMovedLibraries(builds.judged()[0], wanted[result_.platform], after);
+    ASSIGN_OR_RETURN(const uint64_t in_common,
+                     ReadDifferingExports(index_, before.unread, after.unread, kModuleEntry));
+    for (Compared* side : {&before, &after}) {
+      for (ComparedBinary& one : side->unread) side->exports.Add(std::move(one.binary));
+    }
     result_.breaks_numpy_abi = old_view.info().name == kNumpy && new_view.info().name == kNumpy &&
                                NumpyStepBreaks(old_view.info().version, new_view.info().version);
-    before.exports.ForEach([&](const Export& symbol, const Binary& library) {
-      if (!after.exports.Serves(symbol)) Add(symbol, library.path, result_.removed);
-    });
-    after.exports.ForEach([&](const Export& symbol, const Binary& library) {
-      if (!before.exports.Has(symbol) && !before.exports.Has({symbol.name}))
-        Add(symbol, library.path, result_.added);
+    result_.removed =
+        ExportsThat(before, [&](const Export& symbol) { return !after.exports.Serves(symbol); });
+    result_.added = ExportsThat(after, [&](const Export& symbol) {
+      return !before.exports.Has(symbol) && !before.exports.Has({symbol.name});
     });
     RETURN_IF_ERROR(index_.CheckDeadline());
-    result_.kept_count = before.exports.size() - result_.removed.size();
-    for (auto* list : {&result_.removed, &result_.added}) {
-      std::ranges::sort(*list, [](const auto& a, const auto& b) {
-        return std::tie(a.name, a.version) < std::tie(b.name, b.version);
-      });
-    }
+    result_.kept_count = in_common + before.exports.size() - result_.removed.size();
     for (ExportChange& change : result_.removed)
       change.harmless = !before.exports.IsStrong(change.name);
     ASSIGN_OR_RETURN(const std::set<std::string> imported,
@@ -157,7 +174,7 @@ class Differ {
     for (ExportChange& change : result_.removed) change.harmless = is_harmless(change.name);
     RETURN_IF_ERROR(CompareLibraries(before, after, builds, is_harmless));
     result_.verdict = VerdictOf(result_);
-    ASSIGN_OR_RETURN(result_.changed, PairRelatives(result_.removed, result_.added,
+    ASSIGN_OR_RETURN(result_.changed, PairRelatives(result_.removed, result_.added, page.capacity(),
                                                     [this] { return index_.CheckDeadline(); }));
     for (auto [list, count] : {std::pair(&result_.removed, &result_.removed_count),
                                {&result_.added, &result_.added_count},
@@ -209,50 +226,38 @@ class Differ {
     return view;
   }
 
-  Status AddBinary(const ArtifactInfo& build, Binary binary, Compared& side) {
-    if (binary.table == nullptr) {
-      ASSIGN_OR_RETURN(SymbolTable table, index_.Table(build, binary));
-      binary.table = std::make_shared<const SymbolTable>(std::move(table));
-    }
-    side.exports.Add(std::move(binary));
-    return OkStatus();
-  }
-
-  StatusOr<Compared> Read(const matrix::BuildView& view, const Artifact* file) {
+  StatusOr<Compared> List(const matrix::BuildView& view, const Artifact* file) {
     const ArtifactInfo& build = view.info();
     ASSIGN_OR_RETURN(ArtifactContents contents,
                      file != nullptr ? file->contents : index_.Contents(build));
     Compared side{.symlinks = std::move(contents.symlinks)};
     for (Binary& binary : contents.binaries) {
       if (Counts(binary.kind) && filter_.Allows(binary))
-        RETURN_IF_ERROR(AddBinary(build, std::move(binary), side));
+        side.unread.push_back({&build, std::move(binary)});
     }
     for (const matrix::Library& library : view.libraries) {
-      if (library.artifact->sha256 != build.sha256) RETURN_IF_ERROR(AddOfDependency(library, side));
+      if (library.artifact->sha256 != build.sha256) AddOfDependency(library, side);
     }
     return side;
   }
 
-  Status AddOfDependency(const matrix::Library& library, Compared& side) {
-    const std::span<const Binary> known = side.exports.binaries();
-    if (!Counts(library.binary.kind) ||
-        std::ranges::count(known, library.binary.path, &Binary::path) > 0)
-      return OkStatus();
+  void AddOfDependency(const matrix::Library& library, Compared& side) const {
+    const auto is_it = [&](const ComparedBinary& one) {
+      return one.binary.path == library.binary.path;
+    };
+    if (!Counts(library.binary.kind) || std::ranges::any_of(side.unread, is_it)) return;
     side.dependencies[library.binary.path] = library.artifact->name;
-    return AddBinary(*library.artifact, library.binary, side);
+    side.unread.push_back({library.artifact.get(), library.binary});
   }
 
-  Status AddMovedLibraries(const matrix::BuildView& with_dependencies,
-                           const std::set<std::string>& keys, Compared& side) {
+  // A dependency's Python module is none of those: torch has a _C, and so had torchvision.
+  void AddMovedLibraries(const matrix::BuildView& with_dependencies,
+                         const std::set<std::string>& keys, Compared& side) const {
     for (const matrix::Library& library : with_dependencies.libraries) {
-      if (keys.contains(with_dependencies.KeyOf(library.binary.path)))
-        RETURN_IF_ERROR(AddOfDependency(library, side));
+      const std::string& path = library.binary.path;
+      if (keys.contains(with_dependencies.KeyOf(path)) && !IsTagged(path))
+        AddOfDependency(library, side);
     }
-    return OkStatus();
-  }
-
-  static void Add(const Export& symbol, std::string_view path, std::vector<ExportChange>& list) {
-    list.push_back({std::string(symbol.name), std::string(symbol.version), std::string(path)});
   }
 
   Status CompareLibraries(const Compared& olds, const Compared& news,

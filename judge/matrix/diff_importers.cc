@@ -45,6 +45,17 @@ bool RulesOut(const matrix::BuildView& consumer, const ArtifactInfo& provider) {
   return range.Allows(provider, PythonsOf(info, std::nullopt)) == false;
 }
 
+// By linking it, or as a plug-in. Thousands of others import some template that it happened to
+// have.
+bool MayTakeFrom(const matrix::BuildView& consumer, const ArtifactInfo& provider,
+                 const std::set<std::string>& names) {
+  const ArtifactInfo& info = consumer.info();
+  const DeclaredRange range(info.ecosystem, consumer.dependencies, consumer.build.platform,
+                            provider.name);
+  return matrix::Links(consumer, provider, names) ||
+         !range.For(PythonsOf(info, std::nullopt)).empty();
+}
+
 // What the second cell misses, and the first does not.
 DiffImporter NewlyMissed(const CompatResult& judged, const CompatCell& before,
                          const CompatCell& after) {
@@ -90,6 +101,7 @@ StatusOr<std::set<std::string>> FindImporters(Index& index, const matrix::BuildV
                                       .arch = result.platform.arch}));
     // A build for a distant release misses thousands of names, and nothing follows from that.
     std::erase_if(views, [&](const matrix::BuildView& view) {
+      if (!MayTakeFrom(view, before.info(), names)) return true;
       return RulesOut(view, after.info()) && RulesOut(view, before.info()) &&
              !suspects.takers_of_weak.contains(view.info().sha256);
     });

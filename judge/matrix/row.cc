@@ -314,8 +314,9 @@ bool Row::IsSupplied(const Group& group, Asked& asked) {
   const bool names_none = import.library.empty();
   asked.is_supplied =
       (names_none && IsPythonApi(name) && !judges_python()) ||
-      std::ranges::any_of(consumer_.libraries, has_it) ||
-      (names_none && os_ == kOwnOs && context_.local.Exports(group.system_needs, {name}));
+      (names_none && os_ == kOwnOs && context_.local.Exports(group.system_needs, {name})) ||
+      std::ranges::any_of(group.load.libraries, [&](const Library* own) { return has_it(*own); }) ||
+      std::ranges::any_of(consumer_.libraries, has_it);
   return *asked.is_supplied;
 }
 

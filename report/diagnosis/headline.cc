@@ -40,7 +40,8 @@ std::string HeadlineOf(const Finding& finding) {
   if (!provider || provider->name == finding.consumer_package->name)
     return IsFromText(finding) ? SummaryOf(finding) : failing + " does not load.";
   if (broken != nullptr && broken->installed && broken->package == finding.consumer_package)
-    return Cat(RequirementPhrase(*broken), ", and ", Label(*provider), " is installed.");
+    return Cat(RequirementPhrase(*broken), ", and ", Label(*provider), ' ',
+               IsInstalledPhrase(finding), '.');
   if (provider->version.empty() && finding.cause == Cause::kMissingLibrary)
     return Cat(consumer, " needs a library of ", provider->name, '.');
   if (by_age) {

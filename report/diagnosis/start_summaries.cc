@@ -22,8 +22,8 @@ std::string NumpySummary(const Finding& finding, const FailedStart& start) {
   std::string installed = too_new ? "NumPy 2" : "an earlier one";
   if (finding.provider.package && !finding.provider.package->version.empty())
     installed = Label(*finding.provider.package);
-  return Cat(WhoStarts(finding), " is built for ", built_for, ", and ", installed,
-             " is installed.");
+  return Cat(WhoStarts(finding), " is built for ", built_for, ", and ", installed, ' ',
+             IsInstalledPhrase(finding), '.');
 }
 
 std::string CudaSummary(const Finding& finding, const FailedStart& start) {

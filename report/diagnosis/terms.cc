@@ -164,6 +164,10 @@ std::string RefusalPhrase(const Refusal& refusal) {
   return "";
 }
 
+std::string_view IsInstalledPhrase(const Finding& finding) {
+  return finding.system.is_imagined ? "would be installed" : "is installed";
+}
+
 std::string LibcPhrase(const System& system) {
   if (system.glibc_minor == 0) return std::string(Name(system.libc.value_or(Libc::kGlibc)));
   return Cat("glibc 2.", system.glibc_minor);

@@ -35,6 +35,8 @@ std::vector<std::string> ConflictPhrases(const Fix& fix);
 std::string RejectionPhrase(const RejectedBuild& rejected);
 // What follows "because": "it is a linker script".
 std::string RefusalPhrase(const Refusal& refusal);
+// "is installed", or of a lock "would be installed".
+std::string_view IsInstalledPhrase(const Finding& finding);
 // "glibc 2.36" or "musl".
 std::string LibcPhrase(const System& system);
 // "x86_64 with glibc".

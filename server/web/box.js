@@ -66,7 +66,7 @@ export async function showText(text) {
     (/\s/.test(text) && (await showDiagnosis(text))) ||
     (/^[\w.]*Error: /.test(text) && showOtherError()) ||
     (await showSymbol(text, { onlyIfKnown: true })) ||
-    (await showLibrary(text, { onlyIfKnown: true })) ||
+    (await showLibrary(text.replace(/[:,;]$/, ""), { onlyIfKnown: true })) ||
     showSearch(text)
   );
 }

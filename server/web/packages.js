@@ -1,6 +1,7 @@
 // One package: its builds, their binaries and symbols, and the ways to compare it.
 import { ask, askFiltered, askPage, totalOf } from "./api.js";
 import { addressWith, el, inAddress, isFiltered, joined, libraryLink, link, packageLink, symbolLink, table, viewForm, withFilters } from "./common.js";
+import { nameOf } from "./reading.js";
 
 const MOST_LIBRARIES_ASKED = 24;
 
@@ -27,13 +28,15 @@ function artifactCard(artifact) {
   return card;
 }
 
-/** The other indexed packages that hold a library which this build needs. */
+/** The other indexed packages that hold a library which this build needs, if it requires them or the library is named after them. */
 async function linkedPackages({ sha256, ecosystem, package: own }) {
-  const [{ binaries }] = (await ask("show", { package: sha256 })).artifacts;
+  const [{ binaries, dependencies }] = (await ask("show", { package: sha256 })).artifacts;
+  const required = new Set(dependencies.map((text) => nameOf(text).toLowerCase().replaceAll("_", "-")));
+  const isMeant = (match) => required.has(match.package) || fileName(match.path).includes(match.package);
   const held = new Set(binaries.flatMap((binary) => [binary.soname, fileName(binary.path)]));
   const needed = [...new Set(binaries.flatMap((binary) => binary.needed))].filter((name) => !held.has(name));
   const replies = await Promise.all(needed.slice(0, MOST_LIBRARIES_ASKED).map((name) => askFiltered("who-provides", { name, ecosystem })));
-  const matches = replies.flatMap((reply) => reply.matches).filter((match) => !match.vendored && match.package !== own);
+  const matches = replies.flatMap((reply) => reply.matches).filter((match) => !match.vendored && match.package !== own && isMeant(match));
   return [...new Set(matches.map((match) => match.package))];
 }
 
