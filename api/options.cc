@@ -46,6 +46,8 @@ Option SigningKeyOption() {
   return PathOption("key", "FILE", "Sign the index with this secret key of minisign's");
 }
 
+Option OsOption(std::string_view help) { return Choice<Os>("os", "OS", help); }
+
 Option ArchOption(std::string_view help) { return Choice<Arch>("arch", "ARCH", help); }
 
 Options PackageFilter() {
@@ -54,7 +56,7 @@ Options PackageFilter() {
 
 Options ArtifactFilters() {
   return {Choice<Ecosystem>("ecosystem", "NAME", "Only this ecosystem"),
-          Choice<Os>("os", "OS", "Only this system"), ArchOption("Only this architecture"),
+          OsOption("Only this system"), ArchOption("Only this architecture"),
           TextOption("python", "X.Y", "Only artifacts that install for this Python")};
 }
 

@@ -26,6 +26,7 @@ Option Repeating(Option option);
 Option Only(FrontEnds offered, Option option);
 
 Option SigningKeyOption();
+Option OsOption(std::string_view help);
 Option ArchOption(std::string_view help);
 Options PackageFilter();
 Options ArtifactFilters();  // By ecosystem, system, architecture and Python.

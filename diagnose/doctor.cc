@@ -148,6 +148,19 @@ void ListUnchecked(const Survey& survey, const DoctorOptions& options, Diagnosis
   }
 }
 
+void ListWhatIsLeftToSystem(const Importer& importer, Os os, Diagnosis& result) {
+  Unchecked of_system{Unchecked::Kind::kHostLibraries};
+  for (const std::string& name : importer.left_to_system()) {
+    if (KindOfLibrary(os, name) != LibraryKind::kWindowsSystem)
+      AddOnce(of_system.names, std::string(BaseName(name)));
+  }
+  if (!of_system.names.empty()) result.unchecked.push_back(std::move(of_system));
+  if (const std::set<std::string>& delayed = importer.absent_delayed(); !delayed.empty()) {
+    result.unchecked.push_back(
+        {.kind = Unchecked::Kind::kDelayedLibraries, .names = {delayed.begin(), delayed.end()}});
+  }
+}
+
 // With no finding, these are the likeliest reason for an import that fails all the same.
 void ListBrokenRequirements(const Environment& environment, Diagnosis& result) {
   const auto label = [](const ArtifactInfo& info) { return Cat(info.name, ' ', info.version); };
@@ -202,6 +215,7 @@ StatusOr<Diagnosis> Examine(EnvironmentTree& opened, Index& index, Solver& solve
   RETURN_IF_ERROR(AddFindings(inspection, survey, options, std::move(causes), result));
   if (result.findings.empty()) ListBrokenRequirements(environment, result);
   ListUnchecked(survey, options, result);
+  ListWhatIsLeftToSystem(importer, environment.host.platform.os, result);
   return result;
 }
 

@@ -75,7 +75,7 @@ void AddStandIns(std::string_view text, std::vector<ReportedError>& errors) {
 StatusOr<bool> AddProvedCauses(EnvironmentTree& opened, Index& index, Solver& solver,
                                uint32_t position, Diagnosis& result) {
   const ReportedError& error = result.errors[position];
-  if (RulesOf(error.os).model() == nullptr || error.kind == ReportedError::Kind::kLink)
+  if (error.os != opened.environment.host.platform.os || error.kind == ReportedError::Kind::kLink)
     return false;
   ASSIGN_OR_RETURN(Diagnosis examined, Reproduce(opened, index, solver, error));
   result.environment = examined.environment;
@@ -216,7 +216,7 @@ Status ExplainErrors(Clues clues, EnvironmentTree* opened, Index& index, Solver&
     if (error.kind == ReportedError::Kind::kLibrary)
       AddOnce(clues.missing_libraries, error.library);
   }
-  const Environment elsewhere{.python = "python"};
+  const Environment elsewhere{.python = "python", .host = {{result.system.os}}};
   bool all_happen = true;
   for (uint32_t position = 0; position < result.errors.size(); ++position) {
     if (opened != nullptr) {
@@ -266,7 +266,7 @@ StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, Solver& solve
   if (exception && result.findings[0].cause == Cause::kUnknown)
     return Diagnosis{
         .command = result.command, .indexed = result.indexed, .notes = {NoErrorFound()}};
-  if (opened == nullptr && RulesOf(result.errors[0].os).model() != nullptr)
+  if (opened == nullptr && result.errors[0].os == kOwnOs)
     result.notes.emplace_back(OnlyTextWasRead());
   return result;
 }

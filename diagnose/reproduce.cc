@@ -37,9 +37,16 @@ bool StandsInFor(const ReportedError& error, const Attempt& attempt, const LoadF
 
 bool IsSameError(const ReportedError& error, const Attempt& attempt, const LoadFailure& failure) {
   if (error.start) return StandsInFor(error, attempt, failure);
-  // The loader's trace gives no reason for some failures.
-  if (error.refusal && error.refusal->IsUnexplained())
-    return BaseName(attempt.path) == error.library;
+  // Windows, and for some failures the loader's trace, name only what was opened.
+  if (error.kind == ReportedError::Kind::kUnnamed ||
+      (error.refusal && error.refusal->IsUnexplained())) {
+    const std::string_view named =
+        std::string_view(error.library).substr(error.library.find_last_of("/\\") + 1);
+    const std::vector<Loaded>& loaded = failure.process->objects;
+    const auto is_named = [named](const Loaded& one) { return BaseName(one.real_path) == named; };
+    return BaseName(attempt.path) == named || ModuleName(attempt.path) == named ||
+           (error.os == Os::kWindows && std::ranges::any_of(loaded, is_named));
+  }
   const std::string_view library = BaseName(error.library);
   if (error.kind == ReportedError::Kind::kSymbol) {
     return std::ranges::any_of(SymbolsOf(failure.failure), [&](const Symbol& symbol) {

@@ -24,11 +24,13 @@ Filter FilterOfSystem(const System& system) {
 
 InstallTarget TargetOfDiagnosis(const Diagnosis& diagnosis) {
   const System& system = diagnosis.system;
-  return {.arch = system.arch.value_or(Arch::kX86),
+  return {.os = system.os,
+          .arch = system.arch.value_or(Arch::kX86),
           .python = system.python,
           .free_threaded = diagnosis.environment && diagnosis.environment->free_threaded,
           .musl = system.libc == Libc::kMusl,
-          .glibc_minor = system.glibc_minor};
+          .glibc_minor = system.glibc_minor,
+          .macos = system.macos};
 }
 
 const ArtifactInfo* InstalledBuild(const Diagnosis& diagnosis, Ecosystem ecosystem,
@@ -186,7 +188,9 @@ Status Fetcher::ListWanted(const Diagnosis& diagnosis) {
   }
   const InstallTarget target = TargetOfDiagnosis(diagnosis);
   for (ListedFile& file : files) {
-    if (diagnosis.system.os != Os::kLinux || target.Takes(file.info, file.dependencies))
+    // A text from a Mac may not say which processor it has.
+    const bool may_be_any = diagnosis.system.os == Os::kMacos && !diagnosis.system.arch;
+    if (may_be_any || target.Takes(file.info, file.dependencies))
       listings_[{file.info.ecosystem, file.info.name}].push_back(std::move(file));
   }
   for (const std::string& name : list.wheels) {

@@ -10,7 +10,8 @@ target_include_directories(symdb_package_data PRIVATE ${CMAKE_CURRENT_BINARY_DIR
 
 # Only system.cc here sees a system's folder. All other code goes through system.h.
 symdb_layer(judge USES core abi_checks package_data query systems)
-symdb_layer(systems FOLDERS linux macos windows USES core object judge loader environment)
+symdb_layer(systems FOLDERS linux macos windows USES core object package_data judge loader environment
+  LIBRARIES symdb::re2)
 symdb_layer(loader FOLDERS loader USES core object judge LIBRARIES OpenSSL::Crypto TBB::tbb)
 symdb_layer(image FOLDERS image USES core documents judge loader COLD
   LIBRARIES LibArchive::LibArchive OpenSSL::Crypto symdb::toml yaml-cpp)

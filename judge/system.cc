@@ -20,13 +20,21 @@ const SystemRules& RulesOf(Os os) {
   return LinuxRules();
 }
 
-const SystemModel& ModelOf(Os os) { return *RulesOf(os).model(); }
+const SystemModel& ModelOf(Os os) { return RulesOf(os).model(); }
+
+bool NeedsLibrary(const Binary& binary, std::string_view path) {
+  const SystemRules& system = RulesOf(binary.platform.os);
+  return std::ranges::any_of(binary.needed,
+                             [&system, name = system.LoadName(path)](const std::string& need) {
+                               return system.LoadName(need) == name;
+                             });
+}
 
 LibraryKind KindOfLibrary(Os os, std::string_view name) {
   const LibraryKind kind = RulesOf(os).KindOfSystemLibrary(name);
   if (kind != LibraryKind::kOrdinary) return kind;
   if (IsDriverLibrary(name)) return LibraryKind::kGpuDriver;
-  return name.starts_with("libpython") ? LibraryKind::kLibpython : LibraryKind::kOrdinary;
+  return BaseName(name).starts_with("libpython") ? LibraryKind::kLibpython : LibraryKind::kOrdinary;
 }
 
 bool IsCLibrary(LibraryKind kind) {

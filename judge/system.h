@@ -1,9 +1,9 @@
 // The seam between the judge and an operating system.
 //
 // Each system has a folder (linux/, macos/, windows/) with a SystemRules, which is all that
-// `compat`, `impact`, `diff` and `explain` need. `doctor` and `check` also need its SystemModel,
-// which so far only Linux has. No other code may include those folders, so what a system does
-// differently has to be a function here.
+// `compat`, `impact`, `diff` and `explain` need, and a SystemModel, for `doctor`, `check` and
+// `pick`. No other code may include those folders, so what a system does differently has to be a
+// function here.
 #pragma once
 
 #include <optional>
@@ -43,31 +43,51 @@ class SystemModel {
   virtual ~SystemModel() = default;
 
   // --- Files and the loader.
-  virtual std::shared_ptr<const ObjectFile> ReadObject(
-      std::shared_ptr<const MappedFile> file) const = 0;
+  virtual std::shared_ptr<const ObjectFile> ReadObject(std::shared_ptr<const MappedFile> file,
+                                                       Arch arch) const = 0;
   virtual const LoaderRules& LoaderOf(const Host& host) const = 0;
+  // Whether tests hold that to a real loader. Otherwise nothing that it finds is proved.
+  virtual bool IsTestedAgainstLoader() const { return true; }
   // For a process of this program. With no program, it is for the tree's own shell.
   virtual Host ReadHost(Tree& tree, const std::string& program,
                         const Variables& variables) const = 0;
   // The other C library, if the binary was built against it.
-  virtual std::optional<Libc> ForeignLibc(const Binary& binary, Libc own) const = 0;
+  virtual std::optional<Libc> ForeignLibc(const Binary& /*binary*/, Libc /*own*/) const {
+    return std::nullopt;
+  }
 
   // --- The system's own libraries, for an environment that is only imagined.
   // The names of those that every Python process has loaded.
-  virtual std::vector<std::string> LibrariesOfEveryPython() const = 0;
+  virtual std::vector<std::string> LibrariesOfEveryPython() const { return {}; }
   // The file on this host that says best what such a library exports. Empty if there is none.
-  virtual std::string PathOfSystemLibrary(const Host& host, const std::string& name) const = 0;
+  virtual std::string PathOfSystemLibrary(const Host& /*host*/, const std::string& /*name*/) const {
+    return "";
+  }
   // The version nodes that it has on that host. None, which allows any, if that is not known.
-  virtual std::vector<std::string> VersionsOfSystemLibrary(const Host& host,
-                                                           const std::string& name) const = 0;
+  virtual std::vector<std::string> VersionsOfSystemLibrary(const Host& /*host*/,
+                                                           const std::string& /*name*/) const {
+    return {};
+  }
 
   // --- Python's environments.
+  // The architecture of the environment or interpreter at `place`, if that shows itself to be this
+  // system's.
+  virtual StatusOr<std::optional<Arch>> Recognise(Tree& tree, const std::string& place) const = 0;
   // Sets the prefix, the interpreter and its version. `place` is the first or the second.
   virtual Status FindInterpreter(Tree& tree, const std::string& place,
                                  Environment& environment) const = 0;
   // Sets the sites. Gives those that may be checkouts: the folders of PYTHONPATH and of .pth files.
   virtual std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
                                              Environment& environment) const = 0;
+  // Where conda puts Python's packages.
+  virtual std::string SiteOfPrefix(const Environment& environment) const = 0;
+  // Those outside the sites that hold the environment's libraries.
+  virtual std::vector<std::string> LibraryFolders(const Environment& environment) const = 0;
+  // Whether a file of this name is a module or a library that the loader may be asked for.
+  virtual bool IsLibraryName(std::string_view name) const = 0;
+  // A path of the environment, as a command on its own machine would name it.
+  virtual std::string PathForCommand(const Environment& environment,
+                                     const std::string& path) const = 0;
   virtual Installer InstallerOfSystem(Tree& tree) const = 0;
   // Sets the interpreter, the sites and the folders that it searches, as an installer would lay
   // them out.
@@ -76,11 +96,13 @@ class SystemModel {
   virtual std::vector<std::string> ModuleSuffixes(const Environment& environment) const = 0;
 
   // --- Platform tags. `binaries` are those of the package for the host's platform.
-  virtual std::vector<BrokenPromise> BrokenPromises(const Artifact& package,
-                                                    std::span<const Binary* const> binaries,
-                                                    const Host& host) const = 0;
+  virtual std::vector<BrokenPromise> BrokenPromises(const Artifact& /*package*/,
+                                                    std::span<const Binary* const> /*binaries*/,
+                                                    const Host& /*host*/) const {
+    return {};
+  }
   // Whether the package says which C library it is for.
-  virtual bool PromisesLibc(const Artifact& package) const = 0;
+  virtual bool PromisesLibc(const Artifact& /*package*/) const { return false; }
 };
 
 class SystemRules {
@@ -106,12 +128,13 @@ class SystemRules {
   // Whether a library that was opened by its path then answers to its name.
   virtual bool KnowsOpenedLibraryByName(Libc /*libc*/) const { return true; }
 
-  // Null if its loader is not modelled.
-  virtual const SystemModel* model() const { return nullptr; }
+  // Whether what Python opens serves the imports of all that is opened later.
+  virtual bool OpensGlobally() const { return false; }
+
+  virtual const SystemModel& model() const = 0;
 };
 
 const SystemRules& RulesOf(Os os);
-// For a system that has one.
 const SystemModel& ModelOf(Os os);
 // That of the machine that symdb runs on.
 inline constexpr Os kOwnOs = Os::kLinux;
@@ -121,6 +144,8 @@ inline constexpr Arch kOwnArch = Arch::kArm;
 inline constexpr Arch kOwnArch = Arch::kX86;
 #endif
 
+// Whether the binary needs a library that is called as the file at this path is.
+bool NeedsLibrary(const Binary& binary, std::string_view path);
 // Who is expected to supply a library of this name.
 LibraryKind KindOfLibrary(Os os, std::string_view name);
 bool IsCLibrary(LibraryKind kind);

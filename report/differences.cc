@@ -42,10 +42,10 @@ std::string ChangePhrase(const Change& change) {
       return "differs in upper and lower case";
     case Difference::kSymbolVersion:
       if (change.form == Form::kUnstated) return "has another symbol version, or none";
-      return Cat("has the symbol version ", OrNone(change.now));
+      return change.now.empty() ? "has no symbol version" : "has the symbol version " + change.now;
     case Difference::kVariant:
       return "is another entry point of the same declaration (a constructor's or destructor's "
-             "variant, a thunk or a clone)";
+             "variant, a thunk, a clone, or another build's anonymous namespace)";
     case Difference::kStringAbi:
       return added ? "uses the C++11 std::string ABI (_GLIBCXX_USE_CXX11_ABI=1)"
                    : "uses the old std::string ABI (_GLIBCXX_USE_CXX11_ABI=0)";

@@ -102,7 +102,7 @@ std::string ToText(const ImpactResult& result) {
     Append(out, "No indexed build could be judged that links ", provider, " and allows it.");
   } else {
     Append(out, Grouped(result.broken.size()), " of the ", Counted(judged, "indexed build"),
-           " that allow ", provider, " cannot load with it.");
+           judged == 1 ? " that allows " : " that allow ", provider, " cannot load with it.");
   }
   return Cat(out,
              result.excluding == 0 ? ""

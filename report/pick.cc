@@ -85,7 +85,7 @@ std::string ConflictText(const PickResult& result) {
 std::string KeepingText(const PickResult& result) {
   if (!result.steps.empty())
     return Cat("To ", result.project_file.empty() ? "install" : "keep", " them:\n  ",
-               ShellCommand(result.steps), '\n');
+               ShellCommand(result.steps, result.diagnosis.system.os), '\n');
   if (result.project_file.empty() || std::ranges::none_of(result.pins, &PickResult::Pin::is_tied))
     return "";
   std::string out =
@@ -155,6 +155,7 @@ std::string ToJson(const PickResult& result) {
   json.Field("steps", result.steps);
   json.TextOrNull("resolver", result.resolver);
   json.Field("python", result.diagnosis.system.python->Text());
+  json.Field("os", result.diagnosis.system.os);
   json.Field("arch", result.diagnosis.system.arch);
   if (!result.inconclusive.ok()) JsonError(json, result.inconclusive);
   return json.Finish();

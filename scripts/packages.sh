@@ -12,6 +12,7 @@ PYTHON_PACKAGES=(python3 python3-venv)
 TEST_PACKAGES=(
   binutils bzip2 chromium curl fish gcc-aarch64-linux-gnu git groff-base libbenchmark-dev
   libc6-dev-arm64-cross libgmock-dev libgtest-dev llvm-19 minisign musl-tools nginx-light patchelf procps qemu-user zsh zstd
+  wine wine64 wine64-preloader
 )
 RELEASE_PACKAGES=(autoconf automake binutils-aarch64-linux-gnu dpkg-dev libtool llvm-19 make nasm)
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git shellcheck)

@@ -27,7 +27,7 @@ FamilyKey FamilyOf(const Binary& binary) {
 class Packer {
  public:
   explicit Packer(File& file) : file_(file) {
-    for (const auto& [name, value] : {std::pair(ZSTD_c_compressionLevel, 15),
+    for (const auto& [name, value] : {std::pair(ZSTD_c_compressionLevel, 17),
                                       {ZSTD_c_checksumFlag, 1},
                                       {ZSTD_c_windowLog, kWindowLog},
                                       {ZSTD_c_enableLongDistanceMatching, 1}})

@@ -25,8 +25,10 @@ Option ImageOption() {
 Options TargetOptions() {
   return {TextOption("python", "X.Y",
                      "For this Python (default: that of the image, the file or its project)"),
-          ArchOption("For this architecture (default: this machine's)"),
+          OsOption("For this system (default: this machine's)"),
+          ArchOption("For this architecture (default: this machine's, or that system's usual one)"),
           TextOption("glibc", "2.N", "For this glibc (default: this machine's)"),
+          TextOption("macos", "N", "For this release of macOS (default: the newest)"),
           Only(kTerminal | kLibrary,
                PathOption("root", "DIR",
                           "For the system whose files are in DIR, and with just its libraries")),
@@ -79,7 +81,7 @@ Command DoctorCommand() {
       .name = "doctor",
       .summary = "Find what will fail to load in an environment, why, and the fix",
       .description =
-          "Loads every extension module in a model of the Linux loader. Runs nothing from the "
+          "Loads every extension module in a model of its system's loader. Runs nothing from the "
           "environment,\nand changes nothing. An index adds versions to install.",
       .operands =
           {{.name = "ENV",

@@ -3,7 +3,9 @@
 #include "api/commands/published.h"
 #include "api/commands/table.h"
 #include "api/options.h"
+#include "core/base/add_once.h"
 #include "db/verify.h"
+#include "judge/data/packages.h"
 #include "query/tables.h"
 #include "transfer/remove.h"
 
@@ -17,6 +19,17 @@ StatusOr<Reply> AskArtifacts(Call& call) {
   ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
   ASSIGN_OR_RETURN(ArtifactsResult result,
                    ListArtifacts(*catalog, WithContents, call.filter, call.page));
+  // People know scikit-learn by its module, sklearn.
+  if (result.artifacts.empty() && call.filter.packages.size() == 1) {
+    const std::string package(PackageOfModule(call.filter.packages[0].text));
+    if (!package.empty() && package != call.filter.packages[0].name) {
+      ASSIGN_OR_RETURN(
+          const ArtifactsResult of_module,
+          ListArtifacts(*catalog, false, {.packages = {{.name = package}}}, {.limit = 1}));
+      if (!of_module.artifacts.empty()) AddOnce(result.similar, package);
+      for (const std::string& name : of_module.similar) AddOnce(result.similar, name);
+    }
+  }
   const bool found = !result.artifacts.empty();
   return Reply(found, std::move(result));
 }

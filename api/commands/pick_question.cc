@@ -49,8 +49,7 @@ StatusOr<Lock> ReadProjectOrList(const std::string& path, bool conda, PickInput&
                   one.extras.empty() || is_conda ? "" : Cat('[', Join(one.extras, ","), ']'), ' ',
                   range.empty() && !one.build.empty() ? "*" : range, one.build.empty() ? "" : " ",
                   one.build, one.marker.empty() || is_conda ? "" : "; " + one.marker);
-    if (is_conda && one.HoldsFor({{Os::kLinux, input.options.arch.value_or(kOwnArch)}}) == false)
-      continue;
+    if (is_conda && one.HoldsFor({input.options.PlatformOr({kOwnOs, kOwnArch})}) == false) continue;
     if (entry.place == Declaration::Place::kConstraint) {
       input.list.constraints.push_back(text);
     } else {
@@ -137,8 +136,9 @@ StatusOr<std::optional<PythonRequest>> PythonOfIndexedBuilds(Call& call,
   ASSIGN_OR_RETURN(Catalog* const catalog, call.OpenIndex());
   StoredIndex index(*catalog);
   for (const Requirement& one : question.requirements) {
-    ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> builds,
-                     index.Builds(one.ecosystem, one.name, {.os = Os::kLinux}));
+    ASSIGN_OR_RETURN(
+        const std::vector<ArtifactPtr> builds,
+        index.Builds(one.ecosystem, one.name, {.os = call.filter.os.value_or(kOwnOs)}));
     for (auto build = builds.rbegin(); build != builds.rend(); ++build) {
       if (const std::optional<PythonVersion> python = OnlyPythonOf(**build);
           python && one.Allows(**build))
@@ -149,7 +149,7 @@ StatusOr<std::optional<PythonRequest>> PythonOfIndexedBuilds(Call& call,
 }
 
 Status OpenInstalled(const Call& call, PickInput& input) {
-  for (const char* name : {"python", "arch", "glibc", "root", "image"}) {
+  for (const char* name : {"python", "os", "arch", "glibc", "macos", "root", "image"}) {
     if (call.arguments.Has(name))
       return Invalid("give --env or --", name,
                      ", not both: an environment has its own Python and system");

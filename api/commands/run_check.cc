@@ -39,7 +39,7 @@ StatusOr<Diagnosis> CheckPackageFile(Call& call, const std::string& path) {
       return Invalid("--", name,
                      " is for a lock file: index the package, and check a list that pins it");
   }
-  for (const char* name : {"arch", "glibc"}) {
+  for (const char* name : {"os", "arch", "glibc", "macos"}) {
     if (call.arguments.Has(name))
       return Invalid("--", name, " is for a lock file: a package says what it is for");
   }
@@ -74,28 +74,14 @@ StatusOr<Diagnosis> CheckPostedLock(Call& call, const LockOptions& options) {
   return parsed.ok() ? CheckList(call, read, name, options) : Invalid(Message(parsed));
 }
 
-bool IsForAnotherSystem(const std::string& path) {
-  const std::string_view name = BaseName(path);
-  const std::string_view folder = BaseName(DirName(path));
-  return Contains(name, "-macosx_") || Contains(name, "-win_") || Contains(name, "-win32.") ||
-         folder.starts_with("osx-") || folder.starts_with("win-");
-}
-
-Status AddPackagesIn(Call& call, const std::string& folder, std::vector<std::string>& paths) {
+Status AddPackagesIn(const std::string& folder, std::vector<std::string>& paths) {
   ASSIGN_OR_RETURN(const Discovery found, Discover({folder}, ""));
   if (!found.failed.empty())
     return absl::UnknownError(Cat(found.failed[0].path, ": ", found.failed[0].cause));
   std::set<std::string> packages;
-  for (const PackageFile& file : found.files) {
-    if (IsForAnotherSystem(file.path)) {
-      call.console.Warn(Cat(file.path, " is not checked, since it is not for Linux"));
-    } else {
-      packages.insert(file.path);
-    }
-  }
+  for (const PackageFile& file : found.files) packages.insert(file.path);
   if (packages.empty())
-    return Invalid(folder,
-                   " holds no Linux wheel or conda package; a lock file has to be named itself");
+    return Invalid(folder, " holds no wheel or conda package; a lock file has to be named itself");
   paths.insert(paths.end(), packages.begin(), packages.end());
   return OkStatus();
 }
@@ -110,7 +96,7 @@ StatusOr<CheckedFiles> CheckAll(Call& call) {
   std::vector<std::string> paths;
   for (const std::string& path : named) {
     if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
-      RETURN_IF_ERROR(AddPackagesIn(call, path, paths));
+      RETURN_IF_ERROR(AddPackagesIn(path, paths));
     } else {
       paths.push_back(path);
     }

@@ -65,6 +65,9 @@ StatusOr<Reply> RunFix(Call& call) {
   ASSIGN_OR_RETURN(const cure::FixRequest request, RequestOf(call.arguments));
   ASSIGN_OR_RETURN(EnvironmentTree opened, OpenEnvironment(PlaceOf(call.arguments), "", variables));
   Environment& environment = opened.environment;
+  if (const Os os = environment.host.platform.os; os != kOwnOs)
+    return Invalid("fix runs the import, and that Python is for ", ProperName(os),
+                   ": `symdb doctor` examines it");
   if (environment.is_elsewhere)
     return Invalid("fix needs the environment itself, and not a report of it");
   Sources sources(call, {});

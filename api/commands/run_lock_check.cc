@@ -13,6 +13,8 @@ StatusOr<Deployment> DeploymentOf(const Call& call) {
   if (given.Has("root") && given.Has("image")) return Invalid("give --root or --image, not both");
   const std::string option = given.Has("root") ? "root" : "image";
   if (given.Has("glibc")) return Invalid("give --glibc or --", option, ", not both");
+  if (call.filter.os.value_or(Os::kLinux) != Os::kLinux || given.Has("macos"))
+    return Invalid("--", option, " is for a Linux system");
   ASSIGN_OR_RETURN(Deployment deployment,
                    given.Has("root") ? DeploymentInFolder(given.Value("root"))
                                      : DeploymentInImage(given.Value("image"), call.filter.arch));
@@ -71,7 +73,15 @@ PackageList UnindexedOf(const Call& call, std::span<const LockedBuild> builds) {
 
 StatusOr<LockOptions> LockOptionsOf(const Call& call) {
   constexpr uint64_t kLatestGlibc = 999;
-  LockOptions options{.arch = call.filter.arch};
+  LockOptions options{.os = call.filter.os, .arch = call.filter.arch};
+  if (call.arguments.Has("macos")) {
+    constexpr OsRelease kOldestMacos{10, 9};
+    const std::string release = call.arguments.Value("macos");
+    options.macos = OsRelease::Parse(release);
+    if (options.macos < kOldestMacos ||
+        release.find_first_not_of("0123456789.") != std::string::npos)
+      return Invalid("--macos takes a version such as 14 or 10.15, not '", release, "'");
+  }
   if (call.arguments.Has("python")) {
     ASSIGN_OR_RETURN(options.python, PythonRequest::Parse(call.arguments.Value("python")));
   }

@@ -40,4 +40,17 @@ std::string ShellWord(std::string_view text) {
   return Cat('\'', ReplaceAll(Printable(text), "'", "'\\''"), '\'');
 }
 
+std::optional<std::string> WindowsShellWord(std::string_view text) {
+  if (text.find_first_of("\"%$`") != std::string_view::npos || text.ends_with('\\') ||
+      Printable(text) != text || Contains(text, "\n"))
+    return std::nullopt;
+  // PowerShell also takes typographic quotation marks for its own.
+  for (const std::string_view mark : {"\u201c", "\u201d", "\u201e"}) {
+    if (Contains(text, mark)) return std::nullopt;
+  }
+  const auto plain = [](char c) { return IsWordChar(c) || Contains("+=:./\\-", {&c, 1}); };
+  if (!text.empty() && std::ranges::all_of(text, plain)) return std::string(text);
+  return Cat('"', text, '"');
+}
+
 }  // namespace symdb

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,8 @@ std::string Printable(std::string_view text);
 
 // One word of a POSIX shell command, printable.
 std::string ShellWord(std::string_view text);
+// The same for both cmd.exe and PowerShell. Nothing if either would expand a part of it.
+std::optional<std::string> WindowsShellWord(std::string_view text);
 
 // Whether it is printable ASCII, without double quotes and backslashes.
 inline bool IsPlainAscii(std::string_view text) {

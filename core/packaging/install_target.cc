@@ -10,10 +10,20 @@ namespace {
 // Greater is better: first the ABI, then the Python that it was built for, then the platform.
 using TagRank = std::tuple<int, uint64_t, uint64_t>;
 
+// The newest macOS first, and then a wheel for just this processor.
+std::optional<uint64_t> MacosRank(const InstallTarget& target, std::string_view tag) {
+  const OsRelease least = MacosOfTag(tag);
+  if (target.macos.is_known() && least > target.macos) return std::nullopt;
+  return (least.major * 100 + least.minor) * 2 + uint64_t{ClaimedPlatforms(tag).size() == 1};
+}
+
 std::optional<uint64_t> PlatformRank(const InstallTarget& target, std::string_view tag) {
   const std::string_view platform = tag.substr(tag.rfind('-') + 1);
   if (platform == "any") return 0;
-  if (!platform.ends_with(Name(target.arch))) return std::nullopt;
+  if (std::ranges::count(ClaimedPlatforms(platform), Platform{target.os, target.arch}) == 0)
+    return std::nullopt;
+  if (target.os == Os::kWindows) return 1;
+  if (target.os == Os::kMacos) return MacosRank(target, tag);
   if (platform.starts_with("linux_")) return 1;
   if (target.musl) return platform.starts_with("musllinux") ? std::optional(2) : std::nullopt;
   const uint64_t glibc = GlibcOfTag(tag);
@@ -40,6 +50,8 @@ bool SuitsCondaDependency(const InstallTarget& target, const Requirement& one) {
   if (one.name == "python_abi" && !one.build.empty())
     return one.build.ends_with('t') == target.free_threaded && !Contains(one.build, "pypy");
   if (one.name == "_python_abi3_support") return !target.free_threaded;
+  if (one.name == "__osx" && target.macos.is_known())
+    return one.Allows({.version = target.macos.Text()});
   return one.name != "__glibc" || target.glibc_minor == 0 ||
          one.Allows({.version = Cat("2.", target.glibc_minor)});
 }
@@ -77,6 +89,11 @@ uint64_t GlibcOfTag(std::string_view tag) {
   if (platform.starts_with("manylinux2014_")) return 17;
   if (!ConsumePrefix(platform, "manylinux_2_")) return 0;
   return ParseUnsigned(ConsumeWhile(platform, IsDigit)).value_or(0);
+}
+
+OsRelease MacosOfTag(std::string_view tag) {
+  std::string_view platform = tag.substr(tag.rfind('-') + 1);
+  return ConsumePrefix(platform, "macosx_") ? OsRelease::Parse(platform) : OsRelease();
 }
 
 uint64_t TagGlibc(const ArtifactInfo& wheel) {

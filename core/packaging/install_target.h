@@ -1,4 +1,4 @@
-// Which builds an installer takes for a Python on Linux, and which of them it prefers.
+// Which builds an installer takes for a Python on some system, and which of them it prefers.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/packaging/artifact_info.h"
+#include "core/packaging/os_release.h"
 #include "core/packaging/python_version.h"
 
 namespace symdb {
@@ -17,6 +18,7 @@ struct InstallTarget {
   bool free_threaded = false;
   bool musl = false;
   uint64_t glibc_minor = 0;  // 0 for any.
+  OsRelease macos;           // Likewise.
 
   // The tag by which an installer takes the wheel. Empty if none suits.
   std::string BestTag(const ArtifactInfo& wheel) const;
@@ -29,7 +31,10 @@ struct InstallTarget {
 // The minor number of the glibc that a wheel's tag asks for. 0 if it names none.
 uint64_t GlibcOfTag(std::string_view tag);
 
-// The oldest that any of its tags allows.
+// Likewise the macOS.
+OsRelease MacosOfTag(std::string_view tag);
+
+// The oldest glibc that any of its tags allows.
 uint64_t TagGlibc(const ArtifactInfo& wheel);
 
 // By its name, it has no code for any one platform.

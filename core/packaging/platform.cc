@@ -8,6 +8,18 @@ std::string PlatformName(Platform platform) {
   return Cat(Name(platform.os), '-', Name(platform.arch));
 }
 
+std::string CondaSubdir(Platform platform) {
+  constexpr std::string_view kSystems[] = {"linux", "osx", "win"};
+  const std::string_view arm = platform.os == Os::kLinux ? "aarch64" : "arm64";
+  return Cat(kSystems[static_cast<size_t>(platform.os)], '-',
+             platform.arch == Arch::kX86 ? "64" : arm);
+}
+
+std::string_view ProperName(Os os) {
+  constexpr std::string_view kNames[] = {"Linux", "macOS", "Windows"};
+  return kNames[static_cast<size_t>(os)];
+}
+
 std::optional<Arch> ParseArch(std::string_view text) {
   const std::string name = Lower(text);
   if (name == "amd64" || name == "x64" || name == "x86-64") return Arch::kX86;

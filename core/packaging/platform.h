@@ -26,6 +26,11 @@ struct Platform {
 // "linux-x86_64".
 std::string PlatformName(Platform platform);
 
+// "linux-64", "osx-arm64".
+std::string CondaSubdir(Platform platform);
+// As a sentence names it: "macOS".
+std::string_view ProperName(Os os);
+
 // Also takes the other usual names: amd64, x64, arm64.
 std::optional<Arch> ParseArch(std::string_view text);
 

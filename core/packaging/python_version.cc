@@ -38,12 +38,17 @@ StatusOr<PythonRequest> PythonRequest::Parse(std::string_view text) {
                        free_threaded};
 }
 
-std::string_view LibpythonVersion(std::string_view library) {
+std::string LibpythonVersion(std::string_view library) {
   std::string_view name = BaseName(library);
+  if (const std::string dll = Lower(name); StarMatch("python3*.dll", dll)) {
+    std::string_view rest = std::string_view(dll).substr(std::string_view("python3").size());
+    const std::string_view minor = ConsumeWhile(rest, IsDigit);
+    return minor.empty() ? "" : Cat("3.", minor);
+  }
   if (!ConsumePrefix(name, "libpython")) return {};
   std::string_view version = ConsumeWhile(name, [](char c) { return IsDigit(c) || c == '.'; });
   ConsumeSuffix(version, ".");
-  return Contains(version, ".") ? version : std::string_view();
+  return Contains(version, ".") ? std::string(version) : "";
 }
 
 }  // namespace symdb

@@ -29,6 +29,6 @@ struct PythonRequest {
 
 // "3.9" for libpython3.9.so.1.0. Empty for another library, and for libpython3.so, which serves
 // every Python 3.
-std::string_view LibpythonVersion(std::string_view library);
+std::string LibpythonVersion(std::string_view library);
 
 }  // namespace symdb

@@ -26,6 +26,7 @@ struct Refusal {
     kLinkAsText,
     kCutShort,
     kNotElf,
+    kNoLibrary,  // The same on another system.
     kNoDynamicSection,
     kDamaged,
     kProgram,
@@ -41,10 +42,17 @@ struct Refusal {
     kStaticTls,
     kPageAlignment,
     kTooManyLibraries,
+    kRepeatedSearchPath,
+    kRepeatedNeed,
+    kForLaterSystem,
+    // The system's rules forbid it.
+    kSignature,
+    kPolicy,
     // All that Windows says.
     kSomeDllMissing,
     kSomeSymbolMissing,
     kStartUpFailed,
+    kDelayedImportFailed,
     kUnexplained,
   };
   Reason reason = Reason::kNotElf;
@@ -59,11 +67,12 @@ struct Refusal {
 };
 constexpr auto Spellings(Refusal::Reason) {
   return Spelled("unreadable", "not-in-report", "folder", "empty", "lfs-pointer", "static-archive",
-                 "linker-script", "link-as-text", "cut-short", "not-elf", "no-dynamic-section",
-                 "damaged", "program", "macos-binary", "windows-binary", "other-system",
-                 "other-architecture", "32-bit", "no-open", "executable-stack", "static-tls",
-                 "page-alignment", "too-many-libraries", "some-dll-missing", "some-symbol-missing",
-                 "start-up-failed", "unexplained");
+                 "linker-script", "link-as-text", "cut-short", "not-elf", "no-library",
+                 "no-dynamic-section", "damaged", "program", "macos-binary", "windows-binary",
+                 "other-system", "other-architecture", "32-bit", "no-open", "executable-stack",
+                 "static-tls", "page-alignment", "too-many-libraries", "repeated-search-path",
+                 "repeated-need", "for-later-system", "signature", "policy", "some-dll-missing",
+                 "some-symbol-missing", "start-up-failed", "delayed-import-failed", "unexplained");
 }
 
 // In each of these, `library` is the name that was asked for.
@@ -96,9 +105,10 @@ struct FailedStart {
   enum class Reason : uint8_t {
     // Files can show these.
     kNumpyTooNew,
-    kNumpyTooOld,  // `wanted` is the module's floor, if that is known.
-    kOtherCuda,    // `wanted` and `found` are CUDA's versions. A build for the CPU has none.
-    kSecondCopy,   // `wanted` says of what.
+    kNumpyTooOld,    // `wanted` is the module's floor, if that is known.
+    kOtherCuda,      // `wanted` and `found` are CUDA's versions. A build for the CPU has none.
+    kSecondCopy,     // `wanted` says of what.
+    kOldCppRuntime,  // `copies` has its path, and `wanted` and `found` are versions of it.
     // These stand in for an error that a package has swallowed.
     kHiddenLoadError,
     kQtPlugin,  // `wanted` is the platform.
@@ -120,8 +130,8 @@ struct FailedStart {
   bool IsOfNumpy() const { return reason <= Reason::kNumpyTooOld; }
 };
 constexpr auto Spellings(FailedStart::Reason) {
-  return Spelled("numpy-too-new", "numpy-too-old", "other-cuda", "second-copy", "hidden-load-error",
-                 "qt-plugin", "no-display", "cython-function", "cython-layout",
+  return Spelled("numpy-too-new", "numpy-too-old", "other-cuda", "second-copy", "old-cpp-runtime",
+                 "hidden-load-error", "qt-plugin", "no-display", "cython-function", "cython-layout",
                  "illegal-instruction", "crash", "exception");
 }
 
@@ -142,11 +152,15 @@ enum class SearchRule : uint8_t {
   kLibraryPath,
   kRunpath,
   kCache,
-  kDefault
+  kDefault,
+  kModuleFolder,
+  kProgramFolder,
+  kAddedFolder,
 };
 constexpr auto Spellings(SearchRule) {
   return Spelled("program", "LD_PRELOAD", "path", "RPATH", "LD_LIBRARY_PATH", "RUNPATH",
-                 "ld.so.cache", "default-folder");
+                 "ld.so.cache", "default-folder", "module-folder", "program-folder",
+                 "added-folder");
 }
 
 }  // namespace symdb

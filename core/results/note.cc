@@ -56,6 +56,7 @@ std::string_view CodeOf(Unchecked::Kind kind) {
     case kEarlierProblems:
       return "left-out";
     case kHostLibraries:
+    case kDelayedLibraries:
       return "host";
     case kFailedFetch:
       return "fetch";

@@ -112,6 +112,7 @@ struct Unchecked {
     kUnlockedDependency,       // `subject`, which the package `names[0]` requires.
     kLeftOutOfLock,            // The extras, groups or environments `names`.
     kHostLibraries,            // Whether the system has `names`.
+    kDelayedLibraries,         // Whether it has `names`, which are loaded at their first call.
     kUnresolved,               // The packages `names`, of which no resolver chose a version.
     kNewerUnindexed,           // Newer releases of `subject`, such as `names[0]`.
     kNewerNotOffered,  // The releases `names` of `subject`, which the resolver did not take.

@@ -7,6 +7,7 @@
 #include "core/abi/binding.h"
 #include "core/base/enum_names.h"
 #include "core/packaging/artifact_info.h"
+#include "core/packaging/os_release.h"
 #include "core/packaging/python_version.h"
 
 namespace symdb {
@@ -39,6 +40,7 @@ struct System {
   std::optional<Arch> arch;
   std::optional<Libc> libc;
   uint64_t glibc_minor = 0;
+  OsRelease macos;
   std::optional<PythonVersion> python;
   Installer installer = Installer::kUnknown;
   bool is_imagined = false;  // Its packages are only locked or picked.

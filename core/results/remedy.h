@@ -44,7 +44,6 @@ enum class Advice : uint8_t {
   kLoadProviderFirst,
   kReportToMaintainers,
   kIndexMore,
-  kListDllImports,
   kImportBeforeOthers,
   kBuildOnOlderSystem,
   kVendorLibrary,
@@ -61,6 +60,10 @@ enum class Advice : uint8_t {
   kMakeReadable,
   kGetWheelForOtherStringAbi,
   kCompileWheelHere,
+  kActivateEnvironment,
+  kSignAgain,
+  kAllowByPolicy,
+  kDropRepeatedCommand,
 };
 
 // --- Changes that the model can try.
@@ -187,6 +190,7 @@ struct Fix {
   std::vector<std::string> replaces;      // The project's own, which it goes against.
   std::optional<Project> project;         // Where they go.
 
+  Os os = Os::kLinux;               // Whose shell the steps are for.
   std::vector<Step> steps;          // That carry it out. Each runs if those before it worked.
   std::vector<Step> lasting_steps;  // That record `requirements` with the project's tool.
   std::vector<std::string> lasting_lines;  // Or else the lines for the project's file.

@@ -40,6 +40,7 @@ struct ReportedError {
   Os os = Os::kLinux;
   std::optional<Libc> libc;  // If the shape of the message tells.
   std::vector<TextRepair> repairs;
+  bool is_flat = false;      // dyld has looked for the symbol in every loaded library.
   bool only_by_ldd = false;  // Which knows nothing of what Python loads first.
 };
 constexpr auto Spellings(ReportedError::Kind) {

@@ -7,15 +7,14 @@ namespace symdb {
 namespace {
 
 std::optional<Conclusion> OtherLibpython(const Facts& facts, std::string_view library) {
-  const std::string_view version = LibpythonVersion(library);
+  const std::string version = LibpythonVersion(library);
   if (facts.library_kind != LibraryKind::kLibpython || version.empty() ||
       (facts.system.python && facts.system.python->Text() == version))
     return std::nullopt;
   // A text may not say which Python runs. A package that does not say claims several.
   const bool surely_other = facts.system.python || !facts.FromText();
   Conclusion conclusion = Conclude(facts, surely_other ? Ground::kCertain : Ground::kFirstMeaning);
-  conclusion.evidence = {
-      ForeignBuild{facts.consumer, ForeignBuild::Aspect::kPython, std::string(version)}};
+  conclusion.evidence = {ForeignBuild{facts.consumer, ForeignBuild::Aspect::kPython, version}};
   conclusion.culprit = Conclusion::Culprit::kOwnPackage;
   conclusion.advice = {Advice::kGetBuildForThisPython};
   conclusion.trials = {.consumer = facts.consumer_package};

@@ -5,7 +5,9 @@ namespace symdb {
 
 std::optional<Conclusion> LoaderRefusalRule(const Facts& facts) {
   const auto* refused = facts.As<Refused>();
-  if (refused == nullptr || refused->refusal.IsUnexplained()) return std::nullopt;
+  if (refused == nullptr || refused->refusal.IsUnexplained() ||
+      SaysOnly(facts, Refusal::Reason::kForLaterSystem))
+    return std::nullopt;
   Conclusion conclusion = Conclude(facts, Ground::kCertain);
   conclusion.evidence = {RefusedFile{*facts.provider, refused->refusal}};
   conclusion.trials = {.consumer = facts.provider->package};
@@ -21,6 +23,16 @@ std::optional<Conclusion> LoaderRefusalRule(const Facts& facts) {
       break;
     case Refusal::Reason::kPageAlignment:
       conclusion.advice = {Advice::kGetBuildForLargerPages};
+      break;
+    case Refusal::Reason::kRepeatedSearchPath:
+    case Refusal::Reason::kRepeatedNeed:
+      conclusion.advice = {Advice::kDropRepeatedCommand};
+      break;
+    case Refusal::Reason::kSignature:
+      conclusion.advice = {Advice::kSignAgain};
+      break;
+    case Refusal::Reason::kPolicy:
+      conclusion.advice = {Advice::kAllowByPolicy};
       break;
     default:
       conclusion.advice = {facts.provider->package ? Advice::kGetAnotherBuild

@@ -40,11 +40,16 @@ std::vector<Remedy> AdviceOnAbsence(const Facts& facts) {
 
 // Windows and Qt say that a library is missing, and not which.
 std::optional<Conclusion> UnnamedLibrary(const Facts& facts) {
-  const auto* refused = facts.As<Refused>();
-  const bool dll =
-      refused != nullptr && refused->refusal.reason == Refusal::Reason::kSomeDllMissing;
-  if (!(dll && facts.missing_libraries) && !FailedBy(facts, FailedStart::Reason::kQtPlugin))
-    return std::nullopt;
+  if (SaysOnly(facts, Refusal::Reason::kDelayedImportFailed))
+    return GuessAtUnnamed(facts, Ground::kUsualMeaning, {Advice::kActivateEnvironment});
+  const bool dll = SaysOnly(facts, Refusal::Reason::kSomeDllMissing);
+  if (dll && !facts.missing_libraries) {
+    Conclusion conclusion = GuessAtUnnamed(facts, Ground::kUsualMeaning, {});
+    conclusion.advice.insert(conclusion.advice.end(), facts.system_packages.begin(),
+                             facts.system_packages.end());
+    return conclusion;
+  }
+  if (!dll && !FailedBy(facts, FailedStart::Reason::kQtPlugin)) return std::nullopt;
   Conclusion conclusion = Conclude(facts, Ground::kUsualMeaning);
   if (facts.missing_libraries) conclusion.evidence.emplace_back(*facts.missing_libraries);
   conclusion.advice.assign(facts.system_packages.begin(), facts.system_packages.end());

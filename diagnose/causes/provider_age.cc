@@ -108,14 +108,42 @@ std::optional<Conclusion> AgeByLowerBound(const Facts& facts, Age side) {
   return conclusion;
 }
 
+// Windows says only that an export is missing. As a rule a module lags behind its provider.
+std::optional<Conclusion> AgeByGuess(const Facts& facts, Age side) {
+  if (facts.range_breach) {
+    if (facts.range_breach->age != side) return std::nullopt;
+    Conclusion conclusion =
+        GuessAtUnnamed(facts, Ground::kOutsideDeclaredRange, {AdviceOnAge(facts, side)});
+    conclusion.evidence.emplace_back(facts.range_breach->requirement);
+    return conclusion;
+  }
+  const bool is_likelier = side == Age::kNewer && !facts.plugin_host.empty();
+  return GuessAtUnnamed(facts, is_likelier ? Ground::kFirstMeaning : Ground::kSecondMeaning,
+                        {AdviceOnAge(facts, side)});
+}
+
+// dyld names the library that lacks it, of which the index has no build that has it.
+std::optional<Conclusion> AgeOfNamedLibrary(const Facts& facts, Age side) {
+  if (facts.system.os != Os::kMacos || facts.setting != Setting::kLoadError || facts.history ||
+      facts.symbol() == nullptr || facts.named_library.empty())
+    return std::nullopt;
+  Conclusion conclusion =
+      Conclude(facts, side == Age::kOlder ? Ground::kFirstMeaning : Ground::kSecondMeaning);
+  conclusion.provider.path = facts.named_library;
+  conclusion.advice = {AdviceOnAge(facts, side)};
+  return conclusion;
+}
+
 }  // namespace
 
 std::optional<Conclusion> ConcludeWrongAge(const Facts& facts, Age side) {
+  if (SaysOnly(facts, Refusal::Reason::kSomeSymbolMissing)) return AgeByGuess(facts, side);
   if (facts.hidden_version) return std::nullopt;
   if (facts.start) return Strongest({AgeByRequirement(facts, side), AgeByLowerBound(facts, side)});
   if (!facts.LacksDefinition()) return AgeByBuilds(facts, side);
   return Strongest({AgeByBuilds(facts, side), AgeByHistory(facts, side), AgeByNumbers(facts, side),
-                    AgeByRequirement(facts, side), AgeByLowerBound(facts, side)});
+                    AgeByRequirement(facts, side), AgeByLowerBound(facts, side),
+                    AgeOfNamedLibrary(facts, side)});
 }
 
 }  // namespace symdb

@@ -27,6 +27,14 @@ Conclusion ConcludeForeignBuild(const Facts& facts, Advice advice) {
   return conclusion;
 }
 
+Conclusion GuessAtUnnamed(const Facts& facts, Ground ground, std::vector<Remedy> advice) {
+  Conclusion conclusion = Conclude(facts, ground);
+  conclusion.evidence = {RefusedFile{*facts.provider, facts.As<Refused>()->refusal}};
+  conclusion.advice = std::move(advice);
+  conclusion.advice.emplace_back(Advice::kRunDoctor);
+  return conclusion;
+}
+
 void AddHistory(const Facts& facts, Conclusion& conclusion) {
   if (facts.history) conclusion.evidence.emplace_back(facts.history->exporters);
   if (facts.identified) conclusion.evidence.emplace_back(*facts.identified);

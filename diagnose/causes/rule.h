@@ -76,6 +76,13 @@ inline bool FailedBy(const Facts& facts, FailedStart::Reason reason) {
   return facts.start && facts.start->reason == reason;
 }
 
+// Whether Windows has given just this reason, and named nothing.
+inline bool SaysOnly(const Facts& facts, Refusal::Reason reason) {
+  return facts.As<Refused>() != nullptr && facts.As<Refused>()->refusal.reason == reason;
+}
+// One of the things that such a message may mean.
+Conclusion GuessAtUnnamed(const Facts& facts, Ground ground, std::vector<Remedy> advice);
+
 // Any version of the package in a range.
 inline InstallWithin Within(const PackageRef& package, std::string versions) {
   return {{package.ecosystem, package.name}, std::move(versions)};

@@ -27,6 +27,11 @@ Conclusion ShadowedCopy(const Facts& facts) {
     trials = {.adjustments = {EditVariable{variable, EditVariable::Edit::kRemove, loaded.entry}}};
   }
   trials.adjustments.emplace_back(Preloading(other.path));
+  // No variable changes what another system's Python finds.
+  if (facts.system.os != Os::kLinux) {
+    conclusion.advice = {facts.provider->package ? Advice::kKeepOneCopy : Advice::kMoveFileAside};
+    if (!facts.provider->package) conclusion.advice_place = Conclusion::Place::kFirst;
+  }
   trials.adjustment_first = true;
   trials.choice = Trials::Builds::kAny;
   return conclusion;
@@ -89,6 +94,11 @@ std::optional<Conclusion> SuspectedCopy(const Facts& facts) {
 }  // namespace
 
 std::optional<Conclusion> ShadowedRule(const Facts& facts) {
+  if (SaysOnly(facts, Refusal::Reason::kSomeSymbolMissing)) {
+    return GuessAtUnnamed(
+        facts, facts.plugin_host.empty() ? Ground::kFirstMeaning : Ground::kSecondMeaning,
+        {Advice::kKeepOneCopy});
+  }
   if (!facts.LacksDefinition()) return std::nullopt;
   if (facts.loaded_copy && !facts.other_copies.empty()) return ShadowedCopy(facts);
   if (facts.symbol() != nullptr && facts.symbol()->attributes.version == kGlibcPrivate)

@@ -18,7 +18,8 @@ Conclusion UnlinkedLibrary(const Facts& facts, const Fact<Holder>& holder, Groun
   conclusion.advice_place = Conclusion::Place::kLast;
   conclusion.trials = {.consumer = facts.consumer_package, .adjustment_first = true};
   // A package's own file would lose the change at its next install.
-  if (facts.built_by_user) conclusion.trials.adjustments = {AddNeed{holder->soname}};
+  if (facts.built_by_user && facts.system.os == Os::kLinux)
+    conclusion.trials.adjustments = {AddNeed{holder->soname}};
   conclusion.trials.adjustments.emplace_back(Preloading(conclusion.provider.path));
   return conclusion;
 }
@@ -38,6 +39,14 @@ Ground GroundOfUnlinked(const Facts& facts) {
 }
 
 std::optional<Conclusion> MaybeUnlinked(const Facts& facts) {
+  // macOS's linker names the library of every symbol that it finds in one.
+  if (facts.system.os == Os::kMacos && facts.setting == Setting::kLoadError && !facts.is_flat)
+    return std::nullopt;
+  if (!facts.history && facts.is_flat) {
+    Conclusion conclusion = Conclude(facts, Ground::kUsualMeaning);
+    conclusion.advice = {Advice::kLinkProvider};
+    return conclusion;
+  }
   if (!facts.history) return std::nullopt;
   Conclusion conclusion = Conclude(facts, GroundOfUnlinked(facts));
   conclusion.evidence = {ExportedBy{facts.history->exporters.builds, facts.provider->path}};

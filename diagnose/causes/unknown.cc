@@ -25,11 +25,10 @@ std::vector<Remedy> NextStep(const FailedStart& start) {
 std::optional<Conclusion> UnknownRule(const Facts& facts) {
   Conclusion conclusion = Conclude(facts, Ground::kNothingKnown, Basis::kUnknown);
   if (const auto* refused = facts.As<Refused>()) {
-    const bool start_up = refused->refusal.reason == Refusal::Reason::kStartUpFailed;
     conclusion.evidence = {RefusedFile{*facts.provider, refused->refusal}};
     if (facts.missing_libraries) conclusion.evidence.emplace_back(*facts.missing_libraries);
-    conclusion.advice = {start_up ? Advice::kImportBeforeOthers : Advice::kListDllImports};
-    if (facts.system.os == Os::kLinux) conclusion.advice = {Advice::kInspectFile};
+    conclusion.advice = {facts.system.os == Os::kWindows ? Advice::kRunDoctor
+                                                         : Advice::kInspectFile};
     return conclusion;
   }
   if (facts.start) {

@@ -17,7 +17,7 @@ PythonVersion PythonOf(const Artifact& artifact) {
       artifact.info.name.empty()
           ? std::string_view(artifact.info.file_name).substr(artifact.info.file_name.find('.') + 1)
           : "";
-  if (ConsumePrefix(tag, "cpython-3"))
+  if (ConsumePrefix(tag, "cpython-3") || ConsumePrefix(tag, "cp3"))
     return {3, ParseUnsigned(ConsumeWhile(tag, IsDigit)).value_or(0)};
   return OnlyPythonOf(artifact.info).value_or(PythonVersion{3, 0});
 }
@@ -66,11 +66,6 @@ StatusOr<Diagnosis> Check(const Artifact& artifact, Index& index,
                           std::optional<PythonVersion> python) {
   const ArtifactInfo& info = artifact.info;
   Review review{artifact, index, TargetOf(artifact, python)};
-  const Os os = FirstClaim(info).value_or(review.target.host.platform).os;
-  if (RulesOf(os).model() == nullptr) {
-    return Invalid("check models the Linux loader only, and ", info.file_name, " is for ", Name(os),
-                   ": `symdb compat` compares its imports with a provider's builds");
-  }
   review.requirements = RequirementsWithAnyExtra(info.ecosystem, artifact.contents.dependencies,
                                                  review.target.ForMarkers());
   review.result = {.command = Diagnosis::Command::kCheck,

@@ -21,8 +21,11 @@ class LayoutCheck {
   Status Run() {
     RETURN_IF_ERROR(install_.Install());
     for (const Binary* binary : review_.Loadable()) {
-      for (const std::string& name : binary->needed) {
-        if (install_.IsAbsent(name)) RETURN_IF_ERROR(CheckAbsentLibrary(*binary, name));
+      for (size_t i = 0; i < binary->needed.size(); ++i) {
+        const std::string& name = binary->needed[i];
+        const NeedKind kind = binary->KindOfNeed(i);
+        if (kind != NeedKind::kWeak && kind != NeedKind::kDelayed && install_.IsAbsent(name))
+          RETURN_IF_ERROR(CheckAbsentLibrary(*binary, name));
       }
     }
     const TrialInstall::Imports imports = install_.ImportAll();
@@ -34,6 +37,12 @@ class LayoutCheck {
         review_.Skip({Unchecked::Kind::kAssumedPreload, Inside(attempt.assumed.back()),
                       Inside(attempt.path)});
     }
+    Unchecked of_system{Unchecked::Kind::kHostLibraries};
+    std::ranges::copy_if(imports.left_to_system, std::back_inserter(of_system.names),
+                         [this](const std::string& name) {
+                           return KindOfLibrary(os_, name) != LibraryKind::kWindowsSystem;
+                         });
+    if (!of_system.names.empty()) review_.Skip(of_system);
     NoteWhatIsAssumed();
     return install_.read_status();
   }
@@ -46,6 +55,7 @@ class LayoutCheck {
   Facts FactsAbout(const std::string& path) const {
     Facts facts = review_.FactsAbout(path);
     facts.system = install_.environment().Describe();  // Its modules may have told the Python.
+    if (!ModelOf(os_).IsTestedAgainstLoader()) facts.basis = Basis::kInferred;
     return facts;
   }
 
@@ -83,10 +93,11 @@ class LayoutCheck {
       const Environment& target = install_.environment();
       // A wheel that names no Python claims them all. Anything else just does not say.
       if (target.version.minor == 0 && (IsConda() || review_.IsLoneLibrary())) return true;
-      const std::string_view version = LibpythonVersion(name);
+      const std::string version = LibpythonVersion(name);
       return version.empty() || version == target.version.Text();
     }
 
+    if (KindOfLibrary(os_, name) == LibraryKind::kWindowsSystem) return true;
     if (IsCLibrary(KindOfLibrary(os_, name)) || IsDriverLibrary(name) ||
         std::ranges::count(ModelOf(os_).LibrariesOfEveryPython(), name) > 0)
       return true;
@@ -141,7 +152,8 @@ class LayoutCheck {
 
   // It has no placeholder, so it is either installed or named by a path.
   void CheckUnreachedLibrary(const Attempt& attempt, const std::string& name, Facts facts) {
-    if (!AllIndexed() && !Contains(name, "/"))
+    if (install_.IsAbsent(name)) return;  // That was looked into before.
+    if (!AllIndexed() && (!Contains(name, "/") || name.starts_with("@rpath/")))
       return review_.Skip({Unchecked::Kind::kUnsearchedLibrary, name, facts.consumer.path});
     if (attempt.role != Attempt::Role::kRequired) return;
     facts.failure = NotFound{name};

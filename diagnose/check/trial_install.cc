@@ -14,7 +14,8 @@ Environment TargetWithPython(const Review& review) {
   Environment target = review.target;
   for (uint64_t minor = 6; target.version.minor == 0 && minor < 30; ++minor) {
     const auto built_for = [minor](const Binary* binary) {
-      return ModuleTag(binary->path).starts_with(Cat("cpython-3", minor));
+      const std::string_view tag = ModuleTag(binary->path);
+      return tag.starts_with(Cat("cpython-3", minor)) || tag.starts_with(Cat("cp3", minor));
     };
     if (std::ranges::any_of(review.Loadable(), built_for)) target.version.minor = minor;
   }
@@ -24,8 +25,7 @@ Environment TargetWithPython(const Review& review) {
       std::ranges::any_of(review.artifact.info.tags, is_stable))
     ++target.version.minor;
   target.free_threaded = std::ranges::any_of(review.Loadable(), [](const Binary* binary) {
-    return ModuleTag(binary->path).starts_with("cpython-") &&
-           Contains(ModuleTag(binary->path), "t-");
+    return ModuleTag(binary->path).starts_with("cp") && Contains(ModuleTag(binary->path), "t-");
   });
 
   // A suffix such as .abi3t.so is only for some Pythons, of which the first will do.
@@ -87,8 +87,11 @@ Status TrialInstall::Install() {
 
 bool TrialInstall::IsAbsent(const std::string& library) const {
   const auto has_soname = [&library](const Binary* binary) { return binary->soname == library; };
-  return !Contains(library, "/") &&
-         std::ranges::count(environment().libraries, library, BaseName) == 0 &&
+  const auto is_called_so = [&](const std::string& path) {
+    return environment().LoadName(path) == environment().LoadName(library);
+  };
+  return (!Contains(library, "/") || library.starts_with("@rpath/")) &&
+         std::ranges::none_of(environment().libraries, is_called_so) &&
          std::ranges::none_of(review_.Loadable(), has_soname);
 }
 
@@ -102,7 +105,8 @@ TrialInstall::Imports TrialInstall::ImportAll() {
         object->binary().platform != environment().host.platform)
       continue;
     own.push_back(file.path);
-    linked.insert(object->binary().needed.begin(), object->binary().needed.end());
+    for (const std::string& name : object->binary().needed)
+      linked.insert(environment().LoadName(name));
   }
   Importer importer(tree(), imagined_.environment());
   Imports imports{.foreign_modules = ForeignModules(tree(), environment(), importer.ownership())};
@@ -110,8 +114,8 @@ TrialInstall::Imports TrialInstall::ImportAll() {
     // One that others link is loaded with them, and may rely on that.
     const ObjectFile& file = *tree().Object(path);
     const bool module = file.Exports(Cat("PyInit_", LibraryStem(path)));
-    if (!module &&
-        (linked.contains(std::string(BaseName(path))) || linked.contains(file.binary().soname)))
+    if (!module && (linked.contains(environment().LoadName(path)) ||
+                    linked.contains(environment().LoadName(file.binary().soname))))
       continue;
     Attempt& attempt = imports.attempts.emplace_back(importer.Import(path));
     const bool is_product =
@@ -121,6 +125,7 @@ TrialInstall::Imports TrialInstall::ImportAll() {
     if (!is_product && !attempt.failures.empty() && !lacks_library)
       attempt.role = Attempt::Role::kSpare;
   }
+  imports.left_to_system = importer.left_to_system();
   return imports;
 }
 

@@ -23,6 +23,7 @@ class TrialInstall {
   struct Imports {
     std::vector<Attempt> attempts;
     std::vector<std::string> foreign_modules;
+    std::set<std::string> left_to_system;
   };
   // Of the package's own modules, and of its libraries that none of its others links.
   Imports ImportAll();

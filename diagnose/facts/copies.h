@@ -26,4 +26,7 @@ const Loaded* FindUnsearchedCopy(const Inspection& inspection,
                                  std::span<const Loaded* const> suspects, const Supplies& supplies,
                                  Facts& facts);
 
+// If the copy of a compiler's runtime is the system's: the package that updates it.
+void AddSourcesOfRuntime(const Inspection& inspection, const Loaded& runtime, Facts& facts);
+
 }  // namespace symdb

@@ -107,6 +107,8 @@ struct Facts {
   Fact<bool> linked;                                  // The consumer names it among its needs.
   Fact<RelatedName> nearest;                          // Among its exports.
   Fact<std::string> newest_version;                   // Of its nodes in the series that is needed.
+  std::string named_library;  // The one in which dyld says that it expected the symbol.
+  bool is_flat = false;       // It says that it looked in all.
   bool has_under_other_version = false;
   Fact<HiddenVersion> hidden_version;
   bool interpreter_has_family = false;  // Python exports other names that start like the symbol.

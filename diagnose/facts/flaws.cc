@@ -125,7 +125,8 @@ void AddAbsentRequirements(const Inspection& inspection, const InstalledPackage&
 
 std::optional<Facts> FactsOfBrokenPython(const Inspection& inspection, bool has_program) {
   const Environment& environment = inspection.environment;
-  if (environment.IsImagined()) return std::nullopt;
+  // The Python of a venv that was taken from its machine stayed there.
+  if (environment.IsImagined() || !environment.host.has_system_files) return std::nullopt;
   const bool is_venv = environment.kind == EnvironmentKind::kVenv;
   if (!has_program) {
     Facts facts = FactsOfMissingInterpreter(inspection);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/facts/altered_files.h"
+#include "diagnose/facts/copies.h"
 #include "diagnose/facts/declared_range.h"
 #include "diagnose/facts/foreign_build.h"
 #include "diagnose/facts/missing_definition.h"
@@ -60,6 +61,24 @@ void AddHostsRelease(const Inspection& inspection, const FailedStart& start, Fac
   }
 }
 
+// It crashes only as it locks a mutex, which its imports make likely.
+void AddOldRuntimeFacts(const Inspection& inspection, const Attempt& attempt,
+                        const LoadFailure& failure, Facts& facts) {
+  const FailedStart& start = *failure.As<FailedStart>();
+  const Loaded* runtime =
+      &*std::ranges::find(failure.process->objects, start.copies[0], &Loaded::real_path);
+  facts.basis = Basis::kInferred;
+  facts.start = {start, Basis::kInferred};
+  facts.provider = {inspection.owners.Refer(runtime->real_path), Basis::kFiles};
+  facts.library_kind = LibraryKind::kCompilerRuntime;
+  const auto is_late_enough = [&start](const ObjectFile* file) {
+    return file != nullptr &&
+           OsRelease::Parse(file->binary().file_version) >= OsRelease::Parse(start.wanted);
+  };
+  FindLosingCopy(inspection, attempt, failure, {&runtime, 1}, is_late_enough, facts);
+  AddSourcesOfRuntime(inspection, *runtime, facts);
+}
+
 Status AddStartFacts(const Inspection& inspection, const LoadFailure& failure, Facts& facts) {
   const Environment& environment = inspection.environment;
   const FailedStart& start = *failure.As<FailedStart>();
@@ -96,12 +115,16 @@ StatusOr<Facts> FactsOfFailure(const Inspection& inspection, const Attempt& atte
                                                  Absolute(host, consumer->found.path))
                                     : FactsAbout(inspection, attempt.path, attempt.path);
   facts.failure = failure.failure;
+  if (!inspection.environment.model().IsTestedAgainstLoader()) facts.basis = Basis::kInferred;
   if (consumer != nullptr)
     facts.foreign_build = ForeignLibcBuild(facts.consumer, consumer->binary(), host.libc);
 
   if (const Refused* refused = RefusedFileOf(inspection, failure)) {
     AddRefusalFacts(inspection, *refused, facts);
-  } else if (failure.As<FailedStart>() != nullptr) {
+  } else if (const auto* start = failure.As<FailedStart>();
+             start != nullptr && start->reason == FailedStart::Reason::kOldCppRuntime) {
+    AddOldRuntimeFacts(inspection, attempt, failure, facts);
+  } else if (start != nullptr) {
     RETURN_IF_ERROR(AddStartFacts(inspection, failure, facts));
   } else if (const auto* library = failure.As<NotFound>()) {
     RETURN_IF_ERROR(AddMissingLibraryFacts(inspection, library->library, facts));

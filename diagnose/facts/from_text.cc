@@ -8,6 +8,7 @@
 #include "diagnose/facts/text_clues.h"
 #include "diagnose/facts/text_indirect_error.h"
 #include "diagnose/facts/text_symbol.h"
+#include "diagnose/facts/text_windows.h"
 #include "diagnose/facts/unshipped.h"
 #include "judge/data/packages.h"
 #include "judge/data/system_packages.h"
@@ -141,10 +142,11 @@ Status AddRefusalFacts(const ReportedError& error, const Clues& clues, Index& in
   facts.provider = {{error.provider}, Basis::kText};
   if (!error.refusal->IsUnexplained()) return OkStatus();
   ASSIGN_OR_RETURN(const auto needs, FindUnshippedNeeds(index, clues, error.os, error.library));
-  if (!needs) return OkStatus();
-  facts.consumer_package = AsListed(clues, *needs->going_by);
-  AddSystemPackages(*needs, facts);
-  return OkStatus();
+  if (needs) {
+    facts.consumer_package = AsListed(clues, *needs->going_by);
+    AddSystemPackages(*needs, facts);
+  }
+  return error.os == Os::kWindows ? AddWindowsFacts(error, clues, index, facts) : OkStatus();
 }
 
 }  // namespace

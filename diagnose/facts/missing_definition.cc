@@ -25,9 +25,10 @@ namespace {
 
 using Suspects = std::vector<const Loaded*>;
 
-const Loaded* LibraryNamed(const FailedProcess& process, std::string_view name) {
+const Loaded* LibraryNamed(const LoadFailure& failure, std::string_view name) {
   if (name.empty()) return nullptr;
-  for (const Loaded& object : process.objects) {
+  if (const Loaded* need = failure.process->NeedOf(*failure.Consumer(), name)) return need;
+  for (const Loaded& object : failure.process->objects) {
     if (object.binary().soname == name || std::ranges::count(object.names, name) > 0)
       return &object;
   }
@@ -125,11 +126,18 @@ Fact<Holder> FindUnlinkedHolder(const Inspection& inspection, const Attempt& att
   return {holder, holder.related && paths.size() == 1 ? Basis::kFiles : Basis::kInferred};
 }
 
+// A DLL has no SONAME.
+LibraryKind KindOf(const Loaded& library) {
+  const Binary& binary = library.binary();
+  return KindOfLibrary(binary.platform.os,
+                       binary.soname.empty() ? BaseName(library.real_path) : binary.soname);
+}
+
 // The system's libxml2.so.2 is taken once the environment's package has moved on to libxml2.so.16.
 std::optional<PackageRef> OwnerOfOtherRelease(const Inspection& inspection, const Loaded& library) {
   const std::string& soname = library.binary().soname;
   std::optional<PackageRef> owner;
-  if (IsOfSystem(KindOfLibrary(inspection.environment.host.platform.os, soname))) return owner;
+  if (soname.empty() || IsOfSystem(KindOf(library))) return owner;
   for (const std::string& path : inspection.environment.libraries) {
     if (LibraryStem(path) != LibraryStem(soname) || IsVendored(path)) continue;
     if (BaseName(path) == soname) return std::nullopt;
@@ -213,8 +221,10 @@ const Loaded* ProviderByEvidence(const Symbol* symbol, FoundEvidence& evidence) 
 
 void AddProvider(const Inspection& inspection, const Loaded& provider, Basis basis, Facts& facts) {
   facts.provider = {inspection.owners.Refer(provider.real_path), basis};
-  facts.library_kind =
-      KindOfLibrary(inspection.environment.host.platform.os, provider.binary().soname);
+  facts.library_kind = KindOf(provider);
+  if (facts.library_kind == LibraryKind::kCompilerRuntime &&
+      !provider.binary().file_version.empty())
+    AddSourcesOfRuntime(inspection, provider, facts);
   std::string_view series = VersionOf(*facts.failure);
   if (series.empty() && facts.library_kind == LibraryKind::kCompilerRuntime) series = "GLIBCXX_3";
   const std::string newest =
@@ -230,8 +240,7 @@ void AddConsumer(const Inspection& inspection, const LoadFailure& failure, Facts
   for (const uint32_t need : failure.Consumer()->needs) {
     const Loaded& library = failure.process->objects[need];
     const InstalledPackage* owner = inspection.owners.Owner(library.real_path);
-    if (owner != nullptr && !IsOfSystem(KindOfLibrary(inspection.environment.host.platform.os,
-                                                      library.binary().soname)))
+    if (owner != nullptr && !IsOfSystem(KindOf(library)))
       AddOnce(facts.linked_packages, owner->Ref());
   }
 }
@@ -270,7 +279,7 @@ Status AddMissingDefinitionFacts(const Inspection& inspection, const Attempt& at
 
   const std::string_view named =
       symbol != nullptr ? symbol->attributes.origin : LibraryOf(*facts.failure);
-  const Loaded* provider = LibraryNamed(*failure.process, named);
+  const Loaded* provider = LibraryNamed(failure, named);
   if (!named.empty()) facts.linked = {true, Basis::kFiles};
   const Suspects suspects = provider != nullptr ? Suspects{provider} : LibrariesInScope(failure);
 

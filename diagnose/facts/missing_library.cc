@@ -16,8 +16,9 @@ namespace {
 
 void AddFilesOfThatName(const Inspection& inspection, const std::string& name, Facts& facts) {
   const std::string key = LibraryKey(name);
+  const std::string wanted = name.starts_with('@') ? std::string(BaseName(name)) : name;
   for (const std::string& path : inspection.environment.libraries) {
-    if (BaseName(path) == name && !Contains(path, "/stubs/") &&
+    if (inspection.environment.LoadName(path) == wanted && !Contains(path, "/stubs/") &&
         inspection.tree.Find(path) != nullptr) {
       facts.other_copies.push_back({path});
     } else if (LibraryKey(BaseName(path)) == key && inspection.tree.RealPath(path) == path &&
@@ -97,9 +98,15 @@ Status AddMissingLibraryFacts(const Inspection& inspection, const std::string& n
   const Environment& environment = inspection.environment;
   facts.library_kind = KindOfLibrary(environment.host.platform.os, name);
   facts.altered_file = FindDeletedLibrary(inspection, name);
-  AddFilesOfThatName(inspection, name, facts);
+
   ASSIGN_OR_RETURN(facts.exporters.builds,
                    BuildsHolding(inspection.index, inspection.SamePlatform(), name));
+  // Another package's copy of Microsoft's runtime is no substitute for the system's.
+  if (facts.library_kind == LibraryKind::kCompilerRuntime && facts.system.os == Os::kWindows) {
+    facts.exporters.builds.clear();
+  } else {
+    AddFilesOfThatName(inspection, name, facts);
+  }
   const std::optional<PackageRef> supplier = InstalledSupplier(environment, facts);
   if (supplier && facts.other_copies.empty())
     facts.provider = {{.package = supplier}, Basis::kInferred};

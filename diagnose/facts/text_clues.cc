@@ -39,6 +39,8 @@ Facts FactsOfConsumer(const ReportedError& error, const Clues& clues) {
                          .installer = clues.installer},
               .basis = Basis::kText,
               .consumer = {error.consumer}};
+  if (error.kind == ReportedError::Kind::kSymbol) facts.named_library = error.provider;
+  facts.is_flat = error.is_flat;
   facts.in_conda = clues.ecosystem == Ecosystem::kConda;
   if (const std::string name = PackageOfPath(error.consumer); !name.empty())
     facts.consumer_package = AsListed(clues, {Ecosystem::kWheel, name});

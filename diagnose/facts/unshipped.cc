@@ -54,8 +54,14 @@ void KeepOnePackage(const Clues& clues, std::vector<IndexedFile>& files) {
   if (!files.empty() && files.front().build->name != files.back().build->name) files.clear();
 }
 
-// A slim container lacks some that manylinux allows, such as libGL.
-bool IsOnEverySystem(LibraryKind kind) { return IsOfSystem(kind) && kind != LibraryKind::kSystem; }
+// A slim container lacks some that manylinux allows, such as libGL. A new Windows lacks the
+// runtime of Visual C++.
+bool IsOnEverySystem(Os os, const std::string& name) {
+  const LibraryKind kind = KindOfLibrary(os, name);
+  if (os == Os::kWindows)
+    return kind == LibraryKind::kWindowsSystem || kind == LibraryKind::kLibpython;
+  return IsOfSystem(kind) && kind != LibraryKind::kSystem;
+}
 
 std::vector<std::string> UnshippedNeeds(const ArtifactContents& contents, const std::string& path) {
   std::map<std::string, const Binary*> shipped;
@@ -74,7 +80,7 @@ std::vector<std::string> UnshippedNeeds(const ArtifactContents& contents, const 
         continue;
       if (const auto own = shipped.find(FoldLibraryName(BaseName(name))); own != shipped.end()) {
         AddOnce(reached, own->second);
-      } else if (!IsOnEverySystem(KindOfLibrary(binary.platform.os, name))) {
+      } else if (!IsOnEverySystem(binary.platform.os, name)) {
         AddOnce(names, name);
       }
     }

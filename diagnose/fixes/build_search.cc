@@ -33,6 +33,7 @@ class BuildSearch {
       ASSIGN_OR_RETURN(const bool may_add, MayAddPlan(lead));
       if (may_add) RETURN_IF_ERROR(TryLead(lead));
     }
+    DropForcedTwin();
     return std::move(outcome_);
   }
 
@@ -92,6 +93,17 @@ class BuildSearch {
     std::vector<Build> builds = {lead};
     RETURN_IF_ERROR(AddCompanions(inspection_, builds));
     return ConflictsOf(inspection_, builds).empty();
+  }
+
+  // In a list of pins, it would be the same line as the plan that leaves the rest to the installer.
+  void DropForcedTwin() {
+    std::vector<Plan>& plans = outcome_.plans;
+    const auto open = std::ranges::find(plans, Plan::Kind::kOpen, &Plan::kind);
+    if (open == plans.end() || !inspection_.environment.IsImagined()) return;
+    std::erase_if(plans, [lead = open->builds[0].info().sha256](const Plan& plan) {
+      return plan.kind == Plan::Kind::kForced && plan.builds.size() == 1 &&
+             plan.builds[0].info().sha256 == lead;
+    });
   }
 
   bool ChangesKept(const Plan& plan) const {

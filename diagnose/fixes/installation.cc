@@ -8,6 +8,10 @@
 namespace symdb {
 namespace {
 
+std::string ForCommand(const Environment& environment, const std::string& path) {
+  return path.starts_with('/') ? environment.model().PathForCommand(environment, path) : path;
+}
+
 // A wheel is replaced where it is. Returns false if that is the system's own place.
 bool ChoosePlace(const Environment& environment, const InstalledPackage* installed,
                  Installation& installation) {
@@ -62,14 +66,14 @@ std::optional<Installation> PlanInstallation(const Environment& environment, Req
   const bool conda = lead.ecosystem == Ecosystem::kConda;
   Installation installation{
       .ecosystem = lead.ecosystem,
-      .python = environment.python,
-      .prefix = environment.IsImagined() ? "" : environment.prefix,
+      .python = ForCommand(environment, environment.python),
+      .prefix = environment.IsImagined() ? "" : ForCommand(environment, environment.prefix),
       .has_pip = environment.has_pip,
       .solves = request.solves,
       .breaks_requirements = request.breaks_requirements,
       .requirements = std::move(request.requirements),
       .dependants = std::move(request.dependants),
-      .subdir = environment.host.platform.arch == Arch::kX86 ? "linux-64" : "linux-aarch64",
+      .subdir = CondaSubdir(environment.host.platform),
       .channel = request.channel};
   if (environment.project && SuitsProjectTool(*environment.project, request)) {
     installation.project = environment.project;

@@ -157,12 +157,13 @@ StatusOr<bool> SuppliesAll(const Inspection& inspection, const Build& build,
   const ObjectFile* consumer = inspection.tree.Object(file);
   if (installed != nullptr && consumer != nullptr && consumer->sound()) {
     for (const RecordedFile& library : installed->libraries) {
-      if (std::ranges::count(consumer->binary().needed, BaseName(library.path)) == 0) continue;
+      if (!NeedsLibrary(consumer->binary(), library.path)) continue;
       const ObjectFile* provider = inspection.tree.Object(library.path);
       for (const Symbol& symbol : consumer->binary().table->symbols(Side::kImport)) {
         // A library may carry instances of the standard library's templates by chance.
-        const bool own =
-            symbol.attributes.origin.empty() || symbol.attributes.origin == BaseName(library.path);
+        const bool own = symbol.attributes.origin.empty() ||
+                         inspection.environment.LoadName(symbol.attributes.origin) ==
+                             inspection.environment.LoadName(library.path);
         if (own && symbol.attributes.traits.binding != Binding::kWeak && provider != nullptr &&
             provider->Exports(symbol.name))
           wanted.emplace(symbol.name);

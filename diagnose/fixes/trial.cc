@@ -48,8 +48,7 @@ bool HidesItsNumpy(Tree& tree, const Importer& importer, const std::string& modu
   const InstalledPackage* owner = importer.ownership().Owner(module);
   if (file == nullptr || owner == nullptr) return false;
   return std::ranges::any_of(owner->libraries, [&](const RecordedFile& one) {
-    if (one.path != module && std::ranges::count(file->binary().needed, BaseName(one.path)) == 0)
-      return false;
+    if (one.path != module && !NeedsLibrary(file->binary(), one.path)) return false;
     const ObjectFile* part = tree.Object(one.path);
     return part != nullptr && part->binary().numpy.headers == NumpyBuild::Headers::kUnknown &&
            (one.path == module ||

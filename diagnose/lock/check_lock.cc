@@ -133,9 +133,12 @@ StatusOr<Diagnosis> CheckLock(const Lock& lock, std::span<const LockedBuild> bui
   result.unchecked.insert(result.unchecked.begin(), unseen.begin(), unseen.end());
   if (!lock.left_out.empty())
     result.unchecked.push_back({.kind = Unchecked::Kind::kLeftOutOfLock, .names = lock.left_out});
-  if (const std::set<std::string>& of_host = imagined.unseen().of_host(); !of_host.empty()) {
-    result.unchecked.push_back(
-        {.kind = Unchecked::Kind::kHostLibraries, .names = {of_host.begin(), of_host.end()}});
+  for (const std::string& name : imagined.unseen().of_host()) {
+    auto item =
+        std::ranges::find(result.unchecked, Unchecked::Kind::kHostLibraries, &Unchecked::kind);
+    if (item == result.unchecked.end())
+      item = result.unchecked.insert(item, {Unchecked::Kind::kHostLibraries});
+    AddOnce(item->names, name);
   }
   return result;
 }

@@ -15,19 +15,20 @@ constexpr uint64_t kOldestMinor = 6;
 constexpr uint64_t kNewestMinor = 30;
 
 // An explicit list is for one platform, which its addresses name.
-StatusOr<Arch> ArchOfLock(const Lock& lock, std::optional<Arch> asked, Arch own) {
+StatusOr<Platform> PlatformOfLock(const Lock& lock, const LockOptions& asked, Platform own) {
   for (const LockedPackage& package : lock.packages) {
     if (lock.kind != Lock::Kind::kCondaList || package.files.empty()) continue;
     const std::string& subdir = package.files[0].info.subdir;
     const std::vector<Platform> platforms = ClaimedPlatforms(subdir);
     if (platforms.empty()) continue;
-    if (RulesOf(platforms[0].os).model() == nullptr)
-      return Invalid("check models the Linux loader only, and the list is for ", subdir);
-    if (asked.value_or(platforms[0].arch) != platforms[0].arch)
-      return Invalid("the list is for ", subdir, ", not for ", Name(*asked));
-    return platforms[0].arch;
+    const auto [os, arch] = platforms[0];
+    if (asked.os.value_or(os) != os)
+      return Invalid("the list is for ", subdir, ", not for ", Name(*asked.os));
+    if (asked.arch.value_or(arch) != arch)
+      return Invalid("the list is for ", subdir, ", not for ", Name(*asked.arch));
+    return platforms[0];
   }
-  return asked.value_or(own);
+  return asked.PlatformOr(own);
 }
 
 LockTarget WithPython(LockTarget target, const PythonRequest& python) {
@@ -137,9 +138,20 @@ Status ChooseHost(const Lock& lock, const LockOptions& options, LocalSystem& loc
     host = options.deployment->host;
     environment.system_installer = options.deployment->installer;
     environment.is_in_image = options.deployment->is_image;
-    return ArchOfLock(lock, host.platform.arch, host.platform.arch).status();
+    return PlatformOfLock(lock, {.os = host.platform.os, .arch = host.platform.arch}, host.platform)
+        .status();
   }
-  ASSIGN_OR_RETURN(host.platform.arch, ArchOfLock(lock, options.arch, local.host().platform.arch));
+  ASSIGN_OR_RETURN(host.platform, PlatformOfLock(lock, options, local.host().platform));
+  const Os os = host.platform.os;
+  if (options.glibc_minor && os != Os::kLinux)
+    return Invalid("--glibc is for Linux, not for ", ProperName(os));
+  if (options.macos.is_known() && os != Os::kMacos)
+    return Invalid("--macos is not for ", ProperName(os));
+  if (os != Os::kLinux) {
+    host.has_system_files = false;
+    host.macos = options.macos;
+    return OkStatus();
+  }
   host.glibc_minor = options.glibc_minor.value_or(local.host().glibc_minor);
   if (!options.glibc_minor) host.libc = local.host().libc;
   return OkStatus();
@@ -155,8 +167,8 @@ StatusOr<CheckedTarget> TargetOfLock(const Lock& lock, const LockOptions& option
   Environment environment{.prefix = "/prefix"};
   const Host& host = environment.host;
   RETURN_IF_ERROR(ChooseHost(lock, options, local, environment));
-  const bool has_cuda =
-      !variables.Get("CONDA_OVERRIDE_CUDA").empty() || local.CopyOf("libcuda.so.1") != nullptr;
+  const bool has_cuda = !variables.Get("CONDA_OVERRIDE_CUDA").empty() ||
+                        (host.platform.os == kOwnOs && local.CopyOf("libcuda.so.1") != nullptr);
   LockTarget target{
       .platform = host.platform, .glibc_minor = host.glibc_minor, .has_cuda = has_cuda};
   RETURN_IF_ERROR(RefuseOtherTarget(lock, target));

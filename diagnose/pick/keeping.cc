@@ -29,7 +29,7 @@ std::vector<Step> StepsToKeep(std::span<const PickResult::Pin> pins, const Envir
   if (!fix.installation || (has_tool && !fix.installation->project)) return {};
   if (!is_installed) fix.installation->prefix.clear();
   fill_in_sources(*fix.installation);
-  Finding finding{.fixes = {fix}};
+  Finding finding{.system = environment.Describe(), .fixes = {fix}};
   AddDeclaredPlaces(environment, finding);
   AddSteps(finding, finding.fixes[0]);
   return finding.fixes[0].steps;

@@ -3,13 +3,12 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 #include <set>
 
 #include "core/abi/demangle.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "diagnose/text/shapes.h"
 #include "diagnose/text/unwrap.h"
 
 namespace symdb {
@@ -18,51 +17,8 @@ namespace {
 using Kind = ReportedError::Kind;
 using Reason = Refusal::Reason;
 constexpr size_t kNone = std::string_view::npos;
-constexpr size_t kLongestContext = 4096;
 
 bool IsNameChar(char c) { return IsWordChar(c) || c == '$' || c == '.'; }
-
-// A space in `pattern` stands for any white space, since a line may break there. Each pattern is
-// compiled once and kept, so it must be a literal.
-const RE2& Compiled(std::string_view pattern) {
-  static std::mutex mutex;
-  static std::map<std::string_view, RE2> compiled;
-  const std::lock_guard lock(mutex);
-  if (const auto known = compiled.find(pattern); known != compiled.end()) return known->second;
-  const std::string full = Cat("(?i)", ReplaceAll(pattern, " ", "\\s+"));
-  return compiled.try_emplace(pattern, full, RE2::Latin1).first->second;
-}
-
-// One match of a shape, with the text around it.
-struct ShapeMatch {
-  std::string_view before;  // From the start of its line, or of the line above if it starts one.
-  std::string_view after;   // To the end of the text.
-  std::array<std::string, 5> groups;
-
-  std::string_view RestOfLine() const {
-    return Trim(after.substr(0, std::min(after.find('\n'), limits::kMangledBytes)));
-  }
-  bool Follows(const RE2& pattern, std::string* capture) const {
-    const std::string_view near = after.substr(0, kLongestContext);
-    return RE2::PartialMatch({near.data(), near.size()}, pattern, capture);
-  }
-};
-
-// The path or library name that `text` ends with. An absolute one may hold spaces.
-std::string PathAtEnd(std::string_view text) {
-  text = Trim(text);
-  ConsumeSuffix(text, ":");
-  text = text.substr(text.find_last_of("'\"`[=\n\t") + 1);
-  if (const size_t colon = text.rfind(": "); colon != kNone) text.remove_prefix(colon + 2);
-  text = Trim(text);
-  if (const size_t last = text.rfind(" /"); last != kNone) text.remove_prefix(last + 1);
-  if (!text.starts_with('/')) text = text.substr(text.find_last_of(" (:") + 1);
-  return std::string(Contains(text, "/") || Contains(text, ".") ? text : "");
-}
-
-Refusal Quoting(Reason reason, std::string_view words) {
-  return {.reason = reason, .quoted = Join(Words(words), " ")};
-}
 
 ReportedError LibraryError(const std::string& library, const std::string& consumer) {
   return {.kind = Kind::kLibrary, .library = library, .consumer = consumer};
@@ -77,34 +33,18 @@ ReportedError VersionError(const std::string& version, const std::string& consum
           .provider = provider};
 }
 
-// Windows gives its reason in the user's language, so one that is not known is only passed on.
-ReportedError WindowsError(const std::string& library, std::string_view words) {
-  constexpr std::pair<std::string_view, Reason> kPhrases[] = {
-      {"Win32", Reason::kOtherArch},
-      {"procedure", Reason::kSomeSymbolMissing},
-      {"specified module", Reason::kSomeDllMissing},
-      {"initialization routine", Reason::kStartUpFailed}};
-  const auto* known = std::ranges::find_if(
-      kPhrases, [words](const auto& phrase) { return Contains(words, phrase.first); });
-  return {
-      .kind = Kind::kUnnamed,
-      .library = library,
-      .refusal = Quoting(known != std::end(kPhrases) ? known->second : Reason::kUnexplained, words),
-      .os = Os::kWindows};
-}
-
 class Extractor {
  public:
-  Extractor(std::string_view text, const NameOracle& known) : text_(text), known_(known) {}
+  Extractor(std::string_view text, const NameOracle& known) : shapes_(text), known_(known) {}
 
   std::vector<ReportedError> Run() {
     Glibc();
     MuslAndLinkers();
-    MacOs();
-    Windows();
-    if (found_.empty()) Listings();
+    FindMacosErrors(shapes_);
+    FindWindowsErrors(shapes_);
+    if (shapes_.found().empty()) Listings();
     std::vector<ReportedError> errors;
-    for (auto& [position, error] : found_) {
+    for (auto& [position, error] : shapes_.found()) {
       const auto key = [](const ReportedError& one) {
         return std::tuple(one.kind, one.symbol, one.symbol_version, one.library,
                           BaseName(one.provider), one.libc, one.refusal ? one.refusal->quoted : "");
@@ -134,31 +74,7 @@ class Extractor {
   }
 
  private:
-  void Each(std::string_view pattern,
-            const std::function<void(ShapeMatch&, ReportedError&)>& read) {
-    const RE2& regex = Compiled(pattern);
-    const re2::StringPiece whole(text_.data(), text_.size());
-    std::array<re2::StringPiece, 6> parts;
-    size_t at = 0;
-    for (size_t count = 0; count < 100 * limits::kPastedErrors &&
-                           regex.Match(whole, at, whole.size(), RE2::UNANCHORED, parts.data(),
-                                       1 + regex.NumberOfCapturingGroups());
-         ++count) {
-      const size_t begin = parts[0].data() - text_.data();
-      at = begin + parts[0].size();
-      std::string_view before =
-          text_.substr(begin - std::min(begin, kLongestContext), std::min(begin, kLongestContext));
-      while (!before.empty() && IsSpace(before.back())) before.remove_suffix(1);
-      ShapeMatch match{before.substr(before.rfind('\n') + 1), text_.substr(at)};
-      for (int i = 0; i < regex.NumberOfCapturingGroups(); ++i)
-        match.groups[i] = std::string(parts[i + 1]);
-      ReportedError error;
-      read(match, error);
-      if (!error.symbol.empty() || !error.symbol_version.empty() || !error.library.empty() ||
-          error.refusal)
-        found_.emplace(begin, std::move(error));
-    }
-  }
+  void Each(std::string_view pattern, const ShapeReader& read) { shapes_.Each(pattern, read); }
 
   // Raw, or demangled up to the end of the line. Leaves `seen` after it.
   void ReadSymbol(ShapeMatch& seen, ReportedError& error) const {
@@ -300,68 +216,6 @@ class Extractor {
          [](auto& seen, auto& error) { error = LibraryError(seen.groups[0], seen.groups[1]); });
   }
 
-  void MacOs() {
-    static const RE2 kReferenced(
-        R"((?m)Referenced from:\s+(?:<[^>]*>\s+)?'?([^\n]*?[^\s'])'?(?: \((?:which was )?built for [^\n]*|[ \t]*$))");
-    static const RE2 kExpected(R"(Expected in:\s+(?:<[^>]*>\s+)?'?(/[^\n]*[^\s']))");
-    const auto opened = [](std::string_view before) {
-      const size_t at = before.rfind("dlopen(");
-      return at == kNone ? "" : std::string(before.substr(at + 7, before.find(',', at) - at - 7));
-    };
-    // The name that programs and the index know has one underscore less.
-    const auto mach_o = [](std::string& name) {
-      if (name.starts_with('_') && !name.starts_with("_Z")) name.erase(0, 1);
-    };
-    Each(R"(Symbol not found(?::| in flat namespace) \(?['"]?([\w$.]*\w))",
-         [&](auto& seen, auto& error) {
-           error = {.symbol = seen.groups[0], .os = Os::kMacos};
-           mach_o(error.symbol);
-           if (!seen.Follows(kReferenced, &error.consumer)) error.consumer = opened(seen.before);
-           seen.Follows(kExpected, &error.provider);
-         });
-    Each(R"(Library not loaded: '?([^\s']+))", [&](auto& seen, auto& error) {
-      error = {.kind = Kind::kLibrary, .library = seen.groups[0], .os = Os::kMacos};
-      if (!seen.Follows(kReferenced, &error.consumer)) error.consumer = opened(seen.before);
-    });
-    Each(
-        R"('([^'\n]+)' \((?:mach-o|fat) file, but (?:is an incompatible|missing compatible) architecture \((have (?:[^()]|\([^()]*\))+)\))",
-        [](auto& seen, auto& error) {
-          error = {.kind = Kind::kRefusal,
-                   .library = std::string(BaseName(seen.groups[0])),
-                   .provider = seen.groups[0],
-                   .refusal = Quoting(Reason::kOtherArch, seen.groups[1]),
-                   .os = Os::kMacos};
-        });
-    Each(R"re("([^\n]+)", referenced from:)re", [&](auto& seen, auto& error) {
-      error = {.kind = Kind::kLink, .symbol = seen.groups[0], .os = Os::kMacos};
-      mach_o(error.symbol);
-    });
-  }
-
-  void Windows() {
-    Each(R"re(LNK20(?:01|19): unresolved external symbol (?:"[^\n]*?" \(([^)\s]+)\)|(\S+)))re",
-         [](auto& seen, auto& error) {
-           error = {.kind = Kind::kLink,
-                    .symbol = seen.groups[0] + seen.groups[1],
-                    .consumer = PathAtEnd(seen.before.substr(0, seen.before.find(" : "))),
-                    .os = Os::kWindows};
-           if (error.symbol.starts_with("__imp_")) error.symbol.erase(0, 6);
-         });
-    Each(
-        R"(entry point (\S+) could not be located in the dynamic link library ([^\n]*\.(?:dll|pyd)))",
-        [](auto& seen, auto& error) {
-          error = {.symbol = seen.groups[0], .consumer = seen.groups[1], .os = Os::kWindows};
-        });
-    Each(R"(DLL load failed(?: while importing (\w+))?:([^\n]*))",
-         [](auto& seen, auto& error) { error = WindowsError(seen.groups[0], seen.groups[1]); });
-    Each(R"re(Could not find module '([^'\n]+)' \(or one of its dependencies\))re",
-         [](auto& seen, auto& error) {
-           error = WindowsError(seen.groups[0], "The specified module could not be found");
-         });
-    Each(R"re(\[WinError (?:126|127|193|1114)\] ([^\n.]*)(?:\. Error loading "([^"]+)")?)re",
-         [](auto& seen, auto& error) { error = WindowsError(seen.groups[1], seen.groups[0]); });
-  }
-
   // With no error in the text, a few undefined names from nm or objdump are the question.
   void Listings() {
     Each(
@@ -371,12 +225,11 @@ class Extractor {
           SplitVersion(error);
         });
     constexpr size_t kFew = 8;
-    if (found_.size() > kFew) found_.clear();
+    if (shapes_.found().size() > kFew) shapes_.found().clear();
   }
 
-  const std::string_view text_;
+  ShapeFinder shapes_;
   const NameOracle& known_;
-  std::multimap<size_t, ReportedError> found_;  // By position.
 };
 
 }  // namespace

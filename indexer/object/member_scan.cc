@@ -94,9 +94,14 @@ MemberScan ScanBytes(std::string_view bytes, Purpose purpose) {
     Image image(bytes);
     scan = ScanElfImage(image, purpose);
   } else {
-    MemoryStream stream(bytes);
-    StreamReader reader(stream);
-    scan = ScanByFormat(reader, bytes.size(), {});
+    const auto scan_keeping = [bytes](const std::vector<ByteRange>& extra) {
+      MemoryStream stream(bytes);
+      StreamReader reader(stream);
+      return ScanByFormat(reader, bytes.size(), extra);
+    };
+    scan = scan_keeping({});
+    // Its tables lie where the reader did not expect them.
+    if (!scan.missing.empty()) scan = scan_keeping({{0, bytes.size()}});
   }
   AddNumpyFacts(scan, [bytes] { return NumpyMarks::Of(IsElf(bytes) ? DataOf(bytes) : bytes); });
   return scan;

@@ -101,6 +101,8 @@ StatusOr<std::string> FindMamba(const Environment& environment) {
   return mamba;
 }
 
+std::string MacosOf(const Host& host) { return host.macos.is_known() ? host.macos.Text() : "99.0"; }
+
 StatusOr<Shadow::Output> RunUv(const DryRun& run, const Shadow& shadow, Step step) {
   const Route& route = run.http.route;
   ASSIGN_OR_RETURN(const Step files, WriteUvFiles(run, shadow, step[2] == "compile"));
@@ -112,6 +114,8 @@ StatusOr<Shadow::Output> RunUv(const DryRun& run, const Shadow& shadow, Step ste
                      "SSL_CERT_FILE=" + route.certificates,
                      "SSL_CLIENT_CERT=" + route.client_certificate, "ALL_PROXY=" + route.proxy};
   std::erase_if(variables, [](const std::string& one) { return one.find('=') + 1 == one.size(); });
+  if (run.environment.host.platform.os == Os::kMacos)
+    variables.push_back("MACOSX_DEPLOYMENT_TARGET=" + MacosOf(run.environment.host));
   return shadow.Run(step, variables);
 }
 

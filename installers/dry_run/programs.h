@@ -17,6 +17,9 @@ StatusOr<Step> FindPip(const DryRun& run, const Shadow& shadow, const std::strin
 StatusOr<std::string> FindMamba(const Environment& environment);
 
 // Each adds the sources, and the options that keep it to binaries. pip and mamba answer in JSON.
+// The release to name to a resolver, which by itself would take an old one.
+std::string MacosOf(const Host& host);
+
 StatusOr<Shadow::Output> RunUv(const DryRun& run, const Shadow& shadow, Step step);
 StatusOr<Shadow::Output> RunPip(const DryRun& run, const Shadow& shadow, Step step);
 StatusOr<Shadow::Output> RunMamba(const DryRun& run, const Shadow& shadow, Step step,

@@ -79,6 +79,8 @@ Resolved WithoutKept(Lock lock, const ResolverQuestion& question) {
 // uv knows only some releases of glibc, and an older one only rules more wheels out.
 std::string UvPlatformOf(const Host& host) {
   const std::string_view arch = Name(host.platform.arch);
+  if (host.platform.os == Os::kWindows) return Cat(arch, "-pc-windows-msvc");
+  if (host.platform.os == Os::kMacos) return Cat(arch, "-apple-darwin");
   if (host.libc == Libc::kMusl) return Cat(arch, "-unknown-linux-musl");
   uint64_t minor = std::min<uint64_t>(host.glibc_minor, 40);
   if (minor < 31) minor = minor < 28 ? 17 : 28;
@@ -185,9 +187,11 @@ StatusOr<Resolved> ResolveWithMamba(const DryRun& run, const std::string& mamba,
   if (std::ranges::count(question.requirements, "python", &Requirement::name) == 0 &&
       std::ranges::count(question.kept, "python", &ArtifactInfo::name) == 0)
     step.push_back(Cat("python ", run.environment.version.Text(), ".*"));
-  const std::vector<std::string> variables = {
-      Cat("CONDA_SUBDIR=linux-", host.platform.arch == Arch::kX86 ? "64" : "aarch64"),
-      Cat("CONDA_OVERRIDE_GLIBC=2.", host.glibc_minor)};
+  const std::array releases = {Cat("CONDA_OVERRIDE_GLIBC=2.", host.glibc_minor),
+                               "CONDA_OVERRIDE_OSX=" + MacosOf(host),
+                               std::string("CONDA_OVERRIDE_WIN=10")};
+  const std::vector<std::string> variables = {"CONDA_SUBDIR=" + CondaSubdir(host.platform),
+                                              releases[static_cast<size_t>(host.platform.os)]};
   ASSIGN_OR_RETURN(const Shadow::Output output, RunMamba(run, shadow, step, variables));
   if (output.status != 0 && Contains(output.out, "\"solver_problems\""))
     return RefusalOfMamba(output, shadow);

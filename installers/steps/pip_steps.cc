@@ -64,6 +64,7 @@ Steps StepsByTag(Installation installation, const PinnedBuild& pin) {
   if (installation.again) install.emplace_back("--force-reinstall");
   std::string place = AddressOfWheel(pin);
   if (place.empty() && IsByUv(installation)) {
+    if (!Contains(pin.tag, "linux")) return {};
     const uint64_t glibc = std::max<uint64_t>(GlibcOfTag(pin.tag), 17);
     if (glibc != 17 && glibc != 28 && glibc < 31) return {};
     AddWords(install, {"--python-platform", Cat(tag[2].ends_with("aarch64") ? "aarch64" : "x86_64",

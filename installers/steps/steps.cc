@@ -94,6 +94,29 @@ Steps RepinningSteps(const Fix& fix) {
   return steps;
 }
 
+void AddUnixSteps(const Finding& finding, Fix& fix) {
+  if (!std::ranges::all_of(fix.requirements, IsPlainRequirement)) return;
+  if (fix.project && !fix.project->HasTool() && !fix.requirements.empty())
+    fix.lasting_lines = LinesForFile(fix);
+  if (!fix.installation) {
+    fix.steps = SystemSteps(fix, finding);
+    return;
+  }
+  const Installation& installation = *fix.installation;
+  if (!CanBeCarriedOut(installation)) return;
+  fix.lacks_login = std::ranges::any_of(SourcesToName(installation), &PackageSource::needs_login);
+  if (const auto* swap = std::get_if<UseCondaPackage>(&fix.remedy)) {
+    fix.steps = SwapSteps(installation, *swap);
+  } else if (installation.project) {
+    fix.steps = ProjectSteps(fix);
+    fix.lasting_steps = RecordingSteps(installation, fix.requirements, /*installs=*/false);
+  } else {
+    fix.steps = InstallSteps(installation);
+    const Steps repinning = RepinningSteps(fix);
+    if (!fix.steps.empty()) fix.steps.insert(fix.steps.begin(), repinning.begin(), repinning.end());
+  }
+}
+
 }  // namespace
 
 Step ReplacingStep(const WrittenRange& written, std::string_view text) {
@@ -149,26 +172,10 @@ std::vector<Step> RemovalSteps(const Installation& installation) {
 }
 
 void AddSteps(const Finding& finding, Fix& fix) {
-  if (!std::ranges::all_of(fix.requirements, IsPlainRequirement)) return;
-  if (fix.project && !fix.project->HasTool() && !fix.requirements.empty())
-    fix.lasting_lines = LinesForFile(fix);
-  if (!fix.installation) {
-    fix.steps = SystemSteps(fix, finding);
-    return;
-  }
-  const Installation& installation = *fix.installation;
-  if (!CanBeCarriedOut(installation)) return;
-  fix.lacks_login = std::ranges::any_of(SourcesToName(installation), &PackageSource::needs_login);
-  if (const auto* swap = std::get_if<UseCondaPackage>(&fix.remedy)) {
-    fix.steps = SwapSteps(installation, *swap);
-  } else if (installation.project) {
-    fix.steps = ProjectSteps(fix);
-    fix.lasting_steps = RecordingSteps(installation, fix.requirements, /*installs=*/false);
-  } else {
-    fix.steps = InstallSteps(installation);
-    const Steps repinning = RepinningSteps(fix);
-    if (!fix.steps.empty()) fix.steps.insert(fix.steps.begin(), repinning.begin(), repinning.end());
-  }
+  fix.os = finding.system.os;
+  AddUnixSteps(finding, fix);
+  fix.steps = StepsForSystem(std::move(fix.steps), finding);
+  fix.lasting_steps = StepsForSystem(std::move(fix.lasting_steps), finding);
 }
 
 }  // namespace symdb

@@ -52,6 +52,8 @@ Steps AdviceSteps(Advice advice, const Finding& finding) {
     return {Step{"python", "-m", "pip", "install", "--force-reinstall", "--no-deps",
                  "--no-cache-dir", "--no-build-isolation", "--no-binary", name, name}};
   }
+  if (advice == Advice::kSignAgain && path.starts_with('/'))
+    return {Step{"codesign", "--force", "--sign", "-", path}};
   if (finding.setting != Setting::kEnvironment) return {};
   if (advice == Advice::kClearExecutableStack) return {Step{"patchelf", "--clear-execstack", path}};
   if (advice == Advice::kUnsetPythonHome) return {Step{"unset", "PYTHONHOME"}};
@@ -61,6 +63,20 @@ Steps AdviceSteps(Advice advice, const Finding& finding) {
 }
 
 }  // namespace
+
+Steps StepsForSystem(Steps steps, const Finding& finding) {
+  const Os os = finding.system.os;
+  for (Step& step : steps) {
+    const std::string& program = step[0];
+    // Those take paths as this machine has them.
+    const bool takes_path =
+        program == "mv" || program == "chmod" || program == "sed" || program == "patchelf";
+    const bool is_unix =
+        takes_path || program == "file" || program == "export" || program == "unset";
+    if ((os == Os::kMacos && takes_path) || (os == Os::kWindows && is_unix)) return {};
+  }
+  return steps;
+}
 
 Steps SystemSteps(const Fix& fix, const Finding& finding) {
   if (const auto* advice = std::get_if<Advice>(&fix.remedy)) return AdviceSteps(*advice, finding);

@@ -37,4 +37,7 @@ Step PinWords(const Installation& installation);
 // Each once. A source that the settings give needs no flag, and would lose its password by one.
 std::vector<PackageSource> SourcesToName(const Installation& installation);
 
+// The same steps with the tools of the finding's system. None if it lacks one.
+Steps StepsForSystem(Steps steps, const Finding& finding);
+
 }  // namespace symdb

@@ -34,7 +34,8 @@ bool MatchesAny(std::span<const std::string> patterns, std::string_view text) {
 
 std::string_view HostPackageOf(std::string_view library) {
   for (const ImportRecipe& recipe : Packages().recipes) {
-    if (MatchesAny(recipe.plugin_libraries, library)) return recipe.folder;
+    if (MatchesAny(recipe.plugin_libraries, FoldLibraryName(BaseName(library))))
+      return recipe.folder;
   }
   return {};
 }
@@ -51,7 +52,9 @@ bool MustBeAlone(std::string_view library) {
 bool IsOpenMpRuntime(std::string_view library) {
   return MatchesAny(Packages().openmp_runtimes, LibraryStem(library));
 }
-bool IsDriverLibrary(std::string_view name) { return MatchesAny(Packages().gpu_driver, name); }
+bool IsDriverLibrary(std::string_view name) {
+  return MatchesAny(Packages().gpu_driver, FoldLibraryName(name));
+}
 
 std::string_view PackageOfModule(std::string_view module) {
   const auto found = Packages().packages_by_module.find(module);

@@ -18,11 +18,13 @@ struct ImportRecipe {
     bool global = false;
     bool lazy = false;
     bool may_fail = false;
+    bool opens_each = false;  // Of the files that match, and not only the first.
     std::string since;
   };
   std::string folder;  // The package's name.
   std::string when;
   std::vector<std::string> plugin_libraries;
+  std::vector<std::string> added_folders;
   std::vector<Step> steps;
 };
 
@@ -50,12 +52,15 @@ struct PackageData {
   std::vector<ImportRecipe> recipes;
 
   Texts gpu_driver;
+  Texts installed_in_system32;
   Texts must_be_alone;
   Texts openmp_runtimes;
   struct {
     std::string runtime;
     std::string part_mark;
     std::string version_check;
+    std::string windows_runtime;
+    Texts windows_libraries;
   } cuda;
   std::vector<ErrorPattern> errors;
 };

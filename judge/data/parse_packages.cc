@@ -72,12 +72,14 @@ void ReadRecipes(const std::string& name, DataTable& package, PackageData& data,
   for (const toml::node* node : package.List("import")) {
     DataTable table(node, flaw);
     ImportRecipe recipe{name, table.Text("when"), plugin_libraries};
+    table.AddTexts("adds", recipe.added_folders);
     for (const toml::node* item : table.List("opens")) {
       DataTable step(item, flaw);
       recipe.steps.push_back({.pattern = step.Text("file"),
                               .global = step.Value<bool>("global"),
                               .lazy = step.Value<bool>("lazy"),
                               .may_fail = step.Value<bool>("may_fail"),
+                              .opens_each = step.Value<bool>("each"),
                               .since = step.Text("since")});
     }
     data.recipes.push_back(std::move(recipe));
@@ -126,10 +128,13 @@ void ReadPackageData(const toml::table& document, PackageData& data, std::string
   }
   DataTable libraries(top.Get("libraries"), flaw);
   libraries.AddTexts("gpu_driver", data.gpu_driver);
+  libraries.AddTexts("installed_in_system32", data.installed_in_system32);
   libraries.AddTexts("must_be_alone", data.must_be_alone);
   libraries.AddTexts("openmp_runtimes", data.openmp_runtimes);
   DataTable cuda(top.Get("cuda"), flaw);
   data.cuda = {cuda.Text("runtime"), cuda.Text("part_mark"), cuda.Text("version_check")};
+  data.cuda.windows_runtime = cuda.Text("windows_runtime");
+  cuda.AddTexts("windows_libraries", data.cuda.windows_libraries);
   for (const toml::node* node : top.List("errors")) {
     DataTable error(node, flaw);
     if (const auto reason = FromName<FailedStart::Reason>(error.Text("reason"))) {

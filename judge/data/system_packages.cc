@@ -66,11 +66,11 @@ std::vector<std::string_view> KnownSystemPrograms() {
 }
 
 std::vector<Installer> InstallersFor(const System& system, bool conda_package) {
-  if (system.os == Os::kMacos) return {Installer::kBrew};
-  if (system.os == Os::kWindows) return {Installer::kWinget};
   std::vector<Installer> installers = {Installer::kApt, Installer::kDnf, Installer::kApk};
   if (system.libc == Libc::kMusl) installers = {Installer::kApk};
   if (system.installer != Installer::kUnknown) installers = {system.installer};
+  if (system.os == Os::kMacos) installers = {Installer::kBrew};
+  if (system.os == Os::kWindows) installers = {Installer::kWinget};
   if (conda_package) installers.insert(installers.begin(), Installer::kConda);
   installers.push_back(Installer::kPip);
   return installers;

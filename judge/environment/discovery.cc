@@ -1,7 +1,6 @@
 // Finds an environment's interpreter, its sys.path and its libraries, without running it.
 #include <algorithm>
 
-#include "core/abi/library_name.h"
 #include "core/base/add_once.h"
 #include "core/base/path.h"
 #include "judge/environment/environment.h"
@@ -35,22 +34,21 @@ std::vector<std::string> MappedPackages(Tree& tree, const std::string& site) {
 
 constexpr int kDeepest = 16;
 
-void FindLibraries(Tree& tree, const std::string& folder, int depth, bool packages_only,
-                   std::set<std::string>& found) {
+void FindLibraries(Tree& tree, const SystemModel& system, const std::string& folder, int depth,
+                   bool packages_only, std::set<std::string>& found) {
   for (const auto& [name, type] : tree.List(folder)) {
     // Only a whole package is followed through a link, so that links cannot lead in circles.
     const bool linked_package =
         type == Type::kLink && depth == kDeepest && tree.IsFolder(JoinPath(folder, name));
     if (type != Type::kFolder && !linked_package) {
-      if (NamedLikeSharedLibrary(name) && (name.ends_with(".so") || IsDigit(name.back())))
-        found.insert(JoinPath(folder, name));
+      if (system.IsLibraryName(name)) found.insert(JoinPath(folder, name));
     } else if (depth > 0 && name != "__pycache__" && name != "include" &&
                !name.ends_with("-info") && !name.starts_with('~')) {
       const std::string child = JoinPath(folder, name);
       if (!packages_only || tree.Find(child + "/__init__.py") != nullptr) {
-        FindLibraries(tree, child, depth - 1, false, found);
+        FindLibraries(tree, system, child, depth - 1, false, found);
       } else if (name != "build" && !name.starts_with('.')) {  // Perhaps a namespace package.
-        FindLibraries(tree, child, std::min(depth - 1, 1), true, found);
+        FindLibraries(tree, system, child, std::min(depth - 1, 1), true, found);
       }
     }
   }
@@ -90,6 +88,16 @@ Installation::Tool CondaTool(std::string_view history) {
   return CondaToolNamed(tool);
 }
 
+// Nothing unless it is of another system than this machine's.
+StatusOr<std::optional<Platform>> ForeignPlatformOf(Tree& tree, const std::string& place) {
+  for (const Os os : {Os::kLinux, Os::kMacos, Os::kWindows}) {
+    if (os == kOwnOs) continue;
+    ASSIGN_OR_RETURN(const std::optional<Arch> arch, ModelOf(os).Recognise(tree, place));
+    if (arch) return Platform{os, *arch};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool IsPrefix(Tree& tree, const std::string& folder) {
@@ -101,17 +109,21 @@ Installation::Tool CondaToolNamed(std::string_view name) {
   return name == "mamba" ? Installation::Tool::kMamba : Installation::Tool::kConda;
 }
 
-StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
-                                      const Variables& variables) {
-  ASSIGN_OR_RETURN(const std::string place, Locate(tree, name, variables));
-  Environment environment;
-  const SystemModel& system = ModelOf(kOwnOs);
+StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name, const Variables& given) {
+  ASSIGN_OR_RETURN(const std::string place, Locate(tree, name, given));
+  ASSIGN_OR_RETURN(const std::optional<Platform> foreign, ForeignPlatformOf(tree, place));
+  if (foreign) tree.ReadAs(*foreign);
+  // This process's variables say nothing of another machine's.
+  const Variables variables = foreign ? Variables{{{"PWD", given.Get("PWD")}}} : given;
+  Environment environment{.is_elsewhere = foreign.has_value()};
+  const SystemModel& system = ModelOf(foreign ? foreign->os : kOwnOs);
   RETURN_IF_ERROR(system.FindInterpreter(tree, place, environment));
   const std::string& prefix = environment.prefix;
   environment.kind = IsPrefix(tree, prefix) ? EnvironmentKind::kConda : EnvironmentKind::kSystem;
   if (tree.Find(prefix + "/pyvenv.cfg") != nullptr) environment.kind = EnvironmentKind::kVenv;
   environment.conda_tool = CondaTool(tree.Text(prefix + "/conda-meta/history"));
   environment.host = system.ReadHost(tree, environment.python, variables);
+  if (foreign) environment.host.platform = *foreign;
 
   environment.system_installer = system.InstallerOfSystem(tree);
   if (const std::string choices = variables.Get("QT_QPA_PLATFORM"); !choices.empty())
@@ -119,21 +131,23 @@ StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name,
   const std::vector<std::string> checkouts = system.FindSites(tree, variables, environment);
   std::set<std::string> libraries;
   for (const std::string& site : environment.sites) {
-    FindLibraries(tree, site, kDeepest, std::ranges::count(checkouts, site) > 0, libraries);
+    FindLibraries(tree, system, site, kDeepest, std::ranges::count(checkouts, site) > 0, libraries);
   }
   for (size_t i = 0, count = environment.sites.size(); i < count; ++i) {
     for (const std::string& package : MappedPackages(tree, environment.sites[i])) {
-      FindLibraries(tree, package, kDeepest, false, libraries);
+      FindLibraries(tree, system, package, kDeepest, false, libraries);
       for (const Tree::Entry& entry : tree.List(std::string(DirName(package)))) {
-        if (entry.name.starts_with(Cat(BaseName(package), '.')) && entry.name.ends_with(".so"))
+        if (entry.name.starts_with(Cat(BaseName(package), '.')) && system.IsLibraryName(entry.name))
           libraries.insert(JoinPath(DirName(package), entry.name));
       }
       if (std::ranges::count(environment.sites, DirName(package)) == 0)
         environment.sites.emplace_back(DirName(package));
     }
   }
-  if (environment.kind != EnvironmentKind::kSystem)
-    FindLibraries(tree, prefix + "/lib", 0, false, libraries);
+  if (environment.kind != EnvironmentKind::kSystem) {
+    for (const std::string& folder : system.LibraryFolders(environment))
+      FindLibraries(tree, system, folder, 0, false, libraries);
+  }
   environment.packages = ReadPackageRecords(tree, environment);
   FindUnreadableFolders(tree, environment);
   environment.python_home = variables.Get("PYTHONHOME");

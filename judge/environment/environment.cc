@@ -11,23 +11,29 @@
 namespace symdb {
 namespace {
 
+void ReadLibraryNames(std::string_view text, std::string_view suffix, SourceFacts& facts) {
+  for (size_t at = 0; (at = text.find(suffix, at + 1)) != std::string_view::npos;) {
+    const size_t end = text.find_first_not_of(".0123456789", at + suffix.size());
+    if (end == std::string_view::npos || (text[end] != '"' && text[end] != '\'')) continue;
+    const size_t begin = text.find_last_of("\"'/\\ ", at) + 1;
+    if (end - begin < 256) facts.named_libraries.emplace(text.substr(begin, end - begin));
+  }
+}
+
 void ReadSource(std::string_view text, SourceFacts& facts) {
-  for (const std::string_view call :
-       {"CDLL(", "LoadLibrary(", "load_library(", "load_op_library(", "dlopen("}) {
+  for (const std::string_view call : {"CDLL(", "LoadLibrary(", "load_library(", "load_op_library(",
+                                      "dlopen(", "WinDLL(", "add_dll_directory("}) {
     facts.opens_libraries = facts.opens_libraries || Contains(text, call);
   }
   facts.opens_globally = facts.opens_globally || Contains(text, "RTLD_GLOBAL");
+  facts.reads_cuda_path = facts.reads_cuda_path || Contains(text, "CUDA_PATH");
   facts.checks_cuda = facts.checks_cuda || Contains(text, Packages().cuda.version_check);
   for (std::string_view line : Split(text, '\n')) {
     if (ConsumePrefix(line, "import ") || ConsumePrefix(line, "from "))
       facts.imported_packages.emplace(ConsumeWhile(line, IsWordChar));
   }
-  for (size_t at = 0; (at = text.find(".so", at + 1)) != std::string_view::npos;) {
-    const size_t end = text.find_first_not_of(".0123456789", at + 3);
-    if (end == std::string_view::npos || (text[end] != '"' && text[end] != '\'')) continue;
-    const size_t begin = text.find_last_of("\"'/ ", at) + 1;
-    if (end - begin < 256) facts.named_libraries.emplace(text.substr(begin, end - begin));
-  }
+  for (const std::string_view suffix : {".so", ".dll", ".dylib"})
+    ReadLibraryNames(text, suffix, facts);
 }
 
 void ReadSources(Tree& tree, const std::string& folder, int depth, SourceFacts& facts) {
@@ -47,11 +53,12 @@ void ReadSources(Tree& tree, const std::string& folder, int depth, SourceFacts& 
 System Environment::Describe() const {
   System system{.os = host.platform.os,
                 .arch = host.platform.arch,
-                .libc = host.libc,
                 .glibc_minor = host.glibc_minor,
+                .macos = host.macos,
                 .installer = system_installer,
                 .is_imagined = IsImagined(),
                 .is_image = is_in_image};
+  if (system.os == Os::kLinux) system.libc = host.libc;
   if (version.minor != 0) system.python = version;
   return system;
 }
@@ -68,7 +75,8 @@ InstallTarget Environment::Target() const {
           .python = Describe().python,
           .free_threaded = free_threaded,
           .musl = host.libc == Libc::kMusl,
-          .glibc_minor = host.glibc_minor};
+          .glibc_minor = host.glibc_minor,
+          .macos = host.macos};
 }
 
 std::string_view Environment::SiteOf(std::string_view path) const {

@@ -51,8 +51,9 @@ struct InstalledPackage {
 struct SourceFacts {
   bool opens_libraries = false;
   bool opens_globally = false;
-  bool checks_cuda = false;                 // It refuses a torch for another CUDA.
-  std::set<std::string> named_libraries;    // File names in quotes.
+  bool reads_cuda_path = false;           // The variable, by which it finds the toolkit on Windows.
+  bool checks_cuda = false;               // It refuses a torch for another CUDA.
+  std::set<std::string> named_libraries;  // File names in quotes.
   std::set<std::string> imported_packages;  // At the start of a line.
   bool is_unread = false;  // Its source is not there, and the other fields are assumptions.
 };
@@ -60,7 +61,10 @@ struct SourceFacts {
 // What has to be granted to the code of a top folder that cannot be read.
 inline SourceFacts UnreadSource(std::string_view folder) {
   const bool has_code = !folder.ends_with(".libs");
-  return {.opens_libraries = has_code, .opens_globally = has_code, .is_unread = true};
+  return {.opens_libraries = has_code,
+          .opens_globally = has_code,
+          .reads_cuda_path = has_code,
+          .is_unread = true};
 }
 
 struct Environment {
@@ -101,6 +105,10 @@ struct Environment {
   std::string PythonName() const { return Cat("python", version.Text(), free_threaded ? "t" : ""); }
   std::string ModuleTagStart() const {
     return Cat("cpython-", version.major, version.minor, free_threaded ? "t" : "");
+  }
+  const SystemModel& model() const { return ModelOf(host.platform.os); }
+  std::string LoadName(std::string_view path) const {
+    return RulesOf(host.platform.os).LoadName(path);
   }
   System Describe() const;
   InstallTarget Target() const;

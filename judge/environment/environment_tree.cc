@@ -43,7 +43,7 @@ StatusOr<EnvironmentTree> OpenEnvironment(const std::string& name, const std::st
   ASSIGN_OR_RETURN(opened.environment,
                    ReadEnvironment(opened.tree, Within(root, name),
                                    root.empty() ? variables : Variables{{{"PWD", "/"}}}));
-  if (!root.empty()) MarkAsElsewhere(opened.environment);
+  if (!root.empty() || opened.environment.is_elsewhere) MarkAsElsewhere(opened.environment);
   return opened;
 }
 

@@ -63,7 +63,8 @@ class ImportWalk {
  private:
   // One for another interpreter, or one that is gone, counts too: its import fails.
   void AddIfNamedLikeModule(const std::string& path) {
-    if (!path.ends_with(".so") || environment_.SiteOf(path).empty()) return;
+    if ((!path.ends_with(".so") && !path.ends_with(".pyd")) || environment_.SiteOf(path).empty())
+      return;
     std::string& known = extensions_[JoinPath(DirName(path), ModuleName(path))];
     const auto rank = [this](const std::string& one) {
       return std::pair(HasOwnSuffix(environment_, one), one.size());

@@ -1,6 +1,7 @@
 #include "judge/environment/importer.h"
 
 #include <algorithm>
+#include "core/base/add_once.h"
 #include "core/base/path.h"
 #include "judge/environment/start_checks.h"
 #include "judge/verdict.h"
@@ -10,6 +11,11 @@ namespace {
 
 constexpr int kDeepestPreload = 8;
 
+// A library that is asked for by its whole path gains nothing from a preload.
+std::string LeafOfSearchedName(const Environment& environment, const std::string& name) {
+  return name.starts_with('@') || !Contains(name, "/") ? environment.LoadName(name) : name;
+}
+
 bool OpensByName(const SourceFacts& source, std::string_view library) {
   return source.opens_libraries && source.named_libraries.contains(std::string(BaseName(library)));
 }
@@ -17,14 +23,15 @@ bool OpensByName(const SourceFacts& source, std::string_view library) {
 // Reads `paths` and all that they may need on all cores, since the model itself runs on one.
 void PrefetchClosure(Tree& tree, std::vector<std::string> paths,
                      const std::multimap<std::string, std::string, std::less<>>& by_name) {
-  std::set<std::string_view> seen;
+  std::set<std::string> seen;
   while (!paths.empty()) {
     tree.Prefetch(paths);
     std::vector<std::string> next;
     for (const std::string& path : paths) {
       const ObjectFile* file = tree.Object(path);
       if (file == nullptr) continue;
-      for (const std::string& name : file->binary().needed) {
+      for (const std::string& need : file->binary().needed) {
+        const std::string name = RulesOf(file->binary().platform.os).LoadName(need);
         if (!seen.insert(name).second) continue;
         for (auto [one, end] = by_name.equal_range(name); one != end; ++one)
           next.push_back(one->second);
@@ -42,7 +49,8 @@ Importer::Importer(Tree& tree, Environment& environment)
       ownership_(tree, environment),
       exports_(tree, environment.host, environment.libraries, /*remember=*/true),
       started_(tree, environment.host) {
-  for (const std::string& path : environment.libraries) by_name_.emplace(BaseName(path), path);
+  for (const std::string& path : environment.libraries)
+    by_name_.emplace(environment.LoadName(path), path);
   started_.Assume(environment.assumed);
   start_failures_ = started_.Start(environment.python);
   const auto has_api = [](const Loaded& object) {
@@ -60,7 +68,8 @@ Importer::Importer(Tree& tree, Environment& environment)
   }
 }
 
-std::vector<std::string> Importer::Matching(std::string_view pattern) {
+std::vector<std::string> Importer::Matching(std::string_view pattern, bool each) {
+  std::vector<std::string> found;
   for (const std::string& site : environment_.sites) {
     const std::string whole = JoinPath(site, pattern);
     if (!Contains(pattern, "*")) {
@@ -72,10 +81,12 @@ std::vector<std::string> Importer::Matching(std::string_view pattern) {
          path != environment_.libraries.end() && path->starts_with(start); ++path) {
       if (path->ends_with(pattern.substr(pattern.rfind('*') + 1)) &&
           (!IsTagged(*path) || HasOwnSuffix(environment_, *path)))
-        return {*path};
+        found.push_back(*path);
+      if (!each && !found.empty()) break;
     }
+    if (!found.empty()) break;
   }
-  return {};
+  return found;
 }
 
 bool Importer::NeedsHost(const std::string& path, const ImportRecipe& recipe) {
@@ -83,7 +94,7 @@ bool Importer::NeedsHost(const std::string& path, const ImportRecipe& recipe) {
   return file != nullptr &&
          std::ranges::any_of(file->binary().needed, [&](const std::string& name) {
            return std::ranges::any_of(recipe.plugin_libraries, [&](std::string_view pattern) {
-             return StarMatch(pattern, name);
+             return StarMatch(pattern, environment_.LoadName(name));
            });
          });
 }
@@ -103,10 +114,12 @@ std::vector<std::string> Importer::Roots() {
   }
   PrefetchClosure(tree_, candidates, by_name_);
 
-  std::set<std::string_view> needed;
+  std::set<std::string> needed;
   for (const std::string& path : candidates) {
-    if (const ObjectFile* file = tree_.Object(path))
-      needed.insert(file->binary().needed.begin(), file->binary().needed.end());
+    const ObjectFile* file = tree_.Object(path);
+    if (file == nullptr) continue;
+    for (const std::string& name : file->binary().needed)
+      needed.insert(environment_.LoadName(name));
   }
   std::map<std::string, std::string> modules;  // By name: the suffix that Python tries first.
   std::vector<std::string> roots;
@@ -119,7 +132,8 @@ std::vector<std::string> Importer::Roots() {
       if (best.empty() || RankOfSuffix(environment_, path) < RankOfSuffix(environment_, best))
         best = path;
     } else if (IsWindowPlugin(path, environment_.qt_platform) ||
-               (!needed.contains(BaseName(path)) && std::ranges::any_of(recipes_, plugs_into))) {
+               (!needed.contains(environment_.LoadName(path)) &&
+                std::ranges::any_of(recipes_, plugs_into))) {
       roots.push_back(path);
     }
   }
@@ -194,7 +208,7 @@ bool Importer::MayBeOpenedByCode(const std::string& library, const LoadFailure& 
 }
 
 bool Importer::SupplyLibrary(const LoadFailure& failure, Opening& opening) {
-  const std::string& name = failure.As<NotFound>()->library;
+  const std::string name = LeafOfSearchedName(environment_, failure.As<NotFound>()->library);
   const std::string& user = opening.user;
   // The file may have a longer name than its SONAME.
   for (auto one = by_name_.lower_bound(name); one != by_name_.end() && one->first.starts_with(name);
@@ -211,7 +225,7 @@ bool Importer::SupplyLibrary(const LoadFailure& failure, Opening& opening) {
     if (package != nullptr) siblings = package->libraries;
     for (const RecordedFile& other : siblings) {
       const ObjectFile* module = other.path != user ? tree_.Object(other.path) : nullptr;
-      if (module == nullptr || std::ranges::count(module->binary().needed, name) == 0 ||
+      if (module == nullptr || !NeedsLibrary(module->binary(), name) ||
           !IsModule(tree_, environment_, other.path))
         continue;
       if (Preload(other.path, {}, opening, kDeepestPreload)) return true;
@@ -227,14 +241,30 @@ bool Importer::SupplyLibrary(const LoadFailure& failure, Opening& opening) {
   return false;
 }
 
+bool Importer::SupplyCudaFolders(const LoadFailure& failure, Opening& opening) {
+  const std::vector<std::string>& folders = environment_.host.cuda_folders;
+  const NotFound& missing = *failure.As<NotFound>();
+  if (folders.empty() || std::ranges::count(missing.searched, folders[0]) > 0 ||
+      !MatchesAny(Packages().cuda.windows_libraries, missing.library) ||
+      !environment_.SourceOf(tree_, opening.user).reads_cuda_path)
+    return false;
+  for (const std::string& folder : folders) opening.process.AddFolder(folder);
+  return true;
+}
+
 bool Importer::SupplySymbol(const LoadFailure& failure, Opening& opening) {
+  const Symbol& symbol = failure.As<MissingSymbols>()->symbols[0];
+  if (RulesOf(environment_.host.platform.os).BindsOnlyInNamedLibrary() &&
+      !symbol.attributes.origin.empty())
+    return false;
   const std::string& user = opening.user;
   const auto opens_globally = [this](const std::string& path) {
+    if (RulesOf(environment_.host.platform.os).OpensGlobally()) return true;
     const std::string_view top = BaseName(environment_.TopOf(path));
     return std::ranges::count(recipes_, top, &ImportRecipe::folder) == 0 &&
            environment_.SourceOf(tree_, path).opens_globally;
   };
-  for (const auto* holder : exports_.Satisfying(failure.As<MissingSymbols>()->symbols[0])) {
+  for (const auto* holder : exports_.Satisfying(symbol)) {
     const std::string& library = holder->path;
     if (library == user || std::ranges::count(opening.attempt.assumed, library) > 0 ||
         !MayUse(user, library) || !(opens_globally(user) || opens_globally(library)))
@@ -277,7 +307,8 @@ std::vector<LoadFailure> Importer::Open(const std::string& path, OpenMode mode,
     if (depth >= kDeepestPreload || round == kMostPreloads) return failures;
     Opening opening{user, process, attempt, depth};
     const auto supply = [&](const LoadFailure& failure) {
-      if (failure.As<NotFound>() != nullptr) return SupplyLibrary(failure, opening);
+      if (failure.As<NotFound>() != nullptr)
+        return SupplyLibrary(failure, opening) || SupplyCudaFolders(failure, opening);
       return failure.As<MissingSymbols>() != nullptr && SupplySymbol(failure, opening);
     };
     if (std::ranges::any_of(failures, supply)) continue;
@@ -287,18 +318,32 @@ std::vector<LoadFailure> Importer::Open(const std::string& path, OpenMode mode,
 
 void Importer::Follow(const ImportRecipe& recipe, Process& process, Attempt& attempt) {
   const InstalledPackage* package = environment_.Find(Ecosystem::kWheel, recipe.folder);
+  const std::string when = Matching(recipe.when)[0];
+  for (const std::string& folder : recipe.added_folders)
+    process.AddFolder(NormalPath(JoinPath(environment_.SiteOf(when), folder)));
   for (const ImportRecipe::Step& step : recipe.steps) {
     if (!step.since.empty() &&
         (package == nullptr ||
          CompareVersions(Ecosystem::kWheel, package->info.version, step.since) < 0))
       continue;
-    for (const std::string& path : Matching(step.pattern)) {
+    for (const std::string& path : Matching(step.pattern, step.opens_each)) {
       if (!attempt.failures.empty()) return;
       Attempt own;  // A guess that loading torch itself took is not reported for each module that
                     // imports torch.
       std::ranges::move(Open(path, {step.global, step.lazy}, path, process, own),
                         std::back_inserter(step.may_fail ? attempt.caught : attempt.failures));
     }
+  }
+}
+
+// Those that its package gives to os.add_dll_directory. Only Windows' loader looks there.
+void Importer::AddOwnFolders(const std::string& path, Process& process) {
+  // The tools that copy a wheel's DLLs into such a folder also write the code that adds it.
+  const InstalledPackage* package = ownership_.Owner(path);
+  if (package == nullptr) return;
+  for (const RecordedFile& file : package->libraries) {
+    if (file.path.ends_with(".dll") && DirName(file.path).ends_with(".libs"))
+      process.AddFolder(std::string(DirName(file.path)));
   }
 }
 
@@ -310,7 +355,7 @@ Attempt Importer::Import(const std::string& path, Process& process) {
   attempt.after_import = IsWindowPlugin(path, environment_.qt_platform);
   touched_.insert(tree_.RealPath(path));
   const auto follow = [&](const ImportRecipe* recipe) {
-    if (process.objects().size() > started_.objects().size())
+    if (process.objects().size() > started_.objects().size() || process.has_added_folders())
       return Follow(*recipe, process, attempt);
     const auto [context, first] = contexts_.try_emplace(recipe, Context{started_});
     if (first) Follow(*recipe, context->second.process, context->second.attempt);
@@ -326,6 +371,7 @@ Attempt Importer::Import(const std::string& path, Process& process) {
       follow(recipe);
     }
   }
+  AddOwnFolders(path, process);
   if (attempt.failures.empty()) attempt.failures = Open(path, {}, path, process, attempt);
   // A package that requires torch has very likely imported it, whatever this library links.
   for (const ImportRecipe* recipe : others) {
@@ -364,6 +410,7 @@ Attempt Importer::Import(const std::string& path) {
   for (const Loaded& object : std::span(process.objects()).subspan(started_.objects().size())) {
     if (object.loader && !object.names.empty())
       resolutions_[object.names[0]][object.real_path].push_back(path);
+    for (const std::string& name : object.left_to_system) AddOnce(resolutions_[name][""], path);
   }
   return attempt;
 }
@@ -386,9 +433,20 @@ bool Importer::IsKnownToBeSpare(const std::string& path) const {
   return source != environment_.sources.end() && !OpensByName(source->second, path);
 }
 
+void Importer::RememberDelayedNeeds(const Binary& binary) {
+  for (size_t i = 0; i < binary.need_kinds.size() && i < binary.needed.size(); ++i) {
+    const std::string name = environment_.LoadName(binary.needed[i]);
+    if (binary.need_kinds[i] == NeedKind::kDelayed && !by_name_.contains(name) &&
+        KindOfLibrary(binary.platform.os, binary.needed[i]) == LibraryKind::kOrdinary)
+      absent_delayed_.insert(name);
+  }
+}
+
 void Importer::Remember(std::span<const Loaded> objects) {
   for (const Loaded& object : objects) {
+    left_to_system_.insert(object.left_to_system.begin(), object.left_to_system.end());
     if (!listed_.insert(object.real_path).second) continue;
+    RememberDelayedNeeds(object.binary());
     touched_.insert(object.real_path);
     const bool by_search = object.loader.has_value();
     found_.push_back({object.names.empty() ? object.found.path : object.names[0], object.real_path,
@@ -401,7 +459,7 @@ std::vector<Attempt> Importer::FindOrderFailures() {
   for (const auto& [name, files] : resolutions_) {
     for (const auto& [first_file, first_users] : files) {
       for (const auto& [second_file, second_users] : files) {
-        if (first_file == second_file) continue;
+        if (first_file == second_file || first_file.empty()) continue;
         // One module stands for its package. The order within a package, and before what it
         // requires, is not the user's choice.
         std::set<std::string_view> tops;

@@ -66,6 +66,11 @@ class Importer {
   // The imports that work alone and fail after one of another package.
   std::vector<Attempt> FindOrderFailures();
 
+  // Of all attempts so far: the libraries that the system has to have, and was not asked for.
+  const std::set<std::string>& left_to_system() const { return left_to_system_; }
+  // Those that are loaded at their first call, and that the environment lacks.
+  const std::set<std::string>& absent_delayed() const { return absent_delayed_; }
+
   // Each library once, in the order in which they were first loaded.
   const std::vector<FoundLibrary>& found() const { return found_; }
 
@@ -84,7 +89,8 @@ class Importer {
     std::vector<LoadFailure> blocked;  // Of the first preload that would have helped.
   };
 
-  std::vector<std::string> Matching(std::string_view pattern);
+  std::vector<std::string> Matching(std::string_view pattern, bool each = false);
+  void AddOwnFolders(const std::string& path, Process& process);
   bool NeedsHost(const std::string& path, const ImportRecipe& recipe);
   bool MayUse(const std::string& user, const std::string& library);
   void Follow(const ImportRecipe& recipe, Process& process, Attempt& attempt);
@@ -95,8 +101,10 @@ class Importer {
   bool ImportsUndeclared(const std::string& user, const std::string& library);
   bool MayBeOpenedByCode(const std::string& library, const LoadFailure& failure,
                          const Opening& opening);
+  bool SupplyCudaFolders(const LoadFailure& failure, Opening& opening);
   bool SupplyLibrary(const LoadFailure& failure, Opening& opening);
   void Remember(std::span<const Loaded> objects);
+  void RememberDelayedNeeds(const Binary& binary);
 
   Tree& tree_;
   Environment& environment_;
@@ -110,8 +118,11 @@ class Importer {
   std::map<std::pair<std::string, std::string>, bool> may_use_;   // By their folders.
   std::set<std::string> touched_;                                 // Real paths.
   std::set<std::string> listed_;                                  // The paths of `found_`.
+  std::set<std::string> left_to_system_;
+  std::set<std::string> absent_delayed_;
   std::vector<FoundLibrary> found_;
   // For each name that was searched for: the files that it led to, and for each the importers.
+  // The system's own file, if that is not there to read, has the empty path.
   std::map<std::string, std::map<std::string, std::vector<std::string>>> resolutions_;
 };
 

@@ -30,12 +30,14 @@ std::string_view ModuleName(std::string_view path) {
 
 std::string_view ModuleTag(std::string_view path) {
   std::string_view rest = BaseName(path).substr(ModuleName(path).size());
-  return ConsumeSuffix(rest, ".so") && ConsumePrefix(rest, ".") ? rest : "";
+  const bool is_module = ConsumeSuffix(rest, ".so") || ConsumeSuffix(rest, ".pyd");
+  return is_module && ConsumePrefix(rest, ".") ? rest : "";
 }
 
 bool IsTagged(std::string_view path) {
   const std::string_view tag = ModuleTag(path);
-  return tag.starts_with("abi3") || tag.starts_with("cpython-") || tag.starts_with("pypy");
+  return tag.starts_with("abi3") || tag.starts_with("cpython-") || tag.starts_with("cp3") ||
+         tag.starts_with("pypy");
 }
 
 std::optional<size_t> RankOfSuffix(const Environment& environment, std::string_view path) {
@@ -79,13 +81,14 @@ std::vector<std::string> ForeignModules(Tree& tree, const Environment& environme
 
 std::vector<GoneFile> GoneFiles(Tree& tree, Environment& environment) {
   std::vector<GoneFile> gone;
+  const std::vector<std::string> folders = environment.model().LibraryFolders(environment);
   for (const InstalledPackage& package : environment.packages) {
     for (const RecordedFile& file : package.libraries) {
       const std::string& path = file.path;
       // A saved report has only the libraries in these places.
       const bool in_site = !environment.SiteOf(path).empty();
-      if ((!in_site && DirName(path) != environment.prefix + "/lib") ||
-          (!path.ends_with(".so") && !IsDigit(path.back())) || tree.Find(path) != nullptr)
+      if ((!in_site && std::ranges::count(folders, DirName(path)) == 0) ||
+          !environment.model().IsLibraryName(path) || tree.Find(path) != nullptr)
         continue;
       const bool imported = in_site && HasOwnSuffix(environment, path) &&
                             !IsOptionalModule(WithinSite(environment, path)) &&

@@ -13,7 +13,7 @@ namespace symdb {
 // "_C" for "torch/_C.cpython-311-x86_64-linux-gnu.so".
 std::string_view ModuleName(std::string_view path);
 
-// Like "cpython-311-x86_64-linux-gnu" or "abi3". Empty for a plain ".so".
+// Like "cpython-311-x86_64-linux-gnu", "cp311-win_amd64" or "abi3". Empty for a plain ".so".
 std::string_view ModuleTag(std::string_view path);
 bool IsTagged(std::string_view path);  // For some interpreter.
 

@@ -6,6 +6,18 @@
 #include "judge/environment/modules.h"
 
 namespace symdb {
+namespace {
+
+void DropLibpython(Binary& binary) {
+  for (size_t i = binary.needed.size(); i-- > 0;) {
+    if (LibpythonVersion(binary.needed[i]).empty()) continue;
+    const auto position = static_cast<ptrdiff_t>(i);
+    binary.needed.erase(binary.needed.begin() + position);
+    if (i < binary.need_kinds.size()) binary.need_kinds.erase(binary.need_kinds.begin() + position);
+  }
+}
+
+}  // namespace
 
 bool CanSubstitute(const ArtifactInfo& build, const Environment& environment) {
   const std::optional<PythonVersion> python = environment.Describe().python;
@@ -45,10 +57,14 @@ bool IsOnlyForPythonsBefore(const ArtifactInfo& build, uint64_t minor) {
 ArtifactContents ContentsForThisPython(ArtifactContents contents, const ArtifactInfo& build,
                                        const Environment& environment) {
   for (Binary& binary : contents.binaries) {
-    std::erase_if(binary.needed,
-                  [](const std::string& name) { return !LibpythonVersion(name).empty(); });
+    DropLibpython(binary);
     std::string& path = binary.installed_path;
     const std::string_view tag = ModuleTag(path);
+    if (tag.starts_with("cp3")) {
+      path = JoinPath(DirName(path),
+                      Cat(ModuleName(path), environment.model().ModuleSuffixes(environment)[0]));
+      continue;
+    }
     const size_t platform = tag.find('-', std::string_view("cpython-").size());
     if (!tag.starts_with("cpython-") || platform == std::string_view::npos) continue;
     path = JoinPath(DirName(path),
@@ -65,7 +81,8 @@ ArtifactContents ContentsForThisPython(ArtifactContents contents, const Artifact
 StatusOr<SymbolTable> WithoutPythonApi(const SymbolTable& table) {
   SymbolTable rest;
   for (const Symbol& symbol : table.symbols(Side::kImport)) {
-    if (!IsPythonApi(symbol.name)) RETURN_IF_ERROR(rest.AddCopy(Side::kImport, symbol));
+    if (!IsPythonApi(symbol.name) && LibpythonVersion(symbol.attributes.origin).empty())
+      RETURN_IF_ERROR(rest.AddCopy(Side::kImport, symbol));
   }
   rest.UseStoredExports(table.stored_exports());
   if (table.stored_exports() != nullptr) return rest;

@@ -27,7 +27,8 @@ void NoteModule(std::string_view in_site, InstalledPackage& package) {
   if (in_site.starts_with("..")) return;
   if (ConsumeSuffix(in_site, "/__init__.py")) {
     if (std::ranges::count(in_site, '/') <= kDeepestNamespace) package.modules.emplace(in_site);
-  } else if (!Contains(in_site, "/") && (in_site.ends_with(".py") || in_site.ends_with(".so"))) {
+  } else if (!Contains(in_site, "/") &&
+             (in_site.ends_with(".py") || in_site.ends_with(".so") || in_site.ends_with(".pyd"))) {
     package.modules.emplace(in_site.substr(0, in_site.find('.')));
   }
 }
@@ -247,10 +248,12 @@ std::vector<InstalledPackage> ReadPackageRecords(Tree& tree, const Environment& 
   const std::string folder = JoinPath(environment.prefix, "conda-meta");
   std::vector<std::string> texts;
   for (const Tree::Entry& entry : tree.List(folder)) {
-    if (entry.name.ends_with(".json")) texts.push_back(tree.Text(JoinPath(folder, entry.name)));
+    if (!entry.name.ends_with(".json")) continue;
+    std::string& text = texts.emplace_back(tree.Text(JoinPath(folder, entry.name)));
+    // On Windows, conda writes some paths with backslashes.
+    if (environment.host.platform.os == Os::kWindows) text = ReplaceAll(text, R"(\\)", "/");
   }
-  const std::string site =
-      JoinPath(environment.prefix, Cat("lib/", environment.PythonName(), "/site-packages"));
+  const std::string site = environment.model().SiteOfPrefix(environment);
   std::vector<CondaRecord> records(texts.size());
   tbb::parallel_for(size_t{0}, records.size(), [&](size_t i) {
     records[i] = ReadCondaRecord(std::move(texts[i]), environment.prefix, site);

@@ -13,6 +13,9 @@ constexpr std::string_view kCommonNames =
     "local opt root "
     "site-packages src stubs tmp usr var venv .local .pixi .venv aarch64-linux-gnu "
     "x86_64-linux-gnu "
+    "@executable_path @loader_path @rpath Applications Cellar CUDA_PATH DLLs Frameworks homebrew "
+    "Lib "
+    "Library python.exe Scripts System System32 Users Windows X11 "
     "$ORIGIN ${ORIGIN} $LIB ${LIB} $PLATFORM ${PLATFORM} "
     "__init__.py environment.yaml environment.yml pixi.toml pyproject.toml requirements.in "
     "requirements.txt ";

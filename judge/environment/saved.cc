@@ -73,7 +73,12 @@ void Fields(auto& io, Environment& environment) {
   for (std::vector<std::string>* paths :
        {&environment.sites, &environment.libraries, &host.default_folders, &host.subfolders})
     Paths(io, *paths);
-  if (io.version() >= 3) io(host.has_executable_stack);
+  if (io.version() >= 3) {
+    io(host.has_executable_stack, host.platform.os, host.has_system_files, host.macos.major,
+       host.macos.minor, Path{host.program}, host.python_library, Path{host.drive});
+    Paths(io, host.added_folders);
+    Paths(io, host.cuda_folders);
+  }
   std::vector<std::pair<std::string, std::string>> cache(host.cache.begin(), host.cache.end());
   io.List(cache, [&](auto& entry) { io(entry.first, Path{entry.second}); });
   host.cache.insert(cache.begin(), cache.end());
@@ -105,6 +110,7 @@ void Fields(auto& io, Environment& environment) {
     Texts(io, names);
     facts.named_libraries.insert(names.begin(), names.end());
     if (io.version() < 3) return;
+    io(facts.reads_cuda_path);
     // Of what the code imports, a report names only the installed packages.
     std::vector<std::string> imported;
     for (const std::string& name : facts.imported_packages) {
@@ -139,6 +145,7 @@ constexpr std::pair<Refusal::Reason, std::string_view> kSavedRefusals[] = {
     {Refusal::Reason::kLinkAsText, "it holds a file name, like a symlink that was saved as text"},
     {Refusal::Reason::kCutShort, "it is cut short"},
     {Refusal::Reason::kNotElf, "it is no ELF file"},
+    {Refusal::Reason::kNoLibrary, "it is no library"},
     {Refusal::Reason::kNoDynamicSection, "it is an object file or holds only debug information"},
     {Refusal::Reason::kMacosBinary, "it is a macOS binary"},
     {Refusal::Reason::kWindowsBinary, "it is a Windows binary"},

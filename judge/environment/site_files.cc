@@ -1,8 +1,11 @@
 #include "judge/environment/site_files.h"
 
+#include <algorithm>
 #include "absl/strings/escaping.h"
+#include "core/base/add_once.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
+#include "core/packaging/headers.h"
 
 namespace symdb {
 namespace {
@@ -46,6 +49,53 @@ std::vector<PthEntry> ReadPthFiles(Tree& tree, const std::string& site) {
     }
   }
   return entries;
+}
+
+void AddSite(Tree& tree, const std::string& folder, Environment& environment) {
+  if (tree.IsFolder(folder)) AddOnce(environment.sites, tree.RealPath(folder));
+}
+
+std::vector<std::string> AddPthFolders(Tree& tree, Environment& environment) {
+  std::set<std::string> whole_sites(environment.sites.begin(), environment.sites.end());
+  for (size_t i = 0; i < environment.sites.size(); ++i) {
+    if (!whole_sites.contains(environment.sites[i])) continue;
+    for (const PthEntry& entry : ReadPthFiles(tree, environment.sites[i])) {
+      AddSite(tree, entry.folder, environment);
+      if (entry.is_site) whole_sites.insert(tree.RealPath(entry.folder));
+    }
+  }
+  std::vector<std::string> checkouts = environment.sites;
+  std::erase_if(checkouts, [&](const std::string& site) { return whole_sites.contains(site); });
+  return checkouts;
+}
+
+bool ReadPythonVersion(std::string_view text, Environment& environment) {
+  ConsumePrefix(text, "python");
+  const std::optional<uint64_t> major = ParseUnsigned(ConsumeWhile(text, IsDigit));
+  const std::optional<uint64_t> minor =
+      ConsumePrefix(text, ".") ? ParseUnsigned(ConsumeWhile(text, IsDigit)) : std::nullopt;
+  if (!major || !minor) return false;
+  environment.version = {*major, *minor};
+  environment.free_threaded = text == "t";
+  return true;
+}
+
+std::optional<Platform> PlatformOfWheels(Tree& tree, const std::string& site) {
+  std::map<Platform, size_t> counts;
+  for (const Tree::Entry& entry : tree.List(site)) {
+    if (!entry.name.ends_with(".dist-info")) continue;
+    std::set<Platform> claimed;
+    for (const std::string& tag :
+         Headers(tree.Text(Cat(site, '/', entry.name, "/WHEEL"))).All("tag")) {
+      for (const Platform platform : ClaimedPlatforms(tag)) claimed.insert(platform);
+    }
+    for (const Platform platform : claimed) ++counts[platform];
+  }
+  if (counts.empty()) return std::nullopt;
+  // Of two with as many, aarch64 is the later.
+  return std::ranges::max_element(counts, {},
+                                  [](const auto& one) { return std::pair(one.second, one.first); })
+      ->first;
 }
 
 }  // namespace symdb

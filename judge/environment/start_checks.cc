@@ -24,7 +24,8 @@ std::optional<LoadFailure> CheckNumpyOfHelpers(const Environment& environment,
   for (uint32_t position = 0; position < process.objects().size(); ++position) {
     const Loaded& library = process.objects()[position];
     if (!library.binary().numpy.UsesNumpy() || environment.TopOf(library.real_path) != top ||
-        std::ranges::count(module.binary().needed, library.binary().soname) == 0)
+        !NeedsLibrary(module.binary(),
+                      library.names.empty() ? library.real_path : library.names[0]))
       continue;
     std::optional<FailedStart> failure = CheckNumpy(environment, library);
     if (failure && std::ranges::any_of(library.file->exports(), IsNumpyStarter, &Symbol::name))
@@ -39,7 +40,7 @@ std::optional<FailedStart> CheckCuda(Tree& tree, Environment& environment, const
   const std::string wanted = CudaOf(module.binary());
   if (wanted.empty()) return std::nullopt;
   for (const Loaded& object : process.objects()) {
-    const std::string_view host = HostPackageOf(object.binary().soname);
+    const std::string_view host = HostPackageOf(object.real_path);
     const std::string found = host.empty() ? "" : CudaOf(object.binary());
     if (found.empty() || found == wanted || BaseName(environment.TopOf(module.real_path)) == host ||
         !environment.SourceOf(tree, module.real_path).checks_cuda)
@@ -77,6 +78,9 @@ std::optional<LoadFailure> CheckSecondCopy(const Process& process, uint32_t modu
 
 std::string CudaOf(const Binary& binary) {
   for (const std::string& name : binary.needed) {
+    // cudart64_12.dll, and before that cudart64_110.dll.
+    if (const std::string dll = Lower(name); StarMatch(Packages().cuda.windows_runtime, dll))
+      return dll.substr(dll.find('_') + 1, 2);
     const size_t suffix = name.find(".so.");
     if (suffix == std::string::npos || LibraryStem(name) != Packages().cuda.runtime) continue;
     std::string_view version = std::string_view(name).substr(suffix + 4);

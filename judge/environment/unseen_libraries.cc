@@ -86,7 +86,7 @@ class UnseenLibraries::Evidence : public SuspectEvidence {
   }
 
   const InstalledPackage* OwnerOf(const Loaded& library) const {
-    const auto found = libraries_.owners_.find(std::string(BaseName(library.real_path)));
+    const auto found = libraries_.owners_.find(libraries_.environment_.LoadName(library.real_path));
     return found != libraries_.owners_.end() ? found->second : nullptr;
   }
 
@@ -141,8 +141,8 @@ UnseenLibraries::UnseenLibraries(Tree& tree, const Environment& environment, Ind
       unseen_(std::move(unseen)) {
   for (const InstalledPackage& package : environment.packages) {
     for (const RecordedFile& file : package.libraries) {
-      owners_.emplace(BaseName(file.path), &package);
-      paths_.emplace(BaseName(file.path), file.path);
+      owners_.emplace(environment.LoadName(file.path), &package);
+      paths_.emplace(environment.LoadName(file.path), file.path);
     }
   }
 }
@@ -246,6 +246,8 @@ Tree::ObjectPtr UnseenLibraries::HostsCopy(const std::string& name) {
 
 Tree::ObjectPtr UnseenLibraries::PlaceholderFor(const std::string& name, bool even_if_missing) {
   const LibraryKind kind = KindOfLibrary(os_, name);
+  // Such a loader's own rules say what is left to the system.
+  if (RulesOf(os_).BindsOnlyInNamedLibrary() && kind != LibraryKind::kOrdinary) return nullptr;
   if (even_if_missing) {
     if (paths_.contains(name) && !IsOfSystem(kind)) return nullptr;
   } else if (!NamedLikeSharedLibrary(name)) {
@@ -334,7 +336,7 @@ const UnseenLibraries::Scope& UnseenLibraries::ScopeOf(const UnboundReference& r
 
 bool UnseenLibraries::MayDefine(const UnboundReference& reference) {
   const Symbol& symbol = reference.symbol;
-  if (const std::string origin(symbol.attributes.origin); !origin.empty()) {
+  if (const std::string origin = environment_.LoadName(symbol.attributes.origin); !origin.empty()) {
     const bool is_installed =
         paths_.contains(origin) && environment_.kind == EnvironmentKind::kConda;
     return placeholders_.contains(origin) && !is_installed;

@@ -51,7 +51,8 @@ StatusOr<Tree::Node> ReadLayerFile(const TarStream::Member& member, TarStream& t
   }
   if (is_text) node.text = std::make_shared<const std::string>(std::move(text));
   if (!is_binary) return node;
-  ASSIGN_OR_RETURN(node.object, ObjectFile::Read(copy.DescriptorPath(), Os::kLinux)->WithoutFile());
+  ASSIGN_OR_RETURN(node.object,
+                   ObjectFile::Read(copy.DescriptorPath(), {Os::kLinux})->WithoutFile());
   if (node.object->sound())
     RETURN_IF_ERROR(allowance.TakeMemory(node.object->binary().table->memory_bytes()));
   return node;

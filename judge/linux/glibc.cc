@@ -137,7 +137,7 @@ class Glibc : public LoaderRules {
   void LearnName(Loaded& object, const std::string& name) const override {
     object.names.push_back(name);
   }
-  std::vector<Need> NeedsOf(const Binary& binary) const override {
+  std::vector<Need> NeedsOf(const ProcessGraph& /*graph*/, const Binary& binary) const override {
     std::vector<Need> needs = ElfNeeds(binary);
     for (const Filtee& filtee : binary.filtees) needs.push_back({filtee.library, filtee.optional});
     return needs;

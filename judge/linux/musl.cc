@@ -78,7 +78,9 @@ class Musl : public LoaderRules {
     if (object.names.empty() && !Contains(name, "/"))
       object.names.emplace_back(BaseName(object.found.path));
   }
-  std::vector<Need> NeedsOf(const Binary& binary) const override { return ElfNeeds(binary); }
+  std::vector<Need> NeedsOf(const ProcessGraph& /*graph*/, const Binary& binary) const override {
+    return ElfNeeds(binary);
+  }
 
   std::vector<LoadFailure> Bind(const ProcessGraph& graph, const Linkage& linkage) const override {
     std::vector<uint32_t> in_load_order(linkage.closure.begin(), linkage.closure.end());

@@ -2,7 +2,7 @@
 
 #include "core/base/path.h"
 #include "core/records/places.h"
-#include "judge/linux/layout.h"
+#include "judge/environment/unix_layout.h"
 #include "judge/linux/ld_so.h"
 #include "judge/linux/manylinux.h"
 #include "judge/linux/promises.h"
@@ -39,8 +39,8 @@ bool IsMuslLibrary(std::string_view name) {
 
 class LinuxModel : public SystemModel {
  public:
-  std::shared_ptr<const ObjectFile> ReadObject(
-      std::shared_ptr<const MappedFile> file) const override {
+  std::shared_ptr<const ObjectFile> ReadObject(std::shared_ptr<const MappedFile> file,
+                                               Arch /*arch*/) const override {
     return ReadElfObject(std::move(file));
   }
   const LoaderRules& LoaderOf(const Host& host) const override {
@@ -69,22 +69,47 @@ class LinuxModel : public SystemModel {
     return IsGlibcLibrary(name) ? GlibcNodes(host.glibc_minor) : std::vector<std::string>();
   }
 
+  // An environment is taken for Linux's unless it shows itself to be another system's.
+  StatusOr<std::optional<Arch>> Recognise(Tree& /*tree*/,
+                                          const std::string& /*place*/) const override {
+    return std::nullopt;
+  }
   Status FindInterpreter(Tree& tree, const std::string& place,
                          Environment& environment) const override {
-    return linux_layout::FindInterpreter(tree, place, environment);
+    return unix_layout::FindInterpreter(tree, place, environment);
   }
   std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
                                      Environment& environment) const override {
-    return linux_layout::FindSites(tree, variables, environment);
+    return unix_layout::FindSites(tree, variables, environment);
+  }
+  std::string SiteOfPrefix(const Environment& environment) const override {
+    return unix_layout::SiteOfPrefix(environment);
+  }
+  std::vector<std::string> LibraryFolders(const Environment& environment) const override {
+    return {environment.prefix + "/lib"};
+  }
+  bool IsLibraryName(std::string_view name) const override {
+    return name.ends_with(".so") || (Contains(BaseName(name), ".so.") && IsDigit(name.back()));
+  }
+  std::string PathForCommand(const Environment& /*environment*/,
+                             const std::string& path) const override {
+    return path;
   }
   Installer InstallerOfSystem(Tree& tree) const override {
-    return linux_layout::InstallerOfSystem(tree);
+    if (tree.IsFolder("/etc/apt")) return Installer::kApt;
+    if (tree.IsFolder("/etc/dnf") || tree.IsFolder("/etc/yum.repos.d")) return Installer::kDnf;
+    return tree.IsFolder("/etc/apk") ? Installer::kApk : Installer::kUnknown;
   }
   void ImagineLayout(Environment& environment) const override {
-    linux_layout::ImagineLayout(environment);
+    unix_layout::ImagineLayout(environment);
   }
   std::vector<std::string> ModuleSuffixes(const Environment& environment) const override {
-    return linux_layout::ModuleSuffixes(environment);
+    std::vector<std::string> platforms = {
+        Cat('-', Name(environment.host.platform.arch), "-linux-gnu")};
+    // Before 3.11, Python on musl also said "gnu".
+    if (environment.host.libc == Libc::kMusl)
+      platforms.push_back(ReplaceAll(platforms[0], "gnu", "musl"));
+    return unix_layout::ModuleSuffixes(environment, platforms);
   }
 
   std::vector<BrokenPromise> BrokenPromises(const Artifact& package,
@@ -128,7 +153,7 @@ class Linux : public SystemRules {
 
   bool KnowsOpenedLibraryByName(Libc libc) const override { return libc != Libc::kMusl; }
 
-  const SystemModel* model() const override { return &model_; }
+  const SystemModel& model() const override { return model_; }
 
  private:
   LinuxModel model_;

@@ -42,6 +42,10 @@ struct Loaded {
   std::optional<uint32_t> loader;  // Whose need brought it in.
   std::vector<std::string> names;  // That it was asked for by.
   std::vector<uint32_t> needs;
+  // Where imports name their library: the object that each need led to. None if the load goes on
+  // without it.
+  std::map<std::string, std::optional<uint32_t>, std::less<>> by_need;
+  std::vector<std::string> left_to_system;  // Needs that only the system can meet, if it has them.
   bool global = false;
   bool expanded = false;  // Its needs are loaded.
 
@@ -61,6 +65,7 @@ struct ProcessGraph {
   std::optional<uint32_t> linker;  // The loader's own file.
   size_t objects_at_start = 0;
   bool starting = false;
+  std::vector<std::string> added_folders;  // By os.add_dll_directory.
   AssumedReferences assumed;
   // Shared by a process and its copies.
   std::shared_ptr<std::map<const ObjectFile*, EarlierBinding>> bindings =
@@ -69,6 +74,11 @@ struct ProcessGraph {
   const Loaded* program() const {
     const bool has_one = !objects.empty() && objects[0].found.rule == SearchRule::kProgram;
     return has_one ? objects.data() : nullptr;
+  }
+  // What an import that names this library is bound in. Null if that was not read.
+  const Loaded* NeedOf(const Loaded& object, std::string_view library) const {
+    const auto found = object.by_need.find(FoldLibraryName(library));
+    return found != object.by_need.end() && found->second ? &objects[*found->second] : nullptr;
   }
   const Loaded* LoaderOf(const Loaded& object) const {
     return object.loader ? &objects[*object.loader] : nullptr;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/abi/binding.h"
+#include "core/packaging/os_release.h"
 #include "core/packaging/platform.h"
 #include "judge/loader/tree.h"
 
@@ -31,6 +32,18 @@ struct Host {
   std::string preload;         // LD_PRELOAD.
   std::string system_preload;  // /etc/ld.so.preload.
   std::string working_folder = "/";
+  // False if the environment was taken from its machine. What that may have is then taken on trust.
+  bool has_system_files = true;
+  OsRelease macos;
+
+  // Of Windows.
+  std::string
+      program;  // The base Python of a venv, whose own is a launcher. Empty if it is not there.
+  std::string python_library;  // Such as "python311.dll". Empty for any.
+  std::string drive;           // The folder that is C:, if the system's files are there.
+  std::vector<std::string> added_folders;  // That Python adds as it starts.
+  std::vector<std::string> cuda_folders;   // That CUDA_PATH may lead to.
+
   // The program's, if the environment is imagined and has none.
   std::string imagined_rpath;
 

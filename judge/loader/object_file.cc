@@ -51,15 +51,16 @@ ObjectFile::ObjectFile(Binary binary, std::shared_ptr<const MappedFile> bytes)
   }
 }
 
-std::shared_ptr<const ObjectFile> ObjectFile::Read(const std::string& disk_path, Os os) {
+std::shared_ptr<const ObjectFile> ObjectFile::Read(const std::string& disk_path,
+                                                   Platform platform) {
   const StatusOr<std::shared_ptr<const MappedFile>> file = MappedFile::Open(disk_path);
   if (!file.ok())
     return std::make_shared<const ObjectFile>(State::kUnreadable,
                                               Refusal{Refusal::Reason::kUnreadable});
-  std::shared_ptr<const ObjectFile> object = ModelOf(os).ReadObject(*file);
+  std::shared_ptr<const ObjectFile> object = ModelOf(platform.os).ReadObject(*file, platform.arch);
   // To read one name, the system maps 64 kB around it, which is more than a module's names take.
   constexpr size_t kFewSymbols = 500;
-  if (object->sound() && object->binary().table->size() < kFewSymbols) {
+  if (object->bytes_ != nullptr && object->binary().table->size() < kFewSymbols) {
     if (StatusOr<Binary> copy = WithOwnText(object->binary()); copy.ok())
       object = std::make_shared<const ObjectFile>(*std::move(copy), *file);
   }
@@ -80,6 +81,18 @@ ObjectFile::Attributes ObjectFile::DefinitionsOf(std::string_view name, size_t h
 
 bool ObjectFile::Exports(std::string_view name) const {
   return !DefinitionsOf(name, TextHash()(name)).empty();
+}
+
+std::optional<SymbolAttributes> ObjectFile::FindExport(std::string_view name) const {
+  const Attributes definitions = DefinitionsOf(name, TextHash()(name));
+  return definitions.empty() ? std::nullopt : std::optional(definitions[0]);
+}
+
+bool ObjectFile::HasOrdinal(std::string_view name) const {
+  const uint64_t ordinal = ParseUnsigned(name.substr(1)).value_or(0);
+  return std::ranges::any_of(binary_.ordinals, [ordinal](const OrdinalRange& range) {
+    return ordinal - range.first < range.count;
+  });
 }
 
 bool ObjectFile::DefinitionsSatisfy(const Symbol& reference, size_t hash, Libc libc) const {

@@ -36,7 +36,7 @@ class ObjectFile {
   ObjectFile(State state, Refusal refusal) : state_(state), refusal_(std::move(refusal)) {}
 
   // As that system's loader takes it.
-  static std::shared_ptr<const ObjectFile> Read(const std::string& disk_path, Os os);
+  static std::shared_ptr<const ObjectFile> Read(const std::string& disk_path, Platform platform);
 
   State state() const { return state_; }
   bool sound() const { return state_ == State::kSound; }
@@ -48,6 +48,7 @@ class ObjectFile {
   }
   size_t export_count() const { return stored_ != nullptr ? stored_->size() : next_.size(); }
   bool Exports(std::string_view name) const;
+  std::optional<SymbolAttributes> FindExport(std::string_view name) const;
   bool DefinesVersion(std::string_view version) const;
 
   // Whether the reference can bind to a definition here. `hash` is the TextHash of its name.
@@ -55,6 +56,7 @@ class ObjectFile {
     return Satisfies(reference, TextHash()(reference.name), libc);
   }
   bool Satisfies(const Symbol& reference, size_t hash, Libc libc) const {
+    if (reference.name.starts_with('#') && HasOrdinal(reference.name)) return true;
     return (stored_ != nullptr || first_.contains(hash)) &&
            DefinitionsSatisfy(reference, hash, libc);
   }
@@ -70,6 +72,7 @@ class ObjectFile {
 
   using Attributes = absl::InlinedVector<SymbolAttributes, 2>;
 
+  bool HasOrdinal(std::string_view name) const;  // As in "#5".
   Attributes DefinitionsOf(std::string_view name, size_t hash) const;
   bool DefinitionsSatisfy(const Symbol& reference, size_t hash, Libc libc) const;
 

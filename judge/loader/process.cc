@@ -87,19 +87,43 @@ std::optional<uint32_t> Process::Load(const std::string& name, std::optional<uin
   return std::nullopt;
 }
 
+void Process::AddFolder(const std::string& folder) { AddOnce(graph_.added_folders, folder); }
+
+void Process::LoadNeed(uint32_t object, const Need& need) {
+  if (failures_.size() >= kMostListed) return;
+  const std::optional<uint32_t> loaded = Load(need.name, object);
+  Loaded& consumer = graph_.objects[object];
+  if (RulesOf(graph_.host->platform.os).BindsOnlyInNamedLibrary())
+    consumer.by_need[need.name] = loaded;
+  if (loaded) return consumer.needs.push_back(*loaded);
+  const auto* missing = failures_.back().As<NotFound>();
+  const bool may_be_on_system = missing != nullptr && rules_->MayBeOnSystem(*graph_.host, *missing);
+  if (may_be_on_system && !need.is_optional) consumer.left_to_system.push_back(need.name);
+  if (may_be_on_system || need.is_optional) failures_.pop_back();
+}
+
 void Process::LoadNeeds(std::vector<uint32_t>& closure) {
   for (size_t next = 0; next < closure.size(); ++next) {
     const uint32_t index = closure[next];
     if (!std::exchange(graph_.objects[index].expanded, true)) {
-      for (const Need& need : rules_->NeedsOf(graph_.objects[index].binary())) {
-        if (failures_.size() >= kMostListed) break;
-        const std::optional<uint32_t> loaded = Load(need.name, index);
-        if (loaded) graph_.objects[index].needs.push_back(*loaded);
-        if (!loaded && need.is_optional) failures_.pop_back();
-      }
+      for (const Need& need : rules_->NeedsOf(graph_, graph_.objects[index].binary()))
+        LoadNeed(index, need);
     }
     for (const uint32_t need : graph_.objects[index].needs) AddOnce(closure, need);
   }
+}
+
+// Returns whether there were any.
+bool Process::LoadFurtherNeeds(std::span<const uint32_t> closure, size_t first_new) {
+  bool has_any = false;
+  for (const uint32_t index : closure) {
+    if (index < first_new) continue;
+    for (const Need& need : rules_->FurtherNeedsOf(graph_, graph_.objects[index])) {
+      LoadNeed(index, need);
+      has_any = true;
+    }
+  }
+  return has_any;
 }
 
 std::vector<LoadFailure> Process::Link(std::vector<uint32_t> closure, size_t first_new,
@@ -107,6 +131,7 @@ std::vector<LoadFailure> Process::Link(std::vector<uint32_t> closure, size_t fir
   std::vector<Loaded>& objects = graph_.objects;
 
   LoadNeeds(closure);
+  while (failures_.empty() && LoadFurtherNeeds(closure, first_new)) LoadNeeds(closure);
   std::vector<uint32_t> scope;
   for (uint32_t i = 0; i < objects.size(); ++i) {
     if (objects[i].global) scope.push_back(i);
@@ -160,7 +185,8 @@ std::vector<LoadFailure> Process::Start(const std::string& program) {
   };
   graph_.starting = true;
   std::vector<uint32_t> closure;
-  if (usable(program)) closure.push_back(Add({program, SearchRule::kProgram}, std::nullopt));
+  const std::string& running = usable(start.program) ? start.program : program;
+  if (usable(running)) closure.push_back(Add({running, SearchRule::kProgram}, std::nullopt));
   if (usable(start.linker)) graph_.linker = Add({start.linker}, std::nullopt);
   for (const std::string& name : start.preloads) {
     const size_t position = objects().size();

@@ -34,6 +34,9 @@ class Process {
   // Unloads what it brought in if it fails.
   std::vector<LoadFailure> Open(const std::string& name, OpenMode mode = {});
 
+  // For the libraries of later opens, as os.add_dll_directory does.
+  void AddFolder(const std::string& folder);
+
   // For a failure of an object that is loaded, which is not the loader's.
   LoadFailure Blame(uint32_t consumer, FailedStart failure) const;
 
@@ -44,6 +47,7 @@ class Process {
   void Assume(AssumedReferences assumed) { graph_.assumed = std::move(assumed); }
 
   const std::vector<Loaded>& objects() const { return graph_.objects; }
+  bool has_added_folders() const { return !graph_.added_folders.empty(); }
   bool has_program() const { return graph_.program() != nullptr; }
 
  private:
@@ -51,7 +55,9 @@ class Process {
   std::optional<uint32_t> Admit(const Candidate& candidate, const std::string& name,
                                 std::optional<uint32_t> requester);
   uint32_t Add(const Candidate& candidate, std::optional<uint32_t> requester);
+  void LoadNeed(uint32_t object, const Need& need);
   void LoadNeeds(std::vector<uint32_t>& closure);
+  bool LoadFurtherNeeds(std::span<const uint32_t> closure, size_t first_new);
   std::vector<LoadFailure> Link(std::vector<uint32_t> closure, size_t first_new, OpenMode mode);
 
   const LoaderRules* rules_;

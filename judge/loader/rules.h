@@ -22,6 +22,7 @@ struct Linkage {
 
 // What a process has before any module is opened.
 struct StartUp {
+  std::string program;              // If the one that was started only launches it.
   std::string linker;               // The loader's own file, if it is one of the objects.
   bool linker_is_in_scope = false;  // Even if nothing needs it.
   std::vector<std::string> preloads;
@@ -50,12 +51,21 @@ class LoaderRules {
                                 const std::string& name, const CandidateVisitor& visit) const = 0;
   // Whether the search goes on past such a file.
   virtual bool PassesOver(const Refusal& refusal) const = 0;
+  // Whether the search may have ended among the system's files, had they been there to read.
+  virtual bool MayBeOnSystem(const Host& /*host*/, const NotFound& /*failure*/) const {
+    return false;
+  }
 
   // --- Loading it.
   // For a sound file of the process's own platform.
   virtual std::optional<Refusal> Refuse(const ProcessGraph& graph, const Binary& binary) const = 0;
   virtual void LearnName(Loaded& object, const std::string& name) const = 0;
-  virtual std::vector<Need> NeedsOf(const Binary& binary) const = 0;
+  virtual std::vector<Need> NeedsOf(const ProcessGraph& graph, const Binary& binary) const = 0;
+  // Those that it turns out to have once the others are loaded, and that were not yet looked for.
+  virtual std::vector<Need> FurtherNeedsOf(const ProcessGraph& /*graph*/,
+                                           const Loaded& /*object*/) const {
+    return {};
+  }
 
   // --- Binding: in the scope or, where an import names its library, in that one.
   // The first failure is the one that the loader would print.

@@ -60,9 +60,8 @@ std::string Sha256OfFile(const std::string& disk_path) {
 
 }  // namespace
 
-Tree Tree::OnDisk(std::string_view root, Os os) {
+Tree Tree::OnDisk(std::string_view root) {
   Tree tree;
-  tree.os_ = os;
   tree.disk_root_ = root.substr(0, root.find_last_not_of('/') + 1);
   return tree;
 }
@@ -82,9 +81,14 @@ Tree Tree::Of(std::map<std::string, Node> files) {
 Tree Tree::Over(Tree& below) {
   Tree tree;
   tree.disk_root_ = below.disk_root_;
-  tree.os_ = below.os_;
+  tree.platform_ = below.platform_;
   tree.below_ = &below;
   return tree;
+}
+
+void Tree::ReadAs(Platform platform) {
+  platform_ = platform;
+  for (auto& [path, node] : nodes_) node.object.reset();
 }
 
 Tree::Node& Tree::At(const std::string& path) {
@@ -103,6 +107,7 @@ void Tree::Put(const std::string& path, Node node) {
   if (node.identity.second == 0) node.identity = NewIdentity();
   const std::string folder(DirName(path));
   if (folder != path && RealPath(folder).empty()) Put(folder, {Type::kFolder});
+  spellings_[RealPath(folder)].emplace(Lower(BaseName(path)), BaseName(path));
   nodes_[JoinPath(RealPath(folder), BaseName(path))] = std::move(node);
   real_paths_.clear();
 }
@@ -160,12 +165,28 @@ bool Tree::IsFolder(const std::string& path) {
   return node != nullptr && (node->type == Type::kFolder || RealPath(path) == "/");
 }
 
+std::string Tree::PathIgnoringCase(const std::string& folder, std::string_view name) {
+  std::string path = JoinPath(folder, name);
+  if (Find(path) != nullptr || !IsFolder(folder)) return path;
+  const std::string real = RealPath(folder);
+  for (Tree* tree = this; tree != nullptr; tree = tree->below_) {
+    std::multimap<std::string, std::string>& spellings = tree->spellings_[real];
+    if (tree->below_ == nullptr && tree->spelled_folders_.insert(real).second) {
+      for (const Entry& entry : tree->List(real)) spellings.emplace(Lower(entry.name), entry.name);
+    }
+    for (auto [one, end] = spellings.equal_range(Lower(name)); one != end; ++one) {
+      if (Find(JoinPath(folder, one->second)) != nullptr) return JoinPath(folder, one->second);
+    }
+  }
+  return path;
+}
+
 Tree::ObjectPtr Tree::Read(const std::string& path) {
   const Node* node = Find(path);
   if (node == nullptr || node->type != Type::kFile) return nullptr;
   if (node->object) return node->object;
   if (node->make_object) return node->make_object();
-  return disk_root_ ? ObjectFile::Read(DiskPath(path), os_)
+  return disk_root_ ? ObjectFile::Read(DiskPath(path), platform_)
                     : std::make_shared<const ObjectFile>(ObjectFile::State::kUnreadable,
                                                          Refusal{Refusal::Reason::kNotInReport});
 }
@@ -189,7 +210,7 @@ std::vector<Tree::ObjectPtr> Tree::Peek(std::span<const std::string> paths) {
     }
   }
   tbb::parallel_for_each(
-      jobs, [&](const auto& job) { objects[job.first] = ObjectFile::Read(job.second, os_); });
+      jobs, [&](const auto& job) { objects[job.first] = ObjectFile::Read(job.second, platform_); });
   return objects;
 }
 
@@ -205,7 +226,7 @@ void Tree::Prefetch(std::span<const std::string> paths) {
   std::atomic<size_t> next = 0;  // The largest go first.
   tbb::parallel_for_each(jobs, [&](const auto&) {
     const auto& [node, disk_path] = jobs[next++];
-    node->object = node->make_object ? node->make_object() : ObjectFile::Read(disk_path, os_);
+    node->object = node->make_object ? node->make_object() : ObjectFile::Read(disk_path, platform_);
   });
 }
 

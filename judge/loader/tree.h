@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <map>
+#include <set>
 #include "absl/container/flat_hash_map.h"
 #include "judge/loader/object_file.h"
 #include "judge/system.h"
@@ -40,11 +41,14 @@ class Tree {
   using Nodes = std::unordered_map<std::string, Node>;
 
   Tree() = default;  // Holds only what is put into it.
-  // `root` is "" for this machine's own. Files are read as the loader of `os` reads them.
-  static Tree OnDisk(std::string_view root, Os os = kOwnOs);
+  // `root` is "" for this machine's own.
+  static Tree OnDisk(std::string_view root);
   // Each folder above a file is among `files` too.
   static Tree Of(std::map<std::string, Node> files);
   static Tree Over(Tree& below);  // Which must outlive it, and is not changed.
+
+  // From now on, files are read as that loader reads them. At first it is this machine's.
+  void ReadAs(Platform platform);
 
   // Makes the folders above it as needed.
   void Put(const std::string& path, Node node);
@@ -57,6 +61,8 @@ class Tree {
   const std::string& RealPath(const std::string& path);
   Node* Find(const std::string& path);  // Follows symlinks. Null if there is no such file.
   bool IsFolder(const std::string& path);
+  // The path of a file in the folder, if upper and lower case make no difference.
+  std::string PathIgnoringCase(const std::string& folder, std::string_view name);
 
   // Null unless it is a regular file.
   const ObjectFile* Object(const std::string& path);
@@ -83,13 +89,16 @@ class Tree {
   std::string Resolve(const std::string& path, int& links_left, int depth);
 
   std::optional<std::string> disk_root_;
-  Os os_ = kOwnOs;
+  Platform platform_ = {kOwnOs, kOwnArch};
   Tree* below_ = nullptr;
   std::string supplied_folder_;
   std::function<ObjectPtr(const std::string&)> supply_;
   Nodes nodes_;
   std::unordered_map<std::string, std::vector<Entry>> listings_;  // Of a tree from Of.
   std::unordered_map<std::string, std::string> real_paths_;
+  // By folder, and by name in lower case: the files that were put there or listed.
+  std::unordered_map<std::string, std::multimap<std::string, std::string>> spellings_;
+  std::set<std::string> spelled_folders_;  // Those that were listed.
 };
 
 constexpr auto Spellings(Tree::Type) { return Spelled("missing", "folder", "link", "file"); }

@@ -44,6 +44,14 @@ StatusOr<std::vector<ArtifactPtr>> BuildsOfSide(Index& index, const DiffSide& si
   return builds;
 }
 
+std::string PlatformsOf(std::span<const ArtifactPtr> builds) {
+  std::vector<std::string> names;
+  for (const ArtifactPtr& build : builds) {
+    for (const Platform platform : build->platforms) AddOnce(names, PlatformName(platform));
+  }
+  return names.empty() ? "none" : Join(names, " and ");
+}
+
 // Higher for two builds that are more alike.
 auto Likeness(const ArtifactInfo& a, const ArtifactInfo& b, Platform platform) {
   const auto python = [](const ArtifactInfo& info) {
@@ -202,7 +210,11 @@ class Differ {
         }
       }
     }
-    if (!best) return Invalid("the two have no builds with binaries for the same platform");
+    if (!best) {
+      return Invalid(
+          "the two have no builds with binaries for the same platform: the first is for ",
+          PlatformsOf(olds), ", and the second for ", PlatformsOf(news));
+    }
     result_.old_artifact = best->first;
     result_.new_artifact = best->second;
     result_.other_builds = olds.size() + news.size() - 2;

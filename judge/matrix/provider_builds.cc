@@ -55,6 +55,7 @@ bool IsOwnPart(const Build& dependency, const ArtifactInfo& package) {
   if (PublicVersion(dependency.info().version) != PublicVersion(package.version) ||
       package.name.starts_with(dependency.info().name))
     return false;
+  if (dependency.info().name == "lib" + package.name) return true;  // As zlib's libz is in libzlib.
   return std::ranges::any_of(dependency.contents->binaries, [&](const Binary& binary) {
     return binary.kind == BinaryKind::kShared && !IsVendored(binary.path) &&
            IsNamesakeOfPackage(BaseName(binary.path), package.name);

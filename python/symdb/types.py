@@ -71,8 +71,10 @@ class FetchOptions(TypedDict, total=False):
 
 class CheckOptions(TypedDict, total=False):
     python: str | None
+    os: Literal["linux", "macos", "windows"] | None
     arch: Literal["x86_64", "aarch64"] | None
     glibc: str | None
+    macos: str | None
     root: str | PathLike[str] | None
     image: str | PathLike[str] | None
     strict: bool | None
@@ -97,8 +99,10 @@ class PickOptions(TypedDict, total=False):
     env: str | PathLike[str] | None
     ecosystem: Literal["conda", "wheel"] | None
     python: str | None
+    os: Literal["linux", "macos", "windows"] | None
     arch: Literal["x86_64", "aarch64"] | None
     glibc: str | None
+    macos: str | None
     root: str | PathLike[str] | None
     image: str | PathLike[str] | None
     no_resolver: bool | None
@@ -326,6 +330,7 @@ class Diagnosis(TypedDict):
     unchecked: list[Unchecked]
     environment: None | DiagnosisEnvironment
     python: str | None
+    os: Literal["linux", "macos", "windows"]
     arch: str | None
     has_index: bool
 
@@ -357,6 +362,7 @@ class _Checked(TypedDict):
     unchecked: list[Unchecked]
     environment: None | DiagnosisEnvironment
     python: str | None
+    os: Literal["linux", "macos", "windows"]
     arch: str | None
     has_index: bool
     requirements: list[CheckedRequirements]
@@ -395,6 +401,7 @@ class _Picked(TypedDict):
     steps: list[list[str]]
     resolver: str | None
     python: str
+    os: Literal["linux", "macos", "windows"]
     arch: str
 
 

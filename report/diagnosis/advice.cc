@@ -8,6 +8,11 @@ namespace {
 
 using enum Advice;
 
+std::string_view RepairTool(Os os) {
+  if (os == Os::kMacos) return "delocate-wheel";
+  return os == Os::kWindows ? "delvewheel repair" : "auditwheel repair";
+}
+
 // A maintainer changes the package, so advice to install something else would not do.
 std::optional<std::string> ForMaintainer(Advice advice, const Finding& finding) {
   switch (advice) {
@@ -24,11 +29,14 @@ std::optional<std::string> ForMaintainer(Advice advice, const Finding& finding) 
                  " that it was built against.");
     case kSupplyLibrary:
     case kSupplySystemLibrary:
-      if (!Contains(finding.library, "/"))
-        return "Ship it in the package (auditwheel repair does that), or require a package that "
-               "holds it.";
+      if (!Contains(finding.library, "/") || finding.system.os == Os::kMacos)
+        return Cat("Ship it in the package (", RepairTool(finding.system.os),
+                   " does that), or require a package that holds it.");
       [[fallthrough]];
     case kReachLibrary:
+      if (finding.system.os == Os::kWindows)
+        return "Give its folder to os.add_dll_directory before the module is imported.";
+      if (finding.system.os == Os::kMacos) return "Name it by a path from @loader_path.";
       return "Name it by its SONAME, and put its folder on the RPATH, relative to $ORIGIN.";
     case kGetAnotherBuild:
     case kReplaceFile:
@@ -64,6 +72,9 @@ std::optional<std::string> ForPastedError(Advice advice, const Finding& finding)
   switch (advice) {
     case kGetBuildForThisSystem:
       if (os == Os::kWindows) return "Install its package again with the Python that runs it.";
+      if (os == Os::kMacos)
+        return "Install it again with the Python that runs it, and take that Python and Homebrew "
+               "both for one processor.";
       if (!finding.symbols.empty())
         return "Install a musllinux wheel, or compile it on this system.";
       if (finding.cause == Cause::kWrongLibc)
@@ -91,7 +102,13 @@ std::optional<std::string> ForPastedError(Advice advice, const Finding& finding)
     case kRebuildForStringAbi:
       return Cat("Rebuild it against the installed provider, with ", StringAbiFlag(finding), '.');
     case kLinkProvider:
+      if (finding.provider.path.empty())
+        return "Install the library that has it, for the same processor as Python, and build the "
+               "package again.";
       return Cat("Link it with ", FileName(finding.provider.path), '.');
+    case kRunDoctor:
+      if (os == Os::kLinux) return std::nullopt;
+      return "`symdb doctor` on the environment's folder names the library and the symbol.";
     case kIndexMore:
       if (finding.setting == Setting::kLinkError)
         return "Put the library or source file that defines it on the link command, after what "
@@ -108,7 +125,9 @@ std::optional<std::string> ForPastedError(Advice advice, const Finding& finding)
 
 std::string ConsumerName(const Finding& finding) {
   // Of a failure that is not the loader's, only the package is known.
-  if (finding.consumer_package && finding.Get<FailedStart>() != nullptr)
+  if (finding.consumer_package &&
+      (finding.Get<FailedStart>() != nullptr ||
+       (finding.system.os == Os::kWindows && finding.consumer.path.empty())))
     return finding.consumer_package->name;
   const std::string file = FileName(finding.consumer.path);
   return file.empty() ? "the module" : file;
@@ -138,7 +157,8 @@ std::string LinkSentence(const Finding& finding) {
 std::string ForUser(Advice advice, const Finding& finding) {
   const std::string consumer = ConsumerName(finding);
   const std::string library = FileName(finding.provider.path);
-  const std::string package = finding.provider.package ? finding.provider.package->name : library;
+  std::string package = finding.provider.package ? finding.provider.package->name : library;
+  if (package.empty()) package = "release of what it links";
   const std::string needed = finding.library.empty() ? library : finding.library;
   const std::string_view folder = DirName(finding.provider.path);
   switch (advice) {
@@ -180,6 +200,9 @@ std::string ForUser(Advice advice, const Finding& finding) {
     case kInstallGpuDriver:
       return "It comes with the NVIDIA driver: install that, or use a build for the CPU.";
     case kReachLibrary:
+      if (finding.system.os == Os::kWindows)
+        return "Import the package that holds it first, or give its folder to "
+               "os.add_dll_directory. PATH is not searched.";
       return "Import the package that holds it first, or put its folder on the RPATH.";
     case kReplaceFile:
       return "Put a sound copy of the library in its place, or take its folder off the search "
@@ -193,7 +216,8 @@ std::string ForUser(Advice advice, const Finding& finding) {
     case kInspectFile:
       return "See what the file is.";
     case kMoveFileAside:
-      return "Move it aside.";
+      return finding.system.os == Os::kLinux ? "Move it aside."
+                                             : Cat("Move ", finding.provider.path, " aside.");
     case kLeaveProvidersFolder:
       return Cat("Take ", folder,
                  " off LD_LIBRARY_PATH, or unload the module that puts it there. Reinstalling "
@@ -238,12 +262,22 @@ std::string ForUser(Advice advice, const Finding& finding) {
     case kIndexMore:
       return "Run this command again with --fetch, to index more builds of the libraries that it "
              "links.";
-    case kListDllImports:
-      return "List what it imports with `dumpbin /imports`, or index its package and use `symdb "
-             "compat PACKAGE PROVIDER --os windows`.";
     case kImportBeforeOthers:
-      return "Nothing is missing: a DLL's own start-up code fails. Import its package before any "
-             "other, and update the Visual C++ runtime.";
+      return "Import its package before any other, such as PyQt5.";
+    case kActivateEnvironment:
+      return "Activate the environment, also in your editor, so that its folders are on PATH.";
+    case kSignAgain:
+      return "Install its package again, or sign the file. A program with a hardened runtime takes "
+             "only its own maker's signature.";
+    case kAllowByPolicy:
+      if (finding.system.os == Os::kMacos)
+        return "If you trust it, lift its quarantine with `xattr -dr com.apple.quarantine` on its "
+               "folder.";
+      return "Smart App Control or your organisation's policy blocks unsigned files. Try another "
+             "release, or ask whoever manages the machine.";
+    case kDropRepeatedCommand:
+      return "Install a later build of it, or take the repetition out with install_name_tool and "
+             "sign it again.";
     case kBuildOnOlderSystem:
       return "Build on an older system, or claim a newer platform.";
     case kVendorLibrary:

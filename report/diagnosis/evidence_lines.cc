@@ -45,6 +45,8 @@ class EvidenceWriter {
   }
   void operator()(const LoadedCopy& copy) {
     if (!copy.rule) return Add("ldd shows ", copy.name, " => ", copy.path);
+    if (finding_.Get<FailedStart>() != nullptr)
+      return Add(copy.path, " is loaded, by ", Name(*copy.rule));
     Add(copy.path, " is loaded, by ", Name(*copy.rule),
         copy.entry.empty() ? "" : Cat(" (", copy.entry, ')'), ", and lacks it");
   }
@@ -52,6 +54,7 @@ class EvidenceWriter {
     if (finding_.setting == Setting::kPackage) return Add("a file of that name is ", copy.path);
     if (finding_.cause == Cause::kMissingLibrary)
       return Add("the environment has it at ", copy.path);
+    if (finding_.Get<FailedStart>() != nullptr) return Add(copy.path, " would do");
     if (copy.on_search_path) return Add(copy.path, " has it");
     Add(copy.path, " has it, and is on no search path of ", FileName(finding_.consumer.path));
   }
@@ -59,7 +62,11 @@ class EvidenceWriter {
     Add("its package tries to load that first, and fails silently: ", preload.message);
   }
   void operator()(const FailedStart& start) {
-    if (finding_.setting == Setting::kPackage || (start.IsOfNumpy() && !IsFromText(finding_))) {
+    if (start.reason == FailedStart::Reason::kOldCppRuntime) {
+      Add(FileName(finding_.consumer.path),
+          " imports _Mtx_lock and not _Mtx_init_in_situ, which such a runtime relies on");
+    } else if (finding_.setting == Setting::kPackage ||
+               (start.IsOfNumpy() && !IsFromText(finding_))) {
       Add(FileName(finding_.consumer.path), " was compiled with the headers of NumPy ",
           start.reason == FailedStart::Reason::kNumpyTooNew
               ? "1.x"

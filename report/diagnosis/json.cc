@@ -146,6 +146,7 @@ void DiagnosisFields(JsonWriter& json, const Diagnosis& result) {
     json.Field("signal", result.ending->signal);
   }
   json.TextOrNull("python", result.system.python ? result.system.python->Text() : "");
+  json.Field("os", result.system.os);
   json.Field("arch", result.system.arch);
   json.Field("has_index", result.indexed);
   if (result.command == Diagnosis::Command::kDoctor)

@@ -103,6 +103,9 @@ std::string UncheckedPhrase(const Unchecked& item) {
                  "); export that as a list, and check the list");
     case kHostLibraries:
       return "whether the system has " + Join(item.names, ", ");
+    case kDelayedLibraries:
+      return Cat("whether PATH leads to ", Join(item.names, ", "),
+                 ", which the environment lacks and which is loaded only at its first call");
     case kUnresolved:
       return Cat("what else the packages require, since no resolver was asked",
                  item.names.empty() ? "" : Cat(" (", Join(item.names, ", "), ')'));

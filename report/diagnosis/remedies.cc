@@ -75,9 +75,10 @@ struct RemedyWriter {
 
   std::string operator()(const InstallSystemPackages& install) const {
     if (install.installer == Installer::kPip)
-      return Cat("Install ", Join(install.packages, ", "),
-                 ". Unless the package looks there by itself, put the wheel's lib folder on "
-                 "LD_LIBRARY_PATH.");
+      return Cat(
+          "Install ", Join(install.packages, ", "), ". Unless the package looks there by itself, ",
+          finding.system.os == Os::kWindows ? "give the wheel's bin folder to os.add_dll_directory."
+                                            : "put the wheel's lib folder on LD_LIBRARY_PATH.");
     return Cat("Install ", Join(install.packages, ", "), " with ", Name(install.installer),
                install.checked ? "." : " (these names were not checked).");
   }
@@ -144,20 +145,25 @@ std::string ModelSentence(const Fix& fix, const InstallBuilds* install) {
 
 }  // namespace
 
-std::string ShellCommand(std::span<const Step> steps) {
+std::string ShellCommand(std::span<const Step> steps, Os os) {
   std::vector<std::string> lines;
   for (Step step : steps) {
-    for (std::string& word : step) word = ShellWord(word);
+    for (std::string& word : step) {
+      const std::optional<std::string> quoted =
+          os == Os::kWindows ? WindowsShellWord(word) : ShellWord(word);
+      if (!quoted) return "";
+      word = *quoted;
+    }
     lines.push_back(Join(step, " "));
   }
   return Join(lines, " && ");
 }
 
-std::string CommandOf(const Fix& fix) { return ShellCommand(fix.steps); }
+std::string CommandOf(const Fix& fix) { return ShellCommand(fix.steps, fix.os); }
 
 std::string PersistOf(const Fix& fix) {
   return fix.lasting_steps.empty() ? Join(fix.lasting_lines, "\n")
-                                   : ShellCommand(fix.lasting_steps);
+                                   : ShellCommand(fix.lasting_steps, fix.os);
 }
 
 std::string TestedSentence(const Fix& fix) {

@@ -47,6 +47,16 @@ std::string SecondCopySummary(const Finding& finding, const FailedStart& start) 
              start.wanted, '.');
 }
 
+std::string OldRuntimeSummary(const Finding& finding, const FailedStart& start) {
+  const auto* earlier = finding.Get<EarlierImport>();
+  const std::string gets =
+      earlier != nullptr ? Cat("after ", FilePhrase(earlier->module, finding.setting), " it gets")
+                         : "gets";
+  return Cat(ConsumerPhrase(finding), " needs version ", start.wanted,
+             " of the Visual C++ runtime, and ", gets, ' ', start.found, ", in ",
+             ProviderPhrase(finding), ". It crashes when it locks a mutex.");
+}
+
 }  // namespace
 
 std::string SummaryOf(const Finding& finding, const FailedStart& start) {
@@ -63,6 +73,8 @@ std::string SummaryOf(const Finding& finding, const FailedStart& start) {
       return CudaSummary(finding, start);
     case kSecondCopy:
       return SecondCopySummary(finding, start);
+    case kOldCppRuntime:
+      return OldRuntimeSummary(finding, start);
     case kHiddenLoadError:
       return Cat(who,
                  " could not load its library, and hides the reason. As a rule it was built for "

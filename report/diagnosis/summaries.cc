@@ -40,7 +40,8 @@ std::string ForeignBuildSummary(const Finding& finding, const ForeignBuild& buil
 
 // The loader's own words are all that a text gives.
 std::string QuotedRefusalSummary(const Finding& finding, const Refusal& refusal) {
-  return Cat("No symbol is missing: the loader refuses ", finding.library, " (",
+  return Cat("No symbol is missing: the loader refuses ",
+             finding.library.empty() ? "a library" : FileName(finding.library), " (",
              RefusalPhrase(refusal), ").");
 }
 
@@ -98,11 +99,11 @@ std::string WrongArchSummary(const Finding& finding) {
   if (refused == nullptr)
     return Cat("If ", finding.library,
                " is there, it is for another processor: the loader words both alike.");
-  if (finding.system.os == Os::kWindows) {
+  if (finding.system.os == Os::kWindows && IsFromText(finding)) {
     return Cat("Windows refuses ", finding.library.empty() ? "a module" : finding.library,
                " or a DLL that it needs: it is for another processor, or is damaged.");
   }
-  if (finding.system.os == Os::kMacos)
+  if (finding.system.os == Os::kMacos && IsFromText(finding))
     return Cat(finding.library, " is for another architecture (", refused->refusal.quoted, ").");
   if (IsFromText(finding)) return QuotedRefusalSummary(finding, refused->refusal);
   const std::optional<Arch> arch = refused->refusal.arch;
@@ -218,7 +219,7 @@ std::string MissingLibrarySummary(const Finding& finding) {
   if (finding.library_kind == LibraryKind::kInterpreter)
     return Cat("The interpreter ", finding.consumer.path, " is missing, or is no program.");
   const auto* all = finding.Get<MissingLibraries>();
-  if (all != nullptr && finding.Get<RefusedFile>() == nullptr && finding.system.os == Os::kWindows)
+  if (all != nullptr && all->going_by && finding.system.os == Os::kWindows)
     return Cat(finding.library, " needs ", Join(all->names, ", "),
                ", which its wheel does not ship.");
   if (all != nullptr && all->names.size() > 1 && !IsFromText(finding))
@@ -240,6 +241,8 @@ std::string MissingLibrarySummary(const Finding& finding) {
 }
 
 std::string RuntimeTooOldSummary(const Finding& finding) {
+  if (const auto* refused = finding.Get<RefusedFile>())
+    return Cat(finding.library, " is built for a later macOS (", refused->refusal.quoted, ").");
   if (!IsFromText(finding))
     return Cat(Needs(finding), ", and ", ProviderPhrase(finding), " is too old to have it.");
   if (finding.library_kind == LibraryKind::kMacosSystem) {
@@ -277,6 +280,10 @@ std::string AgeFromText(const Finding& finding, std::string_view age) {
   const auto* absent = finding.Get<AbsentFrom>();
   if (absent == nullptr && finding.Get<BrokenRequirement>() != nullptr)
     return Cat(Needs(finding), ", and ", ProviderPhrase(finding), " does not have it.");
+  if (absent == nullptr && finding.Get<ExportedBy>() == nullptr) {
+    return Cat(FileName(finding.provider.path), " lacks ", MissingPhrase(finding),
+               ", so it may be too ", age, " for ", ConsumerPhrase(finding), '.');
+  }
   if (absent == nullptr) {
     return Cat("The ", FileName(finding.provider.path),
                " that is loaded may be older than any indexed one: it lacks ",
@@ -322,6 +329,8 @@ std::string UnderlinkedSummary(const Finding& finding) {
   if (finding.Get<HiddenVersion>() != nullptr)
     return Cat(Uses(finding), " from ", FileName(finding.provider.path),
                ", and was built without linking it.");
+  if (IsFromText(finding) && finding.provider.path.empty())
+    return Uses(finding) + ", and was built without linking a library that has it.";
   if (IsFromText(finding))
     return Cat(Uses(finding), " from ", FileName(finding.provider.path), ", and may not link it.");
   if (finding.Get<UnlinkedHolder>() != nullptr)
@@ -368,15 +377,9 @@ std::string SearchPathSummary(const Finding& finding) {
 }
 
 std::string UnknownSummary(const Finding& finding) {
-  if (const auto* refused = finding.Get<RefusedFile>()) {
+  if (finding.Get<RefusedFile>() != nullptr) {
     const std::string module = finding.library.empty() ? "a module" : finding.library;
-    if (refused->refusal.reason == Refusal::Reason::kSomeSymbolMissing)
-      return Cat("Windows does not say which symbol ", module, " lacks.");
-    if (refused->refusal.reason == Refusal::Reason::kSomeDllMissing)
-      return Cat("Windows does not say which DLL ", module, " lacks.");
-    if (finding.system.os != Os::kWindows)
-      return Cat("The loader did not take ", module, ", and its trace does not say why.");
-    return Cat("Windows does not load ", module, ", and names no symbol or DLL.");
+    return Cat("The loader did not take ", module, ", and its trace does not say why.");
   }
   if (IsFromText(finding)) {
     const auto* unindexed = finding.Get<NotIndexed>();
@@ -412,6 +415,9 @@ std::string SummaryOf(const Finding& finding) {
     return AllowedBuildsSummary(finding, *allowed);
   // Several causes can lie behind one such failure, and its sentence is the same for each.
   if (const auto* start = finding.Get<FailedStart>()) return SummaryOf(finding, *start);
+  if (const auto* refused = finding.Get<RefusedFile>();
+      refused != nullptr && refused->refusal.IsUnexplained() && finding.system.os == Os::kWindows)
+    return UnnamedSummary(finding, refused->refusal);
 #define SYMDB_SUMMARY_ROW(name, code) name##Summary,
   constexpr std::string (*kSummaries[])(const Finding&) = {SYMDB_CAUSES(SYMDB_SUMMARY_ROW)};
   return kSummaries[static_cast<size_t>(finding.cause)](finding);

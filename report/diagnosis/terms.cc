@@ -128,6 +128,8 @@ std::string RefusalPhrase(const Refusal& refusal) {
       return "it is cut short";
     case kNotElf:
       return "it is no ELF file";
+    case kNoLibrary:
+      return "it is no library";
     case kNoDynamicSection:
       return "it is an object file or holds only debug information";
     case kDamaged:
@@ -155,6 +157,14 @@ std::string RefusalPhrase(const Refusal& refusal) {
       return "it is linked for smaller pages than this kernel has";
     case kTooManyLibraries:
       return Cat("it takes the process past symdb's limit of ", refusal.amount, " libraries");
+    case kRepeatedSearchPath:
+      return "it has a search path twice, which dyld refuses from macOS 15.4 on";
+    case kRepeatedNeed:
+      return "it names a library twice, which dyld refuses from macOS 15.4 on";
+    case kForLaterSystem:
+    case kSignature:
+    case kPolicy:
+    case kDelayedImportFailed:
     case kSomeDllMissing:
     case kSomeSymbolMissing:
     case kStartUpFailed:
@@ -169,11 +179,15 @@ std::string_view IsInstalledPhrase(const Finding& finding) {
 }
 
 std::string LibcPhrase(const System& system) {
+  if (system.macos.is_known()) return "macOS " + system.macos.Text();
+  if (system.os != Os::kLinux) return std::string(ProperName(system.os));
   if (system.glibc_minor == 0) return std::string(Name(system.libc.value_or(Libc::kGlibc)));
   return Cat("glibc 2.", system.glibc_minor);
 }
 
 std::string SystemPhrase(const System& system) {
+  if (system.arch && system.os != Os::kLinux)
+    return Cat(ProperName(system.os), " on ", Name(*system.arch));
   if (!system.arch || !system.libc) return "this system";
   return Cat(Name(*system.arch), " with ", Name(*system.libc));
 }

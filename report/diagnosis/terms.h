@@ -37,7 +37,7 @@ std::string RejectionPhrase(const RejectedBuild& rejected);
 std::string RefusalPhrase(const Refusal& refusal);
 // "is installed", or of a lock "would be installed".
 std::string_view IsInstalledPhrase(const Finding& finding);
-// "glibc 2.36" or "musl".
+// "glibc 2.36" or "musl". Another system is its own C library: "Windows".
 std::string LibcPhrase(const System& system);
 // "x86_64 with glibc".
 std::string SystemPhrase(const System& system);

@@ -24,10 +24,10 @@ std::string Brief(const Diagnosis& result, std::string_view text) {
   if (!result.environment || result.environment->kind == EnvironmentKind::kSystem)
     return std::string(text);
   const std::string& prefix = result.environment->prefix;
-  return ReplaceAll(
-      ReplaceAll(text, Cat(prefix, "/lib/python", PythonText(result), "/site-packages/"),
-                 "site-packages/"),
-      prefix + '/', "$PREFIX/");
+  const std::string library =
+      result.system.os == Os::kWindows ? "/Lib" : "/lib/python" + PythonText(result);
+  return ReplaceAll(ReplaceAll(text, Cat(prefix, library, "/site-packages/"), "site-packages/"),
+                    prefix + '/', "$PREFIX/");
 }
 
 std::string FirstFew(const Diagnosis& result, const std::vector<std::string>& items, size_t most) {
@@ -249,6 +249,13 @@ std::string UncheckedText(const Diagnosis& result, bool verbose) {
       out += Wrapped("note: ", Cat("Not checked: whether the system has ",
                                    FirstFew(result, item.names, verbose ? SIZE_MAX : 4), '.'));
     }
+    if (item.kind == kDelayedLibraries) {
+      out += Wrapped(
+          "note: ",
+          Cat("Not checked: whether PATH leads to ",
+              FirstFew(result, item.names, verbose ? SIZE_MAX : 4),
+              ". The environment lacks them, and they are loaded only at their first call."));
+    }
     if (item.kind == kUnresolved)
       out += Wrapped("note: ",
                      "The rest was not resolved: the choice is among indexed builds, and the "
@@ -322,13 +329,20 @@ std::string Closing(const Diagnosis& result) {
            "--fetch indexes other builds of the packages in question.\n");
   }
   if (result.command == Command::kExplain) return out;
+  if (result.system.os == Os::kMacos)
+    out +=
+        "Signatures and macOS's own libraries were not checked, and the model of dyld was never "
+        "tested on a Mac.\n";
   if (result.ending) return out + EndingText(result);
   if (locked) return out + LockEnding(result);
   // What only running shows is the commoner kind of failure.
-  const std::string_view rest = result.command == Command::kDoctor && result.findings.empty()
-                                    ? "Only files were read, and no Python code was run. `symdb "
-                                      "fix NAME` really imports, and cures what fails.\n"
-                                    : "";
+  std::string rest;
+  if (result.command == Command::kDoctor && result.findings.empty()) {
+    rest = "Only files were read, and no Python code was run.";
+    rest += result.system.os == Os::kLinux
+                ? " `symdb fix NAME` really imports, and cures what fails.\n"
+                : "\n";
+  }
   if (result.environment && result.environment->checked == 0 && result.findings.empty())
     return Cat(out, "Checked nothing: no extension module was found.\n", rest);
   const std::string count = ProblemCount(result);

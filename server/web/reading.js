@@ -24,9 +24,9 @@ export function releaseIn(text) {
   return found && `${found[1]}==${found[2]}`;
 }
 
-/** "snappy 1.1.10 to 1.2.0" as two releases. */
+/** "snappy 1.1.10 to 1.2.0" or "snappy==1.1.10 snappy==1.2.0" as two releases. */
 export function stepIn(text) {
-  const found = text.match(whole(String.raw`(${NAME})(?:==| +)(${VERSION}) +(?:to|vs|->) +(${VERSION})`));
+  const found = text.match(whole(String.raw`(${NAME})(?:==| +)(${VERSION}) +(?:(?:to|vs|->) +)?(?:\1(?:==| +))?(${VERSION})`));
   return found && [`${found[1]}==${found[2]}`, `${found[1]}==${found[3]}`];
 }
 

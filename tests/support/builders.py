@@ -55,15 +55,10 @@ def mach_o(source, *flags, cpu="arm64", links=()):
         return compiled(source, *flags, compiler=compiler, language="c++")
 
 
-def dll(source, *flags, imports=None, cpu="x86_64"):
-    """`imports` gives, for each DLL, the lines of its definition file."""
-    compiler = (
-        "clang-19",
-        f"--target={cpu}-pc-windows-msvc",
-        "-nostdlib",
-        "-fuse-ld=lld",
-        "-shared",
-    )
+def dll(source, *flags, imports=None, cpu="x86_64", entry=None):
+    """`imports` gives, for each DLL, the lines of its definition file. With `entry`, a program."""
+    compiler = ("clang-19", f"--target={cpu}-pc-windows-msvc", "-nostdlib", "-fuse-ld=lld")
+    kind = (f"-Wl,/entry:{entry},/subsystem:console",) if entry else ("-shared", "-Wl,/noentry")
     with tempfile.TemporaryDirectory() as folder:
         for name, lines in (imports or {}).items():
             Path(folder, "def").write_text(f"LIBRARY {name}\nEXPORTS\n{lines}")
@@ -71,7 +66,7 @@ def dll(source, *flags, imports=None, cpu="x86_64"):
                 "llvm-dlltool-19", "-m", "i386:x86-64", "-d", "def", "-l", f"{name}.lib", cwd=folder
             )
             flags += (f"{folder}/{name}.lib",)
-        return compiled(source, "-Wl,/noentry", *flags, compiler=compiler, language="c++")
+        return compiled(source, *kind, *flags, compiler=compiler, language="c++")
 
 
 def archive(members, ar=("ar", "qcs")):

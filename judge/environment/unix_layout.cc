@@ -1,23 +1,11 @@
-#include "judge/linux/layout.h"
+#include "judge/environment/unix_layout.h"
 
 #include <algorithm>
 #include "core/base/path.h"
 #include "judge/environment/site_files.h"
 
-namespace symdb::linux_layout {
+namespace symdb::unix_layout {
 namespace {
-
-// From "python3.11", "python3.13t" or "3.11.7".
-bool ReadVersion(std::string_view text, Environment& environment) {
-  ConsumePrefix(text, "python");
-  const std::optional<uint64_t> major = ParseUnsigned(ConsumeWhile(text, IsDigit));
-  const std::optional<uint64_t> minor =
-      ConsumePrefix(text, ".") ? ParseUnsigned(ConsumeWhile(text, IsDigit)) : std::nullopt;
-  if (!major || !minor) return false;
-  environment.version = {*major, *minor};
-  environment.free_threaded = text == "t";
-  return true;
-}
 
 bool IsPypy(Tree& tree, const std::string& program) {
   const ObjectFile* file = tree.Object(program);
@@ -28,14 +16,6 @@ bool IsPypy(Tree& tree, const std::string& program) {
 }  // namespace
 
 Status FindInterpreter(Tree& tree, const std::string& place, Environment& environment) {
-  for (const char* program : {"", "/bin/python", "/python.exe", "/Scripts/python.exe"}) {
-    const ObjectFile* file = tree.Object(place + program);
-    if (file != nullptr && (file->refusal().reason == Refusal::Reason::kMacosBinary ||
-                            file->refusal().reason == Refusal::Reason::kWindowsBinary)) {
-      return Invalid("symdb models the Linux loader only, and the Python at ", place,
-                     " is for another system: `symdb explain` reads its errors");
-    }
-  }
   if (tree.IsFolder(place)) {
     environment.prefix = tree.RealPath(place);
     environment.python = JoinPath(environment.prefix, "bin/python3");
@@ -57,7 +37,7 @@ Status FindInterpreter(Tree& tree, const std::string& place, Environment& enviro
   const std::string program = tree.RealPath(environment.python);
   if (IsPypy(tree, program))
     return Invalid(place, " has PyPy, which is not modelled: symdb judges only CPython");
-  if (ReadVersion(BaseName(program), environment)) {
+  if (ReadPythonVersion(BaseName(program), environment)) {
     // conda's free-threaded interpreter has the plain name.
     const std::string library =
         Cat(DirName(DirName(program)), "/lib/python", environment.version.Text());
@@ -66,24 +46,21 @@ Status FindInterpreter(Tree& tree, const std::string& place, Environment& enviro
     return OkStatus();
   }
   for (const auto& [name, type] : tree.List(environment.prefix + "/lib")) {
-    if (type == Tree::Type::kFolder && name.starts_with("python") && ReadVersion(name, environment))
+    if (type == Tree::Type::kFolder && name.starts_with("python") &&
+        ReadPythonVersion(name, environment))
       return OkStatus();
   }
-  if (ReadVersion(ConfigValue(config, "version"), environment) ||
-      ReadVersion(ConfigValue(config, "version_info"), environment))
+  if (ReadPythonVersion(ConfigValue(config, "version"), environment) ||
+      ReadPythonVersion(ConfigValue(config, "version_info"), environment))
     return OkStatus();
   return Invalid(place,
-                 " is no Linux Python environment: it has neither bin/python nor lib/python3.X");
+                 " is no Python environment: it has no bin/python, lib/python3.X or python.exe");
 }
 
 std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
                                    Environment& environment) {
   const std::string python = environment.PythonName();
-  const auto add = [&](const std::string& folder) {
-    const std::string real = tree.RealPath(folder);
-    if (tree.IsFolder(real) && std::ranges::count(environment.sites, real) == 0)
-      environment.sites.push_back(real);
-  };
+  const auto add = [&](const std::string& folder) { AddSite(tree, folder, environment); };
   const auto add_prefix = [&](const std::string& prefix, std::string_view last) {
     for (const char* lib : {"/lib/", "/lib64/"}) add(Cat(prefix, lib, python, '/', last));
   };
@@ -118,24 +95,12 @@ std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
     }
     add(base + "/lib/python3/dist-packages");
   }
-  std::set<std::string> whole_sites(environment.sites.begin(), environment.sites.end());
-  for (size_t i = 0; i < environment.sites.size(); ++i) {
-    if (!whole_sites.contains(environment.sites[i])) continue;
-    for (const PthEntry& entry : ReadPthFiles(tree, environment.sites[i])) {
-      add(entry.folder);
-      if (entry.is_site) whole_sites.insert(tree.RealPath(entry.folder));
-    }
-  }
-  for (const std::string& site : environment.sites) {
-    if (!whole_sites.contains(site)) added.push_back(site);
-  }
+  std::ranges::move(AddPthFolders(tree, environment), std::back_inserter(added));
   return added;
 }
 
-Installer InstallerOfSystem(Tree& tree) {
-  if (tree.IsFolder("/etc/apt")) return Installer::kApt;
-  if (tree.IsFolder("/etc/dnf") || tree.IsFolder("/etc/yum.repos.d")) return Installer::kDnf;
-  return tree.IsFolder("/etc/apk") ? Installer::kApk : Installer::kUnknown;
+std::string SiteOfPrefix(const Environment& environment) {
+  return Cat(environment.prefix, "/lib/", environment.PythonName(), "/site-packages");
 }
 
 void ImagineLayout(Environment& environment) {
@@ -148,13 +113,9 @@ void ImagineLayout(Environment& environment) {
   environment.host.imagined_rpath = environment.prefix + "/lib";
 }
 
-std::vector<std::string> ModuleSuffixes(const Environment& environment) {
+std::vector<std::string> ModuleSuffixes(const Environment& environment,
+                                        std::span<const std::string> platforms) {
   const uint64_t minor = environment.version.minor;
-  std::vector<std::string> platforms = {
-      Cat('-', Name(environment.host.platform.arch), "-linux-gnu")};
-  // Before 3.11, Python on musl also said "gnu".
-  if (environment.host.libc == Libc::kMusl)
-    platforms.push_back(ReplaceAll(platforms[0], "gnu", "musl"));
   std::vector<std::string> suffixes;
   const auto add_for_platform = [&](const std::string& tag) {
     for (const std::string& platform : platforms)
@@ -173,4 +134,4 @@ std::vector<std::string> ModuleSuffixes(const Environment& environment) {
   return suffixes;
 }
 
-}  // namespace symdb::linux_layout
+}  // namespace symdb::unix_layout
