@@ -208,9 +208,8 @@ def main() -> int:
     cases = [
         Case(name, **table) for name, table in tomllib.loads(options.cases.read_text()).items()
     ]
-    outcomes = [
-        run_case(machine, one) for one in cases if one.name in (options.names or [one.name])
-    ]
+    chosen = [one for one in cases if one.name in (options.names or [one.name])]
+    outcomes = [run_case(machine, one) for one in chosen]
     table = Table()
     report(outcomes, "all", table)
     if unseen := [one for one in outcomes if one.case.unseen]:

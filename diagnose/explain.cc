@@ -60,10 +60,30 @@ Status MendByIndex(Index& index, ReportedError& error) {
   return OkStatus();
 }
 
+// For a message that is the same on every system.
+Os SystemOfPaths(std::string_view text) {
+  if (Contains(text, "\\site-packages\\")) return Os::kWindows;
+  return Contains(text, "File \"/Users/") || Contains(text, "-darwin.so") ? Os::kMacos : Os::kLinux;
+}
+
+// A package may try each system's name for a library in turn.
+void DropNamesForOtherSystems(std::vector<ReportedError>& errors) {
+  const auto is_dylib = [](const ReportedError& one) {
+    return one.kind == ReportedError::Kind::kLibrary && one.library.ends_with(".dylib");
+  };
+  if (std::ranges::none_of(errors, is_dylib)) return;
+  std::erase_if(errors, [](const ReportedError& one) {
+    return one.kind == ReportedError::Kind::kLibrary && one.os == Os::kMacos &&
+           (Contains(one.library, ".so.") || one.library.ends_with(".dll"));
+  });
+}
+
 // One that only hides a loader's error is of no use beside that error.
 void AddStandIns(std::string_view text, std::vector<ReportedError>& errors) {
   const bool has_real_error = !errors.empty();
+  const Os os = has_real_error ? errors[0].os : SystemOfPaths(text);
   for (ReportedError& error : ExtractIndirectErrors(text)) {
+    if (error.os == Os::kLinux) error.os = os;
     const FailedStart::Reason reason = error.start->reason;
     const bool hides =
         reason == FailedStart::Reason::kHiddenLoadError || reason == FailedStart::Reason::kQtPlugin;
@@ -202,6 +222,7 @@ Status ReadErrors(std::string_view text, Index& index, Diagnosis& result) {
   });
   RETURN_IF_ERROR(status);
   AddStandIns(text, result.errors);
+  DropNamesForOtherSystems(result.errors);
   SetAsideWhatLddMisses(result);
   KeepOneOfAlternatives(result);
   KeepFirstErrors(result);
@@ -211,6 +232,10 @@ Status ReadErrors(std::string_view text, Index& index, Diagnosis& result) {
 
 Status ExplainErrors(Clues clues, EnvironmentTree* opened, Index& index, Solver& solver,
                      Diagnosis& result) {
+  for (ReportedError& error : result.errors) {
+    if (opened != nullptr && error.kind == ReportedError::Kind::kIndirect)
+      error.os = opened->environment.host.platform.os;
+  }
   result.system = {.os = result.errors[0].os, .arch = clues.arch, .python = clues.python};
   for (const ReportedError& error : result.errors) {
     if (error.kind == ReportedError::Kind::kLibrary)
@@ -249,7 +274,10 @@ StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, Solver& solve
   // A package may have put words of its own in place of the loader's.
   const std::optional<ReportedError> exception =
       result.errors.empty() ? ExtractImportException(text) : std::nullopt;
-  if (exception) result.errors = {*exception};
+  if (exception) {
+    result.errors = {*exception};
+    result.errors[0].os = SystemOfPaths(text);
+  }
   if (result.errors.empty()) {
     result.notes.emplace_back(NoErrorFound());
     if (options.environment != nullptr)

@@ -98,7 +98,11 @@ Status NarrowToImports(const Inspection& inspection, std::span<const std::string
   for (Attempt& attempt : survey.attempts) {
     if (scope.required.contains(attempt.path)) attempt.role = Attempt::Role::kAskedFor;
   }
-  std::erase_if(survey.foreign_modules, is_outside);
+  std::erase_if(survey.foreign_modules, [&](const std::string& path) {
+    // One file stands for a whole package of another system.
+    if (environment.model().IsLibraryName(path)) return is_outside(path);
+    return !scope.tops.contains(std::string(environment.TopOf(path)));
+  });
   std::erase_if(survey.gone_files, [&](const GoneFile& gone) { return is_outside(gone.path); });
   survey.checked = survey.attempts.size() - 1;
   survey.imported_tops = scope.tops;

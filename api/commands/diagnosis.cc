@@ -176,17 +176,17 @@ Command CheckCommand() {
           "Of a package: finds the builds of its dependencies that it cannot load with, imports "
           "that nobody\n"
           "supplies, needs above its platform tag, and other flaws.",
-      .operands =
-          {{.name = "PACKAGE-FILE",
-            .help = "A lock file, a Linux wheel, conda package or library, or a folder of packages",
-            .count = kOneOrMore,
-            .takes = Takes::kPath,
-            .offered = kTerminal | kLibrary},
-           {.name = "TEXT",
-            .help = "A lock file's text",
-            .offered = kHttp,
-            .may_be_body = true,
-            .is_file = true}},
+      .operands = {{.name = "PACKAGE-FILE",
+                    .help =
+                        "A lock file, a wheel, conda package or library, or a folder of packages",
+                    .count = kOneOrMore,
+                    .takes = Takes::kPath,
+                    .offered = kTerminal | kLibrary},
+                   {.name = "TEXT",
+                    .help = "A lock file's text",
+                    .offered = kHttp,
+                    .may_be_body = true,
+                    .is_file = true}},
       .options =
           TargetOptions() +
           Options{Only(kTerminal | kLibrary, Flag("strict",

@@ -119,7 +119,8 @@ bool LacksLinkedCode(const Diagnosis& result) {
   using enum Unchecked::Kind;
   return std::ranges::any_of(AllUnchecked(result), [](const Unchecked& item) {
     return (IsUnseenPackage(item) && !item.is_accepted) || item.kind == kUnindexedLibrary ||
-           item.kind == kUnindexedLibrarySymbols || item.kind == kIncompleteBuild;
+           item.kind == kUnindexedLibrarySymbols || item.kind == kIncompleteBuild ||
+           (item.kind == kNoBinaries && !item.subject.empty());
   });
 }
 
@@ -141,8 +142,14 @@ StatusOr<bool> Passes(Call& call, const CheckedFiles& checked) {
   return passes;
 }
 
-// The error that takes the place of a pass, if a locked package was not looked at.
+// The error that takes the place of a pass, if a package was not looked at.
 Status UnseenAsError(const CheckedFiles& checked) {
+  if (checked.just_one) {
+    for (const Unchecked& item : AllUnchecked(checked.files[0].diagnosis)) {
+      if (item.kind == Unchecked::Kind::kNoBinaries && !item.subject.empty())
+        return Inconclusive("symdb does not model ", item.subject, ", so this is no pass");
+    }
+  }
   std::vector<std::string> names;
   bool fetch_may_help = false;
   for (const CheckedFiles::File& file : checked.files) {

@@ -1,4 +1,6 @@
 // missing-library: a needed name resolves nowhere.
+#include <algorithm>
+
 #include "core/base/add_once.h"
 #include "core/base/path.h"
 
@@ -6,6 +8,16 @@
 
 namespace symdb {
 namespace {
+
+// No list of Windows' own DLLs is whole.
+bool MayComeWithWindows(const Facts& facts, const NotFound& missing) {
+  const auto is_system32 = [](const std::string& folder) {
+    return Lower(BaseName(folder)) == "system32";
+  };
+  return facts.system.os == Os::kWindows && !facts.FromText() &&
+         std::ranges::none_of(missing.searched, is_system32) && facts.exporters.builds.empty() &&
+         facts.other_copies.empty() && !facts.provider;
+}
 
 Ground GroundOfAbsence(const Facts& facts, const NotFound& missing) {
   // The same words may mean a file for another processor, or a module for another Python.
@@ -33,7 +45,8 @@ std::vector<Remedy> AdviceOnAbsence(const Facts& facts) {
   if (!advice.empty()) return advice;
   const bool of_system = facts.library_kind == LibraryKind::kGlibc ||
                          facts.library_kind == LibraryKind::kCompilerRuntime ||
-                         facts.library_kind == LibraryKind::kSystem;
+                         facts.library_kind == LibraryKind::kSystem ||
+                         facts.library_kind == LibraryKind::kWindowsSystem;
   return {SuggestNewest(facts).value_or(of_system ? Advice::kSupplySystemLibrary
                                                   : Advice::kSupplyLibrary)};
 }
@@ -76,7 +89,9 @@ std::optional<Conclusion> MissingLibraryRule(const Facts& facts) {
   if (missing == nullptr) return UnnamedLibrary(facts);
   // Where it is known which builds of a provider hold the library, their versions are the cause.
   if (facts.age || facts.start) return std::nullopt;
-  Conclusion conclusion = Conclude(facts, GroundOfAbsence(facts, *missing));
+  Conclusion conclusion =
+      Conclude(facts, GroundOfAbsence(facts, *missing),
+               MayComeWithWindows(facts, *missing) ? Basis::kInferred : Basis::kFiles);
   if (!missing->searched.empty()) conclusion.evidence.emplace_back(Distinct(missing->searched));
   if (!missing->passed_over.empty()) {
     const Refused& last = missing->passed_over.back();

@@ -22,18 +22,27 @@ PythonVersion PythonOf(const Artifact& artifact) {
   return OnlyPythonOf(artifact.info).value_or(PythonVersion{3, 0});
 }
 
-// That which it claims, unless it has binaries only for others.
-Platform PlatformToCheck(const ArtifactInfo& info) {
-  const std::optional<Platform> claimed = FirstClaim(info);
-  if (claimed && std::ranges::count(info.platforms, *claimed) > 0) return *claimed;
-  return info.platforms.empty() ? Platform() : info.platforms[0];
+// Those that it claims, unless it has binaries only for others. A universal2 wheel claims two.
+std::vector<Platform> PlatformsToCheck(const ArtifactInfo& info) {
+  std::vector<Platform> claimed = ClaimsOf(info);
+  std::erase_if(claimed,
+                [&info](Platform one) { return std::ranges::count(info.platforms, one) == 0; });
+  if (!claimed.empty()) return claimed;
+  return {info.platforms.empty() ? Platform() : info.platforms[0]};
 }
 
-Environment TargetOf(const Artifact& artifact, std::optional<PythonVersion> python) {
+// Such as "win32". Empty for a package that is for any platform, or for a known one.
+std::string UnknownPlatformOf(const ArtifactInfo& info) {
+  const std::string name =
+      info.tags.empty() ? info.subdir : info.tags[0].substr(info.tags[0].rfind('-') + 1);
+  return !ClaimsOf(info).empty() || name == "any" || name == "noarch" ? "" : name;
+}
+
+Environment TargetOf(const Artifact& artifact, Platform platform,
+                     std::optional<PythonVersion> python) {
   const ArtifactInfo& info = artifact.info;
-  Environment target{.prefix = "/prefix",
-                     .version = python.value_or(PythonOf(artifact)),
-                     .host = {PlatformToCheck(info)}};
+  Environment target{
+      .prefix = "/prefix", .version = python.value_or(PythonOf(artifact)), .host = {platform}};
   const std::vector<std::string> abis = AbiTagsOf(info, artifact.contents);
   target.free_threaded = !abis.empty() && std::ranges::all_of(abis, [](const std::string& tag) {
     return tag.ends_with('t');
@@ -43,7 +52,7 @@ Environment TargetOf(const Artifact& artifact, std::optional<PythonVersion> pyth
   return target;
 }
 
-void CheckReadable(Review& review) {
+void CheckReadable(Review& review, std::span<const Platform> checked) {
   for (const UnreadableBinary& binary : review.artifact.contents.unreadable) {
     Facts facts = review.FactsAbout(binary.path);
     facts.failure =
@@ -53,7 +62,7 @@ void CheckReadable(Review& review) {
     review.Add(facts, LibraryStem(binary.path));
   }
   for (const Binary& binary : review.artifact.contents.binaries) {
-    if (binary.platform == review.target.host.platform) continue;
+    if (std::ranges::count(checked, binary.platform) > 0) continue;
     review.Skip({.kind = Unchecked::Kind::kOtherPlatform,
                  .subject = binary.path,
                  .names = {PlatformName(binary.platform)}});
@@ -65,22 +74,25 @@ void CheckReadable(Review& review) {
 StatusOr<Diagnosis> Check(const Artifact& artifact, Index& index,
                           std::optional<PythonVersion> python) {
   const ArtifactInfo& info = artifact.info;
-  Review review{artifact, index, TargetOf(artifact, python)};
-  review.requirements = RequirementsWithAnyExtra(info.ecosystem, artifact.contents.dependencies,
-                                                 review.target.ForMarkers());
-  review.result = {.command = Diagnosis::Command::kCheck,
-                   .subject = info.file_name,
-                   .system = review.target.Describe(),
-                   .indexed = index.exists()};
-  CheckReadable(review);
-  if (review.Loadable().empty()) {
-    review.Skip({Unchecked::Kind::kNoBinaries});
-  } else {
-    RETURN_IF_ERROR(CheckRanges(review));
-    RETURN_IF_ERROR(CheckLayout(review));
-    CheckTags(review);
+  const std::vector<Platform> platforms = PlatformsToCheck(info);
+  Diagnosis result{
+      .command = Diagnosis::Command::kCheck, .subject = info.file_name, .indexed = index.exists()};
+  for (const Platform platform : platforms) {
+    Review review{artifact, index, TargetOf(artifact, platform, python), std::move(result)};
+    review.requirements = RequirementsWithAnyExtra(info.ecosystem, artifact.contents.dependencies,
+                                                   review.target.ForMarkers());
+    review.result.system = review.target.Describe();
+    CheckReadable(review, platforms);
+    if (review.Loadable().empty()) {
+      review.Skip({Unchecked::Kind::kNoBinaries, UnknownPlatformOf(info)});
+    } else {
+      RETURN_IF_ERROR(CheckRanges(review));
+      RETURN_IF_ERROR(CheckLayout(review));
+      CheckTags(review);
+    }
+    result = std::move(review.result);
   }
-  return std::move(review.result);
+  return result;
 }
 
 }  // namespace symdb

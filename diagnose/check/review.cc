@@ -49,11 +49,8 @@ void Review::Skip(const Unchecked& what) {
   result.notes.emplace_back(NotChecked{{what}});
 }
 
-std::optional<Platform> FirstClaim(const ArtifactInfo& info) {
-  const std::vector<Platform> claims =
-      ClaimedPlatforms(info.tags.empty() ? info.subdir : info.tags[0]);
-  if (claims.empty()) return std::nullopt;
-  return claims[0];
+std::vector<Platform> ClaimsOf(const ArtifactInfo& info) {
+  return ClaimedPlatforms(info.tags.empty() ? info.subdir : info.tags[0]);
 }
 
 }  // namespace symdb

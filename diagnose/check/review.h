@@ -35,8 +35,8 @@ struct Review {
   void Skip(const Unchecked& what);
 };
 
-// The first platform that its tag or conda subdir names.
-std::optional<Platform> FirstClaim(const ArtifactInfo& info);
+// The platforms that its first tag or its conda subdir names.
+std::vector<Platform> ClaimsOf(const ArtifactInfo& info);
 
 // The builds of each declared dependency.
 Status CheckRanges(Review& review);

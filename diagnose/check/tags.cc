@@ -12,16 +12,16 @@ namespace symdb {
 namespace {
 
 void CheckArch(Review& review) {
-  const std::optional<Platform> claimed = FirstClaim(review.artifact.info);
+  const std::vector<Platform> claims = ClaimsOf(review.artifact.info);
   const Platform built = review.target.host.platform;
-  if (!claimed || *claimed == built) return;
+  if (claims.empty() || std::ranges::count(claims, built) > 0) return;
   Facts facts = review.FactsAbout("");
-  facts.system.arch = claimed->arch;
+  facts.system.arch = claims[0].arch;
   facts.foreign_build = {
       {facts.consumer, ForeignBuild::Aspect::kArch,
        built.os == Os::kLinux ? std::string(Name(built.arch)) : PlatformName(built)},
       Basis::kFiles};
-  review.Add(facts, Name(claimed->arch));
+  review.Add(facts, Name(claims[0].arch));
 }
 
 void CheckPromises(Review& review, const SystemModel& system) {

@@ -78,9 +78,11 @@ Fact<AlteredFile> FindUnownedFile(const Inspection& inspection, const std::strin
 }
 
 Fact<AlteredFile> FindDeletedLibrary(const Inspection& inspection, const std::string& name) {
-  for (const InstalledPackage& package : inspection.environment.packages) {
+  const Environment& environment = inspection.environment;
+  const std::string leaf = name.starts_with('@') ? environment.LoadName(name) : name;
+  for (const InstalledPackage& package : environment.packages) {
     for (const RecordedFile& file : package.libraries) {
-      if ((BaseName(file.path) == name || file.path == name) &&
+      if ((environment.LoadName(file.path) == leaf || file.path == name) &&
           inspection.tree.Find(file.path) == nullptr)
         return {{{file.path, package.Ref()}, AlteredFile::State::kGone}, Basis::kFiles};
     }

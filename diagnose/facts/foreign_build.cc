@@ -8,12 +8,18 @@ namespace symdb {
 Fact<ForeignBuild> ForeignModule(const FileRef& module, const Environment& environment) {
   std::string_view tag = ModuleTag(module.path);
   ForeignBuild build{.file = module, .aspect = ForeignBuild::Aspect::kPython, .by_its_name = true};
-  if (ConsumePrefix(tag, environment.ModuleTagStart() + '-')) {
+  const Platform own = environment.host.platform;
+  const std::string start = environment.ModuleTagStart() + '-';
+  if (ConsumePrefix(tag, start) || ConsumePrefix(tag, ReplaceAll(start, "cpython-", "cp"))) {
     const bool same_arch =
-        Contains(tag, Name(environment.host.platform.arch)) && Contains(tag, "linux");
+        own.os == Os::kLinux && Contains(tag, Name(own.arch)) && Contains(tag, "linux");
     build.aspect = same_arch ? ForeignBuild::Aspect::kLibc : ForeignBuild::Aspect::kArch;
   }
   build.built_for = tag;
+  if (!environment.model().IsLibraryName(module.path)) {
+    build.aspect = ForeignBuild::Aspect::kArch;
+    build.built_for = module.path.ends_with(".pyd") ? "Windows" : "Linux or macOS";
+  }
   return {build, Basis::kFiles};
 }
 

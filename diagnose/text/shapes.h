@@ -40,6 +40,7 @@ class ShapeFinder {
   // A space in `pattern` stands for any white space, since a line may break there. Each pattern is
   // compiled once and kept, so it must be a literal.
   void Each(std::string_view pattern, const ShapeReader& read);
+  std::string_view text() const { return text_; }
   std::multimap<size_t, ReportedError>& found() { return found_; }  // By position.
 
  private:

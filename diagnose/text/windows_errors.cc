@@ -100,10 +100,19 @@ void FindUnnamedDlls(ShapeFinder& shapes) {
         error = UnnamedError(seen.groups[1], Refusal::Reason::kSomeSymbolMissing,
                              "an entry point could not be located");
       });
-  shapes.Each(R"re(\[WinError (-?\d+)\] ([^\n.]*)(?:[^\n"]*Error loading "([^"]+)")?)re",
+  // Starting a program fails with the same numbers.
+  const bool starts_program = Contains(shapes.text(), "_winapi.CreateProcess");
+  shapes.Each(
+      R"re((?:\[Win|WindowsError: \[)Error (-?\d+)\] ([^\n.]*)(?:[^\n"]*Error loading "([^"]+)")?)re",
+      [starts_program](auto& seen, auto& error) {
+        if (starts_program && seen.groups[2].empty()) return;
+        if (const auto reason = ReasonOfNumber(seen.groups[0]))
+          error = UnnamedError(seen.groups[2], *reason, seen.groups[1]);
+      });
+  shapes.Each(R"(cannot load library '([^'\n]+)': error (0x[0-9a-f]+))",
               [](auto& seen, auto& error) {
-                if (const auto reason = ReasonOfNumber(seen.groups[0]))
-                  error = UnnamedError(seen.groups[2], *reason, seen.groups[1]);
+                if (const auto reason = ReasonOfNumber(seen.groups[1]))
+                  error = UnnamedError(seen.groups[0], *reason, "error " + seen.groups[1]);
               });
   if (!shapes.found().empty()) return;
   // A small number counts only beside a DLL or a call that loads one.

@@ -26,6 +26,7 @@ struct ImportRecipe {
   std::vector<std::string> plugin_libraries;
   std::vector<std::string> added_folders;
   std::vector<Step> steps;
+  bool at_start = false;  // A .pth file has Python do it before any import.
 };
 
 struct ErrorPattern {

@@ -73,6 +73,7 @@ void ReadRecipes(const std::string& name, DataTable& package, PackageData& data,
     DataTable table(node, flaw);
     ImportRecipe recipe{name, table.Text("when"), plugin_libraries};
     table.AddTexts("adds", recipe.added_folders);
+    recipe.at_start = table.Value<bool>("at_start");
     for (const toml::node* item : table.List("opens")) {
       DataTable step(item, flaw);
       recipe.steps.push_back({.pattern = step.Text("file"),

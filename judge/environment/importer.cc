@@ -64,7 +64,12 @@ Importer::Importer(Tree& tree, Environment& environment)
   Remember(started_.objects());
   for (const ImportRecipe& recipe : Packages().recipes) {
     const bool known = !recipes_.empty() && recipes_.back()->folder == recipe.folder;
-    if (!known && !Matching(recipe.when).empty()) recipes_.push_back(&recipe);
+    if (known || Matching(recipe.when).empty()) continue;
+    if (Attempt start; recipe.at_start) {
+      Follow(recipe, started_, start);
+    } else {
+      recipes_.push_back(&recipe);
+    }
   }
 }
 

@@ -22,6 +22,22 @@ bool IsOpenedByItsPackage(Tree& tree, Environment& environment, const std::strin
          (source.named_libraries.contains(name) || !name.starts_with("lib"));
 }
 
+// Empty unless the package's binaries are all named as another system names them.
+std::string ModuleForOtherSystem(Tree& tree, const Environment& environment,
+                                 const InstalledPackage& package) {
+  std::string module;
+  for (const RecordedFile& file : package.libraries) {
+    if (environment.model().IsLibraryName(BaseName(file.path))) return "";
+    if (module.empty() && !environment.SiteOf(file.path).empty() &&
+        (IsTagged(file.path) || file.path.ends_with(".pyd")) &&
+        !IsOptionalModule(WithinSite(environment, file.path)))
+      module = file.path;
+  }
+  // A wheel for any system may carry a helper for one.
+  const std::string description = JoinPath(DirName(package.record), "WHEEL");
+  return module.empty() || Contains(tree.Text(description), "-none-any") ? "" : module;
+}
+
 }  // namespace
 
 std::string_view ModuleName(std::string_view path) {
@@ -76,6 +92,10 @@ std::vector<std::string> ForeignModules(Tree& tree, const Environment& environme
   std::erase_if(foreign, [&](const std::string& path) {
     return served.contains(DirName(path)) || IsOptionalModule(WithinSite(environment, path));
   });
+  for (const InstalledPackage& package : environment.packages) {
+    if (std::string module = ModuleForOtherSystem(tree, environment, package); !module.empty())
+      foreign.push_back(std::move(module));
+  }
   return foreign;
 }
 

@@ -96,7 +96,7 @@ bool Offers(const ProcessGraph& graph, const Loaded& library, const Symbol& symb
 // CFRelease. If all the file's names are flat, any may be.
 bool SystemMayHave(const Loaded& consumer, std::string_view name) {
   static const RE2 kOfSystem(
-      R"(__|_Z[nd]|_Z(T[ISV])?N?K?(St|10__cxxabi)|_Unwind_|(?i:objc)_|dispatch_|sel_|k?[A-Z]{3,}[a-z])");
+      R"(__|_Z[nd]|_Z(T[ISV])?N?K?(St|10__cxxabi)|_Unwind_|(?i:objc)_|dispatch_|dyld_|sel_|k?[A-Z]{3,}[a-z])");
   if (re2::StringPiece rest(name.data(), name.size()); RE2::Consume(&rest, kOfSystem)) return true;
   const auto names_library = [](const Reference& one) {
     return !one.symbol.attributes.origin.empty();
@@ -162,7 +162,10 @@ class DyldRules : public LoaderRules {
   bool MayBeOnSystem(const Host& host, const NotFound& failure) const override {
     // The shared cache has "@rpath/libc++.1.dylib" and its like, if a search path leads there.
     const std::string_view name = BaseName(failure.library);
-    const bool is_cached = name.starts_with("libc++") || name.starts_with("libswift");
+    const bool is_cached =
+        name.starts_with("libc++") || name.starts_with("libswift") || name == "libz.1.dylib";
+    // A Python that was not seen may have such a path, or fall back on /usr/lib.
+    if (is_cached && !host.has_system_files && failure.library.starts_with("@rpath/")) return true;
     return std::ranges::any_of(failure.searched, [&](const std::string& folder) {
       if (ComesWithMacos(folder + '/')) return is_cached;
       return !host.has_system_files && IsWhereUsersInstall(folder);
@@ -216,7 +219,11 @@ class DyldRules : public LoaderRules {
   }
 
   std::string Message(const NotFound& failure, const Loaded* requester) const override {
-    if (requester == nullptr) return Cat("dlopen(", failure.library, "): no usable file");
+    if (requester == nullptr) {
+      return Cat("dlopen(", failure.library, "): ",
+                 failure.passed_over.empty() ? "no such file"
+                                             : "mach-o file, but is an incompatible architecture");
+    }
     return Cat("Library not loaded: ", failure.library, " Referenced from: ", requester->real_path);
   }
 

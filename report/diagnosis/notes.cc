@@ -11,7 +11,8 @@ std::string UncheckedPhrase(const Unchecked& item) {
   using enum Unchecked::Kind;
   switch (item.kind) {
     case kNoBinaries:
-      return "it has no Linux libraries or programs for x86_64 or aarch64";
+      if (!item.subject.empty()) return Cat("anything, since symdb does not model ", item.subject);
+      return "it has no libraries or programs for x86_64 or aarch64";
     case kOtherPlatform:
       return Cat(item.subject, ", which is for ", item.names[0]);
     case kPrograms:
@@ -162,7 +163,8 @@ struct NoteWriter {
         "next-step",
         "symdb recognises no error of a loader or a linker in the text.",
         {"`symdb doctor`, run in the environment, checks every module without needing the error.",
-         "If a package hides the real error, `symdb run -- python -c 'import PACKAGE'` finds it."}};
+         "On Linux, `symdb run -- python -c 'import PACKAGE'` finds an error that a package "
+         "hides."}};
   }
   NoteWords operator()(const OnlyTextWasRead&) const {
     return {"next-step",

@@ -37,6 +37,8 @@ std::string CudaSummary(const Finding& finding, const FailedStart& start) {
 }
 
 std::string SecondCopySummary(const Finding& finding, const FailedStart& start) {
+  if (start.copies.size() == 2 && start.copies[0] == start.copies[1])
+    return Cat("Two copies of ", start.copies[0], " are loaded, and they cannot share a process.");
   if (start.copies.size() == 2)
     return Cat("Both ", start.copies[0], " and ", start.copies[1],
                " are loaded, and they cannot share a process.");

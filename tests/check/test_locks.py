@@ -156,7 +156,6 @@ def test_a_continued_text_may_go_on_with_any_letter(symdb, tmp_path, letter):
         ('{"_meta": {}}', "names no package"),
         ('{"name": "a"}', "neither a Pipfile.lock"),
         ("a\0p\0p\0", "UTF-16"),
-        ("@EXPLICIT\nhttp://127.0.0.1/c/osx-arm64/a-1-0.conda", "Linux loader only"),
         ("[[a]]\n" + "a." * 50_000 + "a = 1", "dots"),
         ("Some notes of mine.", "no lock file or package"),
     ],

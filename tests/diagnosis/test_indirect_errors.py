@@ -145,7 +145,8 @@ def test_windows_is_told_which_dlls_the_wheel_does_not_ship(symdb, folder):
     finding = first(symdb, text)
     assert (finding["cause"], finding["facts"][0]["names"]) == ("missing-library", ["MSVCP140.dll"])
     assert finding["fixes"][0]["command"].startswith("winget install Microsoft.VCRedist")
-    assert first(symdb, text.replace("\\app\\", "\\other\\"))["cause"] == "unknown"
+    unindexed = first(symdb, text.replace("\\app\\", "\\other\\"))
+    assert all("names" not in fact for fact in unindexed["facts"])
 
 
 def test_homebrews_library_gets_its_formula(symdb):

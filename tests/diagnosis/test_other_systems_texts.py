@@ -21,6 +21,8 @@ CASES = [
     ('OSError: [WinError 126] Zzz. Error loading "C:\\x\\a.dll" or one of its dependencies.', "missing-library"),
     ("OSError: [WinError 1114] Zzz", "runtime-too-old"),
     ("OSError: cannot load library 'a.dll': error 0xc1", "wrong-arch"),
+    ("OSError: cannot load library 'gobject-2.0-0': error 0x7e.", "missing-library"),
+    ("".join(f"dlopen({name}, 0x0002): tried: '{name}' (no such file)\n" for name in ("libx.so.2", "libx.2.dylib", "x.dll")), "missing-library"),
     ("Windows fatal exception: code 0xc06d007f", "missing-library"),
     ("Process finished with exit code -1073741515", "missing-library"),
     ("ImportError: Module use of python39.dll conflicts with this version of Python.", "cpython-api"),
@@ -39,7 +41,7 @@ CASES = [
 
 @pytest.mark.parametrize(("text", "cause"), CASES)
 def test_the_first_cause(symdb, text, cause):
-    reply = symdb.json("explain", input=text)
+    reply = symdb.json("explain", input=text, status=1)
     assert len(reply["errors"]) == 1
     assert reply["findings"][0]["cause"] == cause
     assert reply["findings"][0]["confidence"] != "proved"
@@ -47,7 +49,22 @@ def test_the_first_cause(symdb, text, cause):
 
 
 @pytest.mark.parametrize(
-    "text", ["OSError: [WinError 5] Access is denied", "error 126", "id 3221225477"]
+    "text",
+    [
+        "OSError: [WinError 5] Access is denied",
+        "error 126",
+        "id 3221225477",
+        "_winapi.CreateProcess(executable,\nOSError: [WinError 193] %1 is not a valid Win32 application",
+    ],
 )
 def test_other_numbers_are_no_errors_of_the_loader(symdb, text):
     assert not symdb.json("explain", input=text, status=1)["errors"]
+
+
+def test_a_message_of_every_system_gets_the_quotes_of_the_one_in_its_paths(symdb):
+    text = (
+        'File "C:\\v\\Lib\\site-packages\\pandas\\__init__.py", line 1\n'
+        "ValueError: numpy.dtype size changed, may indicate binary incompatibility. "
+        "Expected 96 from C header, got 88 from PyObject"
+    )
+    assert 'install "numpy<2"' in symdb.text("explain", input=text, status=1)

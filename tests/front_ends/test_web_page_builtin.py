@@ -26,7 +26,7 @@ def page(browser):  # noqa: F811
     [
         ("pytorch", "Packages with a similar name: torch"),
         ("sklearn", "scikit-learn"),
-        ("numpy 1.26.4 2.0.2", "removed"),
+        ("snappy 1.1.10 1.2.2", "It is compatible"),
         ("libstdc++", "Provided by"),
         ("numpy<2", "numpy==1.26.4"),
         ("torchtext with torch", "torchtext (rows) with torch (columns)"),

@@ -122,12 +122,13 @@ def test_diff_compat_and_explain_keep_to_their_system(everywhere, folder, system
     assert change["differences"] == ["parameters"]
     finding = everywhere.json("explain", input=text + "\ncore==2\n", status=1)["findings"][0]
     assert finding["cause"] == "provider-too-new" and f"on {system}-" in finding["evidence"][0]
-    assert "Linux loader only" in everywhere.run("check", package, status=2).stderr
+    findings = everywhere.json("check", package, status=1)["findings"]
+    assert findings[0]["cause"] == "undeclared-provider"
 
 
-def test_doctor_refuses_another_systems_python(symdb, tmp_path):
+def test_doctor_refuses_a_windows_python_of_no_version(symdb, tmp_path):
     (tmp_path / "python.exe").write_bytes(dll(""))
-    assert "Linux loader only" in symdb.run("doctor", tmp_path, status=2).stderr
+    assert "which Python it is" in symdb.run("doctor", tmp_path, status=2).stderr
 
 
 def test_damaged_binaries_are_recorded_as_unreadable(symdb, folder):
@@ -184,18 +185,18 @@ def test_windows_spellings_of_imports_and_paths_are_read(everywhere):
     [
         (f'Undefined symbols for architecture x86_64:\n "_{ITANIUM}", referenced from:', "underlinked", "no indexed build for macos-x86_64"),
         ("Library not loaded: @rpath/libcore.dylib", "missing-library", "builds for macos-aarch64"),
-        (f"dlopen(/x/-packages/a/a.so, 0x0002): Symbol not found: _{ITANIUM}", "provider-too-new", "otool -L"),
+        (f"dlopen(/x/-packages/a/a.so, 0x0002): Symbol not found: _{ITANIUM}", "provider-too-new", "may be too new"),
         ("Symbol not found: _f\n Expected in: /usr/lib/libc++.1.dylib", "runtime-too-old", "update macOS"),
         ("Symbol not found: _f", "unknown", "no library indexed for macos"),
         ("tried: '/x/a.so' (mach-o file, but is an incompatible architecture (have 'x86_64', need 'arm64'))", "wrong-arch", "need 'arm64'"),
         ("DLL load failed while importing _C: %1 is not a valid Win32 application.", "wrong-arch", "another processor"),
-        ("DLL load failed while importing _C: A dynamic link library (DLL) initialization routine failed.", "unknown", "Nothing is missing"),
+        ("DLL load failed while importing _C: A dynamic link library (DLL) initialization routine failed.", "runtime-too-old", "fails as it starts"),
     ],
 )  # fmt: skip
 def test_explain_speaks_of_the_system_in_the_text(everywhere, text, cause, words):
     findings = everywhere.json("explain", input=text, status=1)["findings"]
     assert findings[0]["cause"] == cause and words in json.dumps(findings)
-    assert not re.search(r"\bldd|\bLD_LIBRARY_PATH|doctor", json.dumps(findings))
+    assert not re.search(r"\bldd|\bLD_LIBRARY_PATH", json.dumps(findings))
 
 
 def test_damage_that_does_not_bear_on_linking_costs_no_symbol(symdb, folder):

@@ -151,6 +151,7 @@ def test_a_repeated_search_path_is_refused_by_the_sdk(symdb, mac, sdk, status):
 
 
 def test_a_copied_venv_leaves_homebrew_open_and_not_the_builders_path(symdb, mac):
+    mac.write("opt/homebrew/bin/python3.11", (mac.prefix / "bin/python").read_bytes())
     (mac.prefix / "bin/python").unlink()
     (mac.prefix / "bin/python").symlink_to("/opt/homebrew/bin/python3.11")
     brewed = dylib("/opt/homebrew/opt/libomp/lib/libomp.dylib", "f")
@@ -181,3 +182,27 @@ def test_pick_takes_the_builds_for_a_release_of_macos(symdb, folder):
     assert symdb.text(*pick, "--os", "macos") == "app==2\n"
     assert symdb.text(*pick, "--macos", "13") == "app==1\n"
     assert "--macos takes" in symdb.run(*pick, "--macos", "sonoma", status=2).stderr
+
+
+def test_a_deleted_library_is_tied_to_its_package(symdb, mac):
+    library = dylib("@loader_path/libx.dylib", "f")
+    mac.install("app", {EXTENSION: module("f", links=[library]), "app/libx.dylib": library})
+    (mac.site / "app/libx.dylib").unlink()
+    assert [finding["cause"] for finding in mac.findings(symdb)] == ["clobbered"]
+
+
+def test_a_package_for_windows_is_no_pass(symdb, mac):
+    mac.install("app", {"app/ext.cp311-win_amd64.pyd": b"MZ"})
+    (finding,) = mac.findings(symdb)
+    assert finding["cause"] == "wrong-arch" and "Windows" in finding["summary"]
+    mac.write(mac.site / "app/__init__.py", b"")
+    symdb.run("doctor", "/env", "--root", mac.root, "--import", "app", status=1)
+
+
+def test_both_halves_of_a_universal_wheel_are_checked(symdb, folder):
+    absent = dylib("/Users/runner/libx.dylib", "f")
+    files = {"app/a.so": module(cpu="x86_64"), EXTENSION: module("f", links=[absent])}
+    package = wheel(folder, "app", "1", files, "cp311-cp311-macosx_12_0_universal2")
+    symdb.index(package)
+    (finding,) = symdb.json("check", package, status=1)["findings"]
+    assert "libx.dylib" in finding["summary"]

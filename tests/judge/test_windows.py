@@ -113,7 +113,7 @@ def test_a_saved_report_and_a_pasted_error_get_the_same_finding(symdb, machine, 
     symdb.run("doctor", machine.prefix, "--report", folder / "report", status=1)
     saved = symdb.json("doctor", folder / "report", status=1)
     text = "ImportError: DLL load failed while importing ext: Die angegebene Prozedur wurde nicht gefunden."
-    pasted = symdb.json("explain", "--env", machine.prefix, input=text)
+    pasted = symdb.json("explain", "--env", machine.prefix, input=text, status=1)
     for reply in (saved, pasted):
         assert reply["os"] == "windows"
         assert [(f["cause"], f["symbols"]) for f in reply["findings"]] == [
@@ -246,3 +246,27 @@ def test_check_of_a_wheel_names_the_dll_that_it_does_not_ship(symdb, folder):
 
 def test_fix_refuses_to_run_another_systems_python(symdb, machine):
     assert "for Windows" in symdb.run("fix", "app", "--env", machine.prefix, status=2).stderr
+
+
+def test_a_folder_that_a_pth_file_adds_serves_every_package(symdb, machine):
+    machine.install("pywin32", "1", {"pywin32_system32/pywintypes311.dll": exporting("f")})
+    machine.install("app", "1", {f"app/{EXTENSION}": module({"pywintypes311.dll": ["f"]})})
+    symdb.run("doctor", machine.prefix)
+
+
+def test_an_unknown_dll_is_proved_missing_only_if_system32_was_read(symdb, machine, copied):
+    for one, confidence in ((machine, "proved"), (copied, "likely")):
+        one.install("app", "1", {f"app/{EXTENSION}": module({"rare.dll": ["f"]})})
+        assert one.finding(symdb)["confidence"] == confidence
+
+
+@pytest.mark.parametrize("name", ["ext.cp311-win32.pyd", "ext.cpython-311-x86_64-linux-gnu.so"])
+def test_a_module_for_another_platform_is_no_pass(symdb, machine, name):
+    machine.install("app", "1", {f"app/{name}": exporting("PyInit_ext")})
+    assert machine.finding(symdb)["cause"] == "wrong-arch"
+
+
+def test_a_32_bit_wheel_is_no_pass(symdb, folder):
+    symdb.index(wheel(folder, "other", "1", {}))
+    package = wheel(folder, "app", "1", {"app/__init__.py": b""}, "cp311-cp311-win32")
+    assert "does not model win32" in symdb.run("check", package, status=2).stderr

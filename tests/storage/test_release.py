@@ -37,7 +37,6 @@ INSTALL_ABSENT = {
     ".findings[4].fixes[0].command": ("/opt/env/bin/python3 -m pip install absent", ABSENT),
     ".findings[4].fixes[0].package": ("absent", ABSENT),
 }
-DROPPED = "a name that the provider has dropped points to its version, before a missing link"
 NONE_WORKS = "with no build that works, nothing proves that the variant is to blame"
 CUT = {"path": "lib/libcut.so", "cause": "the program header table lies past the end of the file"}
 POINTER = {
@@ -51,7 +50,6 @@ INCOMPLETE = [
 CORRECTIONS = {
     "0.1.0 doctor report.gz": INSTALL_ABSENT,
     "0.1.0 doctor report.gz -v --db none": INSTALL_ABSENT,
-    "0.1.0 explain posts/several.txt": {".findings[3].confidence": ("unknown", DROPPED)},
     "0.1.0 check packages/loose-1-cp311-cp311-manylinux2014_x86_64.whl": {
         ".findings[0].confidence": ("likely", NONE_WORKS)
     },
@@ -62,8 +60,9 @@ CORRECTIONS = {
         ".incomplete": (INCOMPLETE, "a Git LFS pointer in place of a module drew no word")
     },
 }
-# Two findings that have changed places, and why.
-SWAPS = {"0.1.0 explain posts/several.txt": (3, 4, DROPPED)}
+# The errors of a text that have other findings now. A name that dyld seeks in one library is no
+# missing link, and Windows' "module could not be found" is a missing library.
+REJUDGED = {"explain posts/several.txt": {3: ["provider-too-new"], 4: ["missing-library"]}}
 
 
 def differences(released, now, path=""):
@@ -105,9 +104,10 @@ def test_a_command_gives_every_released_field(release, record, tmp_path):
     )
     name = name_of(release, record)
     reply = json.loads(result.stdout.replace(str(frozen), FROZEN_IN))
-    if name in SWAPS:
-        findings, (first, second, _reason) = reply["findings"], SWAPS[name]
-        findings[first], findings[second] = findings[second], findings[first]
+    for error, causes in REJUDGED.get(" ".join(record["command"]), {}).items():
+        assert [one["cause"] for one in reply["findings"] if one["error"] == error] == causes
+        for both in (reply, record["reply"]):
+            both["findings"] = [one for one in both["findings"] if one["error"] != error]
     changed = dict(differences(record["reply"], reply))
     changed |= differences(record["status"], result.returncode, "exit status")
     assert changed == {path: value for path, (value, _reason) in CORRECTIONS.get(name, {}).items()}
