@@ -78,9 +78,14 @@ def is_called_healthy(prefix: Path, packages: str, is_conda: bool) -> bool:
 
 def missed_by_linker(library: Path, host_folder: Path) -> set[str]:
     listing = subprocess.run(["llvm-nm-19", "-mu", library], capture_output=True, text=True).stdout
+    # nm calls an import weak if it may be absent, and also if only its definition is weak.
+    command = ["llvm-objdump-19", "--macho", "--bind", "--dyld-info", str(library)]
+    binds = subprocess.run(command, capture_output=True, text=True).stdout
+    optional = set(re.findall(r"(\S+) \(weak.import\)", binds))
     by_provider = defaultdict(list)
-    for name, stem in re.findall(r"\(undefined\) external (\S+) \(from (\S+)\)", listing):
-        by_provider[host_folder / f"{stem}.dylib"].append(name)
+    for name, stem in re.findall(r"\(undefined\) (?:weak )?external (\S+) \(from (\S+)\)", listing):
+        if name not in optional:
+            by_provider[host_folder / f"{stem}.dylib"].append(name)
     missed = set()
     for provider, names in by_provider.items():
         if not provider.exists():

@@ -23,7 +23,7 @@ def main() -> int:
     scores = defaultdict(list)
     for line in (folder / "labels.tsv").read_text().splitlines():
         name, system, cause, *_ = line.split("\t")
-        command = [SYMDB, "--db", "@builtin", "explain", folder / name, "--json"]
+        command: list[str | Path] = [SYMDB, "--db", "@builtin", "explain", folder / name, "--json"]
         findings = json.loads(subprocess.run(command, capture_output=True).stdout)["findings"]
         said = [f"{one['cause']} ({one['confidence']})" for one in findings]
         is_first = bool(findings) and findings[0]["cause"] == cause

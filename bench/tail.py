@@ -19,6 +19,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import sqlite_peer
 from measure import Table
 
 SYMDB = [str(Path(__file__).parents[1] / "build/symdb"), "--db", "@builtin"]
@@ -42,18 +43,23 @@ BROKEN_ENVIRONMENTS = [
 class Usage(NamedTuple):
     cpu_ms: float
     wall_ms: float
-    peak_mb: float
 
 
-def usage_of(words: list[str]) -> Usage:
+def usage_of(words: list[str], program: list[str] = SYMDB) -> Usage:
     start = os.times().elapsed
     quiet = subprocess.DEVNULL
-    with subprocess.Popen([*SYMDB, *words], stdout=quiet, stderr=quiet) as process:
+    with subprocess.Popen([*program, *words], stdout=quiet, stderr=quiet) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if not os.WIFEXITED(status):
         raise RuntimeError(f"{words} was killed")
     wall_ms = (os.times().elapsed - start) * 1000
-    return Usage((usage.ru_utime + usage.ru_stime) * 1000, wall_ms, usage.ru_maxrss / 1000)
+    return Usage((usage.ru_utime + usage.ru_stime) * 1000, wall_ms)
+
+
+def peak_mb(words: list[str]) -> float:
+    """Through `time`, since a child of this process would start with this one's peak."""
+    timed = subprocess.run(["time", "-f", "%M", *SYMDB, *words], capture_output=True, text=True)
+    return int(timed.stderr.split()[-1]) / 1000
 
 
 def cpu_ms(words: list[str], runs: int = 3) -> float:
@@ -162,7 +168,7 @@ def environment(path: Path, packages: str, *without_dependencies: str) -> list[s
 
 def report_doctor(folder: Path, table: Table) -> None:
     def report_memory(name: str, words: list[str]) -> None:
-        peak = usage_of(words).peak_mb
+        peak = peak_mb(words)
         table.row(f"peak memory of `doctor` on {name}", f"{peak:.0f} MB", "400 MB", peak <= 400)
 
     for plugin, host, wrong, right in BROKEN_ENVIRONMENTS:
@@ -180,6 +186,21 @@ def report_doctor(folder: Path, table: Table) -> None:
     shutil.rmtree(folder / "healthy")
 
 
+def report_peer(table: Table) -> None:
+    """Both hold only the package that has the hit."""
+    snapshot = Path(__file__).parents[1] / "builtin/snapshots/conda-mkl.symdb"
+    with tempfile.TemporaryDirectory() as folder:
+        symdb = [SYMDB[0], "--db", f"{folder}/index"]
+        subprocess.run([*symdb, "merge", snapshot], check=True, capture_output=True)
+        sqlite_peer.build(symdb, Path(folder, "peer"))
+        query = [f"{folder}/peer", sqlite_peer.query(HIT[1])]
+        pairs = [(usage_of(HIT, symdb), usage_of(query, ["sqlite3"])) for _ in range(201)]
+    ours, theirs = (
+        statistics.median(one.cpu_ms for one in side) for side in zip(*pairs, strict=True)
+    )
+    table.ratio("the hit, to the `sqlite3` command", ours, theirs, 1, "ms")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
@@ -191,6 +212,7 @@ def main() -> int:
     hit = cpu_ms(HIT, runs=101)
     table = Table()
     table.row("the hit", f"{hit:.2f} ms", "", True)
+    report_peer(table)
     if options.names:
         report_tails(name_questions(rng, options.names), hit, table)
     if options.releases:

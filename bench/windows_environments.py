@@ -130,7 +130,7 @@ class Environment:
         return "beyond Wine" if is_wines else "broken"
 
     def findings(self) -> Any:
-        command = [SYMDB, "--db", "@builtin", "doctor", self.prefix, "--json"]
+        command: list[str | Path] = [SYMDB, "--db", "@builtin", "doctor", self.prefix, "--json"]
         return json.loads(subprocess.run(command, capture_output=True).stdout)["findings"]
 
     def module_of(self, path: str) -> str:

@@ -70,7 +70,8 @@ class Graph:
                     self.files[folder / self.spelled(f"{stem}.dll")] = self.library(number)
         for name in self.packages:
             module = TinyDll({"PyInit_ext": None}, imports=self.imports(self.stems, 0.4))
-            module.delayed = {f"g{seed}_absent.dll": ["f"]} | self.imports(self.stems, 0.2)
+            module.delayed = self.imports(self.stems, 0.2)
+            module.delayed[f"g{seed}_absent.dll"] = ["f"]
             self.files[site / name / MODULE] = module.content()
 
     def spelled(self, name: str) -> str:
@@ -152,7 +153,7 @@ def broken_under_wine(wine: Wine, python: Path) -> set[str]:
 
 def broken_in_model(prefix: Path) -> set[str]:
     with tempfile.TemporaryDirectory() as empty:
-        command = [SYMDB, "--db", f"{empty}/none", "doctor", prefix, "--json"]
+        command: list[str | Path] = [SYMDB, "--db", f"{empty}/none", "doctor", prefix, "--json"]
         reply = json.loads(subprocess.run(command, capture_output=True).stdout)
     return {Path(path).parent.name for one in reply["findings"] for path in one["affected"]}
 

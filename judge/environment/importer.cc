@@ -360,7 +360,7 @@ Attempt Importer::Import(const std::string& path, Process& process) {
   attempt.after_import = IsWindowPlugin(path, environment_.qt_platform);
   touched_.insert(tree_.RealPath(path));
   const auto follow = [&](const ImportRecipe* recipe) {
-    if (process.objects().size() > started_.objects().size() || process.has_added_folders())
+    if (process.objects().size() > started_.objects().size() || !process.added_folders().empty())
       return Follow(*recipe, process, attempt);
     const auto [context, first] = contexts_.try_emplace(recipe, Context{started_});
     if (first) Follow(*recipe, context->second.process, context->second.attempt);
@@ -416,6 +416,15 @@ Attempt Importer::Import(const std::string& path) {
     if (object.loader && !object.names.empty())
       resolutions_[object.names[0]][object.real_path].push_back(path);
     for (const std::string& name : object.left_to_system) AddOnce(resolutions_[name][""], path);
+  }
+  // A folder stays added, so a later import may get a DLL from it that this one left alone.
+  for (const std::string& folder : process.added_folders()) {
+    if (!listed_folders_.insert(folder).second) continue;
+    for (const Tree::Entry& entry : tree_.List(folder)) {
+      const std::string file = tree_.RealPath(JoinPath(folder, entry.name));
+      if (environment_.model().IsLibraryName(entry.name))
+        AddOnce(resolutions_[environment_.LoadName(entry.name)][file], path);
+    }
   }
   return attempt;
 }

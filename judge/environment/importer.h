@@ -124,6 +124,7 @@ class Importer {
   // For each name that was searched for: the files that it led to, and for each the importers.
   // The system's own file, if that is not there to read, has the empty path.
   std::map<std::string, std::map<std::string, std::vector<std::string>>> resolutions_;
+  std::set<std::string> listed_folders_;  // The added folders whose DLLs are among those.
 };
 
 }  // namespace symdb

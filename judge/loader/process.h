@@ -47,7 +47,7 @@ class Process {
   void Assume(AssumedReferences assumed) { graph_.assumed = std::move(assumed); }
 
   const std::vector<Loaded>& objects() const { return graph_.objects; }
-  bool has_added_folders() const { return !graph_.added_folders.empty(); }
+  const std::vector<std::string>& added_folders() const { return graph_.added_folders; }
   bool has_program() const { return graph_.program() != nullptr; }
 
  private:

@@ -84,7 +84,7 @@ def index_pair(symdb, folder):
 
 @pytest.mark.skipif(not can_run(), reason="needs Wine, and a network namespace to keep it in")
 def test_the_model_agrees_with_wine_on_seeded_graphs(tmp_path):
-    real, modelled = compare(Wine(tmp_path / "prefix"), range(60))
+    real, modelled = compare(Wine(tmp_path / "prefix"), [*range(60), 200, 346])
     assert 20 < len(real) < 100
     assert modelled == real
 
