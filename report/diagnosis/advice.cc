@@ -154,6 +154,46 @@ std::string LinkSentence(const Finding& finding) {
              consumer, " with it.");
 }
 
+std::string ReachSentence(Os os) {
+  if (os == Os::kWindows)
+    return "Import the package that holds it first, or give its folder to "
+           "os.add_dll_directory. PATH is not searched.";
+  return "Import the package that holds it first, or put its folder on the RPATH.";
+}
+
+std::string PolicySentence(Os os) {
+  if (os == Os::kMacos)
+    return "If you trust it, lift its quarantine with `xattr -dr com.apple.quarantine` on its "
+           "folder.";
+  return "Smart App Control or your organisation's policy blocks unsigned files. Try another "
+         "release, or ask whoever manages the machine.";
+}
+
+std::string LoadFirstSentence(const Finding& finding) {
+  return Cat("Load ", FileName(finding.provider.path), " before it.",
+             finding.system.os == Os::kLinux
+                 ? " If its package tries that and fails, `symdb doctor` shows why."
+                 : "");
+}
+
+std::string OtherCopySentence(const Finding& finding) {
+  return Cat(
+      "Look for another copy of it in the folders of ",
+      finding.setting == Setting::kLinkError ? "the link command" : PathVariable(finding.system.os),
+      '.');
+}
+
+std::string OtherReleaseSentence(const Finding& finding) {
+  return Cat("Install another release of ",
+             finding.consumer_package ? finding.consumer_package->name : ConsumerName(finding),
+             ", or have it built again and linked with ", FileName(finding.provider.path), '.');
+}
+
+std::string MoveAsideSentence(const Finding& finding) {
+  return finding.system.os == Os::kLinux ? "Move it aside."
+                                         : Cat("Move ", finding.provider.path, " aside.");
+}
+
 std::string ForUser(Advice advice, const Finding& finding) {
   const std::string consumer = ConsumerName(finding);
   const std::string library = FileName(finding.provider.path);
@@ -200,10 +240,7 @@ std::string ForUser(Advice advice, const Finding& finding) {
     case kInstallGpuDriver:
       return "It comes with the NVIDIA driver: install that, or use a build for the CPU.";
     case kReachLibrary:
-      if (finding.system.os == Os::kWindows)
-        return "Import the package that holds it first, or give its folder to "
-               "os.add_dll_directory. PATH is not searched.";
-      return "Import the package that holds it first, or put its folder on the RPATH.";
+      return ReachSentence(finding.system.os);
     case kReplaceFile:
       return "Put a sound copy of the library in its place, or take its folder off the search "
              "path.";
@@ -216,8 +253,7 @@ std::string ForUser(Advice advice, const Finding& finding) {
     case kInspectFile:
       return "See what the file is.";
     case kMoveFileAside:
-      return finding.system.os == Os::kLinux ? "Move it aside."
-                                             : Cat("Move ", finding.provider.path, " aside.");
+      return MoveAsideSentence(finding);
     case kLeaveProvidersFolder:
       return Cat("Take ", folder,
                  " off LD_LIBRARY_PATH, or unload the module that puts it there. Reinstalling "
@@ -230,10 +266,7 @@ std::string ForUser(Advice advice, const Finding& finding) {
           "Look for ", folder,
           " in LD_LIBRARY_PATH and LD_PRELOAD, and for an earlier import that loads that copy.");
     case kLookForOtherCopy:
-      return Cat("Look for another copy of it in the folders of ",
-                 finding.setting == Setting::kLinkError ? "the link command"
-                                                        : PathVariable(finding.system.os),
-                 '.');
+      return OtherCopySentence(finding);
     case kIgnoreWarning:
       return "If the program works, nothing needs doing. Otherwise take that folder off "
              "LD_LIBRARY_PATH.";
@@ -252,10 +285,7 @@ std::string ForUser(Advice advice, const Finding& finding) {
     case kLinkProvider:
       return LinkSentence(finding);
     case kLoadProviderFirst:
-      return Cat("Load ", library, " before it.",
-                 finding.system.os == Os::kLinux
-                     ? " If its package tries that and fails, `symdb doctor` shows why."
-                     : "");
+      return LoadFirstSentence(finding);
     case kReportToMaintainers:
       return "Report it to its maintainers. If you built it, look for a source file that was left "
              "out, or a function that is only declared.";
@@ -270,11 +300,7 @@ std::string ForUser(Advice advice, const Finding& finding) {
       return "Install its package again, or sign the file. A program with a hardened runtime takes "
              "only its own maker's signature.";
     case kAllowByPolicy:
-      if (finding.system.os == Os::kMacos)
-        return "If you trust it, lift its quarantine with `xattr -dr com.apple.quarantine` on its "
-               "folder.";
-      return "Smart App Control or your organisation's policy blocks unsigned files. Try another "
-             "release, or ask whoever manages the machine.";
+      return PolicySentence(finding.system.os);
     case kDropRepeatedCommand:
       return "Install a later build of it, or take the repetition out with install_name_tool and "
              "sign it again.";
@@ -286,9 +312,7 @@ std::string ForUser(Advice advice, const Finding& finding) {
       return Cat("Update ", consumer,
                  " to a release that is built for NumPy 2, or compile it again.");
     case kGetOtherRelease:
-      return Cat("Install another release of ",
-                 finding.consumer_package ? finding.consumer_package->name : consumer,
-                 ", or have it built again and linked with ", library, '.');
+      return OtherReleaseSentence(finding);
     case kGetBuildForSameCuda:
       return Cat("Install ", consumer, " and ", package,
                  " from one index, so that both are for the same CUDA or both for the CPU.");
