@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from builders import conda, exporting, wheel
-from harness import BUILD, Symdb, conda_environment, real_packages
+from harness import BUILD, conda_environment, real_packages
 from servers import nginx, write_simple_index
 
 ROOT = Path(__file__).parents[2]
@@ -30,10 +30,20 @@ def test_links_lead_to_files_and_headings(page):
         assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
-def test_the_readmes_output_is_real():
+def test_the_readmes_output_is_real(tmp_path):
+    (tmp_path / "wheels").mkdir()
+    for path in real_packages("wheels", "torch-2.3.1-*aarch64*", "torch-2.4.0-*aarch64*"):
+        (tmp_path / "wheels" / path.name).symlink_to(path)
     (block,) = blocks(PAGES[0], "text")
-    command, expected = block.split("\n", 1)
-    assert Symdb("@builtin").text(*command.split()[2:]) == expected
+    examples = block.split("$ symdb ")[1:]
+    assert len(examples) == 2
+    for example in examples:
+        words, shown = example.split("\n", 1)
+        printed = subprocess.check_output(
+            [BUILD / "symdb", *words.split()], cwd=tmp_path, text=True
+        )
+        pattern = re.escape(shown).replace(re.escape("...\n"), ".*").replace(r"2\.9\ s", r"\S+ m?s")
+        assert re.fullmatch(pattern, printed, re.S)
 
 
 def test_the_python_example_runs(symdb, tmp_path):
