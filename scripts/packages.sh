@@ -15,6 +15,7 @@ TEST_PACKAGES=(
   wine wine64 wine64-preloader
 )
 RELEASE_PACKAGES=(autoconf automake binutils-aarch64-linux-gnu dpkg-dev libtool llvm-19 make nasm)
+WINDOWS_RELEASE_PACKAGES=(g++-mingw-w64-x86-64-posix python3-six unicode-data)
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git shellcheck)
 BENCH_PACKAGES=(hyperfine nginx-light pax-utils ripgrep sqlite3 time unzip wrk)
 
