@@ -18,9 +18,11 @@ target_link_libraries(symdb-library-probe PRIVATE symdb_public)
 add_executable(symdb-example ${PROJECT_SOURCE_DIR}/examples/cpp/ask.cc)
 target_link_libraries(symdb-example PRIVATE symdb_public)
 
-add_executable(symdb-fuzz fuzz/main.cc fuzz/targets.cc)
+add_executable(symdb-fuzz fuzz/edited_index.cc fuzz/main.cc fuzz/targets.cc)
 symdb_use(symdb-fuzz core db published query transfer object package remote installers
-  package_data systems judge loader environment text fixes diagnose report)
+  package_data systems judge loader image environment text fixes diagnose report cure)
+target_compile_definitions(symdb-fuzz PRIVATE
+  SYMDB_FUZZ_SNAPSHOT="${CMAKE_CURRENT_SOURCE_DIR}/release/0.2.0/all.symdb")
 target_link_libraries(symdb-fuzz PRIVATE symdb::zstd)
 if(SYMDB_SANITIZE MATCHES fuzzer)
   target_compile_definitions(symdb-fuzz PRIVATE SYMDB_LIBFUZZER)

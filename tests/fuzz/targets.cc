@@ -10,6 +10,7 @@
 #include "core/base/bytes.h"
 #include "core/base/path.h"
 #include "core/packaging/marker.h"
+#include "cure/test.h"
 #include "db/coding.h"
 #include "db/published/blocks.h"
 #include "db/published/layout.h"
@@ -17,6 +18,7 @@
 #include "diagnose/explain.h"
 #include "diagnose/lock/check_lock.h"
 #include "diagnose/text/loader_trace.h"
+#include "edited_index.h"
 #include "indexer/object/member_scan.h"
 #include "indexer/package/package_reader.h"
 #include "indexer/package/skim/inflater.h"
@@ -26,6 +28,7 @@
 #include "installers/settings/wheel_settings.h"
 #include "judge/environment/python_source.h"
 #include "judge/environment/saved.h"
+#include "judge/image/image.h"
 #include "judge/linux/ld_so.h"
 #include "report/report.h"
 #include "transfer/snapshot.h"
@@ -124,13 +127,26 @@ void Text(std::string_view bytes) {
 void Snapshot(std::string_view bytes) {
   std::string packed(ZSTD_compressBound(bytes.size()), '\0');
   packed.resize(ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1));
-  File file = InMemory("symdb snapshot 1\n" + packed);
+  File file = InMemory("symdb snapshot 3\n" + packed);
   ReadSnapshot(file, [](const Artifact&) { return OkStatus(); }).IgnoreError();
 }
 
 void Trace(std::string_view bytes) {
   LoaderTrace trace;
   ReadLoaderTrace(bytes, trace);
+}
+
+// As what a test prints, and as the notes that cure/probe.py takes meanwhile.
+void ProbeOutput(std::string_view bytes) {
+  cure::TestRun run;
+  cure::ReadTraceback(bytes, run);
+  cure::ReadProbeNotes(bytes, run);
+  run.Signature();
+}
+
+void SavedImage(std::string_view bytes) {
+  StatusOr<ContainerImage> image = ReadImage(InMemory(bytes).DescriptorPath(), std::nullopt);
+  if (image.ok()) ReadEnvironment(image->tree, "", image->variables).IgnoreError();
 }
 
 void PythonSource(std::string_view bytes) { ImportsOfSource(bytes); }
@@ -200,13 +216,25 @@ void Published(std::string_view bytes) {
 
 std::span<const FuzzTarget> FuzzTargets() {
   // The three binary formats differ in their seeds.
-  static constexpr FuzzTarget kTargets[] = {
-      {"package", Package},     {"elf", Object},        {"mach-o", Object},
-      {"pe", Object},           {"names", Names},       {"requirements", Requirements},
-      {"text", Text},           {"snapshot", Snapshot}, {"loader-cache", LoaderCache},
-      {"report", Report},       {"trace", Trace},       {"python", PythonSource},
-      {"published", Published}, {"lists", Lists},       {"skim", Skim},
-      {"settings", Settings}};
+  static constexpr FuzzTarget kTargets[] = {{"package", Package},
+                                            {"elf", Object},
+                                            {"mach-o", Object},
+                                            {"pe", Object},
+                                            {"names", Names},
+                                            {"requirements", Requirements},
+                                            {"text", Text},
+                                            {"snapshot", Snapshot},
+                                            {"loader-cache", LoaderCache},
+                                            {"report", Report},
+                                            {"trace", Trace},
+                                            {"python", PythonSource},
+                                            {"published", Published},
+                                            {"lists", Lists},
+                                            {"skim", Skim},
+                                            {"settings", Settings},
+                                            {"image", SavedImage},
+                                            {"probe", ProbeOutput},
+                                            {"index", FuzzEditedIndex}};
   return kTargets;
 }
 

@@ -2,10 +2,13 @@
 
 import bz2
 import gzip
+import io
+import json
 import os
 import random
 import struct
 import subprocess
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -27,6 +30,7 @@ from harness import BUILD
 from installed_pair import NEW_STRING, OLD_STRING, app, core
 from odd_binaries import padded_library, parse, with_zlib
 from pasted_errors import POSTS, SHAPES
+from saved_images import ARCHITECTURE, config_of, write_members, write_oci_image
 from venvs import shared
 
 
@@ -111,6 +115,34 @@ def skim_seeds(symdb, folder, venv):
     ]
 
 
+def image_seeds(symdb, folder, venv):
+    """The members of the first have no hash in their names, so a changed one is still read."""
+    site = "e/lib/python3.11/site-packages"
+    lower = tarball({"e/pyvenv.cfg": b"version = 3.11.9", f"{site}/a.so": exporting("f"), "x": b""})
+    upper = io.BytesIO()
+    with tarfile.open(fileobj=upper, mode="w") as layer:
+        for name, kind, target in (
+            (".wh.x", tarfile.REGTYPE, ""),
+            ("d/.wh..wh..opq", tarfile.REGTYPE, ""),
+            ("e/bin/python3", tarfile.SYMTYPE, "../pyvenv.cfg"),
+            (f"{site}/b.so", tarfile.LNKTYPE, f"{site}/a.so"),
+        ):
+            member = tarfile.TarInfo(name)
+            member.type, member.linkname = kind, target
+            layer.addfile(member)
+    layers, variables = [lower, upper.getvalue()], ["VIRTUAL_ENV=/e"]
+    members = {
+        "manifest.json": json.dumps([{"Config": "c", "Layers": ["a", "b"]}]).encode(),
+        "c": config_of([], variables, ARCHITECTURE),
+        "a": layers[0],
+        "b": layers[1],
+    }
+    return [
+        write_members(folder / "docker", members).read_bytes(),
+        write_oci_image(folder / "oci", layers, variables).read_bytes(),
+    ]
+
+
 def texts(*lines):
     return lambda *fixtures: [line.encode() for line in lines]
 
@@ -131,6 +163,15 @@ LISTS = [
     "packages:\n- conda: h/a-1-0.conda\n  depends: [b]",
     "@EXPLICIT\nhttp://h/linux-64/python-3.11.0-0.conda#00",
     f"-i 'http://h' # d\na==1 \\\n --hash=sha256:00\nb @ {WHEEL} ; os_name == 'posix'\n-e ${{X}}",
+    '[metadata]\nlock_version = "4.5"\nstrategy = ["inherit_metadata"]\n[[metadata.targets]]\n'
+    'requires_python = ">=3.9"\nplatform = "manylinux_2_17_x86_64"\n[[package]]\nname = "a"\nversion = "1"\n'
+    f'groups = ["default"]\ndependencies = ["b>1"]\nfiles = [{{ url = "{WHEEL}", hash = "sha256:00" }}]',
+    '{"_meta": {"pipfile-spec": 6, "requires": {"python_version": "3.11"}, "sources": [{"name": "s", "url": "http://h"}]},'
+    ' "default": {"a": {"version": "==1", "index": "s", "hashes": ["sha256:00"], "markers": "os_name == \'nt\'"}}}',
+    "version: 1\nmetadata:\n  content_hash: {linux-64: 0}\npackage:\n- {name: a, version: '1', manager: conda,"
+    " platform: linux-64, category: main, dependencies: {b: '>1'}, url: 'http://h/a-1-0.conda', hash: {sha256: '00'}}",
+    "Package Version\n------- -------\na       1",
+    '[{"name": "a", "version": "1"}]',
     "dependencies:\n- a=1=0\n- sel(linux): b=1=0\n- pip:\n  - c==1",
 ]
 SETTINGS = [
@@ -165,6 +206,13 @@ SEEDS = {
     "lists": texts(*LISTS),
     "settings": texts(*SETTINGS),
     "trace": trace_seeds,
+    "image": image_seeds,
+    "probe": texts(
+        STAND_INS,
+        'Fatal Python error: Aborted\nStack (most recent call first):\n  File "/a.py", line 1 in f',
+        "imported\ta\nrelated\t/b\nloaded\t/c\nhidden\t/d\nlibrary\te\nvariable\tF",
+    ),
+    "index": texts("", *(f"{chr(record)}\0\1\0\2" for record in range(0, 120, 8))),
     "python": texts(
         "try:\n  from . import (a as b,\n c) # d\nexcept E:\n  raise\nif x:\n  import y.z, w\n'''s'''"
     ),
