@@ -14,8 +14,13 @@ if(SKBUILD)
   return()
 endif()
 
+if(WIN32)
+  install(FILES schema.json DESTINATION ${symdb_data_folder})
+  return()
+endif()
+
 # The C++ library. It exports nothing but what its header declares, and links no layer.
-add_library(symdb_public SHARED public/symdb.cc ../core/os/channel.cc ../core/os/child.cc)
+add_library(symdb_public SHARED public/symdb.cc ../core/os/linux/channel.cc ../core/os/linux/child.cc)
 symdb_cold(symdb_public)
 target_link_options(symdb_public PRIVATE -Wl,--exclude-libs,ALL,--as-needed,-z,defs)
 target_include_directories(symdb_public

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/options.h"
+#include "core/os/paths.h"
 
 namespace symdb {
 namespace {
@@ -25,6 +26,32 @@ Status CheckOption(const Option& option, const Arguments& arguments) {
     return OkStatus();
   return Invalid("'", option.name, "' takes true or false, not '", arguments.Value(option.name),
                  "'");
+}
+
+void ExpandPaths(std::vector<std::string>& words, bool takes_several) {
+  for (const std::string& word : std::exchange(words, {})) {
+    std::vector<std::string> paths = PathsOfArgument(word);
+    if (paths.size() > 1 && !takes_several) paths = {word};
+    words.insert(words.end(), paths.begin(), paths.end());
+  }
+}
+
+// From here on, each path has the form that the rest of symdb expects.
+void ExpandPathArguments(const Command& command, Arguments& arguments) {
+  for (const Operand& operand : command.operands) {
+    const std::string name = Lower(operand.name);
+    if (operand.takes != Takes::kPath || operand.count == Operand::Count::kRest ||
+        !arguments.Has(name))
+      continue;
+    // It may also be the text itself.
+    if (operand.may_be_body && !Exists(arguments.Value(name))) continue;
+    ExpandPaths(arguments.values[name],
+                operand.repeats() && operand.count != Operand::Count::kEach);
+  }
+  for (const Option& option : command.options) {
+    if (option.takes == Takes::kPath && arguments.Has(option.name))
+      ExpandPaths(arguments.values[std::string(option.name)], option.repeats);
+  }
 }
 
 }  // namespace
@@ -70,6 +97,7 @@ Status CheckArguments(const Command& command, FrontEnd front_end, const Argument
 
 StatusOr<Reply> Run(const Command& command, Call& call) {
   RETURN_IF_ERROR(CheckArguments(command, call.front_end, call.arguments));
+  if (call.front_end != kHttp) ExpandPathArguments(command, call.arguments);
   // A wrong option is worth reporting even where there is no index.
   Arguments narrowing = call.arguments;
   if (command.name == "impact") narrowing.values.erase("package");   // There it may be a path.

@@ -1,18 +1,16 @@
 #include "api/places.h"
 
 #include <cstdlib>
-#include <filesystem>
+#include "core/base/path.h"
 #include "core/os/paths.h"
 #include "core/os/this_process.h"
+#include "core/os/user_folders.h"
 
 namespace symdb {
 namespace {
 
-std::string UserFolder(const char* variable, std::string_view usual) {
-  if (EnvironmentVariable(variable).starts_with('/'))
-    return Cat(EnvironmentVariable(variable), "/symdb");
-  const std::string_view home = EnvironmentVariable("HOME");
-  return home.empty() ? "" : Cat(home, usual, "/symdb");
+std::string OwnFolderIn(const std::string& folder) {
+  return folder.empty() ? "" : JoinPath(folder, "symdb");
 }
 
 std::string FindInstalledData(const std::string& name) {
@@ -29,16 +27,14 @@ std::string_view EnvironmentVariable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-std::string OwnIndexFolder() { return UserFolder("XDG_DATA_HOME", "/.local/share"); }
-std::string CacheFolder() { return UserFolder("XDG_CACHE_HOME", "/.cache"); }
+std::string OwnIndexFolder() { return OwnFolderIn(UserDataFolder()); }
+std::string CacheFolder() { return OwnFolderIn(UserCacheFolder()); }
 
 std::string FindNearby(std::initializer_list<std::string> places) {
-  std::error_code ignored;
-  const std::filesystem::path folder =
-      std::filesystem::canonical(PathOfOwnProgram(), ignored).parent_path();
+  const std::string program = RealPathOf(PathOfOwnProgram());
   for (const std::string& place : places) {
-    const std::filesystem::path path = (folder / place).lexically_normal();
-    if (!folder.empty() && std::filesystem::exists(path, ignored)) return path;
+    std::string path = NormalPath(JoinPath(DirName(program), place));
+    if (!program.empty() && Exists(path)) return path;
   }
   return "";
 }
@@ -46,7 +42,7 @@ std::string FindNearby(std::initializer_list<std::string> places) {
 std::string BuiltinIndexFolder() { return FindInstalledData("builtin-index"); }
 
 std::string SettingsFile() {
-  const std::string folder = UserFolder("XDG_CONFIG_HOME", "/.config");
+  const std::string folder = OwnFolderIn(UserSettingsFolder());
   const std::string own = Cat(folder, "/settings.toml");
   return !folder.empty() && Exists(own) ? own : FindInstalledData("settings.toml");
 }

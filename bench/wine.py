@@ -3,10 +3,18 @@
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 WINE = Path("/usr/lib/wine/wine64")
 NO_NETWORK = ["unshare", "--map-root-user", "--net"]
+# A new network has only its loopback, which is down. This brings it up, and runs the arguments.
+WITH_LOOPBACK = """
+import fcntl, os, socket, struct, sys
+SIOCSIFFLAGS, IFF_UP = 0x8914, 1
+fcntl.ioctl(socket.socket(), SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+os.execv(sys.argv[1], sys.argv[1:])
+"""
 # Wine would otherwise put its own C++ runtime in place of any other.
 CPP_RUNTIME = [
     "concrt140", "msvcp140", "msvcp140_1", "msvcp140_2", "msvcp140_atomic_wait",
@@ -42,9 +50,15 @@ class Wine:
     def windows_path(self, path: Path) -> str:
         return "C:\\" + "\\".join(path.relative_to(self.drive).parts)
 
-    def run(self, *command: str | Path, folder: Path | None = None) -> tuple[int, str]:
+    def run(
+        self,
+        *command: str | Path,
+        folder: Path | None = None,
+        variables: dict[str, str] | None = None,
+    ) -> tuple[int, str]:
         """The exit status, and all output with the loader's log."""
-        variables = os.environ | {
+        usual = os.environ | {
+            "LC_ALL": "C.UTF-8",
             "WINEPREFIX": str(self.prefix),
             "WINEDEBUG": "-all,warn+module,err+module",
             "WINEDLLOVERRIDES": OVERRIDES,
@@ -52,12 +66,12 @@ class Wine:
             "QT_QPA_PLATFORM": "offscreen",
         }
         result = subprocess.run(
-            [*NO_NETWORK, WINE, *command],
-            env=variables,
+            [*NO_NETWORK, sys.executable, "-ISc", WITH_LOOPBACK, WINE, *command],
+            env=usual | (variables or {}),
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            timeout=600,
+            timeout=1200,
         )
         return result.returncode, result.stdout.decode(errors="replace")

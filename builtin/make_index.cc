@@ -30,7 +30,7 @@ Status MakeBuiltinIndex(const std::string& folder, const char* date,
   RETURN_IF_ERROR(WriteInOneCommit(folder, snapshots));
   std::filesystem::remove(folder + "/symdb.lock");
   // The build takes this file for the sign that all is done.
-  return ReplaceFile(folder + "/date", Cat(timegm(&day), '\n'));
+  return ReplaceContent(folder + "/date", Cat(timegm(&day), '\n'));
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ void RunAndFinish(const CommandLine& line, std::span<char*> words, OpenAnyIndex 
 
 int Main(int argc, char** argv, void (*run)(std::span<char*> words)) {
   std::set_terminate(EndOnException);  // For the other threads.
-  SurviveFileSizeLimit();
+  PrepareProcess();
   try {
     run({argv, static_cast<size_t>(argc)});
   } catch (...) {

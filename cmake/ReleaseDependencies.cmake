@@ -1,11 +1,11 @@
-# The targets of Dependencies.cmake, as the static archives that release/sysroot has gathered.
+# The targets of Dependencies.cmake, as the static archives that release/sysroot or sysroot-windows has gathered.
 find_package(Threads REQUIRED)
-set(llvm ${CMAKE_SYSROOT}/usr/lib/llvm-19/lib)
+set(usr $ENV{SYMDB_SYSROOT}/usr)
 
 function(symdb_import target)
   add_library(${target} INTERFACE IMPORTED)
   foreach(name IN LISTS ARGN)
-    find_library(SYMDB_LIB_${name} lib${name}.a PATHS ${llvm} REQUIRED)
+    find_library(SYMDB_LIB_${name} NAMES lib${name}.a lib${name}12.a PATHS ${usr}/lib ${usr}/lib/llvm-19/lib REQUIRED)
     target_link_libraries(${target} INTERFACE ${SYMDB_LIB_${name}})
   endforeach()
 endfunction()
@@ -33,9 +33,8 @@ symdb_import(symdb::zlib z)
 symdb_import(symdb::zstd zstd)
 symdb_import(symdb::absl)
 
-file(GLOB absl_archives ${CMAKE_SYSROOT}/usr/lib/*-linux-gnu/libabsl_*.a)
+file(GLOB absl_archives ${usr}/lib/libabsl_*.a ${usr}/lib/*-linux-gnu/libabsl_*.a)
 list(FILTER absl_archives EXCLUDE REGEX "_(flags|random|leak_check|test)[^/]*$")
 target_link_libraries(symdb::absl INTERFACE ${absl_archives})
 target_compile_definitions(symdb::toml INTERFACE TOML_ENABLE_FORMATTERS=0)
-include_directories(SYSTEM ${CMAKE_SYSROOT}/usr/include/libxml2 ${CMAKE_SYSROOT}/usr/include/llvm-19
-                    ${CMAKE_SYSROOT}/usr/include/llvm-c-19)
+include_directories(SYSTEM ${usr}/include ${usr}/include/libxml2 ${usr}/include/llvm-19 ${usr}/include/llvm-c-19)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "core/base/limits.h"
 #include "core/base/path.h"
+#include "core/os/path_changes.h"
 #include "core/os/paths.h"
 #include "cure/mirror.h"
 #include "cure/recording.h"

@@ -9,6 +9,11 @@
 
 namespace symdb::cure {
 
+std::string PythonIn(const Environment& real, const std::string& prefix) {
+  const std::string_view folder = DirName(real.python) == real.prefix ? "" : kScriptsFolder;
+  return JoinPath(JoinPath(prefix, folder), BaseName(real.python));
+}
+
 OwnInstaller::OwnInstaller(const Environment& real, Sources& sources)
     : plain_(real),
       is_pixis_(real.project && real.project->kind == Project::Kind::kPixi),
@@ -17,11 +22,10 @@ OwnInstaller::OwnInstaller(const Environment& real, Sources& sources)
   sources_.SetEnvironment(SummaryOfEnvironment(real));
   // conda and mamba are often shell functions, and uv may have started symdb.
   for (const char* name : {"CONDA_EXE", "MAMBA_EXE", "UV"}) {
-    const std::string program = users_.Get(name);
-    if (program.starts_with('/'))
-      users_.Set("PATH", Cat(users_.Get("PATH"), ':', DirName(program)));
+    const std::string program = PortablePath(users_.Get(name));
+    if (IsAbsolute(program)) users_.AppendFolder("PATH", std::string(DirName(program)));
   }
-  users_.Set("PATH", Cat(users_.Get("PATH"), ':', real.prefix, "/bin"));
+  users_.AppendFolder("PATH", JoinPath(real.prefix, kScriptsFolder));
 }
 
 // Another of the same kind will do if the environment's own is not there.
@@ -63,9 +67,9 @@ std::optional<Installation> OwnInstaller::Plan(const Action& action, const std::
     if (is_pixis_ && pin.info.ecosystem == Ecosystem::kConda && !pin.source.address.empty())
       pin.source.is_configured = false;
   }
-  installation->prefix = prefix;
-  installation->python = Cat(
-      prefix, "/bin/", plain_.kind == EnvironmentKind::kVenv ? "python" : BaseName(plain_.python));
+  installation->prefix = SystemPath(prefix);
+  installation->python = SystemPath(
+      plain_.kind == EnvironmentKind::kVenv ? PythonOfVenv(prefix) : PythonIn(plain_, prefix));
   installation->again = action.kind == Action::Kind::kReinstall;
   return installation;
 }
@@ -100,7 +104,7 @@ ChildVariables OwnInstaller::VariablesFor(const std::string& prefix) const {
                            "NO_COLOR", "POETRY_NO_INTERACTION"})
     variables.Set(name, "1");
   variables.Set("PIP_USER", "0");
-  if (plain_.kind == EnvironmentKind::kVenv) variables.Set("VIRTUAL_ENV", prefix);
+  if (plain_.kind == EnvironmentKind::kVenv) variables.Set("VIRTUAL_ENV", SystemPath(prefix));
   if (prefix == plain_.prefix) return variables;
   variables.Set("PIP_COMPILE", "0");
   for (const char* name : {"CONDA_REGISTER_ENVS", "MAMBA_REGISTER_ENVS", "MAMBA_COMPILE_PYC"})

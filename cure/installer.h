@@ -7,6 +7,9 @@
 
 namespace symdb::cure {
 
+// The interpreter of the environment's copy at `prefix`.
+std::string PythonIn(const Environment& real, const std::string& prefix);
+
 class OwnInstaller {
  public:
   // Both must outlive it.

@@ -1,36 +1,39 @@
 #include "cure/mirror.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 #include <set>
 #include "core/base/limits.h"
 #include "core/base/path.h"
 #include "core/os/file.h"
+#include "core/os/path_changes.h"
 #include "core/os/paths.h"
 
 namespace symdb::cure {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::string_view kBytecodeFolder = "__pycache__";
+
+bool IsOfVenv(std::string_view name) {
+  static const std::set<std::string_view> kEverywhere = {"bin",   "etc", "include",    "lib",
+                                                         "lib64", "man", "pyvenv.cfg", "share"};
+  static const std::set<std::string_view> kOnWindows = {"Include", "Lib", "Library", "Scripts"};
+  return kEverywhere.contains(name) || (kIsWindows && kOnWindows.contains(name));
+}
+
+bool IsScript(std::string_view path) { return IsUnder(path, kScriptsFolder); }
 
 // A venv may share its folder with a project, and conda's base holds caches and other environments.
 bool IsPartOfEnvironment(std::string_view name, bool is_venv) {
-  static const std::set<std::string_view> kOfVenv = {"bin",   "etc", "include",    "lib",
-                                                     "lib64", "man", "pyvenv.cfg", "share"};
   static const std::set<std::string_view> kBeside = {kWorkFolder, "conda-bld", "envs", "pkgs"};
-  return is_venv ? kOfVenv.contains(name) : !kBeside.contains(name);
+  return is_venv ? IsOfVenv(name) : !kBeside.contains(name);
 }
 
 bool IsSameFile(const std::string& a, const std::string& b) {
   const std::optional<FileFacts> one = FactsOfLink(a);
   const std::optional<FileFacts> other = FactsOfLink(b);
   if (!one || !other || one->type != other->type) return false;
-  std::error_code ignored;
-  if (one->type == FileType::kLink)
-    return fs::read_symlink(a, ignored) == fs::read_symlink(b, ignored);
+  if (one->type == FileType::kLink) return TargetOfLink(a) == TargetOfLink(b);
   return one->size == other->size && one->modified_ns == other->modified_ns;
 }
 
@@ -59,7 +62,8 @@ void AddDifferences(const std::string& from, const std::string& to, const std::s
 }
 
 bool IsOnlyEverReplaced(std::string_view path) {
-  constexpr std::string_view kCode[] = {".py", ".pyc", ".pyi", ".so", ".h", ".hpp", ".a"};
+  constexpr std::string_view kCode[] = {".py",  ".pyc", ".pyi", ".so", ".pyd",
+                                        ".dll", ".h",   ".hpp", ".a"};
   return std::ranges::any_of(kCode,
                              [path](std::string_view suffix) { return path.ends_with(suffix); }) ||
          FactsOfLink(std::string(path)).value_or(FileFacts()).size > limits::kMiB;
@@ -73,49 +77,43 @@ class Copier {
   Status Copy(const std::string& path, FileType type) {
     const std::string source = JoinPath(from_, path);
     const std::string target = JoinPath(to_, path);
-    std::error_code error;
+    bool is_made = true;
     if (type == FileType::kFolder || (type == FileType::kLink && LeadsToOutsidePackage(source))) {
-      fs::create_directory(target, error);
-      for (const auto& [name, inner] : ListFolder(source))
+      is_made = MakeFolders(target);
+      for (const auto& [name, inner] : is_made ? ListFolder(source) : FolderEntries())
         RETURN_IF_ERROR(Copy(JoinPath(path, name), inner));
-      if (!error) fs::permissions(target, fs::status(source, error).permissions(), error);
+      if (is_made) TakePermissionsOfFolder(source, target);
     } else if (type == FileType::kLink) {
-      fs::create_symlink(Relocated(fs::read_symlink(source, error)), target, error);
+      is_made = MakeLink(Relocated(TargetOfLink(source)), target);
     } else if (type == FileType::kRegular) {
-      error = CopyFile(path, source, target);
+      is_made = CopyRegularFile(path, source, target);
     }
-    if (error == std::errc::no_space_on_device) return OverLimit("the disk of ", to_, " is full");
-    return error ? absl::UnknownError(Cat("cannot copy ", source, ": ", error.message()))
-                 : OkStatus();
+    if (is_made) return OkStatus();
+    return errno == ENOSPC ? OverLimit("the disk of ", to_, " is full")
+                           : SystemError("cannot copy ", source);
   }
 
  private:
   std::string Relocated(const std::string& text) const {
-    return copying_ == Copying::kForTrial ? ReplaceAll(text, from_ + '/', to_ + '/') : text;
+    return copying_ == Copying::kForTrial ? WithOtherPrefix(text, from_ + '/', to_ + '/') : text;
   }
 
   // An installer would change it through the link.
   bool LeadsToOutsidePackage(const std::string& link) const {
-    std::error_code ignored;
     return copying_ == Copying::kForTrial && BaseName(DirName(link)) == "site-packages" &&
-           fs::is_directory(link, ignored) &&
-           !IsUnder(fs::canonical(link, ignored).string(), from_);
+           IsFolder(link) && !IsUnder(RealPathOf(link), from_);
   }
 
-  std::error_code CopyFile(const std::string& path, const std::string& source,
-                           const std::string& target) {
-    std::error_code error;
-    if (copying_ == Copying::kOnlyLinks ||
-        (copying_ != Copying::kWithoutLinks && !path.starts_with("bin/") &&
-         IsOnlyEverReplaced(source))) {
-      fs::create_hard_link(source, target, error);
-      if (!error) return error;
-    }
-    if (!fs::copy_file(source, target, error)) return error;
-    fs::last_write_time(target, fs::last_write_time(source, error), error);
-    if (copying_ == Copying::kForTrial && (path.starts_with("bin/") || path.ends_with(".pth")))
+  bool CopyRegularFile(const std::string& path, const std::string& source,
+                       const std::string& target) {
+    const bool may_link =
+        copying_ == Copying::kOnlyLinks ||
+        (copying_ != Copying::kWithoutLinks && !IsScript(path) && IsOnlyEverReplaced(source));
+    if (may_link && MakeHardLink(source, target)) return true;
+    if (!MakeCopy(source, target)) return false;
+    if (copying_ == Copying::kForTrial && (IsScript(path) || path.ends_with(".pth")))
       RelocateText(target);
-    return error;
+    return true;
   }
 
   void RelocateText(const std::string& path) const {
@@ -133,6 +131,11 @@ class Copier {
 
 }  // namespace
 
+std::string WithOtherPrefix(std::string_view text, const std::string& from, const std::string& to) {
+  const std::string moved = ReplaceAll(text, from, to);
+  return kIsWindows ? ReplaceAll(moved, SystemPath(from), SystemPath(to)) : moved;
+}
+
 std::vector<std::string> Differences(const std::string& from, const std::string& to) {
   std::vector<std::string> paths;
   AddDifferences(from, to, "", paths);
@@ -146,8 +149,7 @@ Status CopyPaths(const std::string& from, const std::string& to,
   for (const std::string& path : paths) {
     const std::optional<FileFacts> facts = FactsOfLink(JoinPath(from, path));
     if (!facts) continue;
-    std::error_code ignored;  // The copy then fails.
-    fs::create_directories(DirName(JoinPath(to, path)), ignored);
+    MakeFolders(std::string(DirName(JoinPath(to, path))));  // If it cannot, the copy fails.
     RETURN_IF_ERROR(copier.Copy(path, facts->type));
   }
   return OkStatus();
@@ -167,15 +169,6 @@ uint64_t BytesOfPaths(const std::string& prefix, const std::vector<std::string>&
     for (const auto& [name, type] : ListFolder(whole)) bytes += BytesOfPaths(whole, {name});
   }
   return bytes;
-}
-
-void RemoveTree(const std::string& path) {
-  std::error_code error;
-  fs::remove_all(path, error);
-  if (!error || FactsOfLink(path).value_or(FileFacts()).type != FileType::kFolder) return;
-  fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, error);
-  for (const auto& [name, type] : ListFolder(path)) RemoveTree(JoinPath(path, name));
-  fs::remove(path, error);
 }
 
 }  // namespace symdb::cure

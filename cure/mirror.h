@@ -14,6 +14,9 @@ namespace symdb::cure {
 // The folder within a prefix in which `fix` keeps its copies.
 inline constexpr std::string_view kWorkFolder = ".symdb";
 
+// A script or a variable, in which each mention of one prefix is replaced.
+std::string WithOtherPrefix(std::string_view text, const std::string& from, const std::string& to);
+
 // The outermost paths, from the prefix on, that one has and the other lacks or has otherwise.
 // Bytecode counts only in a folder where something else differs.
 std::vector<std::string> Differences(const std::string& from, const std::string& to);
@@ -32,7 +35,5 @@ Status CopyPaths(const std::string& from, const std::string& to,
 Status Mirror(const std::string& from, const std::string& to, Copying copying);
 
 uint64_t BytesOfPaths(const std::string& prefix, const std::vector<std::string>& paths);
-// Even if some of its folders are read-only.
-void RemoveTree(const std::string& path);
 
 }  // namespace symdb::cure

@@ -34,7 +34,7 @@ bool IsBeyondPackages(const Finding& finding) {
 // The user's own file, if the failure speaks of one that has an installed module's name.
 std::string HidingFile(const TestRun& run) {
   for (const std::string& file : run.hidden) {
-    if (Contains(run.messages, file) || std::ranges::count(run.frames, file) > 0 ||
+    if (Contains(run.messages, SystemPath(file)) || std::ranges::count(run.frames, file) > 0 ||
         std::ranges::count(run.related, file) > 0)
       return file;
   }
@@ -55,7 +55,7 @@ std::vector<Step> StepsToInstall(const Environment& real,
 bool NeedsScreen(const TestRun& run, const ChildVariables& users) {
   static const RE2 kWords(R"(\bDISPLAY\b|NoSuchDisplay|(?i:\b(open|connect to|bad|no) display\b))",
                           RE2::Latin1);
-  return users.Get("DISPLAY").empty() && users.Get("WAYLAND_DISPLAY").empty() &&
+  return !kIsWindows && users.Get("DISPLAY").empty() && users.Get("WAYLAND_DISPLAY").empty() &&
          RE2::PartialMatch(run.messages, kWords);
 }
 
@@ -90,7 +90,7 @@ void NoteObstacleToTrials(const Environment& real, const TestRun& run, FixResult
 void NoteWhatIsLacking(const Environment& real, const Test& test, const TestRun& run,
                        FixResult& result) {
   ChildVariables users = ChildVariables::OfUser();
-  users.Prepend("PATH", real.prefix + "/bin");
+  users.Prepend("PATH", JoinPath(real.prefix, kScriptsFolder));
   const std::string module = MissingModuleOf(run);
   if (!module.empty() && Contains(run.error, module)) {
     if (!OwnersOfModule(real, ReplaceAll(module, ".", "/")).empty()) return;

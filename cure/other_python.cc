@@ -4,6 +4,7 @@
 #include <map>
 #include "core/base/path.h"
 #include "core/os/paths.h"
+#include "core/os/user_folders.h"
 #include "cure/suspects.h"
 
 namespace symdb::cure {
@@ -22,24 +23,26 @@ std::vector<PinnedBuild> OutermostBuilds(const Environment& real) {
 
 // On PATH, and where pyenv and uv keep theirs. A shim of pyenv's may lead to none.
 std::map<uint64_t, std::string> ProgramsByMinorVersion(const Environment& real) {
-  const ChildVariables users = ChildVariables::OfUser();
-  const std::string path = users.Get("PATH");
-  std::vector<std::string> folders;
-  for (const std::string_view folder : Split(path, ':')) {
-    if (BaseName(folder) != "shims" && !IsUnder(folder, real.prefix) &&
-        !Exists(Cat(DirName(folder), "/pyvenv.cfg")))
-      folders.emplace_back(folder);
-  }
-  for (const char* store : {"/.pyenv/versions", "/.local/share/uv/python"}) {
-    for (const auto& [name, type] : ListFolder(users.Get("HOME") + store))
-      folders.push_back(Cat(users.Get("HOME"), store, '/', name, "/bin"));
-  }
+  std::vector<std::string> folders = FoldersOfList(ChildVariables::OfUser().Get("PATH"));
+  std::erase_if(folders, [&real](const std::string& folder) {
+    return BaseName(folder) == "shims" || IsUnder(folder, real.prefix) ||
+           Exists(Cat(DirName(folder), "/pyvenv.cfg"));
+  });
+  for (const char* store : {".pyenv/versions/*/bin", ".local/share/uv/python/*/bin"})
+    std::ranges::move(Glob(HomeFolder(), store), std::back_inserter(folders));
+  // Those of python.org's installer and of uv on Windows.
+  for (const char* store : {"AppData/Local/Programs/Python/*", "AppData/Roaming/uv/python/*"})
+    std::ranges::move(Glob(HomeFolder(), store), std::back_inserter(folders));
   std::map<uint64_t, std::string> programs;
   for (const std::string& folder : folders) {
     for (const auto& [name, type] : ListFolder(folder)) {
+      // python.exe has its version only in the name of its DLL, such as python311.dll.
       std::string_view minor = name;
-      if (ConsumePrefix(minor, "python3.") && ParseUnsigned(minor))
-        programs.emplace(*ParseUnsigned(minor), JoinPath(folder, name));
+      const bool has_version = kIsWindows
+                                   ? ConsumePrefix(minor, "python3") && ConsumeSuffix(minor, ".dll")
+                                   : ConsumePrefix(minor, "python3.");
+      if (has_version && ParseUnsigned(minor))
+        programs.emplace(*ParseUnsigned(minor), JoinPath(folder, kIsWindows ? "python.exe" : name));
     }
   }
   return programs;

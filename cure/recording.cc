@@ -72,6 +72,7 @@ std::vector<Step> StepsOfTool(const Environment& real, OwnInstaller& installer,
   if (!fix.installation || !fix.installation->project) return {};
   installer.FillInSources(*fix.installation);
   Finding finding{.fixes = {fix}};
+  finding.system.os = real.host.platform.os;
   if (!diagnosis.findings.empty())
     finding.consumer_package = diagnosis.findings[0].consumer_package;
   AddDeclaredPlaces(real, finding);

@@ -55,7 +55,8 @@ StatusOr<Ran> Runner::Run(const Step& step, const ChildVariables& variables,
     return ran.timed_out || !stop.ok();
   });
   RETURN_IF_ERROR(stop);
-  ran.printed = Cat(EndOfFile(request.output_file), '\n', EndOfFile(request.error_file));
+  ran.printed = ReplaceAll(Cat(EndOfFile(request.output_file), '\n', EndOfFile(request.error_file)),
+                           "\r\n", "\n");
   return ran;
 }
 

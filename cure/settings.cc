@@ -11,9 +11,9 @@ namespace {
 
 // Everything reads these, and nobody could do without them.
 bool IsEssential(std::string_view name) {
-  constexpr std::string_view kEssential[] = {"CONDA_PREFIX", "HOME",       "LANG", "PATH",
-                                             "PWD",          "SHELL",      "TERM", "TMPDIR",
-                                             "USER",         "VIRTUAL_ENV"};
+  constexpr std::string_view kEssential[] = {
+      "APPDATA", "CONDA_PREFIX", "HOME", "LANG",   "PATH", "PWD",         "SHELL",
+      "TERM",    "SYSTEMROOT",   "TEMP", "TMPDIR", "USER", "USERPROFILE", "VIRTUAL_ENV"};
   return std::ranges::count(kEssential, name) > 0;
 }
 
@@ -70,9 +70,7 @@ StatusOr<std::optional<Cure>> VariableTrials::ByUnsetting(const TestRun& run) {
   for (const char* name : {"PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH", "LD_PRELOAD"}) {
     if (!users.Get(name).empty()) steps.push_back({"unset", name});
   }
-  const auto is_users_own = [this](const std::string& site) {
-    return Contains(site, "/.local/lib") && !IsUnder(site, real_.prefix);
-  };
+  const auto is_users_own = [this](const std::string& site) { return real_.IsUserSite(site); };
   if (std::ranges::any_of(real_.sites, is_users_own))
     steps.push_back({"export", "PYTHONNOUSERSITE=1"});
   ASSIGN_OR_RETURN(std::optional<Cure> cure, FirstThatWorks(steps));
@@ -86,16 +84,23 @@ StatusOr<std::optional<Cure>> VariableTrials::ByUnsetting(const TestRun& run) {
 
 StatusOr<std::optional<Cure>> VariableTrials::ByActivating() {
   const ChildVariables users = ChildVariables::OfUser();
-  if (users.Get("CONDA_PREFIX") == real_.prefix || users.FindProgram("bash").empty() ||
-      ListFolder(real_.prefix + "/etc/conda/activate.d").empty() || !MayRun())
+  // On Windows the variable alone makes the difference: see Tester::Run.
+  const bool can_matter = kIsWindows
+                              ? real_.kind == EnvironmentKind::kConda
+                              : !users.FindProgram("bash").empty() &&
+                                    !ListFolder(real_.prefix + "/etc/conda/activate.d").empty();
+  if (RealPathOf(users.Get("CONDA_PREFIX")) == real_.prefix || !can_matter || !MayRun())
     return std::nullopt;
   Test activated = test_;
-  activated.activates = true;
-  ASSIGN_OR_RETURN(const TestRun run, tester_.Run(activated, real_.prefix));
+  activated.activates = !kIsWindows;
+  ChildVariables variables = users;
+  variables.Set("CONDA_PREFIX", SystemPath(real_.prefix));
+  ASSIGN_OR_RETURN(const TestRun run, tester_.Run(activated, real_.prefix, variables));
   if (!run.passed) return std::nullopt;
   if (real_.project && real_.project->kind == Project::Kind::kPixi)
     return Cure{.steps = {{"pixi", "shell", "--manifest-path", real_.project->file}}};
-  return Cure{.steps = {{std::string(Name(real_.conda_tool)), "activate", real_.prefix}}};
+  return Cure{
+      .steps = {{std::string(Name(real_.conda_tool)), "activate", SystemPath(real_.prefix)}}};
 }
 
 StatusOr<std::optional<Cure>> VariableTrials::ByNamedVariable(const TestRun& run) {

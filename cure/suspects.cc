@@ -30,7 +30,7 @@ Installed NamedByMessages(const Environment& environment, const TestRun& run) {
   const auto add = [&named](const Installed& packages) {
     for (const InstalledPackage* package : packages) AddOnce(named, package);
   };
-  const std::string text = Cat(run.error, '\n', run.messages);
+  const std::string text = PortablePath(Cat(run.error, '\n', run.messages));
   std::string word;
   for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, kWord, &word);) {
     while (word.ends_with('.')) word.pop_back();

@@ -2,7 +2,6 @@
 
 #include <re2/re2.h>
 #include <algorithm>
-#include <filesystem>
 #include "core/base/limits.h"
 #include "core/base/path.h"
 #include "core/os/file.h"
@@ -14,18 +13,26 @@ namespace symdb::cure {
 namespace {
 
 constexpr std::string_view kProbe =
+#include "cure/mirror.h"
 #include "probe.py.inc"
     ;
 
 LoaderTrace TakeTrace(const std::string& folder) {
   LoaderTrace trace;
-  std::vector<std::string> paths = Glob(folder + "/trace.*");
+  std::vector<std::string> paths = Glob(folder, "trace.*");
   // Their names end in their process's number.
   std::ranges::sort(paths, {},
                     [](const std::string& path) { return std::pair(path.size(), path); });
   for (const std::string& path : paths)
     ReadLoaderTrace(ReadFile(path, limits::kTraceBytes).value_or(""), trace);
   return trace;
+}
+
+// On Windows a command such as pytest.exe is a small program with a script zipped to its end.
+bool IsZippedScript(const std::string& program) {
+  return program.ends_with(".exe") &&
+         Contains(ReadFile(program, limits::kMiB).value_or(""), "__main__.py") &&
+         !BaseName(program).starts_with("python");
 }
 
 }  // namespace
@@ -51,16 +58,28 @@ Step Test::StepIn(const Environment& real) const {
 
 // A path within the real environment stands for the same in a copy.
 std::string Tester::Moved(const std::string& word, const std::string& prefix) const {
-  std::error_code ignored;
+  const std::string path = PortablePath(word);
+  if (!Contains(path, "/")) return word;
   // A venv's own programs are links that lead out of it.
-  const std::string folder = std::filesystem::canonical(DirName(word), ignored);
-  if (!Contains(word, "/") || folder != real_.prefix + "/bin") return word;
-  return Cat(prefix, "/bin/", BaseName(word));
+  const std::string folder = RealPathOf(std::string(DirName(path)));
+  if (folder == JoinPath(real_.prefix, kScriptsFolder))
+    return Cat(prefix, '/', kScriptsFolder, '/', BaseName(path));
+  // conda's python.exe lies in the prefix itself.
+  const bool is_python = folder == real_.prefix && folder == DirName(real_.python) &&
+                         BaseName(path).starts_with("python");
+  return is_python ? JoinPath(prefix, BaseName(path)) : word;
 }
 
-Step Tester::StepOf(const Test& test, const std::string& prefix) const {
+Step Tester::StepOf(const Test& test, const std::string& prefix,
+                    const ChildVariables& variables) const {
   Step step = test.StepIn(real_);
   for (std::string& word : step) word = Moved(word, prefix);
+  // Python finds its environment by this word.
+  if (const std::string program = variables.FindProgram(step[0]); !program.empty())
+    step[0] = program;
+  // Such a program has the path of the real environment's Python built in.
+  if (IsUnder(step[0], prefix) && IsZippedScript(step[0]))
+    step.insert(step.begin(), Moved(real_.python, prefix));
   return step;
 }
 
@@ -72,9 +91,16 @@ StatusOr<TestRun> Tester::Run(const Test& test, const std::string& prefix,
   for (const char* name :
        {"LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX"}) {
     if (!variables.Get(name).empty())
-      variables.Set(name, ReplaceAll(variables.Get(name), real_.prefix, prefix));
+      variables.Set(name, WithOtherPrefix(variables.Get(name), real_.prefix, prefix));
   }
-  variables.Prepend("PATH", prefix + "/bin");
+  // As activating it does. On Windows, MKL finds its own DLLs only by that.
+  if (kIsWindows && real_.kind == EnvironmentKind::kConda &&
+      RealPathOf(variables.Get("CONDA_PREFIX")) == prefix)
+    variables.Prepend("PATH", prefix + "/Library/bin");
+  variables.Prepend("PATH", JoinPath(prefix, kScriptsFolder));
+  if (DirName(real_.python) == real_.prefix) variables.Prepend("PATH", prefix);
+  // Otherwise Python writes to a file in the machine's code page.
+  if (kIsWindows) variables.Set("PYTHONIOENCODING", "utf-8");
   // `uv run` and `poetry run` then take this environment, and leave it as it is.
   if (real_.kind == EnvironmentKind::kVenv) {
     variables.Set("VIRTUAL_ENV", prefix);
@@ -90,12 +116,8 @@ StatusOr<TestRun> Tester::Run(const Test& test, const std::string& prefix,
   variables.Set("LD_DEBUG", "files,libs");
   variables.Set("LD_DEBUG_OUTPUT", folder.path() + "/trace");
 
-  Step step = StepOf(test, prefix);
-  // Python finds its environment by this word.
-  if (const std::string program = variables.FindProgram(step[0]); !program.empty())
-    step[0] = program;
+  Step step = StepOf(test, prefix, variables);
   if (test.activates) {
-    variables.Set("CONDA_PREFIX", prefix);
     step.insert(
         step.begin(),
         {"bash", "-c",

@@ -58,7 +58,7 @@ class Tester {
                                              const std::string& prefix) const;
 
  private:
-  Step StepOf(const Test& test, const std::string& prefix) const;
+  Step StepOf(const Test& test, const std::string& prefix, const ChildVariables& variables) const;
   std::string Moved(const std::string& word, const std::string& prefix) const;
 
   const Runner& runner_;

@@ -1,6 +1,7 @@
 #include <re2/re2.h>
 #include <algorithm>
 #include "core/base/add_once.h"
+#include "core/base/path.h"
 #include "cure/test.h"
 
 namespace symdb::cure {
@@ -12,7 +13,7 @@ std::string FileOfFrame(std::string_view line) {
   std::string usual;
   std::string of_pytest;
   RE2::PartialMatch({line.data(), line.size()}, kFrame, &usual, &of_pytest);
-  return usual + of_pytest;
+  return PortablePath(usual + of_pytest);
 }
 
 // Without pytest's mark. Empty if the line starts no exception.
@@ -61,11 +62,11 @@ void ReadProbeNotes(std::string_view notes, TestRun& run) {
     if (ConsumePrefix(line, "imported\t")) {
       run.imported.emplace(line);
     } else if (ConsumePrefix(line, "related\t")) {
-      run.related.emplace_back(line);
+      run.related.push_back(PortablePath(line));
     } else if (ConsumePrefix(line, "loaded\t")) {
-      run.loaded.emplace_back(line);
+      run.loaded.push_back(PortablePath(line));
     } else if (ConsumePrefix(line, "hidden\t")) {
-      run.hidden.emplace_back(line);
+      run.hidden.push_back(PortablePath(line));
     } else if (ConsumePrefix(line, "library\t")) {
       run.libraries.emplace_back(line);
     } else if (ConsumePrefix(line, "variable\t")) {
@@ -76,7 +77,7 @@ void ReadProbeNotes(std::string_view notes, TestRun& run) {
 
 std::string TestRun::Signature() const {
   static const RE2 kVaries(R"((?:/[^/\n]*)*/site-packages/|\d[\d.]*)", RE2::Latin1);
-  std::string text = error;
+  std::string text = PortablePath(error);
   RE2::GlobalReplace(&text, kVaries, "");
   return text;
 }

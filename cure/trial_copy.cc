@@ -4,6 +4,7 @@
 #include <algorithm>
 #include "core/base/limits.h"
 #include "core/base/path.h"
+#include "core/os/path_changes.h"
 #include "core/os/paths.h"
 #include "core/packaging/secrets.h"
 #include "cure/mirror.h"
@@ -71,7 +72,7 @@ StatusOr<ChildVariables> TrialCopy::InstallerVariables(const Step& step) {
   if (!needs_own_cache_) {
     ASSIGN_OR_RETURN(const Ran ran, runner_.Run({"uv", "cache", "dir"}, variables,
                                                 std::chrono::seconds(limits::kTestSeconds)));
-    const std::string cache(Split(Trim(ran.printed), '\n')[0]);
+    const std::string cache = PortablePath(Split(Trim(ran.printed), '\n')[0]);
     needs_own_cache_ = !ran.worked() || DeviceOf(cache) != DeviceOf(prefix_);
   }
   variables.Set("UV_LINK_MODE", "hardlink");
@@ -99,8 +100,7 @@ Status TrialCopy::Read() {
   Variables variables = Variables::Current();
   for (auto& [name, value] : variables.values)
     value = ReplaceAll(value, real_.prefix + '/', prefix_ + '/');
-  ASSIGN_OR_RETURN(opened_,
-                   OpenEnvironment(Cat(prefix_, "/bin/", BaseName(real_.python)), "", variables));
+  ASSIGN_OR_RETURN(opened_, OpenEnvironment(PythonIn(real_, prefix_), "", variables));
   return OkStatus();
 }
 

@@ -1,8 +1,8 @@
 #include "cure/workspace.h"
 
-#include <filesystem>
 #include "core/base/limits.h"
 #include "core/base/path.h"
+#include "core/os/path_changes.h"
 #include "core/os/paths.h"
 #include "cure/mirror.h"
 
@@ -16,7 +16,7 @@ std::string ContentOf(const std::string& path) {
 }
 
 Status WriteList(const std::string& path, const std::vector<std::string>& items) {
-  return ReplaceFile(path, Join(items, std::string_view("\0", 1)));
+  return ReplaceContent(path, Join(items, std::string_view("\0", 1)));
 }
 
 StatusOr<std::vector<std::string>> ReadList(const std::string& path) {
@@ -29,10 +29,8 @@ StatusOr<std::vector<std::string>> ReadList(const std::string& path) {
 }
 
 Status Rename(const std::string& from, const std::string& to) {
-  std::error_code error;
-  std::filesystem::rename(from, to, error);
-  return error ? absl::UnknownError(Cat("cannot rename ", from, ": ", error.message()))
-               : SyncPath(std::string(DirName(to)));
+  return RenamePath(from, to) ? SyncPath(std::string(DirName(to)))
+                              : SystemError("cannot rename ", from);
 }
 
 // So that no part of it is ever taken for the whole.
@@ -69,8 +67,7 @@ Status CheckNothingIsLost(const std::string& backup, const std::vector<std::stri
 
 StatusOr<std::unique_ptr<Workspace>> Workspace::Open(const std::string& prefix) {
   const std::string folder = FolderOf(prefix);
-  std::error_code ignored;  // The lock then cannot be opened.
-  std::filesystem::create_directory(folder, ignored);
+  MakeFolder(folder);  // If it cannot, the lock cannot be opened.
   ASSIGN_OR_RETURN(File lock, File::Open(folder + "/lock", File::Mode::kUpdate));
   if (lock.TryExclusiveLock() == File::Lock::kBusy)
     return absl::UnavailableError(
@@ -85,7 +82,10 @@ StatusOr<std::unique_ptr<Workspace>> Workspace::Open(const std::string& prefix) 
 
 Workspace::~Workspace() {
   for (const char* name : {"/trial", "/draft", "/discarded"}) RemoveTree(folder_ + name);
-  if (!HasUndo(prefix_)) RemoveTree(folder_);
+  if (HasUndo(prefix_)) return;
+  RemoveTree(folder_);
+  lock_ = File();  // Some file systems keep its name for as long as it is open.
+  RemoveEmptyFolder(folder_);
 }
 
 bool Workspace::IsHalfChanged(const std::string& prefix) {
@@ -105,7 +105,7 @@ Status Workspace::BackUp(const std::vector<std::string>& paths,
   RETURN_IF_ERROR(CopyPaths(prefix_, draft + "/files", paths, Copying::kWithoutLinks));
   for (size_t i = 0; i < project_files.size(); ++i) {
     ASSIGN_OR_RETURN(const std::string content, ReadFile(project_files[i], limits::kRecordBytes));
-    RETURN_IF_ERROR(ReplaceFile(Cat(draft, "/before-", i), content));
+    RETURN_IF_ERROR(ReplaceContent(Cat(draft, "/before-", i), content));
   }
   RETURN_IF_ERROR(WriteList(draft + "/project", project_files));
   return Rename(draft, folder_ + "/pending");
@@ -117,10 +117,10 @@ Status Workspace::Commit(const std::string& packages) {
   RETURN_IF_ERROR(
       CopyPaths(pending + "/files", pending + "/changed-files", changed, Copying::kOnlyLinks));
   RETURN_IF_ERROR(WriteList(pending + "/changed", changed));
-  RETURN_IF_ERROR(ReplaceFile(pending + "/packages", packages));
+  RETURN_IF_ERROR(ReplaceContent(pending + "/packages", packages));
   ASSIGN_OR_RETURN(const std::vector<std::string> files, ReadList(pending + "/project"));
   for (size_t i = 0; i < files.size(); ++i)
-    RETURN_IF_ERROR(ReplaceFile(Cat(pending, "/after-", i), ContentOf(files[i])));
+    RETURN_IF_ERROR(ReplaceContent(Cat(pending, "/after-", i), ContentOf(files[i])));
   RETURN_IF_ERROR(Discard(folder_ + "/undo"));
   RETURN_IF_ERROR(Rename(pending, folder_ + "/undo"));
   RemoveTree(folder_ + "/undo/files");

@@ -1,8 +1,9 @@
 #include "db/generations.h"
 
-#include <filesystem>
-
+#include "core/base/path.h"
+#include "core/os/path_changes.h"
 #include "core/os/paths.h"
+#include "core/packaging/url.h"
 #include "db/coding.h"
 #include "db/keys.h"
 #include "db/lookup_store.h"
@@ -10,8 +11,6 @@
 
 namespace symdb::db {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::string_view kHeadFile = "symdb.head";
 constexpr std::string_view kLockFile = "symdb.lock";
@@ -23,21 +22,14 @@ std::string GenerationFolder(const std::string& folder, uint64_t number) {
 
 // What is written takes the permissions of the index's folder, whatever the umask is. Otherwise one
 // commit could lock the other readers out. A file of another owner stays as it is.
-void ShareLikeFolder(const std::string& folder, const fs::path& path) {
-  constexpr fs::perms kToExecute =
-      fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec;
-  std::error_code error;
-  const fs::perms shared = fs::status(folder, error).permissions() & fs::perms::all;
-  if (error) return;
-  if (!fs::is_directory(path, error)) return fs::permissions(path, shared & ~kToExecute, error);
-  for (fs::directory_iterator file(path, error), end; !error && file != end; file.increment(error))
-    ShareLikeFolder(folder, file->path());
-  fs::permissions(path, shared, error);
+void ShareLikeFolder(const std::string& folder, const std::string& path) {
+  for (const auto& [name, type] : ListFolder(path)) ShareLikeFolder(folder, JoinPath(path, name));
+  TakePermissionsOfFolder(folder, path);
 }
 
 Status WriteHead(const std::string& folder, uint64_t generation) {
   // The number is written twice, so that damage cannot pass for another generation.
-  return ReplaceFile(Cat(folder, '/', kHeadFile), [&](File& draft) {
+  return ReplaceContent(Cat(folder, '/', kHeadFile), [&](File& draft) {
     ShareLikeFolder(folder, Cat(folder, '/', kHeadFile, kDraftSuffix));
     return draft.Write(Cat("symdb index\nformat ", kFormatVersion, "\ngeneration ", generation, ' ',
                            generation, '\n'));
@@ -55,27 +47,24 @@ bool MayPrecedeIndex(const std::string& name) {
 
 // Why `folder` has no head file.
 Status WhyNoHead(const std::string& folder) {
-  std::error_code error;
-  if (fs::exists(fs::path(folder) / kPublishedHeadFile, error)) {
+  if (Exists(JoinPath(folder, kPublishedHeadFile))) {
     return absl::FailedPreconditionError(
-        Cat(folder, " holds a published index, which is asked by its address, such as file://",
-            fs::absolute(folder, error).lexically_normal().string()));
+        Cat(folder, " holds a published index, which is asked by its address, such as ",
+            FileUrlOf(AbsolutePath(folder))));
   }
-  fs::directory_iterator file(folder, error);
-  for (const fs::directory_iterator end; !error && file != end; file.increment(error)) {
-    const std::string name = file->path().filename();
-    if (name == kHeadFile) return absl::AbortedError(Cat("cannot open ", file->path().string()));
-    if (name.starts_with(kGenerationPrefix) && fs::exists(fs::path(folder) / kLockFile, error)) {
+  const std::optional<FolderEntries> entries = ReadFolder(folder);
+  if (!entries && errno != ENOENT)
+    return absl::FailedPreconditionError(
+        Message(SystemError("cannot use ", folder, " as an index")));
+  for (const auto& [name, type] : entries.value_or(FolderEntries())) {
+    if (name == kHeadFile) return absl::AbortedError(Cat("cannot open ", JoinPath(folder, name)));
+    if (name.starts_with(kGenerationPrefix) && Exists(JoinPath(folder, kLockFile))) {
       return IndexDamaged(folder, '/', kHeadFile, " is missing");
     }
     if (!MayPrecedeIndex(name)) {
       return absl::FailedPreconditionError(
           Cat(folder, " is not a symdb index: it holds other files, such as ", name));
     }
-  }
-  if (error && error != std::errc::no_such_file_or_directory) {
-    return absl::FailedPreconditionError(
-        Cat("cannot use ", folder, " as an index: ", error.message()));
   }
   return absl::NotFoundError(Cat("there is no index at ", folder));
 }
@@ -165,9 +154,7 @@ StatusOr<Generation> OpenCurrent(const std::string& folder, Reading reading) {
 StatusOr<Publisher> Publisher::Acquire(const std::string& folder, bool create) {
   const Status head = ReadHead(folder).status();
   if (!head.ok() && !(create && absl::IsNotFound(head))) return head;
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) return absl::UnknownError(Cat("cannot create ", folder, ": ", error.message()));
+  if (!MakeFolders(folder)) return SystemError("cannot create ", folder);
 
   Publisher publisher;
   publisher.folder_ = folder;
@@ -204,20 +191,16 @@ Status Publisher::Publish(uint64_t generation) {
 void Publisher::Sweep() {
   const StatusOr<Head> current = ReadHead(folder_);
   if (!current.ok()) return;
-  std::error_code error;
-  for (fs::directory_iterator file(folder_, error), end; !error && file != end;
-       file.increment(error)) {
-    const std::string name = file->path().filename();
+  for (const auto& [name, type] : ListFolder(folder_)) {
     std::string_view number = name;
     if (!ConsumePrefix(number, kGenerationPrefix) || !AllDigits(number) ||
         ParseUnsigned(number) == current->generation) {
       continue;
     }
-    StatusOr<File> old = File::Open(file->path(), File::Mode::kFolder);
-    if (old.ok() && old->TryExclusiveLock() != File::Lock::kBusy) {
-      std::error_code ignored;  // The next sweep tries again.
-      fs::remove_all(file->path(), ignored);
-    }
+    const std::string path = JoinPath(folder_, name);
+    StatusOr<File> old = File::Open(path, File::Mode::kFolder);
+    // If something is left, the next sweep tries again.
+    if (old.ok() && old->TryExclusiveLock() != File::Lock::kBusy) RemoveTree(path);
   }
 }
 

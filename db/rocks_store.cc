@@ -11,9 +11,10 @@
 #include <rocksdb/sst_file_writer.h>
 #include <rocksdb/table.h>
 
-#include <filesystem>
-
 #include <rocksdb/version.h>
+#include "core/base/path.h"
+#include "core/os/path_changes.h"
+#include "core/os/paths.h"
 #include "db/id_list.h"
 #include "db/keys.h"
 #include "db/reader_env.h"
@@ -21,8 +22,6 @@
 
 namespace symdb::db {
 namespace {
-
-namespace fs = std::filesystem;
 
 class IdListOperator : public rocksdb::MergeOperator {
  public:
@@ -140,20 +139,16 @@ std::vector<rocksdb::LevelMetaData> Runs(rocksdb::DB& db) {
 }
 
 // Sorted files never change, so they are linked where the file system allows it.
-Status CopyDatabase(const fs::path& from, const fs::path& to) {
-  std::error_code error;
-  for (fs::directory_iterator file(from, error), end; !error && file != end;
-       file.increment(error)) {
-    const fs::path copy = to / file->path().filename();
-    if (copy.filename() == kRunListFile) continue;
-    const bool sorted_file = copy.extension() == ".sst";
-    if (sorted_file) fs::create_hard_link(file->path(), copy, error);
-    if (!sorted_file || error) {
-      if (!fs::copy_file(file->path(), copy, error)) break;
-      RETURN_IF_ERROR(SyncPath(copy));
-    }
+Status CopyDatabase(const std::string& from, const std::string& to) {
+  const std::optional<FolderEntries> entries = ReadFolder(from);
+  if (!entries) return SystemError("cannot copy ", from);
+  for (const auto& [name, type] : *entries) {
+    const std::string original = JoinPath(from, name);
+    const std::string copy = JoinPath(to, name);
+    if (name == kRunListFile || (name.ends_with(".sst") && MakeHardLink(original, copy))) continue;
+    if (!MakeCopy(original, copy)) return SystemError("cannot copy ", from);
+    RETURN_IF_ERROR(SyncPath(copy));
   }
-  if (error) return absl::UnknownError(Cat("cannot copy ", from.string(), ": ", error.message()));
   return OkStatus();
 }
 
@@ -292,10 +287,7 @@ StatusOr<std::shared_ptr<const Store>> OpenRocksStore(const std::string& folder,
 
 Status DeriveRocksStore(const std::string& from, Batch& batch, const std::string& to,
                         Packing packing) {
-  std::error_code error;
-  if (!fs::create_directory(to, error)) {
-    return absl::UnknownError(Cat("cannot create ", to, ": ", error.message()));
-  }
+  if (!MakeFolder(to)) return SystemError("cannot create ", to);
   rocksdb::Options options = StoreOptions(packing);
   const NamedRowsDropper dropper;
   if (packing == Packing::kRewritten) options.compaction_filter = &dropper;
@@ -316,11 +308,9 @@ Status DeriveRocksStore(const std::string& from, Batch& batch, const std::string
   RETURN_IF_ERROR(Convert(db->Close()));
 
   // Readers need neither the empty log nor the record of options.
-  for (fs::directory_iterator file(to, error), end; !error && file != end; file.increment(error)) {
-    const std::string name = file->path().filename();
-    if (name.ends_with(".log") || name.starts_with("OPTIONS") || name == "LOCK") {
-      fs::remove(file->path(), error);
-    }
+  for (const auto& [name, type] : ListFolder(to)) {
+    if (name.ends_with(".log") || name.starts_with("OPTIONS") || name == "LOCK")
+      RemoveFile(JoinPath(to, name));
   }
   return SyncPath(to);
 }

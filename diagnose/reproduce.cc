@@ -4,6 +4,7 @@
 
 #include "core/abi/demangle.h"
 #include "core/abi/spelling.h"
+#include "core/base/path.h"
 
 namespace symdb {
 namespace {
@@ -114,15 +115,19 @@ std::optional<EnvironmentTree> FindLocalEnvironment(const std::vector<ReportedEr
   std::vector<std::string> paths;
   for (const ReportedError& error : errors) {
     // The same prefix on another machine is another environment.
-    if (error.consumer.starts_with('/') && disk.Find(error.consumer) == nullptr)
-      return std::nullopt;
-    paths.insert(paths.end(), {error.consumer, error.provider});
+    const std::string consumer = PortablePath(error.consumer);
+    if (error.os != kOwnOs && kIsWindows) return std::nullopt;
+    if (IsAbsolute(consumer) && disk.Find(consumer) == nullptr) return std::nullopt;
+    paths.insert(paths.end(), {consumer, PortablePath(error.provider)});
   }
   for (const std::string& prefix : clues.prefixes)
     paths.push_back(
         Cat(prefix, "/lib/python", clues.python ? Cat("3.", clues.python->minor) : "", "/x"));
+  // Windows' errors name no file.
+  if (const std::string frame = PortablePath(clues.last_frame); disk.Find(frame) != nullptr)
+    paths.push_back(frame);
   for (const std::string& path : paths) {
-    const std::string prefix = path.starts_with('/') ? PrefixAround(disk, path) : "";
+    const std::string prefix = IsAbsolute(path) ? PrefixAround(disk, path) : "";
     if (prefix.empty()) continue;
     if (StatusOr<EnvironmentTree> opened = OpenEnvironment(prefix, "", variables); opened.ok())
       return *std::move(opened);

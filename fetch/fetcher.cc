@@ -1,10 +1,10 @@
 #include "fetch/fetcher.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <thread>
 
 #include "core/base/add_once.h"
+#include "core/os/path_changes.h"
 #include "core/os/paths.h"
 #include "core/packaging/install_target.h"
 #include "core/packaging/secrets.h"
@@ -121,8 +121,7 @@ void KeepFirstChannel(std::span<const std::string> channels, Files& files) {
 bool CanWriteUsualIndex(const Arguments& arguments) {
   const StatusOr<IndexChoice> choice = ChooseIndex(arguments);
   if (!choice.ok() || choice->kind != IndexChoice::Kind::kUsual) return true;
-  std::error_code ignored;
-  std::filesystem::create_directories(choice->folder, ignored);
+  MakeFolders(choice->folder);
   return CanWrite(choice->folder);
 }
 

@@ -27,7 +27,7 @@ std::set<std::string> ReadNamedSources(const std::string& index_folder) {
 void WriteNamedSources(const std::string& index_folder, const std::set<std::string>& labels) {
   std::string text = MarkOfFolder(index_folder);
   for (const std::string& label : labels) Append(text, label, '\n');
-  ReplaceFile(Cat(index_folder, kNamedSourcesFile), text).IgnoreError();
+  ReplaceContent(Cat(index_folder, kNamedSourcesFile), text).IgnoreError();
 }
 
 }  // namespace symdb

@@ -1,20 +1,18 @@
 #include "indexer/discover.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
+#include "core/base/path.h"
 #include "core/os/paths.h"
 #include "core/packaging/package_file_name.h"
 
 namespace symdb {
 namespace {
 
-namespace fs = std::filesystem;
-
 // macOS leaves a "._NAME" beside each file that it copies to another file system.
-bool NamedLikePackage(const fs::path& path) {
-  const std::string name = path.filename();
+bool NamedLikePackage(const std::string& path) {
+  const std::string_view name = BaseName(path);
   return !name.starts_with("._") && ParsePackageFileName(name).has_value();
 }
 
@@ -39,33 +37,28 @@ class Walker {
  private:
   bool FirstVisit(const FileFacts& facts) { return visited_.insert(facts.identity).second; }
 
-  void Fail(const fs::path& path, std::string cause) {
+  void Fail(const std::string& path, std::string cause) {
     result_.failed.push_back({FileOutcome::Kind::kFailed, path, std::move(cause)});
   }
 
-  void Add(const fs::path& path, const FileFacts& facts, bool named) {
+  void Add(const std::string& path, const FileFacts& facts, bool named) {
     if (facts.type == FileType::kFolder) {
       if (FirstVisit(facts)) AddFolder(path);
     } else if (facts.type != FileType::kRegular || (!named && !NamedLikePackage(path))) {
       ++result_.other_files;
     } else if (FirstVisit(facts)) {
-      std::error_code error;
-      const fs::path real = fs::canonical(path, error);
-      if (error) return Fail(path, error.message());
+      const std::string real = RealPathOf(path);
+      if (real.empty()) return Fail(path, Message(SystemError("it cannot be read")));
       result_.files.push_back({path, real, facts.size, facts.modified_ns, named});
     }
   }
 
-  void AddFolder(const fs::path& folder) {
-    std::error_code error;
-    std::vector<fs::path> children;
-    for (fs::directory_iterator child(folder, error), end; !error && child != end;
-         child.increment(error)) {
-      children.push_back(child->path());
-    }
-    if (error) Fail(folder, Cat("the folder cannot be read: ", error.message()));
-    std::sort(children.begin(), children.end());
-    for (const fs::path& child : children) {
+  void AddFolder(const std::string& folder) {
+    std::optional<FolderEntries> entries = ReadFolder(folder);
+    if (!entries) return Fail(folder, Message(SystemError("the folder cannot be read")));
+    std::ranges::sort(*entries);
+    for (const auto& [name, type] : *entries) {
+      const std::string child = JoinPath(folder, name);
       if (const std::optional<FileFacts> facts = FactsOfFile(child)) {
         Add(child, *facts, false);
       } else if (const Status status = SystemError("it cannot be read"); NamedLikePackage(child)) {

@@ -14,8 +14,10 @@ symdb_layer(systems FOLDERS linux macos windows USES core object package_data ju
   LIBRARIES symdb::re2)
 symdb_layer(loader FOLDERS loader USES core object judge LIBRARIES OpenSSL::Crypto TBB::tbb)
 symdb_layer(image FOLDERS image USES core documents judge loader COLD
-  LIBRARIES LibArchive::LibArchive OpenSSL::Crypto symdb::toml yaml-cpp)
+  LIBRARIES LibArchive::LibArchive OpenSSL::Crypto symdb::toml symdb::yaml)
 symdb_layer(environment FOLDERS environment
   USES core documents abi_checks package_data installers query judge loader image
-  LIBRARIES OpenSSL::Crypto symdb::toml yaml-cpp symdb::zlib TBB::tbb)
+  LIBRARIES OpenSSL::Crypto symdb::toml symdb::yaml symdb::zlib TBB::tbb)
 symdb_layer(matrix FOLDERS matrix USES core abi_checks package_data db query judge loader environment)
+# GCC 12 takes the unused room in an empty absl::InlinedVector for a value.
+target_compile_options(symdb_matrix PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

@@ -73,6 +73,8 @@ class SystemModel {
   // The architecture of the environment or interpreter at `place`, if that shows itself to be this
   // system's.
   virtual StatusOr<std::optional<Arch>> Recognise(Tree& tree, const std::string& place) const = 0;
+  // Where a shell would look for it, in order.
+  virtual std::vector<std::string> PythonsOnPath(const Variables& variables) const = 0;
   // Sets the prefix, the interpreter and its version. `place` is the first or the second.
   virtual Status FindInterpreter(Tree& tree, const std::string& place,
                                  Environment& environment) const = 0;
@@ -136,13 +138,6 @@ class SystemRules {
 
 const SystemRules& RulesOf(Os os);
 const SystemModel& ModelOf(Os os);
-// That of the machine that symdb runs on.
-inline constexpr Os kOwnOs = Os::kLinux;
-#ifdef __aarch64__
-inline constexpr Arch kOwnArch = Arch::kArm;
-#else
-inline constexpr Arch kOwnArch = Arch::kX86;
-#endif
 
 // Whether the binary needs a library that is called as the file at this path is.
 bool NeedsLibrary(const Binary& binary, std::string_view path);

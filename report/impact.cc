@@ -99,7 +99,7 @@ std::string ToText(const ImpactResult& result) {
       UnjudgedText(result, UnjudgedPackage::Kind::kOtherPython,
                    "since some of their releases are indexed only for other Pythons"));
   if (judged == 0) {
-    Append(out, "No indexed build could be judged that links ", provider, " and allows it.");
+    Append(out, "No indexed build that links and allows ", provider, " could be judged.");
   } else {
     Append(out, Grouped(result.broken.size()), " of the ", Counted(judged, "indexed build"),
            judged == 1 ? " that allows " : " that allow ", provider, " cannot load with it.");

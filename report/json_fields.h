@@ -1,4 +1,4 @@
-// The parts that several replies share. docs/json.md describes every field.
+// The parts that several replies share. api/schema.json describes every field.
 #pragma once
 
 #include "core/base/status.h"

@@ -9,7 +9,8 @@ namespace symdb {
 
 StatusOr<std::unique_ptr<AccessLog>> AccessLog::Open(const std::string& path) {
   auto log = std::make_unique<AccessLog>();
-  ASSIGN_OR_RETURN(log->file_, File::Open(path == "-" ? "/dev/stdout" : path, File::Mode::kAppend));
+  ASSIGN_OR_RETURN(log->file_,
+                   path == "-" ? File::StandardOutput() : File::Open(path, File::Mode::kAppend));
   return log;
 }
 

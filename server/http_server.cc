@@ -213,7 +213,7 @@ StatusOr<HttpServer> HttpServer::Start(Service& service, const ServerOptions& op
     ASSIGN_OR_RETURN(shared->log, AccessLog::Open(options.access_log));
   }
   MHD_Daemon* daemon = MHD_start_daemon(
-      MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME |
+      MHD_USE_AUTO_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME |
           (listening->is_ipv6 ? MHD_USE_IPv6 : 0),
       port, nullptr, nullptr, Serve, shared.get(), MHD_OPTION_SOCK_ADDR,
       listening->system_form.get(), MHD_OPTION_THREAD_POOL_SIZE, threads,

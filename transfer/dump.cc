@@ -2,11 +2,11 @@
 
 #include <zlib.h>
 
-#include <filesystem>
-
 #include <algorithm>
 #include "absl/container/flat_hash_set.h"
 #include "core/base/escape.h"
+#include "core/os/path_changes.h"
+#include "core/os/paths.h"
 #include "query/tables.h"
 
 namespace symdb {
@@ -29,7 +29,10 @@ class Table {
         file_(gzopen(Draft().c_str(), "wb2e"), gzclose),
         buffer_(Cat(columns, '\n')) {}
   Table(const Table&) = delete;
-  ~Table() { std::remove(Draft().c_str()); }
+  ~Table() {
+    file_.reset();
+    RemoveFile(Draft());
+  }
 
   template <class... Cells>
   void Row(const Cells&... cells) {
@@ -41,11 +44,9 @@ class Table {
   // Returns its size.
   StatusOr<uint64_t> Finish() {
     Flush();
-    if (!ok_ || gzclose(file_.release()) != Z_OK ||
-        std::rename(Draft().c_str(), path_.c_str()) != 0)
+    if (!ok_ || gzclose(file_.release()) != Z_OK || !RenamePath(Draft(), path_))
       return SystemError("cannot write ", path_);
-    std::error_code ignored;
-    return std::filesystem::file_size(path_, ignored);
+    return FactsOfFile(path_).value_or(FileFacts()).size;
   }
 
  private:
@@ -80,9 +81,7 @@ class Table {
 }  // namespace
 
 StatusOr<ExportResult> Dump(Catalog& catalog, const Filter& filter, const std::string& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) return absl::UnknownError(Cat("cannot create ", folder, ": ", error.message()));
+  if (!MakeFolders(folder)) return SystemError("cannot create ", folder);
   Table artifacts(folder, "artifacts",
                   "sha256,ecosystem,package,version,build,artifact,size,source,yanked");
   Table binaries(folder, "binaries", "sha256,path,os,arch,kind,soname,string_abi,table_hash");

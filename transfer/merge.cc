@@ -1,7 +1,5 @@
 #include "transfer/merge.h"
 
-#include <filesystem>
-
 #include "core/os/paths.h"
 #include "core/packaging/secrets.h"
 #include "db/writer.h"
@@ -22,8 +20,8 @@ auto Merit(const Artifact& artifact) {
 StatusOr<File> OpenSource(const std::string& source, const std::string& folder,
                           const Downloader& download, const ArtifactTest& is_news) {
   if (Contains(source, "://")) return download(source);
-  if (std::error_code ignored; !std::filesystem::is_directory(source, ignored))
-    return File::Open(source == "-" ? "/dev/stdin" : source);
+  if (source == "-") return File::StandardInput();
+  if (!IsFolder(source)) return File::Open(source);
   ASSIGN_OR_RETURN(db::Generation generation, db::OpenCurrent(source));
   Catalog catalog(std::move(generation));
   ASSIGN_OR_RETURN(File file, File::Temporary(folder));

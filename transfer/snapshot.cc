@@ -294,7 +294,7 @@ StatusOr<ExportResult> Export(Catalog& catalog, const Filter& filter, const std:
     return Invalid(searched.unknown_packages[0],
                    " is not in this index; `symdb list` shows what is");
   ExportResult result{path};
-  RETURN_IF_ERROR(ReplaceFile(path, [&](File& file) -> Status {
+  RETURN_IF_ERROR(ReplaceContent(path, [&](File& file) -> Status {
     ASSIGN_OR_RETURN(result.totals, WriteSnapshot(catalog, filter, file));
     ASSIGN_OR_RETURN(result.bytes, file.Size());
     return OkStatus();

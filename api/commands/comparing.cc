@@ -1,11 +1,11 @@
 // The commands that set builds against each other: compat, diff and impact.
 #include <algorithm>
-#include <filesystem>
 
 #include "api/command.h"
 #include "api/commands/handlers.h"
 #include "api/commands/table.h"
 #include "api/options.h"
+#include "core/os/paths.h"
 #include "fetch/fetch.h"
 #include "judge/matrix/compat.h"
 #include "judge/matrix/diff.h"
@@ -20,9 +20,7 @@ constexpr std::string_view kPackageOrFileHelp =
 
 bool IsFileOperand(const Arguments& arguments, std::string_view name) {
   const std::string operand = arguments.Value(name);
-  std::error_code ignored;
-  return Contains(operand, "/") ||
-         (Contains(operand, ".") && std::filesystem::is_regular_file(operand, ignored));
+  return Contains(operand, "/") || (Contains(operand, ".") && IsRegularFile(operand));
 }
 
 // An indexed package or, on the command line, a file.
@@ -146,7 +144,7 @@ Command DiffCommand() {
                                    "At most N exports in each list (default 100; 0 for all)"),
                       Only(kTerminal,
                            Flag("fail-on-break",
-                                "Exit with 1 if a library loses exports under the same SONAME"))},
+                                "Exit with 1 for the verdict `breaks`, and with 2 for `unknown`"))},
           .examples = {"symdb diff libtorch==2.3.1 libtorch==2.4.0",
                        "symdb diff snappy==1.1.10 ./snappy-1.2.0-0.conda --fail-on-break"},
           .offered = kQuestion,
@@ -169,8 +167,12 @@ StatusOr<Reply> AskImpact(Call& call) {
         "the published index could not be asked, so it cannot tell that nothing breaks; an index "
         "that --db names answers alone");
   }
-  if (patch) return Reply(harmless, std::move(result), ToRepodataPatch);
-  return Reply(harmless, std::move(result));
+  Status doubt;
+  if (harmless && result.loading == 0 && result.excluding == 0)
+    doubt = Inconclusive("no build was judged, so this is no pass: `symdb sync ",
+                         result.provider->name, " --dependants` indexes those that require it");
+  if (patch) return Reply(harmless, std::move(result), ToRepodataPatch).WithDoubt(doubt);
+  return Reply(harmless, std::move(result)).WithDoubt(doubt);
 }
 
 Command ImpactCommand() {
@@ -178,7 +180,8 @@ Command ImpactCommand() {
       .name = "impact",
       .summary = "Find the indexed builds that allow a release and cannot load with it",
       .description =
-          "Gives the bound that each of them needs. The exit status is 1 if there are some.",
+          "Gives the bound that each of them needs. The exit status is 1 if there are some, and 2 "
+          "if no build could be judged.",
       .operands = {{.name = "PACKAGE", .help = kPackageOrFileHelp, .takes = Takes::kPath}},
       .options = ArtifactFilters() +
                  Options{Only(kTerminal,

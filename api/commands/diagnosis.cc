@@ -189,21 +189,21 @@ Command CheckCommand() {
                     .is_file = true}},
       .options =
           TargetOptions() +
-          Options{Only(kTerminal | kLibrary, Flag("strict",
-                                                  "Fail if a locked or linked package cannot be "
-                                                  "checked, since it is not indexed")),
-                  Flag("allow-unchecked",
-                       "Pass a lock file even if some of its packages cannot be checked"),
-                  Only(kTerminal | kLibrary,
-                       PathOption("baseline", "FILE", "Accept the findings that this file lists")),
-                  Only(kTerminal | kLibrary,
-                       Flag("update-baseline", "Write all findings to the baseline")),
-                  Option{.name = "format",
-                         .takes = Takes::kText,
-                         .value = "FORMAT",
-                         .help = "Print this in place of text",
-                         .choices = kFormats,
-                         .offered = kTerminal}} +
+          Options{
+              Only(kTerminal | kLibrary,
+                   Flag("strict",
+                        "Exit with 1, and not 2, if a locked or linked package cannot be checked")),
+              Flag("allow-unchecked", "Pass even if a locked or linked package cannot be checked"),
+              Only(kTerminal | kLibrary,
+                   PathOption("baseline", "FILE", "Accept the findings that this file lists")),
+              Only(kTerminal | kLibrary,
+                   Flag("update-baseline", "Write all findings to the baseline")),
+              Option{.name = "format",
+                     .takes = Takes::kText,
+                     .value = "FORMAT",
+                     .help = "Print this in place of text",
+                     .choices = kFormats,
+                     .offered = kTerminal}} +
           DiagnosisOptions(),
       .examples = {"symdb check uv.lock --fetch",
                    "symdb check requirements.txt --python 3.12 --glibc 2.28",

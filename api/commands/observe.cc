@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include "core/base/limits.h"
 #include "core/base/path.h"

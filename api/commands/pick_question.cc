@@ -1,7 +1,6 @@
 #include "api/commands/pick_question.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "api/commands/run_lock_check.h"
 #include "core/base/limits.h"
@@ -19,9 +18,8 @@ namespace {
 
 // Gives the outline of a lock, which says which project and which Pythons it is for.
 StatusOr<Lock> ReadProjectOrList(const std::string& path, bool conda, PickInput& input) {
-  std::error_code ignored;
-  const std::string whole = NormalPath(std::filesystem::absolute(path, ignored).string());
-  if (!std::filesystem::is_directory(whole, ignored) && !whole.ends_with(".toml")) {
+  const std::string whole = AbsolutePath(path);
+  if (!IsFolder(whole) && !whole.ends_with(".toml")) {
     RETURN_IF_ERROR(ReadPackageList(path, conda, input.list));
     if (!input.list.locks.empty())
       return Invalid(path,

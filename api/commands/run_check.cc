@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include <filesystem>
 #include "api/commands/handlers.h"
 #include "api/commands/run_lock_check.h"
 #include "core/base/add_once.h"
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
+#include "core/os/paths.h"
 #include "core/packaging/package_file_name.h"
 #include "diagnose/check/baseline.h"
 #include "diagnose/check/check.h"
@@ -95,7 +95,7 @@ StatusOr<CheckedFiles> CheckAll(Call& call) {
   const std::vector<std::string> named = call.arguments.List("package-file");
   std::vector<std::string> paths;
   for (const std::string& path : named) {
-    if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    if (IsFolder(path)) {
       RETURN_IF_ERROR(AddPackagesIn(path, paths));
     } else {
       paths.push_back(path);
@@ -114,13 +114,10 @@ StatusOr<CheckedFiles> CheckAll(Call& call) {
   return checked;
 }
 
-// A dependency that is not indexed matters only if something is linked that nothing else supplies.
+// What --strict fails for. It also counts a package of the user's own.
 bool LacksLinkedCode(const Diagnosis& result) {
-  using enum Unchecked::Kind;
-  return std::ranges::any_of(AllUnchecked(result), [](const Unchecked& item) {
-    return (IsUnseenPackage(item) && !item.is_accepted) || item.kind == kUnindexedLibrary ||
-           item.kind == kUnindexedLibrarySymbols || item.kind == kIncompleteBuild ||
-           (item.kind == kNoBinaries && !item.subject.empty());
+  return std::ranges::any_of(result.unchecked, [](const Unchecked& item) {
+    return StandsInWayOfPass(item) || (IsUnseenPackage(item) && !item.is_accepted);
   });
 }
 
@@ -144,20 +141,18 @@ StatusOr<bool> Passes(Call& call, const CheckedFiles& checked) {
 
 // The error that takes the place of a pass, if a package was not looked at.
 Status UnseenAsError(const CheckedFiles& checked) {
-  if (checked.just_one) {
-    for (const Unchecked& item : AllUnchecked(checked.files[0].diagnosis)) {
-      if (item.kind == Unchecked::Kind::kNoBinaries && !item.subject.empty())
-        return Inconclusive("symdb does not model ", item.subject, ", so this is no pass");
-    }
-  }
+  using enum Unchecked::Kind;
   std::vector<std::string> names;
   bool fetch_may_help = false;
   for (const CheckedFiles::File& file : checked.files) {
     for (const Unchecked& item : file.diagnosis.unchecked) {
       if (!StandsInWayOfPass(item)) continue;
-      AddOnce(names, item.subject);
-      const bool is_unindexed = item.kind == Unchecked::Kind::kUnindexedLocked ||
-                                item.kind == Unchecked::Kind::kOtherBuildOfLocked;
+      if (item.kind == kNoBinaries)
+        return Inconclusive("symdb does not model ", item.subject, ", so this is no pass");
+      AddOnce(names, item.subject.empty() ? item.file : item.subject);
+      const bool is_unindexed = item.kind == kUnindexedLocked || item.kind == kOtherBuildOfLocked ||
+                                item.kind == kUnindexedLibrary ||
+                                item.kind == kUnindexedLibrarySymbols;
       fetch_may_help |= is_unindexed && !file.diagnosis.fetched;
     }
   }
@@ -205,7 +200,7 @@ StatusOr<Reply> RunCheck(Call& call) {
     for (Unchecked& item : file.diagnosis.unchecked) item.is_accepted |= allows_unchecked;
   }
   ASSIGN_OR_RETURN(const bool passes, Passes(call, checked));
-  if (update) RETURN_IF_ERROR(ReplaceFile(baseline_path, baseline));
+  if (update) RETURN_IF_ERROR(ReplaceContent(baseline_path, baseline));
   if (passes) checked.inconclusive = UnseenAsError(checked);
   const Status doubt = checked.inconclusive;
   return Reply(passes, std::move(checked), renderer).WithDoubt(doubt);

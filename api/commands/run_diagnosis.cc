@@ -6,6 +6,7 @@
 #include "api/commands/observe.h"
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
+#include "core/os/conventions.h"
 #include "core/os/paths.h"
 #include "core/os/terminal.h"
 #include "diagnose/explain.h"
@@ -63,7 +64,7 @@ StatusOr<std::string> PastedText(const Call& call) {
   if (call.front_end != kTerminal) return DecodeText(call.arguments.Value("text"));
   const std::string file = call.arguments.Has("file") ? call.arguments.Value("file") : "-";
   if (file == "-" && InputIsTerminal())
-    call.console.Tell("Paste the error, then press Enter and Ctrl-D.");
+    call.console.Tell(Cat("Paste the error, then press Enter and ", kEndOfInputKeys, '.'));
   // The error itself may stand in place of a file's name.
   if (file.find_first_of(" \n") != std::string::npos && Contains(file, ":") && !Exists(file))
     return DecodeText(file);

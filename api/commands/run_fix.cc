@@ -1,6 +1,7 @@
 // The command fix: its options, around cure/.
 #include "api/commands/handlers.h"
 #include "core/base/limits.h"
+#include "core/base/path.h"
 #include "cure/apply.h"
 #include "cure/fix.h"
 #include "fetch/fetch.h"
@@ -29,7 +30,7 @@ StatusOr<cure::FixRequest> RequestOf(const Arguments& arguments) {
 // A command that is given by its path names its own environment.
 std::string PlaceOf(const Arguments& arguments) {
   const std::vector<std::string> command = arguments.List("command");
-  if (arguments.Has("env") || command.empty() || !Contains(command[0], "/"))
+  if (arguments.Has("env") || command.empty() || !Contains(PortablePath(command[0]), "/"))
     return arguments.Value("env");
   Tree disk = Tree::OnDisk("");
   const std::string program = ChildVariables::OfUser().FindProgram(command[0]);
@@ -51,9 +52,10 @@ StatusOr<Reply> RunUndo(const Arguments& arguments, const Variables& variables) 
     return Invalid("--undo takes only --env");
   Tree disk = Tree::OnDisk("");
   ASSIGN_OR_RETURN(const std::string place, Locate(disk, arguments.Value("env"), variables));
-  const std::string prefix =
-      disk.RealPath(disk.IsFolder(place) ? place : std::string(DirName(DirName(place))));
-  ASSIGN_OR_RETURN(UndoResult result, cure::UndoLastFix(prefix));
+  // conda's python.exe lies in the prefix itself.
+  std::string prefix(disk.IsFolder(place) ? place : DirName(place));
+  if (prefix != place && !IsPrefix(disk, prefix)) prefix = std::string(DirName(prefix));
+  ASSIGN_OR_RETURN(UndoResult result, cure::UndoLastFix(disk.RealPath(prefix)));
   return Reply(true, std::move(result));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/lock/check_lock.h"
+#include "diagnose/pick/pairs.h"
 #include "fetch/fetch.h"
 
 namespace symdb {
@@ -134,7 +135,11 @@ StatusOr<Diagnosis> CheckList(Call& call, const PackageList& read, const std::st
   std::vector<LockedBuild> builds;
   const auto check = [&](Index& index, Solver& solver) -> StatusOr<Diagnosis> {
     ASSIGN_OR_RETURN(builds, FindLockedBuilds(lock, *target, index, match));
-    return CheckLock(lock, builds, target->environment, local, index, solver);
+    ASSIGN_OR_RETURN(Diagnosis result,
+                     CheckLock(lock, builds, target->environment, local, index, solver));
+    if (result.findings.empty())
+      RETURN_IF_ERROR(pick::NoteUnmatchedPairs(builds, target->environment, index, result));
+    return result;
   };
   const auto fill = [&](Fetcher& fetcher, const Diagnosis& diagnosis) -> Status {
     ASSIGN_OR_RETURN(std::vector<ListedFile> files,

@@ -62,10 +62,10 @@ wire::Message Answer(std::optional<v1::SessionIndex>& index, const Request& requ
 
 }  // namespace
 
-void ServeSession(int socket) {
+void ServeSession(std::string_view channel_name) {
   SetCtrlCFatal(false);  // What Ctrl-C means is for the client to say.
   SetBrokenPipeFatal(false);
-  const Channel channel(socket);
+  const Channel channel = Channel::Inherited(channel_name);
   std::thread(ExitAtHangUp, std::cref(channel)).detach();
   std::optional<v1::SessionIndex> index;
   while (const std::optional<wire::Message> message = wire::Receive(channel)) {

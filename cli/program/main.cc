@@ -27,7 +27,7 @@ bool IsLocalLookup(const CommandLine& line) {
 [[noreturn]] void RunProgram(std::span<char*> words) {
   if (words.size() == 3 && std::string_view(words[1]) == "--session") {
     KeepFromHostsModules();
-    ServeSession(static_cast<int>(ParseUnsigned(words[2]).value_or(0)));
+    ServeSession(words[2]);
   }
   const StatusOr<CommandLine> line = ParseCommandLine(words, TerminalCommands());
   if (!line.ok()) Finish(line.status(), words);

@@ -29,6 +29,7 @@ struct ChildRequest {
 
 struct Child {
   int id = 0;
+  int group = 0;        // On Windows, where it is not the same.
   int start_error = 0;  // As errno. If it is set, there is no child.
 };
 
@@ -39,13 +40,13 @@ std::optional<int> AwaitChild(const Child& child,
 
 struct ChildEnd {
   std::optional<int> exit_status;
-  std::optional<int> signal;
-  bool was_stopped = false;
+  std::optional<int> signal;  // On Windows, the one that a crash of its kind gives on Linux.
 };
 // For a child that has its own group. Asks `must_stop` many times a second, and kills the group if
 // it says so. When the child ends, what is left of the group is killed too.
 ChildEnd WatchChild(const Child& child, const std::function<bool()>& must_stop);
 
+// These two are for the C++ library, which Windows does not have.
 // For telling this process from a copy that fork has made of it.
 int OwnProcessId();
 // The file of the shared library that this code is in.

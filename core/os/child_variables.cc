@@ -1,6 +1,5 @@
 #include "core/os/child_variables.h"
 
-#include <filesystem>
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "core/os/paths.h"
@@ -26,7 +25,12 @@ std::string ChildVariables::Get(const std::string& name) const {
 }
 
 void ChildVariables::Prepend(const std::string& name, const std::string& folder) {
-  Set(name, Get(name).empty() ? folder : Cat(folder, ':', Get(name)));
+  const std::string old = Get(name);
+  Set(name, old.empty() ? SystemPath(folder) : Cat(SystemPath(folder), kListSeparator, old));
+}
+
+void ChildVariables::AppendFolder(const std::string& name, const std::string& folder) {
+  Set(name, Cat(Get(name), kListSeparator, SystemPath(folder)));
 }
 
 std::vector<std::string> ChildVariables::Entries() const {
@@ -37,12 +41,14 @@ std::vector<std::string> ChildVariables::Entries() const {
 }
 
 std::string ChildVariables::FindProgram(const std::string& name) const {
-  std::error_code ignored;
-  if (Contains(name, "/")) return std::filesystem::absolute(name, ignored);
+  std::string file = PortablePath(name);
+  if (!Lower(file).ends_with(kProgramSuffix)) file += kProgramSuffix;
+  if (Contains(file, "/")) return PathFrom(WorkingFolder(), file);
   const std::string folders = Get("PATH").empty() ? "/bin:/usr/bin" : Get("PATH");
-  for (const std::string_view folder : Split(folders, ':')) {
-    const std::string path = JoinPath(folder.empty() ? "." : folder, name);
-    if (CanRun(path) && std::filesystem::is_regular_file(path, ignored)) return FindProgram(path);
+  for (const std::string_view entry : Split(folders, kListSeparator)) {
+    if (entry.empty() && kIsWindows) continue;  // To a shell on Linux it is the working folder.
+    const std::string path = JoinPath(entry.empty() ? "." : PortablePath(entry), file);
+    if (CanRun(path) && !IsFolder(path)) return FindProgram(path);
   }
   return "";
 }

@@ -15,8 +15,9 @@ class ChildVariables {
   std::string Get(const std::string& name) const;
   void Set(const std::string& name, std::string value) { values_[name] = std::move(value); }
   void Unset(const std::string& name) { values_.erase(name); }
-  // Puts a folder first in a list such as PATH.
+  // These put a folder first or last in a list such as PATH.
   void Prepend(const std::string& name, const std::string& folder);
+  void AppendFolder(const std::string& name, const std::string& folder);
 
   std::vector<std::string> Entries() const;  // As NAME=VALUE.
   // The absolute path that a shell would run. Empty if there is none on PATH.

@@ -5,6 +5,8 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
 #include "core/base/status.h"
 
 namespace symdb {
@@ -16,10 +18,12 @@ class File {
   File(File&& other) noexcept
       : fd_(std::exchange(other.fd_, -1)),
         path_(std::move(other.path_)),
+        position_(other.position_),
         is_to_delete_(std::exchange(other.is_to_delete_, false)) {}
   File& operator=(File&& other) noexcept {
     std::swap(fd_, other.fd_);
     std::swap(path_, other.path_);
+    std::swap(position_, other.position_);
     std::swap(is_to_delete_, other.is_to_delete_);
     return *this;
   }
@@ -44,6 +48,8 @@ class File {
   // open it by, it has a name until it is closed.
   static StatusOr<File> Temporary(std::string folder);
   static StatusOr<File> InMemory();
+  static StatusOr<File> StandardInput();
+  static StatusOr<File> StandardOutput();
 
   // Returns how many bytes it read: fewer than `size` only at the end of the file.
   StatusOr<size_t> Read(char* buffer, size_t size);
@@ -54,23 +60,24 @@ class File {
   Status Resize(uint64_t size);
   void Rewind();
   Status Sync();
-  Status SyncWholeFileSystem();
   StatusOr<uint64_t> Size() const;
   void SetModified(uint64_t seconds);  // Since 1970.
 
   // A lock lasts until the file is closed. Where there are no locks, waiting takes none.
-  void WaitForSharedLock();
+  void WaitForSharedLock();  // On a folder.
   Lock TryExclusiveLock();
 
   int fd() const { return fd_; }  // Only for core/os.
   // Keeps a temporary file, at a path on the same file system. Returns whether it could.
   bool GiveName(const std::string& path) const;
   // Opens a temporary file again.
-  std::string DescriptorPath() const { return is_to_delete_ ? path_ : Cat("/proc/self/fd/", fd_); }
+  std::string DescriptorPath() const;
 
  private:
   int fd_ = -1;
   std::string path_;
+  // Of Read and Write on Windows, where ReadAt and WriteAt move the system's own.
+  std::optional<uint64_t> position_;
   bool is_to_delete_ = false;
 };
 
@@ -91,15 +98,17 @@ class MappedFile {
 // The whole of a file or pipe; "-" is standard input. Fails if it is longer than `limit` bytes.
 StatusOr<std::string> ReadFile(const std::string& path, uint64_t limit);
 
-// $TMPDIR, else /tmp, else the working folder: a bare root has no /tmp.
+// $TMPDIR, else /tmp, else the working folder: a bare root has no /tmp. %TMP% on Windows.
 std::string FolderForTemporaryFiles();
 
 // Gives `path` its new content all at once and durably, by way of a draft with this suffix.
 inline constexpr std::string_view kDraftSuffix = ".tmp";
-Status ReplaceFile(const std::string& path, std::string_view content);
-Status ReplaceFile(const std::string& path, const std::function<Status(File&)>& write);
+Status ReplaceContent(const std::string& path, std::string_view content);
+Status ReplaceContent(const std::string& path, const std::function<Status(File&)>& write);
 
 // Makes a file's content, or a folder's entries, durable.
 Status SyncPath(const std::string& path);
+// The same for many files below one folder.
+Status SyncFiles(const std::string& folder, std::span<const std::string> paths);
 
 }  // namespace symdb

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string_view>
 
@@ -20,5 +21,11 @@ void TrimHeap();
 
 // For a whole mapped file: its pages no longer count as this process's, until they are read again.
 void ReleasePages(std::string_view mapped);
+
+// A range of addresses that reads as zeros. The first two give null, with errno set, if they fail.
+void* ReserveZeros(uint64_t size);
+// It may move, and what was written in it may be lost.
+void* ResizeZeros(void* start, uint64_t size, uint64_t new_size);
+void FreeZeros(void* start, uint64_t size);
 
 }  // namespace symdb

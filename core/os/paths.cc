@@ -1,89 +1,45 @@
 #include "core/os/paths.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <fnmatch.h>
-#include <glob.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#include <filesystem>
+#include <algorithm>
 #include "core/base/path.h"
 #include "core/base/text.h"
 
 namespace symdb {
-namespace {
 
-FileType TypeOfMode(mode_t mode) {
-  if (S_ISDIR(mode)) return FileType::kFolder;
-  if (S_ISLNK(mode)) return FileType::kLink;
-  return S_ISREG(mode) ? FileType::kRegular : FileType::kOther;
+bool IsFolder(const std::string& path) {
+  return FactsOfFile(path).value_or(FileFacts()).type == FileType::kFolder;
 }
 
-std::optional<FileFacts> ReadFacts(const std::string& path, int flags) {
-  struct stat facts{};
-  if (fstatat(AT_FDCWD, path.c_str(), &facts, flags) != 0) return std::nullopt;
-  return FileFacts{.type = TypeOfMode(facts.st_mode),
-                   .size = static_cast<uint64_t>(facts.st_size),
-                   .modified_ns = static_cast<uint64_t>(facts.st_mtim.tv_sec) * 1'000'000'000 +
-                                  facts.st_mtim.tv_nsec,
-                   .identity = {facts.st_dev, facts.st_ino}};
+bool IsRegularFile(const std::string& path) {
+  return FactsOfFile(path).value_or(FileFacts()).type == FileType::kRegular;
 }
 
-}  // namespace
-
-std::optional<FileFacts> FactsOfFile(const std::string& path) { return ReadFacts(path, 0); }
-std::optional<FileFacts> FactsOfLink(const std::string& path) {
-  return ReadFacts(path, AT_SYMLINK_NOFOLLOW);
+std::string AbsolutePath(const std::string& path) {
+  return NormalPath(PathFrom(WorkingFolder(), PortablePath(path)));
 }
 
-std::string BirthMarkOf(const std::string& path) {
-  struct statx status{};
-  statx(AT_FDCWD, path.c_str(), 0, STATX_INO | STATX_BTIME, &status);
-  return Cat(uint64_t{status.stx_ino}, ' ', int64_t{status.stx_btime.tv_sec}, '.',
-             status.stx_btime.tv_nsec);
+FolderEntries ListFolder(const std::string& folder) {
+  return ReadFolder(folder).value_or(FolderEntries());
 }
 
-bool Exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
-bool CanRead(const std::string& path) { return access(path.c_str(), R_OK) == 0; }
-bool CanWrite(const std::string& path) { return access(path.c_str(), W_OK) == 0; }
-bool CanRun(const std::string& path) { return access(path.c_str(), X_OK) == 0; }
-bool RemoveFile(const std::string& path) { return unlink(path.c_str()) == 0; }
-void Touch(const std::string& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
-
-std::vector<std::pair<std::string, FileType>> ListFolder(const std::string& folder) {
-  std::vector<std::pair<std::string, FileType>> entries;
-  DIR* listing = opendir(folder.c_str());
-  if (listing == nullptr) return entries;
-  while (const dirent* entry = readdir(listing)) {
-    const std::string_view name = entry->d_name;
-    if (name == "." || name == "..") continue;
-    // Some file systems do not say.
-    const FileType type = entry->d_type == DT_UNKNOWN
-                              ? FactsOfLink(JoinPath(folder, name)).value_or(FileFacts()).type
-                              : TypeOfMode(DTTOIF(entry->d_type));
-    entries.emplace_back(name, type);
+std::vector<std::string> Glob(const std::string& folder, std::string_view pattern) {
+  std::vector<std::string> paths = {folder};
+  for (const std::string_view part : Split(pattern, '/')) {
+    const bool is_literal = part.find_first_of("*?[") == std::string_view::npos;
+    for (const std::string& above : std::exchange(paths, {})) {
+      if (is_literal) {
+        if (Exists(JoinPath(above, part))) paths.push_back(JoinPath(above, part));
+        continue;
+      }
+      for (const auto& [name, type] : ListFolder(above)) {
+        const bool is_hidden = name.starts_with('.') && !part.starts_with('.');
+        if (!is_hidden && MatchesGlob(std::string(part), name))
+          paths.push_back(JoinPath(above, name));
+      }
+    }
   }
-  closedir(listing);
-  return entries;
-}
-
-std::vector<std::string> Glob(const std::string& pattern) {
-  glob_t found{};
-  std::vector<std::string> paths;
-  if (glob(pattern.c_str(), 0, nullptr, &found) == 0)
-    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
+  std::ranges::sort(paths);
   return paths;
-}
-
-bool MatchesGlob(const std::string& pattern, const std::string& text) {
-  return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
-}
-
-std::optional<uint64_t> FreeBytesAt(const std::string& path) {
-  std::error_code error;
-  const uint64_t bytes = std::filesystem::space(path, error).available;
-  return error ? std::nullopt : std::optional(bytes);
 }
 
 }  // namespace symdb

@@ -33,16 +33,32 @@ std::optional<uint64_t> FreeBytesAt(const std::string& path);
 bool Exists(const std::string& path);
 bool CanRead(const std::string& path);
 bool CanWrite(const std::string& path);
-bool CanRun(const std::string& path);
-bool RemoveFile(const std::string& path);
-// Sets the time of its last change to now.
-void Touch(const std::string& path);
+bool CanRun(const std::string& path);  // For a folder: whether it can be entered.
 
-// The paths that match a shell's pattern, sorted.
-std::vector<std::string> Glob(const std::string& pattern);
+// These follow links.
+bool IsFolder(const std::string& path);
+bool IsRegularFile(const std::string& path);
+
+// Each is empty, with errno set, if it cannot be told.
+std::string WorkingFolder();
+std::string RealPathOf(const std::string& path);  // Absolute, and without links.
+std::string TargetOfLink(const std::string& path);
+// Absolute and normal, by its text.
+std::string AbsolutePath(const std::string& path);
+// The last name of the path as its folder lists it. On Windows a file also answers to the same
+// letters in another case, and to a short name such as "PROGRA~1".
+std::string ListedNameOf(const std::string& path);
+
+// In no order. Nothing, with errno set, if the folder cannot be read.
+using FolderEntries = std::vector<std::pair<std::string, FileType>>;
+std::optional<FolderEntries> ReadFolder(const std::string& folder);
+// Likewise, but then it is empty.
+FolderEntries ListFolder(const std::string& folder);
+
+// The paths below `folder` that match a shell's pattern such as "lib/*/pip", sorted.
+std::vector<std::string> Glob(const std::string& folder, std::string_view pattern);
 bool MatchesGlob(const std::string& pattern, const std::string& text);
-
-// In no order. Empty if the folder cannot be read.
-std::vector<std::pair<std::string, FileType>> ListFolder(const std::string& folder);
+// The paths that a word of the command line stands for. On Windows no shell expands "*" and "~".
+std::vector<std::string> PathsOfArgument(const std::string& word);
 
 }  // namespace symdb

@@ -1,8 +1,12 @@
 #include "core/os/sockets.h"
 
+#ifdef _WIN32
+#include <ws2tcpip.h>
+#else
 #include <arpa/inet.h>
 #include <netdb.h>
 #include <sys/socket.h>
+#endif
 #include <array>
 
 namespace symdb {
@@ -25,6 +29,9 @@ std::string NumericHostOf(const void* system_form) {
   return host.data();
 }
 
-void ShutDownSocket(int socket) { shutdown(socket, SHUT_RDWR); }
+void ShutDownSocket(int socket) {
+  constexpr int kBothWays = 2;  // SHUT_RDWR, which Windows calls SD_BOTH.
+  shutdown(socket, kBothWays);
+}
 
 }  // namespace symdb

@@ -1,33 +1,26 @@
 #include "core/os/temporary_folder.h"
 
-#include <fcntl.h>
-
-#include <cstdlib>
-#include <filesystem>
-
 #include "core/base/path.h"
 #include "core/os/file.h"
+#include "core/os/path_changes.h"
 
 namespace symdb {
 
 TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
+  if (!path_.empty()) RemoveTree(path_);
 }
 
 StatusOr<TemporaryFolder> TemporaryFolder::Make(std::string parent) {
   if (parent.empty()) parent = FolderForTemporaryFiles();
-  std::string pattern = JoinPath(parent, "symdb-XXXXXX");
-  if (mkdtemp(pattern.data()) == nullptr) return SystemError("cannot make a folder in ", parent);
   TemporaryFolder folder;
-  folder.path_ = std::move(pattern);
+  folder.path_ = MakePrivateFolderIn(parent);
+  if (folder.path_.empty()) return SystemError("cannot make a folder in ", parent);
   return folder;
 }
 
 Status TemporaryFolder::Write(const std::string& name, std::string_view content) const {
   const std::string path = JoinPath(path_, name);
-  std::error_code ignored;
-  std::filesystem::create_directories(DirName(path), ignored);
+  MakeFolders(std::string(DirName(path)));
   ASSIGN_OR_RETURN(File file, File::Open(path, File::Mode::kOverwrite));
   return file.Write(content);
 }

@@ -10,20 +10,24 @@
 
 namespace symdb {
 
+// Call it first. On Linux, passing the limit on a file's size is then an error like a full disk,
+// and no signal. On Windows the three streams pass their bytes unchanged.
+void PrepareProcess();
+
 std::string PathOfOwnProgram();
+// As NAME=VALUE. On Windows, where their case makes no difference, the names are in capitals.
+std::vector<std::string> AllVariables();
+
+// These two are for the launcher of a source build, which Windows does not have.
 // Runs another program in this process, so that signals and the exit status need no forwarding.
 // Returns only if it cannot.
 Status BecomeProgram(const std::string& path, char** argv);
-
-std::vector<std::string> AllVariables();  // As NAME=VALUE.
 // Moves the variable's value, if it has one, to another name.
 void RenameVariable(const std::string& name, const std::string& new_name);
 
 uint64_t OwnThreadId();  // No other running thread of any process has it.
 void LowerThreadPriority();
 
-// Passing the limit on a file's size is then an error like a full disk, and no signal.
-void SurviveFileSizeLimit();
 // Whether writing to a pipe that nobody reads ends the process, as it does at the start.
 void SetBrokenPipeFatal(bool is_fatal);
 void SetCtrlCFatal(bool is_fatal);

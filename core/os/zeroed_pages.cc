@@ -1,8 +1,7 @@
 #include "core/os/zeroed_pages.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
+#include "core/os/pages.h"
 
 namespace symdb {
 namespace {
@@ -14,10 +13,8 @@ thread_local std::unique_ptr<ZeroedPages> spare_pages;
 StatusOr<std::unique_ptr<ZeroedPages>> ZeroedPages::Take(uint64_t size) {
   std::unique_ptr<ZeroedPages> pages = std::move(spare_pages);
   if (!pages) {
-    void* start = mmap(nullptr, kReusedBytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED) return SystemError("cannot reserve memory");
-    madvise(start, kReusedBytes, MADV_HUGEPAGE);
+    void* start = ReserveZeros(kReusedBytes);
+    if (start == nullptr) return SystemError("cannot reserve memory");
     pages = std::make_unique<ZeroedPages>(start, kReusedBytes);
   }
   if (!pages->Resize(std::max(size, kReusedBytes)))
@@ -29,12 +26,12 @@ void ZeroedPages::GiveBack(std::unique_ptr<ZeroedPages> pages) {
   if (pages->Resize(kReusedBytes)) spare_pages = std::move(pages);
 }
 
-ZeroedPages::~ZeroedPages() { munmap(start_, size_); }
+ZeroedPages::~ZeroedPages() { FreeZeros(start_, size_); }
 
 bool ZeroedPages::Resize(uint64_t size) {
   if (size == size_) return true;
-  void* moved = mremap(start_, size_, size, MREMAP_MAYMOVE);
-  if (moved == MAP_FAILED) return false;
+  void* moved = ResizeZeros(start_, size_, size);
+  if (moved == nullptr) return false;
   start_ = moved;
   size_ = size;
   return true;

@@ -7,6 +7,7 @@
 
 #include <vector>
 #include "core/base/enum_names.h"
+#include "core/os/conventions.h"
 
 namespace symdb {
 
@@ -15,6 +16,14 @@ constexpr auto Spellings(Os) { return Spelled("linux", "macos", "windows"); }
 
 enum class Arch : uint8_t { kX86, kArm };  // Both 64-bit.
 constexpr auto Spellings(Arch) { return Spelled("x86_64", "aarch64"); }
+
+// Those of the machine that symdb runs on.
+inline constexpr Os kOwnOs = kIsWindows ? Os::kWindows : Os::kLinux;
+#ifdef __aarch64__
+inline constexpr Arch kOwnArch = Arch::kArm;
+#else
+inline constexpr Arch kOwnArch = Arch::kX86;
+#endif
 
 struct Platform {
   Os os = Os::kLinux;

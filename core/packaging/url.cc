@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/path.h"
 #include "core/base/text.h"
 
 namespace symdb {
@@ -96,6 +97,19 @@ std::string PercentEncode(std::string_view text, std::string_view kept) {
     out += plain ? std::string(1, c) : '%' + ToHex({&c, 1});
   }
   return out;
+}
+
+std::string FileUrlOf(std::string_view path) {
+  const std::string_view drive = path.starts_with('/') ? "" : VolumeOf(path);
+  return Cat("file://", drive.empty() ? "" : "/", drive,
+             PercentEncode(path.substr(drive.size()), "/+"));
+}
+
+std::string PathOfFileUrl(std::string_view url) {
+  if (!ConsumePrefix(url, "file://") || url.empty()) return "";
+  const std::string path = PercentDecode(url);
+  const bool has_drive = VolumeOf(std::string_view(path).substr(1)).ends_with(':');
+  return PortablePath(has_drive ? path.substr(1) : path);
 }
 
 }  // namespace symdb

@@ -34,6 +34,10 @@ bool IsCondaSubdir(std::string_view name);
 // Escapes all but letters, digits, "_", ".", "-" and those in `kept`.
 std::string PercentEncode(std::string_view text, std::string_view kept = "");
 
+// Between an absolute path and "file:///...". The second is empty for any other address.
+std::string FileUrlOf(std::string_view path);
+std::string PathOfFileUrl(std::string_view url);
+
 // Marks the source of a wheel that came from a page of links, and not from an index.
 inline constexpr std::string_view kFindLinksMark = "find-links+";
 

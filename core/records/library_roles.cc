@@ -1,6 +1,5 @@
 #include "core/records/library_roles.h"
-
-#include <filesystem>
+#include "core/base/path.h"
 
 namespace symdb {
 
@@ -33,7 +32,7 @@ void ForEachLibraryName(const ArtifactContents& contents,
 }
 
 std::string LinkTarget(const Symlink& link) {
-  return (std::filesystem::path(link.path).parent_path() / link.target).lexically_normal();
+  return NormalPath(PathFrom(DirName(link.path), link.target));
 }
 
 }  // namespace symdb

@@ -60,6 +60,10 @@ struct Refusal {
   uint64_t amount = 0;       // The bytes of static TLS, or the limit on libraries.
   std::string quoted;        // The words of the pasted text, or of the reader that found damage.
 
+  bool IsForOtherSystem() const {
+    return reason == Reason::kMacosBinary || reason == Reason::kWindowsBinary ||
+           reason == Reason::kOtherSystem;
+  }
   bool IsForOtherArch() const {
     return reason == Reason::kOtherArch || reason == Reason::kThirtyTwoBit;
   }

@@ -10,7 +10,12 @@ bool IsUnseenPackage(const Unchecked& item) {
 }
 
 bool StandsInWayOfPass(const Unchecked& item) {
-  return IsUnseenPackage(item) && !item.is_accepted && item.kind != Unchecked::Kind::kLocalLocked;
+  using enum Unchecked::Kind;
+  if (item.is_accepted || item.kind == kLocalLocked) return false;
+  const bool has_unknown_platform = item.kind == kNoBinaries && !item.subject.empty();
+  return IsUnseenPackage(item) || has_unknown_platform || item.kind == kUnindexedLibrary ||
+         item.kind == kUnindexedLibrarySymbols || item.kind == kIncompleteBuild ||
+         item.kind == kMadeForOther;
 }
 
 bool IsGapInTrace(const Unchecked& item) {
@@ -66,6 +71,7 @@ std::string_view CodeOf(Unchecked::Kind kind) {
     case kNewerNotOffered:
       return "other-versions";
     case kRunTime:
+    case kMadeForOther:
     case kLaterImports:
     case kFailingOutsideImports:
       return "run-time";

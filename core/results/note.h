@@ -110,6 +110,7 @@ struct Unchecked {
     kUnreadableLocked,         // The same, of which some binaries cannot be read.
     kLocalLocked,              // The same, which is built from a folder of the user's own.
     kUnlockedDependency,       // `subject`, which the package `names[0]` requires.
+    kMadeForOther,             // The package `subject` in `names[0]`, with the provider `names[1]`.
     kLeftOutOfLock,            // The extras, groups or environments `names`.
     kHostLibraries,            // Whether the system has `names`.
     kDelayedLibraries,         // Whether it has `names`, which are loaded at their first call.
@@ -133,7 +134,8 @@ std::string_view CodeOf(Unchecked::Kind kind);
 
 // Whether it is a package of a lock file whose own binaries were not seen.
 bool IsUnseenPackage(const Unchecked& item);
-// Such a package keeps `check` from passing, unless it is accepted or the user's own.
+// Whether it keeps `check` from passing: such a package that is not the user's own, or linked code
+// that was not seen. It does not once it is accepted.
 bool StandsInWayOfPass(const Unchecked& item);
 
 // Whether it keeps `run` from passing.

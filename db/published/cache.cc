@@ -1,9 +1,9 @@
 #include "db/published/cache.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/base/limits.h"
+#include "core/os/path_changes.h"
 #include "core/os/paths.h"
 #include "core/os/this_process.h"
 
@@ -12,13 +12,11 @@ namespace {
 
 // A reader checks what it finds, so the file need not be durable.
 Status WriteCacheFile(const std::string& path, std::string_view bytes) {
-  std::error_code ignored;
-  std::filesystem::create_directories(DirName(path), ignored);
+  MakeFolders(std::string(DirName(path)));
   const std::string draft = Cat(path, '.', OwnThreadId());
   ASSIGN_OR_RETURN(File file, File::Open(draft, File::Mode::kOverwrite));
   Status status = file.Write(bytes);
-  if (status.ok() && std::rename(draft.c_str(), path.c_str()) != 0)
-    status = SystemError("cannot write ", path);
+  if (status.ok() && !RenamePath(draft, path)) status = SystemError("cannot write ", path);
   if (!status.ok()) RemoveFile(draft);
   return status;
 }
@@ -56,12 +54,11 @@ void PieceCache::Put(const Digest& digest, std::string_view bytes) {
 uint64_t PieceCache::MakeRoom(uint64_t wanted) const {
   std::vector<std::tuple<uint64_t, uint64_t, std::string>> files;
   uint64_t total = 0;
-  std::error_code error;
-  for (std::filesystem::directory_iterator file(folder_ + "/pieces", error), end;
-       !error && file != end; file.increment(error)) {
-    const std::optional<FileFacts> facts = FactsOfFile(file->path());
+  for (const auto& [name, type] : ListFolder(folder_ + "/pieces")) {
+    const std::string path = Cat(folder_, "/pieces/", name);
+    const std::optional<FileFacts> facts = FactsOfFile(path);
     if (!facts) continue;
-    files.emplace_back(facts->modified_ns, facts->size, file->path());
+    files.emplace_back(facts->modified_ns, facts->size, path);
     total += facts->size;
   }
   if (total + wanted <= limit_bytes_) return total;

@@ -21,7 +21,9 @@ std::vector<std::string> LinesOf(const std::string& id, std::span<const std::str
   return lines;
 }
 
-std::string IdOfUnseen(const Unchecked& item) { return AsOneLine("unchecked " + item.subject); }
+std::string IdOfUnseen(const Unchecked& item) {
+  return AsOneLine("unchecked " + (item.subject.empty() ? item.file : item.subject));
+}
 
 }  // namespace
 
@@ -46,7 +48,8 @@ void ApplyBaseline(std::string_view baseline, Diagnosis& result) {
     return listed;
   });
   for (Unchecked& item : result.unchecked)
-    item.is_accepted |= IsUnseenPackage(item) && lines.contains(IdOfUnseen(item));
+    item.is_accepted |=
+        (IsUnseenPackage(item) || StandsInWayOfPass(item)) && lines.contains(IdOfUnseen(item));
   if (!accepted.ids.empty()) result.notes.emplace_back(std::move(accepted));
 }
 

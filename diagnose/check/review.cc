@@ -43,6 +43,7 @@ Finding& Review::Add(const Facts& facts, std::string_view subject, std::optional
 }
 
 void Review::Skip(const Unchecked& what) {
+  if (StandsInWayOfPass(what)) return AddOnce(result.unchecked, what);
   for (Note& note : result.notes) {
     if (auto* list = std::get_if<NotChecked>(&note)) return AddOnce(list->items, what);
   }

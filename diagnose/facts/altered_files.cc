@@ -79,7 +79,7 @@ Fact<AlteredFile> FindUnownedFile(const Inspection& inspection, const std::strin
 
 Fact<AlteredFile> FindDeletedLibrary(const Inspection& inspection, const std::string& name) {
   const Environment& environment = inspection.environment;
-  const std::string leaf = name.starts_with('@') ? environment.LoadName(name) : name;
+  const std::string leaf = environment.SearchedName(name);
   for (const InstalledPackage& package : environment.packages) {
     for (const RecordedFile& file : package.libraries) {
       if ((environment.LoadName(file.path) == leaf || file.path == name) &&

@@ -98,8 +98,8 @@ Status AddLibraryFacts(const ReportedError& error, const Clues& clues, Index& in
   const std::string_view name = BaseName(error.library);
   facts.failure = NotFound{error.library};
   // glibc does not say who needs it. As a rule, that is the package of the last frame.
-  if (error.consumer.empty() && !clues.last_frame_folder.empty())
-    facts.consumer_package = AsListed(clues, {Ecosystem::kWheel, clues.last_frame_folder});
+  if (error.consumer.empty() && !PackageOfPath(clues.last_frame).empty())
+    facts.consumer_package = AsListed(clues, {Ecosystem::kWheel, PackageOfPath(clues.last_frame)});
   if (!error.consumer.empty() && !facts.consumer_package) {
     ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> builds,
                      BuildsHolding(index, {.os = error.os}, BaseName(error.consumer), ""));

@@ -16,7 +16,7 @@ namespace {
 
 void AddFilesOfThatName(const Inspection& inspection, const std::string& name, Facts& facts) {
   const std::string key = LibraryKey(name);
-  const std::string wanted = name.starts_with('@') ? std::string(BaseName(name)) : name;
+  const std::string wanted = inspection.environment.SearchedName(name);
   for (const std::string& path : inspection.environment.libraries) {
     if (inspection.environment.LoadName(path) == wanted && !Contains(path, "/stubs/") &&
         inspection.tree.Find(path) != nullptr) {

@@ -33,7 +33,7 @@ StatusOr<std::string> HostOf(const std::string& package, const Clues& clues, Ind
 
 Status AddWindowsFacts(const ReportedError& error, const Clues& clues, Index& index, Facts& facts) {
   std::string package = PackageOfPath(error.library);
-  if (package.empty()) package = clues.last_frame_folder;
+  if (package.empty()) package = PackageOfPath(clues.last_frame);
   if (!facts.consumer_package && !package.empty())
     facts.consumer_package = AsListed(clues, {Ecosystem::kWheel, package});
   if (error.refusal->reason != Refusal::Reason::kSomeSymbolMissing) {

@@ -9,7 +9,7 @@ namespace symdb {
 namespace {
 
 std::string ForCommand(const Environment& environment, const std::string& path) {
-  return path.starts_with('/') ? environment.model().PathForCommand(environment, path) : path;
+  return IsAbsolute(path) ? environment.model().PathForCommand(environment, path) : path;
 }
 
 // A wheel is replaced where it is. Returns false if that is the system's own place.
@@ -21,7 +21,7 @@ bool ChoosePlace(const Environment& environment, const InstalledPackage* install
     installation.target = site;
     return true;
   }
-  installation.for_user = Contains(site, "/.local/lib") && !IsUnder(site, environment.prefix);
+  installation.for_user = environment.IsUserSite(site);
   installation.externally_managed = environment.externally_managed;
   return !environment.externally_managed || installation.for_user || IsUnder(site, "/usr/local");
 }

@@ -73,7 +73,7 @@ StatusOr<PythonRequest> UsualPython(const Lock& lock, const LockTarget& target,
                                     const std::string& folder, const Variables& variables) {
   using Choice = std::optional<PythonRequest>;
   const auto plain = [](std::optional<PythonVersion> version) {
-    return version ? Choice({*version}) : std::nullopt;
+    return version ? Choice(PythonRequest{*version}) : std::nullopt;
   };
   const std::function<Choice()> choices[] = {
       [&] { return plain(deployment != nullptr ? deployment->python : std::nullopt); },
@@ -152,6 +152,8 @@ Status ChooseHost(const Lock& lock, const LockOptions& options, LocalSystem& loc
     host.macos = options.macos;
     return OkStatus();
   }
+  if (!options.glibc_minor && kOwnOs != Os::kLinux)
+    return Invalid("nothing says which glibc that Linux has: pass --glibc, such as --glibc 2.28");
   host.glibc_minor = options.glibc_minor.value_or(local.host().glibc_minor);
   if (!options.glibc_minor) host.libc = local.host().libc;
   return OkStatus();
@@ -162,8 +164,7 @@ Status ChooseHost(const Lock& lock, const LockOptions& options, LocalSystem& loc
 StatusOr<CheckedTarget> TargetOfLock(const Lock& lock, const LockOptions& options,
                                      LocalSystem& local, const Variables& variables) {
   Tree disk = options.is_foreign ? Tree() : Tree::OnDisk("");
-  const std::string path = NormalPath(
-      lock.path.starts_with('/') ? lock.path : JoinPath(variables.Get("PWD"), lock.path));
+  const std::string path = NormalPath(PathFrom(variables.Get("PWD"), lock.path));
   Environment environment{.prefix = "/prefix"};
   const Host& host = environment.host;
   RETURN_IF_ERROR(ChooseHost(lock, options, local, environment));

@@ -5,6 +5,7 @@
 #include "core/base/add_once.h"
 #include "diagnose/causes/table.h"
 #include "judge/abi/numpy.h"
+#include "judge/data/packages.h"
 #include "judge/indexed.h"
 #include "judge/made_for.h"
 #include "judge/matrix/matrix.h"
@@ -46,6 +47,14 @@ std::optional<Clash> ClashWithNumpy(const System& system, const Build& consumer,
     return Clash{FindCause(facts).finding, is_newer, std::string(is_newer ? kBeforeNumpy2 : "")};
   }
   return std::nullopt;
+}
+
+bool PinsRelease(const Build& consumer, const ArtifactInfo& provider) {
+  return std::ranges::any_of(
+      ParseRequirements(consumer.info().ecosystem, consumer.contents->dependencies),
+      [&provider](const Requirement& one) {
+        return one.name == provider.name && ExactVersionOf(one) && one.Allows(provider);
+      });
 }
 
 }  // namespace
@@ -182,6 +191,29 @@ StatusOr<std::optional<Clash>> PairJudge::Judge(const Build& consumer, const Bui
   if (verdict && !verdict->is_provider_newer && !verdict->finding.symbols.empty())
     RETURN_IF_ERROR(NoteOtherImporters(consumer, provider, *verdict));
   return verdict;
+}
+
+Status NoteUnmatchedPairs(std::span<const LockedBuild> builds, const Environment& target,
+                          Index& index, Diagnosis& result) {
+  PairJudge judge(target, index);
+  for (const LockedBuild& provider : builds) {
+    if (!provider.build || !AbiLastsOneMinorRelease(provider.package->name)) continue;
+    for (const LockedBuild& consumer : builds) {
+      if (!consumer.build || PinsRelease(*consumer.build, provider.build->info()) ||
+          !Links(*consumer.build, *provider.build))
+        continue;
+      ASSIGN_OR_RETURN(const std::optional<Clash> clash,
+                       judge.Judge(*consumer.build, *provider.build));
+      // The loader model has the last word on symbols: what lacks one may be an optional part.
+      if (!clash || !clash->finding.symbols.empty() || !clash->finding.library.empty()) continue;
+      result.unchecked.push_back(
+          {.kind = Unchecked::Kind::kMadeForOther,
+           .subject = consumer.package->name,
+           .names = {consumer.package->version,
+                     Cat(provider.package->name, ' ', provider.package->version)}});
+    }
+  }
+  return OkStatus();
 }
 
 }  // namespace symdb::pick

@@ -2,6 +2,8 @@
 // release that it was made for. This takes a fraction of the time that the loader model does.
 #pragma once
 
+#include "core/results/diagnosis.h"
+#include "diagnose/lock/locked_builds.h"
 #include "diagnose/pick/candidates.h"
 #include "judge/matrix/builds.h"
 
@@ -40,5 +42,9 @@ class PairJudge {
   std::map<std::string, std::vector<matrix::BuildView>> all_builds_;  // By provider.
   std::map<Pair, MadeFor> made_for_;  // By the consumer's build and the provider's name.
 };
+
+// For a lock whose packages all link: one that was made for another torch may still crash.
+Status NoteUnmatchedPairs(std::span<const LockedBuild> builds, const Environment& target,
+                          Index& index, Diagnosis& result);
 
 }  // namespace symdb::pick

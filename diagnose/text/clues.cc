@@ -97,9 +97,9 @@ Clues FindClues(std::string_view text) {
   for (re2::StringPiece rest = whole;
        clues.exceptions.size() < 4096 && RE2::FindAndConsume(&rest, kException, &found);)
     Append(clues.exceptions, Lower(found), '\n');
-  static const RE2 kFrame(R"re(File "[^"\n]*(-packages[/\\]+\w+)[/\\][^"\n]*", line)re");
+  static const RE2 kFrame(R"re(File "([^"\n]*-packages[/\\]+\w+[/\\][^"\n]*)", line)re");
   for (re2::StringPiece rest = whole; RE2::FindAndConsume(&rest, kFrame, &found);)
-    clues.last_frame_folder = PackageOfPath(found);
+    clues.last_frame = found;
   if (Contains(text, "/lib/x86_64-linux-gnu/") || Contains(text, "/lib/aarch64-linux-gnu/") ||
       Contains(text, "/dist-packages/"))
     clues.installer = Installer::kApt;

@@ -33,7 +33,7 @@ struct Clues {
   std::vector<std::string> prefixes;  // Of Python environments.
   std::vector<std::string> folders;   // Of the packages in its paths.
   std::string exceptions;             // The first few messages, in lower case.
-  std::string last_frame_folder;      // Of the last line of a traceback that is in some package.
+  std::string last_frame;  // The file of the last line of a traceback that is in some package.
   std::vector<std::string> missing_libraries;  // Of all its errors.
   std::optional<PythonVersion> python;
   Installer installer = Installer::kUnknown;

@@ -3,7 +3,6 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include <clocale>
 #include <memory>
 
 #include "core/base/limits.h"
@@ -12,20 +11,8 @@
 namespace symdb {
 namespace {
 
-// libarchive converts names to the thread's locale. In the C locale it hands over the stored bytes,
-// with a warning if they are not ASCII.
-class CLocaleScope {
- public:
-  CLocaleScope() {
-    static const locale_t kLocale = newlocale(LC_ALL_MASK, "C", nullptr);
-    previous_ = uselocale(kLocale);
-  }
-  ~CLocaleScope() { uselocale(previous_); }
-
- private:
-  locale_t previous_;
-};
-
+// symdb stays in the C locale, in which libarchive hands over the stored bytes of a name, with a
+// warning if they are not ASCII.
 std::string MemberPath(const char* stored) {
   std::string_view path = stored != nullptr ? stored : "";
   while (ConsumePrefix(path, "./")) {
@@ -133,7 +120,6 @@ class TarReader : public ByteStream {
     return status;
   }
 
-  const CLocaleScope locale_;
   const std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
                                                                         archive_read_free};
   ByteStream& stream_;

@@ -6,6 +6,7 @@
 #include <isa-l/crc.h>
 #include <ctime>
 #include <functional>
+#include "absl/time/civil_time.h"
 #include "core/base/bytes.h"
 #include "core/base/limits.h"
 #include "indexer/package/collector.h"
@@ -17,7 +18,10 @@ namespace {
 // libzip takes a member's time for local time.
 uint64_t AsIfUtc(std::time_t moment) {
   std::tm fields{};
-  return localtime_r(&moment, &fields) != nullptr ? std::max<std::time_t>(timegm(&fields), 0) : 0;
+  if (localtime_r(&moment, &fields) == nullptr) return 0;
+  const absl::CivilSecond civil(fields.tm_year + 1900, fields.tm_mon + 1, fields.tm_mday,
+                                fields.tm_hour, fields.tm_min, fields.tm_sec);
+  return std::max<int64_t>(civil - absl::CivilSecond(1970), 0);
 }
 
 constexpr size_t kLengthsInHeader =

@@ -5,9 +5,10 @@
 #include <absl/strings/cord.h>
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
 #include <thread>
 
+#include "core/os/conventions.h"
+#include "core/os/paths.h"
 #include "core/packaging/url.h"
 
 namespace symdb {
@@ -63,12 +64,12 @@ std::string HostsCertificates() {
     if (const char* value = std::getenv(name); value != nullptr && *value != '\0') return value;
   }
   const curl_version_info_data& built = *curl_version_info(CURLVERSION_NOW);
-  if (built.cainfo != nullptr || built.capath != nullptr) return "";
+  if (kIsWindows || built.cainfo != nullptr || built.capath != nullptr) return "";
   // Debian and Alpine; Red Hat, old and new; SUSE; others.
   for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                            "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
                            "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem", "/etc/ssl/certs"}) {
-    if (std::error_code ignored; std::filesystem::exists(path, ignored)) return path;
+    if (Exists(path)) return path;
   }
   return "";
 }
@@ -159,12 +160,11 @@ class HttpClient::Transfer {
                Part(url, CURLUPART_SCHEME) == "http") {
       Set(CURLOPT_PROXY, capital_proxy);
     }
-    std::error_code ignored;
     const std::string trusted =
         route.certificates.empty() ? HostsCertificates() : route.certificates;
-    if (!trusted.empty())
-      Set(std::filesystem::is_directory(trusted, ignored) ? CURLOPT_CAPATH : CURLOPT_CAINFO,
-          trusted.c_str());
+    if (!trusted.empty()) Set(IsFolder(trusted) ? CURLOPT_CAPATH : CURLOPT_CAINFO, trusted.c_str());
+    // Windows has a store of its own. Elsewhere this does nothing.
+    if (trusted.empty()) Set(CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_NATIVE_CA});
     if (!route.client_certificate.empty()) Set(CURLOPT_SSLCERT, route.client_certificate.c_str());
     if (!route.client_key.empty()) Set(CURLOPT_SSLKEY, route.client_key.c_str());
     Set(CURLOPT_SSL_VERIFYPEER, long{route.verify});
@@ -413,9 +413,7 @@ std::string ResolveUrl(const std::string& base, const std::string& link) {
 
 std::string AsUrl(const std::string& address) {
   if (Contains(address, "://")) return address;
-  std::error_code ignored;
-  const std::string path = std::filesystem::absolute(address, ignored).lexically_normal();
-  return "file://" + PercentEncode(path, "/+");
+  return FileUrlOf(AbsolutePath(address));
 }
 
 }  // namespace symdb

@@ -3,10 +3,9 @@
 
 #include <xxhash.h>
 
-#include <filesystem>
-
 #include "core/base/limits.h"
 #include "core/base/path.h"
+#include "core/os/path_changes.h"
 #include "core/os/paths.h"
 #include "core/packaging/secrets.h"
 
@@ -80,9 +79,7 @@ StatusOr<Document> Lister::Fetch(const std::string& source, HttpRequest request,
     return Document{*std::move(kept), kept_reply};
   if (kept.ok() && edition.name.empty()) request.etag = old.etag;
 
-  std::error_code error;
-  if (cached) std::filesystem::create_directories(cache_folder_, error);
-  StatusOr<File> file = File::Temporary(cached && !error ? cache_folder_ : "");
+  StatusOr<File> file = File::Temporary(cached && MakeFolders(cache_folder_) ? cache_folder_ : "");
   if (!file.ok()) file = File::Temporary("");
   RETURN_IF_ERROR(file.status());
   request.limit = std::min(request.limit, limits::kListingBytes);

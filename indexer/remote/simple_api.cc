@@ -2,12 +2,13 @@
 #include <libxml/HTMLparser.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 
 #include "absl/cleanup/cleanup.h"
 #include "core/base/json_input.h"
 #include "core/base/limits.h"
+#include "core/base/path.h"
+#include "core/os/paths.h"
 #include "core/packaging/package_file_name.h"
 #include "core/packaging/secrets.h"
 #include "core/packaging/url.h"
@@ -160,20 +161,16 @@ std::string VersionInFileName(std::string_view name, const std::string& project)
 
 // A folder on disk stands for a page with a link to each of its entries.
 std::optional<Page> FolderPage(const std::string& url) {
-  std::error_code error;
-  const std::string folder = url.starts_with("file://") ? PercentDecode(url.substr(7)) : "";
-  if (!std::filesystem::is_directory(folder, error) ||
-      std::filesystem::exists(folder + "/index.html", error))
-    return std::nullopt;
+  const std::string folder = PathOfFileUrl(url);
+  if (!IsFolder(folder) || Exists(folder + "/index.html")) return std::nullopt;
   Page page{.base = url, .says_it_lists = true};
-  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    std::error_code ignored;
-    page.links.push_back(
-        {.url = AsUrl(entry->path()),
-         .name = entry->path().filename(),
-         .size = entry->is_regular_file(ignored) ? entry->file_size(ignored) : 0,
-         .stamp = Cat(int64_t{entry->last_write_time(ignored).time_since_epoch().count()})});
+  for (const auto& [name, type] : ListFolder(folder)) {
+    const std::string path = JoinPath(folder, name);
+    const FileFacts facts = FactsOfFile(path).value_or(FileFacts());
+    page.links.push_back({.url = AsUrl(path),
+                          .name = name,
+                          .size = facts.type == FileType::kRegular ? facts.size : 0,
+                          .stamp = Cat(facts.modified_ns)});
   }
   return page;
 }
@@ -181,9 +178,7 @@ std::optional<Page> FolderPage(const std::string& url) {
 template <class Fetch>
 StatusOr<std::optional<Page>> FetchPage(const std::string& url, Fetch fetch) {
   if (std::optional<Page> page = FolderPage(url)) return page;
-  std::error_code ignored;
-  const bool folder = url.starts_with("file://") &&
-                      std::filesystem::is_directory(PercentDecode(url.substr(7)), ignored);
+  const bool folder = IsFolder(PathOfFileUrl(url));
   ASSIGN_OR_RETURN(Document document,
                    fetch(HttpRequest{.url = folder ? Below(url, "index.html") : url,
                                      .accept = std::string(kAccept),

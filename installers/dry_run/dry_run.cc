@@ -13,7 +13,7 @@ StatusOr<Step> StepInShadow(const DryRun& run, Installation::Tool tool, const Sh
                             Step program) {
   Installation installation{.tool = tool,
                             .ecosystem = run.installation.ecosystem,
-                            .python = shadow.prefix() + "/bin/python",
+                            .python = PythonOfVenv(shadow.prefix()),
                             .prefix = shadow.prefix(),
                             .has_pip = false,
                             .builds = run.installation.builds,
@@ -64,8 +64,8 @@ StatusOr<Resolution> AskPip(const std::string& python, const Shadow& shadow, con
 
 StatusOr<Resolution> AskForWheels(const DryRun& run) {
   const Environment& environment = run.environment;
-  const std::string python =
-      OutsideProgram(environment, {environment.python}, environment.PythonName());
+  const std::string python = OutsideProgram(
+      environment, {environment.host.program, environment.python}, environment.PythonName());
   if (python.empty())
     return absl::NotFoundError(
         Cat("there is no ", environment.PythonName(), " outside the environment"));

@@ -1,7 +1,6 @@
 #include "installers/dry_run/programs.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/base/path.h"
 #include "core/os/paths.h"
@@ -31,7 +30,7 @@ Texts PipVariables(const DryRun& run) {
   for (const WheelSource& source : run.wheels.general)
     (source.is_links ? links : indexes).push_back(source.url);
   const Route& route = run.http.route;
-  return {"PIP_CONFIG_FILE=/dev/null",
+  return {Cat("PIP_CONFIG_FILE=", kNullFile),
           "PIP_FIND_LINKS=" + Join(links, " "),
           "PIP_TRUSTED_HOST=" + Join(UntrustedHosts(run.http), " "),
           "PIP_CERT=" + route.certificates,
@@ -55,13 +54,10 @@ std::string MambaSettings(const DryRun& run) {
 }  // namespace
 
 std::string OutsideProgram(const Environment& environment, Texts paths, std::string_view name) {
-  const std::string folders = Variable("PATH");
-  for (const std::string_view folder : Split(folders, ':')) {
-    if (folder.starts_with('/')) paths.push_back(JoinPath(folder, name));
-  }
+  for (const std::string& folder : FoldersOfList(Variable("PATH")))
+    paths.push_back(Cat(JoinPath(folder, name), kProgramSuffix));
   for (const std::string& path : paths) {
-    std::error_code ignored;
-    const std::string real = std::filesystem::canonical(path, ignored);
+    std::string real = RealPathOf(path);
     if (CanRun(real) && !IsUnder(real, environment.prefix)) return real;
   }
   return "";

@@ -6,6 +6,7 @@
 
 #include "core/base/json_input.h"
 #include "core/base/path.h"
+#include "core/os/path_changes.h"
 #include "core/os/paths.h"
 #include "core/packaging/pep440.h"
 #include "core/packaging/secrets.h"
@@ -125,7 +126,7 @@ void AddResolvedFile(const std::string& url, LockedPackage& fields, Lock& lock) 
 StatusOr<Resolved> ResolveWithPip(const DryRun& run, const Shadow& shadow, Step step,
                                   const ResolverQuestion& question) {
   ASSIGN_OR_RETURN(const auto files, WriteQuestion(question, shadow));
-  AddWords(step, {"--python", shadow.prefix() + "/bin/python", "install", "--dry-run",
+  AddWords(step, {"--python", PythonOfVenv(shadow.prefix()), "install", "--dry-run",
                   "--requirement", files.first, "--constraint", files.second});
   ASSIGN_OR_RETURN(Shadow::Output output, RunPip(run, shadow, step));
   const bool has_no_solution = Contains(output.error, "ResolutionImpossible") ||

@@ -4,13 +4,13 @@
 #include <llvm/Support/JSON.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include <cstring>
 #include "core/base/limits.h"
 #include "core/base/path.h"
 #include "core/os/child.h"
 #include "core/os/file.h"
+#include "core/os/path_changes.h"
 #include "core/os/paths.h"
 #include "core/os/this_process.h"
 #include "core/packaging/pep440.h"
@@ -65,6 +65,15 @@ std::string CondaRecordOf(const InstalledPackage& package) {
   return llvm::formatv("{0}", llvm::json::Value(std::move(record)));
 }
 
+// On Windows a venv's Python is a small program that starts the real one.
+bool AddPython(const std::string& python, const std::string& prefix) {
+  if (!MakeFolder(JoinPath(prefix, kScriptsFolder))) return false;
+  if (!kIsWindows) return MakeLink(python, PythonOfVenv(prefix));
+  const std::string launchers = Cat(DirName(python), "/Lib/venv/scripts/nt/");
+  return MakeCopy(launchers + "venvlauncher.exe", PythonOfVenv(prefix)) ||
+         MakeCopy(launchers + "python.exe", PythonOfVenv(prefix));
+}
+
 }  // namespace
 
 StatusOr<std::string> Shadow::Write(const std::string& name, std::string_view content) const {
@@ -76,14 +85,12 @@ StatusOr<Shadow> Shadow::OfVenv(const Environment& environment, const std::strin
   Shadow shadow;
   ASSIGN_OR_RETURN(shadow.folder_, TemporaryFolder::Make());
   const TemporaryFolder& folder = shadow.folder_;
-  const std::string site = Cat("lib/", environment.PythonName(), "/site-packages/");
-  RETURN_IF_ERROR(folder.Write(
-      "pyvenv.cfg", Cat("home = ", DirName(python), "\ninclude-system-site-packages = false\n")));
+  const std::string site =
+      kIsWindows ? "Lib/site-packages/" : Cat("lib/", environment.PythonName(), "/site-packages/");
+  RETURN_IF_ERROR(folder.Write("pyvenv.cfg", Cat("home = ", SystemPath(DirName(python)),
+                                                 "\ninclude-system-site-packages = false\n")));
   RETURN_IF_ERROR(folder.Write(site + "refuse-builds.pth", kRefuseBuilds));
-  std::error_code error;
-  std::filesystem::create_directory(folder.path() + "/bin", error);
-  std::filesystem::create_symlink(python, folder.path() + "/bin/python", error);
-  if (error) return absl::UnknownError(Cat("cannot write in ", folder.path()));
+  if (!AddPython(python, folder.path())) return SystemError("cannot make a venv of ", python);
   for (const InstalledPackage& package : environment.packages) {
     const ArtifactInfo& info = package.info;
     if (!IsFileName(info) || !Pep440Version::Parse(info.version) ||

@@ -1,9 +1,9 @@
 #include "installers/locks/formats.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/base/path.h"
+#include "core/os/paths.h"
 #include "core/packaging/secrets.h"
 #include "core/packaging/url.h"
 #include "installers/settings/surroundings.h"
@@ -18,8 +18,7 @@ std::string ListOrigin::AddressOf(const std::string& place) const {
 
 std::string ListOrigin::ManifestPath() const {
   const std::string manifest = JoinPath(DirName(path), "pyproject.toml");
-  std::error_code ignored;
-  return !is_foreign && path != "-" && std::filesystem::exists(manifest, ignored) ? manifest : "";
+  return !is_foreign && path != "-" && Exists(manifest) ? manifest : "";
 }
 
 std::string Sha256In(std::string_view text) {

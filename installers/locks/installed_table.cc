@@ -46,8 +46,10 @@ bool ParseInstalledTable(std::string_view text, PackageList& list) {
   for (const TableRow& row : std::span(head + 1, rows.end())) {
     if (!IsPackageRow(row)) continue;  // A rule, a notice or a prompt.
     if (!is_condas || (row.size() > 2 && row[2] == "pypi_0")) {
-      AddInstalledWheel(row[0], row[1], has_editables && row.size() > 2 && row[2].starts_with('/'),
-                        list);
+      AddInstalledWheel(
+          row[0], row[1],
+          has_editables && row.size() > 2 && row[2].find_first_of("/\\") != std::string_view::npos,
+          list);
     } else {
       list.conda.push_back(Cat(row.size() > 3 ? Cat(row[3], "::") : "", row[0], '=', row[1], '=',
                                row.size() > 2 ? row[2] : ""));

@@ -1,7 +1,6 @@
 #include "installers/project/manifest.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/base/add_once.h"
 #include "core/base/path.h"
@@ -12,13 +11,10 @@
 namespace symdb {
 namespace {
 
-// A folder's own name may have the letters that a pattern gives a meaning to.
 std::vector<std::string> ManifestsMatching(const std::string& folder, TomlView patterns) {
-  std::string escaped;
-  for (const char c : folder) Append(escaped, Contains("*?[\\", {&c, 1}) ? "\\" : "", c);
   std::vector<std::string> paths;
   for (const std::string& pattern : TextsOf(patterns)) {
-    for (const std::string& path : Glob(Cat(escaped, '/', pattern, "/pyproject.toml")))
+    for (const std::string& path : Glob(folder, pattern + "/pyproject.toml"))
       AddOnce(paths, NormalPath(path));
   }
   return paths;
@@ -67,9 +63,7 @@ bool IsOptionalPoetryGroup(const toml::table& manifest, const std::string& group
 std::string PixiManifestIn(const std::string& folder) {
   const std::string own = JoinPath(folder, "pixi.toml");
   const std::string shared = JoinPath(folder, "pyproject.toml");
-  std::error_code ignored;
-  return !std::filesystem::exists(own, ignored) && std::filesystem::exists(shared, ignored) ? shared
-                                                                                            : own;
+  return !Exists(own) && Exists(shared) ? shared : own;
 }
 
 TomlView PixiTablesOf(const toml::table& manifest) {

@@ -2,9 +2,11 @@
 
 #include "core/base/add_once.h"
 #include "core/base/limits.h"
+#include "core/base/path.h"
 #include "core/base/utf8.h"
 #include "core/documents/documents.h"
 #include "core/os/paths.h"
+#include "core/os/user_folders.h"
 #include "core/packaging/url.h"
 #include "indexer/remote/listing.h"
 #include "installers/project/manifest.h"
@@ -12,14 +14,14 @@
 namespace symdb {
 namespace {
 
-constexpr std::string_view kCondaConstants = "lib/python3*/*-packages/conda/base/constants.py";
+std::string CondaConstants() { return Cat(kSitePattern, "/conda/base/constants.py"); }
 
 // The one that counts most is last.
 std::vector<std::string> CondaFiles(const std::string& prefix) {
-  const std::string home = Variable("HOME");
+  const std::string home = HomeFolder();
   std::vector<std::string> paths;
   const auto add_drop_ins = [&paths](const std::string& folder) {
-    for (const std::string& path : Glob(folder + "/*")) {
+    for (const std::string& path : Glob(folder, "*")) {
       if (path.ends_with(".yml") || path.ends_with(".yaml")) paths.push_back(path);
     }
   };
@@ -29,19 +31,23 @@ std::vector<std::string> CondaFiles(const std::string& prefix) {
     add_drop_ins(folder + "/condarc.d");
     paths.push_back(folder + "/.mambarc");
   };
-  add_folder("/etc/conda");
-  add_folder("/var/lib/conda");
-  add_folder(Variable("MAMBA_ROOT_PREFIX"));
-  if (const std::string program = Variable("CONDA_EXE"); !program.empty())
+  if (kIsWindows) {
+    add_folder("C:/ProgramData/conda");
+  } else {
+    add_folder("/etc/conda");
+    add_folder("/var/lib/conda");
+  }
+  add_folder(PathVariable("MAMBA_ROOT_PREFIX"));
+  if (const std::string program = PathVariable("CONDA_EXE"); !program.empty())
     add_folder(std::string(DirName(DirName(program))));
   for (const std::string& known : KnownPrefixes("")) {
-    if (!Glob(known + "/condabin").empty()) add_folder(known);
+    if (Exists(known + "/condabin")) add_folder(known);
   }
-  add_folder(ConfigFolder() + "/conda");
+  add_folder(Variable("XDG_CONFIG_HOME", home + "/.config") + "/conda");
   add_folder(home + "/.config/conda");
   add_folder(home + "/.conda");
   paths.insert(paths.end(), {home + "/.condarc", home + "/.mambarc"});
-  add_folder(prefix.empty() ? Variable("CONDA_PREFIX") : prefix);
+  add_folder(prefix.empty() ? PathVariable("CONDA_PREFIX") : prefix);
   for (const char* name : {"CONDARC", "MAMBARC"}) {
     paths.push_back(Variable(name));
     if (!paths.back().empty()) add_drop_ins(Variable(name));
@@ -109,7 +115,7 @@ std::string AddressInHistory(const std::string& prefix, const std::string& chann
 }
 
 StatusOr<std::string> AddressOfOne(const CondaSettings& settings, const std::string& channel) {
-  if (Contains(channel, "://") || channel.starts_with('/') || channel.starts_with('.') ||
+  if (Contains(channel, "://") || IsAbsolute(PortablePath(channel)) || channel.starts_with('.') ||
       channel.starts_with('~'))
     return AsUrl(PlaceFrom(".", channel));
   if (LacksScheme(".", channel))
@@ -123,7 +129,7 @@ StatusOr<std::string> AddressOfOne(const CondaSettings& settings, const std::str
   if (std::string address = AddressInHistory(settings.prefix, channel); !address.empty())
     return address;
   const std::vector<std::string> aliases =
-      BuiltInAddresses(settings.prefix, kCondaConstants, "\nDEFAULT_CHANNEL_ALIAS", '\n');
+      BuiltInAddresses(settings.prefix, CondaConstants(), "\nDEFAULT_CHANNEL_ALIAS", '\n');
   if (!aliases.empty()) return Below(aliases[0], channel);
   return Invalid("no setting gives the address of the channel ", channel,
                  ": pass it as --channel URL, or set channel_alias");
@@ -163,7 +169,9 @@ StatusOr<std::vector<std::string>> CondaSettings::AddressesOf(const std::string&
   std::vector<std::string> addresses =
       several != multichannels.end() ? several->second : std::vector{channel};
   if (addresses.empty() && channel == "defaults")
-    addresses = BuiltInAddresses(prefix, kCondaConstants, "\nDEFAULT_CHANNELS_UNIX", ')');
+    addresses =
+        BuiltInAddresses(prefix, CondaConstants(),
+                         kIsWindows ? "\nDEFAULT_CHANNELS_WIN" : "\nDEFAULT_CHANNELS_UNIX", ')');
   if (addresses.empty())
     return absl::NotFoundError(Cat("no setting says which channels \"", channel, "\" stands for"));
   for (std::string& one : addresses) {

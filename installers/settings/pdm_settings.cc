@@ -2,6 +2,7 @@
 // which also fill in what pyproject.toml leaves out. The one called "pypi" is the public index.
 #include <algorithm>
 
+#include "core/os/user_folders.h"
 #include "core/packaging/url.h"
 #include "installers/project/manifest.h"
 #include "installers/settings/wheel_settings.h"
@@ -71,8 +72,10 @@ WheelSettings ReadPdmSettings(const std::string& folder) {
   const toml::table manifest = TomlOfSettings(folder + "/pyproject.toml", settings.problems);
   const toml::table configs[] = {
       TomlOfSettings(folder + "/pdm.toml", settings.problems),
-      TomlOfSettings(Variable("PDM_CONFIG_FILE", ConfigFolder() + "/pdm/config.toml"),
-                     settings.problems)};
+      TomlOfSettings(
+          Variable("PDM_CONFIG_FILE", kIsWindows ? UserDataFolder() + "/pdm/pdm/config.toml"
+                                                 : UserSettingsFolder() + "/pdm/config.toml"),
+          settings.problems)};
   for (const PdmSource& given : GatherPdmSources(manifest, configs)) {
     const WheelSource source{.url = AddressOfPdmSource(given, manifest, folder),
                              .name = given.name,

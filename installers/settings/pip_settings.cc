@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/os/paths.h"
+#include "core/os/user_folders.h"
 #include "installers/settings/wheel_settings.h"
 
 namespace symdb {
@@ -13,20 +14,18 @@ using IniValues = std::map<std::string, std::string>;  // By "[section]key".
 
 std::vector<std::string> PipFiles(const SettingsScope& scope) {
   const std::string named = Variable("PIP_CONFIG_FILE");
-  if (named == "/dev/null") return {};
+  if (named == kNullFile) return {};
+  const std::string_view file = kIsWindows ? "/pip.ini" : "/pip.conf";
   std::vector<std::string> paths;
-  const std::string shared = Variable("XDG_CONFIG_DIRS", "/etc/xdg");
-  for (const std::string_view folder : Split(shared, ':'))
-    paths.push_back(Cat(folder, "/pip/pip.conf"));
-  paths.emplace_back("/etc/pip.conf");
+  for (const std::string& folder : SharedSettingsFolders())
+    paths.push_back(Cat(folder, folder == "/etc" ? "" : "/pip", file));
   if (!Exists(named)) {
-    const std::string home = Variable("HOME");
-    paths.push_back(home + "/.pip/pip.conf");
-    paths.push_back(ConfigFolder() + "/pip/pip.conf");
+    paths.push_back(Cat(HomeFolder(), kIsWindows ? "/pip" : "/.pip", file));
+    paths.push_back(Cat(UserSettingsFolder(), "/pip", file));
   }
   const std::string active = Variable("VIRTUAL_ENV", Variable("CONDA_PREFIX"));
   if (!scope.prefix.empty() || !active.empty())
-    paths.push_back((scope.prefix.empty() ? active : scope.prefix) + "/pip.conf");
+    paths.push_back(Cat(scope.prefix.empty() ? active : scope.prefix, file));
   paths.push_back(named);
   return paths;
 }

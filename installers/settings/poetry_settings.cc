@@ -3,6 +3,7 @@
 // the project lists it or has no other.
 #include <algorithm>
 
+#include "core/os/user_folders.h"
 #include "installers/project/declarations.h"
 #include "installers/project/manifest.h"
 #include "installers/settings/wheel_settings.h"
@@ -27,7 +28,7 @@ std::string PriorityOf(TomlView source) {
 
 WheelSettings ReadPoetrySettings(const std::string& folder) {
   WheelSettings settings;
-  const std::string home = Variable("POETRY_CONFIG_DIR", ConfigFolder() + "/pypoetry");
+  const std::string home = Variable("POETRY_CONFIG_DIR", UserSettingsFolder() + "/pypoetry");
   const toml::table logins = TomlOfSettings(home + "/auth.toml", settings.problems);
   const toml::table manifest = TomlOfSettings(folder + "/pyproject.toml", settings.problems);
   const WheelSource public_index{.name = "PyPI", .is_default = true};

@@ -1,7 +1,5 @@
 #include "installers/settings/surroundings.h"
 
-#include <filesystem>
-
 #include "absl/strings/ascii.h"
 #include "core/base/add_once.h"
 #include "core/base/limits.h"
@@ -9,6 +7,7 @@
 #include "core/base/utf8.h"
 #include "core/os/file.h"
 #include "core/os/paths.h"
+#include "core/os/user_folders.h"
 
 namespace symdb {
 
@@ -16,8 +15,6 @@ std::string Variable(const std::string& name, std::string_view fallback) {
   const char* value = std::getenv(name.c_str());
   return std::string(value != nullptr && *value != '\0' ? value : fallback);
 }
-
-std::string ConfigFolder() { return Variable("XDG_CONFIG_HOME", Variable("HOME") + "/.config"); }
 
 std::string VariableName(std::string_view text) {
   std::string name;
@@ -49,44 +46,44 @@ bool IsFalse(std::string_view setting) {
 }
 
 std::string TextOfSettings(const std::string& path, std::vector<std::string>& problems) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return "";
+  if (!IsRegularFile(path)) return "";
   const StatusOr<std::string> text = ReadTextFile(path, limits::kSettingsBytes);
   if (!text.ok()) AddOnce(problems, Message(text.status()));
   return text.value_or("");
 }
 
 std::vector<std::string> FoldersUpFrom(const std::string& folder) {
-  std::error_code ignored;
-  std::vector<std::string> folders = {
-      folder.empty() ? std::filesystem::current_path(ignored).string() : folder};
-  while (folders.back().size() > 1) folders.emplace_back(DirName(folders.back()));
+  std::vector<std::string> folders = {folder.empty() ? WorkingFolder() : folder};
+  while (folders.back().size() > 1 && folders.back() != VolumeOf(folders.back()))
+    folders.emplace_back(DirName(folders.back()));
   return folders;
 }
 
 bool LacksScheme(const std::string& folder, const std::string& place) {
-  const std::string_view first = Split(place, '/')[0];
-  if (Contains(place, "://") || first.starts_with('.') || first.starts_with('~')) return false;
+  const std::string path = PortablePath(place);
+  const std::string_view first = Split(path, '/')[0];
+  if (Contains(place, "://") || IsAbsolute(path) || first.starts_with('.') ||
+      first.starts_with('~'))
+    return false;
   const bool is_like_host = first.find_first_of(":@") != std::string_view::npos ||
                             (Contains(first, ".") && Contains(place, "/"));
-  std::error_code ignored;
-  return is_like_host && !std::filesystem::exists(JoinPath(folder, first), ignored);
+  return is_like_host && !Exists(JoinPath(folder, first));
 }
 
 std::string PlaceFrom(const std::string& folder, const std::string& place) {
-  if (place.starts_with("~/")) return Variable("HOME") + place.substr(1);
-  if (place.empty() || place.starts_with('/') || Contains(place, "://") ||
-      LacksScheme(folder, place))
-    return place;
-  return JoinPath(folder, place);
+  if (place.empty() || Contains(place, "://") || LacksScheme(folder, place)) return place;
+  const std::string path = PortablePath(place);
+  return path.starts_with("~/") ? HomeFolder() + path.substr(1) : PathFrom(folder, path);
 }
 
 std::vector<std::string> KnownPrefixes(const std::string& prefix) {
-  std::vector<std::string> prefixes = {prefix, Variable("VIRTUAL_ENV"), Variable("CONDA_PREFIX"),
-                                       Variable("MAMBA_ROOT_PREFIX")};
-  const std::string path = Variable("PATH");
-  for (const std::string_view folder : Split(path, ':'))
-    prefixes.emplace_back(folder.starts_with('/') ? DirName(folder) : "");
+  std::vector<std::string> prefixes = {prefix, PathVariable("VIRTUAL_ENV"),
+                                       PathVariable("CONDA_PREFIX"),
+                                       PathVariable("MAMBA_ROOT_PREFIX")};
+  for (const std::string& folder : FoldersOfList(Variable("PATH"))) {
+    prefixes.emplace_back(DirName(folder));
+    if (kIsWindows) prefixes.push_back(folder);  // There Python lies in its prefix itself.
+  }
   std::erase(prefixes, "");
   return prefixes;
 }
@@ -95,7 +92,7 @@ std::vector<std::string> BuiltInAddresses(const std::string& prefix, std::string
                                           std::string_view mark, char end) {
   std::vector<std::string> addresses;
   for (const std::string& one : KnownPrefixes(prefix)) {
-    for (const std::string& path : Glob(JoinPath(one, pattern))) {
+    for (const std::string& path : Glob(one, pattern)) {
       const StatusOr<std::shared_ptr<const MappedFile>> file = MappedFile::Open(path);
       const size_t start = file.ok() ? (*file)->bytes().find(mark) : std::string_view::npos;
       if (start == std::string_view::npos) continue;

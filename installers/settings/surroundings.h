@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/os/conventions.h"
+
 namespace symdb {
 
 // Whose settings are meant.
@@ -16,9 +18,6 @@ struct SettingsScope {
 
 // One that is empty counts as unset.
 std::string Variable(const std::string& name, std::string_view fallback = "");
-
-// The user's, ~/.config as a rule.
-std::string ConfigFolder();
 
 // "UV_INDEX_MY_MIRROR" for "UV_INDEX_my-mirror".
 std::string VariableName(std::string_view text);
@@ -46,7 +45,9 @@ std::vector<std::string> KnownPrefixes(const std::string& prefix);
 
 // symdb knows no address of its own, so an installer's defaults are read from the installer, which
 // is not run. These are the addresses from `mark` up to `end`, in the first file that matches
-// `pattern` in one of the known prefixes.
+// `pattern` in one of the known prefixes. kSitePattern leads to Python's packages there.
+inline constexpr std::string_view kSitePattern =
+    kIsWindows ? "Lib/site-packages" : "lib/python3*/*-packages";
 std::vector<std::string> BuiltInAddresses(const std::string& prefix, std::string_view pattern,
                                           std::string_view mark, char end);
 

@@ -1,11 +1,12 @@
 // uv's settings. Variables come first, then the project's file, the user's and the system's. Their
 // lists are joined in that order, and of single values the first counts.
 #include <algorithm>
-#include <filesystem>
 
 #include "core/base/add_once.h"
 #include "core/base/path.h"
 #include "core/documents/documents.h"
+#include "core/os/paths.h"
+#include "core/os/user_folders.h"
 #include "core/packaging/artifact_info.h"
 #include "core/packaging/url.h"
 #include "installers/project/manifest.h"
@@ -26,8 +27,7 @@ struct UvIndex {
 
 // Returns whether it holds settings of uv's.
 bool AddUvFile(const std::string& path, std::vector<UvFile>& files, WheelSettings& settings) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  if (!IsRegularFile(path)) return false;
   const StatusOr<toml::table> file = ParseToml(TextOfSettings(path, settings.problems));
   if (!file.ok()) {
     AddOnce(settings.problems, Message(InContext(path, file.status())));
@@ -42,13 +42,12 @@ bool AddUvFile(const std::string& path, std::vector<UvFile>& files, WheelSetting
 std::vector<UvFile> UvFiles(const SettingsScope& scope, WheelSettings& settings) {
   std::vector<UvFile> files;
   const auto add = [&](const std::string& path) { return AddUvFile(path, files, settings); };
-  if (add(Variable("UV_CONFIG_FILE")) || IsTrue(Variable("UV_NO_CONFIG"))) return files;
+  if (add(PathVariable("UV_CONFIG_FILE")) || IsTrue(Variable("UV_NO_CONFIG"))) return files;
   for (const std::string& folder : FoldersUpFrom(scope.project)) {
     if (add(JoinPath(folder, "uv.toml")) || add(JoinPath(folder, "pyproject.toml"))) break;
   }
-  add(ConfigFolder() + "/uv/uv.toml");
-  const std::string shared = Variable("XDG_CONFIG_DIRS", "/etc/xdg") + ":/etc";
-  for (const std::string_view folder : Split(shared, ':')) {
+  add(UserSettingsFolder() + "/uv/uv.toml");
+  for (const std::string& folder : SharedSettingsFolders()) {
     if (add(Cat(folder, "/uv/uv.toml"))) break;
   }
   return files;
@@ -155,10 +154,8 @@ void AddSourcesOfManifest(const toml::table& manifest, const std::vector<UvIndex
 void AddOwnSources(const SettingsScope& scope, const std::vector<UvIndex>& configured,
                    WheelSettings& settings) {
   const std::vector<std::string> folders = FoldersUpFrom(scope.project);
-  const auto folder = std::ranges::find_if(folders, [](const std::string& one) {
-    std::error_code ignored;
-    return std::filesystem::exists(JoinPath(one, "pyproject.toml"), ignored);
-  });
+  const auto folder = std::ranges::find_if(
+      folders, [](const std::string& one) { return Exists(JoinPath(one, "pyproject.toml")); });
   if (folder == folders.end()) return;
   const std::string root_path = JoinPath(*folder, "pyproject.toml");
   const toml::table root = TomlOfSettings(root_path, settings.problems);

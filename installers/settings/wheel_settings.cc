@@ -14,11 +14,11 @@ bool WheelSettings::NamesIndexes() const {
 
 std::string DefaultIndex(const SettingsScope& scope) {
   const std::vector<std::string> of_pip = BuiltInAddresses(
-      scope.prefix, "lib/python3*/*-packages/pip/_internal/models/index.py", "\nPyPI =", ')');
+      scope.prefix, Cat(kSitePattern, "/pip/_internal/models/index.py"), "\nPyPI =", ')');
   if (!of_pip.empty()) return of_pip[0] + "simple";
   // uv's help names it.
-  const std::vector<std::string> of_uv =
-      BuiltInAddresses(scope.prefix, "*/uv", "package index (by default: <", '>');
+  const std::vector<std::string> of_uv = BuiltInAddresses(scope.prefix, Cat("*/uv", kProgramSuffix),
+                                                          "package index (by default: <", '>');
   return of_uv.empty() ? "" : of_uv[0];
 }
 

@@ -1,7 +1,6 @@
 #include "installers/sources/owner.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/base/add_once.h"
 #include "core/base/path.h"
@@ -59,7 +58,7 @@ WheelSettings SettingsOfAnyTool(const SettingsScope& scope) {
 void MakeAddresses(std::vector<WheelSource>& sources, const std::string& public_index) {
   // pip only warns of a folder of links that is not there.
   std::erase_if(sources, [](const WheelSource& source) {
-    return source.is_links && source.url.starts_with('/') && !Exists(source.url);
+    return source.is_links && IsAbsolute(source.url) && !Exists(source.url);
   });
   for (WheelSource& source : sources) {
     if (source.url.empty()) source.url = public_index;
@@ -87,9 +86,7 @@ Owner Owner::Of(const std::optional<EnvironmentSummary>& environment, PackageLis
     owner.project = environment->project;
   } else if (!owner.list.locks.empty()) {
     const Lock& lock = owner.list.locks[0];
-    std::error_code ignored;
-    owner.project =
-        ProjectOfLock(lock, NormalPath(std::filesystem::absolute(lock.path, ignored).string()));
+    owner.project = ProjectOfLock(lock, AbsolutePath(lock.path));
   }
   if (owner.project && !owner.project->HasTool()) owner.project.reset();
   if (owner.project) owner.scope = ScopeOfProject(*owner.project, owner.scope.prefix);

@@ -49,6 +49,7 @@ std::vector<Step> ListingSteps(const Project& project, std::span<const Declarati
   const std::string text = TextOfSettings(project.file, problems);
   const bool is_yaml = project.kind == Project::Kind::kEnvironmentFile;
   const bool is_conda = ecosystem == Ecosystem::kConda;
+  if (kIsWindows) return {};  // It has no sed.
   if (!problems.empty() || !SedCanEdit(project.file) || Contains(text, "--hash") ||
       !IsPlainWord(requirement, "<>=~*,| ") || (is_conda && !is_yaml))
     return {};

@@ -71,8 +71,8 @@ Steps StepsForSystem(Steps steps, const Finding& finding) {
     // Those take paths as this machine has them.
     const bool takes_path =
         program == "mv" || program == "chmod" || program == "sed" || program == "patchelf";
-    const bool is_unix =
-        takes_path || program == "file" || program == "export" || program == "unset";
+    const bool is_unix = takes_path || program == "file" || program == "env" ||
+                         program == "export" || program == "unset";
     if ((os == Os::kMacos && takes_path) || (os == Os::kWindows && is_unix)) return {};
   }
   return steps;

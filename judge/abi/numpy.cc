@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include "core/os/find_bytes.h"
 
 namespace symdb {
 namespace {
@@ -19,12 +20,6 @@ constexpr std::string_view kNumpy1Failure = "core.multiarray failed to import";
 constexpr std::string_view kCheckedType = "flatiter";
 constexpr size_t kLongestMark = 48;
 
-// memmem is several times faster here than string_view::find, which stops at each first letter.
-size_t FindMark(std::string_view bytes, std::string_view mark) {
-  const void* found = memmem(bytes.data(), bytes.size(), mark.data(), mark.size());
-  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - bytes.data();
-}
-
 // A pre-release has the ABI of its series.
 std::pair<uint64_t, uint64_t> SeriesOf(std::string_view version) {
   const uint64_t major = ParseUnsigned(ConsumeWhile(version, IsDigit)).value_or(0);
@@ -36,16 +31,16 @@ std::pair<uint64_t, uint64_t> SeriesOf(std::string_view version) {
 
 void NumpyMarks::Search(std::string_view bytes) {
   constexpr size_t kAbsent = std::string_view::npos;
-  checks_abi_ = checks_abi_ || FindMark(bytes, kAbiCheck) != kAbsent;
-  checks_sizes_ = checks_sizes_ || FindMark(bytes, kCheckedType) != kAbsent;
+  checks_abi_ = checks_abi_ || FindBytes(bytes, kAbiCheck) != kAbsent;
+  checks_sizes_ = checks_sizes_ || FindBytes(bytes, kCheckedType) != kAbsent;
   std::string_view rest = bytes;
-  for (size_t at = 0; (at = FindMark(rest, kModuleStart)) != kAbsent;) {
+  for (size_t at = 0; (at = FindBytes(rest, kModuleStart)) != kAbsent;) {
     rest.remove_prefix(at + kModuleStart.size());
     knows_numpy2_ = knows_numpy2_ || rest.starts_with(kNumpy2Module);
     names_numpy1_ = names_numpy1_ || rest.starts_with(kNumpy1Module);
     has_numpy1_failure_ = has_numpy1_failure_ || rest.starts_with(kNumpy1Failure);
   }
-  const size_t end = floor_.empty() ? FindMark(bytes, kAfterFloor) : kAbsent;
+  const size_t end = floor_.empty() ? FindBytes(bytes, kAfterFloor) : kAbsent;
   if (end == kAbsent) return;
   const std::string_view before = bytes.substr(0, end);
   const size_t start = before.find_last_not_of("0123456789.") + 1;
@@ -75,7 +70,7 @@ NumpyBuild NumpyMarks::Result() const {
 
 NumpyBuild NumpyMarks::Of(std::string_view file) {
   NumpyMarks marks;
-  if (FindMark(file, kModuleStart) != std::string_view::npos) marks.Search(file);
+  if (FindBytes(file, kModuleStart) != std::string_view::npos) marks.Search(file);
   return marks.Result();
 }
 

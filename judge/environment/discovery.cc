@@ -24,8 +24,9 @@ std::vector<std::string> MappedPackages(Tree& tree, const std::string& site) {
                                  : "";
     for (const std::string_view line : Split(text, '\n')) {
       for (const std::string_view piece : Split(line.starts_with("MAPPING") ? line : "", '\'')) {
-        const std::string around = tree.RealPath(std::string(DirName(piece)));
-        if (!around.empty()) folders.push_back(JoinPath(around, BaseName(piece)));
+        const std::string path = PortablePath(ReplaceAll(piece, "\\\\", "\\"));
+        const std::string around = tree.RealPath(std::string(DirName(path)));
+        if (!around.empty()) folders.push_back(JoinPath(around, BaseName(path)));
       }
     }
   }
@@ -84,14 +85,16 @@ Installation::Tool CondaTool(std::string_view history) {
   const size_t last = history.rfind("# cmd: ");
   const std::vector<std::string_view> words =
       Words(last == std::string_view::npos ? "" : history.substr(last + 7, 4096));
-  const std::string_view tool = words.empty() ? "" : BaseName(words[0]);
+  const std::string program = words.empty() ? "" : ReplaceAll(words[0], "\\", "/");
+  std::string_view tool = BaseName(program);
+  ConsumeSuffix(tool, ".exe");
   return CondaToolNamed(tool);
 }
 
-// Nothing unless it is of another system than this machine's.
+// Nothing unless it is of another system than the tree's own.
 StatusOr<std::optional<Platform>> ForeignPlatformOf(Tree& tree, const std::string& place) {
   for (const Os os : {Os::kLinux, Os::kMacos, Os::kWindows}) {
-    if (os == kOwnOs) continue;
+    if (os == tree.os()) continue;
     ASSIGN_OR_RETURN(const std::optional<Arch> arch, ModelOf(os).Recognise(tree, place));
     if (arch) return Platform{os, *arch};
   }
@@ -116,7 +119,7 @@ StatusOr<Environment> ReadEnvironment(Tree& tree, const std::string& name, const
   // This process's variables say nothing of another machine's.
   const Variables variables = foreign ? Variables{{{"PWD", given.Get("PWD")}}} : given;
   Environment environment{.is_elsewhere = foreign.has_value()};
-  const SystemModel& system = ModelOf(foreign ? foreign->os : kOwnOs);
+  const SystemModel& system = ModelOf(tree.os());
   RETURN_IF_ERROR(system.FindInterpreter(tree, place, environment));
   const std::string& prefix = environment.prefix;
   environment.kind = IsPrefix(tree, prefix) ? EnvironmentKind::kConda : EnvironmentKind::kSystem;

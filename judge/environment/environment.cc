@@ -203,4 +203,9 @@ const SourceFacts& Environment::SourceOf(Tree& tree, std::string_view path) {
   return facts->second;
 }
 
+bool Environment::IsUserSite(std::string_view site) const {
+  return (Contains(site, "/.local/lib") || Contains(site, "/Roaming/Python/")) &&
+         !IsUnder(site, prefix);
+}
+
 }  // namespace symdb

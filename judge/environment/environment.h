@@ -106,7 +106,14 @@ struct Environment {
   std::string ModuleTagStart() const {
     return Cat("cpython-", version.major, version.minor, free_threaded ? "t" : "");
   }
+  // Whether `pip install --user` puts packages there.
+  bool IsUserSite(std::string_view site) const;
   const SystemModel& model() const { return ModelOf(host.platform.os); }
+  // The name of the file that a need such as "@rpath/libz.dylib" is searched by. A whole path stays
+  // as it is.
+  std::string SearchedName(const std::string& need) const {
+    return need.starts_with('@') || !Contains(need, "/") ? LoadName(need) : need;
+  }
   std::string LoadName(std::string_view path) const {
     return RulesOf(host.platform.os).LoadName(path);
   }

@@ -1,8 +1,7 @@
 #include "judge/environment/environment_tree.h"
 
-#include <filesystem>
-
 #include "core/base/path.h"
+#include "core/os/paths.h"
 #include "judge/environment/saved.h"
 #include "judge/image/image.h"
 
@@ -12,9 +11,8 @@ namespace {
 // A path that leads into `root` on this machine is taken for the one within it.
 std::string Within(const std::string& root, const std::string& path) {
   if (root.empty() || path.empty()) return path;
-  std::error_code ignored;
-  const std::string top = NormalPath(std::filesystem::absolute(root, ignored).string());
-  const std::string whole = NormalPath(std::filesystem::absolute(path, ignored).string());
+  const std::string top = AbsolutePath(root);
+  const std::string whole = AbsolutePath(path);
   return top != "/" && IsUnder(whole, top) ? whole.substr(top.size()) : path;
 }
 

@@ -11,11 +11,6 @@ namespace {
 
 constexpr int kDeepestPreload = 8;
 
-// A library that is asked for by its whole path gains nothing from a preload.
-std::string LeafOfSearchedName(const Environment& environment, const std::string& name) {
-  return name.starts_with('@') || !Contains(name, "/") ? environment.LoadName(name) : name;
-}
-
 bool OpensByName(const SourceFacts& source, std::string_view library) {
   return source.opens_libraries && source.named_libraries.contains(std::string(BaseName(library)));
 }
@@ -213,7 +208,7 @@ bool Importer::MayBeOpenedByCode(const std::string& library, const LoadFailure& 
 }
 
 bool Importer::SupplyLibrary(const LoadFailure& failure, Opening& opening) {
-  const std::string name = LeafOfSearchedName(environment_, failure.As<NotFound>()->library);
+  const std::string name = environment_.SearchedName(failure.As<NotFound>()->library);
   const std::string& user = opening.user;
   // The file may have a longer name than its SONAME.
   for (auto one = by_name_.lower_bound(name); one != by_name_.end() && one->first.starts_with(name);
@@ -343,6 +338,7 @@ void Importer::Follow(const ImportRecipe& recipe, Process& process, Attempt& att
 
 // Those that its package gives to os.add_dll_directory. Only Windows' loader looks there.
 void Importer::AddOwnFolders(const std::string& path, Process& process) {
+  if (environment_.host.platform.os != Os::kWindows) return;
   // The tools that copy a wheel's DLLs into such a folder also write the code that adds it.
   const InstalledPackage* package = ownership_.Owner(path);
   if (package == nullptr) return;
@@ -360,7 +356,8 @@ Attempt Importer::Import(const std::string& path, Process& process) {
   attempt.after_import = IsWindowPlugin(path, environment_.qt_platform);
   touched_.insert(tree_.RealPath(path));
   const auto follow = [&](const ImportRecipe* recipe) {
-    if (process.objects().size() > started_.objects().size() || !process.added_folders().empty())
+    if (process.objects().size() > started_.objects().size() ||
+        process.added_folders() != started_.added_folders())
       return Follow(*recipe, process, attempt);
     const auto [context, first] = contexts_.try_emplace(recipe, Context{started_});
     if (first) Follow(*recipe, context->second.process, context->second.attempt);

@@ -14,14 +14,17 @@ namespace {
 // `uv run --with symdb` lays a passing environment over the user's. A fix belongs in the one below,
 // unless the passing one has other packages too.
 std::string WithoutOwnLayer(Tree& tree, const std::string& prefix) {
-  const std::string below = ConfigValue(tree.Text(prefix + "/pyvenv.cfg"), "extends-environment");
+  const std::string below =
+      PortablePath(ConfigValue(tree.Text(prefix + "/pyvenv.cfg"), "extends-environment"));
   if (below.empty()) return prefix;
   const auto is_of_other_package = [](const Tree::Entry& entry) {
     return entry.name.ends_with(".dist-info") && !entry.name.starts_with("symdb-");
   };
-  for (const Tree::Entry& python : tree.List(prefix + "/lib")) {
-    for (const PthEntry& entry :
-         ReadPthFiles(tree, Cat(prefix, "/lib/", python.name, "/site-packages"))) {
+  std::vector<std::string> sites = {prefix + "/Lib/site-packages"};
+  for (const Tree::Entry& python : tree.List(prefix + "/lib"))
+    sites.push_back(Cat(prefix, "/lib/", python.name, "/site-packages"));
+  for (const std::string& site : sites) {
+    for (const PthEntry& entry : ReadPthFiles(tree, site)) {
       if (!IsUnder(entry.folder, below) &&
           std::ranges::any_of(tree.List(entry.folder), is_of_other_package))
         return prefix;
@@ -79,13 +82,14 @@ std::string BehindShim(Tree& tree, const std::string& program, const Variables& 
 }
 
 StatusOr<std::string> PythonOnPath(Tree& tree, const Variables& variables) {
-  const std::string folders = variables.Get("PATH") + ":/usr/local/bin:/usr/bin";
-  for (const std::string_view folder : Split(folders, ':')) {
-    const std::string program = JoinPath(folder, "python3");
-    if (tree.Find(program) == nullptr) continue;
+  for (const std::string& program : ModelOf(tree.os()).PythonsOnPath(variables)) {
+    // On Windows an empty file stands for the Microsoft Store.
+    if (tree.Find(program) == nullptr ||
+        (tree.os() == Os::kWindows && tree.Find(program)->size == 0))
+      continue;
     if (std::string real = BehindShim(tree, program, variables); !real.empty()) return real;
   }
-  return Invalid("no environment is active and there is no python3 on PATH: name one");
+  return Invalid("no environment is active and there is no Python on PATH: name one");
 }
 
 // In uv's order. conda's base is active in most shells, so a project's environment comes before it.
@@ -114,8 +118,7 @@ StatusOr<std::string> Locate(Tree& tree, const std::string& name, const Variable
     const std::string active = ActiveEnvironment(tree, variables);
     return active.empty() ? PythonOnPath(tree, variables) : Locate(tree, active, variables);
   }
-  const std::string path =
-      NormalPath(name.starts_with('/') ? name : JoinPath(variables.Get("PWD"), name));
+  const std::string path = NormalPath(PathFrom(variables.Get("PWD"), name));
   if (const std::string own = ProjectEnvironment(tree, path, variables);
       !own.empty() && !IsPrefix(tree, path))
     return own;
@@ -123,8 +126,9 @@ StatusOr<std::string> Locate(Tree& tree, const std::string& name, const Variable
     const std::string real = BehindShim(tree, path, variables);
     return real.empty() ? PythonOnPath(tree, variables) : real;
   }
-  const std::string known = Cat(variables.Get("MAMBA_ROOT_PREFIX"), "/envs/", name, '\n',
-                                tree.Text(variables.Get("HOME") + "/.conda/environments.txt"));
+  const std::string known =
+      Cat(variables.Get("MAMBA_ROOT_PREFIX"), "/envs/", name, '\n',
+          PortablePath(tree.Text(variables.Get("HOME") + "/.conda/environments.txt")));
   for (const std::string_view line : Split(known, '\n')) {
     if (BaseName(Trim(line)) == name && tree.IsFolder(std::string(Trim(line))))
       return std::string(Trim(line));

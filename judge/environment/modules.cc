@@ -33,9 +33,11 @@ std::string ModuleForOtherSystem(Tree& tree, const Environment& environment,
         !IsOptionalModule(WithinSite(environment, file.path)))
       module = file.path;
   }
-  // A wheel for any system may carry a helper for one.
+  // A wheel for any system may carry a helper for one. A saved report does not say which it is.
   const std::string description = JoinPath(DirName(package.record), "WHEEL");
-  return module.empty() || Contains(tree.Text(description), "-none-any") ? "" : module;
+  const bool may_be_pure = package.info.ecosystem == Ecosystem::kWheel && !IsTagged(module) &&
+                           !tree.HasText(description);
+  return may_be_pure || Contains(tree.Text(description), "-none-any") ? "" : module;
 }
 
 }  // namespace

@@ -72,6 +72,10 @@ bool PathDisguise::MayBeShown(std::string_view name) const {
 }
 
 std::string PathDisguise::Of(std::string_view paths) {
+  // A report's paths start at "/" on every system, so a drive becomes a folder there.
+  const std::string_view volume = VolumeOf(paths);
+  if (volume.ends_with(':')) return Of(Cat('/', volume[0], paths.substr(volume.size())));
+  if (!volume.empty()) paths.remove_prefix(1);
   std::string out;
   while (true) {
     const std::string_view name = ConsumeWhile(paths, [](char c) { return c != '/' && c != ':'; });

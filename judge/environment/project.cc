@@ -17,7 +17,8 @@ bool HasFile(Tree& tree, std::string_view folder, std::string_view name) {
 
 // Poetry keeps a project's environment elsewhere, with a hash of its folder in the name.
 std::string PoetryEnvironment(Tree& tree, const std::string& folder, const Variables& variables) {
-  const std::string real = tree.RealPath(folder);
+  std::string real = tree.RealPath(folder);
+  if (kIsWindows) real = Lower(SystemPath(real));
   std::array<char, SHA256_DIGEST_LENGTH> digest{};
   SHA256(reinterpret_cast<const uint8_t*>(real.data()), real.size(),
          reinterpret_cast<uint8_t*>(digest.data()));
@@ -27,8 +28,10 @@ std::string PoetryEnvironment(Tree& tree, const std::string& folder, const Varia
     return variables.Get(name).empty() ? fallback : variables.Get(name);
   };
   const std::string cache = or_else("XDG_CACHE_HOME", variables.Get("HOME") + "/.cache");
-  const std::string home = or_else(
-      "POETRY_VIRTUALENVS_PATH", or_else("POETRY_CACHE_DIR", cache + "/pypoetry") + "/virtualenvs");
+  const std::string usual =
+      kIsWindows ? variables.Get("LOCALAPPDATA") + "/pypoetry/Cache" : cache + "/pypoetry";
+  const std::string home =
+      or_else("POETRY_VIRTUALENVS_PATH", or_else("POETRY_CACHE_DIR", usual) + "/virtualenvs");
   std::string newest;
   for (const Tree::Entry& entry : tree.List(home)) {
     if (Contains(entry.name, mark)) newest = JoinPath(home, entry.name);
@@ -41,9 +44,9 @@ std::vector<std::string> PossibleEnvironments(Tree& tree, const std::string& fol
   std::vector<std::string> prefixes;
   const std::string own = variables.Get("UV_PROJECT_ENVIRONMENT");
   if (!own.empty() && HasFile(tree, folder, "pyproject.toml"))
-    prefixes.push_back(own.starts_with('/') ? own : JoinPath(folder, own));
-  const std::string pdm_python(Trim(tree.Text(JoinPath(folder, ".pdm-python"))));
-  if (pdm_python.starts_with('/')) prefixes.emplace_back(DirName(DirName(pdm_python)));
+    prefixes.push_back(PathFrom(folder, own));
+  const std::string pdm_python = PortablePath(Trim(tree.Text(JoinPath(folder, ".pdm-python"))));
+  if (IsAbsolute(pdm_python)) prefixes.emplace_back(DirName(DirName(pdm_python)));
   for (const char* name : {".venv", ".pixi/envs/default", "venv"})
     prefixes.push_back(JoinPath(folder, name));
   if (HasFile(tree, folder, "poetry.lock"))
@@ -106,7 +109,8 @@ void FindProject(Tree& tree, const Variables& variables, Environment& environmen
   const std::string pixi_note = tree.Text(prefix + "/conda-meta/pixi");
   std::string pixi_folder = prefix.substr(0, prefix.rfind("/.pixi/envs/"));
   for (const std::string_view text : Split(pixi_note, '"')) {
-    if (pixi_folder == prefix && text.ends_with(".toml")) pixi_folder = DirName(text);
+    if (pixi_folder == prefix && text.ends_with(".toml"))
+      pixi_folder = DirName(NormalPath(PortablePath(text)));
   }
   if (pixi_folder != prefix) {
     for (const char* name : {"pixi.toml", "pyproject.toml"})

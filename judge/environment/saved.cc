@@ -3,10 +3,10 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/base/limits.h"
 #include "core/base/path.h"
+#include "core/os/paths.h"
 #include "core/packaging/package_file_name.h"
 #include "core/packaging/secrets.h"
 #include "judge/environment/path_disguise.h"
@@ -295,9 +295,7 @@ Status SaveEnvironment(Tree& tree, const Environment& environment, const std::st
 }
 
 bool IsSavedEnvironment(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) &&
-         Unpack(path, 1).value_or("").starts_with(kMagic);
+  return IsRegularFile(path) && Unpack(path, 1).value_or("").starts_with(kMagic);
 }
 
 Status LoadEnvironment(const std::string& path, Tree& tree, Environment& environment,

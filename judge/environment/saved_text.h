@@ -103,7 +103,8 @@ class Writer {
     const size_t address = text.find("file://");
     if (address != std::string::npos)
       return Put(Cat(text.substr(0, address), "file:", disguise_.Of(text.substr(address + 5))));
-    Put(Contains(text, "/") && !Contains(text, "://") ? disguise_.Of(text) : text);
+    const bool has_path = text.find_first_of("/\\") != std::string::npos && !Contains(text, "://");
+    Put(has_path ? disguise_.Of(text) : text);
   }
   template <class T>
   void Put(const T& number)

@@ -16,10 +16,11 @@ void AddSitesOfCode(std::string_view code, std::vector<PthEntry>& entries) {
   while (Contains(code, kCall)) {
     code.remove_prefix(code.find(kCall) + kCall.size());
     ConsumePrefix(code, R"(__import__("os").fsdecode(b)");
-    if (!code.starts_with("'/") && !code.starts_with("\"/")) continue;
+    if (!code.starts_with('\'') && !code.starts_with('"')) continue;
     const std::string_view literal = code.substr(1, code.find(code[0], 1) - 1);
-    if (std::string folder; absl::CUnescape(std::string(literal), &folder))
-      entries.push_back({folder, /*is_site=*/true});
+    std::string folder;
+    if (absl::CUnescape(std::string(literal), &folder) && IsAbsolute(PortablePath(folder)))
+      entries.push_back({PortablePath(folder), /*is_site=*/true});
   }
 }
 
@@ -43,8 +44,7 @@ std::vector<PthEntry> ReadPthFiles(Tree& tree, const std::string& site) {
       if (line.starts_with("import ") || line.starts_with("import\t")) {
         AddSitesOfCode(line, entries);
       } else if (!Trim(line).empty()) {
-        entries.push_back(
-            {line.starts_with('/') ? std::string(Trim(line)) : JoinPath(site, Trim(line))});
+        entries.push_back({PathFrom(site, PortablePath(Trim(line)))});
       }
     }
   }

@@ -113,7 +113,7 @@ StatusOr<Tree> StackLayers(const Blobs& blobs, const Manifest& manifest, const Y
       return OverLimit("it has more than ", Grouped(limits::kImageFiles), " files");
     RETURN_IF_ERROR(InContext(context, image::ApplyLayer(*blob->layer, files)));
   }
-  return Tree::Of(std::move(files));
+  return Tree::Of(Os::kLinux, std::move(files));
 }
 
 Variables VariablesOf(const YAML::Node& config) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
 
 #include "core/abi/version_node.h"
 #include "core/base/bytes.h"

@@ -2,7 +2,7 @@
 
 #include "core/base/path.h"
 #include "core/records/places.h"
-#include "judge/environment/unix_layout.h"
+#include "judge/environment/unix_model.h"
 #include "judge/linux/ld_so.h"
 #include "judge/linux/manylinux.h"
 #include "judge/linux/promises.h"
@@ -37,7 +37,7 @@ bool IsMuslLibrary(std::string_view name) {
   return name.starts_with("libc.musl-") || name == "libc.so";
 }
 
-class LinuxModel : public SystemModel {
+class LinuxModel : public UnixModel {
  public:
   std::shared_ptr<const ObjectFile> ReadObject(std::shared_ptr<const MappedFile> file,
                                                Arch /*arch*/) const override {
@@ -69,24 +69,8 @@ class LinuxModel : public SystemModel {
     return IsGlibcLibrary(name) ? GlibcNodes(host.glibc_minor) : std::vector<std::string>();
   }
 
-  // An environment is taken for Linux's unless it shows itself to be another system's.
-  StatusOr<std::optional<Arch>> Recognise(Tree& /*tree*/,
-                                          const std::string& /*place*/) const override {
-    return std::nullopt;
-  }
-  Status FindInterpreter(Tree& tree, const std::string& place,
-                         Environment& environment) const override {
-    return unix_layout::FindInterpreter(tree, place, environment);
-  }
-  std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
-                                     Environment& environment) const override {
-    return unix_layout::FindSites(tree, variables, environment);
-  }
-  std::string SiteOfPrefix(const Environment& environment) const override {
-    return unix_layout::SiteOfPrefix(environment);
-  }
-  std::vector<std::string> LibraryFolders(const Environment& environment) const override {
-    return {environment.prefix + "/lib"};
+  StatusOr<std::optional<Arch>> Recognise(Tree& tree, const std::string& place) const override {
+    return ArchOfEnvironment(tree, place, {Os::kLinux, Arch::kX86});
   }
   bool IsLibraryName(std::string_view name) const override {
     return name.ends_with(".so") || (Contains(BaseName(name), ".so.") && IsDigit(name.back()));
@@ -100,16 +84,13 @@ class LinuxModel : public SystemModel {
     if (tree.IsFolder("/etc/dnf") || tree.IsFolder("/etc/yum.repos.d")) return Installer::kDnf;
     return tree.IsFolder("/etc/apk") ? Installer::kApk : Installer::kUnknown;
   }
-  void ImagineLayout(Environment& environment) const override {
-    unix_layout::ImagineLayout(environment);
-  }
   std::vector<std::string> ModuleSuffixes(const Environment& environment) const override {
     std::vector<std::string> platforms = {
         Cat('-', Name(environment.host.platform.arch), "-linux-gnu")};
     // Before 3.11, Python on musl also said "gnu".
     if (environment.host.libc == Libc::kMusl)
       platforms.push_back(ReplaceAll(platforms[0], "gnu", "musl"));
-    return unix_layout::ModuleSuffixes(environment, platforms);
+    return SuffixesFor(environment, platforms);
   }
 
   std::vector<BrokenPromise> BrokenPromises(const Artifact& package,

@@ -1,9 +1,10 @@
 #include "judge/loader/host.h"
 
 #include <algorithm>
-#include <filesystem>
 #include "core/base/path.h"
 #include "core/os/ancestors.h"
+#include "core/os/paths.h"
+#include "core/os/user_folders.h"
 
 namespace symdb {
 namespace {
@@ -11,14 +12,13 @@ namespace {
 // `uv tool run` puts the environment that it has made for symdb first on PATH, with a Python.
 void LeaveOutOwnEnvironment(Variables& variables) {
   const std::string path = variables.Get("PATH");
-  const size_t colon = path.find(':');
-  if (variables.Get("UV").empty() || colon == std::string::npos) return;
-  const std::filesystem::path bin = path.substr(0, colon);
-  std::error_code ignored;
-  if (std::filesystem::exists(bin / "symdb", ignored) &&
-      std::filesystem::exists(bin.parent_path() / "pyvenv.cfg", ignored) &&
-      !std::filesystem::equivalent(bin.parent_path(), variables.Get("VIRTUAL_ENV"), ignored))
-    variables.values["PATH"] = path.substr(colon + 1);
+  const size_t end = path.find(kListSeparator);
+  if (variables.Get("UV").empty() || end == std::string::npos) return;
+  const std::string bin = path.substr(0, end);
+  const std::string prefix(DirName(bin));
+  if (Exists(Cat(bin, "/symdb", kProgramSuffix)) && Exists(prefix + "/pyvenv.cfg") &&
+      RealPathOf(prefix) != RealPathOf(variables.Get("VIRTUAL_ENV")))
+    variables.values["PATH"] = path.substr(end + 1);
 }
 
 bool IsKernel(const std::vector<std::string>& arguments) {
@@ -51,9 +51,10 @@ std::string PythonOfKernel(const Variables& variables) {
 
 Variables Variables::Current() {
   Variables variables;
-  for (const char* name : {"CONDA_PREFIX",
+  for (const char* name : {"APPDATA",
+                           "CONDA_PREFIX",
+                           "CUDA_PATH",
                            "GLIBC_TUNABLES",
-                           "HOME",
                            "LD_LIBRARY_PATH",
                            "LD_PRELOAD",
                            "MAMBA_ROOT_PREFIX",
@@ -67,17 +68,19 @@ Variables Variables::Current() {
                            "PYTHONUSERBASE",
                            "QT_QPA_PLATFORM",
                            "SYMDB_ENV",
+                           "SYSTEMROOT",
                            "UV",
                            "UV_PROJECT_ENVIRONMENT",
                            "VIRTUAL_ENV",
+                           "LOCALAPPDATA",
                            "XDG_CACHE_HOME"}) {
     // The launcher sets the loader's variables aside, so that they cannot break symdb itself.
     const char* aside = std::getenv(Cat("SYMDB_SAVED_", name).c_str());
     if (const char* value = aside != nullptr ? aside : std::getenv(name))
-      variables.values[name] = value;
+      variables.values[name] = PortablePath(value);
   }
-  std::error_code ignored;
-  variables.values["PWD"] = std::filesystem::current_path(ignored);
+  variables.values["HOME"] = HomeFolder();
+  variables.values["PWD"] = WorkingFolder();
   LeaveOutOwnEnvironment(variables);
   if (variables.Get("SYMDB_ENV").empty()) variables.values["SYMDB_ENV"] = PythonOfKernel(variables);
   return variables;
@@ -89,7 +92,7 @@ std::string Variables::Get(std::string_view name) const {
 }
 
 std::string Absolute(const Host& host, std::string_view path) {
-  return path.starts_with('/') ? std::string(path) : JoinPath(host.working_folder, path);
+  return PathFrom(host.working_folder, path);
 }
 
 }  // namespace symdb

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <filesystem>
 #include <map>
 
 #include "core/base/limits.h"
@@ -33,10 +32,10 @@ Tree::Node ReadNode(const std::string& disk_path) {
   if (Contains(disk_path, std::string_view("\0", 1))) return {};
   const std::optional<FileFacts> facts = FactsOfLink(disk_path);
   if (!facts) return {};
+  if (std::string listed = ListedNameOf(disk_path); listed != BaseName(disk_path))
+    return {.type = Tree::Type::kLink, .target = std::move(listed)};
   Tree::Node node{.type = TypeOf(facts->type), .size = facts->size, .identity = facts->identity};
-  std::error_code ignored;
-  if (node.type == Tree::Type::kLink)
-    node.target = std::filesystem::read_symlink(disk_path, ignored);
+  if (node.type == Tree::Type::kLink) node.target = TargetOfLink(disk_path);
   return node;
 }
 
@@ -66,8 +65,9 @@ Tree Tree::OnDisk(std::string_view root) {
   return tree;
 }
 
-Tree Tree::Of(std::map<std::string, Node> files) {
+Tree Tree::Of(Os os, std::map<std::string, Node> files) {
   Tree tree;
+  tree.platform_.os = os;
   for (auto& [path, node] : files) {
     if (node.identity.second == 0) node.identity = NewIdentity();
     if (path != "/")
@@ -121,7 +121,8 @@ void Tree::PutSupplied(const std::string& folder,
 
 std::string Tree::Resolve(const std::string& path, int& links_left, int depth) {
   if (path == "/") return path;
-  if (!path.starts_with('/') || path.size() > limits::kMemberPathBytes) return "";
+  if (!path.empty() && path == VolumeOf(path)) return At(path).type == Type::kFolder ? path : "";
+  if (!IsAbsolute(path) || path.size() > limits::kMemberPathBytes) return "";
   if (const auto known = real_paths_.find(path); known != real_paths_.end()) return known->second;
   if (depth > kMostComponents) {  // Given up like a circle of links.
     links_left = -1;
@@ -132,17 +133,13 @@ std::string Tree::Resolve(const std::string& path, int& links_left, int depth) {
   if (real.empty() || (real != "/" && At(real).type != Type::kFolder)) {
     real.clear();
   } else if (name == "..") {
-    real = std::string(DirName(real));
+    if (real != VolumeOf(real)) real = std::string(DirName(real));
   } else if (!name.empty() && name != ".") {
     const std::string folder = std::exchange(real, JoinPath(real, name));
     const Node& node = At(real);
     if (node.type == Type::kMissing) real.clear();
     if (node.type == Type::kLink) {
-      real =
-          --links_left < 0
-              ? ""
-              : Resolve(node.target.starts_with('/') ? node.target : JoinPath(folder, node.target),
-                        links_left, depth + 1);
+      real = --links_left < 0 ? "" : Resolve(PathFrom(folder, node.target), links_left, depth + 1);
     }
   }
   return links_left < 0 ? real : real_paths_[path] = real;
@@ -167,8 +164,12 @@ bool Tree::IsFolder(const std::string& path) {
 
 std::string Tree::PathIgnoringCase(const std::string& folder, std::string_view name) {
   std::string path = JoinPath(folder, name);
-  if (Find(path) != nullptr || !IsFolder(folder)) return path;
+  if (!IsFolder(folder)) return path;
   const std::string real = RealPath(folder);
+  if (Find(path) != nullptr) {
+    const std::string& target = At(JoinPath(real, name)).target;
+    return Lower(target) == Lower(name) ? JoinPath(folder, target) : path;
+  }
   for (Tree* tree = this; tree != nullptr; tree = tree->below_) {
     std::multimap<std::string, std::string>& spellings = tree->spellings_[real];
     if (tree->below_ == nullptr && tree->spelled_folders_.insert(real).second) {

@@ -1,5 +1,7 @@
 // The files that the loader model sees: a folder on disk, an image, a saved report, or one of those
 // with some files replaced. Paths are absolute within the tree, and no symlink leads out of it.
+//
+// On Windows a file of the disk has one path too. Any other spelling of its name counts as a link.
 #pragma once
 
 #include <functional>
@@ -44,11 +46,12 @@ class Tree {
   // `root` is "" for this machine's own.
   static Tree OnDisk(std::string_view root);
   // Each folder above a file is among `files` too.
-  static Tree Of(std::map<std::string, Node> files);
+  static Tree Of(Os os, std::map<std::string, Node> files);
   static Tree Over(Tree& below);  // Which must outlive it, and is not changed.
 
   // From now on, files are read as that loader reads them. At first it is this machine's.
   void ReadAs(Platform platform);
+  Os os() const { return platform_.os; }
 
   // Makes the folders above it as needed.
   void Put(const std::string& path, Node node);

@@ -3,41 +3,8 @@
 #include <algorithm>
 
 #include "core/base/path.h"
-#include "judge/environment/site_files.h"
 
 namespace symdb::macos {
-namespace {
-
-std::optional<Platform> PlatformOfWheelsIn(Tree& tree, const std::string& prefix) {
-  for (const Tree::Entry& entry : tree.List(prefix + "/lib")) {
-    if (!entry.name.starts_with("python3")) continue;
-    if (const auto platform =
-            PlatformOfWheels(tree, Cat(prefix, "/lib/", entry.name, "/site-packages")))
-      return platform;
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
-// A universal Python runs as whatever its wheels are for. A venv that was copied has only a link to
-// its Python, so its wheels alone show its system.
-StatusOr<std::optional<Arch>> Recognise(Tree& tree, const std::string& place) {
-  const bool is_folder = tree.IsFolder(place);
-  const std::string prefix(is_folder ? place : DirName(DirName(place)));
-  std::string program = is_folder ? prefix + "/bin/python3" : place;
-  if (is_folder && tree.Find(program) == nullptr) program.pop_back();
-  const ObjectFile* file = tree.Object(program);
-  if (file != nullptr && file->refusal().reason != Refusal::Reason::kMacosBinary)
-    return std::nullopt;
-
-  std::optional<Platform> wheels = PlatformOfWheelsIn(tree, prefix);
-  if (wheels && wheels->os != Os::kMacos) wheels.reset();
-  if (file == nullptr) return wheels ? std::optional(wheels->arch) : std::nullopt;
-  const Platform likely = wheels.value_or(Platform{Os::kMacos, Arch::kArm});
-  const Tree::ObjectPtr python = ObjectFile::Read(tree.DiskPath(program), likely);
-  return python->sound() ? python->binary().platform.arch : likely.arch;
-}
 
 Host ReadHost(Tree& tree) {
   const std::string facts = tree.Text("/System/Library/CoreServices/SystemVersion.plist");

@@ -5,7 +5,6 @@
 
 namespace symdb::macos {
 
-StatusOr<std::optional<Arch>> Recognise(Tree& tree, const std::string& place);
 Host ReadHost(Tree& tree);
 std::string PathForCommand(const Environment& environment, const std::string& path);
 std::vector<BrokenPromise> BrokenPromises(const Artifact& package,

@@ -1,7 +1,7 @@
 #include "judge/macos/rules.h"
 
 #include "core/base/path.h"
-#include "judge/environment/unix_layout.h"
+#include "judge/environment/unix_model.h"
 #include "judge/loader/read_object.h"
 #include "judge/macos/dyld.h"
 #include "judge/macos/layout.h"
@@ -9,7 +9,7 @@
 namespace symdb {
 namespace {
 
-class MacosModel : public SystemModel {
+class MacosModel : public UnixModel {
  public:
   std::shared_ptr<const ObjectFile> ReadObject(std::shared_ptr<const MappedFile> file,
                                                Arch arch) const override {
@@ -23,21 +23,7 @@ class MacosModel : public SystemModel {
   }
 
   StatusOr<std::optional<Arch>> Recognise(Tree& tree, const std::string& place) const override {
-    return macos::Recognise(tree, place);
-  }
-  Status FindInterpreter(Tree& tree, const std::string& place,
-                         Environment& environment) const override {
-    return unix_layout::FindInterpreter(tree, place, environment);
-  }
-  std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
-                                     Environment& environment) const override {
-    return unix_layout::FindSites(tree, variables, environment);
-  }
-  std::string SiteOfPrefix(const Environment& environment) const override {
-    return unix_layout::SiteOfPrefix(environment);
-  }
-  std::vector<std::string> LibraryFolders(const Environment& environment) const override {
-    return {environment.prefix + "/lib"};
+    return ArchOfEnvironment(tree, place, {Os::kMacos, Arch::kArm});
   }
   bool IsLibraryName(std::string_view name) const override {
     return name.ends_with(".so") || name.ends_with(".dylib");
@@ -47,11 +33,8 @@ class MacosModel : public SystemModel {
     return macos::PathForCommand(environment, path);
   }
   Installer InstallerOfSystem(Tree& /*tree*/) const override { return Installer::kBrew; }
-  void ImagineLayout(Environment& environment) const override {
-    unix_layout::ImagineLayout(environment);
-  }
   std::vector<std::string> ModuleSuffixes(const Environment& environment) const override {
-    return unix_layout::ModuleSuffixes(environment, {{"-darwin"}});
+    return SuffixesFor(environment, {{"-darwin"}});
   }
 
   std::vector<BrokenPromise> BrokenPromises(const Artifact& package,

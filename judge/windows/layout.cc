@@ -42,6 +42,8 @@ std::string InterpreterIn(Tree& tree, const std::string& prefix) {
 std::string BaseOf(Tree& tree, const std::string& prefix) {
   if (tree.Find(Below(tree, prefix, "python.exe")) != nullptr) return prefix;
   const std::string home = ConfigValue(tree.Text(prefix + "/pyvenv.cfg"), "home");
+  if (const std::string own = PortablePath(home); !VolumeOf(own).empty() && tree.IsFolder(own))
+    return tree.Find(Below(tree, own, "python.exe")) != nullptr ? tree.RealPath(own) : "";
   if (home.size() < 3 || home[1] != ':') return "";
   // Wine's Z: is this machine's root.
   for (const std::string& drive : {DriveOf(tree, prefix), std::string("/")}) {
@@ -79,7 +81,9 @@ std::vector<std::string> CondaFolders(const std::string& prefix) {
           prefix + "/Scripts", prefix + "/Library/bin"};
 }
 
-std::vector<std::string> CudaFolders(Tree& tree, const std::string& drive) {
+std::vector<std::string> CudaFolders(Tree& tree, const std::string& drive,
+                                     const std::string& named) {
+  if (tree.IsFolder(named)) return {named + "/bin", named + "/bin/x64"};
   if (drive.empty()) return {std::string(kUnseenCudaFolder)};
   const std::string toolkits =
       Below(tree, drive, "Program Files/NVIDIA GPU Computing Toolkit/CUDA");
@@ -89,6 +93,16 @@ std::vector<std::string> CudaFolders(Tree& tree, const std::string& drive) {
       folders.push_back(Cat(toolkits, '/', release.name, bin));
   }
   return folders;
+}
+
+// Where `pip install --user` puts packages. Empty if Python does not look there.
+std::string UserSite(const Variables& variables, const Environment& environment) {
+  std::string base = variables.Get("PYTHONUSERBASE");
+  if (base.empty() && !variables.Get("APPDATA").empty())
+    base = variables.Get("APPDATA") + "/Python";
+  if (base.empty() || !variables.Get("PYTHONNOUSERSITE").empty()) return "";
+  return Cat(base, "/Python3", environment.version.minor, environment.free_threaded ? "t" : "",
+             "/site-packages");
 }
 
 // Nothing for a file that is not there, or is no program of Windows.
@@ -130,12 +144,18 @@ Status FindInterpreter(Tree& tree, const std::string& place, Environment& enviro
   return OkStatus();
 }
 
-Host ReadHost(Tree& tree, const std::string& program) {
+Host ReadHost(Tree& tree, const std::string& program, const Variables& variables) {
   const std::string prefix = PrefixOf(tree, program);
-  Host host{.drive = DriveOf(tree, prefix)};
-  host.has_system_files = !host.drive.empty();
-  if (host.has_system_files) host.default_folders = {Below(tree, host.drive, "Windows/System32")};
-  host.cuda_folders = CudaFolders(tree, host.drive);
+  Host host{.platform = {Os::kWindows, kOwnArch}, .drive = DriveOf(tree, prefix)};
+  std::string windows = host.drive.empty() ? "" : Below(tree, host.drive, "Windows");
+  if (tree.IsFolder(variables.Get("SYSTEMROOT"))) {
+    windows = tree.RealPath(variables.Get("SYSTEMROOT"));
+    host.drive = DirName(windows);
+    host.working_folder = variables.Get("PWD");
+  }
+  host.has_system_files = !windows.empty();
+  if (host.has_system_files) host.default_folders = {Below(tree, windows, "System32")};
+  host.cuda_folders = CudaFolders(tree, host.drive, variables.Get("CUDA_PATH"));
   if (Environment versioned; FindVersion(tree, prefix, versioned))
     host.python_library = PythonLibraryOf(versioned);
   const std::string base = BaseOf(tree, prefix);
@@ -145,14 +165,28 @@ Host ReadHost(Tree& tree, const std::string& program) {
   return host;
 }
 
-std::vector<std::string> FindSites(Tree& tree, Environment& environment) {
+std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
+                                   Environment& environment) {
+  const std::string python_path = variables.Get("PYTHONPATH");
+  for (const std::string_view folder : Split(python_path, ';')) {
+    if (!python_path.empty())
+      AddSite(tree, Absolute(environment.host, PortablePath(folder)), environment);
+  }
+  std::vector<std::string> checkouts = environment.sites;
+  environment.python_path_sites = checkouts.size();
   const std::string base = BaseOf(tree, environment.prefix);
   if (!base.empty()) AddSite(tree, Below(tree, base, "DLLs"), environment);
-  AddSite(tree, Below(tree, environment.prefix, "Lib/site-packages"), environment);
+
+  const bool is_venv = environment.kind == EnvironmentKind::kVenv;
+  if (is_venv) AddSite(tree, Below(tree, environment.prefix, "Lib/site-packages"), environment);
   const std::string config = tree.Text(environment.prefix + "/pyvenv.cfg");
-  if (!base.empty() && ConfigValue(config, "include-system-site-packages") == "true")
-    AddSite(tree, Below(tree, base, "Lib/site-packages"), environment);
-  return AddPthFolders(tree, environment);
+  if (!is_venv || ConfigValue(config, "include-system-site-packages") == "true") {
+    AddSite(tree, UserSite(variables, environment), environment);
+    const std::string& shared = is_venv ? base : environment.prefix;
+    if (!shared.empty()) AddSite(tree, Below(tree, shared, "Lib/site-packages"), environment);
+  }
+  std::ranges::move(AddPthFolders(tree, environment), std::back_inserter(checkouts));
+  return checkouts;
 }
 
 std::string SiteOfPrefix(const Environment& environment) {
@@ -168,7 +202,8 @@ std::vector<std::string> LibraryFolders(const Environment& environment) {
 std::string PathForCommand(const Environment& environment, const std::string& path) {
   const std::string& drive = environment.host.drive;
   std::string named = path;
-  if (!drive.empty()) {
+  if (!VolumeOf(path).empty()) return SystemPath(path);
+  if (path == drive || IsUnder(path, drive)) {
     named = Cat("C:", path.substr(drive == "/" ? 0 : drive.size()));
   } else if (IsUnder(path, DirName(environment.prefix))) {
     named = Cat("./", BaseName(environment.prefix), path.substr(environment.prefix.size()));

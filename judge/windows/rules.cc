@@ -16,21 +16,25 @@ class WindowsModel : public SystemModel {
     return ReadObjectFor({Os::kWindows, arch}, file->bytes());
   }
   const LoaderRules& LoaderOf(const Host& /*host*/) const override { return windows::Loader(); }
-  Host ReadHost(Tree& tree, const std::string& program,
-                const Variables& /*variables*/) const override {
-    return windows::ReadHost(tree, program);
+  Host ReadHost(Tree& tree, const std::string& program, const Variables& variables) const override {
+    return windows::ReadHost(tree, program, variables);
   }
 
   StatusOr<std::optional<Arch>> Recognise(Tree& tree, const std::string& place) const override {
     return windows::Recognise(tree, place);
   }
+  std::vector<std::string> PythonsOnPath(const Variables& variables) const override {
+    std::vector<std::string> programs = FoldersOfList(variables.Get("PATH"));
+    for (std::string& program : programs) program += "/python.exe";
+    return programs;
+  }
   Status FindInterpreter(Tree& tree, const std::string& place,
                          Environment& environment) const override {
     return windows::FindInterpreter(tree, place, environment);
   }
-  std::vector<std::string> FindSites(Tree& tree, const Variables& /*variables*/,
+  std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
                                      Environment& environment) const override {
-    return windows::FindSites(tree, environment);
+    return windows::FindSites(tree, variables, environment);
   }
   std::string SiteOfPrefix(const Environment& environment) const override {
     return windows::SiteOfPrefix(environment);

@@ -112,7 +112,7 @@ def symdb(line: str) -> None:
 
     It takes what `symdb fix` takes: `%symdb --yes`, `%symdb --undo`, `%symdb pandas`.
     """
-    words = shlex.split(line)
+    words = shlex.split(line.replace("\\", "/") if sys.platform == "win32" else line)
     error = getattr(sys, "last_value", None)
     # The value of an option is a number, which no module's name is.
     names_test = "--" in words or any(word[:1].isalpha() or word[:1] == "_" for word in words)

@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import contextlib
 import os
-import socket
 import struct
 import subprocess
+import sys
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
-from io import BufferedReader
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ._channel import Channel
 from ._errors import Error
 
 if TYPE_CHECKING:
@@ -26,31 +26,22 @@ NUMBER = struct.Struct("=I")
 
 
 def program() -> Path:
-    """An installer puts it in the bin of the prefix that this package is under."""
+    """An installer puts it among the scripts of the prefix that this package is under."""
+    places = ["Scripts/symdb.exe", "bin/symdb.exe"] if sys.platform == "win32" else ["bin/symdb"]
     for folder in Path(__file__).absolute().parents:
-        if (folder / "bin/symdb").is_file():
-            return folder / "bin/symdb"
-    raise Error("io", f"no folder above {__file__} has bin/symdb: install symdb again")
+        for place in places:
+            if (folder / place).is_file():
+                return folder / place
+    raise Error("io", f"no folder above {__file__} has {places[0]}: install symdb again")
 
 
-def _read(stream: BufferedReader, size: int) -> bytes:
-    content = stream.read(size)
-    if len(content) < size:
-        raise EOFError
-    return content
-
-
-def _end(
-    channel: socket.socket, stream: BufferedReader, child: subprocess.Popen[bytes], owner: int
-) -> None:
+def _end(channel: Channel, child: subprocess.Popen[bytes], owner: int) -> None:
     # A copy that fork has made must leave its parent's session alone.
     if os.getpid() == owner:
-        with contextlib.suppress(OSError):
-            channel.shutdown(socket.SHUT_RDWR)
+        channel.hang_up()
         child.wait()
     else:
         child.returncode = 0
-    stream.close()
     channel.close()
 
 
@@ -60,20 +51,15 @@ class Session:
     def __init__(
         self, folder: str | None = None, variables: Mapping[str, str] | None = None
     ) -> None:
-        self._channel, theirs = socket.socketpair()
-        self._channel.settimeout(None)
-        with theirs:
-            command = [str(program()), "--session", str(theirs.fileno())]
-            try:
-                child = subprocess.Popen(
-                    command, pass_fds=[theirs.fileno()], cwd=folder, env=variables
-                )
-            except OSError as error:
-                self._channel.close()
-                raise Error("io", f"cannot start {command[0]}: {error}") from error
-        self._stream = self._channel.makefile("rb")
+        path = program()
+        self._channel = Channel()
+        try:
+            child = self._channel.start([str(path), "--session"], folder, variables)
+        except OSError as error:
+            self._channel.close()
+            raise Error("io", f"cannot start {path}: {error}") from error
         self.owner = os.getpid()
-        self.close = weakref.finalize(self, _end, self._channel, self._stream, child, self.owner)
+        self.close = weakref.finalize(self, _end, self._channel, child, self.owner)
 
     def call(self, name: str, pairs: Pairs) -> bytes:
         fields = [name.encode(), *(part for key, value in pairs for part in (key.encode(), value))]
@@ -91,11 +77,17 @@ class Session:
 
     def _exchange(self, fields: list[bytes]) -> Iterable[bytes]:
         framed = b"".join(NUMBER.pack(len(field)) + field for field in fields)
-        self._channel.sendall(NUMBER.pack(len(fields)) + framed, socket.MSG_NOSIGNAL)
-        return [_read(self._stream, self._read_number()) for _ in range(self._read_number())]
+        self._channel.send(NUMBER.pack(len(fields)) + framed)
+        return [self._read(self._read_number()) for _ in range(self._read_number())]
+
+    def _read(self, size: int) -> bytes:
+        content = self._channel.incoming.read(size)
+        if len(content) < size:
+            raise EOFError
+        return content
 
     def _read_number(self) -> int:
-        return int(NUMBER.unpack(_read(self._stream, NUMBER.size))[0])
+        return int(NUMBER.unpack(self._read(NUMBER.size))[0])
 
 
 def call_once(name: str, pairs: Pairs) -> bytes:

@@ -43,6 +43,10 @@ std::string UncheckedPhrase(const Unchecked& item) {
     case kOpenersSymbols:
       return Cat(SymbolsPhrase(item.names), " of ", FileName(item.file),
                  ", which whatever opens it may have");
+    case kMadeForOther:
+      return Cat(
+          "whether ", item.subject, ' ', item.names[0], " works with ", item.names[1],
+          ": it links, but was made for another release, and may crash. `symdb pick` finds a pair");
     case kRunTime:
       return "what modules do once they run, such as calls between Cython modules and libraries "
              "that are opened by a computed name";

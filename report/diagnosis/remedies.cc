@@ -1,4 +1,5 @@
 #include "core/base/escape.h"
+#include "core/base/path.h"
 #include "report/diagnosis/advice.h"
 #include "report/diagnosis/terms.h"
 #include "report/diagnosis/wording.h"
@@ -143,11 +144,30 @@ std::string ModelSentence(const Fix& fix, const InstallBuilds* install) {
              labels.empty() ? "." : Cat(" (", Join(labels, ", "), ")."));
 }
 
+// As cmd.exe has them.
+std::vector<Step> WindowsSteps(std::span<const Step> steps) {
+  std::vector<Step> own;
+  for (const Step& step : steps) {
+    if (step[0] == "unset") {
+      for (size_t i = 1; i < step.size(); ++i) own.push_back({"set", step[i] + '='});
+    } else if (step[0] == "export" && step.size() == 2) {
+      own.push_back({"set", step[1]});
+    } else if (step[0] == "mv" && step.size() == 3) {
+      own.push_back({"move", SystemPath(step[1]), SystemPath(step[2])});
+    } else {
+      own.push_back(step);
+      own.back()[0] = SystemPath(step[0]);
+    }
+  }
+  return own;
+}
+
 }  // namespace
 
 std::string ShellCommand(std::span<const Step> steps, Os os) {
   std::vector<std::string> lines;
-  for (Step step : steps) {
+  for (Step step :
+       os == Os::kWindows ? WindowsSteps(steps) : std::vector(steps.begin(), steps.end())) {
     for (std::string& word : step) {
       const std::optional<std::string> quoted =
           os == Os::kWindows ? WindowsShellWord(word) : ShellWord(word);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/path.h"
 #include "core/packaging/url.h"
 #include "report/diagnosis/gate.h"
 #include "report/diagnosis/wording.h"
@@ -82,7 +83,7 @@ void SarifPlace(JsonWriter& json, const std::string& path, uint64_t line) {
     json.Item([&] {
       json.Object("physicalLocation", [&] {
         json.Object("artifactLocation", [&] {
-          json.Field("uri", Cat(path.starts_with('/') ? "file://" : "", PercentEncode(path, "/")));
+          json.Field("uri", IsAbsolute(path) ? FileUrlOf(path) : PercentEncode(path, "/"));
         });
         json.Object("region", [&] { json.Field("startLine", std::max<uint64_t>(line, 1)); });
       });

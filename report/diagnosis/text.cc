@@ -265,7 +265,9 @@ std::string UncheckedText(const Diagnosis& result, bool verbose) {
         item.kind == kLaterFailedOpens || item.kind == kEarlierErrorText ||
         item.kind == kLeftOutOfLock || item.kind == kFailingOutsideImports ||
         item.kind == kNewerUnindexed || item.kind == kNewerNotOffered ||
-        item.kind == kLeftOutOfPick || item.kind == kEarlierProblems)
+        item.kind == kLeftOutOfPick || item.kind == kEarlierProblems ||
+        item.kind == kMadeForOther || item.kind == kNoBinaries || item.kind == kUnindexedLibrary ||
+        item.kind == kUnindexedLibrarySymbols || item.kind == kIncompleteBuild)
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
     if (item.kind == kRunTime && result.findings.empty() && result.command == Command::kCheck) {
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
@@ -309,6 +311,8 @@ std::string LockEnding(const Diagnosis& result) {
 
 std::string ProblemCount(const Diagnosis& result) {
   if (!result.findings.empty()) return Counted(result.findings.size(), "problem");
+  if (std::ranges::any_of(result.unchecked, StandsInWayOfPass))
+    return "no problems in what could be checked";
   const auto outside = std::ranges::find(result.unchecked, Unchecked::Kind::kFailingOutsideImports,
                                          &Unchecked::kind);
   if (outside == result.unchecked.end()) return "no problems";

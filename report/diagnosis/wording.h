@@ -32,7 +32,7 @@ void JsonPackage(JsonWriter& json, std::string_view key, const std::optional<Pac
 // remedies.cc.
 std::string SummaryOf(const Fix& fix, const Finding& finding);
 // For that system's shell. Empty if a word cannot be made to stay text there.
-std::string ShellCommand(std::span<const Step> steps, Os os = Os::kLinux);
+std::string ShellCommand(std::span<const Step> steps, Os os = kOwnOs);
 // For a pasted error in which Windows names nothing, and the cause is a guess.
 std::string UnnamedSummary(const Finding& finding, const Refusal& refusal);
 // Its steps, quoted for a POSIX shell. Empty if it has none.

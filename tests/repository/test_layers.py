@@ -45,9 +45,22 @@ def test_a_layer_sees_only_what_it_may_use(layer, allowed, forbidden):
 
 
 def test_only_core_os_includes_system_headers():
-    system = r"#include <(sys/|linux/|arpa/|csignal|(unistd|fcntl|dirent|dlfcn|poll|spawn|netdb|termios|malloc)\.h)"
+    system = r"#include <(sys/|linux/|arpa/|csignal|(unistd|fcntl|dirent|dlfcn|poll|spawn|netdb|termios|malloc|windows|winsock2|ws2tcpip|io)\.h)"
     users = {name for name, text in tracked("*.cc", "*.h").items() if re.search(system, text)}
-    assert {name.rpartition("/")[0] for name in users} == {"core/os", "core/os/watch"}
+    assert {name.rpartition("/")[0] for name in users} == {
+        "core/os",
+        "core/os/linux",
+        "core/os/watch",
+        "core/os/windows",
+    }
+
+
+def test_only_core_os_asks_which_system_it_is_compiled_for_or_walks_files_itself():
+    # On Windows, std::filesystem follows junctions, and throws for a name that is not UTF-8.
+    pattern = r"_WIN32|#include <filesystem>"
+    users = {name for name, text in tracked("*.cc", "*.h").items() if re.search(pattern, text)}
+    only_on_linux = ("api/public/", "bench/", "builtin/", "tests/")
+    assert not [name for name in users if not name.startswith(("core/os/", *only_on_linux))]
 
 
 def test_no_test_imports_another():

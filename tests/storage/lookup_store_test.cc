@@ -118,7 +118,7 @@ TEST(RunList, IsNotUsedOnceItsLinesChange) {
   const auto runs_with = [&](std::initializer_list<size_t> order) {
     std::string text;
     for (const size_t line : order) Append(text, lines.at(line), '\n');
-    Must(ReplaceFile(list, text));
+    Must(ReplaceContent(list, text));
     return ListedRuns(path).size();
   };
   EXPECT_EQ(runs_with({0, 1, 2, 3}), 3U);

@@ -1,4 +1,4 @@
-// What a published index may make its reader fetch and unpack: see docs/publishing.md.
+// What a published index may make its reader fetch and unpack: see docs/limits.md.
 #include <zstd.h>
 
 #include "core/base/limits.h"

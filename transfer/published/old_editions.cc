@@ -4,6 +4,8 @@
 #include <set>
 
 #include "core/base/limits.h"
+#include "core/base/path.h"
+#include "core/os/paths.h"
 #include "db/coding.h"
 #include "db/old_secrets.h"
 #include "db/published/blocks.h"
@@ -26,7 +28,7 @@ bool PieceHoldsSecret(std::string_view piece) {
 
 }  // namespace
 
-StatusOr<bool> HasPiecesWithSecrets(const std::filesystem::path& folder, const File& lock,
+StatusOr<bool> HasPiecesWithSecrets(const std::string& folder, const File& lock,
                                     const db::Edition& current) {
   ASSIGN_OR_RETURN(const std::string mark, lock.ReadAt(0, kCleanMark.size()));
   if (mark == kCleanMark) return false;
@@ -34,13 +36,10 @@ StatusOr<bool> HasPiecesWithSecrets(const std::filesystem::path& folder, const F
   for (const auto& file : current.files) {
     for (const auto& [digest, size] : file->Files()) clean.insert(digest);
   }
-  std::error_code error;
-  for (std::filesystem::recursive_directory_iterator file(folder / "pieces", error), end;
-       !error && file != end; file.increment(error)) {
-    const std::optional<db::Digest> digest =
-        db::DigestOfPath(file->path().lexically_relative(folder).string());
+  for (const std::string& path : Glob(folder, "pieces/*/*")) {
+    const std::optional<db::Digest> digest = db::DigestOfPath(path.substr(path.rfind("pieces/")));
     if (digest && !clean.contains(*digest) &&
-        PieceHoldsSecret(ReadFile(file->path(), limits::kPieceBytes).value_or("")))
+        PieceHoldsSecret(ReadFile(path, limits::kPieceBytes).value_or("")))
       return true;
   }
   return false;

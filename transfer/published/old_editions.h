@@ -2,14 +2,12 @@
 // pieces of earlier editions. It is searched once, and its lock file then says that it is clean.
 #pragma once
 
-#include <filesystem>
-
 #include "db/published/edition.h"
 
 namespace symdb {
 
 // Apart from the pieces of `current`.
-StatusOr<bool> HasPiecesWithSecrets(const std::filesystem::path& folder, const File& lock,
+StatusOr<bool> HasPiecesWithSecrets(const std::string& folder, const File& lock,
                                     const db::Edition& current);
 
 Status MarkAsClean(File& lock);

@@ -1,11 +1,12 @@
 #include "transfer/published/publish.h"
 
 #include <ctime>
-#include <filesystem>
 #include <map>
 #include <set>
 
 #include "core/base/limits.h"
+#include "core/base/path.h"
+#include "core/os/path_changes.h"
 #include "core/os/paths.h"
 #include "db/published/edition.h"
 #include "transfer/published/old_editions.h"
@@ -13,45 +14,38 @@
 namespace symdb {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::string_view kPublishLock = ".symdb.lock";
 
-StatusOr<File> LockFolder(const fs::path& folder) {
-  std::error_code error;
-  if (fs::exists(folder / "symdb.head", error))
-    return Invalid(folder.string(), " is an index: publish into another folder");
+StatusOr<File> LockFolder(const std::string& folder) {
+  if (Exists(JoinPath(folder, "symdb.head")))
+    return Invalid(folder, " is an index: publish into another folder");
   // Pruning deletes files in these two, so they must be symdb's own.
-  if (!fs::exists(folder / kPublishLock, error) &&
-      !fs::exists(folder / db::kPublishedHeadFile, error) &&
-      (fs::exists(folder / "pieces", error) || fs::exists(folder / "heads", error)))
-    return Invalid(folder.string(), " has a folder pieces or heads that symdb did not make");
-  fs::create_directories(folder, error);
-  if (error)
-    return absl::UnknownError(Cat("cannot create ", folder.string(), ": ", error.message()));
-  ASSIGN_OR_RETURN(File lock, File::Open(folder / kPublishLock, File::Mode::kUpdate));
+  if (!Exists(JoinPath(folder, kPublishLock)) &&
+      !Exists(JoinPath(folder, db::kPublishedHeadFile)) &&
+      (Exists(JoinPath(folder, "pieces")) || Exists(JoinPath(folder, "heads"))))
+    return Invalid(folder, " has a folder pieces or heads that symdb did not make");
+  if (!MakeFolders(folder)) return SystemError("cannot create ", folder);
+  ASSIGN_OR_RETURN(File lock, File::Open(JoinPath(folder, kPublishLock), File::Mode::kUpdate));
   if (lock.TryExclusiveLock() == File::Lock::kBusy)
-    return absl::UnavailableError(Cat("another symdb process is publishing to ", folder.string()));
-  fs::create_directory(folder / "heads", error);
+    return absl::UnavailableError(Cat("another symdb process is publishing to ", folder));
+  MakeFolder(folder + "/heads");
   return lock;
 }
 
-StatusOr<db::PublishedHead> ReadPublishedHead(const fs::path& path) {
+StatusOr<db::PublishedHead> ReadPublishedHead(const std::string& path) {
   ASSIGN_OR_RETURN(const std::string file, ReadFile(path, limits::kHeadBytes));
   StatusOr<db::PublishedHead> head = db::PublishedHead::Decode(file, nullptr);
-  RETURN_IF_ERROR(InContext(path.string(), head.status()));
+  RETURN_IF_ERROR(InContext(path, head.status()));
   return head;
 }
 
 // If the current one is damaged or gone, its newest sound copy.
-StatusOr<db::PublishedHead> PreviousHead(const fs::path& folder) {
-  StatusOr<db::PublishedHead> current = ReadPublishedHead(folder / db::kPublishedHeadFile);
+StatusOr<db::PublishedHead> PreviousHead(const std::string& folder) {
+  StatusOr<db::PublishedHead> current = ReadPublishedHead(JoinPath(folder, db::kPublishedHeadFile));
   if (current.ok()) return current;
   db::PublishedHead newest;
-  std::error_code error;
-  for (fs::directory_iterator file(folder / "heads", error), end; !error && file != end;
-       file.increment(error)) {
-    StatusOr<db::PublishedHead> head = ReadPublishedHead(file->path());
+  for (const std::string& path : Glob(folder, "heads/*")) {
+    StatusOr<db::PublishedHead> head = ReadPublishedHead(path);
     if (head.ok() && head->serial > newest.serial) newest = *std::move(head);
   }
   // It may be the work of a later symdb, or another program's file.
@@ -61,9 +55,9 @@ StatusOr<db::PublishedHead> PreviousHead(const fs::path& folder) {
 
 // A web server's ETag may be made of the file's size and the second of its last change. Two heads
 // with the same would leave readers with the first.
-Status ReplaceHead(const fs::path& path, const std::string& content) {
+Status ReplaceHead(const std::string& path, const std::string& content) {
   const uint64_t before = FactsOfFile(path).value_or(FileFacts()).modified_seconds();
-  return ReplaceFile(path, [&](File& file) {
+  return ReplaceContent(path, [&](File& file) {
     RETURN_IF_ERROR(file.Write(content));
     file.SetModified(std::max<uint64_t>(std::time(nullptr), before + 1));
     return OkStatus();
@@ -71,27 +65,25 @@ Status ReplaceHead(const fs::path& path, const std::string& content) {
 }
 
 // A piece that is there is compared, so that publishing again mends a damaged folder.
-Status WritePiece(const fs::path& path, const std::string& bytes, PublishResult& result) {
+Status WritePiece(const std::string& path, const std::string& bytes, PublishResult& result) {
   if (ReadFile(path, bytes.size()).value_or("") == bytes) return OkStatus();
-  std::error_code ignored;
-  fs::create_directories(path.parent_path(), ignored);
-  const std::string draft = path.string() + ".tmp";
+  MakeFolders(std::string(DirName(path)));
+  const std::string draft = path + ".tmp";
   ASSIGN_OR_RETURN(File file, File::Open(draft, File::Mode::kOverwrite));
   RETURN_IF_ERROR(file.Write(bytes));
-  if (std::rename(draft.c_str(), path.c_str()) != 0)
-    return SystemError("cannot write ", path.string());
+  if (!RenamePath(draft, path)) return SystemError("cannot write ", path);
   ++result.written.files;
   result.written.bytes += bytes.size();
   return OkStatus();
 }
 
-Status AddFilesOfHead(const fs::path& folder, const db::PublishedHead& head,
+Status AddFilesOfHead(const std::string& folder, const db::PublishedHead& head,
                       std::set<db::Digest>& files) {
   for (const db::RunListings& run : head.runs) {
     for (const db::PieceRef& ref : run) {
       if (!files.insert(ref.digest).second) continue;
       ASSIGN_OR_RETURN(const std::string bytes,
-                       ReadFile(folder / db::PiecePath(ref.digest), ref.size));
+                       ReadFile(JoinPath(folder, db::PiecePath(ref.digest)), ref.size));
       ASSIGN_OR_RETURN(const db::PieceListing listing, db::PieceListing::Decode(bytes));
       for (const db::PieceRef& piece : listing.pieces) files.insert(piece.digest);
       files.insert(listing.bundles.begin(), listing.bundles.end());
@@ -101,22 +93,21 @@ Status AddFilesOfHead(const fs::path& folder, const db::PublishedHead& head,
 }
 
 // Deletes the heads that are too old, and gives the files that the others need.
-StatusOr<std::set<db::Digest>> PruneHeads(const fs::path& folder, const db::PublishedHead& current,
-                                          uint64_t days) {
-  std::map<uint64_t, fs::path, std::greater<>> paths;
-  std::error_code error;
-  for (fs::directory_iterator file(folder / "heads", error), end; !error && file != end;
-       file.increment(error)) {
-    const std::optional<uint64_t> serial = ParseUnsigned(file->path().filename().string());
-    if (serial && *serial < current.serial) paths[*serial] = file->path();
+StatusOr<std::set<db::Digest>> PruneHeads(const std::string& folder,
+                                          const db::PublishedHead& current, uint64_t days) {
+  const std::optional<FolderEntries> heads = ReadFolder(folder + "/heads");
+  if (!heads) return SystemError("cannot list the earlier heads");
+  std::map<uint64_t, std::string, std::greater<>> paths;
+  for (const auto& [name, type] : *heads) {
+    const std::optional<uint64_t> serial = ParseUnsigned(name);
+    if (serial && *serial < current.serial) paths[*serial] = Cat(folder, "/heads/", name);
   }
-  if (error) return absl::UnknownError(Cat("cannot list the earlier heads: ", error.message()));
   std::set<db::Digest> needed;
   RETURN_IF_ERROR(AddFilesOfHead(folder, current, needed));
   uint64_t replaced = current.date;
   for (const auto& [serial, path] : paths) {
     if (serial + 1 < current.serial && (current.date - replaced) / kDaySeconds >= days) {
-      fs::remove(path, error);
+      RemoveFile(path);
       continue;
     }
     ASSIGN_OR_RETURN(const db::PublishedHead head, ReadPublishedHead(path));
@@ -126,20 +117,17 @@ StatusOr<std::set<db::Digest>> PruneHeads(const fs::path& folder, const db::Publ
   return needed;
 }
 
-Status Prune(const fs::path& folder, const db::PublishedHead& current, uint64_t days,
+Status Prune(const std::string& folder, const db::PublishedHead& current, uint64_t days,
              PublishResult& result) {
   ASSIGN_OR_RETURN(const std::set<db::Digest> needed, PruneHeads(folder, current, days));
-  std::error_code error;
-  for (fs::recursive_directory_iterator file(folder / "pieces", error), end; !error && file != end;
-       file.increment(error)) {
-    const std::string path = file->path().lexically_relative(folder);
-    std::string_view name = path;
+  for (const std::string& path : Glob(folder, "pieces/*/*")) {
+    std::string_view name = std::string_view(path).substr(path.rfind("pieces/"));
     const bool draft = ConsumeSuffix(name, ".tmp");
     const std::optional<db::Digest> digest = db::DigestOfPath(name);
     if (!digest || (needed.contains(*digest) && !draft)) continue;
-    result.pruned.bytes += file->file_size(error);
+    result.pruned.bytes += FactsOfFile(path).value_or(FileFacts()).size;
     ++result.pruned.files;
-    if (!RemoveFile(file->path())) return SystemError("cannot delete ", path);
+    if (!RemoveFile(path)) return SystemError("cannot delete ", path);
   }
   return OkStatus();
 }
@@ -148,7 +136,7 @@ Status Prune(const fs::path& folder, const db::PublishedHead& current, uint64_t 
 
 StatusOr<PublishResult> Publish(const db::Generation& generation, const PublishOptions& options) {
   ASSIGN_OR_RETURN(db::Edition edition, db::MakeEdition(generation));
-  const fs::path folder = options.folder;
+  const std::string& folder = options.folder;
   ASSIGN_OR_RETURN(File lock, LockFolder(folder));
   ASSIGN_OR_RETURN(const db::PublishedHead previous, PreviousHead(folder));
   db::PublishedHead& head = edition.head;
@@ -159,28 +147,27 @@ StatusOr<PublishResult> Publish(const db::Generation& generation, const PublishO
   result.is_signed = options.key != nullptr;
   result.was_signed = previous.is_signed;
   result.totals = generation.meta.totals;
+  std::vector<std::string> pieces;
   for (const auto& file : edition.files) {
     for (const auto& [digest, size] : file->Files()) {
-      RETURN_IF_ERROR(
-          WritePiece(folder / db::PiecePath(digest), file->Read(digest).value_or(""), result));
+      pieces.push_back(JoinPath(folder, db::PiecePath(digest)));
+      RETURN_IF_ERROR(WritePiece(pieces.back(), file->Read(digest).value_or(""), result));
       ++result.all.files;
       result.all.bytes += size;
     }
   }
-  // One call makes thousands of pieces durable.
-  RETURN_IF_ERROR(lock.SyncWholeFileSystem());
+  RETURN_IF_ERROR(SyncFiles(folder, pieces));
   const std::string head_file = head.Encode(options.key);
-  RETURN_IF_ERROR(ReplaceFile(folder / "heads" / Cat(head.serial), head_file));
-  RETURN_IF_ERROR(ReplaceHead(folder / db::kPublishedHeadFile, head_file));
+  RETURN_IF_ERROR(ReplaceContent(Cat(folder, "/heads/", head.serial), head_file));
+  RETURN_IF_ERROR(ReplaceHead(JoinPath(folder, db::kPublishedHeadFile), head_file));
   for (FileCount* count : {&result.all, &result.written}) {
     ++count->files;
     count->bytes += head_file.size();
   }
   ASSIGN_OR_RETURN(result.withdrew_secrets, HasPiecesWithSecrets(folder, lock, edition));
   if (result.withdrew_secrets) {
-    std::error_code ignored;
     for (uint64_t serial = 1; serial < head.serial; ++serial)
-      fs::remove(folder / "heads" / Cat(serial), ignored);
+      RemoveFile(Cat(folder, "/heads/", serial));
     RETURN_IF_ERROR(Prune(folder, head, 0, result));
   }
   RETURN_IF_ERROR(MarkAsClean(lock));

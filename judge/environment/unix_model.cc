@@ -1,10 +1,10 @@
-#include "judge/environment/unix_layout.h"
+#include "judge/environment/unix_model.h"
 
 #include <algorithm>
 #include "core/base/path.h"
 #include "judge/environment/site_files.h"
 
-namespace symdb::unix_layout {
+namespace symdb {
 namespace {
 
 bool IsPypy(Tree& tree, const std::string& program) {
@@ -13,9 +13,52 @@ bool IsPypy(Tree& tree, const std::string& program) {
   return file != nullptr && std::ranges::any_of(file->binary().needed, is_pypy);
 }
 
+std::optional<Platform> PlatformOfWheelsIn(Tree& tree, const std::string& prefix) {
+  for (const Tree::Entry& entry : tree.List(prefix + "/lib")) {
+    if (!entry.name.starts_with("python3")) continue;
+    if (const auto platform =
+            PlatformOfWheels(tree, Cat(prefix, "/lib/", entry.name, "/site-packages")))
+      return platform;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-Status FindInterpreter(Tree& tree, const std::string& place, Environment& environment) {
+// A universal Python runs as whatever its wheels are for. A venv that was copied has only a link to
+// its Python, so its wheels alone show its system.
+std::optional<Arch> UnixModel::ArchOfEnvironment(Tree& tree, const std::string& place,
+                                                 Platform usual) {
+  const bool is_folder = tree.IsFolder(place);
+  const std::string prefix(is_folder ? place : DirName(DirName(place)));
+  std::string program = is_folder ? prefix + "/bin/python3" : place;
+  if (is_folder && tree.Find(program) == nullptr) program.pop_back();
+  const ObjectFile* file = tree.Object(program);
+  if (file != nullptr && !file->refusal().IsForOtherSystem()) return std::nullopt;
+
+  std::optional<Platform> wheels = PlatformOfWheelsIn(tree, prefix);
+  if (wheels && wheels->os != usual.os) wheels.reset();
+  if (file == nullptr) return wheels ? std::optional(wheels->arch) : std::nullopt;
+  const Platform likely = wheels.value_or(usual);
+  const Tree::ObjectPtr python = ObjectFile::Read(tree.DiskPath(program), likely);
+  if (python->refusal().IsForOtherSystem()) return std::nullopt;
+  return python->sound() ? python->binary().platform.arch : likely.arch;
+}
+
+std::vector<std::string> UnixModel::PythonsOnPath(const Variables& variables) const {
+  const std::string folders = variables.Get("PATH") + ":/usr/local/bin:/usr/bin";
+  std::vector<std::string> programs;
+  for (const std::string_view folder : Split(folders, ':'))
+    programs.push_back(JoinPath(folder, "python3"));
+  return programs;
+}
+
+std::vector<std::string> UnixModel::LibraryFolders(const Environment& environment) const {
+  return {environment.prefix + "/lib"};
+}
+
+Status UnixModel::FindInterpreter(Tree& tree, const std::string& place,
+                                  Environment& environment) const {
   if (tree.IsFolder(place)) {
     environment.prefix = tree.RealPath(place);
     environment.python = JoinPath(environment.prefix, "bin/python3");
@@ -57,8 +100,8 @@ Status FindInterpreter(Tree& tree, const std::string& place, Environment& enviro
                  " is no Python environment: it has no bin/python, lib/python3.X or python.exe");
 }
 
-std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
-                                   Environment& environment) {
+std::vector<std::string> UnixModel::FindSites(Tree& tree, const Variables& variables,
+                                              Environment& environment) const {
   const std::string python = environment.PythonName();
   const auto add = [&](const std::string& folder) { AddSite(tree, folder, environment); };
   const auto add_prefix = [&](const std::string& prefix, std::string_view last) {
@@ -99,11 +142,11 @@ std::vector<std::string> FindSites(Tree& tree, const Variables& variables,
   return added;
 }
 
-std::string SiteOfPrefix(const Environment& environment) {
+std::string UnixModel::SiteOfPrefix(const Environment& environment) const {
   return Cat(environment.prefix, "/lib/", environment.PythonName(), "/site-packages");
 }
 
-void ImagineLayout(Environment& environment) {
+void UnixModel::ImagineLayout(Environment& environment) const {
   const std::string library = Cat(environment.prefix, "/lib/", environment.PythonName());
   environment.python = Cat(environment.prefix, "/bin/python", environment.version.Text());
   environment.sites = {library + "/site-packages"};
@@ -113,8 +156,8 @@ void ImagineLayout(Environment& environment) {
   environment.host.imagined_rpath = environment.prefix + "/lib";
 }
 
-std::vector<std::string> ModuleSuffixes(const Environment& environment,
-                                        std::span<const std::string> platforms) {
+std::vector<std::string> UnixModel::SuffixesFor(const Environment& environment,
+                                                std::span<const std::string> platforms) {
   const uint64_t minor = environment.version.minor;
   std::vector<std::string> suffixes;
   const auto add_for_platform = [&](const std::string& tag) {
@@ -134,4 +177,4 @@ std::vector<std::string> ModuleSuffixes(const Environment& environment,
   return suffixes;
 }
 
-}  // namespace symdb::unix_layout
+}  // namespace symdb

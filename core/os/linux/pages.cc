@@ -20,6 +20,21 @@ void ReleasePages(std::string_view mapped) {
   if (!mapped.empty()) madvise(const_cast<char*>(mapped.data()), mapped.size(), MADV_DONTNEED);
 }
 
+void* ReserveZeros(uint64_t size) {
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) return nullptr;
+  madvise(start, size, MADV_HUGEPAGE);
+  return start;
+}
+
+void* ResizeZeros(void* start, uint64_t size, uint64_t new_size) {
+  void* moved = mremap(start, size, new_size, MREMAP_MAYMOVE);
+  return moved != MAP_FAILED ? moved : nullptr;
+}
+
+void FreeZeros(void* start, uint64_t size) { munmap(start, size); }
+
 #ifdef __GLIBC__
 
 // A kernel may ignore either advice.

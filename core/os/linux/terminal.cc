@@ -16,6 +16,10 @@ size_t TerminalWidth() {
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
+void WriteToStream(std::FILE* stream, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+}
+
 std::string ReadAnswer() {
   std::array<char, 256> line{};
   const ssize_t count = read(STDIN_FILENO, line.data(), line.size());

@@ -56,7 +56,7 @@ void LowerThreadPriority() {
   setpriority(PRIO_PROCESS, OwnThreadId(), getpriority(PRIO_PROCESS, OwnThreadId()) + kNiceness);
 }
 
-void SurviveFileSizeLimit() { std::signal(SIGXFSZ, SIG_IGN); }
+void PrepareProcess() { std::signal(SIGXFSZ, SIG_IGN); }
 void SetBrokenPipeFatal(bool is_fatal) { std::signal(SIGPIPE, is_fatal ? SIG_DFL : SIG_IGN); }
 void SetCtrlCFatal(bool is_fatal) { std::signal(SIGINT, is_fatal ? SIG_DFL : SIG_IGN); }
 

@@ -84,8 +84,7 @@ ChildEnd WatchChild(const Child& child, const std::function<bool()>& must_stop) 
   // It is not reaped yet, so that no other group can get its number.
   for (siginfo_t info{};
        waitid(P_PID, child.id, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0;) {
-    end.was_stopped = must_stop();
-    if (end.was_stopped) break;
+    if (must_stop()) break;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   kill(-child.id, SIGKILL);

@@ -1,0 +1,48 @@
+#include "core/os/user_folders.h"
+
+#include <cstdlib>
+#include "core/base/path.h"
+#include "core/base/text.h"
+
+namespace symdb {
+namespace {
+
+std::string Within(const std::string& folder, std::string_view name) {
+  return folder.empty() ? "" : JoinPath(folder, name);
+}
+
+std::string XdgFolder(const char* variable, std::string_view usual) {
+  const std::string named = PathVariable(variable);
+  return IsAbsolute(named) ? named : Within(HomeFolder(), usual);
+}
+
+}  // namespace
+
+std::string PathVariable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? PortablePath(value) : "";
+}
+
+std::string HomeFolder() { return PathVariable(kIsWindows ? "USERPROFILE" : "HOME"); }
+
+std::string UserDataFolder() {
+  return kIsWindows ? PathVariable("LOCALAPPDATA") : XdgFolder("XDG_DATA_HOME", ".local/share");
+}
+
+std::string UserCacheFolder() {
+  return kIsWindows ? Within(UserDataFolder(), "cache") : XdgFolder("XDG_CACHE_HOME", ".cache");
+}
+
+std::string UserSettingsFolder() {
+  return kIsWindows ? PathVariable("APPDATA") : XdgFolder("XDG_CONFIG_HOME", ".config");
+}
+
+std::vector<std::string> SharedSettingsFolders() {
+  if (kIsWindows) return FoldersOfList(PathVariable("PROGRAMDATA"));
+  std::vector<std::string> folders = FoldersOfList(PathVariable("XDG_CONFIG_DIRS"));
+  if (folders.empty()) folders = {"/etc/xdg"};
+  folders.emplace_back("/etc");
+  return folders;
+}
+
+}  // namespace symdb

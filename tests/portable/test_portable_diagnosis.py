@@ -1,0 +1,106 @@
+"""Diagnosing and curing, in venvs of the Python that runs the tests."""
+
+import gzip
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from builders import wheel
+
+# pandas 2.0.3 with numpy 1.26.4 and 2.0.2, for this Python: see bench/windows_release.py.
+REAL_WHEELS = os.environ.get("SYMDB_REAL_WHEELS")
+needs_real_wheels = pytest.mark.skipif(not REAL_WHEELS, reason="$SYMDB_REAL_WHEELS is not set")
+on_windows = pytest.mark.skipif(os.name != "nt", reason="it is a test of Windows")
+
+
+class Venv:
+    """It is active for the program, and its pip sees only a folder of wheels."""
+
+    def __init__(self, program):
+        self.variables = program.variables
+        self.prefix, self.wheels = program.folder / "среда 1", program.folder / "wheels"
+        scripts = self.prefix / ("Scripts" if os.name == "nt" else "bin")
+        self.python = scripts / ("python.exe" if os.name == "nt" else "python")
+        self.variables |= {
+            "VIRTUAL_ENV": str(self.prefix),
+            "PATH": f"{scripts}{os.pathsep}{os.environ['PATH']}",
+            "PIP_NO_INDEX": "1",
+            "PIP_FIND_LINKS": self.wheels.as_uri(),
+        }
+        subprocess.run([sys.executable, "-m", "venv", self.prefix], env=self.variables, check=True)
+
+    def install(self, *requirements):
+        command = [self.python, "-m", "pip", "install", "-q", "--no-compile", *requirements]
+        subprocess.run(command, env=self.variables, check=True)
+
+    def imports(self, module):
+        command = [self.python, "-B", "-c", f"import {module}"]
+        return subprocess.run(command, env=self.variables, capture_output=True, text=True)
+
+
+@pytest.fixture
+def venv(program):
+    return Venv(program)
+
+
+def test_fix_cures_a_command_and_undo_takes_that_back(program, venv):
+    for version, code in (("1.0", "def old(): pass"), ("2.0", "")):
+        wheel(venv.wheels, "base", version, {"base.py": code}, "py3-none-any")
+    files = {
+        "app.py": "from base import old as main",
+        "app-1.dist-info/entry_points.txt": "[console_scripts]\nstart-app = app:main\n",
+    }
+    wheel(venv.wheels, "app", "1", files, "py3-none-any", "Requires-Dist: base\n")
+    venv.install("app")
+    reply = program.json("fix", "--yes", "--", "start-app")
+    assert [(one["package"], one["to"]) for one in reply["cure"]["changes"]] == [("base", "1.0")]
+    assert venv.imports("app").returncode == 0
+    program.run("fix", "--undo")
+    assert "cannot import name 'old'" in venv.imports("app").stderr
+    assert not (venv.prefix / ".symdb").exists()
+
+
+@needs_real_wheels
+def test_pandas_on_numpy_2_is_diagnosed_and_cured(program, venv):
+    shutil.copytree(REAL_WHEELS, venv.wheels)
+    venv.install("pandas==2.0.3", "numpy==2.0.2")
+    error = venv.imports("pandas").stderr
+    assert "numpy.dtype size changed" in error
+    assert program.json("index", "wheels")["indexed"] >= 3
+
+    (finding,) = program.json("doctor", "--report", "saved.gz", status=1)["findings"]
+    assert (finding["cause"], finding["confidence"]) == ("numpy-abi", "proved")
+    assert "numpy==1.26.4" in finding["fixes"][0]["command"]
+    assert "проект".encode() not in gzip.decompress((program.folder / "saved.gz").read_bytes())
+    assert program.json("doctor", "saved.gz", status=1)["findings"][0]["cause"] == "numpy-abi"
+    assert program.json("explain", text=error, status=1)["findings"][0]["cause"] == "numpy-abi"
+
+    assert "numpy 2.0.2 -> 1.26.4" in program.run("fix", "pandas", "--yes")
+    assert venv.imports("pandas").returncode == 0
+    assert program.json("doctor")["findings"] == []
+
+
+def test_check_and_pick_judge_windows_by_the_built_in_index(program):
+    target = ("--os", "windows", "--python", "3.11")
+    (program.folder / "pins ü.txt").write_text("torch==2.4.0\r\ntorchaudio==2.3.1\r\n", "utf-16")
+    reply = program.json("check", "pins ü.txt", *target, status=1)
+    assert "provider-too-new" in {finding["cause"] for finding in reply["findings"]}
+    assert "torch==2.3.1" in program.run(
+        "pick", "torch", "torchaudio==2.3.1", "--no-resolver", *target
+    )
+
+
+@on_windows
+def test_python_m_symdb_examines_its_own_environment(program):
+    command = [sys.executable, "-m", "symdb", "--json", "doctor"]
+    printed = subprocess.run(command, env=program.variables, capture_output=True).stdout.decode()
+    assert Path(sys.prefix).resolve().as_posix() in printed
+
+
+@on_windows
+def test_run_says_that_it_is_left_out(program):
+    assert "left out on Windows" in program.run("run", "--", sys.executable, "-V", status=2)
