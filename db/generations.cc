@@ -1,5 +1,6 @@
 #include "db/generations.h"
 
+#include <chrono>
 #include "core/base/path.h"
 #include "core/os/path_changes.h"
 #include "core/os/paths.h"
@@ -15,6 +16,7 @@ namespace {
 constexpr std::string_view kHeadFile = "symdb.head";
 constexpr std::string_view kLockFile = "symdb.lock";
 constexpr std::string_view kGenerationPrefix = "generation-";
+constexpr std::string_view kSweptPrefix = "swept-";
 
 std::string GenerationFolder(const std::string& folder, uint64_t number) {
   return Cat(folder, '/', kGenerationPrefix, number);
@@ -192,6 +194,7 @@ void Publisher::Sweep() {
   const StatusOr<Head> current = ReadHead(folder_);
   if (!current.ok()) return;
   for (const auto& [name, type] : ListFolder(folder_)) {
+    if (name.starts_with(kSweptPrefix)) RemoveTree(JoinPath(folder_, name));
     std::string_view number = name;
     if (!ConsumePrefix(number, kGenerationPrefix) || !AllDigits(number) ||
         ParseUnsigned(number) == current->generation) {
@@ -199,8 +202,12 @@ void Publisher::Sweep() {
     }
     const std::string path = JoinPath(folder_, name);
     StatusOr<File> old = File::Open(path, File::Mode::kFolder);
-    // If something is left, the next sweep tries again.
-    if (old.ok() && old->TryExclusiveLock() != File::Lock::kBusy) RemoveTree(path);
+    if (!old.ok() || old->TryExclusiveLock() == File::Lock::kBusy) continue;
+    // Some file systems keep a link for as long as a reader has that file open by another. The
+    // folder's name must be free all the same, since the next commit may need it.
+    const std::string aside = Cat(folder_, '/', kSweptPrefix,
+                                  std::chrono::system_clock::now().time_since_epoch().count());
+    RemoveTree(RenamePath(path, aside) ? aside : path);
   }
 }
 

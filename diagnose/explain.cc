@@ -294,7 +294,7 @@ StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, Solver& solve
   if (exception && result.findings[0].cause == Cause::kUnknown)
     return Diagnosis{
         .command = result.command, .indexed = result.indexed, .notes = {NoErrorFound()}};
-  if (opened == nullptr && result.errors[0].os == kOwnOs)
+  if (opened == nullptr && result.errors[0].os == Os::kLinux)
     result.notes.emplace_back(OnlyTextWasRead());
   return result;
 }

@@ -2,7 +2,7 @@ symdb_layer(object FOLDERS object USES core abi_checks LIBRARIES symdb::llvm_obj
 
 symdb_layer(package FOLDERS package package/skim USES core object
   LIBRARIES LibArchive::LibArchive OpenSSL::Crypto PkgConfig::isal PkgConfig::libzip PkgConfig::lzma symdb::zlib symdb::zstd
-            TBB::tbb)
+            symdb::llvm_support TBB::tbb)
 
 symdb_layer(remote FOLDERS remote USES core
   LIBRARIES CURL::libcurl LibXml2::LibXml2 OpenSSL::Crypto symdb::llvm_object symdb::xxhash symdb::zstd)

@@ -13,8 +13,8 @@ symdb_layer(judge USES core abi_checks package_data query systems)
 symdb_layer(systems FOLDERS linux macos windows USES core object package_data judge loader environment
   LIBRARIES symdb::re2)
 symdb_layer(loader FOLDERS loader USES core object judge LIBRARIES OpenSSL::Crypto TBB::tbb)
-symdb_layer(image FOLDERS image USES core documents judge loader COLD
-  LIBRARIES LibArchive::LibArchive OpenSSL::Crypto symdb::toml symdb::yaml)
+symdb_layer(image FOLDERS image USES core documents package judge loader COLD
+  LIBRARIES symdb::llvm_support LibArchive::LibArchive OpenSSL::Crypto symdb::toml symdb::yaml)
 symdb_layer(environment FOLDERS environment
   USES core documents abi_checks package_data installers query judge loader image
   LIBRARIES OpenSSL::Crypto symdb::toml symdb::yaml symdb::zlib TBB::tbb)

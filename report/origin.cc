@@ -22,7 +22,7 @@ std::string DayOf(uint64_t seconds) { return seconds == 0 ? "" : FormatDate(seco
 
 std::string DateAndAge(const IndexOrigin& origin) {
   const uint64_t days = origin.AgeInDays();
-  return Cat(FormatDate(origin.date, "%F"), ", ",
+  return Cat(FormatDate(origin.date, "%Y-%m-%d"), ", ",
              days == 0 ? "less than a day" : Counted(days, "day"), " old");
 }
 
@@ -61,7 +61,7 @@ std::vector<std::string> WarningsAbout(const IndexOrigin& origin) {
 
 void JsonFields(JsonWriter& json, const IndexOrigin& origin) {
   json.Field("kind", origin.kind);
-  json.Field("date", FormatDate(origin.date, "%FT%TZ"));
+  json.Field("date", FormatDate(origin.date, "%Y-%m-%dT%H:%M:%SZ"));
   json.Field("age_days", origin.AgeInDays());
   json.Field("stale", origin.IsStale());
   json.Field("offline", origin.offline);

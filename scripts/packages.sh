@@ -16,7 +16,7 @@ TEST_PACKAGES=(
 )
 RELEASE_PACKAGES=(autoconf automake binutils-aarch64-linux-gnu dpkg-dev libtool llvm-19 make nasm)
 WINDOWS_RELEASE_PACKAGES=(g++-mingw-w64-x86-64-posix python3-six unicode-data)
-LINT_PACKAGES=(clang-format-19 clang-tidy-19 git shellcheck)
+LINT_PACKAGES=(clang-format-19 clang-tidy-19 g++-mingw-w64-x86-64-posix git shellcheck)
 BENCH_PACKAGES=(hyperfine nginx-light pax-utils ripgrep sqlite3 time unzip wrk)
 
 # Installs those of the given Debian packages that are missing.

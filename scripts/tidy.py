@@ -2,6 +2,8 @@
 
 A pass is remembered under a hash of the tool, its settings, the compile command and the content of
 each file that the compiler read, as Ninja recorded them. So the build must be up to date.
+
+The files for Windows are in no unit of that build. They are checked each time, on MinGW's headers.
 """
 
 import hashlib
@@ -41,6 +43,18 @@ def check(source: str, marker: Path) -> bool:
     return True
 
 
+def check_windows_files() -> bool:
+    unit = BUILD / "windows_files.cc"
+    sources = sorted(ROOT.glob("core/os/**/windows/*.cc"))
+    unit.write_text("".join(f'#include "{path}"  // NOLINT\n' for path in sources))
+    flags = ["--target=x86_64-w64-mingw32", "-std=c++20", "-Wall", "-Wextra", "-Wno-missing-field-initializers"]
+    flags += ["-D_WIN32_WINNT=0x0A00", "-DNOGDI", "-DNOMINMAX", "-DWIN32_LEAN_AND_MEAN", f"-I{ROOT}"]
+    # Abseil's and LLVM's headers are the same for every system.
+    for folder in ("/usr/include", "/usr/include/llvm-19", "/usr/include/llvm-c-19"):
+        flags += ["-idirafter", folder]
+    return subprocess.run([TOOL, "--quiet", unit, "--", *flags]).returncode == 0
+
+
 def main() -> int:
     PASSES.mkdir(parents=True, exist_ok=True)
     settings = subprocess.check_output([TOOL, "--version"]) + (ROOT / ".clang-tidy").read_bytes()
@@ -57,7 +71,8 @@ def main() -> int:
             digest.update(content_hash(path))
         markers[entry["file"]] = PASSES / digest.hexdigest()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        passed = list(pool.map(check, markers, markers.values()))
+        of_windows = pool.submit(check_windows_files)
+        passed = [*pool.map(check, markers, markers.values()), of_windows.result()]
     print(f"clang-tidy: {sum(passed)} of {len(passed)} units are clean")
     return 0 if all(passed) else 1
 

@@ -20,7 +20,10 @@ struct LockOptions {
 
   // Unless a list says otherwise. Most Macs have Apple's processors, and most PCs do not.
   Platform PlatformOr(Platform own) const {
-    const Os system = os.value_or(macos.is_known() ? Os::kMacos : own.os);
+    Os system = own.os;
+    if (glibc_minor) system = Os::kLinux;
+    if (macos.is_known()) system = Os::kMacos;
+    system = os.value_or(system);
     const Arch usual = system == Os::kMacos ? Arch::kArm : Arch::kX86;
     return {system, arch.value_or(system == own.os ? own.arch : usual)};
   }

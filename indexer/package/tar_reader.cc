@@ -7,14 +7,12 @@
 
 #include "core/base/limits.h"
 #include "indexer/package/collector.h"
+#include "indexer/package/tar_names.h"
 
 namespace symdb {
 namespace {
 
-// symdb stays in the C locale, in which libarchive hands over the stored bytes of a name, with a
-// warning if they are not ASCII.
-std::string MemberPath(const char* stored) {
-  std::string_view path = stored != nullptr ? stored : "";
+std::string MemberPath(std::string_view path) {
   while (ConsumePrefix(path, "./")) {
   }
   return std::string(path);
@@ -37,16 +35,17 @@ class TarReader : public ByteStream {
     archive_entry* header = nullptr;
     for (int code; (code = archive_read_next_header(archive_.get(), &header)) != ARCHIVE_EOF;) {
       if (code != ARCHIVE_OK && code != ARCHIVE_WARN) return Failure();
-      TarEntry entry{TarEntry::Type::kFile, MemberPath(archive_entry_pathname(header)), "",
+      const TarNames names(header);
+      TarEntry entry{TarEntry::Type::kFile, MemberPath(names.path), "",
                      static_cast<uint64_t>(archive_entry_size(header))};
       declared += std::min(entry.size, UINT64_MAX / 2);
       RETURN_IF_ERROR(CheckPackageSize(packed_size_, ++members, declared));
-      if (const char* original = archive_entry_hardlink(header)) {
+      if (names.hard_link) {
         entry.type = TarEntry::Type::kHardLink;
-        entry.target = MemberPath(original);
-      } else if (const char* target = archive_entry_symlink(header)) {
+        entry.target = MemberPath(*names.hard_link);
+      } else if (names.symlink) {
         entry.type = TarEntry::Type::kSymlink;
-        entry.target = target;
+        entry.target = *names.symlink;
       } else if (archive_entry_filetype(header) != AE_IFREG) {
         continue;
       }

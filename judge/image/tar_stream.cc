@@ -5,13 +5,13 @@
 
 #include "core/base/limits.h"
 #include "core/base/path.h"
+#include "indexer/package/tar_names.h"
 
 namespace symdb::image {
 namespace {
 
 // Nothing if it is too long.
-std::optional<std::string> PathFromRoot(const char* stored) {
-  const std::string_view path = stored != nullptr ? stored : "";
+std::optional<std::string> PathFromRoot(std::string_view path) {
   if (path.size() > limits::kMemberPathBytes) return std::nullopt;
   std::vector<std::string_view> parts;
   for (const std::string_view part : Split(path, '/')) {
@@ -61,14 +61,15 @@ StatusOr<std::optional<TarStream::Member>> TarStream::NextMember() {
   if (code != ARCHIVE_OK && code != ARCHIVE_WARN) return Failure();
 
   Member member{.size = static_cast<uint64_t>(archive_entry_size(header))};
-  const std::optional<std::string> path = PathFromRoot(archive_entry_pathname(header));
+  const TarNames names(header);
+  const std::optional<std::string> path = PathFromRoot(names.path);
   std::optional<std::string> target = "";
-  if (const char* original = archive_entry_hardlink(header)) {
+  if (names.hard_link) {
     member.type = Member::Type::kHardLink;
-    target = PathFromRoot(original);
-  } else if (const char* text = archive_entry_symlink(header)) {
+    target = PathFromRoot(*names.hard_link);
+  } else if (names.symlink) {
     member.type = Member::Type::kSymlink;
-    target = text;
+    target = names.symlink;
   } else if (archive_entry_filetype(header) == AE_IFREG) {
     member.type = Member::Type::kFile;
   } else if (archive_entry_filetype(header) == AE_IFDIR) {

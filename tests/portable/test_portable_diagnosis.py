@@ -86,11 +86,11 @@ def test_pandas_on_numpy_2_is_diagnosed_and_cured(program, venv):
 
 def test_check_and_pick_judge_windows_by_the_built_in_index(program):
     target = ("--os", "windows", "--python", "3.11")
-    (program.folder / "pins ü.txt").write_text("torch==2.4.0\r\ntorchaudio==2.3.1\r\n", "utf-16")
+    (program.folder / "pins ü.txt").write_text("torch==2.16.0\r\ntorchaudio==2.4.1\r\n", "utf-16")
     reply = program.json("check", "pins ü.txt", *target, status=1)
     assert "provider-too-new" in {finding["cause"] for finding in reply["findings"]}
-    assert "torch==2.3.1" in program.run(
-        "pick", "torch", "torchaudio==2.3.1", "--no-resolver", *target
+    assert "torch==2.9.1" in program.run(
+        "pick", "torch", "torchaudio==2.9.1", "--no-resolver", *target
     )
 
 

@@ -95,7 +95,7 @@ def test_readers_see_whole_commits_beside_a_writer(program, library):
     assert len(holders(program)) == 24
     del opened
     add(12)
-    assert len(list(program.folder.glob("db/generation-*"))) <= 2
+    assert len(list(program.folder.glob("db/*-*"))) <= 2
 
 
 def test_fifty_kills_of_a_writer_lose_nothing(program, library):

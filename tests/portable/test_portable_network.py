@@ -17,7 +17,7 @@ from servers import write_certificate, write_simple_index
 
 
 @pytest.fixture
-def mirror(tmp_path, released):
+def mirror(tmp_path, released, monkeypatch):
     """The address of an index with TLS, and its certificate."""
     site = tmp_path / "site"
     wheels = list(released.glob("packages/core-*-win_amd64.whl"))
@@ -26,6 +26,7 @@ def mirror(tmp_path, released):
         shutil.copy(path, site / "files")
     write_simple_index(site, wheels)
     certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    monkeypatch.setenv("OPENSSL_CONF", os.devnull)  # Not every installation has its own.
     write_certificate(key, certificate, "IP:127.0.0.1")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key)
@@ -40,7 +41,7 @@ def mirror(tmp_path, released):
 def test_sync_trusts_only_the_certificate_of_the_users_settings(program, mirror):
     address, certificate = mirror
     asked = ("--db", "db", "sync", "core", "--os", "windows")
-    assert "certificate" in program.run(*asked, "--index-url", address, "--retries", "0", status=2)
+    assert "certificate" in program.run(*asked, "--index-url", address, "--retries", "0", status=1)
     settings = program.folder / "home" / ("pip/pip.ini" if os.name == "nt" else ".pip/pip.conf")
     settings.parent.mkdir(parents=True)
     settings.write_text(f"[global]\nindex-url = {address}\ncert = {certificate}\n")
@@ -61,7 +62,7 @@ def test_serve_answers(program, released):
         try:
             address = re.search(r"http://\S+", server.stderr.readline().decode())[0]
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            with direct.open(f"{address}v1/who-exports?symbol=_ZN3lib5parseEi") as reply:
+            with direct.open(f"{address}api/v1/who-exports?symbol=_ZN3lib5parseEi") as reply:
                 assert json.load(reply)["total"] == 2
         finally:
             server.kill()

@@ -1,7 +1,7 @@
 // Every file is opened so that others may read, write and delete it, as on Linux.
 //
 // Windows has no locks on folders, and its rules of sharing serve as one. A reader opens the folder
-// and denies others the right to delete it. A writer opens it with that right. Whichever comes
+// and denies others the right to change it. A writer opens it with that right. Whichever comes
 // second is refused, and a handle ends with its process.
 #include "core/os/file.h"
 
@@ -214,8 +214,7 @@ void File::SetModified(uint64_t seconds) {
 
 void File::WaitForSharedLock() {
   while (true) {
-    win32::Handle pin =
-        win32::OpenExisting(path_, FILE_LIST_DIRECTORY, 0, FILE_SHARE_READ | FILE_SHARE_WRITE);
+    win32::Handle pin = win32::OpenExisting(path_, FILE_LIST_DIRECTORY, 0, FILE_SHARE_READ);
     if (!pin && errno != EBUSY) return;
     if (pin) {
       CloseHandle(HandleOf(std::exchange(fd_, win32::DescriptorOf(pin.Release()))));
@@ -227,7 +226,7 @@ void File::WaitForSharedLock() {
 
 File::Lock File::TryExclusiveLock() {
   if (IsFolder(path_)) {
-    win32::Handle claim = win32::OpenExisting(path_, DELETE);
+    win32::Handle claim = win32::OpenExisting(path_, FILE_ADD_FILE);
     if (!claim) return errno == EBUSY ? Lock::kBusy : Lock::kUnsupported;
     CloseHandle(HandleOf(std::exchange(fd_, win32::DescriptorOf(claim.Release()))));
     return Lock::kHeld;
