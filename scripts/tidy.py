@@ -47,8 +47,20 @@ def check_windows_files() -> bool:
     unit = BUILD / "windows_files.cc"
     sources = sorted(ROOT.glob("core/os/**/windows/*.cc"))
     unit.write_text("".join(f'#include "{path}"  // NOLINT\n' for path in sources))
-    flags = ["--target=x86_64-w64-mingw32", "-std=c++20", "-Wall", "-Wextra", "-Wno-missing-field-initializers"]
-    flags += ["-D_WIN32_WINNT=0x0A00", "-DNOGDI", "-DNOMINMAX", "-DWIN32_LEAN_AND_MEAN", f"-I{ROOT}"]
+    flags = [
+        "--target=x86_64-w64-mingw32",
+        "-std=c++20",
+        "-Wall",
+        "-Wextra",
+        "-Wno-missing-field-initializers",
+    ]
+    flags += [
+        "-D_WIN32_WINNT=0x0A00",
+        "-DNOGDI",
+        "-DNOMINMAX",
+        "-DWIN32_LEAN_AND_MEAN",
+        f"-I{ROOT}",
+    ]
     # Abseil's and LLVM's headers are the same for every system.
     for folder in ("/usr/include", "/usr/include/llvm-19", "/usr/include/llvm-c-19"):
         flags += ["-idirafter", folder]

@@ -135,9 +135,23 @@ def test_what_needs_no_index(symdb, folder):
     )
 
 
-def test_a_dependency_that_is_not_indexed_gives_no_finding_and_is_named(symdb, folder):
-    reply = symdb.json("check", app(folder, "lib_f"))
+def test_a_dependency_that_is_not_indexed_gives_no_finding_and_no_pass(symdb, folder):
+    package = app(folder, "lib_f")
+    reply = symdb.json("check", package, status=2)
+    assert (reply["findings"], reply["error"]["code"]) == ([], "not-checked")
     assert "core" in json.dumps(reply["notes"])
+    symdb.run("check", folder, status=2)
+    symdb.run("check", package, "--allow-unchecked")
+    baseline = ("--baseline", folder / "accepted.txt")
+    symdb.run("check", package, *baseline, "--update-baseline")
+    symdb.run("check", package, *baseline)
+
+
+def test_a_wheel_for_a_platform_without_a_model_keeps_its_folder_from_passing(symdb, folder):
+    wheel(folder, "plain", "1", {"plain.py": ""}, "py3-none-any")
+    symdb.run("check", folder)
+    wheel(folder, "old", "1", {"old.py": ""}, "cp311-cp311-win32")
+    assert "does not model" in symdb.run("check", folder, status=2).stderr
 
 
 def test_a_baseline_accepts_only_what_it_lists(indexed, folder, tmp_path):
@@ -218,7 +232,7 @@ def test_a_provider_that_only_a_dependency_requires_is_checked(indexed, folder):
 
 
 def test_a_requirement_by_address_allows_no_indexed_build(indexed, folder):
-    indexed.run("check", app(folder, "lib_f", requires=["core @ file:///core.whl"]))
+    indexed.run("check", app(folder, "lib_f", requires=["core @ file:///core.whl"]), status=2)
 
 
 def test_a_module_for_another_python_is_a_finding(symdb, folder):

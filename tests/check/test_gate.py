@@ -28,7 +28,7 @@ def test_a_name_that_an_unindexed_library_may_supply_is_not_blamed_on_its_namesp
     arrow = shared("libarrow.so", calls=[BASE, LOG], links=[proto, glog], rpath="$ORIGIN")
     symdb.index(conda(folder, "proto", "1", {"lib/libproto.so": proto}))
     package = conda(folder, "arrow", "1", {"lib/libarrow.so": arrow}, depends=["proto 1", "glog"])
-    reply = symdb.json("check", package)
+    reply = symdb.json("check", package, status=2)
     assert reply["findings"] == []
     assert ("not-indexed", "glog") in [(one["kind"], one["subject"]) for one in reply["unchecked"]]
     symdb.run("check", package, "--strict", status=1)
@@ -175,10 +175,12 @@ def test_an_abi3_wheel_needs_a_module_for_later_pythons(indexed, folder):
 
 
 def test_an_unindexed_dependency_may_bring_what_a_stranger_also_holds(indexed, folder):
-    assert indexed.json("check", app(folder, "lib_f", requires=["unseen"]))["findings"] == []
+    assert (
+        indexed.json("check", app(folder, "lib_f", requires=["unseen"]), status=2)["findings"] == []
+    )
 
 
 def test_this_machines_library_says_nothing_of_condas(indexed, folder):
     content = shared("libp.so", calls=["inflateTomorrow"], links=[shared("libz.so.1")])
     package = conda(folder, "p", "1", {"lib/libp.so": content}, depends=["libzlib"])
-    assert indexed.json("check", package)["findings"] == []
+    assert indexed.json("check", package, status=2)["findings"] == []

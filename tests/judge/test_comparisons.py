@@ -288,6 +288,6 @@ def test_impact_names_the_packages_that_are_indexed_only_for_another_python(symd
     symdb.index(core(folder, "1", "lib_f"), app(folder, "lib_f"))
     files = {"core/libcore.so": shared("libcore.so")}
     release = wheel(folder, "core", "2", files, "cp312-cp312-linux_x86_64")
-    assert symdb.json("impact", release)["unchecked"] == [
+    assert symdb.json("impact", release, status=2)["unchecked"] == [
         {"kind": "other-python", "subject": "app"}
     ]

@@ -94,6 +94,15 @@ def test_check_and_pick_judge_windows_by_the_built_in_index(program):
     )
 
 
+def test_a_lock_whose_pair_only_links_gets_no_pass(program):
+    """torchcodec 0.7.0 finds its symbols in torch 2.9.1, and aborts as it is imported."""
+    target = ("--glibc", "2.36", "--arch", "x86_64", "--python", "3.11")
+    for version, is_doubted in (("0.7.0", True), ("0.9.1", False)):
+        (program.folder / "pins.txt").write_text(f"torch==2.9.1\ntorchcodec=={version}\n")
+        reply = program.json("check", "pins.txt", *target, status=2)
+        assert ("torchcodec" in [one["subject"] for one in reply["unchecked"]]) == is_doubted
+
+
 @on_windows
 def test_python_m_symdb_examines_its_own_environment(program):
     command = [sys.executable, "-m", "symdb", "--json", "doctor"]

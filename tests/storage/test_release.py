@@ -47,7 +47,15 @@ INCOMPLETE = [
     {"path": "packages/base-1.0-h0_0.tar.bz2", "unreadable": [CUT]},
     {"path": "packages/lfs-1-cp311-cp311-linux_x86_64.whl", "unreadable": [POINTER]},
 ]
+UNJUDGED = {
+    "exit status": (2, "a package passed, though one version of its dependency was not judged")
+}
+WITH_BASELINE = (
+    "check packages/loose-1-cp311-cp311-manylinux2014_x86_64.whl --baseline baseline.txt"
+)
 CORRECTIONS = {
+    f"0.1.0 {WITH_BASELINE}": UNJUDGED,
+    f"0.2.0 {WITH_BASELINE}": UNJUDGED,
     "0.1.0 doctor report.gz": INSTALL_ABSENT,
     "0.1.0 doctor report.gz -v --db none": INSTALL_ABSENT,
     "0.1.0 check packages/loose-1-cp311-cp311-manylinux2014_x86_64.whl": {
