@@ -343,7 +343,7 @@ std::string Closing(const Diagnosis& result) {
   std::string rest;
   if (result.command == Command::kDoctor && result.findings.empty()) {
     rest = "Only files were read, and no Python code was run.";
-    rest += result.system.os == Os::kLinux
+    rest += result.system.os == kOwnOs
                 ? " `symdb fix NAME` really imports, and cures what fails.\n"
                 : "\n";
   }
