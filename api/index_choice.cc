@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "api/places.h"
-#include "core/base/path.h"
+#include "core/os/paths.h"
 #include "core/packaging/secrets.h"
 
 namespace symdb {
@@ -81,7 +81,7 @@ StatusOr<IndexChoice> ChooseIndex(const Arguments& arguments) {
     return Invalid("--public-key is for a published index, and --db names no address");
   if (named == kBuiltinName) return IndexChoice{IndexChoice::Kind::kBuiltin};
   if (named.empty()) return IndexChoice{IndexChoice::Kind::kUsual, OwnIndexFolder()};
-  return IndexChoice{IndexChoice::Kind::kFolder, PortablePath(named)};
+  return IndexChoice{IndexChoice::Kind::kFolder, PathsOfArgument(named)[0]};
 }
 
 StatusOr<std::string> IndexFolder(const Arguments& arguments) {

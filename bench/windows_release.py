@@ -38,9 +38,11 @@ def must(wine: Wine, *command: str | Path) -> str:
 def install(machine: Machine, dist: Path, folder: Path) -> tuple[Path, Path]:
     """Gives the zip's program and the venv's Python."""
     wine = machine.wine
-    shutil.unpack_archive(*dist.glob("symdb-*-windows-x86_64.zip"), folder)
+    (archive,) = dist.glob("symdb-*-windows-x86_64.zip")
+    (wheel,) = dist.glob("symdb-*-win_amd64.whl")
+    shutil.unpack_archive(archive, folder)
     download(folder / "tools", ["pytest", "colorama"])
-    shutil.copy(*dist.glob("symdb-*-win_amd64.whl"), folder / "tools")
+    shutil.copy(wheel, folder / "tools")
     must(wine, machine.conda / "python.exe", "-m", "venv", wine.windows_path(folder / "venv"))
     python = folder / "venv/Scripts/python.exe"
     offline = ["--isolated", "--no-index", "--find-links", wine.windows_path(folder / "tools")]
@@ -51,7 +53,7 @@ def install(machine: Machine, dist: Path, folder: Path) -> tuple[Path, Path]:
 
 def pass_index_back_and_forth(wine: Wine, program: Path, folder: Path) -> None:
     index = folder / "index"
-    on_windows = [program, "--db", wine.windows_path(index)]
+    on_windows: list[str | Path] = [program, "--db", wine.windows_path(index)]
     on_linux: list[str | Path] = [SYMDB, "--db", index]
     must(wine, *on_windows, "index", wine.windows_path(folder / "wheels"))
     subprocess.run([*on_linux, "verify"], check=True)

@@ -8,6 +8,7 @@
 
 #include "api/options.h"
 #include "cli/output.h"
+#include "core/os/conventions.h"
 
 namespace symdb::cli {
 namespace {
@@ -75,7 +76,9 @@ std::string Overview(std::span<const Command> commands) {
   }
   return Cat(out,
              "\nThe index is --db or $SYMDB_DB: a folder, an address or @builtin. Otherwise it is "
-             "your own,\n$XDG_DATA_HOME/symdb (~/.local/share/symdb), together with the built-in "
+             "your own,\n",
+             kIsWindows ? "%LOCALAPPDATA%\\symdb" : "$XDG_DATA_HOME/symdb (~/.local/share/symdb)",
+             ", together with the built-in "
              "one and any that your\nsettings name.\n",
              "`symdb COMMAND --help` has each command's options and examples; `symdb --version` "
              "the version.\n",

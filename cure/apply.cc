@@ -88,7 +88,12 @@ StatusOr<UndoResult> UndoLastFix(const std::string& prefix) {
   if (!Workspace::HasUndo(prefix)) return nothing;
   const Environment before = EnvironmentAt(prefix);
   UndoResult result{prefix};
-  ASSIGN_OR_RETURN(result.files, workspace->Undo(ListingOf(before)));
+  StatusOr<std::vector<std::string>> files = workspace->Undo(ListingOf(before));
+  if (!files.ok() && !absl::IsInvalidArgument(files.status()))
+    return InContext(
+        "the environment may be half restored, and `symdb fix --undo` goes on once this is mended",
+        files.status());
+  ASSIGN_OR_RETURN(result.files, std::move(files));
   result.changes = ChangesBetween(before, EnvironmentAt(prefix));
   return result;
 }

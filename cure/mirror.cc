@@ -69,6 +69,18 @@ bool IsOnlyEverReplaced(std::string_view path) {
          FactsOfLink(std::string(path)).value_or(FileFacts()).size > limits::kMiB;
 }
 
+// Windows cannot delete a DLL that is loaded, but can move it.
+void RemoveOrPutAside(const std::string& prefix, const std::string& path) {
+  const std::string whole = JoinPath(prefix, path);
+  RemoveTree(whole);
+  if (!FactsOfLink(whole)) return;
+  const std::string aside = Cat(prefix, '/', kWorkFolder, '/', kInUseFolder);
+  if (MakeFolders(aside)) {
+    if (const std::string own = MakePrivateFolderIn(aside); !own.empty())
+      RenamePath(whole, JoinPath(own, BaseName(path)));
+  }
+}
+
 class Copier {
  public:
   Copier(const std::string& from, const std::string& to, Copying copying)
@@ -107,8 +119,8 @@ class Copier {
   bool CopyRegularFile(const std::string& path, const std::string& source,
                        const std::string& target) {
     const bool may_link =
-        copying_ == Copying::kOnlyLinks ||
-        (copying_ != Copying::kWithoutLinks && !IsScript(path) && IsOnlyEverReplaced(source));
+        copying_ == Copying::kOnlyLinks || (copying_ != Copying::kWithoutLinks && !IsScript(path) &&
+                                            IsOnlyEverReplaced(source) && !IsInUse(source));
     if (may_link && MakeHardLink(source, target)) return true;
     if (!MakeCopy(source, target)) return false;
     if (copying_ == Copying::kForTrial && (IsScript(path) || path.ends_with(".pth")))
@@ -144,11 +156,12 @@ std::vector<std::string> Differences(const std::string& from, const std::string&
 
 Status CopyPaths(const std::string& from, const std::string& to,
                  const std::vector<std::string>& paths, Copying copying) {
-  for (const std::string& path : paths) RemoveTree(JoinPath(to, path));
+  for (const std::string& path : paths) RemoveOrPutAside(to, path);
   Copier copier(from, to, copying);
   for (const std::string& path : paths) {
     const std::optional<FileFacts> facts = FactsOfLink(JoinPath(from, path));
-    if (!facts) continue;
+    // Where case makes no difference, "Foo" and "foo" may both be listed.
+    if (!facts || ListedNameOf(JoinPath(from, path)) != BaseName(path)) continue;
     MakeFolders(std::string(DirName(JoinPath(to, path))));  // If it cannot, the copy fails.
     RETURN_IF_ERROR(copier.Copy(path, facts->type));
   }

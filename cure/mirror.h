@@ -13,6 +13,8 @@ namespace symdb::cure {
 
 // The folder within a prefix in which `fix` keeps its copies.
 inline constexpr std::string_view kWorkFolder = ".symdb";
+// Within that, what could not be deleted yet.
+inline constexpr std::string_view kInUseFolder = "in-use";
 
 // A script or a variable, in which each mention of one prefix is replaced.
 std::string WithOtherPrefix(std::string_view text, const std::string& from, const std::string& to);

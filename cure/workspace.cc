@@ -82,6 +82,7 @@ StatusOr<std::unique_ptr<Workspace>> Workspace::Open(const std::string& prefix) 
 
 Workspace::~Workspace() {
   for (const char* name : {"/trial", "/draft", "/discarded"}) RemoveTree(folder_ + name);
+  RemoveTree(JoinPath(folder_, kInUseFolder));
   if (HasUndo(prefix_)) return;
   RemoveTree(folder_);
   lock_ = File();  // Some file systems keep its name for as long as it is open.

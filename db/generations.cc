@@ -194,7 +194,8 @@ void Publisher::Sweep() {
   const StatusOr<Head> current = ReadHead(folder_);
   if (!current.ok()) return;
   for (const auto& [name, type] : ListFolder(folder_)) {
-    if (name.starts_with(kSweptPrefix)) RemoveTree(JoinPath(folder_, name));
+    if (std::string_view time = name; ConsumePrefix(time, kSweptPrefix) && AllDigits(time))
+      RemoveTree(JoinPath(folder_, name));
     std::string_view number = name;
     if (!ConsumePrefix(number, kGenerationPrefix) || !AllDigits(number) ||
         ParseUnsigned(number) == current->generation) {

@@ -63,7 +63,8 @@ Status MendByIndex(Index& index, ReportedError& error) {
 // For a message that is the same on every system.
 Os SystemOfPaths(std::string_view text) {
   if (Contains(text, "\\site-packages\\")) return Os::kWindows;
-  return Contains(text, "File \"/Users/") || Contains(text, "-darwin.so") ? Os::kMacos : Os::kLinux;
+  if (Contains(text, "File \"/Users/") || Contains(text, "-darwin.so")) return Os::kMacos;
+  return Contains(text, "File \"/") || Contains(text, ".so") ? Os::kLinux : kOwnOs;
 }
 
 // A package may try each system's name for a library in turn.
@@ -294,7 +295,7 @@ StatusOr<Diagnosis> Explain(std::string_view pasted, Index& index, Solver& solve
   if (exception && result.findings[0].cause == Cause::kUnknown)
     return Diagnosis{
         .command = result.command, .indexed = result.indexed, .notes = {NoErrorFound()}};
-  if (opened == nullptr && result.errors[0].os == Os::kLinux)
+  if (opened == nullptr && result.errors[0].os != Os::kMacos)
     result.notes.emplace_back(OnlyTextWasRead());
   return result;
 }

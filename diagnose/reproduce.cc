@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "core/abi/demangle.h"
 #include "core/abi/spelling.h"
 #include "core/base/path.h"
+#include "core/os/paths.h"
 
 namespace symdb {
 namespace {
@@ -79,6 +81,29 @@ bool IsAboutText(const Environment& environment, const Finding& finding, std::st
          NamesModule(text, top.substr(0, top.find('.')));
 }
 
+// Empty for one on a share: to look for it, Windows would log in to whatever host the text names.
+std::string LocalPathOf(std::string_view pasted) {
+  const std::string path = PortablePath(pasted);
+  return kIsWindows && path.starts_with("//") ? "" : path;
+}
+
+// Into a file or a pipe, Python on Windows writes the letters of a path that are not ASCII in
+// another encoding, or as escapes. The active environment is meant if the rest of its path is the
+// same.
+std::optional<EnvironmentTree> ActiveEnvironmentOfFrame(const std::string& frame,
+                                                        const Variables& variables) {
+  if (frame.empty()) return std::nullopt;
+  StatusOr<EnvironmentTree> active = OpenEnvironment("", "", variables);
+  if (!active.ok()) return std::nullopt;
+  for (const std::string& site : active->environment.sites) {
+    std::string pattern;
+    for (const char c : site) pattern += absl::ascii_isascii(c) ? c : '*';
+    if (pattern != site && MatchesGlob(Lower(pattern) + "/*", Lower(frame)))
+      return *std::move(active);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Status FallBackOnDoctor(std::string_view text, EnvironmentTree& opened, Index& index,
@@ -115,16 +140,16 @@ std::optional<EnvironmentTree> FindLocalEnvironment(const std::vector<ReportedEr
   std::vector<std::string> paths;
   for (const ReportedError& error : errors) {
     // The same prefix on another machine is another environment.
-    const std::string consumer = PortablePath(error.consumer);
+    const std::string consumer = LocalPathOf(error.consumer);
     if (error.os != kOwnOs && kIsWindows) return std::nullopt;
     if (IsAbsolute(consumer) && disk.Find(consumer) == nullptr) return std::nullopt;
-    paths.insert(paths.end(), {consumer, PortablePath(error.provider)});
+    paths.insert(paths.end(), {consumer, LocalPathOf(error.provider)});
   }
   for (const std::string& prefix : clues.prefixes)
-    paths.push_back(
-        Cat(prefix, "/lib/python", clues.python ? Cat("3.", clues.python->minor) : "", "/x"));
+    paths.push_back(Cat(LocalPathOf(prefix), "/lib/python",
+                        clues.python ? Cat("3.", clues.python->minor) : "", "/x"));
   // Windows' errors name no file.
-  if (const std::string frame = PortablePath(clues.last_frame); disk.Find(frame) != nullptr)
+  if (const std::string frame = LocalPathOf(clues.last_frame); disk.Find(frame) != nullptr)
     paths.push_back(frame);
   for (const std::string& path : paths) {
     const std::string prefix = IsAbsolute(path) ? PrefixAround(disk, path) : "";
@@ -132,6 +157,7 @@ std::optional<EnvironmentTree> FindLocalEnvironment(const std::vector<ReportedEr
     if (StatusOr<EnvironmentTree> opened = OpenEnvironment(prefix, "", variables); opened.ok())
       return *std::move(opened);
   }
+  if (kIsWindows) return ActiveEnvironmentOfFrame(LocalPathOf(clues.last_frame), variables);
   // A library of the user's own, loaded by the active Python.
   if (!clues.prefixes.empty() || std::ranges::none_of(errors, [](const ReportedError& error) {
         return error.consumer.starts_with('/');

@@ -189,7 +189,7 @@ std::string CureText(const FixResult& result) {
   const std::string indent(11, ' ');
   std::string out = '\n' + CauseText(result);
   out += Wrapped("  Cure     ", CureSentence(cure));
-  for (const Step& step : cure.steps) Append(out, indent, "  ", ShellCommand({&step, 1}), '\n');
+  for (const Step& step : cure.steps) Append(out, indent, "  ", ShownCommand({&step, 1}), '\n');
   out += Wrapped(indent, cure.changes.empty()
                              ? "It was tried, and the test then passes."
                              : "It was tried in a copy of this environment: the test then passes, "
@@ -217,7 +217,7 @@ std::string ToText(const FixResult& result) {
   }
   std::string out = result.cure ? CureText(result) + '\n' : '\n' + FindingsText(result.diagnosis);
   out += Wrapped("", LastLine(result));
-  for (const Step& step : result.steps) Append(out, "  ", ShellCommand({&step, 1}), '\n');
+  for (const Step& step : result.steps) Append(out, "  ", ShownCommand({&step, 1}), '\n');
   return out;
 }
 

@@ -56,7 +56,7 @@ Status SaveReport(Call& call, EnvironmentTree& opened) {
   RETURN_IF_ERROR(SaveEnvironment(opened.tree, opened.environment, call.arguments.Value("report")));
   call.console.Tell(
       "The report is saved. It holds the names of packages, libraries and symbols, and none of "
-      "your own folders; `zless` shows it.");
+      "your own folders. It is text, packed with gzip.");
   return OkStatus();
 }
 

@@ -137,8 +137,7 @@ StatusOr<Diagnosis> CheckList(Call& call, const PackageList& read, const std::st
     ASSIGN_OR_RETURN(builds, FindLockedBuilds(lock, *target, index, match));
     ASSIGN_OR_RETURN(Diagnosis result,
                      CheckLock(lock, builds, target->environment, local, index, solver));
-    if (result.findings.empty())
-      RETURN_IF_ERROR(pick::NoteUnmatchedPairs(builds, target->environment, index, result));
+    RETURN_IF_ERROR(pick::NoteUnmatchedPairs(builds, target->environment, index, result));
     return result;
   };
   const auto fill = [&](Fetcher& fetcher, const Diagnosis& diagnosis) -> Status {

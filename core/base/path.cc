@@ -49,6 +49,7 @@ std::string_view VolumeOf(std::string_view path) {
 bool IsAbsolute(std::string_view path) { return path.starts_with('/') || !VolumeOf(path).empty(); }
 
 std::string PathFrom(std::string_view folder, std::string_view path) {
+  if (path.starts_with('/') && VolumeOf(path).empty()) return Cat(VolumeOf(folder), path);
   return IsAbsolute(path) ? std::string(path) : JoinPath(folder, path);
 }
 

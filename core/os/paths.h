@@ -35,6 +35,9 @@ bool CanRead(const std::string& path);
 bool CanWrite(const std::string& path);
 bool CanRun(const std::string& path);  // For a folder: whether it can be entered.
 
+// Whether Windows refuses to delete it by any of its names, as for a DLL that is loaded.
+bool IsInUse(const std::string& path);
+
 // These follow links.
 bool IsFolder(const std::string& path);
 bool IsRegularFile(const std::string& path);

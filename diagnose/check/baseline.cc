@@ -22,6 +22,8 @@ std::vector<std::string> LinesOf(const std::string& id, std::span<const std::str
 }
 
 std::string IdOfUnseen(const Unchecked& item) {
+  if (item.kind == Unchecked::Kind::kMadeForOther)
+    return AsOneLine(Cat("unchecked ", item.subject, ' ', item.names[0], " with ", item.names[1]));
   return AsOneLine("unchecked " + (item.subject.empty() ? item.file : item.subject));
 }
 

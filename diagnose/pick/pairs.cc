@@ -199,6 +199,10 @@ Status NoteUnmatchedPairs(std::span<const LockedBuild> builds, const Environment
   for (const LockedBuild& provider : builds) {
     if (!provider.build || !AbiLastsOneMinorRelease(provider.package->name)) continue;
     for (const LockedBuild& consumer : builds) {
+      const auto is_about_it = [&consumer](const Finding& finding) {
+        return finding.consumer_package && finding.consumer_package->name == consumer.package->name;
+      };
+      if (std::ranges::any_of(result.findings, is_about_it)) continue;
       if (!consumer.build || PinsRelease(*consumer.build, provider.build->info()) ||
           !Links(*consumer.build, *provider.build))
         continue;

@@ -43,7 +43,8 @@ class PairJudge {
   std::map<Pair, MadeFor> made_for_;  // By the consumer's build and the provider's name.
 };
 
-// For a lock whose packages all link: one that was made for another torch may still crash.
+// A package of a lock that links, and so has no finding, but was made for another torch may still
+// crash.
 Status NoteUnmatchedPairs(std::span<const LockedBuild> builds, const Environment& target,
                           Index& index, Diagnosis& result);
 

@@ -64,8 +64,7 @@ StatusOr<Resolution> AskPip(const std::string& python, const Shadow& shadow, con
 
 StatusOr<Resolution> AskForWheels(const DryRun& run) {
   const Environment& environment = run.environment;
-  const std::string python = OutsideProgram(
-      environment, {environment.host.program, environment.python}, environment.PythonName());
+  const std::string python = OutsidePython(environment, /*needs_own_version=*/true);
   if (python.empty())
     return absl::NotFoundError(
         Cat("there is no ", environment.PythonName(), " outside the environment"));

@@ -63,6 +63,25 @@ std::string OutsideProgram(const Environment& environment, Texts paths, std::str
   return "";
 }
 
+std::string OutsidePython(const Environment& environment, bool needs_own_version) {
+  if (!kIsWindows)
+    return OutsideProgram(environment, {environment.python},
+                          needs_own_version ? environment.PythonName() : "python3");
+  // There each is called python.exe, and the DLL beside it has the version in its name.
+  const std::string library = needs_own_version ? Cat("python3", environment.version.minor,
+                                                      environment.free_threaded ? "t" : "", ".dll")
+                                                : "python3.dll";
+  Texts folders = FoldersOfList(Variable("PATH"));
+  if (!environment.is_elsewhere && !environment.host.program.empty())
+    folders.emplace(folders.begin(), DirName(environment.host.program));
+  for (const std::string& folder : folders) {
+    std::string real = RealPathOf(folder + "/python.exe");
+    if (!real.empty() && Exists(JoinPath(folder, library)) && !IsUnder(real, environment.prefix))
+      return real;
+  }
+  return "";
+}
+
 Status TroubleOf(std::string_view tool, const Shadow::Output& output) {
   const std::string_view line = Trim(Split(Trim(output.error), '\n').back());
   return absl::UnknownError(Cat(tool, " ended with status ", output.status,

@@ -10,6 +10,8 @@ namespace symdb {
 // none.
 std::string OutsideProgram(const Environment& environment, std::vector<std::string> paths,
                            std::string_view name);
+// Likewise, an interpreter.
+std::string OutsidePython(const Environment& environment, bool needs_own_version);
 
 std::string FindUv(const Environment& environment);  // Likewise.
 // These give NotFound if there is none that will do.

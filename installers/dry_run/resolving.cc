@@ -226,12 +226,12 @@ StatusOr<NamedResolver> FindWheelResolver(const DryRun& run) {
   // version may be a shim of pyenv's that does not run.
   std::string python;
   if (!uv.empty() && !environment.free_threaded)
-    python = OutsideProgram(environment, {environment.python}, "python3");
-  if (python.empty())
-    python = OutsideProgram(environment, {environment.python}, environment.PythonName());
+    python = OutsidePython(environment, /*needs_own_version=*/false);
+  if (python.empty()) python = OutsidePython(environment, /*needs_own_version=*/true);
   if (python.empty())
     return absl::NotFoundError(
-        Cat("there is no ", environment.PythonName(), " outside the environment"));
+        Cat("there is no ", environment.PythonName(),
+            environment.IsImagined() ? " on PATH" : " outside the environment"));
   ASSIGN_OR_RETURN(Shadow made, Shadow::OfVenv({.version = environment.version,
                                                 .free_threaded = environment.free_threaded},
                                                python));

@@ -177,6 +177,8 @@ std::string PrefixAround(Tree& tree, const std::string& path) {
        folder = std::string(DirName(folder))) {
     const std::string_view name = BaseName(folder);
     if (IsPrefix(tree, folder)) return folder;
+    if (name == "Lib" && tree.Find(Cat(DirName(folder), "/python.exe")) != nullptr)
+      return std::string(DirName(folder));
     const std::string interpreter = Cat(DirName(DirName(folder)), "/bin/", name);
     if (name.starts_with("python3") && !IsPrefix(tree, std::string(DirName(DirName(folder)))) &&
         tree.Find(interpreter) != nullptr)

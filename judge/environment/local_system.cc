@@ -12,12 +12,14 @@ const Host& LocalSystem::host() {
 
 const ObjectFile* LocalSystem::CopyOf(const std::string& library) {
   if (const auto known = copies_.find(library); known != copies_.end()) return known->second;
-  const ObjectFile* file = tree().Object(ModelOf(kOwnOs).PathOfSystemLibrary(host(), library));
+  const ObjectFile* file =
+      tree().Object(ModelOf(host().platform.os).PathOfSystemLibrary(host(), library));
   return copies_[library] = file != nullptr && file->sound() ? file : nullptr;
 }
 
 bool LocalSystem::Exports(std::span<const std::string> libraries, const Symbol& symbol) {
-  if (of_every_python_.empty()) of_every_python_ = ModelOf(kOwnOs).LibrariesOfEveryPython();
+  if (of_every_python_.empty())
+    of_every_python_ = ModelOf(host().platform.os).LibrariesOfEveryPython();
   const size_t hash = TextHash()(symbol.name);
   const auto has_it = [&](const std::string& name) {
     const ObjectFile* copy = CopyOf(name);

@@ -16,6 +16,7 @@ class LocalSystem {
   Tree& tree() { return is_target() ? *target_ : own_; }
   const Host& host();
 
+  bool has_linux_libraries() { return host().platform.os == Os::kLinux; }
   // Null if it has none.
   const ObjectFile* CopyOf(const std::string& library);
 

@@ -81,12 +81,18 @@ std::string BehindShim(Tree& tree, const std::string& program, const Variables& 
   return Trim(choices).empty() ? "" : program;
 }
 
+// Windows has a python.exe on PATH even where none is installed. It opens the Microsoft Store.
+bool IsOnlyLinkToStore(Tree& tree, const std::string& program) {
+  const std::string folder(DirName(program));
+  const auto is_of_python = [](const Tree::Entry& entry) {
+    return entry.name.starts_with("PythonSoftwareFoundation.");
+  };
+  return BaseName(folder) == "WindowsApps" && std::ranges::none_of(tree.List(folder), is_of_python);
+}
+
 StatusOr<std::string> PythonOnPath(Tree& tree, const Variables& variables) {
   for (const std::string& program : ModelOf(tree.os()).PythonsOnPath(variables)) {
-    // On Windows an empty file stands for the Microsoft Store.
-    if (tree.Find(program) == nullptr ||
-        (tree.os() == Os::kWindows && tree.Find(program)->size == 0))
-      continue;
+    if (tree.Find(program) == nullptr || IsOnlyLinkToStore(tree, program)) continue;
     if (std::string real = BehindShim(tree, program, variables); !real.empty()) return real;
   }
   return Invalid("no environment is active and there is no Python on PATH: name one");

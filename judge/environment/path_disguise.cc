@@ -78,7 +78,8 @@ std::string PathDisguise::Of(std::string_view paths) {
   if (!volume.empty()) paths.remove_prefix(1);
   std::string out;
   while (true) {
-    const std::string_view name = ConsumeWhile(paths, [](char c) { return c != '/' && c != ':'; });
+    const std::string_view name =
+        ConsumeWhile(paths, [](char c) { return c != '/' && c != ':' && c != '\\'; });
     out += MayBeShown(name)
                ? name
                : disguises_.try_emplace(std::string(name), Cat("dir", disguises_.size() + 1))

@@ -346,7 +346,11 @@ bool UnseenLibraries::MayDefine(const UnboundReference& reference) {
 
   const Scope& scope = ScopeOf(reference);
   if (local_.Exports(scope.of_system, symbol)) return true;
-  if (std::ranges::all_of(scope.suspects, &Suspect::is_seen)) return false;
+  // On Windows no file says which names the C library has. Only a package's library can then be
+  // blamed for one such as `sqrt`.
+  const bool may_be_of_libc = os_ == Os::kLinux && !local_.has_linux_libraries() &&
+                              !symbol.name.starts_with("_Z") && !IsPythonApi(symbol.name);
+  if (!may_be_of_libc && std::ranges::all_of(scope.suspects, &Suspect::is_seen)) return false;
 
   std::vector<const Loaded*> objects;
   objects.reserve(scope.positions.size());
@@ -354,8 +358,9 @@ bool UnseenLibraries::MayDefine(const UnboundReference& reference) {
     objects.push_back(&reference.graph.objects[reference.scope[position]]);
   KnownSymbol& known = Know(symbol);
   Evidence evidence(*this, reference, known, objects);
-  if (VerdictOnSymbol(FindProvider(known.words, "", scope.suspects, evidence)) == Verdict::kFails)
-    return false;
+  const Provider provider = FindProvider(known.words, "", scope.suspects, evidence);
+  const bool is_left_to_libc = may_be_of_libc && provider.kind == Provider::Kind::kNobody;
+  if (!is_left_to_libc && VerdictOnSymbol(provider) == Verdict::kFails) return false;
   assumed_symbols_[reference.consumer.real_path].emplace(symbol.name);
   return true;
 }

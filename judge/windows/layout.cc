@@ -133,6 +133,11 @@ StatusOr<std::optional<Arch>> Recognise(Tree& tree, const std::string& place) {
 Status FindInterpreter(Tree& tree, const std::string& place, Environment& environment) {
   environment.prefix = PrefixOf(tree, place);
   environment.python = InterpreterIn(tree, environment.prefix);
+  if (Contains(environment.prefix, "/WindowsApps"))
+    return Invalid(place,
+                   " is the Microsoft Store's Python, whose own files are out of reach: make a "
+                   "venv of it with `python -m venv .venv`");
+  RETURN_IF_ERROR(ArchOfProgram(tree, environment.python).status());
   if (!FindVersion(tree, environment.prefix, environment))
     return Invalid(place,
                    " has neither a pyvenv.cfg nor a python3X.dll that says which Python it is");
@@ -146,7 +151,8 @@ Status FindInterpreter(Tree& tree, const std::string& place, Environment& enviro
 
 Host ReadHost(Tree& tree, const std::string& program, const Variables& variables) {
   const std::string prefix = PrefixOf(tree, program);
-  Host host{.platform = {Os::kWindows, kOwnArch}, .drive = DriveOf(tree, prefix)};
+  const std::optional<Arch> arch = ArchOfProgram(tree, program).value_or(std::nullopt);
+  Host host{.platform = {Os::kWindows, arch.value_or(kOwnArch)}, .drive = DriveOf(tree, prefix)};
   std::string windows = host.drive.empty() ? "" : Below(tree, host.drive, "Windows");
   if (tree.IsFolder(variables.Get("SYSTEMROOT"))) {
     windows = tree.RealPath(variables.Get("SYSTEMROOT"));

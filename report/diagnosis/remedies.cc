@@ -179,6 +179,13 @@ std::string ShellCommand(std::span<const Step> steps, Os os) {
   return Join(lines, " && ");
 }
 
+std::string ShownCommand(std::span<const Step> steps, Os os) {
+  const std::string command = ShellCommand(steps, os);
+  return command.empty() && !steps.empty()
+             ? "(cmd.exe cannot quote this command's % or $; --json has it)"
+             : command;
+}
+
 std::string CommandOf(const Fix& fix) { return ShellCommand(fix.steps, fix.os); }
 
 std::string PersistOf(const Fix& fix) {

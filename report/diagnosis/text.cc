@@ -87,7 +87,7 @@ std::string FixesText(const Diagnosis& result, const Finding& finding, size_t mo
   const bool some_tested = std::ranges::any_of(finding.fixes, &Fix::verified);
   std::string out;
   for (const Fix& fix : finding.fixes) {
-    const std::string command = CommandOf(fix);
+    const std::string command = ShownCommand(fix.steps, fix.os);
     Append(out, Row(result, out.empty() ? "Fix" : "Or", SummaryOf(fix, finding)),
            LiteralLines(command));
     std::string tested = TestedSentence(fix);
@@ -343,9 +343,8 @@ std::string Closing(const Diagnosis& result) {
   std::string rest;
   if (result.command == Command::kDoctor && result.findings.empty()) {
     rest = "Only files were read, and no Python code was run.";
-    rest += result.system.os == kOwnOs
-                ? " `symdb fix NAME` really imports, and cures what fails.\n"
-                : "\n";
+    rest += result.system.os == kOwnOs ? " `symdb fix NAME` really imports, and cures what fails.\n"
+                                       : "\n";
   }
   if (result.environment && result.environment->checked == 0 && result.findings.empty())
     return Cat(out, "Checked nothing: no extension module was found.\n", rest);

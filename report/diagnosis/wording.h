@@ -36,6 +36,8 @@ std::string ShellCommand(std::span<const Step> steps, Os os = kOwnOs);
 // For a pasted error in which Windows names nothing, and the cause is a guess.
 std::string UnnamedSummary(const Finding& finding, const Refusal& refusal);
 // Its steps, quoted for a POSIX shell. Empty if it has none.
+// For a person, who is told if there can be no such line.
+std::string ShownCommand(std::span<const Step> steps, Os os = kOwnOs);
 std::string CommandOf(const Fix& fix);
 // The command that records it in its project, or the lines for the project's file. May be empty.
 std::string PersistOf(const Fix& fix);

@@ -77,11 +77,22 @@ def test_pandas_on_numpy_2_is_diagnosed_and_cured(program, venv):
     assert "numpy==1.26.4" in finding["fixes"][0]["command"]
     assert "проект".encode() not in gzip.decompress((program.folder / "saved.gz").read_bytes())
     assert program.json("doctor", "saved.gz", status=1)["findings"][0]["cause"] == "numpy-abi"
-    assert program.json("explain", text=error, status=1)["findings"][0]["cause"] == "numpy-abi"
+    (finding,) = program.json("explain", text=error, status=1)["findings"]
+    assert (finding["cause"], finding["confidence"]) == ("numpy-abi", "proved")
 
     assert "numpy 2.0.2 -> 1.26.4" in program.run("fix", "pandas", "--yes")
     assert venv.imports("pandas").returncode == 0
     assert program.json("doctor")["findings"] == []
+
+    # As in a notebook, whose kernel has loaded the files that are to go.
+    waiting = [venv.python, "-c", "import numpy; print(flush=True); input()"]
+    with subprocess.Popen(
+        waiting, env=venv.variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as kernel:
+        kernel.stdout.readline()
+        program.run("fix", "--undo")
+        kernel.communicate(b"\n")
+    assert "numpy.dtype size changed" in venv.imports("pandas").stderr
 
 
 def test_check_and_pick_judge_windows_by_the_built_in_index(program):
@@ -94,6 +105,18 @@ def test_check_and_pick_judge_windows_by_the_built_in_index(program):
     )
 
 
+def test_a_lock_for_linux_may_use_the_c_library_without_linking_it(program):
+    (program.folder / "pins.txt").write_text("pandas==2.0.3\nnumpy==1.26.4\n")
+    target = ("--glibc", "2.28", "--arch", "x86_64", "--python", "3.11")
+    assert program.json("check", "pins.txt", *target, "--allow-unchecked")["findings"] == []
+
+
+def test_a_command_is_quoted_for_this_system_if_the_error_names_none(program):
+    text = "ValueError: numpy.dtype size changed, may indicate binary incompatibility. Expected 96 from C header, got 88 from PyObject"
+    quoted = '"numpy<2"' if os.name == "nt" else "'numpy<2'"
+    assert quoted in program.run("explain", text=text, status=1)
+
+
 def test_a_lock_whose_pair_only_links_gets_no_pass(program):
     """torchcodec 0.7.0 finds its symbols in torch 2.9.1, and aborts as it is imported."""
     target = ("--glibc", "2.36", "--arch", "x86_64", "--python", "3.11")
@@ -101,6 +124,13 @@ def test_a_lock_whose_pair_only_links_gets_no_pass(program):
         (program.folder / "pins.txt").write_text(f"torch==2.9.1\ntorchcodec=={version}\n")
         reply = program.json("check", "pins.txt", *target, status=2)
         assert ("torchcodec" in [one["subject"] for one in reply["unchecked"]]) == is_doubted
+    (program.folder / "pins.txt").write_text("torch==2.9.1\ntorchcodec==0.7.0\n")
+    baseline = ("--baseline", "accepted.txt")
+    program.run("check", "pins.txt", *target, *baseline, "--update-baseline")
+    (program.folder / "pins.txt").write_text("torch==2.9.1\ntorchcodec==0.6.0\n")
+    assert "torchcodec could not be checked" in program.run(
+        "check", "pins.txt", *target, *baseline, status=2
+    )
 
 
 @on_windows

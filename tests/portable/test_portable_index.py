@@ -55,6 +55,8 @@ def test_wildcards_are_expanded(program, library):
         wheel(program.folder / "dist", name, "1", {"x.so": library})
     program.run("--db", "db", "index", "dist\\a*.whl")
     assert holders(program) == {"a1", "a2"}
+    program.run("--db", "db", "index", str(program.folder / "dist")[2:])  # From the drive on.
+    assert holders(program) == {"a1", "a2", "b"}
 
 
 @pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])

@@ -64,5 +64,8 @@ def test_serve_answers(program, released):
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             with direct.open(f"{address}api/v1/who-exports?symbol=_ZN3lib5parseEi") as reply:
                 assert json.load(reply)["total"] == 2
+            report = (released / "report.gz").read_bytes()
+            with direct.open(f"{address}api/v1/doctor", report) as reply:
+                assert json.load(reply)["findings"]
         finally:
             server.kill()

@@ -44,7 +44,7 @@ void TakePermissionsOfFolder(const std::string& folder, const std::string& path)
   struct stat model{};
   struct stat own{};
   if (stat(folder.c_str(), &model) == 0 && stat(path.c_str(), &own) == 0)
-    chmod(path.c_str(), model.st_mode & (S_ISDIR(own.st_mode) ? 0777 : 0666));
+    chmod(path.c_str(), model.st_mode & (S_ISDIR(own.st_mode) ? 07777 : 0666));
 }
 
 void LetOwnerChangeFolder(const std::string& folder) {

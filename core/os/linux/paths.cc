@@ -47,6 +47,7 @@ std::string BirthMarkOf(const std::string& path) {
 bool Exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 bool CanRead(const std::string& path) { return access(path.c_str(), R_OK) == 0; }
 bool CanWrite(const std::string& path) { return access(path.c_str(), W_OK) == 0; }
+bool IsInUse(const std::string& /*path*/) { return false; }
 bool CanRun(const std::string& path) { return access(path.c_str(), X_OK) == 0; }
 
 std::string WorkingFolder() {

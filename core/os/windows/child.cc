@@ -88,6 +88,16 @@ int PutInOwnJob(HANDLE process) {
   return win32::DescriptorOf(job);
 }
 
+// Its processes end a moment after they are told to, and until then keep their DLLs in use.
+void AwaitEndOfJob(HANDLE job) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION count{};
+  while (QueryInformationJobObject(job, JobObjectBasicAccountingInformation, &count, sizeof count,
+                                   nullptr) &&
+         count.ActiveProcesses > 0 && std::chrono::steady_clock::now() < deadline)
+    Sleep(1);
+}
+
 // A process that crashes ends with the number of its exception.
 std::optional<int> SignalOfExitCode(DWORD code) {
   switch (code) {
@@ -143,6 +153,7 @@ ChildEnd WatchChild(const Child& child, const std::function<bool()>& must_stop) 
   TerminateJobObject(job.get(), 1);
   TerminateProcess(process.get(), 1);
   WaitForSingleObject(process.get(), INFINITE);
+  AwaitEndOfJob(job.get());
   if (was_stopped) return {.signal = SIGTERM};
   DWORD code = 0;
   GetExitCodeProcess(process.get(), &code);

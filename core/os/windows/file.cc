@@ -102,6 +102,7 @@ int CopyOfStandardHandle(DWORD which) {
 
 File::~File() {
   if (fd_ != -1) CloseHandle(HandleOf(fd_));
+  if (is_to_delete_) RemoveFile(path_);
 }
 
 StatusOr<File> File::Open(const std::string& path, Mode mode) {
@@ -158,7 +159,13 @@ StatusOr<File> File::Temporary(std::string folder) {
   return file;
 }
 
-StatusOr<File> File::InMemory() { return Temporary(""); }
+// Libraries open it by its path, and could not if Windows were to delete it with its last handle.
+StatusOr<File> File::InMemory() {
+  ASSIGN_OR_RETURN(File file, Open(JoinPath(FolderForTemporaryFiles(), win32::NewTemporaryName()),
+                                   Mode::kUpdate));
+  file.is_to_delete_ = true;
+  return file;
+}
 
 StatusOr<size_t> File::Read(char* buffer, size_t size) {
   const std::optional<size_t> count = ReadBytes(fd_, position_, buffer, size);
@@ -268,8 +275,12 @@ std::string FolderForTemporaryFiles() {
 // NTFS keeps the changes to folders in order, and a rename waits for the disk.
 Status SyncPath(const std::string& path) {
   if (IsFolder(path)) return OkStatus();
-  const win32::Handle file = win32::OpenExisting(path, GENERIC_WRITE);
-  return file && FlushFileBuffers(file.get()) ? OkStatus() : LastError("cannot write ", path);
+  const auto flush = [&path] {
+    const win32::Handle file = win32::OpenExisting(path, GENERIC_WRITE);
+    return file && FlushFileBuffers(file.get());
+  };
+  return win32::Patiently(std::chrono::seconds(10), flush) ? OkStatus()
+                                                           : SystemError("cannot write ", path);
 }
 
 Status SyncFiles(const std::string& /*folder*/, std::span<const std::string> paths) {

@@ -20,6 +20,12 @@ bool RemoveAtOnce(const std::string& path) {
          SetFileInformationByHandle(file.get(), kFileDispositionInfoEx, &flags, sizeof flags);
 }
 
+void MakeWritable(const std::wstring& name) {
+  const DWORD attributes = GetFileAttributesW(name.c_str());
+  if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_READONLY) != 0)
+    SetFileAttributesW(name.c_str(), attributes & ~DWORD{FILE_ATTRIBUTE_READONLY});
+}
+
 }  // namespace
 
 bool MakeFolder(const std::string& path) {
@@ -47,14 +53,16 @@ bool MakeLink(const std::string& target, const std::string& path) {
 }
 
 bool MakeCopy(const std::string& original, const std::string& copy) {
-  return CopyFileW(win32::LongPath(original).c_str(), win32::LongPath(copy).c_str(),
-                   /*bFailIfExists=*/TRUE) ||
-         win32::Fail();
+  const std::wstring name = win32::LongPath(copy);
+  if (!CopyFileW(win32::LongPath(original).c_str(), name.c_str(), /*bFailIfExists=*/TRUE))
+    return win32::Fail();
+  MakeWritable(name);  // Or it could not even be flushed.
+  return true;
 }
 
-// Windows refuses while a reader has `to` open, which is for a moment.
+// Windows refuses while a reader has `to` open, or a virus scanner a file in the folder `from`.
 bool RenamePath(const std::string& from, const std::string& to) {
-  return win32::Patiently(std::chrono::seconds(10), [&] {
+  return win32::Patiently(std::chrono::seconds(IsFolder(from) ? 2 : 10), [&] {
     return MoveFileExW(win32::LongPath(from).c_str(), win32::LongPath(to).c_str(),
                        MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH) != 0;
   });
@@ -65,11 +73,10 @@ bool RemoveFile(const std::string& path) {
   if (!facts) return false;
   if (facts->type != FileType::kFolder && RemoveAtOnce(path)) return true;
   const std::wstring name = win32::LongPath(path);
-  const DWORD attributes = GetFileAttributesW(name.c_str());
-  if (facts->type == FileType::kLink && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0)
+  if (facts->type == FileType::kLink &&
+      (GetFileAttributesW(name.c_str()) & FILE_ATTRIBUTE_DIRECTORY) != 0)
     return RemoveEmptyFolder(path);
-  if ((attributes & FILE_ATTRIBUTE_READONLY) != 0)
-    SetFileAttributesW(name.c_str(), attributes & ~DWORD{FILE_ATTRIBUTE_READONLY});
+  MakeWritable(name);
   return DeleteFileW(name.c_str()) || win32::Fail();
 }
 

@@ -16,6 +16,21 @@ FileType TypeOfAttributes(DWORD attributes, DWORD tag) {
   return (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? FileType::kFolder : FileType::kRegular;
 }
 
+// Empty where the driver cannot say, as for some disks in memory.
+std::string FinalPathOf(HANDLE file) {
+  const auto get = [file](wchar_t* buffer, DWORD size) {
+    return GetFinalPathNameByHandleW(file, buffer, size, VOLUME_NAME_DOS);
+  };
+  return NormalPath(PortablePath(win32::Narrow(win32::TextFrom(get))));
+}
+
+// WebDAV and some cloud drives give every file the same number.
+uint64_t NumberOfFile(const BY_HANDLE_FILE_INFORMATION& facts, const std::string& path) {
+  const uint64_t number = uint64_t{facts.nFileIndexHigh} << 32 | facts.nFileIndexLow;
+  return number != 0 && number != UINT64_MAX ? number
+                                             : std::hash<std::string>()(Lower(AbsolutePath(path)));
+}
+
 std::optional<FileFacts> ReadFacts(const std::string& path, DWORD flags) {
   const win32::Handle file = win32::OpenExisting(path, FILE_READ_ATTRIBUTES, flags);
   if (!file) return std::nullopt;
@@ -28,8 +43,7 @@ std::optional<FileFacts> ReadFacts(const std::string& path, DWORD flags) {
   return FileFacts{.type = TypeOfAttributes(facts.dwFileAttributes, tag.ReparseTag),
                    .size = uint64_t{facts.nFileSizeHigh} << 32 | facts.nFileSizeLow,
                    .modified_ns = win32::NanosecondsSince1970(facts.ftLastWriteTime),
-                   .identity = {facts.dwVolumeSerialNumber,
-                                uint64_t{facts.nFileIndexHigh} << 32 | facts.nFileIndexLow}};
+                   .identity = {facts.dwVolumeSerialNumber, NumberOfFile(facts, path)}};
 }
 
 // A file that another program has to itself is only busy.
@@ -82,6 +96,10 @@ bool Exists(const std::string& path) { return MayOpen(path, FILE_READ_ATTRIBUTES
 bool CanRead(const std::string& path) { return MayOpen(path, FILE_READ_DATA); }
 bool CanWrite(const std::string& path) { return MayOpen(path, FILE_WRITE_DATA); }
 
+bool IsInUse(const std::string& path) {
+  return !win32::OpenExisting(path, FILE_WRITE_DATA) && errno == EBUSY;
+}
+
 // Windows would start a batch file by way of cmd.exe, which takes "<" in an argument for its own.
 bool CanRun(const std::string& path) {
   return IsFolder(path) || (Lower(path).ends_with(".exe") && FactsOfLink(path));
@@ -92,14 +110,16 @@ std::string WorkingFolder() {
   return NormalPath(PortablePath(win32::Narrow(win32::TextFrom(get))));
 }
 
+// It keeps the letter of a mapped drive, which Windows would replace by the share's name.
 std::string RealPathOf(const std::string& path) {
   const win32::Handle file = win32::OpenExisting(path, FILE_READ_ATTRIBUTES);
   if (!file) return "";
-  const std::wstring real = win32::TextFrom([&file](wchar_t* buffer, DWORD size) {
-    return GetFinalPathNameByHandleW(file.get(), buffer, size, VOLUME_NAME_DOS);
-  });
-  // Some drivers, such as those of disks in memory, cannot say.
-  return real.empty() ? AbsolutePath(path) : NormalPath(PortablePath(win32::Narrow(real)));
+  std::string whole = AbsolutePath(path);
+  std::string real = FinalPathOf(file.get());
+  if (real.empty()) return whole;
+  const std::string volume(VolumeOf(whole));
+  const std::string top = FinalPathOf(win32::OpenExisting(volume, FILE_READ_ATTRIBUTES).get());
+  return real == top || IsUnder(real, top) ? volume + real.substr(top.size()) : real;
 }
 
 std::string TargetOfLink(const std::string& path) { return RealPathOf(path); }
@@ -130,6 +150,10 @@ std::vector<std::string> PathsOfArgument(const std::string& word) {
   std::string path = PortablePath(word);
   // PowerShell completes a folder as '.\my wheels\', and the program then gets .\my wheels"
   if (path.ends_with('"')) path.pop_back();
+  // "\a" and "C:a" go by the working folder. "/a" may be meant within --root.
+  const bool is_from_drive = word.starts_with('\\') && VolumeOf(path).empty();
+  if (is_from_drive || (path.size() > 2 && path[1] == ':' && path[2] != '/'))
+    path = PortablePath(win32::Narrow(win32::LongPath(path)));
   if (path == "~" || path.starts_with("~/")) path.replace(0, 1, HomeFolder());
   const size_t wildcard = path.find_first_of("*?");
   if (wildcard == std::string::npos) return {path};

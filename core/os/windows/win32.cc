@@ -79,7 +79,8 @@ std::string Narrow(std::wstring_view text) {
 
 std::wstring LongPath(const std::string& path) {
   // Windows would take "C:" for the working folder on that drive.
-  const std::wstring given = Wide(!path.empty() && VolumeOf(path) == path ? path + '/' : path);
+  const std::wstring given =
+      Wide(SystemPath(!path.empty() && VolumeOf(path) == path ? path + '/' : path));
   const std::wstring full = TextFrom([&given](wchar_t* buffer, DWORD size) {
     return GetFullPathNameW(given.c_str(), size, buffer, nullptr);
   });
