@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(symdb VERSION 0.2.0 LANGUAGES C CXX)
+project(symdb VERSION 0.3.0 LANGUAGES C CXX)
 
 option(SYMDB_TESTS "Build the tests and benchmarks" OFF)
 option(SYMDB_WERROR "Treat compiler warnings as errors" OFF)

@@ -208,7 +208,7 @@ def try_installed(table: Table, work: Path, name: str, source: str) -> None:
 
 
 def try_wheels(table: Table, work: Path) -> None:
-    for wheel in sorted(ROOT.glob("dist/*.whl")):
+    for wheel in sorted(ROOT.glob("dist/*linux*.whl")):
         policy = json.loads(run(sys.executable, "-m", "auditwheel", "show", "--json", wheel))[
             "overall_tag"
         ]
