@@ -8,12 +8,12 @@
 #include "core/os/paths.h"
 #include "core/os/this_process.h"
 #include "core/packaging/secrets.h"
+#include "cure/mirror.h"
 
 namespace symdb::cure {
 namespace {
 
 constexpr std::string_view kProbe =
-#include "cure/mirror.h"
 #include "probe.py.inc"
     ;
 
