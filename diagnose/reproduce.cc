@@ -92,7 +92,7 @@ std::string LocalPathOf(std::string_view pasted) {
 // same.
 std::optional<EnvironmentTree> ActiveEnvironmentOfFrame(const std::string& frame,
                                                         const Variables& variables) {
-  if (frame.empty()) return std::nullopt;
+  if (!kIsWindows || frame.empty()) return std::nullopt;
   StatusOr<EnvironmentTree> active = OpenEnvironment("", "", variables);
   if (!active.ok()) return std::nullopt;
   for (const std::string& site : active->environment.sites) {
@@ -142,7 +142,8 @@ std::optional<EnvironmentTree> FindLocalEnvironment(const std::vector<ReportedEr
     // The same prefix on another machine is another environment.
     const std::string consumer = LocalPathOf(error.consumer);
     if (error.os != kOwnOs && kIsWindows) return std::nullopt;
-    if (IsAbsolute(consumer) && disk.Find(consumer) == nullptr) return std::nullopt;
+    if (IsAbsolute(consumer) && disk.Find(consumer) == nullptr)
+      return ActiveEnvironmentOfFrame(consumer, variables);
     paths.insert(paths.end(), {consumer, LocalPathOf(error.provider)});
   }
   for (const std::string& prefix : clues.prefixes)

@@ -1,6 +1,7 @@
 """Diagnosing and curing, in venvs of the Python that runs the tests."""
 
 import gzip
+import json
 import os
 import shutil
 import subprocess
@@ -136,8 +137,8 @@ def test_a_lock_whose_pair_only_links_gets_no_pass(program):
 @on_windows
 def test_python_m_symdb_examines_its_own_environment(program):
     command = [sys.executable, "-m", "symdb", "--json", "doctor"]
-    printed = subprocess.run(command, env=program.variables, capture_output=True).stdout.decode()
-    assert Path(sys.prefix).resolve().as_posix() in printed
+    printed = subprocess.run(command, env=program.variables, capture_output=True).stdout
+    assert Path(json.loads(printed)["environment"]["prefix"]).samefile(sys.prefix)
 
 
 @on_windows
