@@ -29,7 +29,7 @@ Finding = dict[str, Any]
 def reply_of(index: Path, *words: str | Path) -> Any:
     command: Command = [SYMDB, "--db", index, *words, "--json"]
     reply = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
-    if "error" in reply:
+    if "error" in reply and reply["error"]["code"] != "not-checked":
         raise RuntimeError(reply["error"]["message"])
     return reply
 

@@ -1,10 +1,12 @@
 #include "judge/matrix/diff_importers.h"
 
 #include <algorithm>
+#include "core/abi/library_name.h"
 #include "core/base/add_once.h"
 #include "judge/matrix/dependants.h"
 #include "judge/matrix/matrix.h"
 #include "judge/requirements.h"
+#include "judge/system.h"
 
 namespace symdb {
 namespace {
@@ -54,6 +56,27 @@ bool MayTakeFrom(const matrix::BuildView& consumer, const ArtifactInfo& provider
                             provider.name);
   return matrix::Links(consumer, provider, names) ||
          !range.For(PythonsOf(info, std::nullopt)).empty();
+}
+
+// Each of its libraries, with each library of another package that this links.
+std::set<std::pair<std::string, std::string>> OutsideLinksOf(const matrix::BuildView& build) {
+  std::set<std::pair<std::string, std::string>> links;
+  for (const matrix::Library& library : build.libraries) {
+    for (const std::string& name : library.binary.needed) {
+      const bool is_outside = !build.HoldsKey(LibraryKey(name)) &&
+                              !IsOfSystem(KindOfLibrary(build.build.platform.os, name));
+      if (is_outside) links.emplace(LibraryKey(BaseName(library.binary.path)), LibraryKey(name));
+    }
+  }
+  return links;
+}
+
+// A consumer may have got names from such a library without linking it.
+bool DropsOutsideLink(const matrix::BuildView& before, const matrix::BuildView& after) {
+  const std::set<std::pair<std::string, std::string>> kept = OutsideLinksOf(after);
+  return std::ranges::any_of(OutsideLinksOf(before), [&](const auto& link) {
+    return after.HoldsKey(link.first) && !kept.contains(link);
+  });
 }
 
 // What the second cell misses, and the first does not.
@@ -109,10 +132,11 @@ StatusOr<std::set<std::string>> FindImporters(Index& index, const matrix::BuildV
   }
   std::set<std::string> taken;
   if (consumers.empty()) return taken;
-  ASSIGN_OR_RETURN(const CompatResult judged,
-                   matrix::FillMatrix(index, {.consumers = consumers,
-                                              .providers = {after, before},
-                                              .compares_providers = true}));
+  ASSIGN_OR_RETURN(
+      const CompatResult judged,
+      matrix::FillMatrix(index, {.consumers = consumers,
+                                 .providers = {after, before},
+                                 .compares_providers = !DropsOutsideLink(before, after)}));
   for (size_t row = 0; row < consumers.size(); ++row) {
     const CompatCell& cell = judged.At(row, 0);
     const DiffImporter missed = NewlyMissed(judged, judged.At(row, 1), cell);
