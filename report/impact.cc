@@ -179,6 +179,7 @@ std::string ToJson(const ImpactResult& result) {
       });
     }
   });
+  if (!result.inconclusive.ok()) JsonError(json, result.inconclusive);
   return json.Finish();
 }
 

@@ -152,6 +152,22 @@ Command DiffCommand() {
           .agent_tool = "diff"};
 }
 
+// The error that takes the place of a pass, if builds that may break were not judged.
+Status DoubtAbout(const ImpactResult& result) {
+  std::vector<std::string> names;
+  for (const UnjudgedPackage& package : result.unchecked) {
+    if (package.kind == UnjudgedPackage::Kind::kNotIndexed) names.push_back(package.name);
+  }
+  if (!names.empty()) {
+    return Inconclusive(names[0], names.size() > 1 ? Cat(" and ", names.size() - 1, " more") : "",
+                        " could not be judged, so this is no pass: index what they require, or "
+                        "give --allow-unchecked");
+  }
+  if (result.loading > 0 || result.excluding > 0) return OkStatus();
+  return Inconclusive("no build was judged, so this is no pass: `symdb sync ",
+                      result.provider->name, " --dependants` indexes those that require it");
+}
+
 StatusOr<Reply> AskImpact(Call& call) {
   const bool patch = call.arguments.Flag("patch");
   if (patch && call.arguments.Flag("json")) return Invalid("give --patch or --json, not both");
@@ -167,10 +183,8 @@ StatusOr<Reply> AskImpact(Call& call) {
         "the published index could not be asked, so it cannot tell that nothing breaks; an index "
         "that --db names answers alone");
   }
-  Status doubt;
-  if (harmless && result.loading == 0 && result.excluding == 0)
-    doubt = Inconclusive("no build was judged, so this is no pass: `symdb sync ",
-                         result.provider->name, " --dependants` indexes those that require it");
+  if (harmless && !call.arguments.Flag("allow-unchecked")) result.inconclusive = DoubtAbout(result);
+  const Status doubt = result.inconclusive;
   if (patch) return Reply(harmless, std::move(result), ToRepodataPatch).WithDoubt(doubt);
   return Reply(harmless, std::move(result)).WithDoubt(doubt);
 }
@@ -181,10 +195,11 @@ Command ImpactCommand() {
       .summary = "Find the indexed builds that allow a release and cannot load with it",
       .description =
           "Gives the bound that each of them needs. The exit status is 1 if there are some, and 2 "
-          "if no build could be judged.",
+          "if it cannot tell.",
       .operands = {{.name = "PACKAGE", .help = kPackageOrFileHelp, .takes = Takes::kPath}},
       .options = ArtifactFilters() +
-                 Options{Only(kTerminal,
+                 Options{Flag("allow-unchecked", "Pass even if builds cannot be judged"),
+                         Only(kTerminal,
                               Flag("patch", "Print the bounds as a conda-forge repodata patch"))},
       .examples = {"symdb impact torch==2.4.0", "symdb impact ./snappy-1.2.0-0.conda --patch"},
       .offered = kQuestion,

@@ -85,10 +85,16 @@ StatusOr<Reply> RunDoctor(Call& call) {
   };
   ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, examine));
   if (call.arguments.Has("report")) RETURN_IF_ERROR(SaveReport(call, *opened));
-  // Having checked nothing is no sign of health. An import may well load nothing native.
-  const bool sound =
-      result.findings.empty() && (result.environment->checked > 0 || !options.imports.empty());
-  return DiagnosisReply(call, sound, std::move(result));
+  // Having checked nothing is no sign of health.
+  const bool saw_nothing = result.findings.empty() && result.environment->checked == 0;
+  if (saw_nothing && !options.imports.empty()) {
+    result.inconclusive =
+        Inconclusive("the import is not seen to load any binary, so this is no pass; `symdb fix ",
+                     options.imports[0], "` really imports it");
+  }
+  const Status doubt = result.inconclusive;
+  const bool sound = result.findings.empty() && (!saw_nothing || !doubt.ok());
+  return DiagnosisReply(call, sound, std::move(result)).WithDoubt(doubt);
 }
 
 StatusOr<Reply> RunTraced(Call& call) {

@@ -117,7 +117,7 @@ struct Diagnosis {
   std::vector<WantedPackage> wanted;
   bool fetched = false;  // What is wanted has been looked for.
   std::vector<JudgedPackage> locked;
-  Status inconclusive;  // Why `run` is no pass, though nothing was found.
+  Status inconclusive;  // Why it is no pass, though nothing was found.
 };
 
 // What one `check` found in all its files.

@@ -1,6 +1,7 @@
 // What `impact` answers: the builds that allow one release of a provider, and cannot load with it.
 #pragma once
 
+#include "core/base/status.h"
 #include "core/results/compat.h"
 
 namespace symdb {
@@ -40,7 +41,8 @@ struct ImpactResult {
   uint64_t excluding = 0;  // Builds that link it, and whose requirements leave it out.
   std::vector<BrokenBuild> broken;
   std::vector<UnjudgedPackage> unchecked;
-  uint64_t time = 0;  // When it was asked, in seconds since 1970.
+  Status inconclusive;  // Why it is no pass, though nothing breaks.
+  uint64_t time = 0;    // When it was asked, in seconds since 1970.
 };
 
 }  // namespace symdb

@@ -105,6 +105,7 @@ def doctor(
     """Examine an environment. `imports` is `--import`.
 
     The default is the one that is active in the shell. Give `sys.executable` for the caller's own.
+    It has passed only if the reply has no findings and no "error".
     """
     reply = call_once(
         "doctor",

@@ -322,7 +322,12 @@ class DiagnosisEnvironment(TypedDict):
     checked: int
 
 
-class Diagnosis(TypedDict):
+class Doubt(TypedDict):
+    code: Literal["not-checked"]
+    message: str
+
+
+class _Diagnosis(TypedDict):
     schema: Literal[1]
     errors: list[ReportedError]
     findings: list[Finding]
@@ -335,9 +340,8 @@ class Diagnosis(TypedDict):
     has_index: bool
 
 
-class Doubt(TypedDict):
-    code: Literal["not-checked"]
-    message: str
+class Diagnosis(_Diagnosis, total=False):
+    error: Doubt
 
 
 class CheckedLocked(TypedDict):

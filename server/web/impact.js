@@ -28,6 +28,7 @@ function verdict(reply) {
   const judged = reply.broken.length + reply.loading;
   if (!judged) return el("p.card.unknown", { id: "verdict" }, `No indexed build${withFilters()} could be judged that links it and allows it.`);
   const sentence = `${reply.broken.length} of the ${counted(judged, "indexed build")}${withFilters()} that allow it cannot load with it.`;
+  if (reply.error) return el("p.card.unknown", { id: "verdict" }, el("b", sentence), " Others could not be judged.");
   return el(`p.card.${reply.broken.length ? "fails" : "loads"}`, { id: "verdict" }, el("b", sentence));
 }
 

@@ -185,6 +185,14 @@ def test_a_broken_module_that_an_import_may_reach_unseen_is_named(venv):
     assert "none fails, but 1 other cannot load." in said
 
 
+def test_an_import_that_is_seen_to_load_nothing_is_no_pass(venv):
+    files = {"plain.py": "__import__('txe.ppa'[::-1])", f"app/ext{SUFFIX}": BROKEN}
+    venv.install(wheel(venv.wheels, "app", "1", files, TAG))
+    assert "undefined symbol" in venv.python("import plain")
+    reply = venv.doctor("--import", "plain", status=2)
+    assert (reply["findings"], reply["error"]["code"]) == ([], "not-checked")
+
+
 def test_an_optional_module_counts_once_it_is_asked_for(venv):
     content = module("tbbpool", calls=["nobody"])
     venv.install(venv.publish("numba", "1", {f"numba/np/ufunc/tbbpool{SUFFIX}": content}))

@@ -288,6 +288,20 @@ def test_impact_names_the_packages_that_are_indexed_only_for_another_python(symd
     symdb.index(core(folder, "1", "lib_f"), app(folder, "lib_f"))
     files = {"core/libcore.so": shared("libcore.so")}
     release = wheel(folder, "core", "2", files, "cp312-cp312-linux_x86_64")
-    assert symdb.json("impact", release, status=2)["unchecked"] == [
-        {"kind": "other-python", "subject": "app"}
-    ]
+    reply = symdb.json("impact", release, status=2)
+    assert reply["unchecked"] == [{"kind": "other-python", "subject": "app"}]
+    assert reply["error"]["code"] == "not-checked"
+
+
+def test_impact_is_no_pass_if_one_build_may_break(symdb, folder):
+    whole = shared("libcore.so", "lib_f", "lib_g")
+    wheel(folder, "core", "1", {"core/libcore.so": whole})
+    thin = shared("libcore.so", "lib_f", links=[shared("libparts.so", "lib_g")])
+    wheel(folder, "core", "2", {"core/libcore.so": thin}, metadata="Requires-Dist: parts\n")
+    for name, symbol in (("safe", "lib_f"), ("unsure", "lib_g")):
+        files = {f"{name}/libuse.so": shared("libuse.so", calls=[symbol], links=[whole])}
+        wheel(folder, name, "1", files, metadata="Requires-Dist: core\n")
+    symdb.index(folder)
+    reply = symdb.json("impact", "core==2", status=2)
+    assert reply["loading"] == 1 and "unsure could not be judged" in reply["error"]["message"]
+    assert "error" not in symdb.json("impact", "core==2", "--allow-unchecked")
