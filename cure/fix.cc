@@ -5,6 +5,7 @@
 #include "core/base/escape.h"
 #include "core/base/path.h"
 #include "core/os/paths.h"
+#include "core/os/terminal.h"
 #include "core/os/this_process.h"
 #include "cure/apply.h"
 #include "cure/modules.h"
@@ -209,6 +210,7 @@ class Fixer {
       return OkStatus();
     }
     if (!request_.is_allowed) console_.Tell(CureText(result_));
+    result_.is_on_screen = !request_.is_allowed && OutputIsTerminal();
     if (!Ask("Apply it?")) {
       result_.obstacle = Obstacle::kNotAllowed;
       return OkStatus();

@@ -215,7 +215,12 @@ std::string ToText(const FixResult& result) {
                            findings.empty() ? "" : ", though it goes on without the part above",
                            ". Nothing was changed."));
   }
-  std::string out = result.cure ? CureText(result) + '\n' : '\n' + FindingsText(result.diagnosis);
+  std::string out = "\n";
+  if (!result.cure) {
+    out += FindingsText(result.diagnosis);
+  } else if (!result.is_on_screen) {
+    out = CureText(result) + '\n';
+  }
   out += Wrapped("", LastLine(result));
   for (const Step& step : result.steps) Append(out, "  ", ShownCommand({&step, 1}), '\n');
   return out;

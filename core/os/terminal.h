@@ -9,6 +9,7 @@
 namespace symdb {
 
 bool InputIsTerminal();
+bool OutputIsTerminal();
 bool ErrorsGoToTerminal();
 size_t TerminalWidth();
 

@@ -82,6 +82,7 @@ struct FixResult {
   Diagnosis diagnosis;
   std::vector<TriedCure> tried;
   std::optional<Cure> cure;
+  bool is_on_screen = false;  // The cure, which was shown with the question whether to apply it.
   bool was_applied = false;
 };
 constexpr auto Spellings(FixResult::State) {

@@ -36,6 +36,14 @@ def test_it_asks_before_it_tries_and_before_it_applies(patient, before, answers,
     assert (files_of(patient.prefix) == before) == bool(status)
 
 
+def test_a_terminal_shows_the_cure_once(patient, before):
+    ours, theirs = pty.openpty()
+    os.write(ours, b"y\ny\n")
+    assert patient.start("app", stdin=theirs, stdout=theirs, stderr=theirs).wait() == 0
+    shown = os.read(ours, 1 << 16).decode()
+    assert (shown.count("  Cure  "), shown.count("Cured: ")) == (1, 1)
+
+
 @pytest.mark.parametrize("mode", ["hardlink", "copy", "symlink"])
 def test_a_dry_run_gives_steps_that_work(patient, before, mode):
     patient.variables["UV_LINK_MODE"] = mode

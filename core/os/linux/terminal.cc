@@ -9,6 +9,7 @@
 namespace symdb {
 
 bool InputIsTerminal() { return isatty(STDIN_FILENO) == 1; }
+bool OutputIsTerminal() { return isatty(STDOUT_FILENO) == 1; }
 bool ErrorsGoToTerminal() { return isatty(STDERR_FILENO) == 1; }
 
 size_t TerminalWidth() {

@@ -22,6 +22,7 @@ std::string ReadConsoleLine(HANDLE console) {
 }  // namespace
 
 bool InputIsTerminal() { return IsConsole(GetStdHandle(STD_INPUT_HANDLE)); }
+bool OutputIsTerminal() { return IsConsole(GetStdHandle(STD_OUTPUT_HANDLE)); }
 bool ErrorsGoToTerminal() { return IsConsole(GetStdHandle(STD_ERROR_HANDLE)); }
 
 size_t TerminalWidth() {
