@@ -117,7 +117,7 @@ StatusOr<CheckedFiles> CheckAll(Call& call) {
 // What --strict fails for. It also counts a package of the user's own.
 bool LacksLinkedCode(const Diagnosis& result) {
   return std::ranges::any_of(result.unchecked, [](const Unchecked& item) {
-    return StandsInWayOfPass(item) || (IsUnseenPackage(item) && !item.is_accepted);
+    return IsUnseenCode(item) && !item.is_accepted;
   });
 }
 

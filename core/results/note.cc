@@ -1,4 +1,5 @@
 #include "core/results/note.h"
+#include "core/base/text.h"
 
 namespace symdb {
 
@@ -9,13 +10,22 @@ bool IsUnseenPackage(const Unchecked& item) {
          item.kind == kUnreadableLocked || item.kind == kLocalLocked;
 }
 
-bool StandsInWayOfPass(const Unchecked& item) {
+bool IsUnseenCode(const Unchecked& item) {
   using enum Unchecked::Kind;
-  if (item.is_accepted || item.kind == kLocalLocked) return false;
   const bool has_unknown_platform = item.kind == kNoBinaries && !item.subject.empty();
   return IsUnseenPackage(item) || has_unknown_platform || item.kind == kUnindexedLibrary ||
          item.kind == kUnindexedLibrarySymbols || item.kind == kIncompleteBuild ||
          item.kind == kMadeForOther;
+}
+
+bool StandsInWayOfPass(const Unchecked& item) {
+  return IsUnseenCode(item) && !item.is_accepted && item.kind != Unchecked::Kind::kLocalLocked;
+}
+
+std::string IdOfUnseen(const Unchecked& item) {
+  if (item.kind == Unchecked::Kind::kMadeForOther)
+    return Cat("unchecked ", item.subject, ' ', item.names[0], " with ", item.names[1]);
+  return "unchecked " + (item.subject.empty() ? item.file : item.subject);
 }
 
 bool IsGapInTrace(const Unchecked& item) {

@@ -134,9 +134,12 @@ std::string_view CodeOf(Unchecked::Kind kind);
 
 // Whether it is a package of a lock file whose own binaries were not seen.
 bool IsUnseenPackage(const Unchecked& item);
-// Whether it keeps `check` from passing: such a package that is not the user's own, or linked code
-// that was not seen. It does not once it is accepted.
+// Such a package, or other code that a module would load and that was not seen.
+bool IsUnseenCode(const Unchecked& item);
+// Whether it keeps `check` from passing: unseen code that is not accepted, nor the user's own.
 bool StandsInWayOfPass(const Unchecked& item);
+// What a baseline and SARIF call unseen code.
+std::string IdOfUnseen(const Unchecked& item);
 
 // Whether it keeps `run` from passing.
 bool IsGapInTrace(const Unchecked& item);

@@ -21,12 +21,6 @@ std::vector<std::string> LinesOf(const std::string& id, std::span<const std::str
   return lines;
 }
 
-std::string IdOfUnseen(const Unchecked& item) {
-  if (item.kind == Unchecked::Kind::kMadeForOther)
-    return AsOneLine(Cat("unchecked ", item.subject, ' ', item.names[0], " with ", item.names[1]));
-  return AsOneLine("unchecked " + (item.subject.empty() ? item.file : item.subject));
-}
-
 }  // namespace
 
 std::string FindingId(Cause cause, std::string_view subject) {
@@ -50,8 +44,7 @@ void ApplyBaseline(std::string_view baseline, Diagnosis& result) {
     return listed;
   });
   for (Unchecked& item : result.unchecked)
-    item.is_accepted |=
-        (IsUnseenPackage(item) || StandsInWayOfPass(item)) && lines.contains(IdOfUnseen(item));
+    item.is_accepted |= IsUnseenCode(item) && lines.contains(AsOneLine(IdOfUnseen(item)));
   if (!accepted.ids.empty()) result.notes.emplace_back(std::move(accepted));
 }
 
@@ -65,8 +58,9 @@ std::string BaselineOf(const CheckedFiles& checked) {
       }
     }
     for (const Unchecked& item : file.diagnosis.unchecked) {
-      if (StandsInWayOfPass(item) && written.insert(IdOfUnseen(item)).second)
-        Append(text, IdOfUnseen(item), '\n');
+      if (!StandsInWayOfPass(item)) continue;
+      const std::string line = AsOneLine(IdOfUnseen(item));
+      if (written.insert(line).second) Append(text, line, '\n');
     }
   }
   return text;

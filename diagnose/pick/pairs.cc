@@ -70,7 +70,7 @@ Clash PairJudge::ClashOfMadeFor(const Build& consumer, const Build& provider,
                                 const MadeFor& made_for) const {
   Facts facts = FactsOfPair(target_.Describe(), consumer, provider);
   facts.mismatch = {MadeForOther{made_for}, Basis::kInferred};
-  Clash clash{FindCause(facts).finding};
+  Clash clash{.finding = FindCause(facts).finding, .links = true};
   if (made_for.series.empty()) return clash;
   const ArtifactInfo& info = provider.info();
   clash.is_provider_newer =
@@ -139,6 +139,7 @@ StatusOr<std::optional<Clash>> PairJudge::JudgeByMatrix(const Build& consumer,
   const std::string symbol = cell.symbols.empty() ? "" : result.missing[cell.symbols[0]].name;
   const std::string library = symbol.empty() ? cell.libraries.at(0) : "";
   Clash clash = by_release.value_or(Clash());
+  clash.links = false;
   if (!by_release) {
     ASSIGN_OR_RETURN(clash.is_provider_newer,
                      IsNewerThanHolders(consumer, provider, symbol, library));
@@ -209,7 +210,7 @@ Status NoteUnmatchedPairs(std::span<const LockedBuild> builds, const Environment
       ASSIGN_OR_RETURN(const std::optional<Clash> clash,
                        judge.Judge(*consumer.build, *provider.build));
       // The loader model has the last word on symbols: what lacks one may be an optional part.
-      if (!clash || !clash->finding.symbols.empty() || !clash->finding.library.empty()) continue;
+      if (!clash || !clash->links) continue;
       result.unchecked.push_back(
           {.kind = Unchecked::Kind::kMadeForOther,
            .subject = consumer.package->name,

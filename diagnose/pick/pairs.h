@@ -15,6 +15,7 @@ struct Clash {
   // A range that leaves out all the provider's releases that are too new, as "<2" for NumPy. Empty
   // if that is not known.
   std::string bound;
+  bool links = false;  // Nothing is known to be missing, but it was made for another release.
 };
 
 Clash ClashOfRequirement(const System& system, const PackageRef& consumer,

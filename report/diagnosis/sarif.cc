@@ -115,7 +115,7 @@ void SarifRules(JsonWriter& json, const CheckedFiles& result) {
               "--baseline FILE --update-baseline` accepts a finding that does not matter to you.");
   }
   if (has_unseen) {
-    SarifRule(json, kUnseenRule, "A locked package could not be looked at.",
+    SarifRule(json, kUnseenRule, "A locked package or a linked library could not be looked at.",
               "`symdb check --fetch` indexes the locked packages. `--allow-unchecked` or a "
               "baseline accepts one that cannot be checked.");
   }
@@ -145,7 +145,7 @@ std::vector<SarifResult> SarifResultsOf(const Diagnosis& diagnosis) {
                        .level = "warning",
                        .message = Printable(Cat("Not checked: ", WordsOf(item), '.')),
                        .line = LineOfPackage(diagnosis, item.subject),
-                       .id = "unchecked " + item.subject});
+                       .id = IdOfUnseen(item)});
   }
   return results;
 }

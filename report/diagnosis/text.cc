@@ -235,6 +235,17 @@ std::string UncheckedPackagesText(const Diagnosis& result) {
   return out;
 }
 
+// Whether the text gives it a note in its plain words. Unseen packages share their notes.
+bool HasOwnNote(const Unchecked& item) {
+  using enum Unchecked::Kind;
+  if (IsUnseenCode(item)) return !IsUnseenPackage(item);
+  constexpr Unchecked::Kind kOthers[] = {
+      kNoBinaries,      kLaterFailedOpens,      kEarlierErrorText,
+      kLeftOutOfLock,   kFailingOutsideImports, kNewerUnindexed,
+      kNewerNotOffered, kLeftOutOfPick,         kEarlierProblems};
+  return IsGapInTrace(item) || std::ranges::count(kOthers, item.kind) > 0;
+}
+
 // What a note does not say already.
 std::string UncheckedText(const Diagnosis& result, bool verbose) {
   using enum Unchecked::Kind;
@@ -261,14 +272,7 @@ std::string UncheckedText(const Diagnosis& result, bool verbose) {
                      "The rest was not resolved: the choice is among indexed builds, and the "
                      "installer adds what else they require.");
     if (item.kind == kGoneFile) gone.push_back(item.subject);
-    if (item.kind == kNoTrace || item.kind == kNoRoomForTrace || item.kind == kOwnTrace ||
-        item.kind == kLaterFailedOpens || item.kind == kEarlierErrorText ||
-        item.kind == kLeftOutOfLock || item.kind == kFailingOutsideImports ||
-        item.kind == kNewerUnindexed || item.kind == kNewerNotOffered ||
-        item.kind == kLeftOutOfPick || item.kind == kEarlierProblems ||
-        item.kind == kMadeForOther || item.kind == kNoBinaries || item.kind == kUnindexedLibrary ||
-        item.kind == kUnindexedLibrarySymbols || item.kind == kIncompleteBuild)
-      out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
+    if (HasOwnNote(item)) out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
     if (item.kind == kRunTime && result.findings.empty() && result.command == Command::kCheck) {
       out += Wrapped("note: ", Cat("Not checked: ", WordsOf(item), '.'));
     }
