@@ -84,7 +84,7 @@ void AddStandIns(std::string_view text, std::vector<ReportedError>& errors) {
   const bool has_real_error = !errors.empty();
   const Os os = has_real_error ? errors[0].os : SystemOfPaths(text);
   for (ReportedError& error : ExtractIndirectErrors(text)) {
-    if (error.os == Os::kLinux) error.os = os;
+    error.os = os;
     const FailedStart::Reason reason = error.start->reason;
     const bool hides =
         reason == FailedStart::Reason::kHiddenLoadError || reason == FailedStart::Reason::kQtPlugin;

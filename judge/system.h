@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 #include "core/abi/binding.h"
+#include "core/abi/system_habits.h"
 #include "core/records/artifact.h"
 #include "core/results/evidence.h"
 
@@ -133,6 +134,7 @@ class SystemRules {
   // Whether what Python opens serves the imports of all that is opened later.
   virtual bool OpensGlobally() const { return false; }
 
+  virtual SystemHabits habits() const { return {}; }
   virtual const SystemModel& model() const = 0;
 };
 

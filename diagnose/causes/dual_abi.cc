@@ -25,7 +25,8 @@ Conclusion TwinInProvider(const Facts& facts) {
 std::optional<Conclusion> SuspectedTwin(const Facts& facts) {
   const std::string_view name = facts.symbol()->name;
   const bool old = MentionsOldString(name);
-  if (facts.system.os != Os::kLinux || (!old && !Contains(name, "cxx11"))) return std::nullopt;
+  if (!facts.habits().has_two_string_abis || (!old && !Contains(name, "cxx11")))
+    return std::nullopt;
   Conclusion conclusion = Conclude(facts, old ? Ground::kOldString : Ground::kNewString);
   conclusion.provider = {.package = facts.provider->package};
   const auto twin = std::ranges::find_if(facts.relatives, [](const RelatedName& one) {

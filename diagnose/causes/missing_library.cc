@@ -21,7 +21,7 @@ bool MayComeWithWindows(const Facts& facts, const NotFound& missing) {
 
 Ground GroundOfAbsence(const Facts& facts, const NotFound& missing) {
   // The same words may mean a file for another processor, or a module for another Python.
-  const bool by_path = facts.system.os == Os::kLinux && Contains(missing.library, "/");
+  const bool by_path = facts.habits().calls_foreign_file_absent && Contains(missing.library, "/");
   const bool some_python = facts.library_kind == LibraryKind::kLibpython && !facts.system.python;
   return facts.FromText() && (by_path || some_python) ? Ground::kSecondMeaning : Ground::kCertain;
 }

@@ -27,8 +27,7 @@ Conclusion ShadowedCopy(const Facts& facts) {
     trials = {.adjustments = {EditVariable{variable, EditVariable::Edit::kRemove, loaded.entry}}};
   }
   trials.adjustments.emplace_back(Preloading(other.path));
-  // No variable changes what another system's Python finds.
-  if (facts.system.os != Os::kLinux) {
+  if (!facts.habits().obeys_library_variables) {
     conclusion.advice = {facts.provider->package ? Advice::kKeepOneCopy : Advice::kMoveFileAside};
     if (!facts.provider->package) conclusion.advice_place = Conclusion::Place::kFirst;
   }

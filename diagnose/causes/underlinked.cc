@@ -18,7 +18,7 @@ Conclusion UnlinkedLibrary(const Facts& facts, const Fact<Holder>& holder, Groun
   conclusion.advice_place = Conclusion::Place::kLast;
   conclusion.trials = {.consumer = facts.consumer_package, .adjustment_first = true};
   // A package's own file would lose the change at its next install.
-  if (facts.built_by_user && facts.system.os == Os::kLinux)
+  if (facts.built_by_user && facts.habits().can_add_needed_library)
     conclusion.trials.adjustments = {AddNeed{holder->soname}};
   conclusion.trials.adjustments.emplace_back(Preloading(conclusion.provider.path));
   return conclusion;

@@ -22,9 +22,8 @@ std::optional<Conclusion> WrongArchRule(const Facts& facts) {
     conclusion.advice = {Advice::kGetBuildForOlderProcessor};
     return conclusion;
   }
-  // Of a path, glibc says "No such file" also if the file is there and for another processor.
   const auto* missing = facts.As<NotFound>();
-  if (missing == nullptr || !facts.FromText() || facts.system.os != Os::kLinux ||
+  if (missing == nullptr || !facts.FromText() || !facts.habits().calls_foreign_file_absent ||
       !Contains(missing->library, "/"))
     return std::nullopt;
   // A package knows where its own files are. Any other path is as a rule one of its guesses.

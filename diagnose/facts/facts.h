@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "core/abi/system_habits.h"
 #include "core/results/remedy.h"
 #include "diagnose/facts/fact.h"
 
@@ -170,6 +171,7 @@ struct Facts {
     return As<MissingSymbols>() != nullptr ? As<MissingSymbols>()->symbols.data() : nullptr;
   }
   bool FromText() const { return basis == Basis::kText; }
+  SystemHabits habits() const;
 };
 
 }  // namespace symdb

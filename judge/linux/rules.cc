@@ -128,6 +128,13 @@ class Linux : public SystemRules {
   }
   bool KnowsSearchPaths() const override { return true; }
 
+  SystemHabits habits() const override {
+    return {.calls_foreign_file_absent = true,
+            .obeys_library_variables = true,
+            .can_add_needed_library = true,
+            .has_two_string_abis = true};
+  }
+
   bool PassesOnSearchPath(const Binary& binary, Libc libc) const override {
     return libc == Libc::kMusl || !binary.runpath;
   }
