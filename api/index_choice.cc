@@ -4,13 +4,14 @@
 
 #include "api/places.h"
 #include "core/os/paths.h"
+#include "core/os/user_folders.h"
 #include "core/packaging/secrets.h"
 
 namespace symdb {
 namespace {
 
 std::string NamedIndex(const Arguments& arguments) {
-  return arguments.Has("db") ? arguments.Value("db") : std::string(EnvironmentVariable("SYMDB_DB"));
+  return arguments.Has("db") ? arguments.Value("db") : EnvironmentVariable("SYMDB_DB");
 }
 
 // They are parted by spaces or commas. A comma that no address follows is a part of one.

@@ -1,6 +1,5 @@
 #include "api/places.h"
 
-#include <cstdlib>
 #include "core/base/path.h"
 #include "core/os/paths.h"
 #include "core/os/this_process.h"
@@ -8,10 +7,6 @@
 
 namespace symdb {
 namespace {
-
-std::string OwnFolderIn(const std::string& folder) {
-  return folder.empty() ? "" : JoinPath(folder, "symdb");
-}
 
 std::string FindInstalledData(const std::string& name) {
   // The program is in bin, in libexec/symdb or in the build folder.
@@ -22,13 +17,8 @@ std::string FindInstalledData(const std::string& name) {
 
 }  // namespace
 
-std::string_view EnvironmentVariable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-std::string OwnIndexFolder() { return OwnFolderIn(UserDataFolder()); }
-std::string CacheFolder() { return OwnFolderIn(UserCacheFolder()); }
+std::string OwnIndexFolder() { return WithinFolder(UserDataFolder(), "symdb"); }
+std::string CacheFolder() { return WithinFolder(UserCacheFolder(), "symdb"); }
 
 std::string FindNearby(std::initializer_list<std::string> places) {
   const std::string program = RealPathOf(PathOfOwnProgram());
@@ -42,7 +32,7 @@ std::string FindNearby(std::initializer_list<std::string> places) {
 std::string BuiltinIndexFolder() { return FindInstalledData("builtin-index"); }
 
 std::string SettingsFile() {
-  const std::string folder = OwnFolderIn(UserSettingsFolder());
+  const std::string folder = WithinFolder(UserSettingsFolder(), "symdb");
   const std::string own = Cat(folder, "/settings.toml");
   return !folder.empty() && Exists(own) ? own : FindInstalledData("settings.toml");
 }

@@ -8,9 +8,6 @@
 
 namespace symdb {
 
-// Empty if it is not set.
-std::string_view EnvironmentVariable(const char* name);
-
 // Each is empty if HOME is not set.
 std::string OwnIndexFolder();
 std::string CacheFolder();

@@ -5,6 +5,7 @@ symdb_layer(abi FOLDERS abi USES base packaging LIBRARIES symdb::llvm_demangle s
 symdb_layer(records FOLDERS records USES base packaging abi LIBRARIES symdb::xxhash)
 symdb_layer(results FOLDERS results USES base packaging abi records COLD)
 symdb_layer(documents FOLDERS documents USES base LIBRARIES symdb::toml symdb::yaml COLD)
+symdb_layer(hash FOLDERS hash USES base LIBRARIES OpenSSL::Crypto)
 symdb_layer(watch FOLDERS os/watch USES base COLD)
 if(WIN32)
   set_target_properties(symdb_watch PROPERTIES SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/os/watch/windows/watch.cc)

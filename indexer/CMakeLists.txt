@@ -1,7 +1,7 @@
 symdb_layer(object FOLDERS object USES core abi_checks LIBRARIES symdb::llvm_object)
 
-symdb_layer(package FOLDERS package package/skim USES core object
-  LIBRARIES LibArchive::LibArchive OpenSSL::Crypto PkgConfig::isal PkgConfig::libzip PkgConfig::lzma symdb::zlib symdb::zstd
+symdb_layer(package FOLDERS package package/skim USES core hash object
+  LIBRARIES LibArchive::LibArchive PkgConfig::isal PkgConfig::libzip PkgConfig::lzma symdb::zlib symdb::zstd
             symdb::llvm_support TBB::tbb)
 
 symdb_layer(remote FOLDERS remote USES core

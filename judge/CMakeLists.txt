@@ -12,7 +12,7 @@ target_include_directories(symdb_package_data PRIVATE ${CMAKE_CURRENT_BINARY_DIR
 symdb_layer(judge USES core abi_checks package_data query systems)
 symdb_layer(systems FOLDERS linux macos windows USES core object package_data judge loader environment
   LIBRARIES symdb::re2)
-symdb_layer(loader FOLDERS loader USES core object judge LIBRARIES OpenSSL::Crypto TBB::tbb)
+symdb_layer(loader FOLDERS loader USES core hash object judge LIBRARIES TBB::tbb)
 symdb_layer(image FOLDERS image USES core documents package judge loader COLD
   LIBRARIES symdb::llvm_support LibArchive::LibArchive OpenSSL::Crypto symdb::toml symdb::yaml)
 symdb_layer(environment FOLDERS environment

@@ -147,7 +147,7 @@ Command ExplainCommand() {
 Command TracedCommand() {
   return {
       .name = "run",
-      .summary = "Run a command, and find the cause of what fails to load in it",
+      .summary = "Run a command, and find the cause of what fails to load in it (on Linux)",
       .description =
           "For what no file shows: errors that a package swallows, crashes, and libraries that are "
           "opened\nby a computed name. Only this and fix run a package's code. With --json, the "

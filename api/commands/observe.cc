@@ -48,7 +48,6 @@ std::vector<Unchecked> GapsOf(const WatchRequest& request, const WatchedRun& run
 
 StatusOr<Observation> Observe(std::span<const std::string> command, const Variables& variables,
                               bool quiet_output) {
-  if (kIsWindows) return Watch({}).status();
   ChildVariables users = ChildVariables::OfUser();
   if (!users.Get("PATH").empty()) users.Set("PATH", variables.Get("PATH"));
   WatchRequest request{.command = {command.begin(), command.end()},

@@ -7,6 +7,7 @@
 #include "core/base/utf8.h"
 #include "core/os/paths.h"
 #include "core/os/terminal.h"
+#include "core/os/user_folders.h"
 #include "core/packaging/secrets.h"
 #include "db/published/published_store.h"
 #include "indexer/remote/http.h"
@@ -42,7 +43,7 @@ StatusOr<std::string> KeyPassword() {
 
 StatusOr<uint64_t> CacheLimit() {
   constexpr uint64_t kUsualMegabytes = 256;
-  const std::string_view text = EnvironmentVariable("SYMDB_CACHE_MB");
+  const std::string text = EnvironmentVariable("SYMDB_CACHE_MB");
   const std::optional<uint64_t> megabytes = text.empty() ? kUsualMegabytes : ParseUnsigned(text);
   if (!megabytes) return Invalid("SYMDB_CACHE_MB takes a whole number, not '", text, "'");
   return std::min<uint64_t>(*megabytes, UINT32_MAX) * 1'000'000;

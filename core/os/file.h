@@ -48,8 +48,8 @@ class File {
   // open it by, it has a name until it is closed.
   static StatusOr<File> Temporary(std::string folder);
   static StatusOr<File> InMemory();
-  static StatusOr<File> StandardInput();
-  static StatusOr<File> StandardOutput();
+  static StatusOr<File> StandardInput() { return OfStandardStream(0, "standard input"); }
+  static StatusOr<File> StandardOutput() { return OfStandardStream(1, "standard output"); }
 
   // Returns how many bytes it read: fewer than `size` only at the end of the file.
   StatusOr<size_t> Read(char* buffer, size_t size);
@@ -74,6 +74,9 @@ class File {
   std::string DescriptorPath() const;
 
  private:
+  // `number` is 0 for standard input, and 1 for standard output.
+  static StatusOr<File> OfStandardStream(int number, std::string name);
+
   int fd_ = -1;
   std::string path_;
   // Of Read and Write on Windows, where ReadAt and WriteAt move the system's own.

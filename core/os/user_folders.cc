@@ -7,20 +7,22 @@
 namespace symdb {
 namespace {
 
-std::string Within(const std::string& folder, std::string_view name) {
-  return folder.empty() ? "" : JoinPath(folder, name);
-}
-
 std::string XdgFolder(const char* variable, std::string_view usual) {
   const std::string named = PathVariable(variable);
-  return IsAbsolute(named) ? named : Within(HomeFolder(), usual);
+  return IsAbsolute(named) ? named : WithinFolder(HomeFolder(), usual);
 }
 
 }  // namespace
 
-std::string PathVariable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? PortablePath(value) : "";
+std::string EnvironmentVariable(const std::string& name, std::string_view fallback) {
+  const char* value = std::getenv(name.c_str());
+  return std::string(value != nullptr && *value != '\0' ? value : fallback);
+}
+
+std::string PathVariable(const char* name) { return PortablePath(EnvironmentVariable(name)); }
+
+std::string WithinFolder(const std::string& folder, std::string_view name) {
+  return folder.empty() ? "" : JoinPath(folder, name);
 }
 
 std::string HomeFolder() { return PathVariable(kIsWindows ? "USERPROFILE" : "HOME"); }
@@ -30,7 +32,8 @@ std::string UserDataFolder() {
 }
 
 std::string UserCacheFolder() {
-  return kIsWindows ? Within(UserDataFolder(), "cache") : XdgFolder("XDG_CACHE_HOME", ".cache");
+  return kIsWindows ? WithinFolder(UserDataFolder(), "cache")
+                    : XdgFolder("XDG_CACHE_HOME", ".cache");
 }
 
 std::string UserSettingsFolder() {

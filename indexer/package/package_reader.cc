@@ -1,12 +1,11 @@
 #include "indexer/package/package_reader.h"
 
-#include <openssl/evp.h>
-
 #include <ctime>
 #include <memory>
 #include <vector>
 
 #include "core/base/limits.h"
+#include "core/hash/file_hash.h"
 #include "core/os/file.h"
 #include "core/os/paths.h"
 #include "indexer/package/conda.h"
@@ -47,25 +46,8 @@ Status CheckIdentity(const ArtifactInfo& info) {
 
 StatusOr<std::string> HashFile(const std::string& path, ReadMonitor& monitor,
                                const std::string& algorithm) {
-  const EVP_MD* const method = EVP_get_digestbyname(algorithm.c_str());
-  if (method == nullptr) return Invalid("there is no hash called ", algorithm);
   ASSIGN_OR_RETURN(File file, File::Open(path));
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(),
-                                                                        EVP_MD_CTX_free);
-  bool ok = context && EVP_DigestInit_ex(context.get(), method, nullptr) == 1;
-  std::vector<char> buffer(size_t{128} << 10);
-  while (ok) {
-    RETURN_IF_ERROR(monitor.Advance(0));
-    ASSIGN_OR_RETURN(const size_t count, file.Read(buffer.data(), buffer.size()));
-    if (count == 0) break;
-    ok = EVP_DigestUpdate(context.get(), buffer.data(), count) == 1;
-  }
-  unsigned char digest[EVP_MAX_MD_SIZE];
-  unsigned size = 0;
-  if (!ok || EVP_DigestFinal_ex(context.get(), digest, &size) != 1) {
-    return absl::InternalError("OpenSSL cannot compute " + algorithm);
-  }
-  return std::string(digest, digest + size);
+  return HashContent(file, algorithm, [&monitor] { return monitor.Advance(0); });
 }
 
 StatusOr<Artifact> ReadPackageOrLibrary(const std::string& path) {

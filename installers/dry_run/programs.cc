@@ -4,6 +4,7 @@
 
 #include "core/base/path.h"
 #include "core/os/paths.h"
+#include "core/os/user_folders.h"
 #include "core/packaging/secrets.h"
 #include "core/packaging/url.h"
 #include "installers/dry_run/uv_files.h"
@@ -54,7 +55,7 @@ std::string MambaSettings(const DryRun& run) {
 }  // namespace
 
 std::string OutsideProgram(const Environment& environment, Texts paths, std::string_view name) {
-  for (const std::string& folder : FoldersOfList(Variable("PATH")))
+  for (const std::string& folder : FoldersOfList(EnvironmentVariable("PATH")))
     paths.push_back(Cat(JoinPath(folder, name), kProgramSuffix));
   for (const std::string& path : paths) {
     std::string real = RealPathOf(path);
@@ -68,10 +69,8 @@ std::string OutsidePython(const Environment& environment, bool needs_own_version
     return OutsideProgram(environment, {environment.python},
                           needs_own_version ? environment.PythonName() : "python3");
   // There each is called python.exe, and the DLL beside it has the version in its name.
-  const std::string library = needs_own_version ? Cat("python3", environment.version.minor,
-                                                      environment.free_threaded ? "t" : "", ".dll")
-                                                : "python3.dll";
-  Texts folders = FoldersOfList(Variable("PATH"));
+  const std::string library = needs_own_version ? environment.PythonDllName() : "python3.dll";
+  Texts folders = FoldersOfList(EnvironmentVariable("PATH"));
   if (!environment.is_elsewhere && !environment.host.program.empty())
     folders.emplace(folders.begin(), DirName(environment.host.program));
   for (const std::string& folder : folders) {
@@ -89,7 +88,7 @@ Status TroubleOf(std::string_view tool, const Shadow::Output& output) {
 }
 
 std::string FindUv(const Environment& environment) {
-  return OutsideProgram(environment, {Variable("UV")}, "uv");
+  return OutsideProgram(environment, {EnvironmentVariable("UV")}, "uv");
 }
 
 StatusOr<Step> FindPip(const DryRun& run, const Shadow& shadow, const std::string& python) {
@@ -109,7 +108,7 @@ StatusOr<Step> FindPip(const DryRun& run, const Shadow& shadow, const std::strin
 }
 
 StatusOr<std::string> FindMamba(const Environment& environment) {
-  std::string mamba = OutsideProgram(environment, {Variable("MAMBA_EXE")}, "micromamba");
+  std::string mamba = OutsideProgram(environment, {EnvironmentVariable("MAMBA_EXE")}, "micromamba");
   if (mamba.empty()) mamba = OutsideProgram(environment, {}, "mamba");
   if (mamba.empty())
     return absl::NotFoundError("there is no micromamba or mamba outside the environment");

@@ -43,14 +43,14 @@ std::vector<std::string> CondaFiles(const std::string& prefix) {
   for (const std::string& known : KnownPrefixes("")) {
     if (Exists(known + "/condabin")) add_folder(known);
   }
-  add_folder(Variable("XDG_CONFIG_HOME", home + "/.config") + "/conda");
+  add_folder(EnvironmentVariable("XDG_CONFIG_HOME", home + "/.config") + "/conda");
   add_folder(home + "/.config/conda");
   add_folder(home + "/.conda");
   paths.insert(paths.end(), {home + "/.condarc", home + "/.mambarc"});
   add_folder(prefix.empty() ? PathVariable("CONDA_PREFIX") : prefix);
   for (const char* name : {"CONDARC", "MAMBARC"}) {
-    paths.push_back(Variable(name));
-    if (!paths.back().empty()) add_drop_ins(Variable(name));
+    paths.push_back(EnvironmentVariable(name));
+    if (!paths.back().empty()) add_drop_ins(EnvironmentVariable(name));
   }
   return paths;
 }
@@ -82,7 +82,7 @@ void AddCondaFile(const YAML::Node& file, std::string& ssl_verify, CondaSettings
 }
 
 void AddCommaList(const std::string& variable, std::vector<std::string>& list) {
-  const std::string value = Variable(variable);
+  const std::string value = EnvironmentVariable(variable);
   for (const std::string_view one : Split(value, ',')) {
     if (!Trim(one).empty()) list.emplace_back(Trim(one));
   }
@@ -138,8 +138,10 @@ StatusOr<std::string> AddressOfOne(const CondaSettings& settings, const std::str
 }  // namespace
 
 CondaSettings CondaSettings::Read(const SettingsScope& scope) {
-  CondaSettings settings{.prefix = scope.prefix, .alias = Variable("CONDA_CHANNEL_ALIAS")};
-  std::string ssl_verify = Variable("CONDA_SSL_VERIFY", Variable("MAMBA_SSL_VERIFY"));
+  CondaSettings settings{.prefix = scope.prefix,
+                         .alias = EnvironmentVariable("CONDA_CHANNEL_ALIAS")};
+  std::string ssl_verify =
+      EnvironmentVariable("CONDA_SSL_VERIFY", EnvironmentVariable("MAMBA_SSL_VERIFY"));
   AddCommaList("CONDA_CHANNELS", settings.channels);
   AddCommaList("CONDA_DEFAULT_CHANNELS", settings.multichannels["defaults"]);
   const std::vector<std::string> paths = CondaFiles(scope.prefix);
@@ -159,7 +161,8 @@ CondaSettings CondaSettings::Read(const SettingsScope& scope) {
   const bool is_path = settings.route.verify && !IsTrue(ssl_verify) && ssl_verify != "truststore";
   if (is_path) settings.route.certificates = PlaceFrom(".", ssl_verify);
   for (const char* name : {"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
-    if (settings.route.certificates.empty()) settings.route.certificates = Variable(name);
+    if (settings.route.certificates.empty())
+      settings.route.certificates = EnvironmentVariable(name);
   }
   return settings;
 }

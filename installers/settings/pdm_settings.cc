@@ -28,7 +28,7 @@ std::vector<PdmSource> GatherPdmSources(const toml::table& manifest,
   std::vector<PdmSource> sources;
   for (const TomlView source : ItemsOf(manifest.at_path("tool.pdm.source")))
     sources.push_back({TextOf(source["name"]), {source}});
-  const bool takes_stored = !IsTrue(Variable("PDM_IGNORE_STORED_INDEX")) &&
+  const bool takes_stored = !IsTrue(EnvironmentVariable("PDM_IGNORE_STORED_INDEX")) &&
                             std::ranges::none_of(configs, [](const toml::table& config) {
                               const TomlView ignores = config["pypi"]["ignore_stored_index"];
                               return ignores.value_or(false) || IsTrue(TextOf(ignores));
@@ -58,7 +58,7 @@ std::string AddressOfPdmSource(const PdmSource& source, const toml::table& manif
   const bool is_in_manifest = std::ranges::any_of(
       ItemsOf(manifest.at_path("tool.pdm.source")),
       [&source](TomlView one) { return TextOf(one["name"]) == source.name && one["url"]; });
-  if (source.name == "pypi" && !is_in_manifest) url = Variable("PDM_PYPI_URL", url);
+  if (source.name == "pypi" && !is_in_manifest) url = EnvironmentVariable("PDM_PYPI_URL", url);
   url = WithVariables(ReplaceAll(url, "/${PROJECT_ROOT}", folder), /*bare=*/false);
   url = WithLogin(url, TextOf(source["username"]), TextOf(source["password"]));
   return WithLoginFromVariables(url,
@@ -72,10 +72,10 @@ WheelSettings ReadPdmSettings(const std::string& folder) {
   const toml::table manifest = TomlOfSettings(folder + "/pyproject.toml", settings.problems);
   const toml::table configs[] = {
       TomlOfSettings(folder + "/pdm.toml", settings.problems),
-      TomlOfSettings(
-          Variable("PDM_CONFIG_FILE", kIsWindows ? UserDataFolder() + "/pdm/pdm/config.toml"
-                                                 : UserSettingsFolder() + "/pdm/config.toml"),
-          settings.problems)};
+      TomlOfSettings(EnvironmentVariable("PDM_CONFIG_FILE",
+                                         kIsWindows ? UserDataFolder() + "/pdm/pdm/config.toml"
+                                                    : UserSettingsFolder() + "/pdm/config.toml"),
+                     settings.problems)};
   for (const PdmSource& given : GatherPdmSources(manifest, configs)) {
     const WheelSource source{.url = AddressOfPdmSource(given, manifest, folder),
                              .name = given.name,

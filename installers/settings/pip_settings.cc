@@ -13,7 +13,7 @@ namespace {
 using IniValues = std::map<std::string, std::string>;  // By "[section]key".
 
 std::vector<std::string> PipFiles(const SettingsScope& scope) {
-  const std::string named = Variable("PIP_CONFIG_FILE");
+  const std::string named = EnvironmentVariable("PIP_CONFIG_FILE");
   if (named == kNullFile) return {};
   const std::string_view file = kIsWindows ? "/pip.ini" : "/pip.conf";
   std::vector<std::string> paths;
@@ -23,7 +23,8 @@ std::vector<std::string> PipFiles(const SettingsScope& scope) {
     paths.push_back(Cat(HomeFolder(), kIsWindows ? "/pip" : "/.pip", file));
     paths.push_back(Cat(UserSettingsFolder(), "/pip", file));
   }
-  const std::string active = Variable("VIRTUAL_ENV", Variable("CONDA_PREFIX"));
+  const std::string active =
+      EnvironmentVariable("VIRTUAL_ENV", EnvironmentVariable("CONDA_PREFIX"));
   if (!scope.prefix.empty() || !active.empty())
     paths.push_back(Cat(scope.prefix.empty() ? active : scope.prefix, file));
   paths.push_back(named);
@@ -55,7 +56,7 @@ void ReadIni(std::string_view text, IniValues& values) {
 }
 
 std::string PipValue(IniValues& values, std::string_view key) {
-  std::string value = Variable(VariableName(Cat("PIP_", key)));
+  std::string value = EnvironmentVariable(VariableName(Cat("PIP_", key)));
   for (const char* section : {"[install]", "[global]", "[download]"}) {
     if (value.empty()) value = Trim(values[Cat(section, key)]);
   }
@@ -81,7 +82,8 @@ WheelSettings ReadPipSettings(const SettingsScope& scope) {
       .trusted_hosts = PipList(values, "trusted-host"),
       .problems = problems};
   for (const char* name : {"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
-    if (settings.route.certificates.empty()) settings.route.certificates = Variable(name);
+    if (settings.route.certificates.empty())
+      settings.route.certificates = EnvironmentVariable(name);
   }
   std::vector<WheelSource>& sources = settings.sources.general;
   for (const std::string& place : PipList(values, "find-links"))

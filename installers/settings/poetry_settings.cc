@@ -28,7 +28,8 @@ std::string PriorityOf(TomlView source) {
 
 WheelSettings ReadPoetrySettings(const std::string& folder) {
   WheelSettings settings;
-  const std::string home = Variable("POETRY_CONFIG_DIR", UserSettingsFolder() + "/pypoetry");
+  const std::string home =
+      EnvironmentVariable("POETRY_CONFIG_DIR", UserSettingsFolder() + "/pypoetry");
   const toml::table logins = TomlOfSettings(home + "/auth.toml", settings.problems);
   const toml::table manifest = TomlOfSettings(folder + "/pyproject.toml", settings.problems);
   const WheelSource public_index{.name = "PyPI", .is_default = true};

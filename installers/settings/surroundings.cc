@@ -11,11 +11,6 @@
 
 namespace symdb {
 
-std::string Variable(const std::string& name, std::string_view fallback) {
-  const char* value = std::getenv(name.c_str());
-  return std::string(value != nullptr && *value != '\0' ? value : fallback);
-}
-
 std::string VariableName(std::string_view text) {
   std::string name;
   for (const char c : text) name += IsWordChar(c) ? absl::ascii_toupper(c) : '_';
@@ -33,7 +28,7 @@ std::string WithVariables(std::string_view text, bool bare) {
     const std::string_view written =
         start.substr(0, start.size() - text.size() + size_t{braced && text.starts_with('}')});
     const bool whole = braced ? ConsumePrefix(text, "}") : bare;
-    out += whole ? Variable(name, written) : written;
+    out += whole ? EnvironmentVariable(name, written) : written;
   }
 }
 
@@ -80,7 +75,7 @@ std::vector<std::string> KnownPrefixes(const std::string& prefix) {
   std::vector<std::string> prefixes = {prefix, PathVariable("VIRTUAL_ENV"),
                                        PathVariable("CONDA_PREFIX"),
                                        PathVariable("MAMBA_ROOT_PREFIX")};
-  for (const std::string& folder : FoldersOfList(Variable("PATH"))) {
+  for (const std::string& folder : FoldersOfList(EnvironmentVariable("PATH"))) {
     prefixes.emplace_back(DirName(folder));
     if (kIsWindows) prefixes.push_back(folder);  // There Python lies in its prefix itself.
   }

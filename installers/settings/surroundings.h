@@ -16,9 +16,6 @@ struct SettingsScope {
   bool is_pixis = false;  // That project is.
 };
 
-// One that is empty counts as unset.
-std::string Variable(const std::string& name, std::string_view fallback = "");
-
 // "UV_INDEX_MY_MIRROR" for "UV_INDEX_my-mirror".
 std::string VariableName(std::string_view text);
 

@@ -42,7 +42,8 @@ bool AddUvFile(const std::string& path, std::vector<UvFile>& files, WheelSetting
 std::vector<UvFile> UvFiles(const SettingsScope& scope, WheelSettings& settings) {
   std::vector<UvFile> files;
   const auto add = [&](const std::string& path) { return AddUvFile(path, files, settings); };
-  if (add(PathVariable("UV_CONFIG_FILE")) || IsTrue(Variable("UV_NO_CONFIG"))) return files;
+  if (add(PathVariable("UV_CONFIG_FILE")) || IsTrue(EnvironmentVariable("UV_NO_CONFIG")))
+    return files;
   for (const std::string& folder : FoldersUpFrom(scope.project)) {
     if (add(JoinPath(folder, "uv.toml")) || add(JoinPath(folder, "pyproject.toml"))) break;
   }
@@ -67,7 +68,7 @@ WheelSource UvSource(const std::string& name, const std::string& url, bool is_de
 
 // Each is "URL" or "NAME=URL".
 void AddFromVariable(const std::string& variable, bool is_default, std::vector<UvIndex>& indexes) {
-  const std::string value = Variable(variable);
+  const std::string value = EnvironmentVariable(variable);
   for (const std::string_view word : Words(value)) {
     const size_t mark = word.find('=');
     const bool named = mark < word.find_first_of(":/");
@@ -174,9 +175,9 @@ void AddOwnSources(const SettingsScope& scope, const std::vector<UvIndex>& confi
 }  // namespace
 
 WheelSettings ReadUvSettings(const SettingsScope& scope, bool for_pip_commands) {
-  WheelSettings settings{
-      .route = {.certificates = Variable("SSL_CERT_FILE", Variable("SSL_CERT_DIR")),
-                .client_certificate = Variable("SSL_CLIENT_CERT")}};
+  WheelSettings settings{.route = {.certificates = EnvironmentVariable(
+                                       "SSL_CERT_FILE", EnvironmentVariable("SSL_CERT_DIR")),
+                                   .client_certificate = EnvironmentVariable("SSL_CLIENT_CERT")}};
   const std::vector<UvFile> files = UvFiles(scope, settings);
   UvTables tables;
   for (const UvFile& file : files) {
@@ -184,14 +185,14 @@ WheelSettings ReadUvSettings(const SettingsScope& scope, bool for_pip_commands) 
   }
   for (const UvFile& file : files) tables.emplace_back(file.folder, TomlView(file.table));
 
-  const std::string links = Variable("UV_FIND_LINKS");
+  const std::string links = EnvironmentVariable("UV_FIND_LINKS");
   for (const std::string_view place : Split(links, ',')) {
     if (!place.empty())
       settings.sources.general.push_back({.url = std::string(place), .is_links = true});
   }
-  const std::string insecure = Variable("UV_INSECURE_HOST");
+  const std::string insecure = EnvironmentVariable("UV_INSECURE_HOST");
   for (const std::string_view host : Words(insecure)) settings.trusted_hosts.emplace_back(host);
-  std::string strategy = Variable("UV_INDEX_STRATEGY");
+  std::string strategy = EnvironmentVariable("UV_INDEX_STRATEGY");
   bool no_index = false;
   for (const auto& [folder, table] : tables) {
     for (const std::string& place : TextsOf(table["find-links"]))

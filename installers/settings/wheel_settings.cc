@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/os/user_folders.h"
 #include "core/packaging/url.h"
 
 namespace symdb {
@@ -31,8 +32,8 @@ std::string WithLogin(const std::string& url, const std::string& user,
 }
 
 std::string WithLoginFromVariables(const std::string& url, const std::string& prefix) {
-  return WithLogin(url, Variable(VariableName(prefix + "_USERNAME")),
-                   Variable(VariableName(prefix + "_PASSWORD")));
+  return WithLogin(url, EnvironmentVariable(VariableName(prefix + "_USERNAME")),
+                   EnvironmentVariable(VariableName(prefix + "_PASSWORD")));
 }
 
 }  // namespace symdb

@@ -103,6 +103,9 @@ struct Environment {
   AssumedReferences assumed;
 
   std::string PythonName() const { return Cat("python", version.Text(), free_threaded ? "t" : ""); }
+  std::string PythonDllName() const {
+    return Cat("python3", version.minor, free_threaded ? "t" : "", ".dll");
+  }
   std::string ModuleTagStart() const {
     return Cat("cpython-", version.major, version.minor, free_threaded ? "t" : "");
   }

@@ -1,7 +1,6 @@
 #include "judge/loader/tree.h"
 
 #include <oneapi/tbb/parallel_for_each.h>
-#include <openssl/evp.h>
 
 #include <algorithm>
 #include <atomic>
@@ -9,6 +8,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/path.h"
+#include "core/hash/file_hash.h"
 #include "core/os/paths.h"
 
 namespace symdb {
@@ -39,22 +39,10 @@ Tree::Node ReadNode(const std::string& disk_path) {
   return node;
 }
 
-// Empty if it cannot be read. In pieces, since a library may have a gigabyte.
+// Empty if it cannot be read.
 std::string Sha256OfFile(const std::string& disk_path) {
   StatusOr<File> file = File::Open(disk_path, File::Mode::kReadWithoutWaiting);
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(),
-                                                                        EVP_MD_CTX_free);
-  if (!file.ok() || EVP_DigestInit(context.get(), EVP_sha256()) != 1) return "";
-  std::string piece(size_t{1} << 18, '\0');
-  for (size_t count = piece.size(); count == piece.size();) {
-    const StatusOr<size_t> read = file->Read(piece.data(), piece.size());
-    if (!read.ok()) return "";
-    count = *read;
-    EVP_DigestUpdate(context.get(), piece.data(), count);
-  }
-  unsigned char digest[32];
-  if (EVP_DigestFinal(context.get(), digest, nullptr) != 1) return "";
-  return {std::begin(digest), std::end(digest)};
+  return file.ok() ? HashContent(*file, "sha256").value_or("") : "";
 }
 
 }  // namespace

@@ -71,8 +71,7 @@ bool FindVersion(Tree& tree, const std::string& prefix, Environment& environment
 }
 
 std::string PythonLibraryOf(const Environment& environment) {
-  if (environment.version.minor == 0) return "";
-  return Cat("python3", environment.version.minor, environment.free_threaded ? "t" : "", ".dll");
+  return environment.version.minor == 0 ? "" : environment.PythonDllName();
 }
 
 // conda's Python adds them as it starts, also if the environment is not activated.

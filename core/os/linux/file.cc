@@ -83,19 +83,11 @@ StatusOr<File> File::InMemory() {
   return file;
 }
 
-StatusOr<File> File::StandardInput() {
+StatusOr<File> File::OfStandardStream(int number, std::string name) {
   File file;
-  file.path_ = "standard input";
-  file.fd_ = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-  if (file.fd_ < 0) return SystemError("cannot read ", file.path_);
-  return file;
-}
-
-StatusOr<File> File::StandardOutput() {
-  File file;
-  file.path_ = "standard output";
-  file.fd_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-  if (file.fd_ < 0) return SystemError("cannot write ", file.path_);
+  file.path_ = std::move(name);
+  file.fd_ = fcntl(number, F_DUPFD_CLOEXEC, 0);
+  if (file.fd_ < 0) return SystemError("cannot use ", file.path_);
   return file;
 }
 

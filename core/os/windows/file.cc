@@ -126,19 +126,11 @@ StatusOr<File> File::Open(const std::string& path, Mode mode) {
   return file;
 }
 
-StatusOr<File> File::StandardInput() {
+StatusOr<File> File::OfStandardStream(int number, std::string name) {
   File file;
-  file.path_ = "standard input";
-  file.fd_ = CopyOfStandardHandle(STD_INPUT_HANDLE);
-  if (file.fd_ == -1) return LastError("cannot read ", file.path_);
-  return file;
-}
-
-StatusOr<File> File::StandardOutput() {
-  File file;
-  file.path_ = "standard output";
-  file.fd_ = CopyOfStandardHandle(STD_OUTPUT_HANDLE);
-  if (file.fd_ == -1) return LastError("cannot write ", file.path_);
+  file.path_ = std::move(name);
+  file.fd_ = CopyOfStandardHandle(number == 0 ? STD_INPUT_HANDLE : STD_OUTPUT_HANDLE);
+  if (file.fd_ == -1) return LastError("cannot use ", file.path_);
   return file;
 }
 
