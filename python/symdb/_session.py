@@ -26,13 +26,12 @@ NUMBER = struct.Struct("=I")
 
 
 def program() -> Path:
-    """An installer puts it among the scripts of the prefix that this package is under."""
-    places = ["Scripts/symdb.exe", "bin/symdb.exe"] if sys.platform == "win32" else ["bin/symdb"]
+    """An installer puts it into the prefix that this package is under."""
+    place = "libexec/symdb/symdb.exe" if sys.platform == "win32" else "bin/symdb"
     for folder in Path(__file__).absolute().parents:
-        for place in places:
-            if (folder / place).is_file():
-                return folder / place
-    raise Error("io", f"no folder above {__file__} has {places[0]}: install symdb again")
+        if (folder / place).is_file():
+            return folder / place
+    raise Error("io", f"no folder above {__file__} has {place}: install symdb again")
 
 
 def _end(channel: Channel, child: subprocess.Popen[bytes], owner: int) -> None:

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -139,6 +140,13 @@ def test_python_m_symdb_examines_its_own_environment(program):
     command = [sys.executable, "-m", "symdb", "--json", "doctor"]
     printed = subprocess.run(command, env=program.variables, capture_output=True).stdout
     assert Path(json.loads(printed)["environment"]["prefix"]).samefile(sys.prefix)
+
+
+@on_windows
+def test_the_wheels_command_keeps_its_index_when_it_is_copied_as_by_uv_tool(program):
+    copy = shutil.copy(Path(sysconfig.get_path("scripts"), "symdb.exe"), program.folder)
+    command = [copy, "who-exports", "iJIT_NotifyEvent"]
+    assert subprocess.run(command, env=program.variables, capture_output=True).returncode == 0
 
 
 @on_windows
