@@ -201,8 +201,13 @@ StatusOr<Reply> RunCheck(Call& call) {
   }
   ASSIGN_OR_RETURN(const bool passes, Passes(call, checked));
   if (update) RETURN_IF_ERROR(ReplaceContent(baseline_path, baseline));
-  if (passes) checked.inconclusive = UnseenAsError(checked);
-  const Status doubt = checked.inconclusive;
+  const Status doubt = passes ? UnseenAsError(checked) : OkStatus();
+  checked.inconclusive = doubt;
+  const auto has_findings = [](const auto& file) { return !file.diagnosis.findings.empty(); };
+  // --strict has the exit status 1 for this. A program that calls symdb sees only the reply.
+  if (!passes && std::ranges::none_of(checked.files, has_findings))
+    checked.inconclusive = Inconclusive("some packages could not be checked, so this is no pass");
+
   return Reply(passes, std::move(checked), renderer).WithDoubt(doubt);
 }
 

@@ -85,16 +85,20 @@ StatusOr<Reply> RunDoctor(Call& call) {
   };
   ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, examine));
   if (call.arguments.Has("report")) RETURN_IF_ERROR(SaveReport(call, *opened));
-  // Having checked nothing is no sign of health.
-  const bool saw_nothing = result.findings.empty() && result.environment->checked == 0;
-  if (saw_nothing && !options.imports.empty()) {
-    result.inconclusive =
-        Inconclusive("the import is not seen to load any binary, so this is no pass; `symdb fix ",
-                     options.imports[0], "` really imports it");
+  if (!result.findings.empty() || result.environment->checked > 0) {
+    const bool sound = result.findings.empty();
+    return DiagnosisReply(call, sound, std::move(result));
   }
-  const Status doubt = result.inconclusive;
-  const bool sound = result.findings.empty() && (!saw_nothing || !doubt.ok());
-  return DiagnosisReply(call, sound, std::move(result)).WithDoubt(doubt);
+  // Having checked nothing is no sign of health.
+  if (options.imports.empty()) {
+    result.inconclusive = Inconclusive("no extension module was found, so this is no pass");
+    return DiagnosisReply(call, false, std::move(result));
+  }
+  const Status doubt =
+      Inconclusive("the import is not seen to load any binary, so this is no pass; `symdb fix ",
+                   options.imports[0], "` really imports it");
+  result.inconclusive = doubt;
+  return DiagnosisReply(call, true, std::move(result)).WithDoubt(doubt);
 }
 
 StatusOr<Reply> RunTraced(Call& call) {

@@ -31,7 +31,7 @@ def test_a_name_that_an_unindexed_library_may_supply_is_not_blamed_on_its_namesp
     reply = symdb.json("check", package, status=2)
     assert reply["findings"] == []
     assert ("not-indexed", "glog") in [(one["kind"], one["subject"]) for one in reply["unchecked"]]
-    symdb.run("check", package, "--strict", status=1)
+    assert symdb.json("check", package, "--strict", status=1)["error"]["code"] == "not-checked"
     symdb.index(conda(folder, "glog", "1", {"lib/libglog.so": glog}))
     symdb.run("check", package, "--strict")
 

@@ -82,7 +82,8 @@ def test_having_checked_nothing_is_not_health(symdb, tmp_path):
     put(tmp_path / "env/pyvenv.cfg", "version = 3.11.0\n")
     (tmp_path / "env/bin").mkdir()
     shutil.copy("/bin/true", tmp_path / "env/bin/python3")
-    assert ("nothing-found", None) in unchecked(symdb.json("doctor", tmp_path / "env", status=1))
+    reply = symdb.json("doctor", tmp_path / "env", status=1)
+    assert ("nothing-found", None) in unchecked(reply) and reply["error"]["code"] == "not-checked"
     assert "no problems" not in symdb.text("doctor", tmp_path / "env", status=1)
 
 
