@@ -85,16 +85,20 @@ def by_symdb(symdb: list[str], package: Path) -> dict[str, readelf.Binary]:
         options = [sha256, "--json", "--limit", "0"]
         return json.loads(subprocess.run([*symdb, *command, *options], capture_output=True).stdout)
 
+    def of_linux(rows: list[Any]) -> list[Any]:
+        """A wheel for Linux may also hold a library for macOS, which readelf cannot read."""
+        return [row for row in rows if row["os"] == "linux"]
+
     binaries = {}
     (artifact,) = ask("show")["artifacts"]
-    for row in artifact["binaries"]:
+    for row in of_linux(artifact["binaries"]):
         names = {tag: [row[tag]] for tag in ("soname", "rpath", "runpath") if row[tag] is not None}
         names |= {"needed": row["needed"]} if row["needed"] else {}
         binaries[row["path"]] = readelf.Binary(row["arch"], set(), set(), names, row["build_id"])
     fields = ("name", "symbol_version", "default_version", "binding", "type", "member", "use")
-    for row in ask("symbols")["matches"]:
+    for row in of_linux(ask("symbols")["matches"]):
         binaries[row["path"]].exports.add(readelf.Symbol(*map(row.get, fields)))
-    for row in ask("symbols", "--imports")["matches"]:
+    for row in of_linux(ask("symbols", "--imports")["matches"]):
         binaries[row["path"]].imports.add(readelf.Symbol(*map(row.get, fields)))
     return binaries
 

@@ -1,5 +1,6 @@
 """What GNU readelf says of a binary: the oracle for symdb's ELF reader."""
 
+import os
 import re
 import subprocess
 from dataclasses import dataclass, field
@@ -35,7 +36,10 @@ class Binary:
 
 
 def run(path: Path, *options: str) -> str:
-    result = subprocess.run(["readelf", "-W", *options, str(path)], capture_output=True)
+    # In a UTF-8 locale it prints only the first byte of a letter such as ψ.
+    variables = os.environ | {"LC_ALL": "C"}
+    command = ["readelf", "-W", *options, str(path)]
+    result = subprocess.run(command, capture_output=True, env=variables)
     return result.stdout.decode(errors="backslashreplace")
 
 
