@@ -307,7 +307,7 @@ StatusOr<SearchResult> Search(Catalog& catalog, const Pattern& pattern, const Fi
   MatchingNames matching(catalog, matcher, filter, *first, most + 1);
   RETURN_IF_ERROR(matching.AddFrom(blocks));
 
-  SearchResult result{pattern.text};
+  SearchResult result{pattern.text, pattern.ignore_case};
   result.paging.total = std::min<uint64_t>(matching.names().size(), most);
   result.paging.exact = matching.names().size() <= most;
   for (const std::string& name : matching.names()) {

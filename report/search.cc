@@ -8,7 +8,8 @@ namespace symdb {
 
 std::string ToText(const SearchResult& result) {
   if (result.names.empty())
-    return Cat("No indexed name matches ", Printable(result.pattern), ".\n",
+    return Cat("No indexed name matches ", Printable(result.pattern),
+               result.ignores_case ? ".\n" : "; -i ignores case.\n",
                SearchedLines(result.searched));
   std::string out;
   for (const std::string& name : result.names) {

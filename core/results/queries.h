@@ -192,6 +192,7 @@ struct HistoryResult {
 // search.
 struct SearchResult {
   std::string pattern;
+  bool ignores_case = false;
   Paging paging;
   std::vector<std::string> names;  // Sorted.
   Searched searched;
