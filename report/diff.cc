@@ -99,8 +99,8 @@ std::string_view VerdictSentence(const DiffResult& result) {
   }
   if (result.removed_count + result.changed_count == 0)
     return "It is compatible, as far as exports show.";
-  return "It is compatible, as far as exports show: no indexed build takes what is gone, and that "
-         "is weak C++ code or in no library for others.";
+  return "It is compatible, as far as exports show: what is gone was weak C++ code, or was in a "
+         "program or a module, and no indexed build needs it.";
 }
 
 std::string MissedPhrase(const DiffImporter& importer) {

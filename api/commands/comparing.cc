@@ -5,7 +5,9 @@
 #include "api/commands/handlers.h"
 #include "api/commands/table.h"
 #include "api/options.h"
+#include "core/base/path.h"
 #include "core/os/paths.h"
+#include "diagnose/check/check.h"
 #include "fetch/fetch.h"
 #include "judge/matrix/compat.h"
 #include "judge/matrix/diff.h"
@@ -126,30 +128,32 @@ StatusOr<Reply> AskDiff(Call& call) {
         "a binary could not be read, so it cannot tell whether anything breaks; `symdb show` names "
         "it");
   }
-  const bool passes = !is_gate || result.verdict != DiffVerdict::kBreaks;
+  // A new SONAME is harmless only if no requirement lets its old consumers meet it.
+  const bool breaks = result.verdict == DiffVerdict::kBreaks || !result.importers.empty();
+  const bool passes = !is_gate || !breaks;
   return Reply(passes, std::move(result));
 }
 
 Command DiffCommand() {
-  return {.name = "diff",
-          .summary = "Compare the exports of two versions, and say whether the new one breaks",
-          .description =
-              "Lists removed, changed and added exports, SONAME changes, and who imports what is "
-              "gone. Of\nseveral builds it takes the two that are most alike.",
-          .operands = {{.name = "OLD", .help = kPackageOrFileHelp, .takes = Takes::kPath},
-                       {.name = "NEW", .help = kPackageOrFileHelp, .takes = Takes::kPath}},
-          .options =
-              BinaryFilters() +
-              Options{NumberOption("limit", "N",
-                                   "At most N exports in each list (default 100; 0 for all)"),
-                      Only(kTerminal,
-                           Flag("fail-on-break",
-                                "Exit with 1 for the verdict `breaks`, and with 2 for `unknown`"))},
-          .examples = {"symdb diff libtorch==2.3.1 libtorch==2.4.0",
-                       "symdb diff snappy==1.1.10 ./snappy-1.2.0-0.conda --fail-on-break"},
-          .offered = kQuestion,
-          .run = AskDiff,
-          .agent_tool = "diff"};
+  return {
+      .name = "diff",
+      .summary = "Compare the exports of two versions, and say whether the new one breaks",
+      .description =
+          "Lists removed, changed and added exports, SONAME changes, and who imports what is "
+          "gone. Of\nseveral builds it takes the two that are most alike.",
+      .operands = {{.name = "OLD", .help = kPackageOrFileHelp, .takes = Takes::kPath},
+                   {.name = "NEW", .help = kPackageOrFileHelp, .takes = Takes::kPath}},
+      .options = BinaryFilters() +
+                 Options{NumberOption("limit", "N",
+                                      "At most N exports in each list (default 100; 0 for all)"),
+                         Only(kTerminal, Flag("fail-on-break",
+                                              "Exit with 1 if it breaks, or an indexed build does, "
+                                              "and with 2 for `unknown`"))},
+      .examples = {"symdb diff libtorch==2.3.1 libtorch==2.4.0",
+                   "symdb diff snappy==1.1.10 ./snappy-1.2.0-0.conda --fail-on-break"},
+      .offered = kQuestion,
+      .run = AskDiff,
+      .agent_tool = "diff"};
 }
 
 // The error that takes the place of a pass, if builds that may break were not judged.
@@ -168,6 +172,16 @@ Status DoubtAbout(const ImpactResult& result) {
                       result.provider->name, " --dependants` indexes those that require it");
 }
 
+// Its consumers are judged by what they need of it, which takes it that its own libraries load.
+Status DoubtAboutRelease(const Diagnosis& own) {
+  for (const Finding& finding : own.findings) {
+    if (finding.cause == Cause::kPlatformTag || finding.cause == Cause::kSearchPath) continue;
+    return Inconclusive(BaseName(finding.consumer.path), " of the release itself may not load (",
+                        Name(finding.cause), "), so this is no pass: `symdb check` says why");
+  }
+  return OkStatus();
+}
+
 StatusOr<Reply> AskImpact(Call& call) {
   const bool patch = call.arguments.Flag("patch");
   if (patch && call.arguments.Flag("json")) return Invalid("give --patch or --json, not both");
@@ -183,7 +197,15 @@ StatusOr<Reply> AskImpact(Call& call) {
         "the published index could not be asked, so it cannot tell that nothing breaks; an index "
         "that --db names answers alone");
   }
-  if (harmless && !call.arguments.Flag("allow-unchecked")) result.inconclusive = DoubtAbout(result);
+  if (harmless && !call.arguments.Flag("allow-unchecked")) {
+    result.inconclusive = DoubtAbout(result);
+    if (result.inconclusive.ok() && provider.file() != nullptr) {
+      ASSIGN_OR_RETURN(const Diagnosis own, AskIndex(call, [&](Index& index) {
+                         return Check(*provider.file(), index, std::nullopt);
+                       }));
+      result.inconclusive = DoubtAboutRelease(own);
+    }
+  }
   const Status doubt = result.inconclusive;
   if (patch) return Reply(harmless, std::move(result), ToRepodataPatch).WithDoubt(doubt);
   return Reply(harmless, std::move(result)).WithDoubt(doubt);

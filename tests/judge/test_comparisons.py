@@ -305,3 +305,17 @@ def test_impact_is_no_pass_if_one_build_may_break(symdb, folder):
     reply = symdb.json("impact", "core==2", status=2)
     assert reply["loading"] == 1 and "unsure could not be judged" in reply["error"]["message"]
     assert "error" not in symdb.json("impact", "core==2", "--allow-unchecked")
+
+
+def test_impact_is_no_pass_for_a_release_whose_own_library_cannot_load(symdb, folder):
+    symdb.index(core(folder, "1", "lib_f"), app(folder, "lib_f"))
+    for calls, status in (([], 0), (["lib_forgotten"], 2)):
+        files = {"core/libcore.so": shared("libcore.so", "lib_f", calls=calls)}
+        reply = symdb.json("impact", wheel(folder, "core", "2", files), status=status)
+        assert (reply["loading"], "error" in reply) == (1, bool(calls))
+
+
+def test_a_new_soname_fails_the_gate_if_an_indexed_build_allows_it(released, folder):
+    release = snappy(folder, "1.3.0", "compress", soname="libsnappy.so.2")
+    reply = released.json("diff", "snappy==1.2.1", release, "--fail-on-break", status=1)
+    assert reply["verdict"] == "rebuild" and reply["importers"]
