@@ -44,6 +44,15 @@ bool BreaksOnlyAPart(const Inspection& inspection, const Finding& finding) {
   });
 }
 
+std::vector<const Attempt*> LeadersFirst(const Survey& survey, const DoctorOptions& options) {
+  std::vector<const Attempt*> leaders;
+  std::vector<const Attempt*> others;
+  for (const Attempt& attempt : survey.attempts)
+    (options.leads && options.leads(attempt) ? leaders : others).push_back(&attempt);
+  leaders.insert(leaders.end(), others.begin(), others.end());
+  return leaders;
+}
+
 StatusOr<std::vector<RootCause>> FindRootCauses(const Inspection& inspection,
                                                 const Importer& importer, const Survey& survey,
                                                 const DoctorOptions& options) {
@@ -54,11 +63,11 @@ StatusOr<std::vector<RootCause>> FindRootCauses(const Inspection& inspection,
     causes.Add(*broken_python);
     if (options.files.empty()) return causes.Take();
   }
-  for (const Attempt& attempt : survey.attempts) {
-    if (!Matters(attempt, options) || IsOutOfSight(inspection, attempt.path)) continue;
-    for (const LoadFailure& failure : attempt.failures) {
-      if (!options.concerns || options.concerns(attempt, failure))
-        RETURN_IF_ERROR(causes.Add(attempt, failure));
+  for (const Attempt* attempt : LeadersFirst(survey, options)) {
+    if (!Matters(*attempt, options) || IsOutOfSight(inspection, attempt->path)) continue;
+    for (const LoadFailure& failure : attempt->failures) {
+      if (!options.concerns || options.concerns(*attempt, failure))
+        RETURN_IF_ERROR(causes.Add(*attempt, failure));
     }
   }
   if (!options.concerns) {
@@ -165,11 +174,12 @@ void ListWhatIsLeftToSystem(const Importer& importer, Os os, Diagnosis& result) 
 void ListBrokenRequirements(const Environment& environment, Diagnosis& result) {
   const auto label = [](const ArtifactInfo& info) { return Cat(info.name, ' ', info.version); };
   for (const UnmetRequirement& unmet : UnmetRequirements(environment)) {
-    if (unmet.installed == nullptr) continue;
-    result.unchecked.push_back(
-        {.kind = Unchecked::Kind::kBrokenRequirement,
-         .subject = label(unmet.package->info),
-         .names = {unmet.requirement.WithoutMarker(), label(unmet.installed->info)}});
+    // What a lock leaves out has its own note.
+    if (unmet.installed == nullptr && environment.IsImagined()) continue;
+    const std::string installed = unmet.installed != nullptr ? label(unmet.installed->info) : "";
+    result.unchecked.push_back({.kind = Unchecked::Kind::kBrokenRequirement,
+                                .subject = label(unmet.package->info),
+                                .names = {unmet.requirement.WithoutMarker(), installed}});
   }
 }
 

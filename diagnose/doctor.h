@@ -20,6 +20,8 @@ struct DoctorOptions {
   std::vector<std::string> imports;  // Only what importing these modules loads counts.
   // If set, only the failures that it accepts count, and they count even in an optional part.
   std::function<bool(const Attempt&, const LoadFailure&)> concerns;
+  // If set, a cause that several files share is told of one that it accepts.
+  std::function<bool(const Attempt&)> leads;
   bool tries_fixes = true;  // Otherwise a finding gets only advice.
 };
 

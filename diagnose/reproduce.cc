@@ -192,6 +192,9 @@ StatusOr<Diagnosis> Reproduce(EnvironmentTree& opened, Index& index, Solver& sol
   DoctorOptions options{.concerns = [&error](const Attempt& attempt, const LoadFailure& failure) {
     return IsSameError(error, attempt, failure);
   }};
+  options.leads = [package = PackageOfPath(error.consumer)](const Attempt& attempt) {
+    return !package.empty() && PackageOfPath(attempt.path) == package;
+  };
   if (error.start && error.start->reason == FailedStart::Reason::kQtPlugin)
     opened.environment.qt_platform = error.start->wanted;
   ASSIGN_OR_RETURN(Diagnosis examined, Examine(opened, index, solver, options));

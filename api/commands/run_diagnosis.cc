@@ -71,6 +71,18 @@ StatusOr<std::string> PastedText(const Call& call) {
   return ReadTextFile(file, limits::kPastedBytes);
 }
 
+// Reading Python code shows only some of what an import loads.
+Status DoubtAboutImports(const DoctorOptions& options, const Diagnosis& result) {
+  const std::string remedy =
+      Cat(", so this is no pass; `symdb fix ", Join(options.imports, " "), "` really imports");
+  if (std::ranges::count(result.unchecked, Unchecked::Kind::kFailingOutsideImports,
+                         &Unchecked::kind) > 0)
+    return Inconclusive("the import may reach a module that cannot load", remedy);
+  if (result.environment->checked == 0)
+    return Inconclusive("the import is not seen to load any binary", remedy);
+  return OkStatus();
+}
+
 }  // namespace
 
 StatusOr<Reply> RunDoctor(Call& call) {
@@ -85,18 +97,13 @@ StatusOr<Reply> RunDoctor(Call& call) {
   };
   ASSIGN_OR_RETURN(Diagnosis result, DiagnoseAndFetch(call, examine));
   if (call.arguments.Has("report")) RETURN_IF_ERROR(SaveReport(call, *opened));
-  if (!result.findings.empty() || result.environment->checked > 0) {
-    const bool sound = result.findings.empty();
-    return DiagnosisReply(call, sound, std::move(result));
-  }
+  if (!result.findings.empty()) return DiagnosisReply(call, false, std::move(result));
   // Having checked nothing is no sign of health.
-  if (options.imports.empty()) {
+  if (options.imports.empty() && result.environment->checked == 0) {
     result.inconclusive = Inconclusive("no extension module was found, so this is no pass");
     return DiagnosisReply(call, false, std::move(result));
   }
-  const Status doubt =
-      Inconclusive("the import is not seen to load any binary, so this is no pass; `symdb fix ",
-                   options.imports[0], "` really imports it");
+  const Status doubt = options.imports.empty() ? OkStatus() : DoubtAboutImports(options, result);
   result.inconclusive = doubt;
   return DiagnosisReply(call, true, std::move(result)).WithDoubt(doubt);
 }

@@ -96,7 +96,7 @@ struct Unchecked {
     kFailingOutsideImports,    // The files `names`, which the asked imports are not seen to load.
     kGoneFile,                 // `subject`, which a record lists and nothing is known to need.
     kUnloadableFile,           // `subject`, which is optional.
-    kBrokenRequirement,        // `names[0]` of `subject`, though `names[1]` is installed.
+    kBrokenRequirement,        // `names[0]` of `subject`. `names[1]` is installed, or empty.
     kNoTrace,                  // The loader left none for the program `subject`.
     kNoRoomForTrace,           // No folder could hold it, or it was too long.
     kOwnTrace,                 // The user's own LD_DEBUG was left as it is.

@@ -68,7 +68,8 @@ std::string UncheckedPhrase(const Unchecked& item) {
       return item.subject + ", which cannot load and may not be needed";
     case kBrokenRequirement:
       return Cat("whether the Python code of ", item.subject, ", which requires ", item.names[0],
-                 ", works with ", item.names[1]);
+                 item.names[1].empty() ? ", works without it: it is not installed"
+                                       : ", works with " + item.names[1]);
     case kNoTrace:
       return Cat(
           "errors that were swallowed: the loader left no trace of ", item.subject,

@@ -214,7 +214,7 @@ std::string UncheckedPackagesText(const Diagnosis& result) {
   using enum Unchecked::Kind;
   const std::string_view remedy = result.fetched ? "" : " --fetch indexes them.";
   const std::tuple<Unchecked::Kind, std::string_view, std::string_view> reasons[] = {
-      {kUnindexedLocked, "Not checked, since they are not indexed: ", remedy},
+      {kUnindexedLocked, "Not checked, since no build for this target is indexed: ", remedy},
       {kOtherBuildOfLocked, "Checked only by another build of the same version: ", remedy},
       {kUnbuiltLocked, "Not checked, since they have no wheel for this target: ", ""},
       {kUnreadableLocked,
@@ -319,8 +319,13 @@ std::string ProblemCount(const Diagnosis& result) {
     return "no problems in what could be checked";
   const auto outside = std::ranges::find(result.unchecked, Unchecked::Kind::kFailingOutsideImports,
                                          &Unchecked::kind);
-  if (outside == result.unchecked.end()) return "no problems";
-  return Cat("none fails, but ", Counted(outside->names.size(), "other"), " cannot load");
+  if (outside != result.unchecked.end())
+    return Cat("none fails, but ", Counted(outside->names.size(), "other"), " cannot load");
+  const auto unmet = static_cast<uint64_t>(
+      std::ranges::count(result.unchecked, Unchecked::Kind::kBrokenRequirement, &Unchecked::kind));
+  if (unmet == 0) return "no problems";
+  return Cat("none fails, but ", Counted(unmet, "requirement"), unmet == 1 ? " is" : " are",
+             " not met");
 }
 
 std::string Closing(const Diagnosis& result) {

@@ -168,7 +168,7 @@ def test_one_import_is_checked_as_python_would_make_it(venv, code, fails):
     files |= {f"app/ext{SUFFIX}": BROKEN, f"app/good{SUFFIX}": module("good")}
     venv.install(wheel(venv.wheels, "app", "1", files, TAG))
     assert bool(venv.python("import app")) == fails
-    assert len(venv.doctor("--import", "app", status=int(fails))["findings"]) == int(fails)
+    assert len(venv.doctor("--import", "app", status=1 if fails else 2)["findings"]) == int(fails)
 
 
 def test_a_broken_module_that_an_import_may_reach_unseen_is_named(venv):
@@ -181,7 +181,7 @@ def test_a_broken_module_that_an_import_may_reach_unseen_is_named(venv):
 
     venv.install(wheel(venv.wheels, "other", "1", {f"other/ext{SUFFIX}": BROKEN}, TAG))
     assert "undefined symbol" in venv.python("import app")
-    said = " ".join(venv.symdb.text("doctor", venv.prefix, "--import", "app").split())
+    said = " ".join(venv.symdb.text("doctor", venv.prefix, "--import", "app", status=2).split())
     assert f"whether the import reaches ext{SUFFIX}, which cannot load" in said
     assert "none fails, but 1 other cannot load." in said
 

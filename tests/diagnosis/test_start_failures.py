@@ -83,6 +83,30 @@ def test_health_is_qualified_by_a_broken_requirement(venv):
     assert "code of app 1, which requires numpy>=1.26, works with numpy 1.25.0" in text
 
 
+def test_health_is_qualified_by_a_requirement_that_only_compiled_code_may_import(venv):
+    venv.install(numpy_user(venv, "1", [], ["cffi>=1.12"]))
+    text = " ".join(venv.symdb.text("doctor", venv.prefix).split())
+    assert "which requires cffi>=1.12, works without it" in text
+    assert "none fails, but 1 requirement is not met." in text
+
+
+def test_explain_leads_with_the_package_of_the_traceback(venv):
+    users = {}
+    for name in ("early", "late"):
+        source = "".join(f'const char mark{n}[] = "{mark}";' for n, mark in enumerate(NUMPY1))
+        files = {f"{name}/ext{SUFFIX}": module("ext", source, calls=["PyCapsule_GetPointer"])}
+        users[name] = venv.publish(name, "1", files, ["numpy"])
+    venv.install(numpy(venv, "2.0.2"), *users.values())
+    for name in users:
+        text = (
+            f'  File "{venv.site}/{name}/__init__.py", line 1, in <module>\n'
+            "ValueError: numpy.dtype size changed, may indicate binary incompatibility. "
+            "Expected 96 from C header, got 88 from PyObject\n"
+        )
+        (finding,) = venv.symdb.json("explain", input=text, status=1)["findings"]
+        assert (finding["consumer_package"]["name"], finding["confidence"]) == (name, "proved")
+
+
 def test_a_report_and_a_snapshot_keep_the_numpy_facts(venv, tmp_path):
     venv.install(numpy(venv, "1.24.0"), numpy_user(venv, "1", NUMPY2))
     venv.doctor("--report", tmp_path / "report.gz")
@@ -172,7 +196,7 @@ def test_only_the_plug_in_that_qt_would_take_counts(venv):
         venv.publish("PyQt5", "1", {XCB: shared("libqxcb.so", links=[shared("libabsent.so")])})
     )
     venv.doctor()
-    venv.doctor("--import", "PyQt5", status=0)
+    assert venv.doctor("--import", "PyQt5", status=2)["findings"] == []
     venv.variables["QT_QPA_PLATFORM"] = "offscreen"
     venv.doctor(status=0)
 
