@@ -154,6 +154,16 @@ class IdeaList {
     }
   }
 
+  // Whether it misses a library, and all that it requires in vain is absent.
+  bool LacksLibraryOfRequirement(const InstalledPackage& package) const {
+    const auto is_it = [&package](const Finding& finding) {
+      return finding.cause == Cause::kMissingLibrary && finding.consumer_package == package.Ref();
+    };
+    const auto is_absent = [](const UnmetRequirement& unmet) { return unmet.installed == nullptr; };
+    return std::ranges::any_of(diagnosis_.findings, is_it) &&
+           std::ranges::all_of(UnmetRequirementsOf(environment_, package), is_absent);
+  }
+
   // Those of one package are met together, and those on one package too.
   void AddForUnmetRequirements() {
     const std::vector<UnmetRequirement> all = UnmetRequirements(environment_);
@@ -170,6 +180,8 @@ class IdeaList {
       int rank = kGuessed;
       if (IsSuspect(&package) || wants_suspect) rank = kNamed + 1;
       if (is_running || (IsSuspect(&package) && wants_suspect)) rank = kShown;
+      // Adding what it requires changes less than another release of it would.
+      if (LacksLibraryOfRequirement(package)) rank = kShown - 1;
       Add(rank, {Meeting(by_package[&package])});
       // One of them may be out of reach, and not matter.
       if (by_package[&package].size() == 1 || rank == kGuessed) continue;

@@ -76,7 +76,7 @@ StatusOr<ChildVariables> TrialCopy::InstallerVariables(const Step& step) {
     needs_own_cache_ = !ran.worked() || DeviceOf(cache) != DeviceOf(prefix_);
   }
   variables.Set("UV_LINK_MODE", "hardlink");
-  variables.Set("UV_NO_CACHE", "0");
+  variables.Set("UV_NO_CACHE", "false");
   if (*needs_own_cache_) variables.Set("UV_CACHE_DIR", workspace_.TrialCache());
   return variables;
 }

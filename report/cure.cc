@@ -113,7 +113,20 @@ std::string NearMissSentence(const FixResult& result) {
              ", but that breaks something else: ", near->error);
 }
 
+// Then the trials say nothing about the packages.
+bool InstallerAlwaysFailed(const FixResult& result) {
+  const auto failed =
+      std::ranges::count(result.tried, TriedCure::Outcome::kNotInstalled, &TriedCure::outcome);
+  const bool has_other_cause = result.cure || result.obstacle == Obstacle::kUnreachable ||
+                               result.obstacle == Obstacle::kDiskFull;
+  return failed > 0 && failed == std::ssize(result.tried) && !has_other_cause &&
+         result.steps.empty();
+}
+
 std::string LastLine(const FixResult& result) {
+  if (InstallerAlwaysFailed(result))
+    return "No cure could be tested, since the installer failed in every trial: " +
+           result.tried[0].error;
   if (!result.was_applied) {
     const bool is_for_user = result.cure && result.cure->changes.empty();
     return is_for_user ? "symdb changes only packages, so this step is yours to take."

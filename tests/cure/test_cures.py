@@ -7,6 +7,7 @@ import pytest
 
 from builders import wheel
 from patients import files_of
+from venvs import SUFFIX, module, shared
 
 
 def test_a_healthy_environment_is_left_alone(patient):
@@ -216,3 +217,23 @@ def test_a_script_that_names_the_real_python_is_no_test(patient):
     script = f"'{patient.prefix}/bin/python' -c 'import app'"
     reply = patient.fix("--yes", "--", "sh", "-c", script, status=1)
     assert reply["obstacle"] == "bypasses-copy" and len(reply["tried"]) <= 2
+
+
+def test_an_absent_requirement_is_added_before_another_release_is_tried(patient):
+    library = shared("libcore.so", "lib_f")
+    linked = module("ext", calls=["lib_f"], links=[library], rpath="$ORIGIN/../core")
+    tag, code = "cp311-cp311-linux_x86_64", {"app/__init__.py": "from . import ext"}
+    wheel(
+        patient.wheels,
+        "app",
+        "1",
+        code | {f"app/ext{SUFFIX}": linked},
+        tag,
+        "Requires-Dist: core\n",
+    )
+    patient.symdb.index(
+        wheel(patient.wheels, "app", "2", code | {f"app/ext{SUFFIX}": module("ext")}, tag)
+    )
+    wheel(patient.wheels, "core", "1", {"core/libcore.so": library}, tag)
+    patient.install("app==1")
+    assert [trial["asked"] for trial in patient.fix("--yes", "app")["tried"]] == [["core"]]

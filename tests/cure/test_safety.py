@@ -79,6 +79,12 @@ def test_an_index_that_cannot_be_reached_is_named_as_the_cause(patient, before, 
     assert reply["obstacle"] == "unreachable" and len(reply["tried"]) == 1
 
 
+def test_an_installer_that_always_fails_is_named_as_the_cause(patient, before):
+    patient.variables["UV_PRERELEASE"] = "perhaps"
+    summary = patient.fix("--yes", "app", status=1)["summary"]
+    assert "the installer failed in every trial" in summary and "perhaps" in summary
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_during_a_trial(patient, number):
     mark = patient.folder / "started"
