@@ -32,12 +32,16 @@ StatusOr<std::optional<Build>> NewestFor(Index& index, const BuildView& view,
   return std::nullopt;
 }
 
+// Not a copy that auditwheel has renamed.
+bool IsSharedWithOthers(const Binary& binary) {
+  const std::string_view name = BaseName(binary.path);
+  return binary.kind == BinaryKind::kShared && WithoutVendorHash(name) == name;
+}
+
 bool HasLibraryWithKey(const BuildView& view, const Build& dependency,
                        const std::set<std::string>& keys) {
   return std::ranges::any_of(dependency.contents->binaries, [&](const Binary& binary) {
-    return binary.kind == BinaryKind::kShared &&
-           WithoutVendorHash(BaseName(binary.path)) == BaseName(binary.path) &&
-           keys.contains(view.KeyOf(binary.path));
+    return IsSharedWithOthers(binary) && keys.contains(view.KeyOf(binary.path));
   });
 }
 
@@ -190,13 +194,17 @@ StatusOr<bool> ProviderBuilds::HasUnseenDependency(size_t build) {
 }
 
 StatusOr<bool> ProviderBuilds::BringsLibrary(size_t build, const std::string& name) {
-  if (const auto known = brings_.find({build, name}); known != brings_.end()) return known->second;
-  ASSIGN_OR_RETURN(const Brought* brought, BroughtBy(build));
   const BuildView& view = builds_[build];
-  return brings_[{build, name}] =
-             std::ranges::any_of(brought->dependencies.builds, [&](const Build& dependency) {
-               return HasLibraryWithKey(view, dependency, {view.KeyOf(name)});
-             });
+  if (!brought_keys_.contains(build)) {
+    ASSIGN_OR_RETURN(const Brought* brought, BroughtBy(build));
+    std::set<std::string>& keys = brought_keys_[build];
+    for (const Build& dependency : brought->dependencies.builds) {
+      for (const Binary& binary : dependency.contents->binaries) {
+        if (IsSharedWithOthers(binary)) keys.insert(view.KeyOf(binary.path));
+      }
+    }
+  }
+  return brought_keys_.at(build).contains(view.KeyOf(name));
 }
 
 StatusOr<Verdict> ProviderBuilds::VerdictOnLacking(size_t build, const std::string& name,

@@ -64,7 +64,7 @@ class ProviderBuilds {
   size_t judged_count_ = 0;
   std::set<std::string> keys_;
   std::map<size_t, Brought> brought_;
-  std::map<std::pair<size_t, std::string>, bool> brings_;
+  std::map<size_t, std::set<std::string>> brought_keys_;  // Of the libraries of `brought_`.
   std::map<std::tuple<size_t, std::string, bool>, Verdict> verdicts_;
   std::map<std::string, std::vector<std::set<std::string>>> required_by_holders_;  // By key.
 };
