@@ -61,7 +61,8 @@ std::vector<LoadGroup> LoadGroupsOf(const BuildView& consumer) {
 bool ReachesLibrary(const BuildView& consumer, const LoadGroup& group, const BuildView& provider,
                     const std::string& name) {
   const SystemRules& system = RulesOf(consumer.build.platform.os);
-  if (!system.KnowsSearchPaths()) return true;
+  // The loader finds such a library as libstdc++ without a search path.
+  if (!system.KnowsSearchPaths() || IsOfSystem(system.KindOfSystemLibrary(name))) return true;
   // conda's programs have the prefix's lib on their RPATH, which a RUNPATH turns off.
   const bool is_conda = consumer.info().ecosystem == Ecosystem::kConda;
   const auto inherits_path = [&](const Library* one) {

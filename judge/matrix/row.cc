@@ -94,7 +94,19 @@ class Row::Evidence : public SuspectEvidence {
     return families != nullptr && std::ranges::any_of(*families, is_relative);
   }
 
+  // Thousands of missing symbols are held by the same few sets of builds.
   bool GainedUnseenLibrary(size_t /*suspect*/) override {
+    const std::vector<bool>& holders = group_.scopes->Holders(import_, /*of_all=*/true);
+    const auto [known, first] = row_.context_.gains.try_emplace({group_.scopes, build_, holders});
+    if (first) known->second = LinksMoreThan(holders);
+    return known->second;
+  }
+
+  const Status& status() const { return status_; }
+
+ private:
+  // Whether this build links an unseen library that none of those builds does.
+  bool LinksMoreThan(const std::vector<bool>& holders) {
     std::set<std::string> gained;
     for (const Suspect& one : group_.scopes->Of(build_).suspects) {
       if (one.is_seen) continue;
@@ -103,7 +115,6 @@ class Row::Evidence : public SuspectEvidence {
       status_.Update(is_indexed.status());
       if (!is_indexed.value_or(false)) gained.insert(LibraryKey(one.library));
     }
-    const std::vector<bool>& holders = group_.scopes->Holders(import_, /*of_all=*/true);
     for (size_t other = 0; other < holders.size() && !gained.empty(); ++other) {
       if (!holders[other]) continue;
       for (const Suspect& one : group_.scopes->Of(other).suspects)
@@ -112,12 +123,12 @@ class Row::Evidence : public SuspectEvidence {
     return !gained.empty();
   }
 
-  const Status& status() const { return status_; }
-
- private:
   bool IsExporter(const Suspect& unseen) {
-    return finder_.ExportersOf(import_.name, row_.consumer_.build.platform)
-        .contains(std::string(LibraryStem(unseen.library)));
+    const auto is_its_stem = [&unseen](const std::string& stem) {
+      return Contains(unseen.library, stem) && LibraryStem(unseen.library) == stem;
+    };
+    return std::ranges::any_of(finder_.ExportersOf(import_.name, row_.consumer_.build.platform),
+                               is_its_stem);
   }
 
   // A build may also pass on a symbol of a library that it links.
@@ -227,15 +238,20 @@ StatusOr<bool> Row::IsIndexed(const std::string& library) {
   return known->second = !holders.empty();
 }
 
+const Binary* Row::FindLibrary(const Dependencies& dependencies, const std::string& name) const {
+  const std::string wanted = consumer_.LoadName(name);
+  for (const Build& dependency : dependencies.builds) {
+    for (const Binary& binary : dependency.contents->binaries) {
+      if (consumer_.LoadName(binary.path) == wanted || binary.soname == name) return &binary;
+    }
+  }
+  return nullptr;
+}
+
 // For a library that other builds of the provider have.
 StatusOr<Verdict> Row::VerdictOnNeed(size_t build, const std::string& name) {
   ASSIGN_OR_RETURN(const Dependencies* own, OwnDependencies());
-  for (const Build& dependency : own->builds) {
-    const auto is_it = [&](const Binary& binary) {
-      return consumer_.LoadName(binary.path) == consumer_.LoadName(name) || binary.soname == name;
-    };
-    if (std::ranges::any_of(dependency.contents->binaries, is_it)) return Verdict::kLoads;
-  }
+  if (FindLibrary(*own, name) != nullptr) return Verdict::kLoads;
   return context_.providers.VerdictOnLacking(build, name, !own->unseen.empty());
 }
 
@@ -342,6 +358,29 @@ StatusOr<const std::vector<Suspect>*> Row::OtherSuspects(Group& group, const Lib
   return &suspects->second;
 }
 
+// libarrow_substrait takes Abseil's Status from a library that only libprotobuf links.
+StatusOr<Verdict> Row::VerdictByWayOfOthers(const Group& group, size_t build,
+                                            const Import& import) {
+  const BuildView& provider = context_.providers.all()[build];
+  const auto has_it = [&](const Library& one) {
+    return context_.finder.Has(one, import, group.load.libc);
+  };
+  if (RulesOf(os_).BindsOnlyInNamedLibrary() ||
+      group.other_needs.size() == group.system_needs.size() ||
+      std::ranges::none_of(provider.libraries, has_it))
+    return Verdict::kFails;
+  ASSIGN_OR_RETURN(const Dependencies* own, OwnDependencies());
+  const auto is_providers = [&provider](const std::string& name) { return provider.Holds(name); };
+  for (const std::string& name : group.other_needs) {
+    if (KindOfLibrary(os_, name) != LibraryKind::kOrdinary) continue;
+    const Binary* library = FindLibrary(*own, name);
+    const bool may_link_it = library != nullptr ? std::ranges::any_of(library->needed, is_providers)
+                                                : !own->unseen.empty();
+    if (may_link_it) return Verdict::kUnknown;
+  }
+  return Verdict::kFails;
+}
+
 Status Row::BindImports(Group& group, size_t build, std::span<const Absent> absent,
                         JudgedCell& judged) {
   const BuildView& provider = context_.providers.all()[build];
@@ -377,7 +416,10 @@ Status Row::BindImports(Group& group, size_t build, std::span<const Absent> abse
       continue;
     const bool lacks_ordinals =
         context_.finder.TextOf(import.name).starts_with('#') && provider.info().reader_version < 3;
-    const Verdict verdict = VerdictOnPair(found, !lacks_ordinals && !provider.has_unreadable);
+    Verdict verdict = VerdictOnPair(found, !lacks_ordinals && !provider.has_unreadable);
+    if (verdict == Verdict::kFails && judged.cell.state != CompatCell::State::kFails) {
+      ASSIGN_OR_RETURN(verdict, VerdictByWayOfOthers(group, build, import));
+    }
     if (verdict == Verdict::kLoads) continue;
     judged.symbols.push_back(import.name);
     Worsen(judged.cell, verdict, asked.library->binary);

@@ -27,6 +27,8 @@ struct MatrixContext {
   LocalSystem local;
   std::map<Linking, Scopes> scopes;
   std::map<std::pair<Platform, std::string>, bool> indexed_libraries;
+  // Whether a build has gained an unseen library over the builds that hold some name.
+  std::map<std::tuple<const Scopes*, size_t, std::vector<bool>>, bool> gains;
 };
 
 struct JudgedCell {
@@ -74,12 +76,14 @@ class Row {
   std::optional<bool> Allows(size_t build);
   StatusOr<const Dependencies*> OwnDependencies();
   StatusOr<bool> IsIndexed(const std::string& library);
+  const Binary* FindLibrary(const Dependencies& dependencies, const std::string& name) const;
   StatusOr<Verdict> VerdictOnNeed(size_t build, const std::string& name);
   StatusOr<bool> MayBeProviders(size_t build, const std::string& name);
   StatusOr<std::vector<Absent>> FindLibraries(const Group& group, size_t build);
   void CheckVersions(const Group& group, size_t build, CompatCell& cell) const;
   bool IsSupplied(const Group& group, Asked& asked);
   StatusOr<const std::vector<Suspect>*> OtherSuspects(Group& group, const Library& library);
+  StatusOr<Verdict> VerdictByWayOfOthers(const Group& group, size_t build, const Import& import);
   Status BindImports(Group& group, size_t build, std::span<const Absent> absent,
                      JudgedCell& judged);
   void CheckNumpy(const ArtifactInfo& numpy, CompatCell& cell) const;

@@ -319,3 +319,33 @@ def test_a_new_soname_fails_the_gate_if_an_indexed_build_allows_it(released, fol
     release = snappy(folder, "1.3.0", "compress", soname="libsnappy.so.2")
     reply = released.json("diff", "snappy==1.2.1", release, "--fail-on-break", status=1)
     assert reply["verdict"] == "rebuild" and reply["importers"]
+
+
+def test_a_symbol_that_another_dependency_may_pass_on_is_not_called_missing(symdb, folder):
+    base, status = (
+        shared("libabsl_base.so", "absl_base"),
+        shared("libabsl_status.so", "absl_status"),
+    )
+    conda(folder, "absl", "1", {"lib/libabsl_base.so": base, "lib/libabsl_status.so": status})
+    links, calls = [base, shared("libproto.so")], ["absl_base", "absl_status"]
+    files = {"lib/libarrow.so": shared("libarrow.so", calls=calls, links=links, rpath="$ORIGIN")}
+    conda(folder, "arrow", "1", files, depends=["absl", "proto"])
+
+    def state():
+        symdb.index(folder)
+        return symdb.json("compat", "arrow", "absl", status=1)["cells"][0]["state"]
+
+    assert state() == "unknown"
+    conda(folder, "proto", "1", {"lib/libproto.so": shared("libproto.so")})
+    assert state() == "fails"
+    conda(folder, "proto", "2", {"lib/libproto.so": shared("libproto.so", links=[status])})
+    assert state() == "unknown"
+
+
+def test_a_library_of_the_system_needs_no_search_path(symdb, folder):
+    runtime = shared("libstdc++.so.6", "cxx_f")
+    conda(folder, "libstdcxx", "1", {"lib/libstdc++.so.6": runtime})
+    own = shared("libown.so", calls=["cxx_f"], links=[runtime], rpath="$ORIGIN")
+    conda(folder, "own", "1", {"targets/lib/libown.so": own}, depends=["libstdcxx"])
+    symdb.index(folder)
+    assert symdb.json("compat", "own", "libstdcxx")["cells"][0]["state"] == "loads"
