@@ -114,7 +114,8 @@ def measure_fetch(table: Table, wheels: list[Path], field: Path, work: Path) -> 
             "--index-url",
             f"{url}/simple",
         )
-    assert "torch==2.3.1" in reply["findings"][0]["fixes"][0]["command"], reply
+    # No fix can install it, since the corpus lacks the NVIDIA wheels that it requires.
+    assert "torch (wheel) 2.3.1" in " ".join(reply["findings"][0]["evidence"]), reply
     sent = sum(
         int(line.split('"')[2].split()[1])
         for line in (work / "access.log").read_text().splitlines()
