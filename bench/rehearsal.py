@@ -3,6 +3,7 @@
 
 Then a few projects change, and the next night's requests are counted. Exits with 1 if a target is
 missed. The registry is deleted at the end, and the index stays in FOLDER/index.
+It needs PYTHONPATH=build/python.
 """
 
 import argparse
