@@ -183,7 +183,8 @@ Row::Row(MatrixContext& context, const BuildView& consumer)
     linking.is_plugin = linking.needs.empty() && declares_it &&
                         group.load.libraries[0]->binary.kind == BinaryKind::kShared;
     group.scopes =
-        &context.scopes.try_emplace(linking, providers, context.finder, linking).first->second;
+        &context.scopes.try_emplace(linking, providers, context.finder, context.local, linking)
+             .first->second;
     if (!group.scopes->has_any_library()) continue;
     bool takes_any = !linking.needs.empty();
     for (const Library* library : group.load.libraries) {

@@ -54,21 +54,32 @@ Scope ScopeOf(const BuildView& build, const Linking& linking) {
     scope.suspects.push_back(Suspect::Seen(build.LoadName(
         library->binary.soname.empty() ? library->binary.path : library->binary.soname)));
   for (const std::string& name : scope.unseen) {
-    if (!IsOfSystem(KindOfLibrary(linking.platform.os, name)))
-      scope.suspects.push_back(Suspect::Unseen(build.LoadName(name), false));
+    const LibraryKind kind = KindOfLibrary(linking.platform.os, name);
+    if (kind == LibraryKind::kSystem) scope.of_system.push_back(name);
+    if (!IsOfSystem(kind)) scope.suspects.push_back(Suspect::Unseen(build.LoadName(name), false));
   }
   return scope;
 }
 
 }  // namespace
 
-Scopes::Scopes(const ProviderBuilds& builds, SymbolFinder& finder, Linking linking)
-    : builds_(builds), finder_(finder), linking_(std::move(linking)) {
+Scopes::Scopes(const ProviderBuilds& builds, SymbolFinder& finder, LocalSystem& local,
+               Linking linking)
+    : builds_(builds), finder_(finder), local_(local), linking_(std::move(linking)) {
   for (const BuildView& build : builds.all()) scopes_.push_back(ScopeOf(build, linking_));
 }
 
 bool Scopes::has_any_library() const {
   return std::ranges::any_of(scopes_, [](const Scope& scope) { return !scope.libraries.empty(); });
+}
+
+// A consumer that does not link libz gets `inflate` as long as the provider links it.
+bool Scopes::PassesOnFromSystem(const Scope& scope, const Import& import) {
+  if (linking_.platform.os != kOwnOs || !import.version.empty()) return false;
+  return std::ranges::any_of(scope.of_system, [&](const std::string& library) {
+    const ObjectFile* copy = local_.CopyOf(library);
+    return copy != nullptr && copy->Exports(finder_.TextOf(import.name));
+  });
 }
 
 bool Scopes::Has(const Scope& scope, const Import& import) {
@@ -77,7 +88,7 @@ bool Scopes::Has(const Scope& scope, const Import& import) {
     return finder_.Has(*library, import, linking_.libc);
   };
   if (import.library.empty() || !system.BindsOnlyInNamedLibrary())
-    return std::ranges::any_of(scope.libraries, has);
+    return std::ranges::any_of(scope.libraries, has) || PassesOnFromSystem(scope, import);
   const std::string key = LibraryKey(import.library);
   return std::ranges::any_of(scope.libraries, [&](const Library* library) {
     const Binary& binary = library->binary;

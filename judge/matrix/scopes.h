@@ -6,6 +6,7 @@
 
 #include <map>
 #include "absl/container/node_hash_map.h"
+#include "judge/environment/local_system.h"
 #include "judge/matrix/provider_builds.h"
 #include "judge/matrix/symbol_finder.h"
 
@@ -24,15 +25,16 @@ struct Linking {
 // Of one build.
 struct Scope {
   std::vector<const Library*> libraries;
-  std::vector<std::string> unseen;  // What those need besides.
-  std::vector<Suspect> suspects;    // The libraries, in their order, and then the unseen ones that
-                                    // are not the system's.
+  std::vector<std::string> unseen;     // What those need besides.
+  std::vector<std::string> of_system;  // Those among them that Python does not load, such as libz.
+  std::vector<Suspect> suspects;  // The libraries, in their order, and then the unseen ones that
+                                  // are not the system's.
 };
 
 class Scopes {
  public:
-  // Both must outlive it.
-  Scopes(const ProviderBuilds& builds, SymbolFinder& finder, Linking linking);
+  // The first three must outlive it.
+  Scopes(const ProviderBuilds& builds, SymbolFinder& finder, LocalSystem& local, Linking linking);
 
   const Linking& linking() const { return linking_; }
   const Scope& Of(size_t build) const { return scopes_[build]; }
@@ -43,9 +45,11 @@ class Scopes {
 
  private:
   bool Has(const Scope& scope, const Import& import);
+  bool PassesOnFromSystem(const Scope& scope, const Import& import);
 
   const ProviderBuilds& builds_;
   SymbolFinder& finder_;
+  LocalSystem& local_;
   const Linking linking_;
   std::vector<Scope> scopes_;
   absl::node_hash_map<std::tuple<NameNumber, std::string, std::string>, std::vector<bool>> holders_;
