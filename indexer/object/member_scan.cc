@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/abi/library_name.h"
+#include "core/base/lfs_pointer.h"
 #include "core/base/text.h"
 #include "indexer/object/elf.h"
 #include "indexer/object/mach_o.h"
@@ -70,6 +72,8 @@ std::string_view DataOf(std::string_view file) {
 
 MemberScan ScanMember(StreamReader& reader, std::string_view path, uint64_t size,
                       const std::vector<ByteRange>& extra) {
+  if (NamedLikeSharedLibrary(path) && IsLfsPointer(reader.Peek(kFormatBytes)))
+    return {.problem = Damaged("it is a Git LFS pointer")};
   const bool watched = IsNamedLikeModule(path) || !extra.empty();
   NumpyMarks marks;
   if (watched) reader.Watch([&marks](std::string_view piece) { marks.Read(piece); });

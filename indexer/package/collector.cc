@@ -42,7 +42,7 @@ Status Collector::AddFile(const std::string& path, MemberScan scan) {
   const std::lock_guard lock(mutex_);
   symlinks_.erase(path);
   if (scan.binaries.empty() && !scan.skipped && scan.problem.ok()) {
-    const bool is_module = path.ends_with(".abi3.so") ||
+    const bool is_module = path.ends_with(".abi3.so") || path.ends_with(".pyd") ||
                            (path.ends_with(".so") && Contains(BaseName(path), ".cpython-"));
     if (!is_module || BaseName(path).starts_with("._")) {
       files_.erase(path);

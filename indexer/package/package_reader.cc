@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/base/lfs_pointer.h"
 #include "core/base/limits.h"
 #include "core/hash/file_hash.h"
 #include "core/os/file.h"
@@ -21,7 +22,7 @@ StatusOr<Artifact> ReadByContent(const PackageInput& input, std::string_view hea
   if (Trim(head).starts_with('<')) {
     return Damaged("it holds HTML or XML, not a package (a failed download?)");
   }
-  if (head.starts_with("version https:")) return Damaged("it is a Git LFS pointer, not a package");
+  if (IsLfsPointer(head)) return Damaged("it is a Git LFS pointer, not a package");
   if (!head.starts_with("PK")) return Damaged("it is neither a zip archive nor bzip2 data");
   ASSIGN_OR_RETURN(ZipArchive zip, ZipArchive::Open(input));
   ASSIGN_OR_RETURN(const std::vector<ZipEntry> entries, zip.List());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/escape.h"
+#include "core/base/lfs_pointer.h"
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
 #include "core/packaging/requirement.h"
@@ -58,8 +59,7 @@ std::optional<PythonVersion> PythonInHeader(std::string_view text) {
 Status RefuseWhatIsNoList(std::string_view text) {
   if (text.find('\0') != std::string_view::npos)
     return Invalid("it holds zero bytes, as UTF-16 without its mark does: save it as UTF-8");
-  if (text.starts_with("version https:"))
-    return Invalid("it is a Git LFS pointer: run `git lfs pull`");
+  if (IsLfsPointer(text)) return Invalid("it is a Git LFS pointer: run `git lfs pull`");
   if (HasLineStarting(text, {"<<<<<<< "})) return Invalid("it has the marks of a merge conflict");
   if (Trim(text).starts_with('<')) return Invalid("it is a web page: save the raw file instead");
   if (text.starts_with("{\\rtf")) return Invalid("it is rich text: save it as plain text");

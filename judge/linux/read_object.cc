@@ -1,5 +1,6 @@
 #include "judge/linux/read_object.h"
 
+#include "core/base/lfs_pointer.h"
 #include "indexer/object/elf.h"
 #include "indexer/object/member_scan.h"
 
@@ -11,7 +12,7 @@ using Reason = Refusal::Reason;
 Reason WhatItIsInstead(std::string_view bytes) {
   const std::string_view head = bytes.substr(0, 1024);
   if (head.empty()) return Reason::kEmpty;
-  if (head.starts_with("version https:")) return Reason::kLfsPointer;
+  if (IsLfsPointer(head)) return Reason::kLfsPointer;
   if (head.starts_with("\xcf\xfa\xed\xfe") || head.starts_with("\xca\xfe\xba\xbe"))
     return Reason::kMacosBinary;
   if (head.starts_with("MZ")) return Reason::kWindowsBinary;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/lfs_pointer.h"
 #include "indexer/object/member_scan.h"
 
 namespace symdb {
@@ -13,7 +14,7 @@ std::shared_ptr<const ObjectFile> ReadObjectFor(Platform platform, std::string_v
     return std::make_shared<const ObjectFile>(state, std::move(refusal));
   };
   if (bytes.empty()) return refused(State::kTooShort, {Reason::kEmpty});
-  if (bytes.starts_with("version https:")) return refused(State::kNotElf, {Reason::kLfsPointer});
+  if (IsLfsPointer(bytes)) return refused(State::kNotElf, {Reason::kLfsPointer});
 
   MemberScan scan = ScanBytes(bytes);
   if (!scan.problem.ok())

@@ -169,6 +169,34 @@ def test_a_module_that_is_no_binary_is_a_finding(indexed, folder, content):
     assert causes(indexed, wheel(folder, "p", "1", {EXTENSION: content})) == ["loader-refusal"]
 
 
+@pytest.mark.parametrize("name", ["ext.so", "libp.so.1", "ext.pyd", "p.dll", "libp.dylib"])
+def test_a_git_lfs_pointer_in_place_of_any_library_is_a_finding(indexed, folder, name):
+    files = {f"p/{name}": b"version https://git-lfs.invalid/spec/v1\n"}
+    assert causes(indexed, wheel(folder, "p", "1", files)) == ["loader-refusal"]
+
+
+def test_a_release_that_no_longer_links_a_system_library_breaks_who_relied_on_that(venv):
+    zlib = shared("libz.so.1", "zlibVersion")
+    library = shared("libcore.so", "lib_f", links=[zlib])
+    extension = module(
+        "ext", calls=["lib_f", "zlibVersion"], links=[library], rpath="$ORIGIN/../core"
+    )
+    package = venv.publish("app", "1", {EXTENSION: extension}, ["core"])
+    venv.install(package, venv.publish("core", "1", {"core/libcore.so": library}))
+    assert venv.python("import app.ext") == ""
+    venv.install(venv.publish("core", "2", {"core/libcore.so": shared("libcore.so", "lib_f")}))
+    # Some builds of Python link libz themselves.
+    has_zlib = venv.python("import ctypes; ctypes.CDLL(None).zlibVersion") == ""
+    assert has_zlib or "undefined symbol: zlibVersion" in venv.python("import app.ext")
+    venv.symdb.index(venv.wheels)
+    (requirement,) = venv.symdb.json("check", package, status=1)["requirements"]
+    assert (requirement["working"], requirement["failing"]) == (["1"], ["2"])
+    (broken,) = venv.symdb.json("impact", "core==2", status=1)["broken"]
+    assert broken["requirement"] == "core<2"
+    reply = venv.symdb.json("diff", "core==1", "core==2", "--fail-on-break", status=1)
+    assert reply["importers"][0]["symbols"] == ["zlibVersion"]
+
+
 def test_an_abi3_wheel_needs_a_module_for_later_pythons(indexed, folder):
     package = wheel(folder, "p", "1", {EXTENSION: module("ext")}, "cp311-abi3-linux_x86_64")
     assert causes(indexed, package) == ["cpython-api"]

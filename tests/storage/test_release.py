@@ -41,7 +41,7 @@ NONE_WORKS = "with no build that works, nothing proves that the variant is to bl
 CUT = {"path": "lib/libcut.so", "cause": "the program header table lies past the end of the file"}
 POINTER = {
     "path": "lfs/ext.cpython-311-x86_64-linux-gnu.so",
-    "cause": "it is named like an extension module, and is no binary",
+    "cause": "it is a Git LFS pointer",
 }
 INCOMPLETE = [
     {"path": "packages/base-1.0-h0_0.tar.bz2", "unreadable": [CUT]},
