@@ -30,6 +30,7 @@ bool StandsInFor(const ReportedError& error, const Attempt& attempt, const LoadF
   const auto* start = failure.As<FailedStart>();
   if (said.IsOfNumpy()) return start != nullptr && start->IsOfNumpy();
   if (said.reason == kSecondCopy) return start != nullptr && start->reason == kSecondCopy;
+  if (said.reason == kNoEntryPoint) return start != nullptr && start->wanted == said.wanted;
   if (said.reason == kQtPlugin) return attempt.after_import;
   if (said.reason != kHiddenLoadError && said.reason != kOtherCuda && said.reason != kException)
     return false;

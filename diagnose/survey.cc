@@ -21,6 +21,40 @@ bool FailsItsPackage(const Inspection& inspection, const Attempt& attempt) {
          IsImportedWithItsPackage(inspection.tree, inspection.environment, *package, attempt.path);
 }
 
+// Code that opens a file by its path needs no entry point of the file's name.
+bool MayBeOpenedByPath(const Inspection& inspection, const std::string& path) {
+  const SourceFacts& source = inspection.environment.SourceOf(inspection.tree, path);
+  if (source.is_unread) return !IsTagged(path);
+  return source.opens_libraries || source.imports_by_path;
+}
+
+void CheckEntryPoints(const Inspection& inspection, Importer& importer, Survey& survey) {
+  for (Attempt& attempt : survey.attempts) {
+    if (!attempt.failures.empty() ||
+        !MissingEntryPoint(inspection.tree, inspection.environment, attempt.path))
+      continue;
+    attempt = importer.ImportByStatement(attempt.path);
+    if (MayBeOpenedByPath(inspection, attempt.path)) attempt.role = Attempt::Role::kSpare;
+    for (const LoadFailure& failure : attempt.failures) survey.known.Add(failure);
+  }
+}
+
+// A module that was renamed, or a text in place of ext.so, is no module by its content. Python
+// takes it for one all the same, if its package imports that name.
+void RequireFalseModules(const Inspection& inspection, Survey& survey) {
+  Tree& tree = inspection.tree;
+  Environment& environment = inspection.environment;
+  for (Attempt& attempt : survey.attempts) {
+    if (attempt.role != Attempt::Role::kSpare || !HasOwnSuffix(environment, attempt.path)) continue;
+    const bool is_false_module =
+        !tree.Object(attempt.path)->sound() || MissingEntryPoint(tree, environment, attempt.path);
+    const InstalledPackage* package = inspection.owners.Owner(attempt.path);
+    if (is_false_module && package != nullptr &&
+        IsImportedWithItsPackage(tree, environment, *package, attempt.path))
+      attempt.role = Attempt::Role::kAskedFor;
+  }
+}
+
 // A package may pick among builds of one module, as between
 // MPI.mpich.cpython-311-x86_64-linux-gnu.so and MPI.openmpi.cpython-311-x86_64-linux-gnu.so. Each
 // may fail, but not all.
@@ -29,10 +63,9 @@ void RequireOneVariant(const Inspection& inspection, Survey& survey) {
   const std::string own_tag = '.' + inspection.environment.ModuleTagStart() + '-';
   for (Attempt& attempt : survey.attempts) {
     const ObjectFile* file = inspection.tree.Object(attempt.path);
-    const std::string_view name = ModuleName(attempt.path);
     if (Contains(BaseName(attempt.path), own_tag) && file != nullptr &&
-        file->Exports(Cat("PyInit_", name)))
-      variants[JoinPath(DirName(attempt.path), name)].push_back(&attempt);
+        HasEntryPoint(*file, attempt.path))
+      variants[JoinPath(DirName(attempt.path), ModuleName(attempt.path))].push_back(&attempt);
   }
   const auto fails_unseen = [&inspection](const Attempt* one) {
     if (one->failures.empty() ||
@@ -155,6 +188,8 @@ StatusOr<Survey> LoadEverything(const Inspection& inspection, Importer& importer
   }
   if (!whole_environment) return survey;
 
+  CheckEntryPoints(inspection, importer, survey);
+  RequireFalseModules(inspection, survey);
   RequireOneVariant(inspection, survey);
   RequireOneAlternative(inspection.environment, survey);
   survey.foreign_modules =

@@ -113,6 +113,7 @@ struct FailedStart {
     kOtherCuda,      // `wanted` and `found` are CUDA's versions. A build for the CPU has none.
     kSecondCopy,     // `wanted` says of what.
     kOldCppRuntime,  // `copies` has its path, and `wanted` and `found` are versions of it.
+    kNoEntryPoint,   // `wanted` is the function that Python calls; `found` is another module's.
     // These stand in for an error that a package has swallowed.
     kHiddenLoadError,
     kQtPlugin,  // `wanted` is the platform.
@@ -135,8 +136,8 @@ struct FailedStart {
 };
 constexpr auto Spellings(FailedStart::Reason) {
   return Spelled("numpy-too-new", "numpy-too-old", "other-cuda", "second-copy", "old-cpp-runtime",
-                 "hidden-load-error", "qt-plugin", "no-display", "cython-function", "cython-layout",
-                 "illegal-instruction", "crash", "exception");
+                 "no-entry-point", "hidden-load-error", "qt-plugin", "no-display",
+                 "cython-function", "cython-layout", "illegal-instruction", "crash", "exception");
 }
 
 // The text of its symbols belongs to the consumer's file, or to the pasted error.

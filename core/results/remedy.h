@@ -64,6 +64,7 @@ enum class Advice : uint8_t {
   kSignAgain,
   kAllowByPolicy,
   kDropRepeatedCommand,
+  kDefineEntryPoint,
 };
 
 // --- Changes that the model can try.

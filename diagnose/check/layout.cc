@@ -146,8 +146,17 @@ class LayoutCheck {
     if (const auto* missing = failure.As<NotFound>())
       CheckUnreachedLibrary(attempt, missing->library, facts);
     if (const auto* missing = failure.As<MissingVersion>()) CheckVersion(*missing, facts);
+    if (const auto* start = failure.As<FailedStart>()) CheckEntryPoint(*start, facts);
     if (failure.As<MissingSymbols>() != nullptr) return CheckSymbols(attempt, failure, facts);
     return OkStatus();
+  }
+
+  // That the file is imported, and not opened by its path, is inferred from its name.
+  void CheckEntryPoint(const FailedStart& start, Facts facts) {
+    if (start.reason != FailedStart::Reason::kNoEntryPoint) return;
+    facts.failure = start;
+    facts.start = {start, Basis::kInferred};
+    Add(facts, start.wanted);
   }
 
   // It has no placeholder, so it is either installed or named by a path.

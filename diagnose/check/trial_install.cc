@@ -113,11 +113,12 @@ TrialInstall::Imports TrialInstall::ImportAll() {
   for (const std::string& path : own) {
     // One that others link is loaded with them, and may rely on that.
     const ObjectFile& file = *tree().Object(path);
-    const bool module = file.Exports(Cat("PyInit_", LibraryStem(path)));
+    const bool module = HasEntryPoint(file, path);
     if (!module && (linked.contains(environment().LoadName(path)) ||
                     linked.contains(environment().LoadName(file.binary().soname))))
       continue;
-    Attempt& attempt = imports.attempts.emplace_back(importer.Import(path));
+    Attempt& attempt = imports.attempts.emplace_back(
+        IsTagged(path) ? importer.ImportByStatement(path) : importer.Import(path));
     const bool is_product =
         module || review_.IsLoneLibrary() || environment().SiteOf(path).empty() || own.size() == 1;
     const bool lacks_library = std::ranges::any_of(

@@ -140,8 +140,10 @@ TrialResult Trial::LoadAll(Tree& tree, Environment& environment) const {
   std::optional<LoadFailure> left;
   bool some_affected_loads = false;
   for (const std::string& root : roots) {
-    Attempt attempt = importer.Import(root);
     const bool is_affected = affected.contains(ModuleKey(root));
+    const bool lacked_entry_point =
+        is_affected && start != nullptr && start->reason == FailedStart::Reason::kNoEntryPoint;
+    Attempt attempt = lacked_entry_point ? importer.ImportByStatement(root) : importer.Import(root);
     some_affected_loads = some_affected_loads || (is_affected && attempt.failures.empty());
     if (is_affected && !left && !attempt.failures.empty()) left = attempt.failures[0];
     if (attempt.role == Attempt::Role::kRequired || is_affected)

@@ -51,6 +51,7 @@ struct InstalledPackage {
 struct SourceFacts {
   bool opens_libraries = false;
   bool opens_globally = false;
+  bool imports_by_path = false;           // With importlib, which lets it choose a module's name.
   bool reads_cuda_path = false;           // The variable, by which it finds the toolkit on Windows.
   bool checks_cuda = false;               // It refuses a torch for another CUDA.
   std::set<std::string> named_libraries;  // File names in quotes.

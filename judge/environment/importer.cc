@@ -426,6 +426,21 @@ Attempt Importer::Import(const std::string& path) {
   return attempt;
 }
 
+Attempt Importer::ImportByStatement(const std::string& path) {
+  Process process = started_;
+  Attempt attempt = Import(path, process);
+  std::optional<FailedStart> missing = MissingEntryPoint(tree_, environment_, path);
+  const std::span<const Loaded> objects = process.objects();
+  const auto module = std::ranges::find(objects, tree_.RealPath(path), &Loaded::real_path);
+  if (!attempt.failures.empty() || !missing || module == objects.end()) return attempt;
+  const std::string message =
+      Cat("dynamic module does not define module export function (", missing->wanted, ')');
+  attempt.failures = {
+      process.Blame(static_cast<uint32_t>(module - objects.begin()), *std::move(missing))};
+  attempt.failures[0].message = message;
+  return attempt;
+}
+
 std::optional<Attempt> Importer::OpenUnlinked(const std::string& path) {
   const ObjectFile* file = tree_.Object(path);
   if (file == nullptr || (file->sound() && file->binary().kind == BinaryKind::kExecutable))

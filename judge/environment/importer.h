@@ -56,6 +56,8 @@ class Importer {
   // Leaves in `process` the state afterwards.
   Attempt Import(const std::string& path, Process& process);
   Attempt Import(const std::string& path);
+  // The same, but it also fails if the file lacks the function that an import statement calls.
+  Attempt ImportByStatement(const std::string& path);
 
   // For a library that no module links. Its failure counts if its package's code names it, and
   // opens libraries. Nothing for a program.

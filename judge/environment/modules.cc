@@ -22,6 +22,11 @@ bool IsOpenedByItsPackage(Tree& tree, Environment& environment, const std::strin
          (source.named_libraries.contains(name) || !name.starts_with("lib"));
 }
 
+// A compiled pkg/__init__.so is imported as pkg.
+std::string_view ImportedName(std::string_view path) {
+  return ModuleName(path) == "__init__" ? BaseName(DirName(path)) : ModuleName(path);
+}
+
 // Empty unless the package's binaries are all named as another system names them.
 std::string ModuleForOtherSystem(Tree& tree, const Environment& environment,
                                  const InstalledPackage& package) {
@@ -69,13 +74,47 @@ bool HasOwnSuffix(const Environment& environment, std::string_view path) {
   return RankOfSuffix(environment, path).has_value();
 }
 
+bool HasEntryPoint(const ObjectFile& file, std::string_view path) {
+  const std::string name = ReplaceAll(ImportedName(path), "-", "_");
+  if (std::ranges::all_of(name, IsWordChar))
+    return file.Exports(Cat("PyInit_", name)) || file.Exports(Cat("PyModExport_", name));
+  // A name with other letters stands there in Punycode.
+  return std::ranges::any_of(file.exports(), [](const Symbol& symbol) {
+    return symbol.name.starts_with("PyInitU_") || symbol.name.starts_with("PyModExportU_");
+  });
+}
+
+std::optional<FailedStart> MissingEntryPoint(Tree& tree, const Environment& environment,
+                                             const std::string& path) {
+  const bool is_named_like_module = !environment.SiteOf(path).empty() &&
+                                    HasOwnSuffix(environment, path) &&
+                                    (IsTagged(path) || !BaseName(path).starts_with("lib"));
+  const ObjectFile* file = is_named_like_module ? tree.Object(path) : nullptr;
+  if (file == nullptr || !file->sound() || HasEntryPoint(*file, path)) return std::nullopt;
+
+  const auto is_entry_point = [](std::string_view name) { return name.starts_with("PyInit_"); };
+  const auto makes_module = [](std::string_view name) {
+    return name == "PyModule_Create2" || name == "PyModuleDef_Init";
+  };
+  FailedStart failure{.reason = FailedStart::Reason::kNoEntryPoint,
+                      .wanted = Cat("PyInit_", ImportedName(path))};
+  const std::span<const Symbol> exports = file->exports();
+  if (const auto other = std::ranges::find_if(exports, is_entry_point, &Symbol::name);
+      other != exports.end()) {
+    failure.found = other->name;
+    return failure;
+  }
+  const std::span<const Symbol> imports = file->binary().table->symbols(Side::kImport);
+  if (std::ranges::none_of(imports, makes_module, &Symbol::name)) return std::nullopt;
+  return failure;
+}
+
 bool IsModule(Tree& tree, const Environment& environment, const std::string& path) {
   if (environment.SiteOf(path).empty() || !HasOwnSuffix(environment, path)) return false;
   // Code can put any folder on sys.path, as OpenCV does with cv2/python-3.11.
   const ObjectFile* file = tree.Object(path);
   if (file == nullptr || !file->sound()) return IsTagged(path);
-  return file->Exports(Cat("PyInit_", ModuleName(path))) ||
-         file->Exports(Cat("PyModExport_", ModuleName(path)));
+  return HasEntryPoint(*file, path);
 }
 
 std::vector<std::string> ForeignModules(Tree& tree, const Environment& environment,

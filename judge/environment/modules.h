@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/results/failure.h"
 #include "judge/environment/environment.h"
 #include "judge/environment/ownership.h"
 
@@ -21,7 +22,14 @@ bool IsTagged(std::string_view path);  // For some interpreter.
 bool HasOwnSuffix(const Environment& environment, std::string_view path);
 // If so: 0 for the suffix that it tries first.
 std::optional<size_t> RankOfSuffix(const Environment& environment, std::string_view path);
+
+// Whether it exports the function that Python calls to import that path, as PyInit__C for _C.so.
+bool HasEntryPoint(const ObjectFile& file, std::string_view path);
 bool IsModule(Tree& tree, const Environment& environment, const std::string& path);
+// For a file that is named and built like a module, and lacks that function: it was renamed, or the
+// function is hidden or mangled. Code that opens such a file by its path can still use it.
+std::optional<FailedStart> MissingEntryPoint(Tree& tree, const Environment& environment,
+                                             const std::string& path);
 
 // Modules for another interpreter, of packages that have none for this one.
 std::vector<std::string> ForeignModules(Tree& tree, const Environment& environment,

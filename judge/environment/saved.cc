@@ -111,6 +111,7 @@ void Fields(auto& io, Environment& environment) {
     facts.named_libraries.insert(names.begin(), names.end());
     if (io.version() < 3) return;
     io(facts.reads_cuda_path);
+    io(facts.imports_by_path);
     // Of what the code imports, a report names only the installed packages.
     std::vector<std::string> imported;
     for (const std::string& name : facts.imported_packages) {

@@ -50,6 +50,8 @@ std::optional<std::string> ForMaintainer(Advice advice, const Finding& finding) 
       return Cat("Link it with ", FileName(finding.provider.path), '.');
     case kReportToMaintainers:
       return "Look for a source file that was left out, or a function that is only declared.";
+    case kDefineEntryPoint:
+      return "Give the module and its file the same name, and export that function with C linkage.";
     case kIndexMore:
       return "Index the package that should have it, and check again.";
     default:
@@ -324,6 +326,9 @@ std::string ForUser(Advice advice, const Finding& finding) {
       return "Run `symdb doctor` where it fails: that finds the error which the message hides.";
     case kGetBuildForOlderProcessor:
       return Cat("Use a build of ", consumer, " for older processors, or compile it here.");
+    case kDefineEntryPoint:
+      return "Build it again with the same name for the module and its file. If you did not build "
+             "it, install a build for this Python, or report it to its maintainers.";
     case kNarrowDownCrash:
       return "`symdb fix` tries other versions of the packages in question, and `python -X "
              "faulthandler` shows the line that crashes.";

@@ -62,6 +62,7 @@ class EvidenceWriter {
     Add("its package tries to load that first, and fails silently: ", preload.message);
   }
   void operator()(const FailedStart& start) {
+    if (start.reason == FailedStart::Reason::kNoEntryPoint) return;  // The summary says it all.
     if (start.reason == FailedStart::Reason::kOldCppRuntime) {
       Add(FileName(finding_.consumer.path),
           " imports _Mtx_lock and not _Mtx_init_in_situ, which such a runtime relies on");

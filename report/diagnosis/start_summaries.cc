@@ -59,6 +59,15 @@ std::string OldRuntimeSummary(const Finding& finding, const FailedStart& start) 
              ProviderPhrase(finding), ". It crashes when it locks a mutex.");
 }
 
+std::string EntryPointSummary(const Finding& finding, const FailedStart& start) {
+  // A traceback names only the code that imports it.
+  std::string module = IsFromText(finding) ? "A compiled module" : FileName(finding.consumer.path);
+  if (finding.consumer_package && !IsFromText(finding))
+    Append(module, " of ", Label(*finding.consumer_package));
+  return Cat(module, " does not export ", start.wanted, ", which Python calls to import it.",
+             start.found.empty() ? "" : Cat(" It exports ", start.found, '.'));
+}
+
 }  // namespace
 
 std::string SummaryOf(const Finding& finding, const FailedStart& start) {
@@ -77,6 +86,8 @@ std::string SummaryOf(const Finding& finding, const FailedStart& start) {
       return SecondCopySummary(finding, start);
     case kOldCppRuntime:
       return OldRuntimeSummary(finding, start);
+    case kNoEntryPoint:
+      return EntryPointSummary(finding, start);
     case kHiddenLoadError:
       return Cat(who,
                  " could not load its library, and hides the reason. As a rule it was built for "

@@ -231,3 +231,84 @@ def test_a_release_that_dropped_a_name_is_too_new_even_if_a_later_one_has_it(ven
     assert (
         venv.symdb.json("check", wheels[3], status=1)["findings"][0]["cause"] == "provider-too-new"
     )
+
+
+MANGLED = """
+    void *PyModuleDef_Init(void *);
+    void *_Z10PyInit_extv(void) { return PyModuleDef_Init(0); }"""
+
+
+@pytest.mark.parametrize("suffix", [SUFFIX, ".so"])
+@pytest.mark.parametrize("mishap", ["renamed", "mangled"])
+def test_a_module_without_its_entry_point_is_found_and_cured(venv, mishap, suffix):
+    content = module("other") if mishap == "renamed" else shared(None, source=MANGLED)
+    code = {"app/__init__.py": "import app.ext"}
+    venv.install(venv.publish("app", "3", code | {f"app/ext{suffix}": content}))
+    venv.publish("app", "2", code | {f"app/ext{suffix}": module("another")})
+    venv.publish("app", "1", code | {f"app/ext{suffix}": module("ext")})
+    venv.symdb.index(venv.wheels)
+    finding = venv.cure("import app", "never-defined")
+    assert "does not export PyInit_ext" in finding["summary"]
+    assert offered(finding)[0] == ("app", "1", True)
+
+
+def test_every_command_names_a_renamed_module(venv, tmp_path):
+    package = venv.publish("app", "1", {f"app/ext{SUFFIX}": module("other")})
+    venv.install(package)
+    traceback = tmp_path / "traceback.txt"
+    traceback.write_text(venv.python("import app.ext"))
+    replies = [
+        venv.doctor(),
+        venv.symdb.json("check", package, status=1),
+        venv.symdb.json("explain", traceback, "--env", venv.prefix, status=1),
+        venv.symdb.json("explain", traceback, status=1),
+    ]
+    assert [[(one["cause"], one["confidence"]) for one in got["findings"]] for got in replies] == [
+        [("never-defined", confidence)] for confidence in ("proved", "likely", "proved", "likely")
+    ]
+
+
+IMPORT_BY_PATH = f"""
+from importlib.util import module_from_spec, spec_from_file_location
+module_from_spec(spec_from_file_location("ext", __path__[0] + "/ext_avx2{SUFFIX}"))
+"""
+
+
+@pytest.mark.parametrize("also_by_name", [False, True])
+def test_a_module_that_is_imported_by_its_path_may_have_another_name(venv, also_by_name):
+    code = IMPORT_BY_PATH + "import app.ext_avx2" * also_by_name
+    files = {"app/__init__.py": code, f"app/ext_avx2{SUFFIX}": module("ext")}
+    venv.install(venv.publish("app", "1", files))
+    assert bool(venv.python("import app")) == also_by_name
+    assert len(venv.doctor(status=int(also_by_name))["findings"]) == also_by_name
+    assert "PyInit_ext_avx2" in venv.python("import app.ext_avx2")
+    assert venv.doctor("--import", "app.ext_avx2")["findings"][0]["cause"] == "never-defined"
+
+
+def test_files_that_need_no_entry_point_of_their_name_are_healthy(venv):
+    files = {
+        f"app/sub/__init__{SUFFIX}": module("sub"),
+        f"app/caf\u00e9{SUFFIX}": module("caf", "#define PyInit_caf PyInitU_caf_dma\n"),
+        f"app/for_ctypes{SUFFIX}": shared(None, "f"),
+        "app/libembedded.so": module("inner"),
+    }
+    package = venv.publish("app", "1", files)
+    venv.install(package)
+    assert venv.python("import app.sub, app.caf\u00e9") == ""
+    assert venv.doctor(status=0)["notes"] == []
+    assert venv.symdb.json("check", package)["findings"] == []
+
+
+def test_a_compiled_init_file_is_a_module(venv):
+    venv.install(
+        venv.publish("app", "1", {f"app/sub/__init__{SUFFIX}": module("sub", calls=["f"])})
+    )
+    assert "undefined symbol: f" in venv.python("import app.sub")
+    assert venv.doctor()["findings"][0]["symbols"] == ["f"]
+
+
+def test_a_text_in_place_of_an_untagged_module_is_a_finding(venv):
+    pointer = b"version https://git-lfs.invalid/spec/v1\n" * 3
+    files = {"app/__init__.py": "import app.ext", "app/ext.so": pointer}
+    venv.install(venv.publish("app", "1", files))
+    venv.diagnose("import app", "loader-refusal")
