@@ -73,7 +73,22 @@ class DynamicReader {
     // patchelf leaves segments out of order, which the loader accepts.
     const auto ignore_warning = [](const llvm::Twine&) { return llvm::Error::success(); };
     const StatusOr<const uint8_t*> place = ToStatus(file_.toMappedAddr(address, ignore_warning));
-    return place.ok() ? std::optional(image_.OffsetOf(*place)) : std::nullopt;
+    return place.ok() ? image_.OffsetOf(*place) : OffsetPastSegment(address);
+  }
+
+  // The loader maps whole pages, and patchelf may leave a table just past a segment's end. If the
+  // segment is longer in memory than in the file, the rest of its page is zeroed.
+  std::optional<uint64_t> OffsetPastSegment(uint64_t address) const {
+    constexpr uint64_t kSmallestPage = 4096;
+    for (const Elf::Phdr& segment : segments_) {
+      if (segment.p_type != elf::PT_LOAD || segment.p_filesz == 0 ||
+          segment.p_memsz != segment.p_filesz)
+        continue;
+      const uint64_t last = segment.p_vaddr + segment.p_filesz - 1;
+      if (address > last && address / kSmallestPage == last / kSmallestPage)
+        return segment.p_offset + (address - segment.p_vaddr);
+    }
+    return std::nullopt;
   }
 
   StatusOr<std::string_view> Bytes(uint64_t address, uint64_t size, std::string_view what) {
