@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/base/path.h"
+#include "diagnose/facts/altered_files.h"
 #include "judge/data/packages.h"
 #include "judge/data/system_packages.h"
 #include "judge/environment/import_scope.h"
@@ -25,7 +26,7 @@ bool FailsItsPackage(const Inspection& inspection, const Attempt& attempt) {
 bool MayBeOpenedByPath(const Inspection& inspection, const std::string& path) {
   const SourceFacts& source = inspection.environment.SourceOf(inspection.tree, path);
   if (source.is_unread) return !IsTagged(path);
-  return source.opens_libraries || source.imports_by_path;
+  return source.calls.opens_libraries || source.calls.imports_by_path;
 }
 
 void CheckEntryPoints(const Inspection& inspection, Importer& importer, Survey& survey) {
@@ -52,6 +53,17 @@ void RequireFalseModules(const Inspection& inspection, Survey& survey) {
     if (is_false_module && package != nullptr &&
         IsImportedWithItsPackage(tree, environment, *package, attempt.path))
       attempt.role = Attempt::Role::kAskedFor;
+  }
+}
+
+// Code may open a library by a computed name. One that was damaged after it was installed is taken
+// to be in use.
+void RequireDamagedLibraries(const Inspection& inspection, Survey& survey) {
+  for (Attempt& attempt : survey.attempts) {
+    if (attempt.role == Attempt::Role::kSpare && !inspection.tree.Object(attempt.path)->sound() &&
+        inspection.environment.SourceOf(inspection.tree, attempt.path).calls.opens_libraries &&
+        FindChangedFile(inspection, attempt.path))
+      attempt.role = Attempt::Role::kRequired;
   }
 }
 
@@ -190,6 +202,7 @@ StatusOr<Survey> LoadEverything(const Inspection& inspection, Importer& importer
 
   CheckEntryPoints(inspection, importer, survey);
   RequireFalseModules(inspection, survey);
+  RequireDamagedLibraries(inspection, survey);
   RequireOneVariant(inspection, survey);
   RequireOneAlternative(inspection.environment, survey);
   survey.foreign_modules =

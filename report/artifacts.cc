@@ -70,7 +70,8 @@ std::string BinaryText(const Binary& binary) {
 }
 
 std::string ArtifactText(const Artifact& artifact) {
-  const auto& [info, contents] = artifact;
+  const ArtifactInfo& info = artifact.info;
+  const ArtifactContents& contents = artifact.contents;
   Rows rows;
   AddRow(rows, "package", std::string(Trim(Cat(info.name, ' ', info.version, ' ', info.build))));
   AddRow(rows, "platform", Cat(Name(info.ecosystem), ' ', PlatformsOf(info)));
@@ -105,7 +106,8 @@ std::string ArtifactText(const Artifact& artifact) {
 
 std::string ListText(const ArtifactsResult& result) {
   Rows rows = {{"PACKAGE", "VERSION", "ECOSYSTEM", "PLATFORM", "BINARIES", "ARTIFACT"}};
-  for (const auto& [info, contents] : result.artifacts) {
+  for (const Artifact& artifact : result.artifacts) {
+    const ArtifactInfo& info = artifact.info;
     rows.push_back({info.name, info.version, std::string(Name(info.ecosystem)), PlatformsOf(info),
                     Grouped(info.binary_count),
                     info.unreadable_count == 0

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/packaging/artifact_info.h"
 #include "core/packaging/platform.h"
 #include "core/records/binary.h"
+#include "core/records/loading_calls.h"
 
 namespace symdb {
 
@@ -43,6 +45,7 @@ struct ArtifactContents {
 struct Artifact {
   ArtifactInfo info;
   ArtifactContents contents;
+  std::optional<LoadingCalls> calls;  // Known only if the package's reader was asked for them.
 };
 
 // Of the addresses in its requirements.

@@ -67,6 +67,12 @@ struct Refusal {
   bool IsForOtherArch() const {
     return reason == Reason::kOtherArch || reason == Reason::kThirtyTwoBit;
   }
+  // It stands where a library for this system was.
+  bool IsDamage() const {
+    return reason == Reason::kEmpty || reason == Reason::kLfsPointer ||
+           reason == Reason::kLinkAsText || reason == Reason::kCutShort ||
+           reason == Reason::kDamaged;
+  }
   bool IsUnexplained() const { return reason >= Reason::kSomeDllMissing; }
 };
 constexpr auto Spellings(Refusal::Reason) {

@@ -14,8 +14,8 @@ bool IsUnseenCode(const Unchecked& item) {
   using enum Unchecked::Kind;
   const bool has_unknown_platform = item.kind == kNoBinaries && !item.subject.empty();
   return IsUnseenPackage(item) || has_unknown_platform || item.kind == kUnindexedLibrary ||
-         item.kind == kUnindexedLibrarySymbols || item.kind == kIncompleteBuild ||
-         item.kind == kMadeForOther;
+         item.kind == kUnsearchedLibrary || item.kind == kUnindexedLibrarySymbols ||
+         item.kind == kIncompleteBuild || item.kind == kMadeForOther;
 }
 
 bool StandsInWayOfPass(const Unchecked& item) {

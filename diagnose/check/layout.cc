@@ -5,9 +5,11 @@
 #include "core/abi/version_node.h"
 #include "core/base/add_once.h"
 #include "core/base/path.h"
+#include "core/records/home.h"
 #include "diagnose/check/trial_install.h"
 #include "diagnose/facts/foreign_build.h"
 #include "diagnose/facts/lookalike.h"
+#include "judge/data/system_packages.h"
 #include "judge/indexed.h"
 #include "judge/system.h"
 
@@ -33,9 +35,7 @@ class LayoutCheck {
     for (const Attempt& attempt : imports.attempts) {
       for (const LoadFailure& failure : attempt.failures)
         RETURN_IF_ERROR(CheckFailure(attempt, failure));
-      if (!attempt.assumed.empty() && install_.IsOwn(attempt.assumed.back()))
-        review_.Skip({Unchecked::Kind::kAssumedPreload, Inside(attempt.assumed.back()),
-                      Inside(attempt.path)});
+      CheckPreloads(attempt);
     }
     Unchecked of_system{Unchecked::Kind::kHostLibraries};
     std::ranges::copy_if(imports.left_to_system, std::back_inserter(of_system.names),
@@ -118,9 +118,11 @@ class LayoutCheck {
     ASSIGN_OR_RETURN(const std::vector<ArtifactPtr> holders,
                      BuildsHolding(review_.index, filter, name));
     const bool is_dependencys = !install_.complete() && install_.IsNeededByDependency(name);
+    // Some wheel has a copy of libOpenCL, and that is no reason to require the wheel.
+    const bool is_of_package = !holders.empty() && (IsConda() || !HasSystemPackage(name));
     if (facts.library_kind == LibraryKind::kLibpython) {
       Add(facts, name);  // No dependency can bring another Python.
-    } else if (!is_dependencys && !holders.empty() && !install_.MayBeInstalled(holders) &&
+    } else if (!is_dependencys && is_of_package && !install_.MayBeInstalled(holders) &&
                AllIndexed()) {
       facts.exporters.builds = holders;
       facts.undeclared = {true, install_.complete() ? Basis::kFiles : Basis::kInferred};
@@ -151,6 +153,44 @@ class LayoutCheck {
     return OkStatus();
   }
 
+  bool IsModuleFile(const std::string& path) {
+    return IsModule(install_.tree(), install_.environment(), path);
+  }
+
+  // The model has opened the package's own libraries for a module that would not find them. That
+  // is a fault if no code opens any.
+  void CheckPreloads(const Attempt& attempt) {
+    const bool gets_no_help = review_.LoadsOnlyByImport() && IsModuleFile(attempt.path) &&
+                              attempt.role == Attempt::Role::kRequired;
+    for (const std::string& library : attempt.assumed) {
+      if (!install_.IsOwn(library)) continue;
+      if (gets_no_help && !IsModuleFile(library) && AddUnsearchedLibrary(attempt, library)) return;
+    }
+    if (!attempt.assumed.empty() && install_.IsOwn(attempt.assumed.back()))
+      review_.Skip(
+          {Unchecked::Kind::kAssumedPreload, Inside(attempt.assumed.back()), Inside(attempt.path)});
+  }
+
+  // Returns whether the module, or else another binary of the package, links the library.
+  bool AddUnsearchedLibrary(const Attempt& attempt, const std::string& library) {
+    std::string name = install_.tree().Object(library)->binary().soname;
+    if (name.empty()) name = BaseName(library);
+    std::vector<const Binary*> users = review_.Loadable();
+    users.insert(users.begin(), &install_.tree().Object(attempt.path)->binary());
+    const auto user = std::ranges::find_if(
+        users, [&name](const Binary* binary) { return NeedsLibrary(*binary, name); });
+    if (user == users.end()) return false;
+    if (!AllIndexed()) {
+      review_.Skip({Unchecked::Kind::kUnsearchedLibrary, name, (*user)->path});
+      return true;
+    }
+    Facts facts = FactsAbout((*user)->path);
+    facts.failure = NotFound{name};
+    facts.other_copies.push_back({Inside(library)});
+    Add(facts, LibraryStem(name));
+    return true;
+  }
+
   // That the file is imported, and not opened by its path, is inferred from its name.
   void CheckEntryPoint(const FailedStart& start, Facts facts) {
     if (start.reason != FailedStart::Reason::kNoEntryPoint) return;
@@ -162,9 +202,9 @@ class LayoutCheck {
   // It has no placeholder, so it is either installed or named by a path.
   void CheckUnreachedLibrary(const Attempt& attempt, const std::string& name, Facts facts) {
     if (install_.IsAbsent(name)) return;  // That was looked into before.
+    if (attempt.role != Attempt::Role::kRequired) return;
     if (!AllIndexed() && (!Contains(name, "/") || name.starts_with("@rpath/")))
       return review_.Skip({Unchecked::Kind::kUnsearchedLibrary, name, facts.consumer.path});
-    if (attempt.role != Attempt::Role::kRequired) return;
     facts.failure = NotFound{name};
     for (const std::string& path : install_.environment().libraries) {
       const bool by_soname = install_.IsOwn(path) && install_.tree().Object(path) != nullptr &&
@@ -204,8 +244,13 @@ class LayoutCheck {
     });
     if (symbols.empty()) return OkStatus();
     const std::string holder = InstalledHolder(symbols[0]);
-    if (attempt.role != Attempt::Role::kRequired) {
-      Unchecked skipped{.kind = Unchecked::Kind::kOpenersSymbols, .file = facts.consumer.path};
+    const bool is_spare = attempt.role != Attempt::Role::kRequired;
+    // usearch opens the library of a dependency with RTLD_GLOBAL, and links nothing of it.
+    const bool may_be_opened = holder.empty() && review_.OpensGlobally() && !AllIndexed();
+    if (is_spare || may_be_opened) {
+      Unchecked skipped{.kind = is_spare ? Unchecked::Kind::kOpenersSymbols
+                                         : Unchecked::Kind::kUnindexedLibrarySymbols,
+                        .file = facts.consumer.path};
       for (const Symbol& symbol : symbols) skipped.names.emplace_back(symbol.name);
       review_.Skip(skipped);
       return OkStatus();
@@ -223,14 +268,31 @@ class LayoutCheck {
     ASSIGN_OR_RETURN(const std::vector<Match> exports,
                      LoadableExports(review_.index, {.os = os_}, Symbol{symbols[0].name}));
     facts.exporters.builds = BuildsOf(exports);
+    std::optional<Cause> released;
     if (!exports.empty()) {
-      facts.undeclared = {!install_.MayBeInstalled(facts.exporters.builds), Basis::kInferred};
       Append(subject, ' ', exports.back().artifact->name);
+      if (!install_.MayBeInstalled(facts.exporters.builds)) {
+        released = Cause::kUndeclaredProvider;
+        AddUndeclaredHome(*failure.Consumer(), symbols[0], exports, facts);
+      }
     }
     facts.looks_like_own =
         Fact<bool>{LooksLikeOwn(*failure.Consumer()->file, symbols[0].name), Basis::kInferred};
-    Add(facts, subject);
+    Add(facts, subject, released);
     return OkStatus();
+  }
+
+  // A module that was linked without -lz is not cured by requiring a wheel with a copy of zlib.
+  void AddUndeclaredHome(const Loaded& consumer, const Symbol& symbol, std::vector<Match> exports,
+                         Facts& facts) const {
+    std::erase_if(exports, [&](const Match& one) {
+      if (one.artifact->ecosystem != review_.artifact.info.ecosystem) return true;
+      if (NeedsLibrary(consumer.binary(), std::string(BaseName(one.path)))) return false;
+      return IsVendored(one.path) || !IsNamedAfter(symbol.name, one.path);
+    });
+    if (exports.empty()) return;
+    facts.exporters.builds = BuildsOf(exports);
+    facts.undeclared = {true, Basis::kInferred};
   }
 
   Review& review_;

@@ -17,6 +17,10 @@ std::vector<const Binary*> Review::Loadable() const {
   return binaries;
 }
 
+bool Review::LoadsOnlyByImport() const {
+  return artifact.calls && !artifact.calls->opens_libraries && !artifact.calls->imports_by_path;
+}
+
 Facts Review::FactsAbout(const std::string& path) const {
   Facts facts{.setting = Setting::kPackage,
               .system = result.system,

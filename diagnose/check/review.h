@@ -25,6 +25,9 @@ struct Review {
   // It is a library by itself, which declares nothing.
   bool IsLoneLibrary() const { return artifact.info.name.empty(); }
   std::vector<const Binary*> Loadable() const;
+  // What its Python code does. Each is false if that was not read.
+  bool LoadsOnlyByImport() const;
+  bool OpensGlobally() const { return artifact.calls && artifact.calls->opens_globally; }
 
   // The facts that every flaw of this file starts from. `path` is within the package, or empty.
   Facts FactsAbout(const std::string& path) const;

@@ -80,7 +80,8 @@ Status TrialInstall::Install() {
   for (const Requirement& one : review_.requirements) own.dependencies.push_back(one.name);
   // A lock is given the benefit of that doubt. A maintainer wants to hear of a library that is not
   // linked.
-  for (auto& [folder, source] : imagined_.environment().sources) source.opens_globally = false;
+  for (auto& [folder, source] : imagined_.environment().sources)
+    source.calls.opens_globally = own.folders.contains(folder) && review_.OpensGlobally();
   imagined_.Complete(maybe_installed_, ImaginedEnvironment::IfMissing::kGoOn);
   return OkStatus();
 }
@@ -117,8 +118,9 @@ TrialInstall::Imports TrialInstall::ImportAll() {
     if (!module && (linked.contains(environment().LoadName(path)) ||
                     linked.contains(environment().LoadName(file.binary().soname))))
       continue;
-    Attempt& attempt = imports.attempts.emplace_back(
-        IsTagged(path) ? importer.ImportByStatement(path) : importer.Import(path));
+    const bool is_imported = IsTagged(path) || review_.LoadsOnlyByImport();
+    Attempt& attempt = imports.attempts.emplace_back(is_imported ? importer.ImportByStatement(path)
+                                                                 : importer.Import(path));
     const bool is_product =
         module || review_.IsLoneLibrary() || environment().SiteOf(path).empty() || own.size() == 1;
     const bool lacks_library = std::ranges::any_of(

@@ -38,6 +38,17 @@ bool NamedLikeBinary(std::string_view path) {
   return NamedLikeSharedLibrary(path) || path.ends_with(".a");
 }
 
+Collector::Collector(const PackageInput& input) {
+  if (input.reads_python_code) calls_.emplace();
+}
+
+void Collector::PeekAtCode(std::string_view path, uint64_t size, StreamReader& reader) {
+  if (!path.ends_with(".py")) return;
+  const std::lock_guard lock(mutex_);
+  if (size > limits::kMetadataBytes) calls_.reset();
+  if (calls_) calls_->Read(reader.Peek(size));
+}
+
 Status Collector::AddFile(const std::string& path, MemberScan scan) {
   const std::lock_guard lock(mutex_);
   symlinks_.erase(path);
@@ -94,6 +105,7 @@ std::map<std::string, std::vector<ByteRange>> Collector::Unfinished() const {
 void Collector::Finish(const InstalledPath& installed_path, const std::vector<std::string>& claimed,
                        Artifact& artifact) {
   const std::lock_guard lock(mutex_);
+  artifact.calls = calls_;
   ArtifactContents& contents = artifact.contents;
   std::map<SkipReason, uint64_t> skipped;
   std::set<Platform> platforms;

@@ -24,6 +24,10 @@ bool NamedLikeBinary(std::string_view path);
 // Thread-safe.
 class Collector {
  public:
+  explicit Collector(const PackageInput& input);
+
+  // Shows it a member before that is scanned, in case it is Python code. The reader stays in place.
+  void PeekAtCode(std::string_view path, uint64_t size, StreamReader& reader);
   Status AddFile(const std::string& path, MemberScan scan);
   void AddSymlink(const std::string& path, std::string target);
   Status AddHardLink(const std::string& path, const std::string& target);
@@ -43,6 +47,7 @@ class Collector {
   mutable std::mutex mutex_;
   std::map<std::string, MemberScan> files_;  // Only those that are, or look like, binaries.
   std::map<std::string, std::string> symlinks_;
+  std::optional<LoadingCalls> calls_;  // If they are asked for, and no file was too long.
   uint64_t bytes_ = 0;
 };
 

@@ -74,6 +74,7 @@ class CondaReader {
       static const std::vector<ByteRange> kNone;
       const auto extra = extra_.find(entry.path);
       StreamReader reader(content);
+      collector_.PeekAtCode(entry.path, entry.size, reader);
       MemberScan scan =
           ScanMember(reader, entry.path, entry.size, extra == extra_.end() ? kNone : extra->second);
       RETURN_IF_ERROR(reader.status());
@@ -83,7 +84,7 @@ class CondaReader {
   }
 
   const PackageInput& input_;
-  Collector collector_;
+  Collector collector_{input_};
   std::map<std::string, std::vector<ByteRange>> extra_;  // For the members of a later pass.
   std::optional<std::string> index_json_;
   bool saw_info_ = false;

@@ -56,7 +56,12 @@ StatusOr<Artifact> ReadPackageOrLibrary(const std::string& path) {
   MemberScan scan = ScanBytes(file->bytes());
   if (scan.binaries.empty() && !scan.skipped && scan.problem.ok()) {
     ReadMonitor monitor;
-    StatusOr<Artifact> package = ReadPackage(path, "", monitor);
+    const PackageInput input{.path = path,
+                             .name = path,
+                             .size = file->bytes().size(),
+                             .monitor = monitor,
+                             .reads_python_code = true};
+    StatusOr<Artifact> package = ReadPackage(input, "");
     return package.ok() ? package : InContext(path, package.status());
   }
   RETURN_IF_ERROR(InContext(path, scan.problem));

@@ -51,6 +51,7 @@ struct PackageInput {
   std::function<bool(uint64_t begin, uint64_t end)> ensure;
   Skimming* skimming = nullptr;
   WheelRecords* records = nullptr;  // If it is set, it gets those of a wheel.
+  bool reads_python_code = false;   // For Artifact::calls.
 };
 
 // The raw hash of a file. InvalidArgument if OpenSSL has no such algorithm.
@@ -65,7 +66,7 @@ StatusOr<Artifact> ReadPackage(const std::string& path, std::string sha256, Read
 
 StatusOr<Artifact> ReadPackage(const PackageInput& input, std::string sha256);
 
-// A library becomes an artifact of one binary, without a name.
+// A package's Python code is read too. A library becomes an artifact of one binary, without a name.
 StatusOr<Artifact> ReadPackageOrLibrary(const std::string& path);
 
 }  // namespace symdb

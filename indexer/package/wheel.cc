@@ -104,6 +104,7 @@ Status ScanEntry(const PackageInput& input, ZipArchive& zip, const ZipEntry& ent
   for (int pass = 1;; ++pass) {
     ASSIGN_OR_RETURN(const std::unique_ptr<ByteStream> stream, zip.Read(entry, input.monitor));
     StreamReader reader(*stream);
+    collector.PeekAtCode(entry.name, entry.size, reader);
     MemberScan scan = ScanMember(reader, entry.name, entry.size, extra);
     // Damage can turn a library into something else, so whatever might have been one is checked.
     const bool suspect =
@@ -172,7 +173,7 @@ StatusOr<Artifact> ReadWheel(const PackageInput& input, ZipArchive& zip,
   for (const auto& [name, entry] : members) {
     if (entry->size > 0 || entry->name.ends_with(".so")) files.push_back(entry);
   }
-  Collector collector;
+  Collector collector(input);
   RETURN_IF_ERROR(ScanMembers(input, zip, std::move(files), collector));
   collector.Finish(
       [&](std::string_view path) { return WheelInstalledPath(artifact.info.name, path); },

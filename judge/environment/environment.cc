@@ -21,13 +21,7 @@ void ReadLibraryNames(std::string_view text, std::string_view suffix, SourceFact
 }
 
 void ReadSource(std::string_view text, SourceFacts& facts) {
-  for (const std::string_view call : {"CDLL(", "LoadLibrary(", "load_library(", "load_op_library(",
-                                      "dlopen(", "WinDLL(", "add_dll_directory("}) {
-    facts.opens_libraries = facts.opens_libraries || Contains(text, call);
-  }
-  facts.opens_globally = facts.opens_globally || Contains(text, "RTLD_GLOBAL");
-  for (const std::string_view call : {"spec_from_file_location(", "ExtensionFileLoader("})
-    facts.imports_by_path = facts.imports_by_path || Contains(text, call);
+  facts.calls.Read(text);
   facts.reads_cuda_path = facts.reads_cuda_path || Contains(text, "CUDA_PATH");
   facts.checks_cuda = facts.checks_cuda || Contains(text, Packages().cuda.version_check);
   for (std::string_view line : Split(text, '\n')) {

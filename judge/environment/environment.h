@@ -49,9 +49,7 @@ struct InstalledPackage {
 
 // What the Python code of one top folder seems to do. It is read as text, and never run.
 struct SourceFacts {
-  bool opens_libraries = false;
-  bool opens_globally = false;
-  bool imports_by_path = false;           // With importlib, which lets it choose a module's name.
+  LoadingCalls calls;
   bool reads_cuda_path = false;           // The variable, by which it finds the toolkit on Windows.
   bool checks_cuda = false;               // It refuses a torch for another CUDA.
   std::set<std::string> named_libraries;  // File names in quotes.
@@ -62,8 +60,7 @@ struct SourceFacts {
 // What has to be granted to the code of a top folder that cannot be read.
 inline SourceFacts UnreadSource(std::string_view folder) {
   const bool has_code = !folder.ends_with(".libs");
-  return {.opens_libraries = has_code,
-          .opens_globally = has_code,
+  return {.calls = {.opens_libraries = has_code, .opens_globally = has_code},
           .reads_cuda_path = has_code,
           .is_unread = true};
 }

@@ -12,7 +12,8 @@ namespace {
 constexpr int kDeepestPreload = 8;
 
 bool OpensByName(const SourceFacts& source, std::string_view library) {
-  return source.opens_libraries && source.named_libraries.contains(std::string(BaseName(library)));
+  return source.calls.opens_libraries &&
+         source.named_libraries.contains(std::string(BaseName(library)));
 }
 
 // Reads `paths` and all that they may need on all cores, since the model itself runs on one.
@@ -197,14 +198,14 @@ bool Importer::MayBeOpenedByCode(const std::string& library, const LoadFailure& 
   const SourceFacts& of_user = environment_.SourceOf(tree_, opening.user);
   const SourceFacts& of_library = environment_.SourceOf(tree_, library);
   const auto opens = [](const SourceFacts& source) {
-    return source.opens_libraries && !source.is_unread;
+    return source.calls.opens_libraries && !source.is_unread;
   };
   if (opens(of_user) || opens(of_library)) return true;
   for (const Loaded* one = failure.Consumer(); one != nullptr;
        one = failure.process->LoaderOf(*one)) {
     if (CountsOnSearchPath(one->binary(), tree_.Object(library)->binary())) return false;
   }
-  return of_user.opens_libraries || of_library.opens_libraries;
+  return of_user.calls.opens_libraries || of_library.calls.opens_libraries;
 }
 
 bool Importer::SupplyLibrary(const LoadFailure& failure, Opening& opening) {
@@ -262,7 +263,7 @@ bool Importer::SupplySymbol(const LoadFailure& failure, Opening& opening) {
     if (RulesOf(environment_.host.platform.os).OpensGlobally()) return true;
     const std::string_view top = BaseName(environment_.TopOf(path));
     return std::ranges::count(recipes_, top, &ImportRecipe::folder) == 0 &&
-           environment_.SourceOf(tree_, path).opens_globally;
+           environment_.SourceOf(tree_, path).calls.opens_globally;
   };
   for (const auto* holder : exports_.Satisfying(symbol)) {
     const std::string& library = holder->path;
@@ -449,7 +450,8 @@ std::optional<Attempt> Importer::OpenUnlinked(const std::string& path) {
   attempt.assumed.clear();
   if (attempt.role != Attempt::Role::kRequired || attempt.failures.empty()) return attempt;
   const SourceFacts& source = environment_.SourceOf(tree_, path);
-  const bool native = file->sound() && file->binary().platform == environment_.host.platform;
+  const bool native = file->sound() ? file->binary().platform == environment_.host.platform
+                                    : file->refusal().IsDamage();
   if (!native || !OpensByName(source, path)) attempt.role = Attempt::Role::kSpare;
   return attempt;
 }

@@ -18,7 +18,7 @@ std::string_view WithinSite(const Environment& environment, std::string_view pat
 bool IsOpenedByItsPackage(Tree& tree, Environment& environment, const std::string& path) {
   const SourceFacts& source = environment.SourceOf(tree, path);
   const std::string name(BaseName(path));
-  return source.opens_libraries &&
+  return source.calls.opens_libraries &&
          (source.named_libraries.contains(name) || !name.starts_with("lib"));
 }
 

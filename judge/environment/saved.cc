@@ -105,13 +105,13 @@ void Fields(auto& io, Environment& environment) {
   io.List(sources, [&](auto& entry) {
     SourceFacts& facts = entry.second;
     std::vector<std::string> names(facts.named_libraries.begin(), facts.named_libraries.end());
-    io(Path{entry.first}, facts.opens_libraries, facts.opens_globally);
+    io(Path{entry.first}, facts.calls.opens_libraries, facts.calls.opens_globally);
     if (io.version() >= 2) io(facts.checks_cuda);
     Texts(io, names);
     facts.named_libraries.insert(names.begin(), names.end());
     if (io.version() < 3) return;
     io(facts.reads_cuda_path);
-    io(facts.imports_by_path);
+    io(facts.calls.imports_by_path);
     // Of what the code imports, a report names only the installed packages.
     std::vector<std::string> imported;
     for (const std::string& name : facts.imported_packages) {

@@ -51,7 +51,7 @@ std::optional<std::string> ForMaintainer(Advice advice, const Finding& finding) 
     case kReportToMaintainers:
       return "Look for a source file that was left out, or a function that is only declared.";
     case kDefineEntryPoint:
-      return "Give the module and its file the same name, and export that function with C linkage.";
+      return "Export that function, visibly and with C linkage. It must have the file's name.";
     case kIndexMore:
       return "Index the package that should have it, and check again.";
     default:
@@ -327,7 +327,8 @@ std::string ForUser(Advice advice, const Finding& finding) {
     case kGetBuildForOlderProcessor:
       return Cat("Use a build of ", consumer, " for older processors, or compile it here.");
     case kDefineEntryPoint:
-      return "Build it again with the same name for the module and its file. If you did not build "
+      return "Build it again so that it exports that function, with C linkage. If you did not "
+             "build "
              "it, install a build for this Python, or report it to its maintainers.";
     case kNarrowDownCrash:
       return "`symdb fix` tries other versions of the packages in question, and `python -X "

@@ -187,10 +187,10 @@ def test_requirements_match_as_packaging_and_conda_do(ecosystem):
     assert (reports[:10], count > 5000) == ([], True)
 
 
-def test_a_library_that_an_unindexed_dependency_may_load_is_no_finding(symdb, folder):
+def test_a_library_that_an_unindexed_dependency_may_load_is_unchecked(symdb, folder):
     package = app(folder, files={"app/lib/libcore.so": shared("libcore.so")}, requires=["torch"])
     symdb.index(core(folder, "1"))
-    assert symdb.json("check", package)["findings"] == []
+    assert symdb.json("check", package, status=2)["findings"] == []
 
 
 def test_a_filter_chooses_compats_columns_and_not_its_evidence(symdb, folder):

@@ -4,6 +4,8 @@ import gzip
 import os
 import platform
 import shutil
+import struct
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -316,6 +318,25 @@ def test_a_library_that_python_code_opens_counts_and_a_spare_one_is_a_note(venv)
     venv.diagnose("import app", "missing-library")
 
 
+@pytest.mark.parametrize("keep", [0, 30, 2000])
+def test_a_damaged_library_that_its_package_names_is_a_finding(venv, keep):
+    code = "import ctypes; ctypes.CDLL(__path__[0] + '/libused.so')"
+    damaged = shared("libused.so", "f")[:keep]
+    venv.install(venv.publish("quiet", "1", {"quiet/libspare.so": damaged}))
+    assert venv.doctor(status=0)["findings"] == []
+    venv.install(venv.publish("app", "1", {"app/__init__.py": code, "app/libused.so": damaged}))
+    assert subprocess.run([venv.prefix / "bin/python", "-c", "import app"], check=False).returncode
+    assert [finding["cause"] for finding in venv.doctor()["findings"]] == ["loader-refusal"]
+
+
+def test_a_library_that_was_cut_after_its_install_is_a_finding_under_any_name(venv):
+    code = "import ctypes; ctypes.CDLL(__path__[0] + '/lib%s.so' % 'used')"
+    files = {"app/__init__.py": code, "app/libused.so": shared("libused.so", "f")}
+    venv.install(venv.publish("app", "1", files))
+    (venv.site / "app/libused.so").write_bytes(b"")
+    venv.cure("import app", "clobbered")
+
+
 def test_a_library_that_its_package_preloads_is_no_finding(venv):
     helper = shared("libhelper.so", "f")
     code = "import ctypes, os\nctypes.CDLL(os.path.dirname(__file__) + '/libhelper.so', os.RTLD_GLOBAL)\n"
@@ -380,3 +401,15 @@ def test_of_several_system_libraries_the_real_one_is_named(venv):
     for name in ("a", "b"):
         (venv.site / f"lib{name}.so").write_bytes(shared(f"lib{name}.so", "f"))
     venv.diagnose("import mine", "underlinked", "likely")
+
+
+def test_tables_past_their_segment_load_if_they_share_its_page(venv):
+    content = bytearray(module("ext"))
+    (first_segment,) = struct.unpack_from("<Q", content, 32)
+    assert struct.unpack_from("<I", content, first_segment) == (1,)  # PT_LOAD
+    struct.pack_into("<QQ", content, first_segment + 32, 64, 64)  # In the file, and in memory.
+    package = venv.publish("app", "1", {f"app/ext{SUFFIX}": bytes(content)})
+    venv.install(package)
+    assert venv.python("import app.ext") == ""
+    assert venv.doctor(status=0)["findings"] == []
+    assert venv.symdb.json("check", package)["findings"] == []

@@ -201,7 +201,7 @@ def test_a_package_for_windows_is_no_pass(symdb, mac):
 
 def test_both_halves_of_a_universal_wheel_are_checked(symdb, folder):
     absent = dylib("/Users/runner/libx.dylib", "f")
-    files = {"app/a.so": module(cpu="x86_64"), EXTENSION: module("f", links=[absent])}
+    files = {"app/intel/ext.so": module(cpu="x86_64"), EXTENSION: module("f", links=[absent])}
     package = wheel(folder, "app", "1", files, "cp311-cp311-macosx_12_0_universal2")
     symdb.index(package)
     (finding,) = symdb.json("check", package, status=1)["findings"]
