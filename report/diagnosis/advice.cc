@@ -327,9 +327,8 @@ std::string ForUser(Advice advice, const Finding& finding) {
     case kGetBuildForOlderProcessor:
       return Cat("Use a build of ", consumer, " for older processors, or compile it here.");
     case kDefineEntryPoint:
-      return "Build it again so that it exports that function, with C linkage. If you did not "
-             "build "
-             "it, install a build for this Python, or report it to its maintainers.";
+      return "Build it again so that it exports that function, with C linkage. If it is not "
+             "yours, install a build for this Python, or report it to its maintainers.";
     case kNarrowDownCrash:
       return "`symdb fix` tries other versions of the packages in question, and `python -X "
              "faulthandler` shows the line that crashes.";
