@@ -6,6 +6,7 @@
 #include "core/base/add_once.h"
 #include "core/base/path.h"
 #include "core/records/home.h"
+#include "diagnose/check/python_api.h"
 #include "diagnose/check/trial_install.h"
 #include "diagnose/facts/foreign_build.h"
 #include "diagnose/facts/lookalike.h"
@@ -43,6 +44,7 @@ class LayoutCheck {
                            return KindOfLibrary(os_, name) != LibraryKind::kWindowsSystem;
                          });
     if (!of_system.names.empty()) review_.Skip(of_system);
+    RETURN_IF_ERROR(CheckPythonApi(review_, install_, imports.attempts));
     NoteWhatIsAssumed();
     return install_.read_status();
   }
@@ -66,8 +68,6 @@ class LayoutCheck {
   void NoteWhatIsAssumed() {
     for (const Binary* binary : review_.Loadable()) {
       if (binary->kind == BinaryKind::kExecutable) review_.Skip({Unchecked::Kind::kPrograms});
-      if (std::ranges::any_of(binary->table->symbols(Side::kImport), IsPythonApi, &Symbol::name))
-        review_.Skip({Unchecked::Kind::kPythonApi});
     }
     for (const auto& [path, symbols] : install_.unseen().assumed_symbols()) {
       Unchecked skipped{.kind = Unchecked::Kind::kUnindexedLibrarySymbols, .file = Inside(path)};
@@ -228,22 +228,13 @@ class LayoutCheck {
     Add(facts, missing.version, Cause::kProviderTooOld);
   }
 
-  // The path of an installed library that has it. Empty if there is none.
-  std::string InstalledHolder(const Symbol& symbol) {
-    for (const std::string& path : install_.environment().libraries) {
-      const ObjectFile* file = install_.tree().Object(path);
-      if (file != nullptr && file->Satisfies(symbol, install_.environment().host.libc)) return path;
-    }
-    return "";
-  }
-
   Status CheckSymbols(const Attempt& attempt, const LoadFailure& failure, Facts facts) {
     std::vector<Symbol> symbols = SymbolsOf(failure.failure);
     std::erase_if(symbols, [this](const Symbol& one) {
       return review_.blamed.contains(std::string(one.name));
     });
     if (symbols.empty()) return OkStatus();
-    const std::string holder = InstalledHolder(symbols[0]);
+    const std::string holder = install_.HolderOf(symbols[0]);
     const bool is_spare = attempt.role != Attempt::Role::kRequired;
     // usearch opens the library of a dependency with RTLD_GLOBAL, and links nothing of it.
     const bool may_be_opened = holder.empty() && review_.OpensGlobally() && !AllIndexed();

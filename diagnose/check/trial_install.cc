@@ -132,6 +132,14 @@ TrialInstall::Imports TrialInstall::ImportAll() {
   return imports;
 }
 
+std::string TrialInstall::HolderOf(const Symbol& symbol) {
+  for (const std::string& path : environment().libraries) {
+    const ObjectFile* file = tree().Object(path);
+    if (file != nullptr && file->Satisfies(symbol, environment().host.libc)) return path;
+  }
+  return "";
+}
+
 bool TrialInstall::MayBeInstalled(std::span<const ArtifactPtr> builds) const {
   return std::ranges::any_of(builds, [this](const ArtifactPtr& build) {
     const auto same = [&build](const std::string& name) { return SameProject(name, build->name); };

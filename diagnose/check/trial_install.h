@@ -46,6 +46,9 @@ class TrialInstall {
   // Whether one of these is of a dependency, staged or not.
   bool MayBeInstalled(std::span<const ArtifactPtr> builds) const;
 
+  // The path of an installed library that has it. Empty if there is none.
+  std::string HolderOf(const Symbol& symbol);
+
   bool IsOwn(const std::string& path) const;
   // The path as its package has it, with that package.
   FileRef Refer(const std::string& path) const;

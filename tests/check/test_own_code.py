@@ -28,6 +28,21 @@ def test_a_library_off_the_search_path_fails_unless_code_opens_it(venv, rpath):
     assert venv.symdb.json("check", sound)["findings"] == []
 
 
+def test_a_call_that_is_commented_out_opens_nothing(venv):
+    helper = shared("libhelper.so", "f")
+    files = {
+        "app/__init__.py": f"if True:\n    # {OPEN_HELPER}\n    from . import ext\n",
+        "app/lib/libhelper.so": helper,
+        f"app/ext{SUFFIX}": module("ext", calls=["f"], links=[helper]),
+    }
+    package = venv.publish("app", "1", files)
+    venv.install(package)
+    assert "libhelper.so: cannot open" in venv.python("import app")
+    assert causes(venv.symdb, package) == ["missing-library"]
+    (finding,) = venv.symdb.json("doctor", venv.prefix, status=1)["findings"]
+    assert finding["library"] == "libhelper.so"
+
+
 @pytest.mark.parametrize(("code", "status"), [("", 1), (OPEN_HELPER, 0)])
 def test_the_code_of_a_conda_package_is_read_too(symdb, folder, code, status):
     helper = shared("libhelper.so", "f")
